@@ -1,0 +1,1 @@
+"""What the on-demand jobs share."""

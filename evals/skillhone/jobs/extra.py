@@ -1,0 +1,23 @@
+"""What the `evals` extra provides, found without importing it."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+from skillhone.claude.errors import SkillhoneError
+
+
+def require(module: str) -> Path:
+    """The folder of one of the extra's packages, or an error that says how to install it."""
+    spec = importlib.util.find_spec(module)
+    if spec is None or spec.origin is None:
+        raise SkillhoneError(
+            "this needs the `evals` extra. Install it from your clone of skillhone, "
+            "into the same environment: pip install '.[evals]'"
+        )
+    return Path(spec.origin).parent
+
+
+def bundled_claude() -> Path:
+    """The Claude Code inside claude-agent-sdk."""
+    return require("claude_agent_sdk") / "_bundled" / ("claude.exe" if os.name == "nt" else "claude")

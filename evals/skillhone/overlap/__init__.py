@@ -1,0 +1,1 @@
+"""Skills that do the same job."""

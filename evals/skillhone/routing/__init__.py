@@ -1,0 +1,1 @@
+"""Routing evals: does Claude pick the right skill?"""

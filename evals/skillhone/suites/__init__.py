@@ -1,0 +1,1 @@
+"""Plugin eval suites, run by `claude plugin eval`."""

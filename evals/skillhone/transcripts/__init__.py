@@ -1,0 +1,1 @@
+"""Reports on Claude Code's session transcripts."""

@@ -1,0 +1,1 @@
+"""The command line, its output formats and the git hooks."""

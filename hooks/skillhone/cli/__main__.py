@@ -1,0 +1,5 @@
+import sys
+
+from skillhone.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,90 @@
+"""The `skillhone` command.
+
+Each subcommand is the module of the same name, with `configure(parser)` and `run(args) -> int`. Its
+docstring is its help. Only the module that is asked for gets imported.
+"""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+
+from skillhone.claude.errors import SkillhoneError
+
+COMMANDS = {
+    "check": "find what Claude Code will get wrong",
+    "show": "show what Claude Code loads, and what the model is given",
+    "rules": "list the rules",
+    "explain": "explain one rule, with examples",
+    "server": "run the language server on stdio",
+    "routing": "test whether Claude picks the right skill",
+    "overlap": "find skills that do the same job",
+    "which": "list the skills that compete for a prompt",
+    "suite": "run plugin eval suites, with and without the plugin",
+    "transcript": "report on one session's transcript",
+    "usage": "count the use of each skill and agent over a project's sessions",
+}
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes stdout again on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def run(argv: list[str]) -> int:
+    if not argv or argv[0] not in COMMANDS:
+        return _overview(argv)
+    command = importlib.import_module(f"skillhone.cli.{argv[0]}")
+    description, _, examples = (command.__doc__ or "").partition("Examples:")
+    parser = argparse.ArgumentParser(
+        prog=f"skillhone {argv[0]}",
+        description=description,
+        epilog=examples and f"examples:{examples}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.configure(parser)
+    try:
+        status: int = command.run(parser.parse_intermixed_args(argv[1:]))
+    except BrokenPipeError:
+        raise
+    except (SkillhoneError, OSError) as error:
+        from skillhone.lint.escape import for_terminal
+
+        print("skillhone: " + "\n".join(map(for_terminal, str(error).split("\n"))), file=sys.stderr)
+        return 2
+    return status
+
+
+def _overview(argv: list[str]) -> int:
+    from importlib.metadata import version
+
+    from skillhone.claude.known import CLAUDE_CODE_VERSION
+
+    parser = argparse.ArgumentParser(
+        prog="skillhone",
+        description="Says what Claude Code will really do with your skills, agents, hooks and plugins.",
+        epilog="Start with `skillhone check`. `skillhone COMMAND --help` has examples.",
+    )
+    parser.add_argument(
+        "--version",
+        action="version",
+        version=f"skillhone {version('skillhone')} (checked against Claude Code {CLAUDE_CODE_VERSION})",
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", title="commands")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(argv)
+    parser.print_help(sys.stderr)
+    return 2

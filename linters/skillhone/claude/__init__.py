@@ -1,0 +1,1 @@
+"""What Claude Code does when it loads a project: known values, parsers and discovery."""

@@ -1,0 +1,1 @@
+"""Rules, findings, configuration and fixes."""
