@@ -1,0 +1,250 @@
+"""Talks to a model through the Claude Agent SDK, in a Claude Code that can run nothing.
+
+The executable is the bundled one. The endpoint and the credentials come from the user's environment
+or stored login, never from a repository. The SDK is imported on first use: it takes about a second.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import logging
+import os
+import re
+import signal
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.jobs import extra
+
+if TYPE_CHECKING:
+    from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, Message, ResultMessage
+
+# The SDK's traffic, at the DEBUG level, without credentials.
+log = logging.getLogger(__name__)
+
+# In the order in which Claude Code prefers them.
+_CREDENTIALS = (
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_VERTEX",
+    "CLAUDE_CODE_USE_FOUNDRY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_API_KEY",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+)
+_ENV = {
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_DISABLE_TERMINAL_TITLE": "1",
+    # Its own ten retries take three minutes.
+    "CLAUDE_CODE_MAX_RETRIES": "2",
+    # Otherwise another model answers when the one that was asked for is missing or barred.
+    "CLAUDE_CODE_NO_MODEL_FALLBACK": "1",
+    # Inherited, these would hide the skill listing, add the user's own plugins or retry for ever.
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "",
+    "CLAUDE_CODE_PLUGIN_DIRS": "",
+    "CLAUDE_CODE_RETRY_WATCHDOG": "",
+    "CLAUDE_CODE_SAFE_MODE": "",
+    "CLAUDE_CODE_SIMPLE": "",
+}
+_SETTINGS = {"disableAllHooks": True, "disableSkillShellExecution": True}
+_SECONDS_TO_STOP = 1
+
+
+class NoAnswer(SkillhoneError):
+    """One request failed, and the next may work. Any other SkillhoneError from here would repeat."""
+
+    def __init__(self, message: str, *, worth_retrying: bool = False) -> None:
+        super().__init__(redact(message))
+        self.worth_retrying = worth_retrying
+
+
+class Answer(NamedTuple):
+    text: str
+    data: Any  # What matched the schema, if one was given.
+    usage: dict[str, Any]  # As the Messages API reports it.
+    cost_usd: float
+
+
+def credential() -> str | None:
+    """The name of the variable that signs Claude Code in. With none, it looks for a stored login."""
+    return next((name for name in _CREDENTIALS if os.environ.get(name)), None)
+
+
+def claude_version() -> str:
+    """The version of the bundled Claude Code, found without starting it."""
+    return extra.bundled_claude().with_name("claude.version").read_text(encoding="utf-8").split()[0]
+
+
+def redact(text: str) -> str:
+    """The text without the keys, tokens, passwords and custom header values of the environment."""
+    secrets = [value for name, value in os.environ.items() if re.search("KEY|TOKEN|SECRET|PASSWORD", name)]
+    for header in os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines():
+        secrets += header.partition(":")[2].split()
+    secrets += re.findall(r"^\w+://([^/]*)@", os.environ.get("ANTHROPIC_BASE_URL", ""))
+    for secret in sorted(map(str.strip, secrets), key=len, reverse=True):
+        if len(secret) > 5:  # Shorter values are switches, such as `true`.
+            text = text.replace(secret, "[hidden]")
+    return text
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A folder for `locked_options`, removed afterwards. Claude Code works in its `project`."""
+    with tempfile.TemporaryDirectory(prefix="skillhone-", ignore_cleanup_errors=True) as folder:
+        Path(folder, "project").mkdir()
+        yield Path(folder)
+
+
+def locked_options(folder: Path, model: str, settings: dict[str, Any] | None = None) -> ClaudeAgentOptions:
+    """Options under which no hook, MCP server or shell command runs, and nothing of the user's loads."""
+    executable = extra.bundled_claude()
+    from claude_agent_sdk import ClaudeAgentOptions
+
+    # A fresh config folder keeps usage history out of the listing, but would hide a stored login.
+    config = {"CLAUDE_CONFIG_DIR": str(folder / "config")} if credential() else {}
+    return ClaudeAgentOptions(
+        cli_path=executable,
+        cwd=folder / "project",
+        model=model,
+        env=_ENV | config,
+        settings=json.dumps((settings or {}) | _SETTINGS),
+        setting_sources=[],
+        strict_mcp_config=True,
+        permission_mode="dontAsk",
+        # Without this, `@path` in a prompt attaches the file.
+        disallowed_tools=["Read(//**)"],
+        extra_args={"no-session-persistence": None},
+        max_buffer_size=64 * 2**20,
+        stderr=lambda line: _trace("stderr", line),
+    )
+
+
+class Session:
+    """One Claude Code process."""
+
+    def __init__(self, client: ClaudeSDKClient, info: dict[str, Any]) -> None:
+        self._client = client
+        self.info = info  # What it said about itself on starting.
+        self.busy = False
+
+    async def send(self, prompt: str, timeout: float) -> tuple[list[Message], ResultMessage]:
+        """Everything that Claude Code says in reply. After an error, send nothing more to this session."""
+        from claude_agent_sdk import ResultMessage, SystemMessage
+
+        messages: list[Message] = []
+        self.busy = True
+        _trace(f"{self.info['pid']} <-", prompt)
+        with _failures(timeout):
+            async with asyncio.timeout(timeout) as deadline:
+                await self._client.query(prompt)
+                async for message in self._client.receive_response():
+                    _trace(f"{self.info['pid']} ->", message)
+                    messages.append(message)
+                    if isinstance(message, SystemMessage) and message.subtype == "api_retry":
+                        _allow_retry(message.data, deadline)
+        if not messages or not isinstance(result := messages[-1], ResultMessage):
+            raise NoAnswer("Claude Code stopped without an answer", worth_retrying=True)
+        self.busy = False
+        if result.is_error and result.terminal_reason != "max_turns":
+            raise _api_error(messages, result)
+        return messages, result
+
+    async def stop_request(self) -> None:
+        """Closing alone would wait for the reply."""
+        try:
+            await asyncio.wait_for(self._client.interrupt(), _SECONDS_TO_STOP)
+        except TimeoutError:
+            os.kill(self.info["pid"], getattr(signal, "SIGKILL", signal.SIGTERM))
+
+
+@asynccontextmanager
+async def start(options: ClaudeAgentOptions) -> AsyncIterator[Session]:
+    """Start Claude Code. Leaving the block, or cancelling it, ends the request and the process."""
+    from claude_agent_sdk import ClaudeSDKClient
+
+    client = ClaudeSDKClient(options)
+    with _failures(60):
+        await client.connect()
+    session = Session(client, await client.get_server_info() or {})
+    try:
+        yield session
+    finally:
+        try:
+            if session.busy:
+                with suppress(Exception):  # It may be dead already.
+                    await session.stop_request()
+        finally:
+            await client.disconnect()
+
+
+async def ask(
+    prompt: str, *, model: str, system: str, schema: dict[str, Any] | None = None, timeout: float = 180
+) -> Answer:
+    """Ask one question, with no tools. With a JSON schema, the answer's `data` matches it."""
+    with scratch_folder() as folder:
+        options = locked_options(folder, model)
+        options.system_prompt = system
+        options.tools = []
+        options.verbatim_prompts = True
+        # A reply that misses the schema is sent back for another try.
+        options.max_turns = 3
+        if schema:
+            options.output_format = {"type": "json_schema", "schema": schema}
+        async with start(options) as session:
+            _, result = await session.send(prompt, timeout)
+    if schema and result.structured_output is None:
+        raise NoAnswer("the model did not answer in the form that was asked for")
+    return Answer(
+        result.result or "", result.structured_output, result.usage or {}, result.total_cost_usd or 0
+    )
+
+
+@contextmanager
+def _failures(timeout: float) -> Iterator[None]:
+    try:
+        yield
+    except SkillhoneError:
+        raise
+    except TimeoutError:
+        raise NoAnswer(f"no answer within {timeout:g} s") from None
+    except Exception as error:  # The SDK raises plain Exception for some of these.
+        cause = str(error).partition("\n")[0]
+        raise NoAnswer(f"Claude Code stopped: {cause}", worth_retrying=True) from error
+
+
+def _allow_retry(retry: dict[str, Any], deadline: asyncio.Timeout) -> None:
+    # A stored login may be renewed after a 401; a variable cannot.
+    if retry.get("error_status") == 401 and credential():
+        raise _refused("HTTP 401")
+    # Waiting as long as a rate limit asks is not slowness.
+    deadline.reschedule((deadline.when() or 0) + retry.get("retry_delay_ms", 0) / 1000)
+
+
+def _api_error(messages: list[Message], result: ResultMessage) -> SkillhoneError:
+    kinds = {getattr(message, "error", None) for message in messages}
+    text = result.result or "; ".join(result.errors or []) or result.subtype
+    if "authentication_failed" in kinds or result.api_error_status in (401, 403):
+        return _refused(text)
+    if kinds & {"billing_error", "model_not_found"}:
+        return SkillhoneError(redact(text))
+    return NoAnswer(text, worth_retrying=bool(kinds & {"rate_limit", "server_error"}))
+
+
+def _refused(cause: str) -> SkillhoneError:
+    if name := credential():
+        return SkillhoneError(f"authentication failed ({redact(cause)}). Check {name}.")
+    return SkillhoneError(
+        "not signed in. Set ANTHROPIC_API_KEY, CLAUDE_CODE_OAUTH_TOKEN (from `claude setup-token`), "
+        "or a gateway's ANTHROPIC_AUTH_TOKEN and ANTHROPIC_BASE_URL."
+    )
+
+
+def _trace(direction: str, what: object) -> None:
+    if log.isEnabledFor(logging.DEBUG):
+        log.debug("%s %s", direction, redact(repr(what)))
