@@ -1,0 +1,22 @@
+local project = require("skillhone.project")
+
+---@type vim.lsp.Config
+return {
+  cmd = { "skillhone", "server" },
+  filetypes = { "markdown", "json", "jsonc", "yaml", "toml" },
+  root_dir = function(buffer, on_dir)
+    local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buffer))
+    if not project.may_be_ours(path) then
+      return
+    end
+    local problem = require("skillhone").missing_program()
+    if problem then
+      vim.notify_once(problem, vim.log.levels.WARN)
+    else
+      on_dir(project.root(path))
+    end
+  end,
+  capabilities = {
+    workspace = { didChangeWatchedFiles = { dynamicRegistration = project.can_watch() } },
+  },
+}

@@ -1,0 +1,62 @@
+-- What the Lua in a Neovim test can call.
+
+NOTICES = {}
+vim.notify = function(message)
+  table.insert(NOTICES, message)
+end
+
+--- Waits until `probe` gives a true value, and returns it.
+function WaitFor(what, probe)
+  local value
+  local came = vim.wait(30000, function()
+    value = probe()
+    return value and true or false
+  end, 10)
+  assert(came, ("timed out waiting for %s: %s"):format(what, vim.inspect({ NOTICES, vim.diagnostic.get() })))
+  return value
+end
+
+function Client()
+  return vim.lsp.get_clients({ name = "skillhone", bufnr = 0 })[1]
+end
+
+function Open(path)
+  vim.cmd.edit(vim.fn.fnameescape(path))
+  return WaitFor("the server", Client)
+end
+
+function Text()
+  return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), "\n") .. "\n"
+end
+
+--- Puts the cursor on the first character of `text`.
+function GoTo(text)
+  vim.api.nvim_win_set_cursor(0, { 1, 0 })
+  assert(vim.fn.search("\\V" .. text, "c") > 0, "no " .. text)
+end
+
+--- The text under each error and warning in a file.
+function Underlined(path)
+  local buffer = vim.fn.bufadd(path or vim.api.nvim_buf_get_name(0))
+  vim.fn.bufload(buffer)
+  return vim.tbl_map(function(it)
+    return table.concat(vim.api.nvim_buf_get_text(buffer, it.lnum, it.col, it.end_lnum, it.end_col, {}), "\n")
+  end, vim.diagnostic.get(buffer, { severity = { min = vim.diagnostic.severity.WARN } }))
+end
+
+function WaitForFindings(count, path)
+  return WaitFor(count .. " findings", function()
+    local found = Underlined(path)
+    return #found == count and found
+  end)
+end
+
+function FloatText()
+  return WaitFor("a floating window", function()
+    for _, window in ipairs(vim.api.nvim_list_wins()) do
+      if vim.api.nvim_win_get_config(window).relative ~= "" then
+        return table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, true), "\n")
+      end
+    end
+  end)
+end
