@@ -19,7 +19,7 @@ _FLOW_TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
+_LINE = re.compile(r"(?<![^\r\n])[^\r\n]*+(?:\r\n?|\n|\Z)")
 _YAML_LINE = re.compile(r"([ \t]*+(?:-(?: ++|$))*+)(?:([\w.$-]++):(?:[ \t]++|$))?")
 
 
