@@ -1,0 +1,181 @@
+"""The disk as the model sees it: read once, with unsaved text laid over it."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from skillhone.claude.document import Document, Fault
+from skillhone.claude.frontmatter import parse_markdown
+from skillhone.claude.json_text import parse_json
+from skillhone.claude.yaml_text import parse_yaml
+
+# Claude Code skips larger Markdown files. The limit on other files is ours.
+MAX_MARKDOWN_BYTES = 1_000_000
+MAX_BYTES = 5_000_000
+
+# Without O_NONBLOCK, opening a FIFO waits for a writer.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+class Folder(NamedTuple):
+    files: list[str]
+    folders: list[str]
+    links: list[str]  # Those of the above that are symbolic links. A broken one counts as a file.
+    error: str | None = None
+
+
+class Files:
+    """Paths are absolute and normalised. In the overlay, None hides a file."""
+
+    def __init__(self, overlay: Mapping[str, str | None] | None = None) -> None:
+        self.overlay = dict(overlay or {})
+        self._folders: dict[str, Folder] = {}
+        self._documents: dict[str, Document] = {}
+
+    def read(self, path: str) -> str:
+        """The text, BOM included, decoded as Claude Code decodes it. Raises OSError."""
+        if path in self.overlay:
+            text = self.overlay[path]
+            if text is None:
+                raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
+            _check_size(path, len(text.encode(errors="replace")))
+            return text
+        descriptor = os.open(path, _READ_FLAGS)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise OSError(errno.EINVAL, "Not a regular file", path)
+            _check_size(path, status.st_size)
+            return os.read(descriptor, status.st_size).decode(errors="replace")
+        finally:
+            os.close(descriptor)
+
+    def document(self, path: str) -> Document:
+        """The file, parsed according to its extension. Never raises."""
+        if path not in self._documents:
+            try:
+                self._documents[path] = parse(path, self.read(path))
+            except OSError as error:
+                self._documents[path] = unreadable(path, _reason(path, error))
+        return self._documents[path]
+
+    def folder(self, path: str) -> Folder:
+        """The sorted names in a folder; none if it does not exist."""
+        if path not in self._folders:
+            self._folders[path] = self._list(path)
+        return self._folders[path]
+
+    def below(self, path: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
+        """Every file under a folder, following links but not loops."""
+        folder = self.folder(path)
+        for name in folder.files:
+            yield path + os.sep + name
+        for name in folder.folders:
+            child = path + os.sep + name
+            if name not in folder.links:
+                yield from self.below(child, seen)
+            elif (real := os.path.realpath(child)) not in seen and not is_inside(
+                os.path.realpath(path), real
+            ):
+                yield from self.below(child, seen | {real})
+
+    def is_file(self, path: str) -> bool:
+        return self.overlay[path] is not None if path in self.overlay else os.path.isfile(path)
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path) or any(
+            text is not None and other.startswith(path + os.sep) for other, text in self.overlay.items()
+        )
+
+    def exists(self, path: str) -> bool:
+        return self.is_file(path) or self.is_folder(path)
+
+    def forget(self, path: str) -> None:
+        """Drop what was read from a file, or from everything in a folder."""
+        if self._documents.pop(path, None) is None:
+            self._documents = {key: kept for key, kept in self._documents.items() if not is_inside(key, path)}
+
+    def forget_folders(self) -> None:
+        self._folders.clear()
+
+    def _list(self, path: str) -> Folder:
+        files: list[str] = []
+        folders: list[str] = []
+        links, failure = [], None
+        try:
+            with os.scandir(path) as entries:
+                for entry in entries:
+                    if entry.is_symlink():
+                        links.append(entry.name)
+                        (folders if os.path.isdir(entry) else files).append(entry.name)
+                    else:
+                        (folders if entry.is_dir() else files).append(entry.name)
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            pass
+        except OSError as error:
+            failure = _reason(path, error)
+        for other, text in self.overlay.items():
+            if other != path and is_inside(other, path):
+                name, deeper, _ = other[len(path) :].lstrip(os.sep).partition(os.sep)
+                names = folders if deeper else files
+                if text is not None and name not in names:
+                    names.append(name)
+                elif text is None and not deeper and name in names:
+                    names.remove(name)
+        return Folder(sorted(files), sorted(folders), links, failure)
+
+
+def parse(path: str, text: str) -> Document:
+    if "\0" in text[:200]:
+        return unreadable(path, "it is UTF-16 or binary, and Claude Code reads only UTF-8")
+    if path.endswith(".json"):
+        return parse_json(path, text)
+    return parse_yaml(path, text) if path.endswith((".yaml", ".yml")) else parse_markdown(path, text)
+
+
+def unreadable(path: str, reason: str) -> Document:
+    document = Document(path, "", "markdown")
+    document.fault = Fault("unreadable", reason)
+    return document
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is the folder or lies in it."""
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def resolve(folder: str, relative: str) -> str:
+    return os.path.normpath(os.path.join(folder, relative))
+
+
+def relative(path: str, folder: str) -> str:
+    """The path from the folder, with `/`. Absolute where there is none, as between Windows drives."""
+    if path.startswith(folder + os.sep):
+        path = path[len(folder) + 1 :]
+    elif os.path.splitdrive(path)[0] == os.path.splitdrive(folder)[0]:
+        path = os.path.relpath(path, folder)
+    return path.replace(os.sep, "/")
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder, then each one above it."""
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def _check_size(path: str, size: int) -> None:
+    limit = MAX_MARKDOWN_BYTES if path.endswith(".md") else MAX_BYTES
+    if size > limit:
+        raise OSError(errno.EFBIG, f"It has {size:,} bytes, over the limit of {limit:,}", path)
+
+
+def _reason(path: str, error: OSError) -> str:
+    if error.errno == errno.ELOOP:
+        return "it is a symbolic link that loops"
+    if error.errno == errno.ENOENT and os.path.islink(path):
+        return f"it is a symbolic link to `{os.readlink(path)}`, which does not exist"
+    reason = error.strerror or str(error)
+    return reason[0].lower() + reason[1:]

@@ -1,0 +1,155 @@
+"""plugin.json and marketplace.json."""
+
+from skillhone.claude.schema import Shape
+
+_STRING = Shape("string")
+_NAME = r"[^\s:@/\\]+"
+_NAME_IN_WORDS = "a name without spaces, `:`, `@` or `/`"
+
+
+def _paths(doc: str, types: str = "string list", ending: str = "", item_types: str = "string") -> Shape:
+    path = Shape(
+        item_types,
+        pattern=r"(?s)\./.*" + ending.replace(".", r"\."),
+        expects="a path that starts with `./`" + (f" and ends in `{ending}`" if ending else ""),
+        names="path",
+    )
+    return path._replace(types=types, doc=doc, items=path)
+
+
+def _inline(doc: str, ending: str = "") -> Shape:
+    """A path, the configuration itself, or a list of either."""
+    return _paths(doc, "string list object", ending, "string object")
+
+
+def _person(doc: str) -> Shape:
+    fields = {"name": Shape("string", "A person or a team."), "email": _STRING, "url": _STRING}
+    return Shape("object", doc, fields=fields, required=("name",))
+
+
+_OPTION = Shape(
+    "object",
+    fields={
+        "type": Shape(
+            "string", "The kind of value.", values=("string", "number", "boolean", "directory", "file")
+        ),
+        "title": Shape("string", "The label in the dialog."),
+        "description": Shape("string", "The help text in the dialog."),
+        "required": Shape("boolean", "Whether the user must give a value."),
+        "sensitive": Shape("boolean", "Masks the value and keeps it in secure storage."),
+        "multiple": Shape("boolean", "Allows a list of strings."),
+        "default": Shape("any", "The value when the user gives none."),
+        "min": Shape("number", "The smallest number allowed."),
+        "max": Shape("number", "The largest number allowed."),
+    },
+    required=("type", "title", "description"),
+)
+
+COMPONENT_FIELDS = {
+    "skills": _paths("Skill folders, in addition to `skills/`."),
+    "commands": _paths("Command files or folders, instead of `commands/`.", "string list object"),
+    "agents": _paths("Agent files, instead of `agents/`.", ending=".md"),
+    "hooks": _inline("Hooks, in addition to `hooks/hooks.json`.", ".json"),
+    "mcpServers": Shape("string list object", "MCP servers, in addition to `.mcp.json`.", names="path"),
+    "lspServers": _inline("Language servers, in addition to `.lsp.json`.", ".json"),
+    "outputStyles": _paths("Output styles, instead of `output-styles/`."),
+}
+
+PLUGIN = Shape(
+    "object",
+    fields={
+        "name": Shape(
+            "string", "The prefix of the plugin's skills and agents.", pattern=_NAME, expects=_NAME_IN_WORDS
+        ),
+        "displayName": Shape("string", "The name in the plugin browser."),
+        "version": Shape("string", "Users get an update only when this changes."),
+        "description": Shape("string", "What the plugin is for, in the plugin browser."),
+        "author": _person("Who wrote the plugin."),
+        "homepage": Shape("string", "The address of the documentation."),
+        "repository": Shape("string", "The address of the source."),
+        "license": Shape("string", "An SPDX identifier, such as `MIT`."),
+        "keywords": Shape("list", "Words to find the plugin by.", items=_STRING),
+        **COMPONENT_FIELDS,
+        "userConfig": Shape("object", "Values that the user is asked for on enabling.", items=_OPTION),
+        "dependencies": Shape("list", "Plugins that this one needs.", items=Shape("string object")),
+        "defaultEnabled": Shape("boolean", "Whether the plugin is on once installed."),
+    },
+    required=("name",),
+)
+# A wrong type in these does not stop the plugin.
+TOLERATED_IN_PLUGIN = ("author", "homepage", "repository", "license", "keywords", "displayName")
+
+
+def _remote(*required: str) -> Shape:
+    return Shape("object", fields=dict.fromkeys(required, _STRING), required=required)
+
+
+_REMOTES = {
+    "github": _remote("repo"),
+    "url": _remote("url"),
+    "git-subdir": _remote("url", "path"),
+    "npm": _remote("package"),
+    "archive": _remote("url"),
+    "command": _remote("command"),
+}
+
+ENTRY = Shape(
+    "object",
+    fields={
+        **PLUGIN.fields,
+        "source": Shape(
+            "string object",
+            "Where the plugin is: a path that starts with `./`, or a remote source.",
+            fields={
+                "source": Shape("string", "The kind of remote source.", values=tuple(_REMOTES)),
+                "ref": Shape("string", "A branch or a tag."),
+                "sha": Shape("string", "A full commit hash."),
+            },
+            required=("source",),
+            tag="source",
+            variants=_REMOTES,
+            names="path",
+        ),
+        "category": Shape("string", "The group in the plugin browser."),
+        "tags": Shape("list", "Words to find the plugin by.", items=_STRING),
+        "strict": Shape("boolean", "When false, this entry alone declares the plugin's components."),
+    },
+    required=("name", "source"),
+)
+
+MARKETPLACE = Shape(
+    "object",
+    fields={
+        "name": Shape(
+            "string", "What users type after `@` to install a plugin.", pattern=_NAME, expects=_NAME_IN_WORDS
+        ),
+        "owner": _person("Who maintains the marketplace."),
+        "description": Shape("string", "What the marketplace offers."),
+        "version": Shape("string", "The version of this catalog."),
+        "metadata": Shape(
+            "object",
+            "Settings for the whole catalog.",
+            fields={
+                "pluginRoot": Shape("string", "The folder of sources that do not start with `./`."),
+                "description": Shape("string", "What the marketplace offers."),
+                "version": Shape("string", "The version of this catalog."),
+            },
+        ),
+        "plugins": Shape("list", "The plugins on offer.", items=ENTRY),
+    },
+    required=("name", "owner", "plugins"),
+)
+
+# Only Anthropic's own repositories may use these.
+OFFICIAL_MARKETPLACES = (
+    "agent-skills",
+    "anthropic-agent-skills",
+    "anthropic-marketplace",
+    "anthropic-plugins",
+    "claude-code-marketplace",
+    "claude-code-plugins",
+    "claude-plugins-official",
+    "knowledge-work-plugins",
+    "life-sciences",
+)
+RESERVED_MARKETPLACES = ("inline", "builtin")

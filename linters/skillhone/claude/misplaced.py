@@ -1,0 +1,105 @@
+"""Files in a `.claude` folder or a plugin that were meant to load, and lie where nothing looks."""
+
+import os
+import re
+
+from skillhone.claude.components import Component, File
+from skillhone.claude.files import relative
+from skillhone.claude.plugins import Plugin
+from skillhone.claude.scopes import Scope
+
+_FOLDER_KINDS = {"skills": "skill", "commands": "command", "agents": "agent"}
+_FOLDER_SLIPS = {"skill": "skills", "command": "commands", "agent": "agents", "subagents": "agents"}
+_NOTES = r"(?i)(readme|index|changelog|license|contributing|claude|agents|notes|todo|_.*|.*template.*)(\..*)?"
+_OTHER_EXTENSIONS = (".md", ".markdown", ".mdx", ".txt", ".yaml", ".yml")
+
+
+def find_misplaced(scope: Scope, path: str) -> File | None:
+    """The file, with its reason, if it looks meant for this scope. The scope does not load it."""
+    parts = relative(path, scope.root).split("/")
+    if reason := _misplaced_json(scope, path, parts):
+        return File(path, "stray", scope, reason)
+    inside_manifest_folder = parts[0] == ".claude-plugin"
+    top, *rest = parts[inside_manifest_folder:]
+    folder = _FOLDER_SLIPS.get(top.lower(), top.lower())
+    kind = _FOLDER_KINDS.get(folder)
+    if not rest or not kind or not _looks_like(scope, path, kind, rest):
+        return None
+    if inside_manifest_folder:
+        reason = f"`{top}/` belongs at the plugin's root, not inside `.claude-plugin/`"
+    elif top != folder:
+        reason = f"the folder must be named `{folder}`, not `{top}`"
+    else:
+        reason = _skill_reason(scope, rest) if kind == "skill" else _markdown_reason(scope, path, folder)
+    if reason is None:
+        return None
+    if not path.endswith(".md"):
+        return File(path, "stray", scope, reason)
+    stem = rest[-2] if kind == "skill" and len(rest) > 1 else rest[-1].removesuffix(".md")
+    return Component(path, kind, scope, stem, reason)
+
+
+def _misplaced_json(scope: Scope, path: str, parts: list[str]) -> str | None:
+    where = "/".join(parts)
+    if isinstance(scope, Plugin):
+        if where in ("hooks.json", ".claude-plugin/hooks.json", ".claude-plugin/hooks/hooks.json"):
+            # With hooks of its own, the plugin keeps this one for another tool.
+            return None if scope.of_kind("hooks") else "a plugin's hooks go in `hooks/hooks.json`"
+        if where == "plugin.json" and not scope.manifest:
+            return "the manifest goes in `.claude-plugin/plugin.json`"
+    elif where in ("hooks.json", "hooks/hooks.json"):
+        return "only plugins have a hooks.json; a project's hooks go under `hooks` in `settings.json`"
+    elif re.fullmatch(r"(?i)setting(\.local)?\.json|settings(\.local)?\.(json[c5]?|ya?ml)", where):
+        return "settings are read from `settings.json` and `settings.local.json` only"
+    return None
+
+
+def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
+    name = rest[-1]
+    files = scope.workspace.files
+    if kind == "skill":
+        top = path[: -len(os.sep.join(rest)) - 1]
+        folders = (
+            os.path.join(top, *rest[:depth]) for depth in range(1, len(rest) + (name != "SKILL.md") - 1)
+        )
+        if any("SKILL.md" in files.folder(folder).files for folder in folders):
+            return False  # Another skill's supporting file.
+        if re.fullmatch(r"(?i)skills?(\.md)?\.(md|markdown|mdx|txt)|skill", name):
+            return True
+        if len(rest) > 2 or not name.endswith(".md"):
+            return False
+    if re.fullmatch(_NOTES, name) or not name.lower().endswith(_OTHER_EXTENSIONS):
+        return False
+    if kind == "command" and not name.endswith((".yaml", ".yml")):
+        return True
+    data = files.document(path).data
+    return isinstance(data, dict) and "description" in data
+
+
+def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
+    if len(rest) == 1:
+        name = "<name>" if rest[0].lower() == "skill.md" else rest[0].removesuffix(".md")
+        return f"a skill needs a folder of its own, as in `skills/{name}/SKILL.md`"
+    if rest[-1] != "SKILL.md":
+        return "the file must be named exactly `SKILL.md`"
+    if scope.kind == "project" and rest[0] == "synced":
+        return "`skills/synced` is reserved; rename the folder"
+    if len(rest) > 2:
+        way_out = ", or list its folder under `skills` in plugin.json" if scope.kind == "plugin" else ""
+        return f"skills are read one folder deep; move it to `skills/{rest[-2]}/`{way_out}"
+    if os.path.join(scope.root, "skills", "SKILL.md") in scope.files:
+        return "`skills/SKILL.md` hides every skill folder beside it; give that file a folder too"
+    return "no marketplace entry lists it under `skills`"
+
+
+def _markdown_reason(scope: Scope, path: str, folder: str) -> str | None:
+    if "SKILL.md" in scope.workspace.files.folder(os.path.dirname(path)).files:
+        return None  # A supporting file.
+    if not path.endswith(".md"):
+        return f"{folder} must end in `.md`, in lower case"
+    # A listed path that is missing has its own finding, and is likely this very file.
+    if isinstance(scope, Plugin) and all(map(scope.workspace.files.exists, scope.declared(folder))):
+        return (
+            f"`{folder}` in plugin.json replaces the default folder and leaves this file out; list it there"
+        )
+    return None

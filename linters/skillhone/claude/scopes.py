@@ -1,0 +1,151 @@
+"""A scope is a set of files that load together. Here: a project's `.claude`, and loose folders."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from skillhone.claude.components import Component, File, forget_cached
+from skillhone.claude.files import relative
+
+if TYPE_CHECKING:
+    from skillhone.claude.workspace import Workspace
+
+
+class Scope:
+    kind = ""  # "project", "plugin" or "loose"
+
+    def __init__(self, workspace: "Workspace", root: str) -> None:
+        self.workspace = workspace
+        self.root = root
+        self._files: dict[str, File] | None = None
+
+    def discover(self) -> Iterator[File]:
+        """The files that Claude Code finds here, in its order."""
+        raise NotImplementedError
+
+    @property
+    def files(self) -> dict[str, File]:
+        if self._files is None:
+            self._files = {}
+            for file in self.discover():
+                self._files.setdefault(file.path, file)
+        return self._files
+
+    @cached_property
+    def name(self) -> str:
+        return os.path.basename(self.root)
+
+    @cached_property
+    def prefix(self) -> str:
+        """What stands before the names of its components."""
+        return ""
+
+    @cached_property
+    def rejection(self) -> str | None:
+        """Why nothing in the scope loads."""
+        return None
+
+    @cached_property
+    def components(self) -> list[Component]:
+        return [file for file in self.files.values() if isinstance(file, Component)]
+
+    @cached_property
+    def winners(self) -> dict[tuple[bool, str], Component]:
+        """Who holds each name. Agents (True) have names of their own; skills and commands share theirs."""
+        winners: dict[tuple[bool, str], Component] = {}
+        for component in sorted(self.components, key=lambda each: each.kind != "skill"):
+            if not component.defect:
+                winners.setdefault((component.kind == "agent", component.name), component)
+        return winners
+
+    @cached_property
+    def _declared(self) -> dict[tuple[bool, str], Component]:
+        return {(each.kind == "agent", each.alias or each.name): each for each in reversed(self.components)}
+
+    def find(self, name: str, *, agent: bool = False) -> Component | None:
+        """The agent, or else the skill or command, of that name without a prefix. It may fail to load."""
+        return self.winners.get((agent, name)) or self._declared.get((agent, name))
+
+    def of_kind(self, kind: str) -> list[File]:
+        return [file for file in self.files.values() if file.kind == kind]
+
+    def refresh(self) -> None:
+        """Forget what was worked out from the files' names and fields."""
+        forget_cached(self)
+        for component in self.components:
+            vars(component).pop("entry", None)  # It shows an alias only while nobody else holds it.
+
+    def _skills_in(self, parent: str) -> Iterator[Component]:
+        files = self.workspace.files
+        for name in sorted(files.folder(parent).folders, key=_alphabetical):
+            folder = parent + os.sep + name
+            if "SKILL.md" in files.folder(folder).files:
+                yield Component(folder + os.sep + "SKILL.md", "skill", self, name)
+
+    def _markdown_in(self, folder: str, kind: str) -> Iterator[Component]:
+        files = self.workspace.files
+        found = []
+        for path in files.below(folder):
+            stem = relative(path, folder).removesuffix(".md")
+            parent, name = os.path.split(path)
+            if not name.endswith(".md"):
+                continue
+            if kind == "command" and "SKILL.md" in files.folder(parent).files:
+                if name != "SKILL.md":
+                    continue
+                stem = stem.removesuffix("/SKILL")
+            found.append(Component(path, kind, self, stem.replace("/", ":")))
+        return iter(sorted(found, key=lambda component: _alphabetical(component.stem)))
+
+
+class Project(Scope):
+    """A `.claude` folder, or the personal config folder."""
+
+    kind = "project"
+
+    @property
+    def directory(self) -> str:
+        """The folder that Claude Code is started in."""
+        return os.path.dirname(self.root)
+
+    @cached_property
+    def name(self) -> str:
+        return os.path.basename(self.directory)
+
+    def discover(self) -> Iterator[File]:
+        yield from (
+            skill for skill in self._skills_in(self.root + os.sep + "skills") if skill.stem != "synced"
+        )
+        yield from self._markdown_in(self.root + os.sep + "commands", "command")
+        yield from self._markdown_in(self.root + os.sep + "agents", "agent")
+        for name in ("settings.json", "settings.local.json"):
+            if name in self.workspace.files.folder(self.root).files:
+                yield File(self.root + os.sep + name, "settings", self)
+
+
+class Loose(Scope):
+    """Files that nothing here loads, such as a catalog to copy from. They are checked as a project's."""
+
+    kind = "loose"
+
+    def __init__(self, workspace: "Workspace", root: str, holds: str) -> None:
+        super().__init__(workspace, root)
+        self.holds = holds
+
+    def discover(self) -> Iterator[File]:
+        files = self.workspace.files
+        if self.holds == "skill":
+            yield from self._skills_in(self.root)
+        elif self.holds in ("agent", "command"):
+            for name in files.folder(self.root).files:
+                path = self.root + os.sep + name
+                if name.endswith(".md") and name != "SKILL.md":
+                    document = files.document(path)
+                    if document.frontmatter or document.fault:
+                        yield Component(path, self.holds, self, name.removesuffix(".md"))
+
+
+def _alphabetical(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()

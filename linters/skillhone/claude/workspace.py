@@ -1,0 +1,240 @@
+"""Says what each path is to Claude Code. Everything is loaded on first use, so one file stays cheap."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+from skillhone.claude.components import Component, File, forget_cached
+from skillhone.claude.files import Files, ancestors, is_inside, relative, unreadable
+from skillhone.claude.misplaced import find_misplaced
+from skillhone.claude.plugins import CATALOG, Marketplace, Plugin
+from skillhone.claude.scopes import Loose, Project, Scope
+from skillhone.claude.walk import Walk, is_config_folder
+
+_EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
+_SUITE_FILE = r"evals/(.+/)?(prompt\.md|case\.ya?ml|graders/[^/]+)"
+
+
+class Workspace:
+    """`root` is the folder to walk. What loads a file may lie above it."""
+
+    def __init__(
+        self,
+        root: str | os.PathLike[str],
+        overlay: Mapping[str, str | None] | None = None,
+        excluded: Callable[[str, bool], bool] | None = None,
+    ) -> None:
+        self.root = os.path.abspath(root)
+        self.files = Files(overlay)
+        self.excluded = excluded
+        self.skipped: Counter[str] = Counter()
+        self._classified: dict[str, File | None] = {}
+        self._owners: dict[str, list[Scope]] = {}
+        self._loose: dict[tuple[str, str], Loose] = {}
+        self._marketplaces: dict[str, list[Marketplace]] = {}
+
+    @cached_property
+    def all_files(self) -> list[File]:
+        return self.collect([self.root])
+
+    @cached_property
+    def components(self) -> list[Component]:
+        """Every skill, command and agent under the root, loading or not, by path."""
+        return [file for file in self.all_files if isinstance(file, Component)]
+
+    @property
+    def skills(self) -> list[Component]:
+        return [component for component in self.components if component.kind == "skill"]
+
+    @property
+    def commands(self) -> list[Component]:
+        return [component for component in self.components if component.kind == "command"]
+
+    @property
+    def agents(self) -> list[Component]:
+        return [component for component in self.components if component.kind == "agent"]
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        return list(dict.fromkeys(file.scope for file in self.all_files))
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return [scope for scope in self.scopes if isinstance(scope, Plugin)]
+
+    def collect(self, paths: Iterable[str]) -> list[File]:
+        """Claude Code's files among these files and below these folders, each once."""
+        walk = Walk(self.files, self.excluded)
+        candidates: list[str] = []
+        for path in paths:
+            if self.files.is_folder(path):
+                candidates += walk.paths(path)
+            elif not (self.excluded and self.excluded(path, False)):
+                candidates.append(path)
+        self.skipped = walk.skipped
+        found = [file for path in sorted(set(candidates)) if (file := self.file(path))]
+        return _without_linked_copies(found) if walk.saw_link else found
+
+    def file(self, path: str) -> File | None:
+        """What the file at this path is, or None if it is nothing to Claude Code."""
+        if path not in self._classified:
+            self._classified[path] = self._classify(path)
+        return self._classified[path]
+
+    def component(self, path: str) -> Component | None:
+        file = self.file(path)
+        return file if isinstance(file, Component) else None
+
+    def owners(self, folder: str) -> list[Scope]:
+        """The nearest project or plugin around a folder. Marketplace entries can share one folder."""
+        if folder not in self._owners:
+            parent = os.path.dirname(folder)
+            found = self._scopes_at(folder)
+            self._owners[folder] = found or ([] if self._is_top(folder) else self.owners(parent))
+        return self._owners[folder]
+
+    def marketplaces(self, folder: str) -> list[Marketplace]:
+        """Those at or above a folder, nearest first."""
+        if folder not in self._marketplaces:
+            above = [] if self._is_top(folder) else self.marketplaces(os.path.dirname(folder))
+            here = "marketplace.json" in self._manifests(folder)
+            self._marketplaces[folder] = [Marketplace(self, folder), *above] if here else above
+        return self._marketplaces[folder]
+
+    def projects_around(self, folder: str) -> list[Project]:
+        """The `.claude` folders that a session started in this folder reads, nearest first."""
+        found = []
+        for parent in ancestors(folder):
+            if ".claude" in self.files.folder(parent).folders and parent != os.path.expanduser("~"):
+                found += self.owners(os.path.join(parent, ".claude"))
+            if self._is_top(parent):
+                break
+        return [scope for scope in found if isinstance(scope, Project)]
+
+    def edit(self, path: str, text: str | None) -> bool:
+        """Lay unsaved text over a file, or lift it with None. True if other files may now resolve differently."""
+        file = self.file(path)
+        before = file.outline if isinstance(file, Component) and file.document.frontmatter else None
+        if text is None:
+            self.files.overlay.pop(path, None)
+        else:
+            self.files.overlay[path] = text
+        self.files.forget(path)
+        if file:
+            file.refresh()
+        if isinstance(file, Component) and before and file.document.frontmatter and self.files.is_file(path):
+            if file.outline == before:
+                return False
+            file.scope.refresh()
+        elif not file or file.kind not in ("settings", "evals", "suite") or not os.path.exists(path):
+            self.reload()
+        return True
+
+    def reload(self, changed: Iterable[str] = ()) -> None:
+        """Discover everything anew, after these files or folders changed on disk. Other parses are kept."""
+        for path in changed:
+            self.files.forget(path)
+        self.files.forget_folders()
+        for cache in (self._classified, self._owners, self._loose, self._marketplaces):
+            cache.clear()
+        forget_cached(self)
+
+    def _is_top(self, folder: str) -> bool:
+        """Nothing above a repository around the root has a say."""
+        if is_inside(self.root, folder):
+            return os.path.dirname(folder) == folder or os.path.exists(os.path.join(folder, ".git"))
+        return os.path.dirname(folder) == folder
+
+    def _manifests(self, folder: str) -> list[str]:
+        if ".claude-plugin" not in self.files.folder(folder).folders:
+            return []
+        return self.files.folder(os.path.join(folder, ".claude-plugin")).files
+
+    def _scopes_at(self, folder: str) -> list[Scope]:
+        if is_config_folder(folder):
+            return [Project(self, folder)]
+        marketplaces = self.marketplaces(folder)
+        for marketplace in marketplaces:
+            entries = marketplace.entries_at.get(folder)
+            if entries and not folder.endswith(".claude-plugin"):
+                return [Plugin(self, folder, marketplace, entry) for entry in entries]
+        if "plugin.json" in self._manifests(folder):
+            return [Plugin(self, folder, next(iter(marketplaces), None), {})]
+        return []
+
+    def _loose_scope(self, root: str, holds: str = "") -> Loose:
+        if (root, holds) not in self._loose:
+            self._loose[root, holds] = Loose(self, root, holds)
+        return self._loose[root, holds]
+
+    def _classify(self, path: str) -> File | None:
+        folder, _, name = path.rpartition(os.sep)
+        folder = folder if os.sep in folder else os.path.dirname(path)
+        listed = self.files.folder(folder)
+        owners = self.owners(folder)
+        if name not in listed.files:
+            error = self.files.folder(path).error if name in listed.folders else None
+            return self._unreadable(path, owners, error) if error else None
+        for scope in owners:
+            if path in scope.files:
+                return scope.files[path]
+        if name in listed.links and not os.path.exists(path) and name != "SKILL.md":
+            fault = self.files.document(path).fault
+            near = os.path.basename(folder) in ("skills", "agents", "commands", ".claude", ".claude-plugin")
+            return self._unreadable(path, owners, fault.message) if near and fault else None
+        if kind := self._supporting_kind(path, folder, name, owners):
+            return File(path, kind, owners[0] if owners else self._loose_scope(folder))
+        return (find_misplaced(owners[0], path) if owners else None) or self._loose_file(path, folder, name)
+
+    def _supporting_kind(self, path: str, folder: str, name: str, owners: list[Scope]) -> str | None:
+        if path.endswith(os.sep + CATALOG):
+            return "marketplace"
+        if os.sep + "evals" + os.sep in path:
+            parent, folder_name = os.path.split(folder)
+            in_skill = folder_name == "evals" and "SKILL.md" in self.files.folder(parent).files
+            if in_skill and re.fullmatch(_EVAL_FILE, name):
+                return "evals"
+            if (
+                owners
+                and owners[0].kind == "plugin"
+                and re.fullmatch(_SUITE_FILE, relative(path, owners[0].root))
+            ):
+                return "suite"
+        if name in ("settings.json", "settings.local.json") and not owners:
+            # A personal config folder under another name, as in a repository of dotfiles.
+            beside = {"skills", "agents", "commands", "hooks"}.intersection(self.files.folder(folder).folders)
+            if beside and re.search('"(permissions|PreToolUse|PostToolUse)"', self.files.document(path).text):
+                return "settings"
+        return None
+
+    def _loose_file(self, path: str, folder: str, name: str) -> File | None:
+        if name == "SKILL.md":
+            scope = self._loose_scope(os.path.dirname(folder), "skill")
+            return scope.files.get(path) or Component(path, "skill", scope, os.path.basename(folder))
+        if name.endswith(".md") and (
+            f"{os.sep}agents{os.sep}" in path or f"{os.sep}commands{os.sep}" in path
+        ):
+            for parent in ancestors(folder):
+                holds = os.path.basename(parent)
+                if holds in ("agents", "commands"):
+                    # These hold another tool's agents, with other fields.
+                    foreign = re.search(r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$", parent)
+                    return None if foreign else self._loose_scope(folder, holds[:-1]).files.get(path)
+                if self._is_top(parent) or "SKILL.md" in self.files.folder(parent).files:
+                    break
+        return None
+
+    def _unreadable(self, path: str, owners: list[Scope], reason: str) -> File:
+        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(os.path.dirname(path)))
+        file.document = unreadable(path, reason)
+        return file
+
+
+def _without_linked_copies(found: list[File]) -> list[File]:
+    """Of the paths that lead to one file, keep one that Claude Code loads, and then the real one."""
+    real = {file: os.path.realpath(file.path) for file in found}
+    ranked = sorted(found, key=lambda f: (f.scope.kind == "loose" or bool(f.misplaced), real[f] != f.path))
+    kept = {real[file]: file for file in reversed(ranked)}
+    return [file for file in found if kept[real[file]] is file]
