@@ -24,6 +24,7 @@ COMMANDS = {
     "suite": "run plugin eval suites, with and without the plugin",
     "transcript": "report on one session's transcript",
     "usage": "count the use of each skill and agent over a project's sessions",
+    "feedback": "tell Claude the findings in a file that it just wrote (a PostToolUse hook)",
 }
 
 

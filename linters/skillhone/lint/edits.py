@@ -1,0 +1,61 @@
+"""Builds span edits for JSON and YAML, so that a fix changes only what it names."""
+
+import json
+import re
+from typing import Any
+
+from skillhone.claude import yaml_text
+from skillhone.claude.document import Document, KeyPath, Span
+from skillhone.lint.findings import Edit, Fix
+
+
+def literal(document: Document, value: Any) -> str:
+    """The value on one line, in the document's syntax."""
+    simple = isinstance(value, str) and re.fullmatch(r"[\w./][\w./:-]*+(?<!:)", value)
+    if simple and document.syntax != "json" and yaml_text.load(value)[0] == value:
+        return str(value)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def set_value(document: Document, keys: KeyPath, value: Any, title: str, *, safe: bool = False) -> Fix | None:
+    """None where the value is not written out at this key path, as under a YAML alias."""
+    if keys not in document.places:
+        return None
+    start = document.span(keys).start
+    written = document.source(keys).rstrip()
+    space = " " if document.syntax != "json" and document.text[start - 1] == ":" else ""
+    return Fix(title, (Edit(Span(start, start + len(written)), space + literal(document, value)),), safe)
+
+
+def rename_key(document: Document, keys: KeyPath, name: str, *, safe: bool = False) -> Fix | None:
+    """None where that key is taken already."""
+    if keys not in document.places or (*keys[:-1], name) in document.places:
+        return None
+    return Fix(f"Rename to `{name}`", (Edit(document.key_span(keys), literal(document, name)),), safe)
+
+
+def replace_in_value(
+    document: Document, keys: KeyPath, old: str, new: str, title: str, *, safe: bool = False
+) -> Fix | None:
+    """Change part of a string. The whole string is written anew if quoting could be affected."""
+    value = document.get(keys)
+    if keys not in document.places or not isinstance(value, str) or old not in value:
+        return None
+    span = document.find(keys, old)
+    harmless = re.fullmatch(r"[\w./(][\w ./(),*-]*", new) and not re.search(r"[\"'\\]", old)
+    if harmless and document.text[span.start : span.end] == old:
+        return Fix(title, (Edit(span, new),), safe)
+    return set_value(document, keys, value.replace(old, new, 1), title, safe=safe)
+
+
+def replace_text(span: Span, text: str, title: str, *, safe: bool = False) -> Fix:
+    return Fix(title, (Edit(span, text),), safe)
+
+
+def apply(text: str, edits: tuple[Edit, ...] | list[Edit]) -> str:
+    """The edits must not overlap."""
+    parts, done = [], 0
+    for (start, end), new in sorted(edits):
+        parts += [text[done:start], new]
+        done = end
+    return "".join([*parts, text[done:]])

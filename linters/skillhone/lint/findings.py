@@ -1,0 +1,67 @@
+"""What a rule reports, and what users get."""
+
+from typing import Literal, NamedTuple
+
+from skillhone.claude.components import File
+from skillhone.claude.document import KeyPath, Span
+
+Severity = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...] = ()  # In the finding's own file.
+    # Only when it has one plain reading. `fixes.is_safe` also checks that it grants nothing.
+    safe: bool = False
+    make_executable: str | None = None  # A path.
+
+
+class Related(NamedTuple):
+    """Another place that a problem involves."""
+
+    file: File
+    at: KeyPath | Span
+    message: str
+
+
+class Problem(NamedTuple):
+    at: KeyPath | Span
+    message: str  # The fault, its consequence and the way out.
+    fix: Fix | None = None
+    severity: Severity | None = None  # Where this case differs from the rule's usual one.
+    related: tuple[Related, ...] = ()
+    file: File | None = None  # For rules that look at a whole scope.
+
+
+class Location(NamedTuple):
+    """Lines and columns start at 1 and count characters. The end is just past the last one."""
+
+    path: str
+    span: Span
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Finding(NamedTuple):
+    location: Location
+    rule: str
+    severity: Severity
+    message: str
+    fix: Fix | None = None
+    related: tuple[tuple[Location, str], ...] = ()
+
+    @property
+    def path(self) -> str:
+        return self.location.path
+
+    @property
+    def order(self) -> tuple[str, Span, str, str]:
+        return (self.path, self.location.span, self.rule, self.message)

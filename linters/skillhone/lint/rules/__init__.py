@@ -1,0 +1,1 @@
+"""The rules, grouped by subject. Every module here is loaded."""
