@@ -31,6 +31,7 @@ class Files:
 
     def __init__(self, overlay: Mapping[str, str | None] | None = None) -> None:
         self.overlay = dict(overlay or {})
+        self.run_bits: dict[str, bool] = {}  # Laid over the disk's, like the text.
         self._folders: dict[str, Folder] = {}
         self._documents: dict[str, Document] = {}
 
@@ -88,6 +89,10 @@ class Files:
         return os.path.isdir(path) or any(
             text is not None and other.startswith(path + os.sep) for other, text in self.overlay.items()
         )
+
+    def is_executable(self, path: str) -> bool:
+        """Always true on Windows, which has no run bit."""
+        return self.run_bits[path] if path in self.run_bits else os.access(path, os.X_OK)
 
     def exists(self, path: str) -> bool:
         return self.is_file(path) or self.is_folder(path)

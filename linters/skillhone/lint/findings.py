@@ -20,6 +20,7 @@ class Fix(NamedTuple):
     # Only when it has one plain reading. `fixes.is_safe` also checks that it grants nothing.
     safe: bool = False
     make_executable: str | None = None  # A path.
+    drop_bom: bool = False  # Only where the BOM is itself the fault.
 
 
 class Related(NamedTuple):

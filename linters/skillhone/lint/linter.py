@@ -49,6 +49,10 @@ class Linter:
         findings = [found for rule, problem in reported if (found := self._finding(rule, problem, file))]
         return sorted(findings, key=lambda finding: finding.order)
 
+    def flagged_in(self, scope: Scope) -> list[File]:
+        """The files in which the rules that look at a whole scope found something."""
+        return list(filter(None, map(self.workspace.file, self._in_scope(scope))))
+
     def edit(self, path: str, text: str | None) -> set[str] | None:
         """Lay unsaved text over a file, or lift it with None.
 

@@ -1,0 +1,45 @@
+"""The output formats of `check`. Each module has `render(report) -> str`."""
+
+import os
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+from skillhone.claude.components import File
+from skillhone.claude.files import relative
+from skillhone.claude.workspace import Workspace
+from skillhone.lint.findings import Finding
+
+FORMATS = ("text", "json")
+
+
+class Report:
+    def __init__(self, workspace: Workspace, files: list[File], findings: list[Finding]) -> None:
+        self.workspace = workspace
+        self.files = files
+        self.findings = findings
+        self.skipped = workspace.skipped
+        self.severities = Counter(finding.severity for finding in findings)
+        self.show_infos = False
+        self.fixed = 0
+        # Further results: the keys for JSON, and the same as sentences.
+        self.summary: dict[str, Any] = {}
+        self.notes: list[str] = []
+        self._cwd = os.getcwd()
+
+    @property
+    def shown(self) -> list[Finding]:
+        """What the formats for people list."""
+        return [finding for finding in self.findings if self.show_infos or finding.severity != "info"]
+
+    @cached_property
+    def safely_fixable(self) -> set[Finding]:
+        candidates = [finding for finding in self.findings if finding.fix and finding.fix.safe]
+        if not candidates:
+            return set()
+        from skillhone.lint.fixes import is_safe
+
+        return {finding for finding in candidates if is_safe(self.workspace, finding)}
+
+    def path(self, path: str) -> str:
+        return relative(path, self._cwd)

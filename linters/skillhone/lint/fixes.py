@@ -1,0 +1,123 @@
+"""Decides which fixes are safe, and applies them until a file settles."""
+
+import os
+import stat
+from typing import NamedTuple
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import parse
+from skillhone.claude.workspace import Workspace
+from skillhone.lint import edits
+from skillhone.lint.atomic import write_atomically
+from skillhone.lint.findings import Edit, Finding
+from skillhone.lint.linter import Linter
+
+# One fix can uncover the next, as when a file starts to parse.
+_MAX_ROUNDS = 25
+
+
+class Fixed(NamedTuple):
+    path: str
+    before: str  # Both texts include the BOM, if there is one.
+    after: str
+    findings: list[Finding]
+
+    @property
+    def executables(self) -> list[str]:
+        paths = (finding.fix.make_executable for finding in self.findings if finding.fix)
+        return sorted({path for path in paths if path})
+
+
+def is_safe(workspace: Workspace, finding: Finding) -> bool:
+    """The fix has one plain reading, and brings no allow rule, `allowed-tools` or wider mode into effect."""
+    return finding.fix is not None and finding.fix.safe and not _widens(workspace, finding.path, [finding])
+
+
+def fix_file(linter: Linter, path: str, *, unsafe: bool = False) -> Fixed:
+    """The file with its fixes applied. Neither the disk nor the linter is changed."""
+    workspace = _copy(linter.workspace)
+    scratch = Linter(workspace, linter.config)
+    before = text = workspace.files.read(path)
+    applied: list[Finding] = []
+    for _ in range(_MAX_ROUNDS):
+        file = workspace.file(path)
+        findings = [finding for finding in (scratch.check_file(file) if file else ()) if finding.fix]
+        batch = _compatible([finding for finding in findings if unsafe or is_safe(workspace, finding)])
+        # Fixes that are each harmless can together revive a file, or break one.
+        if _breaks(workspace, path, batch) or (not unsafe and _widens(workspace, path, batch)):
+            batch = next(([each] for each in batch if not _breaks(workspace, path, [each])), [])
+        if not batch:
+            break
+        applied += batch
+        text = _applied(workspace, path, batch)
+        workspace.files.run_bits |= dict.fromkeys(Fixed(path, before, text, batch).executables, True)
+        scratch.edit(path, text)
+    return Fixed(path, before, text, applied)
+
+
+def write(fixed: Fixed) -> None:
+    if fixed.after != fixed.before:
+        with open(fixed.path, "rb") as file:
+            if file.read() != fixed.before.encode():
+                raise SkillhoneError("it is not valid UTF-8, or it changed while it was being checked")
+        if not os.access(fixed.path, os.W_OK):
+            raise SkillhoneError("it is read-only")
+        write_atomically(fixed.path, fixed.after.encode(errors="backslashreplace"))
+    for path in fixed.executables:
+        mode = stat.S_IMODE(os.stat(path).st_mode)
+        os.chmod(path, mode | (mode & 0o444) >> 2)  # Whoever may read it may run it.
+
+
+def _edits_of(findings: list[Finding]) -> list[Edit]:
+    return list({edit: None for finding in findings if finding.fix for edit in finding.fix.edits})
+
+
+def _compatible(findings: list[Finding]) -> list[Finding]:
+    """As many as can be applied together: those that touch another wait for the next round."""
+
+    def extent(finding: Finding) -> tuple[int, int]:
+        spans = [edit.span for edit in _edits_of([finding])]
+        return min(span.start for span in spans), max(span.end for span in spans)
+
+    chosen = [finding for finding in findings if not _edits_of([finding])]
+    end = -1
+    for finding in sorted((each for each in findings if _edits_of([each])), key=extent):
+        if extent(finding)[0] > end:
+            chosen.append(finding)
+            end = extent(finding)[1]
+    return chosen
+
+
+def _applied(workspace: Workspace, path: str, findings: list[Finding]) -> str:
+    document = workspace.files.document(path)
+    keeps_bom = document.bom and not any(finding.fix and finding.fix.drop_bom for finding in findings)
+    return "\ufeff" * keeps_bom + edits.apply(document.text, _edits_of(findings))
+
+
+def _breaks(workspace: Workspace, path: str, findings: list[Finding]) -> bool:
+    parsed = workspace.files.document(path).fault is None
+    return parsed and parse(path, _applied(workspace, path, findings)).fault is not None
+
+
+def _widens(workspace: Workspace, path: str, findings: list[Finding]) -> bool:
+    file = workspace.file(path)
+    if not file or not (changes := _edits_of(findings)):
+        return False
+    text = _applied(workspace, path, findings)
+    speaks_for_others = file.kind in ("plugin", "hooks", "marketplace")
+    if not speaks_for_others and not any(word in text for word in ("allow", "ermission", "enableAll")):
+        return False
+    from skillhone.lint.grants import grants, offers_grants
+
+    if file.kind == "marketplace":
+        return any(offers_grants(file, edit.span) for edit in changes)
+    changed = _copy(workspace)
+    changed.files.overlay[path] = text
+    after = changed.file(path)
+    return after is not None and not grants(after) <= grants(file)
+
+
+def _copy(workspace: Workspace) -> Workspace:
+    copy = Workspace(workspace.root, workspace.files.overlay, workspace.excluded)
+    copy.files.run_bits |= workspace.files.run_bits
+    return copy
