@@ -1,0 +1,137 @@
+"""H: how the agents used their tools."""
+
+import re
+from collections import Counter
+
+from skillhone.lint.wording import count
+from skillhone.transcripts import shell
+from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each, skip
+from skillhone.transcripts.runs import Run
+from skillhone.transcripts.text import excerpt, some
+from skillhone.transcripts.threads import EDIT_TOOLS, Call
+
+_SOURCE = re.compile(r"\.(?:[cm]?[jt]s|[jt]sx)\b(?!\.\w)|node_modules")
+_READERS = frozenset({"awk", "bat", "cat", "grep", "head", "less", "more", "nl", "rg", "sed", "tail"})
+_LOOPS = ("for", "while", "until")
+
+
+def _quote(call: Call, root: str) -> str:
+    return excerpt(call.target.replace("\\", "/").removeprefix(root) if call.tool != "Bash" else call.target)
+
+
+def _quote_all(calls: list[Call], seen: Evidence) -> str:
+    return some([_quote(call, seen.launched_in) for call in {c.target: c for c in calls}.values()])
+
+
+@check(
+    "H1",
+    "Source code reading",
+    "If the agent should judge only the running app, say so and deny it the source. "
+    'If it writes the code, add "H1" to `ignore` in skillhone.toml.',
+)
+def source_reading(seen: Evidence) -> Outcome:
+    if "web" not in seen.project.types:
+        return skip("not a web project")
+
+    def fault(run: Run) -> str | None:
+        reads = [call for call in run.calls if _SOURCE.search(call.target) and _reads_source(call)]
+        return f"{count(len(reads), 'read')} of {_quote_all(reads, seen)}" if reads else None
+
+    outcome = judge_each(seen.runs, "ran", "FAIL", fault)
+    if outcome.offences:
+        outcome.detail += " (meant for agents that test an app from outside, not those that write it)"
+    return outcome
+
+
+def _reads_source(call: Call) -> bool:
+    if call.tool != "Bash":
+        return call.tool in ("Read", "Grep")
+    reading = (words[1:] for words in shell.commands(call.target) if words[0] in _READERS)
+    return any(_SOURCE.search(word) for words in reading for word in words)
+
+
+@check("H2", "Shell loop usage", "Pass all the files to one command, or move the loop into a script.")
+def shell_loops(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        loops = [call for call in run.calls if call.tool == "Bash" and "done" in call.target and _loops(call)]
+        return f"{count(len(loops), 'loop')}: {_quote_all(loops, seen)}" if loops else None
+
+    return judge_each(seen.runs, "ran", "WARN", fault)
+
+
+def _loops(call: Call) -> bool:
+    return any(words[0] in _LOOPS for words in shell.commands(call.target))
+
+
+@check("H3", "Output artifact format", "Show the agent the header to write, such as `## [2026-01-31] Title`.")
+def artifact_format(seen: Evidence) -> Outcome:
+    if "web" not in seen.project.types:
+        return skip("not a web project")
+
+    def written(run: Run) -> list[Call]:
+        return [call for call in run.artifact_writes if call.tool == "Write" and call.target.endswith(".md")]
+
+    def fault(run: Run) -> str | None:
+        bare = [call for call in written(run) if not call.has_header]
+        return (
+            f"{count(len(bare), 'write')} with no ## [title] header: {_quote_all(bare, seen)}"
+            if bare
+            else None
+        )
+
+    return judge_each([run for run in seen.runs if written(run)], "wrote a Markdown artifact", "WARN", fault)
+
+
+@check("H4", "Repeated identical tool calls", "Tell the agent to reuse a result that it already has.")
+def repeated_calls(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        repeats = _repeats(run.calls)
+        if not repeats:
+            return None
+        distinct = {call.fingerprint: call for call in repeats}.values()
+        quoted = [f"{call.tool} {_quote(call, seen.launched_in)}".strip() for call in distinct]
+        return f"{len(repeats):,} of {len(run.calls):,} calls repeated an earlier one: {some(quoted)}"
+
+    return judge_each(seen.runs, "ran", "WARN", fault)
+
+
+def _repeats(calls: list[Call]) -> list[Call]:
+    """Running a test again after an edit, or reading the edited file again, is no repeat."""
+    repeats = []
+    edits = 0
+    last_edit: dict[str, int] = {}
+    made_at: dict[int, int] = {}
+    for call in calls:
+        changed_at = last_edit.get(call.target, 0) if call.tool == "Read" else edits
+        if made_at.get(call.fingerprint, -1) >= changed_at:
+            repeats.append(call)
+        if call.tool in EDIT_TOOLS and call.succeeded:
+            edits = last_edit[call.target] = edits + 1
+        made_at[call.fingerprint] = edits
+    return repeats
+
+
+@check(
+    "H5",
+    "File re-read without edit",
+    "Have the file read once in full, or put the part needed in the prompt.",
+)
+def rereads(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        reads: Counter[str] = Counter()
+        worst: dict[str, tuple[int, Call]] = {}
+        for call in run.calls:
+            if call.tool == "Read":
+                times = reads[call.target] = reads[call.target] + 1
+                if times > worst.get(call.target, (2,))[0]:
+                    worst[call.target] = times, call
+            elif call.tool in EDIT_TOOLS and call.succeeded:
+                reads[call.target] = 0
+        return some(
+            [f"read {_quote(call, seen.launched_in)} {times} times" for times, call in worst.values()]
+        )
+
+    return judge_each(seen.runs, "ran", "WARN", fault)
+
+
+CHECKS = [source_reading, shell_loops, artifact_format, repeated_calls, rereads]

@@ -1,0 +1,140 @@
+"""F: what the agents spent."""
+
+from collections.abc import Callable
+
+from skillhone.lint.wording import count
+from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, judge_each, skip
+from skillhone.transcripts.runs import Run
+from skillhone.transcripts.text import dollars, duration
+
+_LARGEST_MODELS = ("opus", "fable", "mythos")
+
+
+def _outliers(runs: list[Run], fewest: int, unit: str, measure: Callable[[Run], int]) -> Outcome:
+    if len(runs) < fewest:
+        return skip(f"needs {fewest} agents, and {len(runs)} ran")
+    values = sorted(map(measure, runs))
+    median = (values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
+
+    def fault(run: Run) -> str | None:
+        value = measure(run)
+        return f"{value:,} {unit} against a median of {median:,.10g}" if value > 2 * median else None
+
+    return judge_each(runs, "ran", "WARN", fault)
+
+
+@check("F1", "Turn outliers (>2× median)", "Split the task, or cap it with `maxTurns`.")
+def turn_outliers(seen: Evidence) -> Outcome:
+    return _outliers(seen.runs, 4, "turns", lambda run: run.turns)
+
+
+@check("F3", "Cost per output artifact")
+def cost_per_artifact(seen: Evidence) -> Outcome:
+    if not seen.runs:
+        return skip("no agent ran")
+    cost = sum(run.spend.cost_usd for run in seen.runs)
+    writers = sum(bool(run.artifact_writes) for run in seen.runs)
+    if not writers:
+        return Outcome("INFO", None, f"{dollars(cost)} spent, and no declared artifact written")
+    detail = f"{dollars(cost / writers)}: {dollars(cost)} over {count(writers, 'agent')} that wrote one"
+    return Outcome("INFO", cost / writers, detail)
+
+
+@check(
+    "F4",
+    "Context outliers (>2× median peak)",
+    "Name the files to read, and trim long command output, so that less enters the context.",
+)
+def context_outliers(seen: Evidence) -> Outcome:
+    return _outliers(seen.runs, 2, "tokens at its peak", lambda run: run.peak_context)
+
+
+@check("F5", "Duration spread", "Split the longest task, or fold the shortest into its caller.")
+def duration_spread(seen: Evidence) -> Outcome:
+    timed = sorted(((run.duration, run) for run in seen.runs if run.duration), key=lambda pair: pair[0])
+    if len(timed) < 2:
+        return skip("needs 2 agents with a duration")
+    (least, quickest), (most, slowest) = timed[0], timed[-1]
+    spread = most / least
+    if spread <= 5:
+        return Outcome("PASS", spread, f"from {duration(least)} to {duration(most)}")
+    offence = Offence(f"ran for {duration(most)}, and {quickest.label} for {duration(least)}", slowest)
+    return Outcome("WARN", spread, f"the longest took {spread:.1f}× the shortest", [offence])
+
+
+@check(
+    "F6",
+    "Cache hit ratio",
+    "Check that prompt caching is on, and that no step outlasts the cache or changes the model or tools.",
+)
+def cache_hits(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        tokens = run.spend.tokens
+        if tokens.cache_hit_ratio >= 0.3:
+            return None
+        sent = tokens.billed - tokens.output
+        return f"read {tokens.cache_read:,} of {sent:,} tokens from the cache ({tokens.cache_hit_ratio:.0%})"
+
+    eligible = [
+        run
+        for run in seen.runs
+        if run.turns >= 3 and run.spend.tokens.input + run.spend.tokens.cache_read >= 50_000
+    ]
+    return judge_each(eligible, "had 3 turns and 50,000 input tokens", "WARN", fault)
+
+
+@check("F7", "Model right-sizing", "Set `model: haiku` or `model: sonnet` for work that only records.")
+def model_size(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        large = [model for model in run.models if any(name in model for name in _LARGEST_MODELS)]
+        return f"{run.role} role on {large[0]}, for {dollars(run.spend.cost_usd)}" if large else None
+
+    eligible = [run for run in seen.runs if run.role in ("terminal", "writer")]
+    return judge_each(eligible, "with a terminal or writer role ran", "WARN", fault)
+
+
+@check("F8", "Tool churn ratio", "Batch the small calls, or give the agent a script that does them at once.")
+def tool_churn(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        if run.churn <= 10:
+            return None
+        tool, calls = run.tools.most_common(1)[0]
+        return f"{len(run.calls):,} calls to {count(len(run.tools), 'tool')}, {calls:,} of them to {tool}"
+
+    return judge_each([run for run in seen.runs if len(run.calls) >= 10], "made 10 calls", "WARN", fault)
+
+
+@check("F9", "Time-to-first-tool", "Say in the prompt which step comes first, or lower `effort`.")
+def time_to_first_tool(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        wait = run.time_to_first_tool or 0
+        return f"first tool call after {duration(wait)}" if wait > 30 else None
+
+    eligible = [run for run in seen.runs if run.time_to_first_tool is not None]
+    return judge_each(eligible, "called a tool", "WARN", fault)
+
+
+@check(
+    "F10",
+    "Empty (no-tool) turns",
+    "Look for a stop hook or follow-up messages that send the agent back, and ask for that up front.",
+)
+def empty_turns(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        too_many = run.empty_turns >= 3 and run.empty_turns / run.turns > 0.3
+        return f"{run.empty_turns} of {run.turns} turns called no tool" if too_many else None
+
+    return judge_each([run for run in seen.runs if run.turns >= 5], "had 5 turns", "WARN", fault)
+
+
+CHECKS = [
+    turn_outliers,
+    cost_per_artifact,
+    context_outliers,
+    duration_spread,
+    cache_hits,
+    model_size,
+    tool_churn,
+    time_to_first_tool,
+    empty_turns,
+]

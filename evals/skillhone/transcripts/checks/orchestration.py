@@ -1,0 +1,52 @@
+"""O: heuristics that hold an agent's frontmatter against what it did."""
+
+from collections import Counter
+
+from skillhone.lint.wording import count
+from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each
+from skillhone.transcripts.checks.spec import linted
+from skillhone.transcripts.runs import Run
+
+
+@check("O2", "Tool grants right-sized", "List the tools that it needs in its frontmatter.")
+def tool_grants(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        assert run.declared
+        fields = run.declared.component.fields
+        limited = fields.get("tools") is not None or fields.get("disallowedTools") is not None
+        if limited or len(run.calls) < 10 or len(run.tools) > 4:
+            return None
+        used = f"{count(len(run.tools), 'tool')} in {len(run.calls):,} calls"
+        return f"inherits every tool and used {used}; declare tools: {', '.join(sorted(run.tools))}"
+
+    return judge_each([run for run in seen.runs if run.declared], "that ran is declared", "WARN", fault)
+
+
+@check("O3", "Skill preload alignment")
+def preloads(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        assert run.declared
+        preloaded = {name.rpartition(":")[2] for name in run.declared.preloads}
+        invoked = Counter(run.skills)
+        late = [f"{name} ({n}×)" for name, n in invoked.items() if name.rpartition(":")[2] not in preloaded]
+        return f"invoked {', '.join(late)}, which its skills list does not preload" if late else None
+
+    return judge_each([run for run in seen.runs if run.declared], "that ran is declared", "INFO", fault)
+
+
+@check("O5", "Orchestrator prompt size", "Have the caller put the background in a file and pass its path.")
+def prompt_size(seen: Evidence) -> Outcome:
+    def fault(run: Run) -> str | None:
+        size = len(run.thread.prompt)
+        return f"its prompt has {size:,} characters" if size > 5000 else None
+
+    return judge_each(seen.runs, "ran", "WARN", fault)
+
+
+CHECKS = [
+    tool_grants,
+    preloads,
+    linted("O4", "Description quality", "WARN", "Say in the description when to delegate to it.", True),
+    prompt_size,
+    linted("O6", "Destructive skill safety", "WARN", "Set `disable-model-invocation: true`."),
+]

@@ -1,0 +1,119 @@
+"""W: how the agents' work was laid out in time."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from skillhone.lint.wording import count
+from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, skip
+from skillhone.transcripts.runs import Run
+from skillhone.transcripts.text import duration
+from skillhone.transcripts.threads import Thread
+
+Window = tuple[datetime, datetime]
+
+
+def _windows(runs: list[Run]) -> list[Window]:
+    return [(run.start, run.end) for run in runs if run.start and run.end]
+
+
+def _covered(windows: Iterable[Window]) -> float:
+    """The seconds that lie in at least one window."""
+    seconds, reached = 0.0, None
+    for start, end in sorted(windows):
+        start = max(start, reached or start)
+        if end > start:
+            seconds, reached = seconds + (end - start).total_seconds(), end
+    return seconds
+
+
+def _span(windows: list[Window]) -> Window:
+    return min(start for start, _ in windows), max(end for _, end in windows)
+
+
+def _at_work(runs: list[Run]) -> Iterator[set[Thread]]:
+    """At each start, the agents at work. One that waits for its own subagent is not."""
+    active: list[Run] = []
+    for run in runs:
+        if run.start:
+            active = [other for other in active if other.end and other.end > run.start] + [run]
+            waiting = {other.thread.parent for other in active}
+            yield {other.thread for other in active if other.thread not in waiting}
+
+
+def _unless_sequential(seen: Evidence, is_bad: bool, value: float, detail: str) -> Outcome:
+    if seen.project.dag_shape == "sequential":
+        return Outcome("INFO", value, f"{detail}; the declared pipeline is sequential")
+    return Outcome("WARN" if is_bad else "PASS", value, detail)
+
+
+@check("W1", "Total workflow duration")
+def total_duration(seen: Evidence) -> Outcome:
+    if not (windows := _windows(seen.runs)):
+        return skip("no agent ran")
+    wall = _covered([_span(windows)])
+    total = sum(run.duration or 0 for run in seen.runs)
+    return Outcome("INFO", wall, f"{duration(wall)} of wall time, {duration(total)} of agent time")
+
+
+@check("W3", "Parallel efficiency", "Spawn the agents that do not need each other's results in one message.")
+def parallel_efficiency(seen: Evidence) -> Outcome:
+    if (total := len(_windows(seen.runs))) < 2:
+        return skip(f"needs 2 agents, and {total} ran")
+    peak = max(map(len, _at_work(seen.runs)))
+    detail = f"at most {peak:,} of {total:,} agents ran at once ({peak / total:.0%})"
+    return _unless_sequential(seen, peak / total < 0.3, peak / total, detail)
+
+
+@check(
+    "W4",
+    "Sequential bottlenecks",
+    'Run independent agents in the background. If the order is needed, declare it with "Invoked after X".',
+)
+def bottlenecks(seen: Evidence) -> Outcome:
+    if (total := len(_windows(seen.runs))) < 2:
+        return skip(f"needs 2 agents, and {total} ran")
+    in_company: set[Thread | None] = set()
+    for threads in _at_work(seen.runs):
+        if len(threads) > 1:
+            in_company |= threads
+    alone = total - len(in_company)
+    detail = f"{alone:,} of {total:,} agents ran alone ({alone / total:.0%})"
+    return _unless_sequential(seen, alone / total > 0.5, alone / total, detail)
+
+
+@check("W5", "Idle time", "Shorten what the main thread does between agents, or spawn the next one sooner.")
+def idle_time(seen: Evidence) -> Outcome:
+    if not (windows := _windows(seen.runs)):
+        return skip("no agent ran")
+    first, last = _span(windows)
+    waits = [(max(start, first), min(end, last)) for start, end in seen.session.main.waits]
+    idle = max(_covered([(first, last)]) - _covered(windows + waits), 0)
+    wall = _covered(windows) + idle
+    share = idle / wall if wall else 0
+    detail = f"no agent ran for {duration(idle)} of {duration(wall)} ({share:.0%}), waits for the user aside"
+    return Outcome("WARN" if share > 0.2 else "PASS", share, detail)
+
+
+@check("W7", "Spawn-order vs declared DAG", "Give the caller the order, or correct the agent's description.")
+def spawn_order(seen: Evidence) -> Outcome:
+    first = {run.thread.type: run for run in reversed(seen.runs)}
+    edges = [
+        (first[name], run)
+        for run in reversed(first.values())
+        for name in (run.declared.links.upstreams if run.declared else [])
+        if name in first
+    ]
+    if not edges:
+        return skip("no declared upstream ran together with the agent that declares it")
+    offences = [
+        Offence(
+            f"started {duration((upstream.start - run.start).total_seconds())} before {upstream.label}", run
+        )
+        for upstream, run in edges
+        if upstream.start and run.start and upstream.start > run.start
+    ]
+    detail = f"{len(offences)} of {count(len(edges), 'declared edge')} out of order"
+    return Outcome("FAIL" if offences else "PASS", len(offences), detail, offences)
+
+
+CHECKS = [total_duration, parallel_efficiency, bottlenecks, idle_time, spawn_order]

@@ -1,0 +1,108 @@
+"""What an agent's file promises: a status line, files to write, and a role."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_LABEL = r"(?:\*\*(Status)(?::\*\*|\*\*:)|\b(RESULT):)"
+_DECLARED_STATUS = re.compile(_LABEL + r"([^\n]*)")
+_ANY_STATUS = re.compile(_LABEL + r"[^\w\n]{0,12}(\w[\w-]*)")
+_ARTIFACT_LINE = re.compile(r"^[ \t>*+-]*(?:Output|Writes to|Delivers|Artifact)\**:\**([^\n]*)", re.M | re.I)
+_PLACEHOLDER = re.compile(
+    r"<[^<>/]*>|\$?\{[^{}/]*\}|\[[^\[\]/]*\]|\$\w+|YYYY|(?<![A-Z])(?:MM|DD|NN+)(?![A-Z])"
+)
+_DOCUMENT = re.compile(r"[\w>}\]*]\.(?:md|txt|log|jsonl?|ya?ml|csv|html)$")
+_FILE = re.compile(r"[\w>}\]*]\.[A-Za-z][A-Za-z0-9]{0,7}$|[\w>}\]]/$")
+_ROLE_OF_SUFFIX = {"-dev": "producer", "-qa": "reviewer", "-pm": "terminal", "-log": "writer"}
+_ROLE_OF_STATUS = {"signed-off": "reviewer", "complete": "producer"}
+
+
+class Handoff(NamedTuple):
+    """One label, `Status` or `RESULT`, and its values. With none, as in `RESULT: <value>`, any will do."""
+
+    label: str
+    values: tuple[str, ...]
+
+    @property
+    def pattern(self) -> str:
+        values = sorted(self.values, key=len, reverse=True)
+        value = "|".join(map(re.escape, values)) or r"\w[\w-]*"
+        return rf"(?i)\b{self.label}\**:[^\w\n]{{0,12}}({value})(?![\w-])"
+
+    def __str__(self) -> str:
+        label = "**Status:**" if self.label == "Status" else "RESULT:"
+        return f"{label} {' | '.join(self.values) or '<value>'}"
+
+
+def handoffs(body: str) -> list[Handoff]:
+    values: dict[str, list[str]] = {}
+    for status, result, rest in _DECLARED_STATUS.findall(body):
+        if re.search(r"\w", rest):
+            values.setdefault(status or result, []).extend(_values(rest))
+    return [Handoff(label, tuple(dict.fromkeys(found))) for label, found in values.items()]
+
+
+def _values(text: str) -> list[str]:
+    text = text.strip()
+    if text.count("`") % 2:
+        text = text.partition("`")[0]  # The line was quoted in a sentence.
+    text = re.sub(r"\([^()]*\)", "", text)
+    choices = re.split(r"[|/,]|\bor\b", re.split(r"\s[-–—]\s|[.;:](?:\s|$)", text)[0])
+    if len(choices) == 1 and text.lstrip("`* ").startswith(("<", "[", "{", "$")):
+        return []
+    phrases = (re.findall(r"\w[\w-]*", re.sub(r"<[^<>]*>", "", choice)) for choice in choices)
+    # More than two words are a value and its explanation.
+    return [" ".join(words) if len(words) <= 2 else words[0] for words in phrases if words]
+
+
+def status_in(text: str, declared: list[Handoff]) -> str | None:
+    """The last status in a reply. An agent that declares its values must use one of them."""
+    if not declared:
+        found = [value for _, _, value in _ANY_STATUS.findall(text)]
+        return found[-1] if found else None
+    matches = [match for handoff in declared for match in re.finditer(handoff.pattern, text)]
+    return max(matches, key=lambda match: match.start())[1] if matches else None
+
+
+def declared_artifacts(body: str) -> list[str]:
+    """The paths on lines such as `Output: docs/spec.md`. `Output: a Node.js script` declares none."""
+    paths = []
+    for rest in _ARTIFACT_LINE.findall(body):
+        words = [word for word in _words(rest) if word not in ("and", "or")]
+        for word in words:
+            if not _FILE.search(word) or "://" in word:
+                break
+            if "/" in word or _DOCUMENT.search(word) or f"`{word}`" in rest or word == words[-1]:
+                paths.append(word)
+    return paths
+
+
+def log_artifacts(body: str) -> list[str]:
+    """The files that a `-log` skill writes: those it declares, or else the documents it names."""
+    named = [word for word in _words(body) if _DOCUMENT.search(word) and "://" not in word]
+    return declared_artifacts(body) or named
+
+
+def _words(text: str) -> list[str]:
+    words = (word.removeprefix("**").rstrip(".:*") for word in re.split(r"[\s,;()`'\"]", text))
+    return [word for word in words if word]
+
+
+def is_artifact(path: str, declared: Iterable[str]) -> bool:
+    """Whether `path` ends with a declared path, in which `<name>`, `{name}` and `*` stand for anything."""
+    path = "/" + path.replace("\\", "/")
+    return any(fnmatch.fnmatchcase(path, f"*/{as_glob(each)}") for each in declared)
+
+
+def as_glob(declared: str) -> str:
+    pattern = _PLACEHOLDER.sub("*", declared.replace("\\", "/")).replace("**/", "*")
+    pattern = re.sub(r"^(?:[.~*]?/|\.\./)+", "", pattern)
+    return pattern + "*" if pattern.endswith("/") else pattern
+
+
+def role(name: str, declared: list[Handoff]) -> str:
+    values = {value.lower() for handoff in declared for value in handoff.values}
+    by_name = (role for suffix, role in _ROLE_OF_SUFFIX.items() if name.endswith(suffix))
+    by_status = (role for status, role in _ROLE_OF_STATUS.items() if status in values)
+    return next(by_name, None) or next(by_status, "unknown")

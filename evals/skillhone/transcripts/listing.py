@@ -1,0 +1,63 @@
+"""A list of sessions to choose from."""
+
+import contextlib
+import os
+from datetime import datetime
+
+from msgspec import Struct
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.jobs import store
+from skillhone.jobs.progress import Progress, no_progress
+from skillhone.transcripts.locate import SessionFiles, sessions_in
+from skillhone.transcripts.session import Prices, read_session, spend
+from skillhone.transcripts.text import excerpt
+
+
+class SessionRow(Struct):
+    session_id: str
+    path: str
+    # Of its last message.
+    date: datetime | None
+    first_prompt: str
+    agents: int
+    cost_usd: float
+
+
+def list_sessions(
+    sessions: list[SessionFiles], prices: Prices, progress: Progress = no_progress
+) -> list[SessionRow]:
+    """Reads only the sessions that changed since the last call."""
+    if not sessions:
+        return []
+    # One file for a project, written anew, so that an excerpt does not outlive its transcript there.
+    cache = store.folder("transcripts") / f"{store.digest(os.path.dirname(sessions[0].main))}.json"
+    known = store.load(cache, dict[str, SessionRow]) or {}
+    rows = {}
+    for done, files in enumerate(sessions):
+        progress(done, len(sessions), files.id)
+        stamps = [(stat.st_size, stat.st_mtime_ns) for stat in map(os.stat, files.paths)]
+        key = store.digest(files.main, stamps, dict(prices))
+        rows[key] = known.get(key) or _row(files, prices)
+    if rows != known:
+        with contextlib.suppress(SkillhoneError):  # Without the cache the list is only slower.
+            store.save(cache, rows)
+    return list(rows.values())
+
+
+def with_agents(files: SessionFiles) -> SessionFiles:
+    """This session if an agent ran in it, or else the newest one beside it in which one did."""
+
+    def has_agents(candidate: SessionFiles) -> bool:
+        return bool(read_session(candidate, {}).agents)
+
+    if has_agents(files):
+        return files
+    return next(filter(has_agents, sessions_in(os.path.dirname(files.main))), files)
+
+
+def _row(files: SessionFiles, prices: Prices) -> SessionRow:
+    session = read_session(files, prices)
+    last = max(session.main.times, default=None)
+    cost = spend(session.replies()).cost_usd
+    return SessionRow(files.id, files.main, last, excerpt(session.main.prompt), len(session.agents), cost)

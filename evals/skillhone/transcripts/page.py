@@ -1,0 +1,90 @@
+"""The report as one HTML page, with no script and nothing to fetch."""
+
+import itertools
+from collections import Counter
+
+import jinja2
+
+from skillhone.lint.escape import for_terminal
+from skillhone.transcripts import text
+from skillhone.transcripts.charts import Chart, Clock, Line, axis, chart
+from skillhone.transcripts.checks import GROUPS
+from skillhone.transcripts.report import Report
+
+_COLOURS = 8
+
+
+def to_html(report: Report) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("skillhone.transcripts", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        # Escaping leaves controls and bidirectional overrides in.
+        finalize=lambda value: for_terminal(value) if type(value) is str else value,
+    )
+    environment.filters.update(
+        dollars=text.dollars,
+        duration=text.duration,
+        figure=text.figure,
+        some=text.some,
+        when=text.when,
+        number="{:,}".format,
+        percent="{:.0%}".format,
+    )
+    costs: dict[str, float] = {}
+    for agent in report.agents:
+        costs[agent.agent_type] = costs.get(agent.agent_type, 0) + agent.cost_usd
+    costs = dict(sorted(costs.items(), key=lambda pair: -pair[1]))
+    colours = {name: min(rank, _COLOURS) for rank, name in enumerate(costs)}
+    ends = (
+        moment for agent in (report.main, *report.agents) for moment in (agent.started_at, agent.ended_at)
+    )
+    clock = Clock([*ends, *(turn.at for turns in report.turns.values() for turn in turns)])
+    return environment.get_template("page.html").render(
+        report=report,
+        groups=GROUPS,
+        violations=report.violations(),
+        costs=costs,
+        spawns=Counter(agent.agent_type for agent in report.agents),
+        colours=colours,
+        clock=clock,
+        context_charts=[_agent_context(report, colours), _main_context(report, clock)],
+        cost_chart=_cost(report, clock),
+    )
+
+
+def _tokens(amount: float) -> str:
+    return f"{amount / 1000:,g}k" if amount >= 1000 else f"{amount:g}"
+
+
+def _agent_context(report: Report, colours: dict[str, int]) -> Chart:
+    longest, ticks = axis(
+        max((agent.turns for agent in report.agents), default=0), "{:g}".format, least_step=1
+    )
+    lines = [
+        Line(
+            agent.label,
+            colours[agent.agent_type],
+            [(100 * n / longest, turn.context) for n, turn in enumerate(report.turns[agent.agent_id], 1)],
+        )
+        for agent in report.agents
+    ]
+    return chart("Each agent's tokens, by turn", ticks, lines, _tokens)
+
+
+def _main_context(report: Report, clock: Clock) -> Chart:
+    points = sorted((clock.position(turn.at), float(turn.context)) for turn in report.turns["main"])
+    return chart(
+        "The main thread's tokens, over time", clock.ticks(), [Line("main", "main", points)], _tokens
+    )
+
+
+def _cost(report: Report, clock: Clock) -> Chart:
+    turns = sorted((turn for turns in report.turns.values() for turn in turns), key=lambda turn: turn.at)
+    totals = itertools.accumulate(turn.cost for turn in turns)
+    # Of the turns that fall on one pixel, the last is enough.
+    points = {round(clock.position(turn.at), 1): total for turn, total in zip(turns, totals, strict=True)}
+    line = Line("session", "main", [(0, 0), *points.items()])
+    return chart("The session's cost, over time", clock.ticks(), [line], "${:,g}".format)

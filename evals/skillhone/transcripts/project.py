@@ -1,0 +1,106 @@
+"""What the project's files declare about the agents that ran in it."""
+
+import os
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from skillhone.claude import scopes
+from skillhone.claude.components import Component
+from skillhone.claude.tool_lists import split_tools, strings
+from skillhone.claude.workspace import Workspace
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Finding
+from skillhone.lint.linter import Linter
+from skillhone.transcripts import contracts, dag
+from skillhone.transcripts.locate import config_folder
+
+_INDICATORS = {
+    "web": r"package\.json|.*\.[jt]s",
+    "docker": "Dockerfile",
+    "python": r"requirements\.txt|.*\.py",
+}
+
+
+class Declared(NamedTuple):
+    component: Component
+    # As reports show it.
+    path: str
+    role: str
+    handoffs: list[contracts.Handoff]
+    artifacts: list[str]
+    preloads: list[str]
+    links: dag.Links
+
+
+class Lookup:
+    """Finds a skill's or an agent's file by the name that a transcript uses."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.projects = workspace.projects_around(workspace.root)
+        self._personal = scopes.Project(workspace, config_folder())
+
+    def find(self, name: str, *, agent: bool = False) -> Component | None:
+        places: list[scopes.Scope] = [*self.projects, self._personal]
+        if ":" in name:
+            # Only now, as finding the plugins walks the whole tree.
+            places += [plugin for plugin in self._plugins if name.startswith(plugin.prefix)]
+        found = (scope.find(name.removeprefix(scope.prefix), agent=agent) for scope in places)
+        return next(filter(None, found), None)
+
+    def shown(self, path: str) -> str:
+        """Relative to the project where it can be, with `/`."""
+        try:
+            return os.path.relpath(path, self.workspace.root).replace(os.sep, "/")
+        except ValueError:  # On another drive.
+            return path
+
+    @cached_property
+    def _plugins(self) -> list[scopes.Scope]:
+        return list(self.workspace.plugins)
+
+
+class Project:
+    """The pipeline is made of the project's own agents, and of those of any plugin whose agents ran."""
+
+    def __init__(self, workspace: Workspace, config: Config, spawned: Iterable[str]) -> None:
+        self.root = workspace.root
+        self.config = config
+        self.lookup = Lookup(workspace)
+        ran = [agent for name in sorted(set(spawned)) if (agent := self.lookup.find(name, agent=True))]
+        self._scopes = [
+            *self.lookup.projects,
+            *dict.fromkeys(agent.scope for agent in ran if agent.in_plugin),
+        ]
+        self.agent_files = [
+            each for scope in self._scopes for each in scope.components if each.kind == "agent"
+        ]
+        agents = {agent.qualified_name: agent for agent in [*reversed(self.agent_files), *ran]}
+        # Inside a plugin, an agent may be named without the prefix.
+        spellings = {agent.name: name for name, agent in agents.items()} | {name: name for name in agents}
+        self.agents = {name: self._discover(agents[name], spellings) for name in sorted(agents)}
+        self.dag_shape = dag.shape({name: agent.links for name, agent in self.agents.items()})
+        names = workspace.files.folder(self.root).files
+        self.types = [
+            kind for kind, pattern in _INDICATORS.items() if any(re.fullmatch(pattern, n) for n in names)
+        ]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        files = [file for scope in self._scopes for file in scope.files.values()]
+        return Linter(self.lookup.workspace, self.config).check(files)
+
+    def _discover(self, agent: Component, spellings: dict[str, str]) -> Declared:
+        preloads = [name for _, text in strings(agent.document, "skills") for name in split_tools(text)]
+        artifacts = contracts.declared_artifacts(agent.body)
+        for name in dict.fromkeys([*preloads, *re.findall(r"(?<![\w:-])[\w:-]*-log(?![\w-])", agent.body)]):
+            if name.endswith("-log") and (skill := agent.scope.find(name) or self.lookup.find(name)):
+                artifacts += contracts.log_artifacts(skill.body)
+        handoffs = contracts.handoffs(agent.body)
+        links = dag.links(agent.qualified_name, agent.description, agent.body, spellings)
+        role = contracts.role(agent.name, handoffs)
+        return Declared(
+            agent, self.lookup.shown(agent.path), role, handoffs, [*dict.fromkeys(artifacts)], preloads, links
+        )

@@ -1,0 +1,67 @@
+"""One spawn of an agent, beside what its file declares."""
+
+from collections import Counter
+from datetime import datetime
+
+from skillhone.transcripts import contracts
+from skillhone.transcripts.project import Declared
+from skillhone.transcripts.session import spend
+from skillhone.transcripts.threads import EDIT_TOOLS, Thread
+
+
+class Run:
+    """The measures that the checks and the report share."""
+
+    def __init__(self, thread: Thread, label: str, declared: Declared | None) -> None:
+        self.thread = thread
+        self.label = label
+        self.declared = declared
+        self.path = declared.path if declared else None
+        self.role = declared.role if declared else "unknown"
+        self.handoffs = declared.handoffs if declared else []
+        self.artifacts = declared.artifacts if declared else []
+
+        replies = list(thread.replies.values())
+        self.spend = spend(replies)
+        self.turns = len(replies)
+        self.empty_turns = sum(not reply.calls_a_tool for reply in replies)
+        self.peak_context = max((reply.context for reply in replies), default=0)
+        self.models = [model for model, _ in Counter(reply.model for reply in replies).most_common()]
+        self.last_text = replies[-1].text if replies else ""
+        self.status = contracts.status_in(self.last_text, self.handoffs)
+        self.finished = bool(replies) and not replies[-1].calls_a_tool
+
+        self.calls = list(thread.calls.values())
+        self.tools = Counter(call.tool for call in self.calls)
+        self.churn = len(self.calls) / (len(self.tools) or 1)
+        self.skills = [
+            call.target.lstrip("/") for call in self.calls if call.tool == "Skill" and call.succeeded
+        ]
+        self.artifact_writes = [
+            call
+            for call in self.calls
+            if call.tool in EDIT_TOOLS
+            and call.succeeded
+            and contracts.is_artifact(call.target, self.artifacts)
+        ]
+
+        self.start = min(thread.times, default=None)
+        self.end = max(thread.times, default=None)
+        self.duration = _seconds(self.start, self.end)
+        self.time_to_first_tool = _seconds(thread.prompted_at, self.calls[0].at if self.calls else None)
+
+
+def labels(threads: list[Thread]) -> list[str]:
+    """Each agent's type, numbered when the type ran more than once."""
+    types = [thread.type or "unknown" for thread in threads]
+    totals = Counter(types)
+    so_far: Counter[str] = Counter()
+    numbered = []
+    for name in types:
+        so_far[name] += 1
+        numbered.append(f"{name} ({so_far[name]})" if totals[name] > 1 else name)
+    return numbered
+
+
+def _seconds(start: datetime | None, end: datetime | None) -> float | None:
+    return max((end - start).total_seconds(), 0) if start and end else None

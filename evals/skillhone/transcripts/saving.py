@@ -1,0 +1,28 @@
+"""Writes a report in each of its formats."""
+
+import os
+import re
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.lint.atomic import write_atomically
+from skillhone.transcripts.markdown import to_markdown
+from skillhone.transcripts.page import to_html
+from skillhone.transcripts.report import Report, to_json
+
+
+def save_report(report: Report, folder: str) -> dict[str, str]:
+    """The paths written, under "json", "markdown" and "html". The files are named after the target."""
+    stem = os.path.join(folder, re.sub(r"[^\w.-]+", "-", report.target).strip(".-")[:60] or "report")
+    paths = {"json": f"{stem}.json", "markdown": f"{stem}-agent-eval.md", "html": f"{stem}-agent-eval.html"}
+    _refuse_to_replace_other_json(paths["json"])
+    for path, render in zip(paths.values(), (to_json, to_markdown, to_html), strict=True):
+        write_atomically(path, render(report).encode(errors="replace"))
+    return paths
+
+
+def _refuse_to_replace_other_json(path: str) -> None:
+    """The target `package` must not cost the user a package.json."""
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            if b'"dag_shape"' not in file.read(1 << 16):
+                raise SkillhoneError(f"{path} exists and is not a report. Choose another target or folder.")

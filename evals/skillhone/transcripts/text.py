@@ -1,0 +1,35 @@
+"""Wording that the checks and the reports share."""
+
+from datetime import datetime
+
+
+def excerpt(text: str, length: int = 80) -> str:
+    """Transcripts are private, so a report quotes no more than this."""
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
+
+
+def some(items: list[str], most: int = 3, separator: str = ", ") -> str:
+    more = f"{separator}and {len(items) - most:,} more" if len(items) > most else ""
+    return separator.join(items[:most]) + more
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds:.2g} s"
+    return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def figure(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def when(moment: datetime | None) -> str:
+    """In the reader's time zone."""
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else "-"

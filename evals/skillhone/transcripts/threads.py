@@ -1,0 +1,256 @@
+"""One conversation: the main thread, or a subagent's."""
+
+import re
+from datetime import datetime
+
+import msgspec
+from msgspec import Struct
+
+from skillhone.claude.known.prices import Usage
+from skillhone.transcripts.records import Attachment, Block, Message, Meta, Record, spawned_agent_id, texts
+
+SPAWN_TOOLS = frozenset({"Agent", "Task"})
+EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "NotebookEdit", "Write"})
+
+# The input that says what a call is about. For other tools it is `file_path`.
+_TARGET = {
+    "Agent": "subagent_type",
+    "Bash": "command",
+    "Glob": "pattern",
+    "Grep": "path",
+    "NotebookEdit": "notebook_path",
+    "Skill": "skill",
+    "Task": "subagent_type",
+    "WebFetch": "url",
+    "WebSearch": "query",
+}
+_ASKS_THE_USER = frozenset({"AskUserQuestion", "ExitPlanMode"})
+# Text that Claude Code puts into user records.
+_NOT_TYPED = (
+    "<bash-",
+    "<ide_",
+    "<local-command-",
+    "<system-reminder>",
+    "<task-notification>",
+    "[Request interrupted",
+)
+_COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>")
+_HEADER = re.compile(r"^## \[[^\]\n]+\]", re.MULTILINE)
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
+
+
+class Prompt(Struct):
+    """What the user typed."""
+
+    id: str
+    text: str
+    at: datetime | None
+    # The agents named with `@`.
+    mentions: list[str] = []
+
+
+class Reply(Struct, gc=False):
+    model: str
+    usage: Usage
+    at: datetime | None
+    # The skill that Claude Code attributes it to.
+    skill: str | None
+    text: str = ""
+    calls_a_tool: bool = False
+    ended: bool = False
+    cost: float = 0
+
+    @property
+    def context(self) -> int:
+        usage = self.usage
+        cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
+        return usage.input_tokens + usage.output_tokens + cached
+
+
+class Call(Struct, gc=False):
+    id: str
+    tool: str
+    target: str
+    # Equal for equal inputs, in whatever order their keys are.
+    fingerprint: int
+    at: datetime | None
+    origin: Prompt | None
+    # None until its result is seen.
+    succeeded: bool | None = None
+    # Whether a Write holds a line such as `## [title]`.
+    has_header: bool = False
+
+
+class Spawn(Struct):
+    call: Call
+    prompt: str
+    description: str
+    agent_id: str = ""
+
+
+class Thread:
+    """Built by `add`, one record at a time. It keeps no tool output and no file content."""
+
+    def __init__(self, id: str, meta: Meta, seen: set[str], origins: dict[str, Prompt]) -> None:
+        self.id = id
+        self.meta = meta
+        self.type = meta.agent_type or ""
+        self.description = meta.description or ""
+        self.parent: Thread | None = None
+        self.spawn: Spawn | None = None
+        self.prompt = ""
+        self.prompted_at: datetime | None = None
+        # The user's prompt that the work in hand goes back to.
+        self.origin: Prompt | None = None
+        self.replies: dict[str, Reply] = {}
+        self.calls: dict[str, Call] = {}
+        self.spawns: dict[str, Spawn] = {}
+        self.preloaded: list[str] = []
+        self.times: list[datetime] = []
+        self.retries = 0
+        self.api_errors = 0
+        self.waits: list[tuple[datetime, datetime]] = []
+        # These two are shared by all the threads of a session.
+        self._seen = seen
+        self._origins = origins
+
+    def add(self, record: Record) -> None:
+        if record.type == "assistant" and record.message:
+            if not self._add_reply(record, record.message):
+                return
+        elif record.type == "user" and record.message:
+            self._add_user(record, record.message.content)
+        elif record.type == "attachment" and record.attachment:
+            self._add_attachment(record, record.attachment)
+            return
+        elif record.subtype == "api_error":
+            self.retries += 1
+        else:
+            return
+        if record.timestamp:
+            self.times.append(record.timestamp)
+
+    def _add_reply(self, record: Record, message: Message) -> bool:
+        """A reply is spread over one record for each block. False when it is another thread's."""
+        if record.is_api_error_message or message.model == "<synthetic>":
+            self.api_errors += record.is_api_error_message
+            return True
+        key = message.id or record.uuid
+        usage = message.usage or Usage()
+        reply = self.replies.get(key)
+        if reply is None:
+            if key in self._seen:
+                return False
+            self._seen.add(key)
+            reply = Reply(message.model, usage, record.timestamp, record.attribution_skill)
+            self.replies[key] = reply
+        elif usage.output_tokens >= reply.usage.output_tokens:
+            reply.usage = usage
+        if message.stop_reason:
+            reply.ended = True
+        blocks = [Block("text", message.content)] if isinstance(message.content, str) else message.content
+        for block in blocks:
+            if block.type == "tool_use":
+                reply.calls_a_tool = True
+                self._add_call(block, record.timestamp)
+            elif block.type == "text":
+                reply.text = f"{reply.text}\n{block.text}" if reply.text else block.text
+        return True
+
+    def _add_call(self, block: Block, at: datetime | None) -> None:
+        tool = block.name
+        given = block.input if isinstance(block.input, dict) else {}
+        target = str(given.get(_TARGET.get(tool, "file_path")) or "")
+        call = Call(block.id, tool, target, hash((tool, _encode_sorted(given))), at, self.origin)
+        self.calls[block.id] = call
+        if tool == "Write":
+            call.has_header = bool(_HEADER.search(str(given.get("content"))))
+        elif tool in SPAWN_TOOLS:
+            self.spawns[block.id] = Spawn(
+                call, str(given.get("prompt", "")), str(given.get("description", ""))
+            )
+
+    def _add_user(self, record: Record, content: str | list[Block]) -> None:
+        has_text = isinstance(content, str)
+        for block in () if isinstance(content, str) else content:
+            if block.type != "tool_result":
+                has_text = True
+            elif call := self.calls.get(block.tool_use_id):
+                call.succeeded = not block.is_error
+                if call.tool in SPAWN_TOOLS:
+                    self.spawns[call.id].agent_id = spawned_agent_id(record)
+                elif call.tool in _ASKS_THE_USER and call.at and record.timestamp:
+                    self.waits.append((call.at, record.timestamp))
+        if has_text and not record.is_compact_summary:
+            self._add_text(record, texts(content))
+
+    def _add_text(self, record: Record, parts: list[str]) -> None:
+        self.origin = self._origins.get(record.prompt_id or "", self.origin)
+        first = parts[0] if parts else ""
+        if record.is_meta and "<skill-format>" in first and (skill := _COMMAND.search(first)):
+            self.preloaded.append(skill[1])
+        elif not self.prompt:
+            self.prompt, self.prompted_at = "\n".join(parts), record.timestamp
+
+    def _add_attachment(self, record: Record, attachment: Attachment) -> None:
+        """Only those of the main thread matter."""
+
+
+class MainThread(Thread):
+    """Also knows what the user typed, and what was on offer."""
+
+    def __init__(self, seen: set[str], origins: dict[str, Prompt]) -> None:
+        super().__init__("main", Meta(), seen, origins)
+        # The slash commands that ran a skill.
+        self.commands: list[Prompt] = []
+        self.listed_skills: set[str] = set()
+        self.listed_agents: set[str] = set()
+        self._command: Prompt | None = None
+
+    def _add_text(self, record: Record, parts: list[str]) -> None:
+        command, self._command = self._command, None
+        text = _typed(parts)
+        if text and record.is_meta and command:
+            # A skill's body follows its command. Built-in commands, such as /compact, have none.
+            self.commands.append(command)
+            self._begin(command)
+        elif text and not record.is_meta and (not record.origin or record.origin.kind == "human"):
+            if self.times and record.timestamp:
+                self.waits.append((self.times[-1], record.timestamp))
+            prompt = Prompt(record.uuid, _untagged(text), record.timestamp)
+            self._origins[record.prompt_id or prompt.id] = prompt
+            if text.startswith("<command-"):
+                self._command = prompt
+            else:
+                self._begin(prompt)
+        if record.prompt_id and self.origin:
+            # A task notification opens a new id, but it goes on with the last prompt.
+            self._origins[record.prompt_id] = self._command or self.origin
+
+    def _begin(self, prompt: Prompt) -> None:
+        self.prompt = self.prompt or prompt.text
+        self.origin = prompt
+
+    def _add_attachment(self, record: Record, attachment: Attachment) -> None:
+        if attachment.type == "skill_listing":
+            self.listed_skills.update(attachment.names)
+        elif attachment.type == "agent_listing_delta":
+            self.listed_agents.update(attachment.added_types)
+        elif attachment.type == "agent_mention" and self.origin:
+            self.origin.mentions.append(attachment.agent_type)
+        elif attachment.command_mode == "prompt" and (text := _typed(texts(attachment.prompt))):
+            # Typed while Claude was working.
+            self._begin(Prompt(record.uuid, text, record.timestamp))
+
+
+def _typed(parts: list[str]) -> str:
+    return "\n".join(part for part in parts if not part.lstrip().startswith(_NOT_TYPED)).strip()
+
+
+def _untagged(text: str) -> str:
+    """A slash command as it was typed."""
+    name = text.startswith("<command-") and _COMMAND.search(text)
+    if not name:
+        return text
+    arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
+    return f"/{name[1]} {arguments}".strip()

@@ -1,0 +1,120 @@
+"""Count how each skill and agent was used, over all of this project's sessions.
+
+Shows how often the model chose it, how often you typed it, what it cost, and which ones were offered
+to the model and never used. Run it in the folder where you start Claude Code. Nothing leaves the machine.
+
+Examples:
+  skillhone usage
+  skillhone usage --format json
+  skillhone usage --export-evals deploy
+  skillhone usage --export-evals deploy --pick 1,3-5
+"""
+
+import argparse
+import os
+import sys
+import textwrap
+from collections.abc import Iterator
+
+import msgspec
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.workspace import Workspace
+from skillhone.cli.progress import progress_bar
+from skillhone.cli.transcript_text import ask_numbers, can_ask, parse_numbers, table
+from skillhone.lint.config import load_config
+from skillhone.lint.escape import for_terminal
+from skillhone.lint.wording import count
+from skillhone.transcripts import export
+from skillhone.transcripts.locate import SessionFiles, project_sessions
+from skillhone.transcripts.project import Lookup
+from skillhone.transcripts.text import dollars, when
+from skillhone.transcripts.usage import Row, UsageReport, count_usage
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--format", choices=["text", "json"], default="text")
+    add(
+        "--export-evals",
+        metavar="SKILL",
+        help="show the prompts that led to a skill, to add to its evals.json",
+    )
+    add("--pick", metavar="NUMBERS", help="the prompts to add, such as 1,3-5 or all, instead of being asked")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.pick is not None and args.export_evals is None:
+        raise SkillhoneError("--pick goes with --export-evals SKILL")
+    root = os.getcwd()
+    config = load_config(root)
+    workspace = Workspace(root, excluded=config.excluded)
+    sessions = project_sessions(root)
+    if args.export_evals is not None:
+        _export(args, sessions, Lookup(workspace))
+        return 0
+    with progress_bar("Reading sessions") as progress:
+        report = count_usage(sessions, workspace, config.prices, progress)
+    print(_json(report) if args.format == "json" else "\n\n".join(_paragraphs(report)))
+    return 0
+
+
+def _paragraphs(report: UsageReport) -> Iterator[str]:
+    def cells(row: Row) -> list[str]:
+        return [
+            row.name,
+            *map(str, (row.by_model, row.by_user, row.preloaded)),
+            dollars(row.cost_usd),
+            when(row.last_used),
+        ]
+
+    yield f"{count(report.sessions, 'session')}, {dollars(report.cost_usd)} in all"
+    for kind, rows in (("Skill", report.skills), ("Agent", report.agents)):
+        if used := [cells(row) for row in rows if row.uses or row.cost_usd]:
+            yield table([kind, ">By model", ">By user", ">Preloaded", ">Cost", "Last used"], used)
+        idle = [row for row in rows if row.never_used]
+        for whose, names in (
+            ("Your", [row.name for row in idle if row.path]),
+            ("Other", [row.name for row in idle if not row.path]),
+        ):
+            if names:
+                line = for_terminal(f"{whose} {kind.lower()}s, listed and never used: {', '.join(names)}")
+                yield textwrap.fill(line, 100, subsequent_indent="  ", break_on_hyphens=False)
+    yield from (for_terminal(f"Note: {note}") for note in report.notes)
+
+
+def _export(args: argparse.Namespace, sessions: list[SessionFiles], lookup: Lookup) -> None:
+    skill = export.find_skill(args.export_evals, lookup)
+    with progress_bar("Reading sessions") as progress:
+        prompts = export.real_prompts(sessions, skill, progress)
+    asks = args.pick is None and args.format == "text" and can_ask()
+    if args.format == "text" and args.pick is None:
+        print("\n".join(_prompt_lines(prompts)), file=sys.stderr if asks else sys.stdout)
+    picked: list[int] = []
+    if prompts and asks:
+        picked = ask_numbers("Add which? (such as 1,3-5 or all; Enter for none) ", len(prompts), several=True)
+    elif prompts and args.pick is not None:
+        picked = parse_numbers(args.pick, len(prompts))
+    path, added = export.add_to_evals(skill, [prompts[index].query for index in picked])
+    path = lookup.shown(path)
+    if args.format == "json":
+        print(_json({"skill": skill.qualified_name, "prompts": prompts, "path": path, "added": added}))
+    elif picked or args.pick is not None:
+        print(for_terminal(f"Added {count(len(added), 'new prompt')} to {path}"))
+    elif prompts and not asks:
+        print("Nothing was written. Add prompts with --pick, such as --pick 1,3-5.", file=sys.stderr)
+
+
+def _prompt_lines(prompts: list[export.RealPrompt]) -> Iterator[str]:
+    if not prompts:
+        yield "No prompt in these sessions led to this skill."
+    for number, prompt in enumerate(prompts, 1):
+        how = "chosen by the model" if prompt.how == "model" else "typed after the command"
+        known = ", already in its evals" if prompt.in_evals else ""
+        yield f"{number:>3}. {when(prompt.date)}, {how}, {count(prompt.times, 'time')}{known}"
+        # In full, because this is the text that goes into the repository.
+        yield from (f"     > {for_terminal(line)}" for line in prompt.query.splitlines())
+
+
+def _json(data: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(data)).decode()
