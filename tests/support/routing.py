@@ -1,8 +1,12 @@
 """A small marketplace, and a stand-in model that routes as its queries tell it to."""
 
+import json
 import os
+from contextlib import suppress
+from pathlib import Path
 
 from support import sandbox
+from support.standin import Reply, call, say
 
 
 def use_standin(monkeypatch, home, standin):
@@ -11,3 +15,55 @@ def use_standin(monkeypatch, home, standin):
         monkeypatch.delenv(name)
     for name, value in sandbox.clean_env(home, standin).items():
         monkeypatch.setenv(name, value)
+
+
+def skill(description, **fields):
+    lines = "".join(f"{key.replace('_', '-')}: {value}\n" for key, value in fields.items())
+    return f"---\ndescription: {description}\n{lines}---\nDo the job.\n"
+
+
+def evals(yes=(), no=()):
+    queries = [(query, True) for query in yes] + [(query, False) for query in no]
+    return json.dumps([{"query": query, "should_trigger": wanted} for query, wanted in queries], indent=2)
+
+
+def marketplace(root, **queries):
+    """Plugins `a` and `b`, each with a skill `deploy`. `a=evals(...)` gives that one its evals.json."""
+    for plugin in "ab":
+        files = {
+            ".claude-plugin/plugin.json": json.dumps({"name": plugin}),
+            "skills/deploy/SKILL.md": skill(f"Deploys the {plugin} service"),
+        }
+        if plugin in queries:
+            files["skills/deploy/evals/evals.json"] = queries[plugin]
+        sandbox.write(root / "plugins" / plugin, files)
+
+
+def query_of(request):
+    """The last query, which starts with `Q `."""
+    return [line for text in request.texts for line in text.splitlines() if line.startswith("Q ")][-1]
+
+
+def obey(request):
+    """`Q use NAME` calls a skill, `Q status 429` fails, `Q hang` never answers, `Q bash` keeps trying Bash."""
+    if "\nQ " not in "\n" + request.text:
+        return say("Hello.")
+    _, verb, *rest = query_of(request).split()
+    if verb == "use":
+        return call("Skill", {"skill": rest[0]})
+    if verb == "status":
+        return Reply(status=int(rest[0]), headers={"retry-after": "0"})
+    if verb == "bash":
+        return call("Bash", {"command": "true"})
+    return say("Here you are.", delay=600 if verb == "hang" else 0)
+
+
+def claude_processes(home):
+    """The ids of the Claude Code processes that run with this HOME."""
+    found = []
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            is_claude = (folder / "exe").readlink().name == "claude"
+            if is_claude and f"HOME={home}".encode() in (folder / "environ").read_bytes().split(b"\0"):
+                found.append(int(folder.name))
+    return found

@@ -1,0 +1,182 @@
+"""The queries that `skillhone routing` runs. Claude Code itself never reads these files."""
+
+from collections.abc import Iterator
+
+from skillhone.claude.components import Component, File
+from skillhone.claude.scopes import Scope
+from skillhone.lint import eval_queries
+from skillhone.lint.config import Config
+from skillhone.lint.eval_queries import Query
+from skillhone.lint.findings import Problem, Related
+from skillhone.lint.registry import rule
+from skillhone.lint.wording import code
+
+_CONSEQUENCE = "Until then, the skill counts as having no evals and `skillhone routing` does not run."
+
+
+@rule("evals-missing", "info", on="skill")
+def evals_missing(skill: Component, config: Config) -> Iterator[Problem]:
+    """A skill has no routing evals.
+
+    Nothing tests whether Claude picks it, so an edit to any description can take its prompts unnoticed.
+    With a coverage threshold this is a warning, and at 100 an error. A skill that only the user can
+    invoke needs none.
+
+    With: .claude/skills/deploy/SKILL.md
+        ---
+        description: Deploys the service. Use when the user wants to ship.
+        ---
+    Bad: .claude/skills/deploy/evals/README.md
+        To do.
+    Good: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship this to staging", "should_trigger": true}]
+    """
+    if not eval_queries.needs_evals(skill) or eval_queries.has_evals(skill):
+        return
+    if any(eval_queries.read(document).faults for document in eval_queries.own_eval_files(skill)):
+        return  # That file has the finding.
+    threshold = config.coverage_threshold
+    yield Problem(
+        (),
+        "This skill has no evals, so nothing tests whether Claude picks it. Add `evals/evals.json` beside "
+        "it, or draft one with `skillhone routing --suggest`.",
+        severity=None if not threshold else "error" if threshold >= 100 else "warning",
+    )
+
+
+@rule("evals-unreadable", "warning", on="evals", broken=True)
+def evals_unreadable(file: File, config: Config) -> Iterator[Problem]:
+    """An eval file does not parse.
+
+    None of its queries can run, and its skill counts as having no evals.
+
+    With: .claude/skills/deploy/SKILL.md
+        ---
+        description: Deploys the service. Use when the user wants to ship.
+        ---
+    Bad: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship this to staging", "should_trigger": true},]
+    Good: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship this to staging", "should_trigger": true}]
+    """
+    for fault in eval_queries.read(file.document).faults:
+        yield fault._replace(message=f"{fault.message} Repair it. {_CONSEQUENCE}")
+
+
+@rule("evals-malformed", "warning", on="evals")
+def evals_malformed(file: File, config: Config) -> Iterator[Problem]:
+    """An eval file, or one of its entries, has none of the known shapes.
+
+    `skillhone routing` refuses to run, and the skill counts as having no evals.
+
+    With: .claude/skills/deploy/SKILL.md
+        ---
+        description: Deploys the service. Use when the user wants to ship.
+        ---
+    Bad: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship this to staging", "should_trigger": "yes"}]
+    Good: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship this to staging", "should_trigger": true}]
+    """
+    found = eval_queries.read(file.document)
+    for fault in [] if found.empty else found.faults:
+        yield fault._replace(message=f"{fault.message} {_CONSEQUENCE}")
+
+
+@rule("evals-empty", "warning", on="evals")
+def evals_empty(file: File, config: Config) -> Iterator[Problem]:
+    """An `evals.json` has no entries.
+
+    It tests nothing, and the skill counts as having no evals.
+
+    With: .claude/skills/deploy/SKILL.md
+        ---
+        description: Deploys the service. Use when the user wants to ship.
+        ---
+    Bad: .claude/skills/deploy/evals/evals.json
+        []
+    Good: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship this to staging", "should_trigger": true}]
+    """
+    found = eval_queries.read(file.document)
+    for fault in found.faults if found.empty else []:
+        yield fault._replace(message=f"{fault.message} {_CONSEQUENCE}")
+
+
+@rule("evals-duplicate", "warning", on="evals")
+def evals_duplicate(file: File, config: Config) -> Iterator[Problem]:
+    """An eval file holds the same query twice, but for case and spacing.
+
+    The copy tests nothing new. Often it was meant to be edited after pasting.
+
+    With: .claude/skills/deploy/SKILL.md
+        ---
+        description: Deploys the service. Use when the user wants to ship.
+        ---
+    Bad: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship it", "should_trigger": true}, {"query": "Ship it", "should_trigger": true}]
+    Good: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship it", "should_trigger": true}, {"query": "Roll it out", "should_trigger": true}]
+    """
+    seen: dict[tuple[str, bool, str | None], Query] = {}
+    for query in filter(_stands_alone, eval_queries.read(file.document).queries):
+        first = seen.setdefault((eval_queries.plain(query.text), query.should_trigger, query.skill), query)
+        if first is not query:
+            yield Problem(
+                query.keys,
+                f"{code(query.text)} is already in this file, so it tests nothing new. Reword or remove it.",
+                related=(Related(file, first.keys, "It is first here."),),
+            )
+
+
+@rule("evals-contradiction", "warning", on="scope")
+def evals_contradiction(scope: Scope, config: Config) -> Iterator[Problem]:
+    """One query should and should not trigger a skill, or should trigger two skills that load together.
+
+    Claude makes one choice, so one of the two cases always fails.
+
+    With: .claude/skills/deploy/SKILL.md
+        ---
+        description: Deploys the service. Use when the user wants to ship.
+        ---
+    Bad: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship it", "should_trigger": true}, {"query": "Ship it", "should_trigger": false}]
+    Good: .claude/skills/deploy/evals/evals.json
+        [{"query": "Ship it", "should_trigger": true}, {"query": "Test it", "should_trigger": false}]
+    """
+    said: dict[tuple[Component, str, bool], Query] = {}
+    claimed: dict[str, tuple[Component, Query]] = {}
+    for skill, query in _queries_in(scope):
+        text = eval_queries.plain(query.text)
+        if said.setdefault((skill, text, query.should_trigger), query) is not query:
+            continue
+        if opposite := said.get((skill, text, not query.should_trigger)):
+            yield from _clash(scope, query, opposite, "both should and should not trigger this skill")
+        elif query.should_trigger:
+            owner, first = claimed.setdefault(text, (skill, query))
+            if owner is not skill:
+                yield from _clash(scope, query, first, f"should also trigger {code(owner.qualified_name)}")
+
+
+def _queries_in(scope: Scope) -> Iterator[tuple[Component, Query]]:
+    for skill in scope.components:
+        for document in eval_queries.own_eval_files(skill) if skill.kind == "skill" else []:
+            for query in eval_queries.read(document).queries:
+                if query.is_about(skill) and _stands_alone(query):
+                    yield skill, query
+
+
+def _clash(scope: Scope, query: Query, other: Query, fault: str) -> Iterator[Problem]:
+    file, other_file = (scope.workspace.file(each.document.path) for each in (query, other))
+    if file and other_file:
+        yield Problem(
+            query.keys,
+            f"{code(query.text)} {fault}, so one of the two cases always fails. Reword or remove one.",
+            related=(Related(other_file, other.keys, "The other case is here."),),
+            file=file,
+        )
+
+
+def _stands_alone(query: Query) -> bool:
+    """With input files, the same words can be another task."""
+    return not query.document.get((*query.keys[:-1], "files"))
