@@ -5,15 +5,9 @@ import pytest
 
 from skillhone.claude.errors import SkillhoneError
 from skillhone.jobs import agent_sdk
-from support.routing import use_standin
 from support.standin import Reply, call, say
 
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
-
-
-@pytest.fixture(autouse=True)
-def signed_in(monkeypatch, home, standin):
-    use_standin(monkeypatch, home, standin)
 
 
 def ask(prompt="Count", **options):
@@ -24,7 +18,11 @@ async def test_a_question_is_sent_as_typed_with_no_tools(standin, tmp_path, home
     (tmp_path / "private.txt").write_text("the-private-text")
     answer = await ask(f"/clear @{tmp_path}/private.txt")
     [request] = standin.requests
-    assert (answer.text, answer.usage["input_tokens"], answer.cost_usd) == ("ok", 100, pytest.approx(0.0003))
+    assert (answer.text, answer.usage["input_tokens"], answer.cost_usd) == (
+        "Hello.",
+        100,
+        pytest.approx(0.0003),
+    )
     assert not request.body.get("tools")
     assert "/clear @" in request.text
     assert "the-private-text" not in request.text

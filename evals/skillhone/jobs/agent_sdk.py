@@ -101,7 +101,7 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def locked_options(folder: Path, model: str, settings: dict[str, Any] | None = None) -> ClaudeAgentOptions:
+def locked_options(folder: Path, model: str) -> ClaudeAgentOptions:
     """Options under which no hook, MCP server or shell command runs, and nothing of the user's loads."""
     executable = extra.bundled_claude()
     from claude_agent_sdk import ClaudeAgentOptions
@@ -113,7 +113,7 @@ def locked_options(folder: Path, model: str, settings: dict[str, Any] | None = N
         cwd=folder / "project",
         model=model,
         env=_ENV | config,
-        settings=json.dumps((settings or {}) | _SETTINGS),
+        settings=json.dumps(_SETTINGS),
         setting_sources=[],
         strict_mcp_config=True,
         permission_mode="dontAsk",
@@ -121,7 +121,7 @@ def locked_options(folder: Path, model: str, settings: dict[str, Any] | None = N
         disallowed_tools=["Read(//**)"],
         extra_args={"no-session-persistence": None},
         max_buffer_size=64 * 2**20,
-        stderr=lambda line: _trace("stderr", line),
+        stderr=lambda line: trace("stderr", line),
     )
 
 
@@ -139,12 +139,12 @@ class Session:
 
         messages: list[Message] = []
         self.busy = True
-        _trace(f"{self.info['pid']} <-", prompt)
+        trace(f"{self.info['pid']} <-", prompt)
         with _failures(timeout):
             async with asyncio.timeout(timeout) as deadline:
                 await self._client.query(prompt)
                 async for message in self._client.receive_response():
-                    _trace(f"{self.info['pid']} ->", message)
+                    trace(f"{self.info['pid']} ->", message)
                     messages.append(message)
                     if isinstance(message, SystemMessage) and message.subtype == "api_retry":
                         _allow_retry(message.data, deadline)
@@ -245,6 +245,6 @@ def _refused(cause: str) -> SkillhoneError:
     )
 
 
-def _trace(direction: str, what: object) -> None:
+def trace(direction: str, what: object) -> None:
     if log.isEnabledFor(logging.DEBUG):
         log.debug("%s %s", direction, redact(repr(what)))

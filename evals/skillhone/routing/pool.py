@@ -1,0 +1,77 @@
+"""Shares questions among workers, and backs off when the API asks for it."""
+
+import asyncio
+import random
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.jobs.agent_sdk import NoAnswer
+from skillhone.routing.worker import Decision, Question, Worker
+
+# After this many questions in a row without an answer, the rest would only wait for their timeouts.
+_ERRORS_IN_AN_OUTAGE = 10
+_LONGEST_PAUSE = 60
+
+
+class Pool:
+    """Calls `on_answer` as each question ends. It starts no more once `may_go_on` says no."""
+
+    def __init__(
+        self,
+        new_worker: Callable[[], Worker],
+        on_answer: Callable[[Question, Decision | NoAnswer], None],
+        may_go_on: Callable[[], bool],
+        max_retries: int,
+    ) -> None:
+        self._new_worker = new_worker
+        self._on_answer = on_answer
+        self._may_go_on = may_go_on
+        self._max_retries = max_retries
+        self._warm = asyncio.Event()
+        self._paused_until = 0.0
+        self._errors_in_a_row = 0
+
+    async def ask(self, questions: Iterable[Question], workers: int) -> None:
+        """Raises SkillhoneError when going on is pointless, as with a bad key."""
+        queue = deque(questions)
+        try:
+            async with asyncio.TaskGroup() as group:
+                for index in range(min(workers, len(queue)) if self._may_go_on() else 0):
+                    group.create_task(self._work(queue, leads=index == 0))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    async def _work(self, queue: deque[Question], leads: bool) -> None:
+        worker = self._new_worker()
+        try:
+            if not leads:
+                # The first question goes alone: it tries the key, and fills the prompt cache for the rest.
+                with suppress(NoAnswer):
+                    await worker.start()
+                await self._warm.wait()
+            while queue and self._may_go_on():
+                question = queue.popleft()
+                answer = await self._answer(worker, question)
+                self._on_answer(question, answer)
+                self._errors_in_a_row = self._errors_in_a_row + 1 if isinstance(answer, NoAnswer) else 0
+                if queue and self._errors_in_a_row >= _ERRORS_IN_AN_OUTAGE:
+                    raise SkillhoneError(f"{_ERRORS_IN_AN_OUTAGE} queries in a row got no answer: {answer}")
+                self._warm.set()
+            self._warm.set()
+        finally:
+            await worker.close()
+
+    async def _answer(self, worker: Worker, question: Question, attempt: int = 0) -> Decision | NoAnswer:
+        await asyncio.sleep(self._paused_until - time.monotonic())
+        try:
+            return await worker.decide(question)
+        except NoAnswer as error:
+            if not error.worth_retrying or attempt >= self._max_retries:
+                return error
+        # A rate limit is on the account, so every worker waits.
+        pause = min(2**attempt + random.random(), _LONGEST_PAUSE)
+        self._paused_until = max(self._paused_until, time.monotonic() + pause)
+        return await self._answer(worker, question, attempt + 1)

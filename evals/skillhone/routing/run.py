@@ -1,0 +1,127 @@
+"""Carries out a plan."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.known import prices
+from skillhone.jobs import agent_sdk
+from skillhone.jobs.agent_sdk import NoAnswer
+from skillhone.jobs.progress import Progress, no_progress
+from skillhone.routing import history, verdict
+from skillhone.routing.plan import Batch, Plan
+from skillhone.routing.pool import Pool
+from skillhone.routing.results import Report, Spend
+from skillhone.routing.worker import Decision, Question, Worker
+
+if TYPE_CHECKING:
+    from claude_agent_sdk import ClaudeAgentOptions
+
+_OnAnswer = Callable[[Question, Decision | NoAnswer], None]
+_GREETING = "Hello. I will tell you what I need in my next message."
+
+
+class Run:
+    """Each result is saved as it comes in, and `report` has those so far, also after a cancel."""
+
+    def __init__(self, plan: Plan, progress: Progress = no_progress) -> None:
+        self._plan = plan
+        self._options = plan.options
+        self._progress = progress
+        self._results = dict(plan.reused)
+        self._spend = Spend()
+        self._stopped = "interrupted"
+
+    async def execute(self) -> Report:
+        self._progress(len(self._results), len(self._plan.cases), "starting Claude Code")
+        try:
+            for batch in self._plan.batches:
+                await self._run_batch(batch)
+            self._stopped = "the cost limit was reached"
+        except SkillhoneError as error:
+            self._stopped = str(error)
+        return self.report()
+
+    def report(self) -> Report:
+        results = [self._results[case] for case in self._plan.cases if case in self._results]
+        not_run = len(self._plan.cases) - len(results)
+        return Report(results, not_run, self._stopped if not_run else None, self._spend)
+
+    async def _run_batch(self, batch: Batch) -> None:
+        answers: dict[Question, list[Decision | NoAnswer]] = defaultdict(list)
+        to_confirm = []
+
+        def keep(question: Question, answer: Decision | NoAnswer) -> None:
+            answers[question].append(answer)
+            if len(answers[question]) == self._options.runs:
+                self._finish(batch, question, answers[question])
+
+        def keep_if_passed(question: Question, answer: Decision | NoAnswer) -> None:
+            cases = batch.questions[question]
+            if isinstance(answer, NoAnswer) or all(verdict.passes(case, answer) for case in cases):
+                keep(question, answer)
+            else:
+                to_confirm.append(question)
+
+        questions = [question for question in batch.questions for _ in range(self._options.runs)]
+        with agent_sdk.scratch_folder() as folder:
+            claude = batch.stage.set_up(folder, self._options.model)
+            if self._options.primed and self._within_budget():
+                # After a greeting the query is a second turn, where Claude may choose otherwise.
+                await self._ask(batch, await self._primed(claude), questions, keep_if_passed)
+                questions = to_confirm
+            await self._ask(batch, claude, questions, keep)
+
+    async def _ask(
+        self, batch: Batch, claude: ClaudeAgentOptions, questions: Iterable[Question], on_answer: _OnAnswer
+    ) -> None:
+        def paid(question: Question, answer: Decision | NoAnswer) -> None:
+            if isinstance(answer, Decision):
+                self._pay(answer.usage)
+            on_answer(question, answer)
+
+        def new_worker() -> Worker:
+            return Worker(claude, batch.stage.aliases, self._options.timeout)
+
+        pool = Pool(new_worker, paid, self._within_budget, self._options.max_retries)
+        await pool.ask(questions, self._options.workers)
+
+    async def _primed(self, claude: ClaudeAgentOptions) -> ClaudeAgentOptions:
+        """Options that fork a conversation which already holds the listing, so that it is cached."""
+        if not agent_sdk.credential():
+            # The greeting has to be saved, and a stored login would put it among the user's own sessions.
+            raise SkillhoneError(
+                "--primed needs a key or token in the environment, such as CLAUDE_CODE_OAUTH_TOKEN"
+            )
+        # Without the betas, the listing gets its cache mark only from the next message.
+        greetings = 2 if os.environ.get("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS") else 1
+        worker = Worker(replace(claude, extra_args={}), {}, self._options.timeout)
+        try:
+            session = await worker.start()
+            for _ in range(greetings):
+                _, result = await session.send(_GREETING, self._options.timeout)
+                self._pay(prices.as_usage(result.usage or {}))
+        finally:
+            await worker.close()
+        return replace(claude, resume=result.session_id, fork_session=True)
+
+    def _finish(self, batch: Batch, question: Question, answers: list[Decision | NoAnswer]) -> None:
+        stage = batch.stage
+        for case in batch.questions[question]:
+            result = verdict.judge(case, answers, stage)
+            failed = result.passes < sum(isinstance(answer, Decision) for answer in answers)
+            self._results[case] = history.record(
+                result, stage.digest, self._plan.setup(case), self._options.model, failed=failed
+            )
+            self._progress(len(self._results), len(self._plan.cases), f"{result.outcome}: {case.skill}")
+
+    def _pay(self, usage: prices.Usage) -> None:
+        self._spend.add(usage, prices.cost(self._options.model, usage, self._options.prices))
+
+    def _within_budget(self) -> bool:
+        return self._options.max_cost_usd is None or self._spend.cost_usd < self._options.max_cost_usd

@@ -1,0 +1,140 @@
+"""A copy of the skills, commands and agents that compete, for Claude Code to load.
+
+The copy has the editor's unsaved text. It has no hooks, servers or scripts, and only the settings that
+shape the listing, so a repository can neither run anything nor choose the endpoint or the credentials.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from skillhone.claude import listing
+from skillhone.claude.components import Component
+from skillhone.claude.files import is_inside
+from skillhone.claude.plugins import Plugin
+from skillhone.claude.scopes import Scope
+from skillhone.jobs import agent_sdk, store
+
+if TYPE_CHECKING:
+    from claude_agent_sdk import ClaudeAgentOptions
+
+_LISTING_SETTINGS = ("skillListingBudgetFraction", "skillListingMaxDescChars", "skillOverrides")
+_BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
+
+
+def rivals(scope: Scope, within: str | None = None) -> tuple[Scope, ...]:
+    """The scopes that load with this one: a plugin meets the rest of its marketplace, `within` a folder."""
+    if not isinstance(scope, Plugin):
+        return (scope,)
+    workspace, market = scope.workspace, scope.marketplace
+    found: list[Scope] = [plugin for plugin in workspace.plugins if plugin.marketplace is market]
+    if market:
+        # One that is not listed yet counts if it lies beside this one; elsewhere it is a fixture.
+        found = [each for each in found if os.path.dirname(each.root) == os.path.dirname(scope.root)]
+        found += [owner for folder in market.entries_at for owner in workspace.owners(folder)]
+    by_name = {
+        each.name: each
+        for each in found
+        if each.kind == "plugin" and (within is None or is_inside(each.root, within))
+    }
+    return tuple(each for _, each in sorted((by_name | {scope.name: scope}).items()))
+
+
+class Stage:
+    """The text is taken at once: later edits do not reach a run that has been planned."""
+
+    def __init__(self, scopes: Sequence[Scope]) -> None:
+        self._files: dict[str, str] = {}
+        self._plugins: list[str] = []
+        self._components: list[Component] = []
+        for scope in scopes:
+            self._add(scope)
+        # Claude Code lists the commands of all plugins before their skills.
+        self._components.sort(key=lambda each: each.in_plugin and each.kind != "command")
+        skills = [each for each in self._components if each.kind != "agent"]
+        # From each name that a Skill call may use to the name in the listing.
+        self.aliases = {name: each.qualified_name for each in skills for name in _other_names(each)}
+        self.aliases |= {each.qualified_name: each.qualified_name for each in skills}
+        self._skills = {each.qualified_name: each for each in skills}
+        self._dropped: dict[int, set[Component]] = {}
+        lines = [(each.qualified_name, each.listing) for each in self._components]
+        # It changes with what the model is told, and not with a skill's body.
+        self.digest = store.digest(lines, self._files.get("project/.claude/settings.json"))
+
+    def _add(self, scope: Scope) -> None:
+        if scope.kind == "plugin":
+            folder = f"plugins/{len(self._plugins)}"
+            self._plugins.append(folder)
+            self._files[f"{folder}/.claude-plugin/plugin.json"] = json.dumps({"name": scope.name})
+        else:
+            folder = "project/.claude"
+            self._files[f"{folder}/settings.json"] = json.dumps(_listing_settings(scope))
+            # Claude Code would also load every `.claude` above, up to the top of a repository.
+            self._files["project/.git"] = ""
+        for component in scope.components:
+            # What lies beside a loose folder, outside the workspace, may be anything.
+            ours = scope.kind != "loose" or is_inside(component.path, scope.workspace.root)
+            if component.loads and ours and (path := _path_of(component)):
+                self._files[f"{folder}/{path}"] = component.document.text
+                self._components.append(component)
+
+    @property
+    def listing_size(self) -> int:
+        """Characters, under the default budget."""
+        fit = listing.fit(self._components, listing.budget_of(self._components[0].scope))
+        agents = sum(len(each.entry) for each in self._components if each.kind == "agent")
+        return min(fit.size, fit.room) + agents
+
+    def handicap(self, name: str, budget: int | None) -> str | None:
+        """Why the model could hardly choose this skill. `budget` is set when the listing overflowed."""
+        skill = self._skills.get(name)
+        if skill and skill.unlisted:
+            return f"{name} is not in the listing: {skill.unlisted}."
+        if budget is None:
+            return None
+        if budget not in self._dropped:
+            self._dropped[budget] = set(listing.fit(self._components, budget).dropped)
+        if skill not in self._dropped[budget]:
+            return None
+        return (
+            f"The description of {name} was dropped from the listing, which is over its budget of "
+            f"{budget:,} characters, so Claude saw only the name."
+        )
+
+    def set_up(self, folder: Path, model: str) -> ClaudeAgentOptions:
+        """Write the copy into a scratch folder, and return the options that load it."""
+        for name, text in self._files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text.encode(errors="replace"))
+        options = agent_sdk.locked_options(folder, model)
+        options.system_prompt = {"type": "preset", "preset": "claude_code"}
+        options.plugins = [{"type": "local", "path": str(folder / plugin)} for plugin in self._plugins]
+        if not self._plugins:
+            options.setting_sources = ["project"]
+        return options
+
+
+def _path_of(component: Component) -> str | None:
+    """The default place that gives it the same name, wherever its manifest found it."""
+    if component.kind == "skill":
+        return f"skills/{component.stem}/SKILL.md"
+    parts = component.stem.split(":")
+    return None if {"", ".", ".."} & set(parts) else f"{component.kind}s/{'/'.join(parts)}.md"
+
+
+def _other_names(skill: Component) -> list[str]:
+    name = skill.alias or skill.name
+    return [name, skill.scope.prefix + name]
+
+
+def _listing_settings(scope: Scope) -> dict[str, Any]:
+    kept: dict[str, Any] = {}
+    for file in scope.of_kind("settings"):
+        kept |= {key: file.fields[key] for key in _LISTING_SETTINGS if key in file.fields}
+        if budget := file.document.get(("env", _BUDGET_VARIABLE)):
+            kept["env"] = {_BUDGET_VARIABLE: str(budget)}
+    return kept
