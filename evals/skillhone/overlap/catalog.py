@@ -1,0 +1,123 @@
+"""The skills that a run compares."""
+
+import os
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import NamedTuple
+
+from skillhone.claude.components import Component
+from skillhone.claude.document import as_text
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import relative
+from skillhone.claude.tool_lists import tool_entries
+from skillhone.claude.workspace import Workspace
+from skillhone.lint.config import Config
+from skillhone.lint.wording import code
+
+_BODY_LENGTH = 2000
+
+
+class Skill(NamedTuple):
+    """A skill's text at one moment, with its white space collapsed."""
+
+    path: str  # Of its SKILL.md.
+    folder: str  # As reports name it.
+    qualified_name: str
+    name: str  # Its folder's, and the one in its frontmatter if that differs.
+    description: str  # With `when_to_use`.
+    body: str  # Only the start.
+    tools: tuple[str, ...] = ()
+    not_for: tuple[str, ...] = ()  # Its negative eval queries.
+
+
+class Catalog:
+    def __init__(self, skills: list[Skill], new: list[Skill] | None, config: Config) -> None:
+        self.skills = skills
+        self.new = new  # None in a full scan.
+        self.to_check = skills if new is None else new
+        self.by_path = {skill.path: skill for skill in skills}
+        self.config = config
+        self._sides: dict[str, set[tuple[int, int]]] = {}
+
+    def is_intended(self, a: Skill, b: Skill) -> bool:
+        """Whether the config says that these two are meant to overlap."""
+        return any((entry, 1 - side) in self._sides_of(b) for entry, side in self._sides_of(a))
+
+    def _sides_of(self, skill: Skill) -> set[tuple[int, int]]:
+        """Each place in the config's list of pairs that names this skill."""
+        if skill.path not in self._sides:
+            folder = relative(os.path.dirname(skill.path), self.config.root or os.sep)
+            names = (folder, skill.qualified_name, skill.qualified_name.rpartition(":")[2])
+            self._sides[skill.path] = {
+                (entry, side)
+                for entry, pair in enumerate(self.config.intended_overlaps)
+                for side, written in enumerate(pair)
+                if any(fnmatchcase(name, _pattern(written)) for name in names)
+            }
+        return self._sides[skill.path]
+
+
+def read_skill(component: Component, base: str, *, for_judge: bool = False) -> Skill:
+    """`base` is the folder from which reports name it. Only the judge needs its eval files read."""
+    when = as_text(component.fields.get("when_to_use") or "")
+    return Skill(
+        path=component.path,
+        folder=_encodable(relative(component.folder, base)),
+        qualified_name=_line(component.qualified_name),
+        name=_line(f"{component.stem} {component.alias or ''}"),
+        description=_line(f"{component.declared_description or ''} {when}"),
+        body=_line(component.body[: 2 * _BODY_LENGTH])[:_BODY_LENGTH],
+        tools=tuple(_line(entry.text) for entry in tool_entries(component.document, "allowed-tools")),
+        not_for=_negative_queries(component) if for_judge else (),
+    )
+
+
+def load_catalog(
+    components: Iterable[Component],
+    config: Config,
+    base: str,
+    *,
+    new: Iterable[Component] | None = None,
+    for_judge: bool = False,
+) -> Catalog:
+    """`new` skills are compared with the others and with each other. Without them, it is a full scan."""
+    read = partial(read_skill, base=base, for_judge=for_judge)
+    if new is None:
+        return Catalog([*map(read, components)], None, config)
+    # A skill that is named through a link is no duplicate of itself.
+    skills = {os.path.realpath(component.path): read(component) for component in components}
+    to_check = [skills.setdefault(os.path.realpath(component.path), read(component)) for component in new]
+    return Catalog([*skills.values()], [*dict.fromkeys(to_check)], config)
+
+
+def find_skills(workspace: Workspace, paths: Iterable[str], plugins: Sequence[str] = ()) -> list[Component]:
+    """The skills at or below these paths; with `plugins`, those whose plugin matches one of the patterns."""
+    found = [
+        file for file in workspace.collect(paths) if isinstance(file, Component) and file.kind == "skill"
+    ]
+    if not plugins:
+        return found
+    found = [it for it in found if it.in_plugin and any(fnmatchcase(it.scope.name, each) for each in plugins)]
+    if not found:
+        raise SkillhoneError(f"no plugin with skills matches {' or '.join(map(code, plugins))}")
+    return found
+
+
+def _pattern(written: str) -> str:
+    return written.replace("\\", "/").removeprefix("./").removesuffix("/SKILL.md").rstrip("/")
+
+
+def _negative_queries(component: Component) -> tuple[str, ...]:
+    from skillhone.lint.eval_queries import queries_of
+
+    return tuple(_line(query.text) for query in queries_of(component) if not query.should_trigger)
+
+
+def _line(text: str) -> str:
+    return _encodable(" ".join(text.split()))
+
+
+def _encodable(text: str) -> str:
+    """A file name or a YAML escape can hold half a character."""
+    return text.encode(errors="replace").decode()

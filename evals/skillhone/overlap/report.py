@@ -1,0 +1,137 @@
+"""The result of a run. It has the keys of cme's report, and some more."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Literal
+
+import msgspec
+
+from skillhone.overlap.catalog import Catalog
+from skillhone.overlap.index import WORTH_A_LOOK, Index
+from skillhone.overlap.prompt import Severity, Verdict
+from skillhone.overlap.shortlist import Pair, shortlist
+from skillhone.overlap.verdicts import Verdicts
+
+if TYPE_CHECKING:
+    from skillhone.overlap.plan import Plan
+
+SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
+
+_SAME_DESCRIPTION = Verdict(
+    "high",
+    "The descriptions are identical.",
+    "Claude has only the names to tell these skills apart.",
+    "Remove one, or say in each description what only that skill does.",
+)
+_SIMILAR_WORDING = Verdict(
+    "low",
+    "The wording is similar.",
+    "No model has judged whether they do the same job.",
+    "Check that each description says what sets its skill apart.",
+)
+
+
+class Finding(msgspec.Struct):
+    skill_a: str
+    skill_b: str
+    functional_summary: str
+    shared_tools: list[str]
+    severity: Severity
+    recommendation: str
+    explanation: str
+    similarity: float
+    shared_words: list[str]
+
+
+class NotJudged(msgspec.Struct):
+    skill_a: str
+    skill_b: str
+    reason: str
+
+
+class Report(msgspec.Struct, kw_only=True):
+    format_version: int = 1
+    timestamp: str
+    model_used: str = "offline"
+    mode: Literal["full-scan", "pr-aware"]
+    offline: bool = True
+    total_skills_analyzed: int
+    new_skills_checked: int
+    total_findings: int
+    findings: list[Finding]  # The most severe first, then the most similar.
+    pairs_judged: int = 0
+    pairs_cached: int = 0
+    not_judged: list[NotJudged] = []
+    cost_usd: float = 0
+
+    @property
+    def fails(self) -> bool:
+        """Any finding fails a judged full scan. Otherwise only a high one does."""
+        if self.mode == "full-scan" and not self.offline:
+            return bool(self.findings)
+        return any(finding.severity == "high" for finding in self.findings)
+
+
+def offline_report(catalog: Catalog) -> Report:
+    index = Index(catalog.skills)
+    verdicts: Verdicts = {
+        pair: _SAME_DESCRIPTION if pair.same_description else _SIMILAR_WORDING
+        for pair in shortlist(catalog, index, WORTH_A_LOOK)
+    }
+    return _report(catalog, index, verdicts)
+
+
+def judged_report(plan: Plan, verdicts: Verdicts, unjudged: dict[Pair, str], cost_usd: float) -> Report:
+    return msgspec.structs.replace(
+        _report(plan.catalog, plan.index, verdicts),
+        model_used=plan.model,
+        offline=False,
+        pairs_judged=len(verdicts),
+        pairs_cached=len(plan.known),
+        not_judged=[NotJudged(pair.a.folder, pair.b.folder, reason) for pair, reason in unjudged.items()],
+        cost_usd=round(cost_usd, 6),
+    )
+
+
+def clusters(findings: list[Finding]) -> list[list[Finding]]:
+    """Findings that share a skill, directly or through others, in the order of their first."""
+    parent: dict[str, str] = {}
+
+    def head(skill: str) -> str:
+        while parent.setdefault(skill, skill) != skill:
+            parent[skill] = parent[parent[skill]]
+            skill = parent[skill]
+        return skill
+
+    for finding in findings:
+        parent[head(finding.skill_b)] = head(finding.skill_a)
+    found = defaultdict(list)
+    for finding in findings:
+        found[head(finding.skill_a)].append(finding)
+    return list(found.values())
+
+
+def _report(catalog: Catalog, index: Index, verdicts: Verdicts) -> Report:
+    findings = [
+        Finding(
+            skill_a=pair.a.folder,
+            skill_b=pair.b.folder,
+            shared_tools=sorted({*pair.a.tools} & {*pair.b.tools}),
+            similarity=pair.similarity,
+            shared_words=index.shared_words(pair.a, pair.b),
+            **msgspec.structs.asdict(verdict),
+        )
+        for pair, verdict in verdicts.items()
+        if verdict
+    ]
+    findings.sort(key=lambda it: (SEVERITIES.index(it.severity), -it.similarity, it.skill_a, it.skill_b))
+    return Report(
+        timestamp=datetime.now(UTC).isoformat(timespec="seconds"),
+        mode="full-scan" if catalog.new is None else "pr-aware",
+        total_skills_analyzed=len(catalog.skills),
+        new_skills_checked=len(catalog.new or ()),
+        total_findings=len(findings),
+        findings=findings,
+    )

@@ -1,0 +1,128 @@
+"""Find skills that do the same job.
+
+An offline index shortlists similar pairs, and a model judges them, which costs money. --dry-run says
+how much. --offline asks no model: it lists similar pairs, and fails only on identical descriptions.
+
+Exit 1: any finding in a judged full scan; otherwise a high one. Exit 2: a pair was not judged.
+
+Examples:
+  skillhone overlap --offline
+  skillhone overlap --dry-run
+  skillhone overlap --max-cost-usd 5 --output overlap.html
+  skillhone overlap --since origin/main --format github
+  skillhone overlap --new-skill plugins/git/skills/open-pr
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.cli import overlap_formats, overlap_input
+from skillhone.lint.atomic import write_atomically
+from skillhone.lint.escape import for_terminal
+from skillhone.overlap.catalog import Catalog, load_catalog
+from skillhone.overlap.report import Report, offline_report
+
+if TYPE_CHECKING:
+    from skillhone.overlap.plan import Plan
+
+_REPORT_FILE = "overlap-report.json"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="check only the skills here against the rest")
+    overlap_input.add_catalog_options(parser)
+    add("--new-skill", action="append", default=[], metavar="DIR", help="check this skill against the rest")
+    add("--since", metavar="GIT_REF", help="check the skills added or changed since then against the rest")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--offline", action="store_true", help="rank pairs by wording, with no model")
+    mode.add_argument("--dry-run", action="store_true", help="print what a judged run would send, as JSON")
+    add("--model", help="the judge (default: ANTHROPIC_MODEL, or else the current Sonnet)")
+    add("--max-cost-usd", type=float, default=math.inf, metavar="USD", help="stop short of spending more")
+    add("-j", "--workers", type=int, default=4, metavar="N", help="requests at a time (default: 4)")
+    add("--no-cache", action="store_true", help="judge every pair anew")
+    add("--format", choices=["text", "json", "github", "html"], default="text", help="what to print")
+    add("--limit", type=int, default=20, metavar="N", help="pairs to list as text (default: 20; 0 for all)")
+    add(
+        "--output",
+        metavar="FILE",
+        help=f"the JSON report, or the page if it ends in .html (default: {_REPORT_FILE}; none with PATH)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    _check_options(args)
+    workspace, config, skills = overlap_input.open_workspace(args)
+    new = overlap_input.new_skills(args, workspace, skills)
+    overlap_input.warn_of_faults(skills if new is None else new)
+    catalog = load_catalog(skills, config, workspace.root, new=new, for_judge=not args.offline)
+    if args.offline:
+        return _present(args, catalog, offline_report(catalog))
+
+    from skillhone.overlap.plan import make_plan
+
+    plan = make_plan(catalog, args.model, use_cache=not args.no_cache)
+    print(for_terminal(overlap_formats.describe_plan(plan)), file=sys.stderr)
+    if args.dry_run:
+        print(json.dumps(overlap_formats.plan_as_json(plan)))
+        return 0
+    return _present(args, catalog, _judge(args, plan))
+
+
+def _check_options(args: argparse.Namespace) -> None:
+    if not (args.max_cost_usd >= 0 and args.limit >= 0):
+        raise SkillhoneError("--max-cost-usd and --limit must be 0 or more")
+    if args.workers < 1:
+        raise SkillhoneError("--workers must be 1 or more")
+    if args.output and os.path.isdir(args.output):
+        raise SkillhoneError(f"--output needs a file name, and {args.output} is a folder")
+
+
+def _judge(args: argparse.Namespace, plan: Plan) -> Report:
+    import asyncio
+
+    from skillhone.cli.progress import progress_bar
+    from skillhone.overlap import saved
+    from skillhone.overlap.judge import judge
+
+    with progress_bar("Judging pairs") as progress:
+        report = asyncio.run(judge(plan, progress, workers=args.workers, max_cost_usd=args.max_cost_usd))
+    saved.save(plan, report)
+    return report
+
+
+def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
+    # A git hook passes paths, and must leave the working tree as it is.
+    output = args.output or ("" if args.paths else _REPORT_FILE)
+    wants_page = output.endswith(".html")
+    if not (wants_page and args.format == "html"):
+        print(_render(args.format, catalog, report, args.limit))
+    if args.format != "text":
+        print(for_terminal(overlap_formats.summary(report)), file=sys.stderr)
+    if output:
+        content = _render("html" if wants_page else "json", catalog, report, args.limit)
+        write_atomically(output, f"{content}\n".encode(errors="replace"))
+        print(for_terminal(f"Wrote {output}"), file=sys.stderr)
+    if report.not_judged:
+        lines = overlap_formats.not_judged(report)
+        raise SkillhoneError("\n".join([*lines, "The verdicts so far are kept for the next run."]))
+    return int(report.fails)
+
+
+def _render(form: str, catalog: Catalog, report: Report, limit: int) -> str:
+    if form == "html":
+        from skillhone.overlap.page import page
+
+        return page(report, catalog.skills)
+    if form == "json":
+        return json.dumps(msgspec.to_builtins(report), indent=2)
+    return overlap_formats.as_github(report) if form == "github" else overlap_formats.as_text(report, limit)

@@ -1,0 +1,90 @@
+"""Finds the skills that `overlap` and `which` are asked about."""
+
+import argparse
+import os
+import sys
+
+from skillhone.claude.components import Component
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import is_inside, relative
+from skillhone.claude.workspace import Workspace
+from skillhone.lint.config import Config, load_config
+from skillhone.lint.escape import for_terminal
+from skillhone.overlap.catalog import find_skills
+
+
+def add_catalog_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugins-dir",
+        default=".",
+        metavar="DIR",
+        help="where the skills are (default: the working directory)",
+    )
+    parser.add_argument(
+        "--plugin", action="append", default=[], metavar="GLOB", help="only plugins of this name (repeatable)"
+    )
+
+
+def open_workspace(args: argparse.Namespace) -> tuple[Workspace, Config, list[Component]]:
+    if not os.path.isdir(args.plugins_dir):
+        raise SkillhoneError(f"--plugins-dir is not a folder: {args.plugins_dir}")
+    config = load_config(args.plugins_dir)
+    workspace = Workspace(os.getcwd(), excluded=config.excluded)
+    skills = find_skills(workspace, [os.path.abspath(args.plugins_dir)], args.plugin)
+    if not skills and not getattr(args, "paths", None):
+        raise SkillhoneError(f"found no skills in {os.path.abspath(args.plugins_dir)}")
+    return workspace, config, skills
+
+
+def new_skills(
+    args: argparse.Namespace, workspace: Workspace, skills: list[Component]
+) -> list[Component] | None:
+    """The skills to check against the rest, or None for a full scan."""
+    if not (args.paths or args.new_skill or args.since is not None):
+        return None
+    for path in args.paths:
+        if not os.path.lexists(path):
+            raise SkillhoneError(f"no such file or folder: {path}")
+    new = find_skills(workspace, map(os.path.abspath, args.paths))
+    new += [_named_skill(workspace, path) for path in args.new_skill]
+    if args.since is not None:
+        changed = _changed_since(args.since, args.plugins_dir)
+        new += [skill for skill in skills if os.path.realpath(skill.path) in changed]
+    return new
+
+
+def warn_of_faults(skills: list[Component]) -> None:
+    """Without its description a skill matches little, which should not pass for having no overlap."""
+    for skill in skills:
+        if fault := skill.document.fault:
+            path = relative(skill.path, os.getcwd())
+            print(for_terminal(f"{path}: its description cannot be read: {fault.message}"), file=sys.stderr)
+
+
+def _named_skill(workspace: Workspace, path: str) -> Component:
+    file = path if os.path.basename(path) == "SKILL.md" else os.path.join(path, "SKILL.md")
+    skill = workspace.component(os.path.abspath(file))
+    if skill is None:
+        raise SkillhoneError(f"--new-skill needs a folder that holds a SKILL.md: {path}")
+    if (fault := skill.document.fault) and fault.cause == "unreadable":
+        raise SkillhoneError(f"cannot read {file}: {fault.message}")
+    return skill
+
+
+def _changed_since(ref: str, folder: str) -> set[str]:
+    """The real paths of the files added or changed since this branch left `ref`, committed or not."""
+    from skillhone.cli.git import git, top_folder
+
+    top = os.path.realpath(top_folder())
+    if not is_inside(os.path.realpath(folder), top):
+        raise SkillhoneError("--since needs a --plugins-dir inside the working directory's repository")
+    try:
+        base = git("merge-base", "--end-of-options", ref, "HEAD").decode().strip()
+    except SkillhoneError as error:
+        raise SkillhoneError(
+            f"--since found no commit that `{ref}` and HEAD share. Check the name; "
+            "a shallow clone needs its history (`fetch-depth: 0`)."
+        ) from error
+    names = git("diff", "--name-only", "--no-renames", "--no-relative", "-z", base, "--")
+    names += git("ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/")
+    return {os.path.realpath(os.path.join(top, name)) for name in os.fsdecode(names).split("\0") if name}
