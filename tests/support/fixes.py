@@ -14,7 +14,7 @@ BOM = b"\xef\xbb\xbf"
 def linter_at(root, **settings):
     """A linter for what is on disk now, with the folder's config and these changes to it."""
     config = load_config(str(root))._replace(**settings)
-    return Linter(Workspace(root, excluded=config.excluded), config)
+    return Linter(Workspace(root, excluded=config.exclusion), config)
 
 
 def check_fixes(root, rule):

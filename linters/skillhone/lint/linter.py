@@ -29,10 +29,16 @@ class Linter:
         rules = [rule for rule in all_rules().values() if config.may_run(rule)]
         self._rules = {
             (kind, broken): [rule for rule in rules if kind in rule.on and rule.broken == broken]
-            for kind in (*KINDS, "scope")
+            for kind in (*KINDS, "scope", "suppressions")
             for broken in (False, True)
         }
         self._scope_problems: dict[Scope, dict[str, Reported]] = {}
+        self.baselined: dict[str, int] = {}  # How many findings the baseline hid, by path.
+        self._baseline = None
+        if config.baseline:
+            from skillhone.lint.baseline import Filter
+
+            self._baseline = Filter(config.baseline, workspace)
 
     def check(self, files: Iterable[File] | None = None) -> list[Finding]:
         """The findings in these files, or in the whole workspace."""
@@ -40,14 +46,23 @@ class Linter:
         return [finding for file in chosen for finding in self.check_file(file)]
 
     def check_file(self, file: File) -> list[Finding]:
-        """The findings in one file, in order, with those that its neighbours cause."""
+        """The findings in one file, in order, with those that its neighbours cause.
+
+        Those that a comment silences or the baseline holds are left out.
+        """
         fields = file.fields
         reported = [*self._in_scope(file.scope).get(file.path, ())]
         for rule in self._rules[file.kind, file.document.fault is not None]:
             if not rule.keys or not rule.keys.isdisjoint(fields):
                 self._run(rule, file, file.path, reported)
-        findings = [found for rule, problem in reported if (found := self._finding(rule, problem, file))]
-        return sorted(findings, key=lambda finding: finding.order)
+        findings = self._findings(reported, file)
+        if "skillhone:" in file.document.text and file.document.syntax != "json":
+            findings = self._after_comments(findings, file)
+        if not self._baseline:
+            return findings
+        new = self._baseline.new_findings(file, findings)
+        self.baselined[file.path] = len(findings) - len(new)
+        return new
 
     def flagged_in(self, scope: Scope) -> list[File]:
         """The files in which the rules that look at a whole scope found something."""
@@ -61,7 +76,7 @@ class Linter:
         file = self.workspace.file(path)
         before = self._in_scope(file.scope) if file else {}
         if self.workspace.edit(path, text) or not isinstance(file, Component):
-            self._scope_problems.clear()
+            self._forget()
             return None
         del self._scope_problems[file.scope]
         after = self._in_scope(file.scope)
@@ -70,7 +85,21 @@ class Linter:
     def reload(self, changed: Iterable[str] = ()) -> None:
         """Start over after these files or folders were changed, created or deleted on disk."""
         self.workspace.reload(changed)
+        self._forget()
+
+    def _forget(self) -> None:
         self._scope_problems.clear()
+        if self._baseline:
+            self._baseline.forget()
+
+    def _after_comments(self, findings: list[Finding], file: File) -> list[Finding]:
+        from skillhone.lint.suppressions import Suppressions
+
+        suppressions = Suppressions(file.document, findings)
+        reported: Reported = []
+        for rule in self._rules["suppressions", False]:
+            self._run(rule, suppressions, file.path, reported)
+        return sorted([*suppressions.kept, *self._findings(reported, file)], key=lambda each: each.order)
 
     def _in_scope(self, scope: Scope) -> dict[str, Reported]:
         if scope not in self._scope_problems:
@@ -83,12 +112,16 @@ class Linter:
                 by_path.setdefault(problem.file.path, []).append((rule, problem))
         return self._scope_problems[scope]
 
-    def _run(self, rule: Rule, subject: File | Scope, path: str, reported: Reported) -> None:
+    def _run(self, rule: Rule, subject: object, path: str, reported: Reported) -> None:
         try:
             for problem in rule.check(subject, self.config):
                 reported.append((rule, problem))
         except Exception as error:
             raise RuleCrash(rule, path, error) from error
+
+    def _findings(self, reported: Reported, file: File) -> list[Finding]:
+        findings = [found for rule, problem in reported if (found := self._finding(rule, problem, file))]
+        return sorted(findings, key=lambda finding: finding.order)
 
     def _finding(self, rule: Rule, problem: Problem, file: File) -> Finding | None:
         severity = self.config.severity_of(rule, file.path, problem.severity or rule.severity)

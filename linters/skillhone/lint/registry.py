@@ -7,9 +7,16 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.wording import code, did_you_mean
 
 Check = Callable[[Any, Any], Iterable[Problem]]
 C = TypeVar("C", bound=Check)
+
+# These judge a session, so no rule stands for them. `ignore` turns them off all the same.
+TRANSCRIPT_CHECKS = (
+    "F1", "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10", "G1", "G2", "G3", "G4", "G5",
+    "H1", "H2", "H3", "H4", "H5", "W1", "W3", "W4", "W5", "W7", "S15", "O2", "O3", "O5",
+)  # fmt: skip
 
 
 class Rule(NamedTuple):
@@ -25,6 +32,11 @@ class Rule(NamedTuple):
     def doc(self) -> str:
         return self.check.__doc__ or ""
 
+    def answers_to(self, selector: str) -> bool:
+        if selector.endswith("*"):
+            return self.name.startswith(selector[:-1])
+        return selector == self.name or selector.upper() in self.aliases
+
 
 _RULES: dict[str, Rule] = {}
 
@@ -34,7 +46,8 @@ def rule(
 ) -> Callable[[C], C]:
     """Register `check(file, config)`, which yields Problems. The options are space-separated words.
 
-    on: the kinds of file to check; or "scope", for `check(scope, config)`, whose Problems name a file.
+    on: the kinds of file to check; or "scope", for `check(scope, config)`, whose Problems name a file;
+        or "suppressions", for a file's `Suppressions`.
     keys: run only on files with one of these top-level keys.
     aliases: other ids, such as "S12". Several rules may share one.
     broken: run only on files that cannot be read or parsed. Other rules never see those.
@@ -60,8 +73,27 @@ def all_rules() -> dict[str, Rule]:
 
 def rules_matching(selector: str) -> list[Rule]:
     """The rules that a name, an alias, a prefix such as `hook-*`, or `*` stands for."""
-    if selector.endswith("*"):
-        return [each for each in all_rules().values() if each.name.startswith(selector[:-1])]
-    return [
-        each for each in all_rules().values() if selector == each.name or selector.upper() in each.aliases
-    ]
+    return [each for each in all_rules().values() if each.answers_to(selector)]
+
+
+def why_unknown(selector: str, *, or_transcript_check: bool = False) -> str | None:
+    """None when it stands for some rule."""
+    is_transcript_check = selector.upper() in TRANSCRIPT_CHECKS
+    if rules_matching(selector) or (is_transcript_check and or_transcript_check):
+        return None
+    if is_transcript_check:
+        return f"{code(selector)} is a check of `skillhone transcript`, not a rule."
+    hint = did_you_mean(nearest_rule(selector)) or " `skillhone rules` lists them."
+    return f"there is no rule {code(selector)}.{hint}"
+
+
+def nearest_rule(selector: str) -> str | None:
+    groups = sorted({name.partition("-")[0] + "-*" for name in all_rules()})
+    return nearest(selector, [*all_rules(), *groups])
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """Looser than `suggest.near_miss`, since the word is already known to be wrong."""
+    import difflib
+
+    return next(iter(difflib.get_close_matches(word.lower()[:100], list(known), n=1)), None)

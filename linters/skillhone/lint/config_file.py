@@ -1,0 +1,156 @@
+"""Reads and checks a config file. A run without one never imports this."""
+
+import math
+import os
+import tomllib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from skillhone.claude.document import KeyPath
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import relative, resolve
+from skillhone.claude.schema import Mismatch, Shape, mismatches
+from skillhone.lint.config import Config, Override
+from skillhone.lint.findings import SEVERITIES
+from skillhone.lint.registry import nearest, rules_matching, why_unknown
+from skillhone.lint.wording import code, did_you_mean, listed
+
+if TYPE_CHECKING:
+    from skillhone.claude.known.prices import Price
+
+_TEXT = Shape("string", "text in quotes", pattern=r"[^\0]+")
+_TEXTS = Shape("list", 'a list such as ["a", "b"]', items=_TEXT)
+_LEVELS = (*SEVERITIES, "off")
+_SEVERITY = Shape("object", "a table of rules", items=Shape("string", listed(_LEVELS, "or"), values=_LEVELS))
+_RATES = ("input", "output", "cache-read", "write-5m", "write-1h")
+_OVERRIDE = Shape(
+    "object",
+    "a table",
+    fields={"paths": _TEXTS, "ignore": _TEXTS, "severity": _SEVERITY},
+    required=("paths",),
+)
+_PRICE = Shape(
+    "object",
+    "a table of rates",
+    fields=dict.fromkeys(_RATES, Shape("number", "a number of US dollars per million tokens")),
+    required=("input", "output"),
+)
+SETTINGS = Shape(
+    "object",
+    "a table",
+    fields={
+        "select": _TEXTS,
+        "ignore": _TEXTS,
+        "severity": _SEVERITY,
+        "overrides": Shape("list", "a list of tables, each headed [[overrides]]", items=_OVERRIDE),
+        "exclude": _TEXTS,
+        "extra-tools": _TEXTS,
+        "portable": Shape("boolean", "true or false"),
+        "listing-budget": Shape("integer", "a number of characters above 0", above=0),
+        "coverage-threshold": Shape("number", "a number from 0 to 100", at_most=100),
+        "intended-overlaps": Shape("list", 'a list of pairs such as [["a", "b"]]', items=_TEXTS),
+        "prices": Shape("object", "a table of models", items=_PRICE),
+        "baseline": _TEXT,
+    },
+)
+
+
+def read_config(path: str, defaults: Config) -> Config:
+    name = relative(path, os.getcwd())
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            table = tomllib.loads(file.read())
+    except UnicodeError as error:
+        raise SkillhoneError(f"{name}: it is not UTF-8. Save it as UTF-8.") from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise SkillhoneError(f"{name}: {error}") from error
+    # The longer form is accepted in skillhone.toml too, so that it can be pasted from pyproject.toml.
+    if isinstance(tool := table.get("tool"), dict) and (len(table) == 1 or path.endswith("pyproject.toml")):
+        table = tool.get("skillhone", {})
+    elif path.endswith("pyproject.toml"):
+        return defaults
+    table = _hyphenated(SETTINGS, table)
+    faults = [_explain(each) for each in mismatches(SETTINGS, table)] or list(_other_faults(table))
+    if faults:
+        raise SkillhoneError("\n".join(f"{name}: {fault}" for fault in faults))
+    return _settings(table, defaults)
+
+
+def _settings(table: dict[str, Any], defaults: Config) -> Config:
+    everywhere = [{"paths": [], "severity": table["severity"]}] if "severity" in table else []
+    return defaults._replace(
+        select=tuple(table.get("select", ())),
+        ignore=tuple(table.get("ignore", ())),
+        overrides=tuple(map(_override, [*everywhere, *table.get("overrides", ())])),
+        exclude=tuple(table.get("exclude", ())),
+        extra_tools=tuple(table.get("extra-tools", ())),
+        portable=table.get("portable", False),
+        listing_budget=int(table["listing-budget"]) if "listing-budget" in table else None,
+        coverage_threshold=table.get("coverage-threshold"),
+        intended_overlaps=tuple((one, other) for one, other in table.get("intended-overlaps", ())),
+        prices={model: _price(rates) for model, rates in table.get("prices", {}).items()},
+        baseline_path=resolve(defaults.root, table.get("baseline", defaults.baseline_path)),
+    )
+
+
+def _override(table: dict[str, Any]) -> Override:
+    levels = table.get("severity", {}) | dict.fromkeys(table.get("ignore", ()), "off")
+    broadest_first = sorted(levels, key=lambda each: (not each.endswith("*"), len(each)))
+    return Override(
+        tuple(table["paths"]),
+        {rule.name: levels[each] for each in broadest_first for rule in rules_matching(each)},
+    )
+
+
+def _price(rates: dict[str, float]) -> "Price":
+    from skillhone.claude.known.prices import Price
+
+    base = rates["input"]
+    usual = {"cache-read": base * 0.1, "write-5m": base * 1.25, "write-1h": base * 2}
+    return Price(*((usual | rates)[name] for name in _RATES))
+
+
+def _hyphenated(shape: Shape, value: Any) -> Any:
+    """`extra_tools` is as good as `extra-tools`. The names of models and rules stay as they are."""
+    if isinstance(value, dict) and shape.fields:
+        renamed = {key.replace("_", "-"): member for key, member in value.items()}
+        return {key: _hyphenated(shape.fields.get(key, Shape()), member) for key, member in renamed.items()}
+    if isinstance(value, dict) and shape.items:
+        return {key: _hyphenated(shape.items, member) for key, member in value.items()}
+    return value
+
+
+def _explain(mismatch: Mismatch) -> str:
+    kind, keys, shape, _ = mismatch
+    if kind == "unknown":
+        hint = did_you_mean(nearest(str(keys[-1]), shape.fields))
+        return f"there is no setting {_dotted(keys)}." + (
+            hint or f" There are {listed(shape.fields, most=20)}."
+        )
+    if kind == "missing":
+        return f"{_dotted(keys)} is missing."
+    hint = did_you_mean(nearest(str(mismatch.value), shape.values))
+    return f"{_dotted(keys or ('tool', 'skillhone'))} must be {shape.doc}.{hint}"
+
+
+def _dotted(keys: KeyPath) -> str:
+    return code("".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)[1:])
+
+
+def _other_faults(table: dict[str, Any]) -> Iterator[str]:
+    """What a Shape cannot say."""
+    overrides = table.get("overrides", ())
+    for part in (table, *overrides):
+        for key in ("select", "ignore", "severity"):
+            for name in part.get(key, ()):
+                if reason := why_unknown(name, or_transcript_check=part is table and key == "ignore"):
+                    yield f"in `{key}`, {reason}"
+    if not all(part["paths"] for part in overrides):
+        yield "each of `overrides` needs at least one of `paths`."
+    if any(len(pair) != 2 for pair in table.get("intended-overlaps", ())):
+        yield "each of `intended-overlaps` must name two skills."
+    if not table.get("coverage-threshold", 0) >= 0:
+        yield "`coverage-threshold` must be a number from 0 to 100."
+    for model, rates in table.get("prices", {}).items():
+        if not all(0 <= rate < math.inf for rate in rates.values()):
+            yield f"the prices of {code(model)} must be 0 or more."

@@ -1,0 +1,94 @@
+"""The comments that silence other rules. The Linter runs these two last."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import nearest_rule, rule, rules_matching
+from skillhone.lint.wording import code, did_you_mean
+
+if TYPE_CHECKING:
+    from skillhone.lint.suppressions import Suppressions
+
+
+@rule("suppression-invalid", "error", on="suppressions")
+def suppression_invalid(found: "Suppressions", config: Config) -> Iterator[Problem]:
+    """A `skillhone:` comment is malformed, names no known rule, or has become part of a value.
+
+    It silences nothing. When frontmatter needs Claude Code's lenient retry, a comment at the end of a line
+    joins the value, so the model reads it or a flag turns false.
+
+    Bad: .claude/skills/survey/SKILL.md
+        ---
+        # skillhone: ignore-file[evals-mising]
+        description: Maps the code. Use when the user is new to it.
+        ---
+        List the modules.
+    Good: .claude/skills/survey/SKILL.md
+        ---
+        # skillhone: ignore-file[evals-missing]
+        description: Maps the code. Use when the user is new to it.
+        ---
+        List the modules.
+    """
+    for comment in found.comments:
+        if comment.swallowed:
+            yield Problem(
+                comment.span,
+                "Claude Code reads this comment as part of the value, because the frontmatter is not strict "
+                "YAML. Move it to a line of its own, above.",
+            )
+        elif not comment.names:
+            yield Problem(
+                comment.span,
+                "This comment silences nothing. Write `skillhone: ignore[RULE]` or "
+                "`skillhone: ignore-file[RULE]`.",
+            )
+        for name, span in comment.names:
+            if not rules_matching(name):
+                hint = did_you_mean(nearest_rule(name)) or " `skillhone rules` lists them."
+                yield Problem(span, f"There is no rule {code(name)}, so this silences nothing.{hint}")
+
+
+@rule("suppression-unused", "warning", on="suppressions")
+def suppression_unused(found: "Suppressions", config: Config) -> Iterator[Problem]:
+    """A `skillhone:` comment has no finding to silence.
+
+    It would hide the next fault there. A comment is judged only when its rule ran on the file.
+
+    Bad: .claude/skills/survey/SKILL.md
+        ---
+        # skillhone: ignore[evals-empty]
+        description: Maps the code. Use when the user is new to it.
+        ---
+        List the modules.
+    Good: .claude/skills/survey/SKILL.md
+        ---
+        description: Maps the code. Use when the user is new to it.
+        ---
+        List the modules.
+    """
+    if found.document.fault:
+        return  # Most rules did not run.
+    for comment in found.comments:
+        unused = [
+            (name, span)
+            for name, span in comment.names
+            if span not in found.used and _all_ran(name, found.document.path, config)
+        ]
+        if unused and unused == comment.names:
+            fix = edits.replace_text(comment.removal, "", "Remove the comment", safe=True)
+            names = ", ".join(name for name, _ in unused)
+            yield Problem(comment.span, f"There is no {code(names)} finding to silence. Remove this.", fix)
+        else:
+            for name, span in unused:
+                yield Problem(span, f"There is no {code(name)} finding to silence. Remove this name.")
+
+
+def _all_ran(name: str, path: str, config: Config) -> bool:
+    rules = rules_matching(name)
+    return bool(rules) and all(
+        config.may_run(each) and config.severity_of(each, path, each.severity) for each in rules
+    )
