@@ -53,6 +53,13 @@ class Files:
         finally:
             os.close(descriptor)
 
+    def is_utf8(self, path: str) -> bool:
+        """Whether each U+FFFD in the text is really in the file, and does not stand for a bad byte."""
+        if path in self.overlay:
+            return True
+        with open(path, "rb") as file:
+            return file.read() == self.read(path).encode()
+
     def document(self, path: str) -> Document:
         """The file, parsed according to its extension. Never raises."""
         if path not in self._documents:

@@ -8,7 +8,14 @@ from skillhone.claude.document import Document, occurrences
 
 
 def in_fence(document: Document, offset: int) -> bool:
-    return bisect.bisect_right(_fence_edges(document), offset) % 2 == 1
+    return fence_start(document, offset) is not None
+
+
+def fence_start(document: Document, offset: int) -> int | None:
+    """Where the fenced block around this offset opens."""
+    edges = _fence_edges(document)
+    passed = bisect.bisect_right(edges, offset)
+    return edges[passed - 1] if passed % 2 else None
 
 
 def in_code(document: Document, offset: int) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 
 from skillhone.claude.components import Component, File
+from skillhone.claude.document import Document
 from skillhone.claude.files import relative
 from skillhone.claude.plugins import Plugin
 from skillhone.claude.scopes import Scope
@@ -18,7 +19,7 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     """The file, with its reason, if it looks meant for this scope. The scope does not load it."""
     parts = relative(path, scope.root).split("/")
     if reason := _misplaced_json(scope, path, parts):
-        return File(path, "stray", scope, reason)
+        return _stray(scope, path, reason)
     inside_manifest_folder = parts[0] == ".claude-plugin"
     top, *rest = parts[inside_manifest_folder:]
     folder = _FOLDER_SLIPS.get(top.lower(), top.lower())
@@ -34,9 +35,16 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     if reason is None:
         return None
     if not path.endswith(".md"):
-        return File(path, "stray", scope, reason)
+        return _stray(scope, path, reason)
     stem = rest[-2] if kind == "skill" and len(rest) > 1 else rest[-1].removesuffix(".md")
     return Component(path, kind, scope, stem, reason)
+
+
+def _stray(scope: Scope, path: str, reason: str) -> File:
+    file = File(path, "stray", scope, reason)
+    # Claude Code never opens it, so a fault in its syntax is beside the point.
+    file.document = Document(path, scope.workspace.files.document(path).text, "markdown")
+    return file
 
 
 def _misplaced_json(scope: Scope, path: str, parts: list[str]) -> str | None:

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from skillhone.claude.components import Component, File, forget_cached
-from skillhone.claude.files import Files, ancestors, is_inside, relative, unreadable
+from skillhone.claude.files import Files, ancestors, is_inside, unreadable
 from skillhone.claude.misplaced import find_misplaced
 from skillhone.claude.plugins import CATALOG, Marketplace, Plugin
 from skillhone.claude.scopes import Loose, Project, Scope
 from skillhone.claude.walk import Walk, is_config_folder
 
 _EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
-_SUITE_FILE = r"evals/(.+/)?(prompt\.md|case\.ya?ml|graders/[^/]+)"
+_CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 
 
 class Workspace:
@@ -160,9 +160,17 @@ class Workspace:
             entries = marketplace.entries_at.get(folder)
             if entries and not folder.endswith(".claude-plugin"):
                 return [Plugin(self, folder, marketplace, entry) for entry in entries]
-        if "plugin.json" in self._manifests(folder):
+        if "plugin.json" in self._manifests(folder) or self._has_bare_manifest(folder):
             return [Plugin(self, folder, next(iter(marketplaces), None), {})]
         return []
+
+    def _has_bare_manifest(self, folder: str) -> bool:
+        """A plugin.json beside components. Other tools' manifests name their schema."""
+        listed = self.files.folder(folder)
+        if "plugin.json" not in listed.files or {"skills", "agents", "commands"}.isdisjoint(listed.folders):
+            return False
+        document = self.files.document(os.path.join(folder, "plugin.json"))
+        return bool(document.get(("name",))) and not document.get(("$schema",))
 
     def _loose_scope(self, root: str, holds: str = "") -> Loose:
         if (root, holds) not in self._loose:
@@ -191,16 +199,14 @@ class Workspace:
     def _supporting_kind(self, path: str, folder: str, name: str, owners: list[Scope]) -> str | None:
         if path.endswith(os.sep + CATALOG):
             return "marketplace"
-        if os.sep + "evals" + os.sep in path:
-            parent, folder_name = os.path.split(folder)
-            in_skill = folder_name == "evals" and "SKILL.md" in self.files.folder(parent).files
-            if in_skill and re.fullmatch(_EVAL_FILE, name):
-                return "evals"
-            if (
-                owners
-                and owners[0].kind == "plugin"
-                and re.fullmatch(_SUITE_FILE, relative(path, owners[0].root))
-            ):
+        in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)
+        if in_evals and "SKILL.md" in self.files.folder(os.path.dirname(folder)).files:
+            return "evals"
+        in_case = name.lower() in _CASE_FILES or folder.endswith(os.sep + "graders")
+        if in_case and owners and isinstance(owners[0], Plugin):
+            from skillhone.claude.suites import is_suite_file
+
+            if is_suite_file(owners[0], path):
                 return "suite"
         if name in ("settings.json", "settings.local.json") and not owners:
             # A personal config folder under another name, as in a repository of dotfiles.

@@ -1,0 +1,57 @@
+"""Works out what an unknown frontmatter key or model name was meant to be."""
+
+import re
+from functools import lru_cache
+
+from skillhone.claude.components import Component
+from skillhone.claude.known.builtins import MODEL_ALIASES
+from skillhone.claude.known.components import FRONTMATTER
+from skillhone.claude.schema import departure
+from skillhone.lint.suggest import near_miss, same_word
+
+_WITHOUT_EFFECT = ("license", "compatibility", "metadata")
+
+
+def intended_key(component: Component, key: str) -> str | None:
+    """The known key that this one stands in for. None if it may be the author's own."""
+    meant = _nearest_key(component.kind, key)
+    if not meant or meant in component.fields or meant in _WITHOUT_EFFECT:
+        return None
+    if same_word(key, meant):
+        return meant
+    # `mode: subagent` is no `model`, and `content: text` no `context`.
+    value, shape = component.fields[key], FRONTMATTER[component.kind].fields[meant]
+    if meant == "model":
+        return meant if isinstance(value, str) and is_model(value) else None
+    if meant == "agent":
+        return meant if "context" in component.fields else None
+    return None if not value or departure(shape, value) or key == "path" else meant
+
+
+def has_stand_in(component: Component, wanted: str) -> bool:
+    """Whether a missing key is there under a wrong name, which has its own finding."""
+    return any(intended_key(component, key) == wanted for key in component.fields)
+
+
+def continues_description(component: Component, key: str) -> bool:
+    if key in FRONTMATTER[component.kind].fields or (key[:1].islower() and " " not in key and key != "user"):
+        return False
+    prose = re.match(
+        r"(?i)trigger|use|when|example|keyword|context|note|also|not\b|do\b|includ|\w+ \w+ ", key
+    )
+    return bool(prose) and not intended_key(component, key)
+
+
+def is_model(name: str) -> bool:
+    """An alias, or a full id for the API, Bedrock or Vertex."""
+    name = name.strip().lower().removesuffix("[1m]")
+    return name in MODEL_ALIASES or bool(
+        re.fullmatch(r"arn:\S+|([\w.-]+[./])?claude-[a-z-]*\d[\w:@-]*", name)
+    )
+
+
+@lru_cache(maxsize=1024)  # A catalog repeats its own keys in every file.
+def _nearest_key(kind: str, key: str) -> str | None:
+    shape = FRONTMATTER[kind]
+    found = near_miss(key, [*shape.fields, *shape.mistaken])
+    return found and shape.mistaken.get(found, found)

@@ -1,0 +1,141 @@
+"""Files that cannot be read, do not parse as JSON, or lie in the wrong place."""
+
+from collections.abc import Iterator
+
+from skillhone.claude.components import File
+from skillhone.claude.document import Span
+from skillhone.claude.json_text import extras
+from skillhone.lint import consequences
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Edit, Fix, Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.wording import code
+
+_JSON = "settings hooks plugin marketplace"
+_MARKDOWN = "skill command agent"
+
+
+@rule("file-unreadable", "error", on=f"{_MARKDOWN} {_JSON} unreadable", broken=True)
+def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
+    """A file or folder cannot be read.
+
+    It is UTF-16, too large, too deeply nested, a broken link, not a regular file, or not permitted.
+    Claude Code skips Markdown over 1,000,000 bytes, and reads only UTF-8.
+
+    Bad: .claude/skills/triage/SKILL.md (UTF-16)
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    """
+    fault = file.document.fault
+    if fault and fault.cause == "unreadable":
+        message = f"This cannot be read: {fault.message}. {consequences.of_unusable(file)}"
+        unrelated = file.kind == "unreadable" and file.scope.kind == "loose" and "skills" not in file.path
+        yield Problem(fault.span, message, severity="warning" if unrelated else None)
+    elif fault and fault.cause == "limit":
+        yield Problem(fault.span, f"This is past skillhone's limits, and is not checked: {fault.message}.")
+
+
+@rule("file-encoding", "warning", on=f"{_MARKDOWN} {_JSON}")
+def file_encoding(file: File, config: Config) -> Iterator[Problem]:
+    """A file is not valid UTF-8.
+
+    Claude Code loads it, with `�` for each accented letter, curly quote or dash.
+
+    Bad: .claude/skills/menu/SKILL.md (Latin-1)
+        ---
+        description: Plans a café menu. Use when the season changes.
+        ---
+    Good: .claude/skills/menu/SKILL.md
+        ---
+        description: Plans a café menu. Use when the season changes.
+        ---
+    """
+    at = file.document.text.find("\ufffd")
+    if at >= 0 and not file.scope.workspace.files.is_utf8(file.path):
+        message = "This is not valid UTF-8, so Claude Code reads `\ufffd` here. Save the file as UTF-8."
+        yield Problem(Span(at, at + 1), message)
+
+
+@rule("json-syntax", "error", on=_JSON, broken=True)
+def json_syntax(file: File, config: Config) -> Iterator[Problem]:
+    """Settings, hooks or a manifest is not strict JSON.
+
+    One comment or trailing comma loses the whole file: every deny rule in settings, or the whole plugin.
+
+    Bad: .claude/settings.json
+        {"permissions": {"deny": ["Read(./.env)"],}}
+    Good: .claude/settings.json
+        {"permissions": {"deny": ["Read(./.env)"]}}
+    """
+    document = file.document
+    if not document.fault or document.fault.cause != "syntax":
+        return
+    if file.kind == "settings" and not document.text.strip():
+        return  # Claude Code takes it for empty settings.
+    fix = None
+    if document.salvaged is not None:
+        cuts = extras(document.text)
+        commas_only = all(document.text[cut.start] == "," for cut in cuts)
+        title = "Remove the trailing comma" if commas_only else "Remove the comments and trailing commas"
+        fix = Fix(
+            title, tuple(Edit(_with_its_line(document.text, cut), "") for cut in cuts), safe=commas_only
+        )
+    message = f"Invalid JSON: {document.fault.message}. {consequences.of_unusable(file)}"
+    yield Problem(document.fault.span, message, fix)
+
+
+def _with_its_line(text: str, span: Span) -> Span:
+    """With the space before it, and the line break too where nothing else is on the line."""
+    start = span.start
+    while start and text[start - 1] in " \t":
+        start -= 1
+    if text[start - 1 : start] == "\n" and text[span.end : span.end + 1] in ("\r", "\n"):
+        start -= 2 if text[start - 2 : start] == "\r\n" else 1
+    return Span(start, span.end)
+
+
+@rule("duplicate-key", "error", on=f"{_MARKDOWN} {_JSON}")
+def duplicate_key(file: File, config: Config) -> Iterator[Problem]:
+    """A key occurs twice.
+
+    Only the last value counts. Claude Code drops the earlier one without a word.
+
+    Bad: .claude/settings.json
+        {"permissions": {"deny": ["Read(./.env)"], "deny": ["Bash(curl *)"]}}
+    Good: .claude/settings.json
+        {"permissions": {"deny": ["Read(./.env)", "Bash(curl *)"]}}
+    """
+    document = file.document
+    for keys in dict.fromkeys(document.duplicates):
+        span = document.key_span(keys)
+        entry = document.text[span.start : document.span(keys).end]
+        repeated = any(
+            entry + end in document.text[max(span.start - 2000, 0) : span.start] for end in ",\r\n"
+        )
+        message = f"{code(keys[-1])} occurs twice, and only this last value counts. Merge the two."
+        yield Problem(span, message, severity="info" if repeated else None)
+
+
+@rule("file-misplaced", "error", on=f"{_MARKDOWN} stray")
+def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
+    """A file in a `.claude` folder or a plugin has a name or a place that Claude Code does not look for.
+
+    Nothing loads it, and nothing says so. Skills are `skills/<name>/SKILL.md`, one folder deep and in that
+    exact case; commands and agents end in `.md`; only plugin.json goes in `.claude-plugin/`.
+
+    Bad: .claude/skills/triage.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    """
+    if file.misplaced:
+        yield Problem((), f"Nothing will load this file: {file.misplaced}.")

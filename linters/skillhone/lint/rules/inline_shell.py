@@ -1,0 +1,125 @@
+"""The !`command` lines that Claude Code runs before the model sees a body."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.claude import body, markdown
+from skillhone.claude.components import Component
+from skillhone.claude.document import Document, Span, occurrences
+from skillhone.claude.references import visible_scopes
+from skillhone.claude.tool_lists import tool_entries
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Edit, Fix, Problem
+from skillhone.lint.meant import has_stand_in
+from skillhone.lint.registry import rule
+from skillhone.lint.wording import code
+
+_PROGRAM = (
+    r"(?:git|gh|pwd|ls|cat|date|echo|find|grep|head|tail|wc|tree|whoami|npm|node|python3?|bash|sh|jq|uname)\b"
+)
+
+
+def _is_example(document: Document, offset: int) -> bool:
+    fence = markdown.fence_start(document, offset)
+    if fence is None or fence == offset:
+        return markdown.in_comment(document, offset)
+    language = markdown.line_after(document.text, fence).strip("`~ \r")
+    lead_in = document.text[max(fence - 100, 0) : fence].rstrip().rpartition("\n")[2]
+    return language in ("markdown", "md", "yaml") or bool(
+        re.search(r"(?i)example|like this|syntax|e\.g\.", lead_in)
+    )
+
+
+@rule("shell-example-runs", "error", on="skill command")
+def shell_example_runs(skill: Component, config: Config) -> Iterator[Problem]:
+    r"""An example of !`command`, in a code block or a comment, really runs.
+
+    Claude Code runs it on every use, and aborts the skill if it fails or needs permission. Write `\!`.
+
+    Bad: .claude/commands/teach.md
+        <!-- Errors: !`tail example.log` -->
+    Good: .claude/commands/teach.md
+        <!-- Errors: \!`tail example.log` -->
+    """
+    document = skill.document
+    examples = [each for each in body.commands(document) if _is_example(document, each.span.start)]
+    if examples:
+        more = f", like {len(examples) - 1} more here" if len(examples) > 1 else ""
+        message = f"Even in an example, {code(examples[0].text)} runs on every use{more}, and a failure aborts the skill."
+        escapes = tuple(Edit(Span(span.start, span.start), "\\") for span, _ in examples)
+        inline = all(document.text[span.start] == "!" for span, _ in examples)
+        yield Problem(
+            examples[0].span, f"{message} Write `\\!`.", Fix("Escape the `!`", escapes) if inline else None
+        )
+
+
+@rule("shell-not-allowed", "error", on="skill command")
+def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
+    """A !`command` is neither read-only nor covered by `allowed-tools` or the project's settings.
+
+    There is no prompt at this stage: the permission check fails and the skill is aborted, unless the user's
+    own settings allow the command.
+
+    Bad: .claude/commands/report.md
+        Setup: !`mkdir reports`
+    Good: .claude/commands/report.md
+        ---
+        allowed-tools: Bash(mkdir *)
+        ---
+        Setup: !`mkdir reports`
+    """
+    document = skill.document
+    commands = [each for each in body.commands(document) if not _is_example(document, each.span.start)]
+    if not commands or skill.fields.get("shell") == "powershell" or has_stand_in(skill, "allowed-tools"):
+        return
+    from skillhone.claude.permissions import allows_command
+
+    rules = [entry.text for entry in tool_entries(document, "allowed-tools")]
+    for settings in (file for scope in visible_scopes(skill) for file in scope.of_kind("settings")):
+        allowed = settings.document.get(("permissions", "allow"))
+        rules += [each for each in allowed if isinstance(each, str)] if isinstance(allowed, list) else []
+    refused = [each for each in commands if not allows_command(rules, each.text)]
+    if refused:
+        more = f" (and {len(refused) - 1} more)" if len(refused) > 1 else ""
+        message = (
+            f"{code(refused[0].text)}{more} is not pre-approved, so Claude Code aborts the {skill.kind}."
+        )
+        yield Problem(refused[0].span, f"{message} Add a `Bash(…)` rule for it to `allowed-tools`.")
+
+
+@rule("shell-not-run", "error", on="skill command")
+def shell_not_run(skill: Component, config: Config) -> Iterator[Problem]:
+    """A command that was meant to run stays text.
+
+    The `!` goes before the backticks, at the start of a line or after a space.
+
+    Bad: .claude/commands/where.md
+        Folder:!`pwd`
+    Good: .claude/commands/where.md
+        Folder: !`pwd`
+    """
+    document, text = skill.document, skill.document.text
+    for at in occurrences(text, "!", document.body_start):
+        if text[at - 1 : at] == "`" and (inside := re.compile(rf"!({_PROGRAM}[^`\n]*)`").match(text, at)):
+            lead = markdown.line_before(text, at - 1).strip(" -*")
+            if (not lead or lead.endswith(":")) and not markdown.in_code(document, at - 1):
+                span = Span(at - 1, inside.end())
+                fix = edits.replace_text(span, f"!`{inside[1]}`", "Move the `!` before the backticks")
+                yield Problem(
+                    span,
+                    "With the `!` inside the backticks, the command is not run. Put it before them.",
+                    fix,
+                )
+        elif (
+            text.startswith("`", at + 1)
+            and text[at - 1] in ":=(\"'*[|"
+            and not markdown.in_code(document, at)
+        ):
+            if glued := re.compile(r"!`[\w./$][^`\n]*`").match(text, at):
+                fix = edits.replace_text(Span(at, at), " ", "Add a space before the `!`")
+                yield Problem(
+                    Span(*glued.span()),
+                    "Without a space before the `!`, the command is not run. Add one.",
+                    fix,
+                )
