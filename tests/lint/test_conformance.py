@@ -1,0 +1,70 @@
+"""Tiny projects whose outcome was observed in Claude Code, each with a correct twin."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from skillhone.lint import fixes
+from support.fixes import check_fixes, linter_at
+
+CASES = [json.loads(line) for line in Path(__file__).with_name("conformance.jsonl").read_bytes().splitlines()]
+BROKEN = [case for case in CASES if case["verdict"] == "broken"]
+FINE = [case for case in CASES if case["verdict"] == "fine"]
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case["id"])
+
+
+def lay_out(root, files, executable):
+    for name, text in files.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        path.chmod(0o755 if name in executable else 0o644)
+    return root
+
+
+def faults(root):
+    return [finding for finding in linter_at(root).check() if finding.severity != "info"]
+
+
+def fix_all(root, unsafe):
+    linter = linter_at(root)
+    planned = [fixes.fix_file(linter, path, unsafe=unsafe) for path in {each.path for each in linter.check()}]
+    for fixed in planned:
+        fixes.write(fixed)
+    return any(fixed.findings for fixed in planned)
+
+
+@each(BROKEN)
+def test_a_fault_is_found_where_it_is_and_its_twin_is_quiet(case, tmp_path):
+    root = lay_out(tmp_path / "broken", case["files"], case["executable"])
+    found = faults(root)
+    assert found, case["observed"]
+    if case["line"] is not None:
+        assert any(
+            f.path == str(root / case["path"]) and abs(f.location.line - case["line"]) <= 2 for f in found
+        )
+    assert faults(lay_out(tmp_path / "twin", case["twin"], case["twin_executable"])) == []
+    for rule in {finding.rule for finding in found}:
+        check_fixes(root, rule)
+
+
+@each(FINE)
+def test_what_works_is_left_alone(case, tmp_path):
+    root = lay_out(tmp_path, case["files"], case["executable"])
+    assert faults(root) == [], case["observed"]
+    assert not fix_all(root, unsafe=True)
+
+
+@pytest.mark.parametrize(("unsafe", "share"), [(False, 0.25), (True, 0.5)])
+def test_fixes_repair_their_share(unsafe, share, tmp_path):
+    repaired = Counter()
+    for case in BROKEN:
+        root = lay_out(tmp_path / case["id"], case["files"], case["executable"])
+        repaired[fix_all(root, unsafe) and not faults(root)] += 1
+    print(f"repaired {repaired[True]} of {len(BROKEN)}")
+    assert repaired[True] >= share * len(BROKEN)
