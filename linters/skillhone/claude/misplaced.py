@@ -78,10 +78,10 @@ def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
             return False
     if re.fullmatch(_NOTES, name) or not name.lower().endswith(_OTHER_EXTENSIONS):
         return False
+    document = files.document(path)
     if kind == "command" and not name.endswith((".yaml", ".yml")):
-        return True
-    data = files.document(path).data
-    return isinstance(data, dict) and "description" in data
+        return not name.endswith(".txt") or bool(document.data) or "$ARGUMENTS" in document.text
+    return isinstance(document.data, dict) and "description" in document.data
 
 
 def _skill_reason(scope: Scope, rest: list[str]) -> str | None:

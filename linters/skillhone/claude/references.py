@@ -16,7 +16,9 @@ from skillhone.claude.tool_lists import strings
 _QUALIFIED_TAIL = re.compile(r":[A-Za-z][\w-]*+(?::[\w-]++)*+")
 _LINK_TARGET = re.compile(r"\]\((?!https?:|#)(?:<([^<>\n]{1,300})>|([^\s()<>]{1,300}))(?: +\"[^\"\n]*\")?\)")
 _PATH_TAIL = re.compile(r"(?:/[\w.@+-]++)++")
-_BUNDLE_FOLDERS = ("scripts", "references", "reference", "assets", "templates", "examples", "resources")
+_USUAL_FOLDERS = ("scripts", "references")
+# These are as often the user's own, so they count only in a skill that has them.
+_OTHER_FOLDERS = ("reference", "assets", "templates", "examples", "resources")
 
 
 class NameReference(NamedTuple):
@@ -140,14 +142,13 @@ def variable_paths(component: Component) -> Iterator[PathReference]:
 
 
 def mentioned_paths(component: Component) -> Iterator[PathReference]:
-    """Paths such as `scripts/run.py`, into a folder that the skill bundles."""
+    """Paths such as `scripts/run.py`, into a folder where skills bundle files."""
     if not component.is_skill_file:
         return
     text = component.document.text
-    for name in component.scope.workspace.files.folder(component.folder).folders:
-        for at in (
-            occurrences(text, name + "/", component.document.body_start) if name in _BUNDLE_FOLDERS else ()
-        ):
+    bundled = component.scope.workspace.files.folder(component.folder).folders
+    for name in (*_USUAL_FOLDERS, *(each for each in bundled if each in _OTHER_FOLDERS)):
+        for at in occurrences(text, name + "/", component.document.body_start):
             start = at - 2 if text.endswith("./", 0, at) else at
             if text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, at + len(name))):
                 span = Span(start, at + len(name) + len(tail))

@@ -114,7 +114,10 @@ class Workspace:
         return [scope for scope in found if isinstance(scope, Project)]
 
     def edit(self, path: str, text: str | None) -> bool:
-        """Lay unsaved text over a file, or lift it with None. True if other files may now resolve differently."""
+        """Lay unsaved text over a file, or lift it with None.
+
+        Returns whether other files may now resolve differently.
+        """
         file = self.file(path)
         before = file.outline if isinstance(file, Component) and file.document.frontmatter else None
         if text is None:

@@ -6,7 +6,9 @@ from functools import lru_cache
 from skillhone.claude.components import Component
 from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.components import FRONTMATTER
+from skillhone.claude.known.tools import TOOLS
 from skillhone.claude.schema import departure
+from skillhone.claude.tool_lists import tool_entries
 from skillhone.lint.suggest import near_miss, same_word
 
 _WITHOUT_EFFECT = ("license", "compatibility", "metadata")
@@ -19,13 +21,16 @@ def intended_key(component: Component, key: str) -> str | None:
         return None
     if same_word(key, meant):
         return meant
-    # `mode: subagent` is no `model`, and `content: text` no `context`.
+    # `mode: subagent` is no `model`, and `tools: [cursor, gemini]` no `allowed-tools`.
     value, shape = component.fields[key], FRONTMATTER[component.kind].fields[meant]
     if meant == "model":
         return meant if isinstance(value, str) and is_model(value) else None
     if meant == "agent":
         return meant if "context" in component.fields else None
-    return None if not value or departure(shape, value) or key == "path" else meant
+    if shape.names == "tool":
+        entries = tool_entries(component.document, key)
+        return meant if any(entry.tool or near_miss(entry.name, TOOLS) for entry in entries[:20]) else None
+    return None if value is None or departure(shape, value) or key == "path" else meant
 
 
 def has_stand_in(component: Component, wanted: str) -> bool:

@@ -48,6 +48,8 @@ def explain(
         actual = f"the string {code(value)}"
     else:
         actual = code(value if isinstance(value, str) else document.source(keys) or value)
+    if kind == "value" and shape.expects:
+        shape = shape._replace(types="string")
     message = f"{label(keys)} must be {expectation(shape)}, not {actual}. {consequence}{hint}"
     return Problem(keys, message, fix, severity)
 

@@ -15,10 +15,15 @@ from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.wording import code
 
-_PRICE_BEFORE = r"(?i)([~≈<>]|\b(costs?|prices?|pay|paid|spend|spent|than|under|over|about|budget|worth|every|save|only))\W{0,3}$"
-_PRICE_AFTER = r"(?i) ?([-–] ?\$?\d|\+|/ ?(mo|month|year|yr|day|hour|hr|user|seat|k|m|gb|\d)|(per|each|a (day|month|year)|[mbt]r?illion|usd)\b)"
+_PRICE_BEFORE = (
+    r"(?i)([~≈]|\s[<>]|\b(costs?|prices?|pay|spen[dt]|than|under|over|budget|worth|every))[ :*]{0,3}$"
+)
+_PRICE_AFTER = (
+    r" ?([-–] ?\$?\d|\+|/ ?(mo|month|year|yr|day|hour|hr|user|seat|k|M|GB|\d+\w?)\b(?![./-]\w)"
+    r"|(per|each|a (day|month|year)|[mb]illion|trillion|USD)\b)"
+)
 _OWN_PARAMETERS = (
-    r"\(\) *\{|\bfunction\b|#!|\bawk\b|\bsed\b|\bperl\b|\b(WHERE|VALUES|SELECT|SET)\b|\breplace\w*\("
+    r"\(\) *\{|\bfunction\b|#!/|\bawk\b|\bsed\b|\bperl\b|\b(WHERE|VALUES|SELECT|SET)\b|\breplace\w*\("
 )
 _SHELLS = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md", "json", "yaml")
 
@@ -40,7 +45,7 @@ def _is_placeholder(skill: Component, span: Span) -> bool:
     fence = markdown.fence_start(skill.document, span.start)
     if fence is None:
         meant = skill.kind == "command" or _takes_arguments(skill)
-        return meant and not re.search(_OWN_PARAMETERS, before) and not before.startswith("|")
+        return meant and not re.search(_OWN_PARAMETERS, before)
     language = markdown.line_after(text, fence).strip("`~ \r")
     if language not in _SHELLS or re.search(
         _OWN_PARAMETERS, text[max(fence, span.start - 2000) : span.start]
@@ -69,7 +74,10 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
         text = skill.document.text
         shifted = (Edit(span, text[span.start : span.end].replace(str(n), str(n - 1))) for span, n in used)
         first = next(each.span for each in used if each.number == 1)
-        message = f"Arguments count from zero, so {code(text[first.start : first.end])} is the second one, and the first is never used."
+        message = (
+            f"Arguments count from zero, so {code(text[first.start : first.end])} is the second one, "
+            "and the first is never used."
+        )
         yield Problem(
             first, f"{message} Start at `$0`.", Fix("Count the arguments from zero", tuple(shifted))
         )

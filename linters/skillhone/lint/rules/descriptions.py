@@ -197,7 +197,10 @@ def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
                 other is not each and each.name != other.name and each.document.text != other.document.text
             )
             if distinct and each.listing and other.listing:
-                message = f"{code(other.name)} has the same description, so Claude cannot tell them apart. Reword one."
+                message = (
+                    f"{code(other.name)} has the same description, so Claude cannot tell them apart. "
+                    "Reword one."
+                )
                 related = (Related(other, ("description",), "the same description"),)
                 yield Problem(("description",), message, related=related, file=each)
 

@@ -46,7 +46,10 @@ def shell_example_runs(skill: Component, config: Config) -> Iterator[Problem]:
     examples = [each for each in body.commands(document) if _is_example(document, each.span.start)]
     if examples:
         more = f", like {len(examples) - 1} more here" if len(examples) > 1 else ""
-        message = f"Even in an example, {code(examples[0].text)} runs on every use{more}, and a failure aborts the skill."
+        message = (
+            f"Even in an example, {code(examples[0].text)} runs on every use{more}, "
+            "and a failure aborts the skill."
+        )
         escapes = tuple(Edit(Span(span.start, span.start), "\\") for span, _ in examples)
         inline = all(document.text[span.start] == "!" for span, _ in examples)
         yield Problem(

@@ -92,7 +92,10 @@ def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
         if ".claude-plugin" in relative(folder, marketplace.root).split("/"):
             fault = "points into `.claude-plugin`, so the plugin installs empty."
         elif not is_inside(folder, marketplace.root):
-            fault = f"leaves the marketplace's root, which is the folder that holds `.claude-plugin/`. {_CANNOT_INSTALL}"
+            fault = (
+                "leaves the marketplace's root, which is the folder that holds `.claude-plugin/`. "
+                f"{_CANNOT_INSTALL}"
+            )
         elif not source.startswith("./") and source != "." and not marketplace.plugin_root:
             fault = f"must start with `./`, or be an object for a remote source. {_CANNOT_INSTALL}"
         elif not files.is_folder(folder):
@@ -135,7 +138,10 @@ def marketplace_components(catalog: File, config: Config) -> Iterator[Problem]:
     for index, plugin in _local_plugins(catalog):
         if plugin.conflicts_with_entry:
             keys = ("plugins", index, "strict")
-            message = "With `strict: false`, components here conflict with the plugin's plugin.json, and nothing loads."
+            message = (
+                "With `strict: false`, components here conflict with the plugin's plugin.json, "
+                "and nothing loads."
+            )
             fix = edits.set_value(catalog.document, keys, True, "Set `strict` to true")
             yield Problem(keys, f"{message} Remove `strict`, or that file.", fix)
         yield from path_problems(plugin, catalog.document, ("plugins", index))

@@ -280,9 +280,15 @@ def shadows_builtin(component: Component, config: Config) -> Iterator[Problem]:
     if not builtin or component.misplaced:
         return
     if component.in_plugin:
-        message = f"Plain {code(name)} means the built-in; this one must be called {code(component.qualified_name)}."
+        message = (
+            f"Plain {code(name)} means the built-in; this one must be called "
+            f"{code(component.qualified_name)}."
+        )
     else:
-        message = f"{code(name)} is also built into Claude Code, and one hides the other. Rename it, unless you mean that."
+        message = (
+            f"{code(name)} is also built into Claude Code, and one hides the other. Rename it, "
+            "unless you mean that."
+        )
     yield Problem(
         _at_name(component), message, severity=None if component.scope.kind == "project" else "info"
     )

@@ -18,7 +18,10 @@ from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, did_you_mean
 
-_ILLUSTRATION = r"(?i)example|e\.g\.|such as|for instance|\b(creat|writ|sav|generat|add|stor)(e|es|ed|ing|s)?\b|\bif\b|optional"
+_ILLUSTRATION = (
+    r"(?i)example(?!s?/)|e\.g\.|such as|for instance|\b(creat|writ|sav|generat|add|stor)(e|es|ed|ing|s)?\b"
+    r"|\bif\b|optional|[├└→]|\ban? `$"
+)
 
 
 def _candidates(component: Component, name: str, agent: bool | None) -> list[str]:
@@ -76,7 +79,10 @@ def agent_not_found(skill: Component, config: Config) -> Iterator[Problem]:
     if skill.fields.get("context") == "fork" and not swallowed_comment(skill, "agent"):
         for reference in references.field_references(skill):
             if not reference.target:
-                message = f"No agent is named {code(reference.name)}, so this runs in `general-purpose`, with every tool."
+                message = (
+                    f"No agent is named {code(reference.name)}, so this runs in `general-purpose`, "
+                    "with every tool."
+                )
                 yield from _unresolved(skill, reference, message, list(BUILTIN_AGENTS))
 
 
@@ -202,7 +208,7 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
     document, workspace = component.document, component.scope.workspace
     start, name = reference.span.start, os.path.basename(reference.target)
     if not re.search(r"\.[A-Za-z]\w{0,5}$", name) or re.search(
-        r"path/to|\b(your|my|foo|xxx|name)\b", reference.written
+        r"path/to|(?<![a-z])(your|my|foo|xxx|name)(?![a-z])", reference.written
     ):
         return False
     if markdown.in_comment(document, start):
@@ -212,6 +218,12 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
         roots = (component.scope.root, os.path.dirname(component.scope.root), workspace.root)
         if any(workspace.files.exists(resolve(root, reference.written)) for root in roots):
             return False
+    if reference.form == "mention" and component.scope.kind != "loose":
+        others = (each.folder for each in component.scope.components if each.kind == "skill")
+        if any(workspace.files.exists(resolve(folder, reference.written)) for folder in others):
+            return False  # It speaks of another skill's file.
+    if reference.form == "variable" and '"command": "' in document.text:
+        return False  # A guide to writing plugins.
     if reference.form == "link":
         return component.is_skill_file or reference.written.startswith("../")
     before = markdown.line_before(document.text, start)

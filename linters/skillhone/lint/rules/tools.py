@@ -133,7 +133,10 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
         names = {entry.tool for entry in entries}
         covered = [each for each in dead if _is_covered(each, names, key)]
         if covered:
-            message = f"Claude Code no longer has {listed(each.name for each in covered)}. Nothing is lost; remove it."
+            message = (
+                f"Claude Code no longer has {listed(each.name for each in covered)}. "
+                "Nothing is lost; remove it."
+            )
             yield Problem(component.document.find(covered[0].keys, covered[0].text), message, severity="info")
         if dead := [each for each in dead if each not in covered]:
             what = "is not a tool" if len(dead) == 1 else "are not tools"
@@ -199,7 +202,10 @@ def agent_no_tools(agent: Component, config: Config) -> Iterator[Problem]:
     if entries is None or "tools" not in _lists(agent) or any(_resolves(entry, config) for entry in entries):
         return
     if entries:
-        message = f"Claude Code refuses to launch this agent, as it has no tool named {listed((e.text for e in entries), 'or', 4)}."
+        message = (
+            "Claude Code refuses to launch this agent, "
+            f"as it has no tool named {listed((e.text for e in entries), 'or', 4)}."
+        )
         if entries[0].text.lower() == "all":
             fix = edits.set_value(agent.document, ("tools",), "*", 'Write `"*"`')
             yield Problem(("tools",), f'{message} For every tool, write `"*"` or leave the key out.', fix)
@@ -239,7 +245,10 @@ def agent_tool_ignored(agent: Component, config: Config) -> Iterator[Problem]:
             if entry.tool and entry.tool not in whole and entry.tool != "Agent":
                 whole.add(entry.tool)  # One finding for each tool.
                 effect = "gets all of" if key == "tools" else "loses all of"
-                message = f"Agents take whole tools, so this one {effect} {code(entry.name)}. Use a permission rule or a hook."
+                message = (
+                    f"Agents take whole tools, so this one {effect} {code(entry.name)}. "
+                    "Use a permission rule or a hook."
+                )
                 yield Problem(agent.document.find(entry.keys, entry.text), message)
             elif key == "tools" and entry.tool in MAIN_THREAD_TOOLS:
                 message = (

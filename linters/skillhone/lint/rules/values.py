@@ -152,7 +152,10 @@ def _bad_model(component: Component) -> Iterator[Problem]:
         if meant
         else None
     )
-    message = f"{code(model)} is no alias or Claude model id. Claude Code sends it to the API as it is, which refuses it."
+    message = (
+        f"{code(model)} is no alias or Claude model id. Claude Code sends it to the API as it is, "
+        "which refuses it."
+    )
     hint = did_you_mean(meant) or " Use `sonnet`, `opus`, `haiku` or `inherit`."
     yield Problem(("model",), message + hint, fix, None if meant or " " in model else "warning")
 
