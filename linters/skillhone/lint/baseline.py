@@ -161,7 +161,8 @@ def _fingerprint(file: File, finding: Finding, folder: str) -> str:
     fault = re.split(r"\. (?=[A-Z`])", finding.message, maxsplit=1)[0]
     quoted = (each for each in re.findall("`([^`]*)`", fault) if each.rstrip("…") not in marked)
     # These change when a folder is renamed.
-    own = {*re.split(r"[/:]", relative(file.path, folder).removesuffix(".md")), file.scope.name}
+    own = {*re.split(r"[/:]", relative(file.path, folder).removesuffix(".md"))}
+    own.add(file.scope.prefix.rstrip(":"))
     names = [
         part for each in quoted for part in re.split(r"[/:]", each) if part.removesuffix(".md") not in own
     ]

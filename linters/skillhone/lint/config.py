@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from skillhone.claude.files import ancestors, is_inside
 from skillhone.claude.walk import Patterns
 from skillhone.lint.findings import Severity
-from skillhone.lint.registry import Rule, rules_matching
+from skillhone.lint.registry import Rule, all_rules, rules_matching
 
 if TYPE_CHECKING:
     from skillhone.claude.known.prices import Price
@@ -35,7 +35,7 @@ class Config(NamedTuple):
     listing_budget: int | None = None
     coverage_threshold: float | None = None
     intended_overlaps: tuple[tuple[str, str], ...] = ()
-    prices: "Mapping[str, Price]" = {}
+    prices: Mapping[str, "Price"] = {}
     baseline_path: str = ""  # Where it is, or would be written.
     baseline: "Baseline | None" = None
 
@@ -46,6 +46,11 @@ class Config(NamedTuple):
             return False
         selected = not self.select or any(map(rule.answers_to, self.select))
         return selected and not any(map(rule.answers_to, self.ignore))
+
+    def must_run(self, rule: Rule) -> bool:
+        """To tell that a comment is unused, the rules that are not selected have to run as well."""
+        judges_comments = self.may_run(all_rules()["suppression-unused"])
+        return self.may_run(rule) or (judges_comments and self._replace(select=()).may_run(rule))
 
     def severity_of(self, rule: Rule, path: str, usual: Severity) -> Severity | None:
         """None when the rule is off for this file."""

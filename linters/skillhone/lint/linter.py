@@ -26,7 +26,8 @@ class Linter:
     def __init__(self, workspace: Workspace, config: Config) -> None:
         self.workspace = workspace
         self.config = config
-        rules = [rule for rule in all_rules().values() if config.may_run(rule)]
+        rules = [rule for rule in all_rules().values() if config.must_run(rule)]
+        self._unselected = {rule.name for rule in rules if not config.may_run(rule)}
         self._rules = {
             (kind, broken): [rule for rule in rules if kind in rule.on and rule.broken == broken]
             for kind in (*KINDS, "scope", "suppressions")
@@ -58,6 +59,8 @@ class Linter:
         findings = self._findings(reported, file)
         if "skillhone:" in file.document.text and file.document.syntax != "json":
             findings = self._after_comments(findings, file)
+        if self._unselected:
+            findings = [finding for finding in findings if finding.rule not in self._unselected]
         if not self._baseline:
             return findings
         new = self._baseline.new_findings(file, findings)

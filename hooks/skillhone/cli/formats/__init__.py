@@ -10,7 +10,7 @@ from skillhone.claude.files import relative
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.findings import Finding
 
-FORMATS = ("text", "json")
+FORMATS = ("text", "json", "github", "sarif")
 
 
 class Report:
@@ -21,7 +21,9 @@ class Report:
         self.skipped = workspace.skipped
         self.severities = Counter(finding.severity for finding in findings)
         self.show_infos = False
+        self.show_statistics = False
         self.fixed = 0
+        self.failure = ""  # Why the run fails, apart from its findings.
         # Further results: the keys for JSON, and the same as sentences.
         self.summary: dict[str, Any] = {}
         self.notes: list[str] = []
@@ -31,6 +33,12 @@ class Report:
     def shown(self) -> list[Finding]:
         """What the formats for people list."""
         return [finding for finding in self.findings if self.show_infos or finding.severity != "info"]
+
+    @property
+    def statistics(self) -> list[tuple[tuple[str, str], int]]:
+        """How many findings each rule has at each severity, the commonest first."""
+        counts = Counter((finding.rule, finding.severity) for finding in self.findings)
+        return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
     @cached_property
     def safely_fixable(self) -> set[Finding]:

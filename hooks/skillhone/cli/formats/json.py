@@ -15,6 +15,11 @@ def render(report: Report) -> str:
         "skipped": report.skipped,
         **report.summary,
     }
+    if report.show_statistics:
+        summary["statistics"] = [
+            {"rule": rule, "severity": severity, "count": number}
+            for (rule, severity), number in report.statistics
+        ]
     return json.dumps({"findings": [_finding(report, each) for each in report.findings], "summary": summary})
 
 

@@ -28,8 +28,14 @@ _NOUNS = {
 
 
 def render(report: Report) -> str:
-    lines = [line for finding in report.shown for line in _finding(report, finding)]
-    return "\n".join([*lines, *summary(report)])
+    if report.show_statistics:
+        lines = [
+            f"{number:6}  {paint(f'{level:7}', level)}  {rule}" for (rule, level), number in report.statistics
+        ]
+    else:
+        lines = [line for finding in report.shown for line in _finding(report, finding)]
+    failure = [paint(for_terminal(report.failure), "error")] if report.failure else []
+    return "\n".join([*lines, *summary(report), *failure])
 
 
 def summary(report: Report) -> Iterator[str]:

@@ -90,5 +90,5 @@ def suppression_unused(found: "Suppressions", config: Config) -> Iterator[Proble
 def _all_ran(name: str, path: str, config: Config) -> bool:
     rules = rules_matching(name)
     return bool(rules) and all(
-        config.may_run(each) and config.severity_of(each, path, each.severity) for each in rules
+        config.must_run(each) and config.severity_of(each, path, each.severity) for each in rules
     )
