@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _LABEL = r"(?:\*\*(Status)(?::\*\*|\*\*:)|\b(RESULT):)"
-_DECLARED_STATUS = re.compile(_LABEL + r"([^\n]*)")
+_DECLARED_STATUS = re.compile(_LABEL + r"((?:(?!RESULT:|\*\*Status)[^\n])*+)")
 _ANY_STATUS = re.compile(_LABEL + r"[^\w\n]{0,12}(\w[\w-]*)")
 _ARTIFACT_LINE = re.compile(r"^[ \t>*+-]*(?:Output|Writes to|Delivers|Artifact)\**:\**([^\n]*)", re.M | re.I)
 _PLACEHOLDER = re.compile(
@@ -45,7 +45,7 @@ def handoffs(body: str) -> list[Handoff]:
 
 def _values(text: str) -> list[str]:
     text = text.strip()
-    if text.count("`") % 2:
+    if text.count("`") % 2 or re.match(r"[^`]*[^`\s|/,]`", text):
         text = text.partition("`")[0]  # The line was quoted in a sentence.
     text = re.sub(r"\([^()]*\)", "", text)
     choices = re.split(r"[|/,]|\bor\b", re.split(r"\s[-–—]\s|[.;:](?:\s|$)", text)[0])
@@ -70,6 +70,8 @@ def declared_artifacts(body: str) -> list[str]:
     paths = []
     for rest in _ARTIFACT_LINE.findall(body):
         words = [word for word in _words(rest) if word not in ("and", "or")]
+        if quoted := re.match(r'\s*[`"]([^`"]*+)[`"]\s*$', rest):
+            words = [quoted[1]]  # It may have spaces.
         for word in words:
             if not _FILE.search(word) or "://" in word:
                 break

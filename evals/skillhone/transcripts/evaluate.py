@@ -17,7 +17,8 @@ from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.project import Declared, Project
 from skillhone.transcripts.records import read_header
 from skillhone.transcripts.runs import Run, labels
-from skillhone.transcripts.session import Session, Spend, read_session, spend
+from skillhone.transcripts.session import Session, read_session
+from skillhone.transcripts.spending import Reply
 from skillhone.transcripts.text import excerpt, some
 
 
@@ -30,7 +31,7 @@ def evaluate(
 ) -> report.Report:
     """Run every check. `progress` is called before each file, and may raise to cancel."""
     session = read_session(files, config.prices, progress)
-    if not (session.main.times or session.agents or session.inherited or any(session.replies())):
+    if not (session.main.start or session.agents or session.totals["session"].turns):
         raise SkillhoneError(f"{files.main} holds no conversation. Is it a Claude Code transcript?")
     project = Project(workspace, config, (agent.type for agent in session.agents))
     runs = [
@@ -41,13 +42,6 @@ def evaluate(
     seen = Evidence(session, project, runs, header.cwd.replace("\\", "/") + "/")
     checks = [_judge(check, seen) for check in CHECKS]
     main = Run(session.main, "main", None)
-    totals = {
-        "main": main.spend,
-        "subagents": spend(reply for agent in session.agents for reply in agent.replies.values()),
-        "compaction": spend(session.compaction),
-        "overhead": spend(session.overhead),
-        "session": spend(session.replies()),
-    }
     return report.Report(
         format=report.FORMAT,
         target=target or files.id,
@@ -57,12 +51,12 @@ def evaluate(
         dag_shape=project.dag_shape,
         project_types=project.types,
         discovered_agent_names=list(project.agents),
-        notes=[*_project_notes(seen), *_cost_notes(session, totals["session"].cost_usd, config)],
-        summary=_summary(seen, checks, totals),
+        notes=[*_project_notes(seen), *_cost_notes(session, config)],
+        summary=_summary(seen, checks),
         checks=checks,
         agents=[_agent(run, seen) for run in runs],
         main=_agent(main, seen),
-        totals=totals,
+        totals=session.totals,
         discovered_agents=[_discovered(name, agent) for name, agent in project.agents.items()],
         turns=_turns(session),
     )
@@ -72,9 +66,7 @@ def _judge(check: Check, seen: Evidence) -> report.CheckResult:
     ignored = check.id in map(str.upper, seen.project.config.ignore)
     outcome = skip("ignored in the config") if ignored else check.judge(seen)
     findings = [_finding(offence, seen.project) for offence in outcome.offences]
-    quoted = some(
-        [f"{finding.agent or finding.place}: {finding.detail}" for finding in findings], separator="; "
-    )
+    quoted = some(findings, separator="; ")
     return report.CheckResult(
         id=check.id,
         group=GROUPS[check.id[0]][0],
@@ -91,9 +83,11 @@ def _judge(check: Check, seen: Evidence) -> report.CheckResult:
 def _finding(offence: Offence, project: Project) -> report.CheckFinding:
     run = offence.run
     if run:
-        return report.CheckFinding(offence.detail, run.label, run.thread.id, run.path, None)
+        return report.CheckFinding(
+            offence.detail, run.label, run.thread.type or run.label, run.thread.id, run.path, None
+        )
     return report.CheckFinding(
-        offence.detail, None, None, project.lookup.shown(offence.path or ""), offence.line
+        offence.detail, None, None, None, project.lookup.shown(offence.path or ""), offence.line
     )
 
 
@@ -149,7 +143,8 @@ def _discovered(name: str, agent: Declared) -> report.DiscoveredAgent:
     )
 
 
-def _summary(seen: Evidence, checks: list[report.CheckResult], totals: dict[str, Spend]) -> report.Summary:
+def _summary(seen: Evidence, checks: list[report.CheckResult]) -> report.Summary:
+    totals = seen.session.totals
     tokens = totals["subagents"].tokens
     statuses = Counter(check.status for check in checks)
     return report.Summary(
@@ -167,13 +162,9 @@ def _summary(seen: Evidence, checks: list[report.CheckResult], totals: dict[str,
     )
 
 
-def _turns(session: Session) -> dict[str, list[report.Turn]]:
-    groups = {thread.id: list(thread.replies.values()) for thread in (session.main, *session.agents)}
-    groups[""] = session.compaction + session.overhead
-    return {
-        id: [report.Turn(reply.at, reply.context, reply.cost) for reply in replies if reply.at]
-        for id, replies in groups.items()
-    }
+def _turns(session: Session) -> dict[str, list[Reply]]:
+    turns = {thread.id: list(thread.replies.values()) for thread in (session.main, *session.agents)}
+    return turns | {"": session.compaction + session.overhead}
 
 
 def _project_notes(seen: Evidence) -> Iterator[str]:
@@ -181,17 +172,22 @@ def _project_notes(seen: Evidence) -> Iterator[str]:
         yield f"agent {name} spawned but not declared"
     for name in sorted({run.thread.type for run in seen.runs if ":" in run.thread.type and not run.declared}):
         yield f"agent {name} is from a plugin elsewhere, so the checks that need its file skip it"
+    for file in seen.project.files:
+        if file.document.fault:
+            path = seen.project.lookup.shown(file.path)
+            yield f"{path} does not parse, so its fields were not checked; skillhone check says why"
     if not seen.runs:
         yield "no subagent ran in this session, so only the project's files were checked"
 
 
-def _cost_notes(session: Session, cost: float, config: Config) -> Iterator[str]:
+def _cost_notes(session: Session, config: Config) -> Iterator[str]:
+    cost = session.cost
     for model in sorted({reply.model for reply in session.replies()}):
         if price_of(model, config.prices) is None:
             yield f"unknown model {model or '(unnamed)'} priced as {FALLBACK_MODEL}"
     if session.unreadable_lines:
         yield f"skipped {count(session.unreadable_lines, 'half-written or corrupt line')}"
-    if cut := sum(not reply.ended and reply.usage.output_tokens <= 1 for reply in session.replies()):
+    if cut := sum(reply.usage.output_tokens <= 1 for reply in session.replies() if not reply.ended):
         yield f"{count(cut, 'turn')} recorded no final output count, so the totals are a lower bound"
     if session.inherited:
         yield f"forked session: left out {count(len(session.inherited), 'turn')} that the original paid for"

@@ -10,7 +10,8 @@ from skillhone.claude.errors import SkillhoneError
 from skillhone.jobs import store
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.transcripts.locate import SessionFiles, sessions_in
-from skillhone.transcripts.session import Prices, read_session, spend
+from skillhone.transcripts.session import read_session
+from skillhone.transcripts.spending import Prices
 from skillhone.transcripts.text import excerpt
 
 
@@ -58,6 +59,5 @@ def with_agents(files: SessionFiles) -> SessionFiles:
 
 def _row(files: SessionFiles, prices: Prices) -> SessionRow:
     session = read_session(files, prices)
-    last = max(session.main.times, default=None)
-    cost = spend(session.replies()).cost_usd
-    return SessionRow(files.id, files.main, last, excerpt(session.main.prompt), len(session.agents), cost)
+    main = session.main
+    return SessionRow(files.id, files.main, main.end, excerpt(main.prompt), len(session.agents), session.cost)

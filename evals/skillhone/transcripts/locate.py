@@ -61,11 +61,11 @@ def transcripts_folder(root: str) -> str:
 def project_sessions(root: str) -> list[SessionFiles]:
     """The sessions that were started in `root`, newest first. Having none is an error."""
     folder = transcripts_folder(root)
-    here = os.path.normcase(_launch_directory(root))
+    here = _launch_directory(root)
 
     def collides(cwd: str) -> bool:
         # `a.b` and `a-b` share a folder. Any other cwd is this project's, from before it was moved.
-        return os.path.normcase(cwd) != here and slug(cwd) == os.path.basename(folder)
+        return slug(cwd) == slug(here) and os.path.normcase(cwd) != os.path.normcase(here)
 
     sessions = [files for files in sessions_in(folder) if not collides(read_header(files.main).cwd)]
     if not sessions:
@@ -138,7 +138,10 @@ def _last_timestamp(path: str) -> bytes | None:
 
 
 def _launch_directory(root: str) -> str:
-    return unicodedata.normalize("NFC", os.path.realpath(root))
+    """Accents are composed in the slug on some systems, and not on Linux."""
+    real = os.path.realpath(root)
+    composed = unicodedata.normalize("NFC", real)
+    return real if os.path.isdir(os.path.join(projects_folder(), slug(real))) else composed
 
 
 def _glob(folder: str, pattern: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from skillhone.lint.escape import for_markdown
 from skillhone.transcripts.checks import GROUPS
 from skillhone.transcripts.report import AgentReport, Report
-from skillhone.transcripts.session import Tokens
+from skillhone.transcripts.spending import Tokens
 from skillhone.transcripts.text import dollars, figure, some
 
 
@@ -72,8 +72,10 @@ def _agents(report: Report) -> Iterator[str]:
         ]
 
     yield "## Per-Agent Detail"
-    header = "Agent|Type|Role|Model|Peak context|Cache hit|Cost|Turns|Result|Wrote artifact".split("|")  # noqa: SIM905
-    yield _table(header, map(row, report.agents)) if report.agents else "No subagent ran."
+    header = ["Agent", "Type", "Role", "Model", "Peak context", "Cache hit", "Cost", "Turns", "Result"]
+    yield (
+        _table([*header, "Wrote artifact"], map(row, report.agents)) if report.agents else "No subagent ran."
+    )
 
 
 def _flagged(report: Report) -> Iterator[str]:
@@ -110,7 +112,8 @@ def _recommendations(report: Report) -> Iterator[str]:
     lines = []
     for number, check in enumerate(report.recommendations(), 1):
         where = f" ({for_markdown(some(check.subjects))})" if check.subjects else ""
-        what = for_markdown(check.findings[0].detail if check.findings else check.detail).rstrip(".")
+        found = some(check.findings, most=2, separator="; ")
+        what = for_markdown(found or check.detail).rstrip(".")
         lines.append(f"{number}. **{check.id} {check.status}**{where}: {what}. {check.recommendation}")
     yield "\n".join(lines) or "None: no check failed or warned."
 

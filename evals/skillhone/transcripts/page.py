@@ -9,9 +9,10 @@ from skillhone.lint.escape import for_terminal
 from skillhone.transcripts import text
 from skillhone.transcripts.charts import Chart, Clock, Line, axis, chart
 from skillhone.transcripts.checks import GROUPS
-from skillhone.transcripts.report import Report
+from skillhone.transcripts.report import AgentReport, Report
 
 _COLOURS = 8
+_MOST_LANES = 40
 
 
 def to_html(report: Report) -> str:
@@ -50,9 +51,33 @@ def to_html(report: Report) -> str:
         spawns=Counter(agent.agent_type for agent in report.agents),
         colours=colours,
         clock=clock,
+        lanes=_lanes(report),
         context_charts=[_agent_context(report, colours), _main_context(report, clock)],
         cost_chart=_cost(report, clock),
     )
+
+
+def _lanes(report: Report) -> list[tuple[str, list[AgentReport]]]:
+    """One for each agent or, when they are many, as few for each type as keep its bars apart."""
+    main = [("main", [report.main])] if report.main.started_at else []
+    if len(report.agents) <= _MOST_LANES:
+        return main + [
+            ("↳ " * (agent.parent_id not in (None, "main")) + agent.label, [agent])
+            for agent in report.agents
+            if agent.started_at
+        ]
+    by_type: dict[str, list[list[AgentReport]]] = {}
+    for agent in report.agents:
+        if start := agent.started_at:
+            lanes = by_type.setdefault(agent.agent_type, [])
+            free = next((lane for lane in lanes if (lane[-1].ended_at or start) <= start), None)
+            if free:
+                free.append(agent)
+            else:
+                lanes.append([agent])
+    return main + [
+        ("" if n else name, lane) for name, lanes in by_type.items() for n, lane in enumerate(lanes)
+    ]
 
 
 def _tokens(amount: float) -> str:
@@ -75,16 +100,18 @@ def _agent_context(report: Report, colours: dict[str, int]) -> Chart:
 
 
 def _main_context(report: Report, clock: Clock) -> Chart:
-    points = sorted((clock.position(turn.at), float(turn.context)) for turn in report.turns["main"])
+    points = sorted(
+        (clock.position(turn.at), float(turn.context)) for turn in report.turns["main"] if turn.at
+    )
     return chart(
         "The main thread's tokens, over time", clock.ticks(), [Line("main", "main", points)], _tokens
     )
 
 
 def _cost(report: Report, clock: Clock) -> Chart:
-    turns = sorted((turn for turns in report.turns.values() for turn in turns), key=lambda turn: turn.at)
-    totals = itertools.accumulate(turn.cost for turn in turns)
+    turns = sorted((turn.at, turn.cost) for turns in report.turns.values() for turn in turns if turn.at)
+    totals = itertools.accumulate(cost for _, cost in turns)
     # Of the turns that fall on one pixel, the last is enough.
-    points = {round(clock.position(turn.at), 1): total for turn, total in zip(turns, totals, strict=True)}
+    points = {round(clock.position(at), 1): total for (at, _), total in zip(turns, totals, strict=True)}
     line = Line("session", "main", [(0, 0), *points.items()])
     return chart("The session's cost, over time", clock.ticks(), [line], "${:,g}".format)

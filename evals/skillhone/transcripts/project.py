@@ -70,12 +70,13 @@ class Project:
         self.config = config
         self.lookup = Lookup(workspace)
         ran = [agent for name in sorted(set(spawned)) if (agent := self.lookup.find(name, agent=True))]
-        self._scopes = [
+        pipeline = [
             *self.lookup.projects,
             *dict.fromkeys(agent.scope for agent in ran if agent.in_plugin),
         ]
+        self.files = [file for scope in pipeline for file in scope.files.values()]
         self.agent_files = [
-            each for scope in self._scopes for each in scope.components if each.kind == "agent"
+            file for file in self.files if isinstance(file, Component) and file.kind == "agent"
         ]
         agents = {agent.qualified_name: agent for agent in [*reversed(self.agent_files), *ran]}
         # Inside a plugin, an agent may be named without the prefix.
@@ -89,8 +90,7 @@ class Project:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        files = [file for scope in self._scopes for file in scope.files.values()]
-        return Linter(self.lookup.workspace, self.config).check(files)
+        return Linter(self.lookup.workspace, self.config).check(self.files)
 
     def _discover(self, agent: Component, spellings: dict[str, str]) -> Declared:
         preloads = [name for _, text in strings(agent.document, "skills") for name in split_tools(text)]

@@ -5,6 +5,7 @@ skips them without building a string.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated, Any
@@ -15,6 +16,10 @@ from msgspec import Raw, Struct, field
 from skillhone.claude.known.prices import Usage
 
 _NULL = Raw(b"null")
+# Request dumps and a subagent's attachments are a third of all lines, and never needed.
+_is_noise = re.compile(
+    rb'{"(?:type":"api-request|parentUuid":[^,]++,"isSidechain":true,"agentId":"a\w++","attachment")'
+).match
 
 
 class Block(Struct, gc=False):
@@ -68,7 +73,6 @@ class Record(Struct, gc=False, rename="camel"):
     attachment: Attachment | None = None
     origin: Origin | None = None
     prompt_id: str | None = None
-    session_id: str | None = None
     request_session_id: str | None = None
     attribution_skill: str | None = None
     is_sidechain: bool = False
@@ -110,6 +114,8 @@ def read_records(path: str) -> Iterator[Record]:
     # Bytes, because U+2028 and U+0085 are written raw and do not end a line.
     with open(path, "rb", buffering=1 << 18) as file:
         for line in file:
+            if _is_noise(line) and line.endswith(b"}\n"):
+                continue
             try:
                 yield _decode(line)
             except _DAMAGE:

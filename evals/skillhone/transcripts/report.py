@@ -6,19 +6,23 @@ import msgspec
 from msgspec import Struct
 
 from skillhone.transcripts.checks.base import Status
-from skillhone.transcripts.session import Spend, Tokens
+from skillhone.transcripts.spending import Reply, Spend, Tokens
 
 FORMAT = 1
 
 
 class CheckFinding(Struct):
     detail: str
-    # The run's label and id. Findings in a file alone have neither.
+    # The run's label, type and id. Findings in a file alone have none.
     agent: str | None
+    agent_type: str | None
     agent_id: str | None
     # The agent's file, or the file at fault.
     path: str | None
     line: int | None
+
+    def __str__(self) -> str:
+        return f"{self.agent or self.place}: {self.detail}"
 
     @property
     def place(self) -> str:
@@ -44,7 +48,7 @@ class CheckResult(Struct):
     @property
     def subjects(self) -> list[str]:
         """Where to make the change: each file once, and the agents that have none."""
-        return list(dict.fromkeys(finding.place or finding.agent or "" for finding in self.findings))
+        return list(dict.fromkeys(finding.place or finding.agent_type or "" for finding in self.findings))
 
 
 class AgentReport(Struct):
@@ -114,12 +118,6 @@ class Summary(Struct):
     unreadable_lines: int
 
 
-class Turn(Struct, gc=False):
-    at: datetime
-    context: int
-    cost: float
-
-
 class Report(Struct):
     format: int
     target: str
@@ -138,7 +136,7 @@ class Report(Struct):
     totals: dict[str, Spend]
     discovered_agents: list[DiscoveredAgent]
     # By agent id, for the charts. Calls outside any thread are under "".
-    turns: dict[str, list[Turn]]
+    turns: dict[str, list[Reply]]
 
     def recommendations(self) -> list[CheckResult]:
         """The FAILs, then the WARNs."""

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from skillhone.transcripts import contracts
 from skillhone.transcripts.project import Declared
-from skillhone.transcripts.session import spend
 from skillhone.transcripts.threads import EDIT_TOOLS, Thread
 
 
@@ -22,17 +21,17 @@ class Run:
         self.artifacts = declared.artifacts if declared else []
 
         replies = list(thread.replies.values())
-        self.spend = spend(replies)
+        self.spend = thread.spend
         self.turns = len(replies)
-        self.empty_turns = sum(not reply.calls_a_tool for reply in replies)
-        self.peak_context = max((reply.context for reply in replies), default=0)
-        self.models = [model for model, _ in Counter(reply.model for reply in replies).most_common()]
-        self.last_text = replies[-1].text if replies else ""
+        self.empty_turns = [reply.calls_a_tool for reply in replies].count(False)
+        self.peak_context = max([reply.context for reply in replies], default=0)
+        self.models = [model for model, _ in Counter([reply.model for reply in replies]).most_common()]
+        self.last_text = "\n".join(thread.last_texts)
         self.status = contracts.status_in(self.last_text, self.handoffs)
         self.finished = bool(replies) and not replies[-1].calls_a_tool
 
         self.calls = list(thread.calls.values())
-        self.tools = Counter(call.tool for call in self.calls)
+        self.tools = Counter([call.tool for call in self.calls])
         self.churn = len(self.calls) / (len(self.tools) or 1)
         self.skills = [
             call.target.lstrip("/") for call in self.calls if call.tool == "Skill" and call.succeeded
@@ -45,8 +44,7 @@ class Run:
             and contracts.is_artifact(call.target, self.artifacts)
         ]
 
-        self.start = min(thread.times, default=None)
-        self.end = max(thread.times, default=None)
+        self.start, self.end = thread.start, thread.end
         self.duration = _seconds(self.start, self.end)
         self.time_to_first_tool = _seconds(thread.prompted_at, self.calls[0].at if self.calls else None)
 

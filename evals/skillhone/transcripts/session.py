@@ -1,92 +1,54 @@
 """Reads a session's files into its threads, with each reply counted and priced once."""
 
+import itertools
 import os
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from msgspec import Struct
 
-from skillhone.claude.known import prices
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.transcripts.locate import SessionFiles
-from skillhone.transcripts.records import UNREADABLE, Meta, Record, read_meta, read_records
-from skillhone.transcripts.threads import MainThread, Prompt, Reply, Spawn, Thread
+from skillhone.transcripts.records import UNREADABLE, Meta, Record, read_header, read_meta, read_records
+from skillhone.transcripts.spending import Prices, Reply, Spend, settle, total
+from skillhone.transcripts.threads import MainThread, Prompt, Spawn, Thread
 
-Prices = Mapping[str, prices.Price]
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-class Tokens(Struct):
-    input: int = 0
-    output: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-    cache_write_5m: int = 0
-    cache_write_1h: int = 0
-
-    @property
-    def billed(self) -> int:
-        return self.input + self.output + self.cache_read + self.cache_write
-
-    @property
-    def cache_hit_ratio(self) -> float:
-        """Writes count as misses: an agent that rewrites its cache on every turn gains nothing by it."""
-        return self.cache_read / (self.input + self.cache_read + self.cache_write or 1)
-
-
-class Spend(Struct):
-    turns: int
-    tokens: Tokens
-    cost_usd: float
-
-
-def spend(replies: Iterable[Reply]) -> Spend:
-    turns = fresh = output = read = written = for_an_hour = 0
-    cost = 0.0
-    for reply in replies:
-        usage = reply.usage
-        turns += 1
-        cost += reply.cost
-        fresh += usage.input_tokens
-        output += usage.output_tokens
-        read += usage.cache_read_input_tokens or 0
-        written += usage.cache_creation_input_tokens or 0
-        for_an_hour += usage.cache_creation.ephemeral_1h_input_tokens if usage.cache_creation else 0
-    return Spend(
-        turns, Tokens(fresh, output, read, written, written - for_an_hour, for_an_hour), round(cost, 10)
-    )
-
-
-@dataclass
-class Session:
+class Session(Struct):
     files: SessionFiles
     main: MainThread
     # In the order in which they started.
-    agents: list[Thread] = field(default_factory=list)
-    compaction: list[Reply] = field(default_factory=list)
+    agents: list[Thread] = []
+    compaction: list[Reply] = []
     # Calls that Claude Code makes for itself, such as those of warm-up agents.
-    overhead: list[Reply] = field(default_factory=list)
+    overhead: list[Reply] = []
     # Replies that `--fork-session` copied from another session, which paid for them.
-    inherited: set[str] = field(default_factory=set)
+    inherited: set[str] = set()
     unreadable_lines: int = 0
     # Claude Code's own total when it last exited, and whether anything was asked after that.
     reported_cost: float | None = None
     went_on: bool = False
 
+    # Of `main`, `subagents`, `compaction`, `overhead` and the whole `session`.
+    totals: dict[str, Spend] = {}
+
+    @property
+    def cost(self) -> float:
+        return self.totals["session"].cost_usd
+
     def replies(self) -> Iterator[Reply]:
-        for thread in (self.main, *self.agents):
-            yield from thread.replies.values()
-        yield from self.compaction
-        yield from self.overhead
+        threads = (thread.replies.values() for thread in (self.main, *self.agents))
+        return itertools.chain(*threads, self.compaction, self.overhead)
 
 
 def read_session(
-    files: SessionFiles, overrides: Prices, progress: Progress = no_progress, seen: set[str] | None = None
+    files: SessionFiles, prices: Prices, progress: Progress = no_progress, seen: set[str] | None = None
 ) -> Session:
     """`seen` holds the ids of replies that are already counted, and gains this session's."""
-    reader = _Reader(files, set() if seen is None else seen)
+    reader = _Reader(files, prices, set() if seen is None else seen)
     # A fork's file opens with a copy of its parent's reply, so parents are read first.
     agents = sorted(((path, read_meta(path)) for path in files.agents), key=lambda a: a[1].spawn_depth or 0)
     progress(0, len(agents) + 1, "main thread")
@@ -97,16 +59,22 @@ def read_session(
     for path in files.side_calls:
         reader.read_side_calls(path)
     session = reader.session
-    session.agents.sort(key=lambda agent: min(agent.times, default=_NEVER))
+    session.agents.sort(key=lambda agent: agent.start or _NEVER)
     _link(session)
     _set_warmups_aside(session)
-    for reply in session.replies():
-        reply.cost = prices.cost(reply.model, reply.usage, overrides)
+    session.totals = {
+        "main": session.main.spend,
+        "subagents": total(agent.spend for agent in session.agents),
+        "compaction": settle(session.compaction, prices),
+        "overhead": settle(session.overhead, prices),
+    }
+    session.totals["session"] = total(session.totals.values())
     return session
 
 
 class _Reader:
-    def __init__(self, files: SessionFiles, seen: set[str]) -> None:
+    def __init__(self, files: SessionFiles, prices: Prices, seen: set[str]) -> None:
+        self._prices = prices
         self._seen = seen
         self._origins: dict[str, Prompt] = {}
         self._sidechains: dict[str | None, Thread] = {}
@@ -114,6 +82,7 @@ class _Reader:
 
     def read_main(self) -> None:
         session = self.session
+        own = (None, read_header(session.files.main).session_id, session.files.id)
         for record in read_records(session.files.main):
             if record is UNREADABLE:
                 session.unreadable_lines += 1
@@ -121,11 +90,13 @@ class _Reader:
                 session.reported_cost, session.went_on = record.total_cost_usd, False
             elif record.is_sidechain:
                 self._sidechain(record).add(record)
-            elif record.message and record.request_session_id not in (None, record.session_id):
+            elif record.message and record.request_session_id not in own:
                 session.inherited.add(record.message.id)
             else:
                 session.went_on |= record.type == "assistant"
                 session.main.add(record)
+        for thread in (session.main, *session.agents):
+            thread.close(self._prices)
 
     def read_agent(self, path: str, meta: Meta) -> None:
         agent = self._new_agent(os.path.basename(path).removeprefix("agent-").removesuffix(".jsonl"), meta)
@@ -134,6 +105,7 @@ class _Reader:
                 self.session.unreadable_lines += 1
             else:
                 agent.add(record)
+        agent.close(self._prices)
 
     def read_side_calls(self, path: str) -> None:
         # Calls run at once, so a response finds its request, which names the model, by descent.

@@ -1,6 +1,11 @@
 """Wording that the checks and the reports share."""
 
+from collections.abc import Callable, Collection
 from datetime import datetime
+from itertools import islice
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def excerpt(text: str, length: int = 80) -> str:
@@ -9,9 +14,9 @@ def excerpt(text: str, length: int = 80) -> str:
     return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
 
 
-def some(items: list[str], most: int = 3, separator: str = ", ") -> str:
+def some(items: Collection[T], show: Callable[[T], str] = str, most: int = 3, separator: str = ", ") -> str:
     more = f"{separator}and {len(items) - most:,} more" if len(items) > most else ""
-    return separator.join(items[:most]) + more
+    return separator.join(map(show, islice(items, most))) + more
 
 
 def dollars(amount: float) -> str:

@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from skillhone.claude.known.prices import Usage
-from skillhone.transcripts.records import Attachment, Block, Message, Meta, Record, spawned_agent_id, texts
+from skillhone.transcripts.records import Block, Message, Meta, Record, spawned_agent_id, texts
+from skillhone.transcripts.spending import Prices, Reply, Spend, Tokens, settle
 
 SPAWN_TOOLS = frozenset({"Agent", "Task"})
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "NotebookEdit", "Write"})
@@ -49,24 +50,6 @@ class Prompt(Struct):
     mentions: list[str] = []
 
 
-class Reply(Struct, gc=False):
-    model: str
-    usage: Usage
-    at: datetime | None
-    # The skill that Claude Code attributes it to.
-    skill: str | None
-    text: str = ""
-    calls_a_tool: bool = False
-    ended: bool = False
-    cost: float = 0
-
-    @property
-    def context(self) -> int:
-        usage = self.usage
-        cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
-        return usage.input_tokens + usage.output_tokens + cached
-
-
 class Call(Struct, gc=False):
     id: str
     tool: str
@@ -89,7 +72,7 @@ class Spawn(Struct):
 
 
 class Thread:
-    """Built by `add`, one record at a time. It keeps no tool output and no file content."""
+    """Built by `add`, one record at a time, and `close`. It keeps no tool output and no file content."""
 
     def __init__(self, id: str, meta: Meta, seen: set[str], origins: dict[str, Prompt]) -> None:
         self.id = id
@@ -103,36 +86,44 @@ class Thread:
         # The user's prompt that the work in hand goes back to.
         self.origin: Prompt | None = None
         self.replies: dict[str, Reply] = {}
+        # The text blocks of the last reply.
+        self.last_texts: list[str] = []
         self.calls: dict[str, Call] = {}
         self.spawns: dict[str, Spawn] = {}
         self.preloaded: list[str] = []
-        self.times: list[datetime] = []
         self.retries = 0
         self.api_errors = 0
         self.waits: list[tuple[datetime, datetime]] = []
+        self.spend = Spend(0, Tokens(), 0)
+        self.start: datetime | None = None
+        self.end: datetime | None = None
+        self._times: list[datetime] = []
         # These two are shared by all the threads of a session.
         self._seen = seen
         self._origins = origins
 
     def add(self, record: Record) -> None:
-        if record.type == "assistant" and record.message:
-            if not self._add_reply(record, record.message):
+        kind, message = record.type, record.message
+        if kind == "assistant" and message:
+            if not self._add_reply(record, message):
                 return
-        elif record.type == "user" and record.message:
-            self._add_user(record, record.message.content)
-        elif record.type == "attachment" and record.attachment:
-            self._add_attachment(record, record.attachment)
-            return
-        elif record.subtype == "api_error":
-            self.retries += 1
+        elif kind == "user" and message:
+            self._add_user(record, message.content)
         else:
+            self._add_other(record)
             return
         if record.timestamp:
-            self.times.append(record.timestamp)
+            self._times.append(record.timestamp)
+
+    def close(self, prices: Prices) -> None:
+        # Timestamps run backwards in places.
+        self.start, self.end = min(self._times, default=None), max(self._times, default=None)
+        self._times.clear()
+        self.spend = settle(self.replies.values(), prices)
 
     def _add_reply(self, record: Record, message: Message) -> bool:
         """A reply is spread over one record for each block. False when it is another thread's."""
-        if record.is_api_error_message or message.model == "<synthetic>":
+        if message.model == "<synthetic>":
             self.api_errors += record.is_api_error_message
             return True
         key = message.id or record.uuid
@@ -142,19 +133,21 @@ class Thread:
             if key in self._seen:
                 return False
             self._seen.add(key)
-            reply = Reply(message.model, usage, record.timestamp, record.attribution_skill)
-            self.replies[key] = reply
+            reply = self.replies[key] = Reply(
+                message.model, usage, record.timestamp, record.attribution_skill
+            )
+            self.last_texts = []
         elif usage.output_tokens >= reply.usage.output_tokens:
             reply.usage = usage
         if message.stop_reason:
             reply.ended = True
-        blocks = [Block("text", message.content)] if isinstance(message.content, str) else message.content
-        for block in blocks:
+        content = message.content
+        for block in [Block("text", content)] if isinstance(content, str) else content:
             if block.type == "tool_use":
                 reply.calls_a_tool = True
                 self._add_call(block, record.timestamp)
             elif block.type == "text":
-                reply.text = f"{reply.text}\n{block.text}" if reply.text else block.text
+                self.last_texts.append(block.text)
         return True
 
     def _add_call(self, block: Block, at: datetime | None) -> None:
@@ -192,8 +185,8 @@ class Thread:
         elif not self.prompt:
             self.prompt, self.prompted_at = "\n".join(parts), record.timestamp
 
-    def _add_attachment(self, record: Record, attachment: Attachment) -> None:
-        """Only those of the main thread matter."""
+    def _add_other(self, record: Record) -> None:
+        self.retries += record.subtype == "api_error"
 
 
 class MainThread(Thread):
@@ -215,8 +208,8 @@ class MainThread(Thread):
             self.commands.append(command)
             self._begin(command)
         elif text and not record.is_meta and (not record.origin or record.origin.kind == "human"):
-            if self.times and record.timestamp:
-                self.waits.append((self.times[-1], record.timestamp))
+            if self._times and record.timestamp:
+                self.waits.append((self._times[-1], record.timestamp))
             prompt = Prompt(record.uuid, _untagged(text), record.timestamp)
             self._origins[record.prompt_id or prompt.id] = prompt
             if text.startswith("<command-"):
@@ -231,8 +224,11 @@ class MainThread(Thread):
         self.prompt = self.prompt or prompt.text
         self.origin = prompt
 
-    def _add_attachment(self, record: Record, attachment: Attachment) -> None:
-        if attachment.type == "skill_listing":
+    def _add_other(self, record: Record) -> None:
+        attachment = record.attachment
+        if not attachment:
+            super()._add_other(record)
+        elif attachment.type == "skill_listing":
             self.listed_skills.update(attachment.names)
         elif attachment.type == "agent_listing_delta":
             self.listed_agents.update(attachment.added_types)

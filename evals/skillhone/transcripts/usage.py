@@ -12,7 +12,8 @@ from skillhone.jobs.progress import Progress, no_progress
 from skillhone.lint.wording import count
 from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.project import Lookup
-from skillhone.transcripts.session import Prices, Session, read_session, spend
+from skillhone.transcripts.session import Session, read_session
+from skillhone.transcripts.spending import Prices
 from skillhone.transcripts.threads import Prompt
 
 Kind = Literal["skill", "agent"]
@@ -59,20 +60,21 @@ def uses_in(session: Session) -> Iterator[Use]:
     for prompt in session.main.commands:
         yield Use(prompt.id, "skill", _command(prompt), "user", prompt.at, prompt)
     for thread in (session.main, *session.agents):
-        start = min(thread.times, default=None)
         for call in thread.calls.values():
             if call.tool == "Skill" and call.succeeded is not False:
                 yield Use(call.id, "skill", call.target.lstrip("/"), "model", call.at, call.origin)
         for name in thread.preloaded:
-            yield Use(f"{thread.id} {name}", "skill", name, "preload", start, None)
+            yield Use(f"{thread.id} {name}", "skill", name, "preload", thread.start, None)
     for agent in session.agents:
-        start, origin = min(agent.times, default=None), agent.origin
+        origin = agent.origin
         typed = origin is not None and agent.type in origin.mentions
         if not agent.spawn and origin and any(r.skill == _command(origin) for r in agent.replies.values()):
             # The command of a skill with `context: fork` leaves nothing but its agent.
             yield Use(origin.id, "skill", _command(origin), "user", origin.at, origin)
             typed = True
-        yield Use(agent.id, "agent", agent.type or "unknown", "user" if typed else "model", start, origin)
+        yield Use(
+            agent.id, "agent", agent.type or "unknown", "user" if typed else "model", agent.start, origin
+        )
 
 
 def _command(prompt: Prompt) -> str:
@@ -124,7 +126,7 @@ def count_usage(
     cost, unreadable = 0.0, 0
     models: set[str] = set()
     for session, uses in read_uses(sessions, prices, progress):
-        cost += spend(session.replies()).cost_usd
+        cost += session.cost
         unreadable += session.unreadable_lines
         for use in uses:
             _add((agents if use.kind == "agent" else skills)[use.name], use)
@@ -133,7 +135,7 @@ def count_usage(
             if reply.skill:
                 skills[reply.skill].cost_usd += reply.cost
         for agent in session.agents:
-            agents[agent.type or "unknown"].cost_usd += spend(agent.replies.values()).cost_usd
+            agents[agent.type or "unknown"].cost_usd += agent.spend.cost_usd
         for table, names in ((skills, session.main.listed_skills), (agents, session.main.listed_agents)):
             for name in names:
                 table[name].listed_in += 1

@@ -11,6 +11,7 @@ Examples:
 """
 
 import argparse
+import gc
 import os
 import sys
 
@@ -52,8 +53,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    gc.disable()  # The records hold no cycles, and looking for some takes a tenth of the run.
     root = os.getcwd()
-    config = load_config(root)
+    config = load_config(root, with_baseline=False)
     args.format = args.format or ("text" if sys.stdout.isatty() else "json")
     if args.last and args.target:
         raise SkillhoneError("give either a session or --last")
@@ -68,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
         from skillhone.transcripts.listing import with_agents
 
         files = with_agents(files)
-    report = evaluate(files, Workspace(root, excluded=config.excluded), config, args.target or "")
+    report = evaluate(files, Workspace(root, excluded=config.exclusion), config, args.target or "")
     if files.id != asked_for:
         report.notes.insert(0, f"no agent ran in session {asked_for}, so --scan chose {files.id}")
     if args.output_dir:

@@ -47,8 +47,8 @@ def run(args: argparse.Namespace) -> int:
     if args.pick is not None and args.export_evals is None:
         raise SkillhoneError("--pick goes with --export-evals SKILL")
     root = os.getcwd()
-    config = load_config(root)
-    workspace = Workspace(root, excluded=config.excluded)
+    config = load_config(root, with_baseline=False)
+    workspace = Workspace(root, excluded=config.exclusion)
     sessions = project_sessions(root)
     if args.export_evals is not None:
         _export(args, sessions, Lookup(workspace))

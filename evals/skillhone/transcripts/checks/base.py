@@ -1,8 +1,9 @@
 """What a check is given, and what it returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from skillhone.lint.wording import count
 from skillhone.transcripts.project import Project
@@ -12,7 +13,7 @@ from skillhone.transcripts.session import Session
 Status = Literal["PASS", "FAIL", "WARN", "INFO", "SKIP"]
 
 
-class Evidence(NamedTuple):
+class Evidence(Struct):
     session: Session
     project: Project
     runs: list[Run]
@@ -20,7 +21,7 @@ class Evidence(NamedTuple):
     launched_in: str
 
 
-class Offence(NamedTuple):
+class Offence(Struct):
     """By a run, or at a place in one of the project's files."""
 
     detail: str
@@ -29,15 +30,14 @@ class Offence(NamedTuple):
     line: int | None = None
 
 
-@dataclass
-class Outcome:
+class Outcome(Struct):
     status: Status
     value: float | None
     detail: str
-    offences: list[Offence] = field(default_factory=list)
+    offences: list[Offence] = []
 
 
-class Check(NamedTuple):
+class Check(Struct):
     id: str
     name: str
     judge: Callable[[Evidence], Outcome]

@@ -1,7 +1,6 @@
 """H: how the agents used their tools."""
 
 import re
-from collections import Counter
 
 from skillhone.lint.wording import count
 from skillhone.transcripts import shell
@@ -20,7 +19,7 @@ def _quote(call: Call, root: str) -> str:
 
 
 def _quote_all(calls: list[Call], seen: Evidence) -> str:
-    return some([_quote(call, seen.launched_in) for call in {c.target: c for c in calls}.values()])
+    return some({call.target: call for call in calls}.values(), lambda call: _quote(call, seen.launched_in))
 
 
 @check(
@@ -34,7 +33,11 @@ def source_reading(seen: Evidence) -> Outcome:
         return skip("not a web project")
 
     def fault(run: Run) -> str | None:
-        reads = [call for call in run.calls if _SOURCE.search(call.target) and _reads_source(call)]
+        reads = [
+            call
+            for call in run.calls
+            if _SOURCE.search(call.target) and _reads_source(call.tool, call.target)
+        ]
         return f"{count(len(reads), 'read')} of {_quote_all(reads, seen)}" if reads else None
 
     outcome = judge_each(seen.runs, "ran", "FAIL", fault)
@@ -43,24 +46,28 @@ def source_reading(seen: Evidence) -> Outcome:
     return outcome
 
 
-def _reads_source(call: Call) -> bool:
-    if call.tool != "Bash":
-        return call.tool in ("Read", "Grep")
-    reading = (words[1:] for words in shell.commands(call.target) if words[0] in _READERS)
+def _reads_source(tool: str, target: str) -> bool:
+    if tool != "Bash":
+        return tool in ("Read", "Grep")
+    reading = (words[1:] for words in shell.commands(target) if words[0] in _READERS)
     return any(_SOURCE.search(word) for words in reading for word in words)
 
 
 @check("H2", "Shell loop usage", "Pass all the files to one command, or move the loop into a script.")
 def shell_loops(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
-        loops = [call for call in run.calls if call.tool == "Bash" and "done" in call.target and _loops(call)]
+        loops = [
+            call
+            for call in run.calls
+            if call.tool == "Bash" and "done" in call.target and _loops(call.target)
+        ]
         return f"{count(len(loops), 'loop')}: {_quote_all(loops, seen)}" if loops else None
 
     return judge_each(seen.runs, "ran", "WARN", fault)
 
 
-def _loops(call: Call) -> bool:
-    return any(words[0] in _LOOPS for words in shell.commands(call.target))
+def _loops(script: str) -> bool:
+    return any(words[0] in _LOOPS for words in shell.commands(script))
 
 
 @check("H3", "Output artifact format", "Show the agent the header to write, such as `## [2026-01-31] Title`.")
@@ -89,8 +96,8 @@ def repeated_calls(seen: Evidence) -> Outcome:
         if not repeats:
             return None
         distinct = {call.fingerprint: call for call in repeats}.values()
-        quoted = [f"{call.tool} {_quote(call, seen.launched_in)}".strip() for call in distinct]
-        return f"{len(repeats):,} of {len(run.calls):,} calls repeated an earlier one: {some(quoted)}"
+        quoted = some(distinct, lambda call: f"{call.tool} {_quote(call, seen.launched_in)}".strip())
+        return f"{len(repeats):,} of {len(run.calls):,} calls repeated an earlier one: {quoted}"
 
     return judge_each(seen.runs, "ran", "WARN", fault)
 
@@ -118,11 +125,11 @@ def _repeats(calls: list[Call]) -> list[Call]:
 )
 def rereads(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
-        reads: Counter[str] = Counter()
+        reads: dict[str, int] = {}
         worst: dict[str, tuple[int, Call]] = {}
         for call in run.calls:
             if call.tool == "Read":
-                times = reads[call.target] = reads[call.target] + 1
+                times = reads[call.target] = reads.get(call.target, 0) + 1
                 if times > worst.get(call.target, (2,))[0]:
                     worst[call.target] = times, call
             elif call.tool in EDIT_TOOLS and call.succeeded:

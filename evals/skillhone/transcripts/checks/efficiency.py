@@ -36,7 +36,7 @@ def cost_per_artifact(seen: Evidence) -> Outcome:
     writers = sum(bool(run.artifact_writes) for run in seen.runs)
     if not writers:
         return Outcome("INFO", None, f"{dollars(cost)} spent, and no declared artifact written")
-    detail = f"{dollars(cost / writers)}: {dollars(cost)} over {count(writers, 'agent')} that wrote one"
+    detail = f"{dollars(cost)} over {count(writers, 'agent')} that wrote one"
     return Outcome("INFO", cost / writers, detail)
 
 

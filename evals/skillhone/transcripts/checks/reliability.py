@@ -12,7 +12,7 @@ from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import some
 
 _QUOTED = re.compile(r"`([^`\n]{2,80})`")
-_PATH = re.compile(r"(?<![\w./-])[\w./-]*\w\w\.[A-Za-z]\w*")
+_PATH = re.compile(r"(?<![\w./-])[\w./-]*[\w/]\w\.[A-Za-z]\w*")
 
 
 def _cut_short(run: Run) -> str:
@@ -35,7 +35,7 @@ def silent_failures(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
         if run.artifact_writes:
             return None
-        paths = some([on_disk(path) for path in run.artifacts])
+        paths = some(run.artifacts, on_disk)
         return f"did not write {paths} in {count(len(run.calls), 'call')}{_cut_short(run)}"
 
     eligible = [run for run in seen.runs if run.artifacts]

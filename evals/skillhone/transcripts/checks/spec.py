@@ -1,7 +1,8 @@
 """S: whether the project's files conform. All but S15 are the linter's rules, found by their alias."""
 
 from skillhone.claude.known.builtins import BUILTIN_AGENTS
-from skillhone.lint.registry import rules_matching
+from skillhone.lint.findings import Finding
+from skillhone.lint.registry import all_rules, rules_matching
 from skillhone.lint.wording import count
 from skillhone.transcripts.checks.base import (
     Check,
@@ -13,6 +14,7 @@ from skillhone.transcripts.checks.base import (
     judge_each,
     skip,
 )
+from skillhone.transcripts.project import Project
 from skillhone.transcripts.runs import Run
 
 
@@ -29,13 +31,20 @@ def linted(id: str, name: str, status: Status, advice: str, about_agents: bool =
         offences = [
             Offence(finding.message, path=finding.path, line=finding.location.line)
             for finding in project.findings
-            if finding.rule in rules
+            if finding.rule in rules or (id == "S1" and _is_unreadable_agent(finding, project))
         ]
         return Outcome(
             status if offences else "PASS", len(offences), count(len(offences), "finding"), offences
         )
 
     return Check(id, name, judge, f"{advice} `skillhone explain {id}` has an example.")
+
+
+def _is_unreadable_agent(finding: Finding, project: Project) -> bool:
+    """To Claude Code, an agent whose frontmatter does not parse has no fields."""
+    return all_rules()[finding.rule].broken and any(
+        agent.path == finding.path for agent in project.agent_files
+    )
 
 
 def is_undeclared(run: Run) -> bool:
