@@ -17,9 +17,6 @@ from skillhone.overlap.words import stem, terms, words
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
-# Below this similarity, two skills seldom do the same job.
-WORTH_A_LOOK = 0.3
-
 # Dropping the lightest terms, which most skills share, changes few rankings and most of the work.
 _TERMS_PER_SKILL = 96
 # Without these, a word that the only two skills of a project share would look too common to count.
@@ -71,6 +68,8 @@ class _Postings:
 class Index:
     def __init__(self, skills: Sequence[Skill]) -> None:
         self.skills = list(skills)
+        # Below this similarity, two skills seldom do the same job. Among many, more are alike by chance.
+        self.worth_a_look = 0.2 if len(skills) < 100 else 0.3
         self._position = {skill.path: position for position, skill in enumerate(skills)}
         fields = [_fields(skill) for skill in skills]
         vocabulary = dict.fromkeys(chain.from_iterable(chain.from_iterable(fields)))
@@ -85,12 +84,12 @@ class Index:
         self._postings = _Postings(self._vectors, len(self._rarity))
         self._spellings: dict[Skill, dict[int | None, str]] = {}
 
-    def similar(self, skill: Skill, count: int = 3, at_least: float = WORTH_A_LOOK) -> list[Match]:
+    def similar(self, skill: Skill, count: int = 3, at_least: float | None = None) -> list[Match]:
         """The skills most like this one, best first. It may be new, or edited since the index was built."""
         scores = self._postings.dot(self._vector(skill))
         if skill.path in self._position:
             scores[self._position[skill.path]] = -1
-        return self._best(scores, count, at_least)
+        return self._best(scores, count, self.worth_a_look if at_least is None else at_least)
 
     def similarity(self, a: Skill, b: Skill) -> float:
         return round(float(self._shared(a, b).weights.sum()), 4)

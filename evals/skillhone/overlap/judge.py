@@ -30,7 +30,9 @@ async def judge(
     unjudged = {
         pair: run.problems.get(pair) or run.stopped for pair in plan.pairs if pair not in run.verdicts
     }
-    return judged_report(plan, run.verdicts, unjudged, run.spent)
+    # Copies of a skill share their verdicts in the cache. Report what a repeat will find there.
+    verdicts = run.verdicts | run.cache.find(run.verdicts)
+    return judged_report(plan, verdicts, unjudged, run.spent)
 
 
 class _Run:

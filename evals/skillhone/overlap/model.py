@@ -44,19 +44,26 @@ async def connect(model: str) -> AsyncIterator[Ask]:
         extra.require("claude_agent_sdk")
         yield partial(_ask_claude_code, model)
         return
+    async with _client(variable) as client:
+        yield partial(_ask_api, client, model)
+
+
+def _client(variable: str) -> AsyncAnthropic:
     extra.require("anthropic")
     from anthropic import AsyncAnthropic
+    from httpx2 import InvalidURL
 
     secret = os.environ[variable].strip()
-    client = AsyncAnthropic(
-        api_key=secret if variable == "ANTHROPIC_API_KEY" else None,
-        auth_token=secret if variable == "ANTHROPIC_AUTH_TOKEN" else None,
-        # CI sets a variable to nothing when its secret is missing.
-        base_url=os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com",
-        max_retries=_HTTP_RETRIES,
-    )
-    async with client:
-        yield partial(_ask_api, client, model)
+    try:
+        return AsyncAnthropic(
+            api_key=secret if variable == "ANTHROPIC_API_KEY" else None,
+            auth_token=secret if variable == "ANTHROPIC_AUTH_TOKEN" else None,
+            # CI sets a variable to nothing when its secret is missing.
+            base_url=os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com",
+            max_retries=_HTTP_RETRIES,
+        )
+    except InvalidURL as error:
+        raise SkillhoneError("ANTHROPIC_BASE_URL, or a proxy's address, is not a valid URL") from error
 
 
 async def _ask_api(client: AsyncAnthropic, model: str, request: Request) -> Reply:
@@ -78,7 +85,9 @@ async def _ask_api(client: AsyncAnthropic, model: str, request: Request) -> Repl
     except anthropic.APIStatusError as error:
         return _rejected(error)
     except anthropic.APIConnectionError as error:
-        problem = agent_sdk.redact(f"no answer from {client.base_url.host}: {error.__cause__ or error}")
+        problem = agent_sdk.redact(
+            f"no answer from {client.base_url.host or 'the API'}: {error.__cause__ or error}"
+        )
         return Reply(problem=problem, worth_retrying=False)
     except (AttributeError, TypeError, ValueError):  # The SDK hands on whatever a gateway sent.
         return Reply(problem="the reply is not from the Messages API; check ANTHROPIC_BASE_URL")

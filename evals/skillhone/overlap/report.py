@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 
 from skillhone.overlap.catalog import Catalog
-from skillhone.overlap.index import WORTH_A_LOOK, Index
+from skillhone.overlap.index import Index
 from skillhone.overlap.prompt import Severity, Verdict
 from skillhone.overlap.shortlist import Pair, shortlist
 from skillhone.overlap.verdicts import Verdicts
@@ -78,7 +78,7 @@ def offline_report(catalog: Catalog) -> Report:
     index = Index(catalog.skills)
     verdicts: Verdicts = {
         pair: _SAME_DESCRIPTION if pair.same_description else _SIMILAR_WORDING
-        for pair in shortlist(catalog, index, WORTH_A_LOOK)
+        for pair in shortlist(catalog, index, index.worth_a_look)
     }
     return _report(catalog, index, verdicts)
 

@@ -40,7 +40,7 @@ _REPORT_FILE = "overlap-report.json"
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="check only the skills here against the rest")
-    overlap_input.add_catalog_options(parser)
+    overlap_input.add_catalog_options(parser, default="plugins/ if it exists, or else .; with PATH, .")
     add("--new-skill", action="append", default=[], metavar="DIR", help="check this skill against the rest")
     add("--since", metavar="GIT_REF", help="check the skills added or changed since then against the rest")
     mode = parser.add_mutually_exclusive_group()
@@ -61,9 +61,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _check_options(args)
-    workspace, config, skills = overlap_input.open_workspace(args)
+    if not args.plugins_dir:
+        # A git hook's paths may lie anywhere in the repository.
+        args.plugins_dir = "plugins" if os.path.isdir("plugins") and not args.paths else "."
+        if args.plugins_dir != ".":
+            print("Reading plugins/. For the whole folder, pass `--plugins-dir .`", file=sys.stderr)
+    workspace, config, skills = overlap_input.open_workspace(
+        args.plugins_dir, args.plugin, may_be_empty=bool(args.paths)
+    )
     new = overlap_input.new_skills(args, workspace, skills)
-    overlap_input.warn_of_faults(skills if new is None else new)
+    overlap_input.warn_of_faults(skills if new is None else new, for_judge=not args.offline)
     catalog = load_catalog(skills, config, workspace.root, new=new, for_judge=not args.offline)
     if args.offline:
         return _present(args, catalog, offline_report(catalog))
@@ -113,8 +120,8 @@ def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
         write_atomically(output, f"{content}\n".encode(errors="replace"))
         print(for_terminal(f"Wrote {output}"), file=sys.stderr)
     if report.not_judged:
-        lines = overlap_formats.not_judged(report)
-        raise SkillhoneError("\n".join([*lines, "The verdicts so far are kept for the next run."]))
+        kept = ["The other verdicts are kept for the next run."] if report.pairs_judged else []
+        raise SkillhoneError("\n".join(overlap_formats.not_judged(report) + kept))
     return int(report.fails)
 
 
@@ -124,5 +131,5 @@ def _render(form: str, catalog: Catalog, report: Report, limit: int) -> str:
 
         return page(report, catalog.skills)
     if form == "json":
-        return json.dumps(msgspec.to_builtins(report), indent=2)
+        return msgspec.json.format(json.dumps(msgspec.to_builtins(report)))
     return overlap_formats.as_github(report) if form == "github" else overlap_formats.as_text(report, limit)

@@ -13,26 +13,24 @@ from skillhone.lint.escape import for_terminal
 from skillhone.overlap.catalog import find_skills
 
 
-def add_catalog_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--plugins-dir",
-        default=".",
-        metavar="DIR",
-        help="where the skills are (default: the working directory)",
-    )
-    parser.add_argument(
+def add_catalog_options(parser: argparse.ArgumentParser, default: str) -> None:
+    add = parser.add_argument
+    add("--plugins-dir", metavar="DIR", help=f"where the skills are (default: {default})")
+    add(
         "--plugin", action="append", default=[], metavar="GLOB", help="only plugins of this name (repeatable)"
     )
 
 
-def open_workspace(args: argparse.Namespace) -> tuple[Workspace, Config, list[Component]]:
-    if not os.path.isdir(args.plugins_dir):
-        raise SkillhoneError(f"--plugins-dir is not a folder: {args.plugins_dir}")
-    config = load_config(args.plugins_dir)
-    workspace = Workspace(os.getcwd(), excluded=config.excluded)
-    skills = find_skills(workspace, [os.path.abspath(args.plugins_dir)], args.plugin)
-    if not skills and not getattr(args, "paths", None):
-        raise SkillhoneError(f"found no skills in {os.path.abspath(args.plugins_dir)}")
+def open_workspace(
+    folder: str, plugins: list[str], *, may_be_empty: bool = False
+) -> tuple[Workspace, Config, list[Component]]:
+    if not os.path.isdir(folder):
+        raise SkillhoneError(f"--plugins-dir is not a folder: {folder}")
+    config = load_config(folder)
+    workspace = Workspace(os.getcwd(), excluded=config.exclusion)
+    skills = find_skills(workspace, [os.path.abspath(folder)], plugins)
+    if not skills and not may_be_empty:
+        raise SkillhoneError(f"found no skills in {os.path.abspath(folder)}. Say where with --plugins-dir.")
     return workspace, config, skills
 
 
@@ -53,12 +51,17 @@ def new_skills(
     return new
 
 
-def warn_of_faults(skills: list[Component]) -> None:
+def warn_of_faults(skills: list[Component], *, for_judge: bool = False) -> None:
     """Without its description a skill matches little, which should not pass for having no overlap."""
-    for skill in skills:
-        if fault := skill.document.fault:
-            path = relative(skill.path, os.getcwd())
-            print(for_terminal(f"{path}: its description cannot be read: {fault.message}"), file=sys.stderr)
+    documents = {skill.document: "its description" for skill in skills}
+    if for_judge:
+        from skillhone.lint.eval_queries import own_eval_files
+
+        documents |= {document: "its queries" for skill in skills for document in own_eval_files(skill)}
+    for document, what in documents.items():
+        if document.fault:
+            path = relative(document.path, os.getcwd())
+            print(for_terminal(f"{path}: {what} cannot be read: {document.fault.message}"), file=sys.stderr)
 
 
 def _named_skill(workspace: Workspace, path: str) -> Component:

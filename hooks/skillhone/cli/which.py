@@ -18,7 +18,7 @@ from skillhone.overlap.candidates import Candidates, candidates
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("prompts", nargs="+", metavar="PROMPT", help="what a user might ask, in quotes")
-    overlap_input.add_catalog_options(parser)
+    overlap_input.add_catalog_options(parser, default=".")
     parser.add_argument(
         "--limit", type=int, default=5, metavar="N", help="skills for each prompt (default: 5)"
     )
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         raise SkillhoneError("--limit must be 1 or more")
     if not all(prompt.strip() for prompt in args.prompts):
         raise SkillhoneError("a prompt is empty")
-    workspace, _, skills = overlap_input.open_workspace(args)
+    workspace, _, skills = overlap_input.open_workspace(args.plugins_dir or ".", args.plugin)
     overlap_input.warn_of_faults(skills)
     results = candidates(args.prompts, skills, workspace.root, args.limit)
     if args.format == "json":
