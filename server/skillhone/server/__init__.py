@@ -1,1 +1,1 @@
-"""The language server."""
+"""The language server: LSP in, LSP out. `app.py` lists what it answers."""

@@ -1,36 +1,36 @@
 """Offsets into a text, to and from LSP positions in the encoding that the client chose."""
 
-import re
-from bisect import bisect_right
-
 from lsprotocol import types
 
-# Not `str.splitlines`: editors do not break lines at U+2028, U+0085 or a form feed.
-_LINE_BREAK = re.compile(r"\r\n?|\n")
+from skillhone.lint.positions import Lines
+
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
 class Positions:
-    def __init__(self, text: str, encoding: str) -> None:
-        self.text = text
+    """`bom` says that the client's text has a byte order mark before `text`."""
+
+    def __init__(self, text: str, encoding: str, bom: bool = False) -> None:
+        self._text = text
+        self._lines = Lines(text)
         self._codec, self._unit = _CODECS[encoding]
-        self._starts = [0, *(match.end() for match in _LINE_BREAK.finditer(text))]
+        self._bom = self._width("\ufeff") if bom else 0
 
     def position(self, offset: int) -> types.Position:
-        line = bisect_right(self._starts, offset) - 1
-        before = self.text[self._starts[line] : offset].rstrip("\r")
-        return types.Position(line, len(before.encode(self._codec, "surrogatepass")) // self._unit)
+        line, column = self._lines.position(offset)
+        width = self._width(self._text[offset - column + 1 : offset].rstrip("\r"))
+        return types.Position(line - 1, width + self._bom * (line == 1))
 
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
     def offset(self, position: types.Position) -> int:
         """A position past the end of its line, or of the text, means that end."""
-        if position.line >= len(self._starts):
-            return len(self.text)
-        start = self._starts[position.line]
-        end = _LINE_BREAK.search(self.text, start)
-        line = self.text[start : end.start() if end else None]
+        width = max(position.character - self._bom * (position.line == 0), 0)
         # A lone surrogate becomes one character, as it was. Half a character is dropped.
-        before = line.encode(self._codec, "replace")[: position.character * self._unit]
-        return start + len(before.decode(self._codec, "ignore"))
+        line = self._lines.text_of(position.line + 1).encode(self._codec, "replace")
+        before = line[: width * self._unit].decode(self._codec, "ignore")
+        return self._lines.start_of(position.line + 1) + len(before)
+
+    def _width(self, text: str) -> int:
+        return len(text.encode(self._codec, "surrogatepass")) // self._unit

@@ -1,0 +1,31 @@
+"""Run the language server. An editor starts this, and speaks LSP to it on stdin and stdout.
+
+docs/editors.md sets up VS Code, Neovim, Helix and other clients.
+
+Examples:
+  skillhone server
+"""
+
+import argparse
+import gc
+import os
+import sys
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="accepted because some clients add it")
+
+
+def run(args: argparse.Namespace) -> int:
+    # Importing the protocol's classes makes no garbage, so collecting would only delay the first finding.
+    gc.disable()
+    from skillhone.server.app import create
+
+    server = create()
+    gc.freeze()
+    gc.enable()
+    # pygls closes the stream that it is given, and nothing else may print into the protocol.
+    protocol = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    server.start_io(stdout=protocol)
+    return 0

@@ -1,0 +1,173 @@
+"""What can be written at a place, and what each choice means. Completion and hover both read this."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lsprotocol.types import CompletionItemKind as Kind
+
+from skillhone.claude import references
+from skillhone.claude.components import Component, File
+from skillhone.claude.document import KeyPath
+from skillhone.claude.files import resolve
+from skillhone.claude.known import builtins, hooks
+from skillhone.claude.known.tools import TOOLS
+from skillhone.claude.plugins import Plugin
+from skillhone.claude.schema import Shape
+from skillhone.claude.scopes import Project
+
+# Where a variable, a path or a name is being typed. Each ends at the cursor.
+_VARIABLE = re.compile(r"\$(?:\{[A-Z_]*+|C[A-Z_]*+)?\Z")
+_VARIABLE_PATH = re.compile(r"\$\{?(CLAUDE_[A-Z_]++)\}?(?:\\?\")?/([\w./@+-]*+)\Z")
+_RELATIVE_PATH = re.compile(r"(?:\]\(|(?<![^\s`\"'])(?=[\w.-]++/))([\w./@+-]*+)\Z")
+_SKILL_NAME = re.compile(r"(?:(?<![^\s`(\"'*])/|\bSkill\()([\w:-]*+)\Z")
+_AGENT_NAME = re.compile(r"(?:\b(?:Agent|Task)\(|\bsubagent_type[\"']?[ :=]++[\"'`]?|@agent-)([\w:-]*+)\Z")
+_QUALIFIED_NAME = re.compile(r"(?<![\w:-])(([\w-]++):[\w:-]*+)\Z")
+_LAST_ENTRY = re.compile(r"[^ ,|]*+\Z")
+
+
+class Choice(NamedTuple):
+    text: str
+    kind: Kind
+    doc: str = ""  # Markdown, written by us.
+    detail: str = ""  # Plain text, which may come from the user's files.
+    is_string: bool = True
+
+
+class Offer(NamedTuple):
+    typed: int  # How many characters before the cursor a choice replaces.
+    choices: list[Choice]
+
+
+def for_value(file: File, shape: Shape, keys: KeyPath, before: str) -> Offer:
+    """`before` is the value up to the cursor."""
+    if shape.names == "path":
+        root = base_of_paths(file, keys)
+        lead = "./" if not before and file.kind in ("plugin", "marketplace") else ""
+        offer = _paths(file, root, before)
+        return offer._replace(choices=[each._replace(text=lead + each.text) for each in offer.choices])
+    if shape.names in ("tool", "permission") and (names := _names_in_text(file, before)):
+        return names
+    if runs_command(keys):
+        return _variables_or_paths(file, before, variables(file, in_hook=True)) or Offer(0, [])
+    is_list = shape.names in ("tool", "skill", "matcher")
+    last = _LAST_ENTRY.search(before) if is_list else None
+    return Offer(len(last[0] if last else before), list(values(file, shape, keys)))
+
+
+def for_body(file: File, before: str) -> Offer | None:
+    """`before` is the line up to the cursor."""
+    if offer := _variables_or_paths(file, before, variables(file)) or _names_in_text(file, before):
+        return offer
+    found = _RELATIVE_PATH.search(before)
+    return _paths(file, file.folder, found[1]) if found else None
+
+
+def values(file: File, shape: Shape, keys: KeyPath) -> Iterator[Choice]:
+    for value in shape.values:
+        yield Choice(value, Kind.EnumMember, shape.variants[value].doc if value in shape.variants else "")
+    if shape.types.split()[0] in ("boolean", "flag"):
+        yield from (Choice(word, Kind.Keyword, is_string=False) for word in ("true", "false"))
+    names = shape.names
+    if names == "matcher" and (event := event_of(keys)):
+        yield from (Choice(value, Kind.EnumMember) for value in event.values)
+        names = {hooks.TOOL: "tool", hooks.AGENT: "agent", hooks.COMMAND: "skill"}.get(event.subject, "")
+    if names in ("tool", "permission"):
+        yield from (Choice(name, Kind.Function, doc) for name, doc in TOOLS.items())
+    elif names == "model":
+        yield from (Choice(name, Kind.EnumMember, doc) for name, doc in builtins.MODEL_ALIASES.items())
+    elif names in ("skill", "agent"):
+        yield from _components(file, agent=names == "agent")
+
+
+def variables(file: File, in_hook: bool = False) -> dict[str, str]:
+    """The variables that have a value in this file's body or hooks, with their meanings."""
+    is_skill = os.path.basename(file.path) == "SKILL.md"
+    if in_hook:
+        names = list(hooks.PATH_VARIABLES)
+    elif file.kind in ("skill", "command"):
+        names = [name for name in builtins.BODY_VARIABLES if is_skill or name != "CLAUDE_SKILL_DIR"]
+    else:
+        names = ["CLAUDE_PLUGIN_ROOT"] if file.kind == "agent" else []
+    in_plugin = file.scope.kind == "plugin" or file.kind == "marketplace"
+    return {name: builtins.BODY_VARIABLES[name] for name in names if in_plugin or "PLUGIN" not in name}
+
+
+def folder_of_variable(file: File, name: str) -> str | None:
+    scope = file.scope
+    if name == "HOME":
+        return os.path.expanduser("~")
+    if name == "CLAUDE_PROJECT_DIR":
+        return scope.directory if isinstance(scope, Project) else None
+    if name == "CLAUDE_PLUGIN_ROOT" and isinstance(scope, Plugin):
+        return scope.root
+    return file.folder if name in ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT") else None
+
+
+def event_of(keys: KeyPath) -> hooks.Event | None:
+    return next((hooks.EVENTS[key] for key in keys if isinstance(key, str) and key in hooks.EVENTS), None)
+
+
+def runs_command(keys: KeyPath) -> bool:
+    return keys[-1:] == ("command",) or keys[-2:-1] == ("args",)
+
+
+def base_of_paths(file: File, keys: KeyPath) -> str:
+    """The folder that a field's path starts from."""
+    if file.kind not in ("plugin", "marketplace", "settings"):
+        return file.folder
+    root = os.path.dirname(file.folder)
+    entry = file.document.get(keys[:2])
+    if file.kind == "marketplace" and isinstance(entry, dict) and keys[2:] != ("source",):
+        return file.scope.workspace.marketplaces(root)[0].folder_of(entry) or root
+    return root
+
+
+def as_component(file: File) -> Component:
+    """Names resolve alike from any file of a scope."""
+    return file if isinstance(file, Component) else Component(file.path, file.kind, file.scope, "")
+
+
+def _variables_or_paths(file: File, before: str, known: dict[str, str]) -> Offer | None:
+    if found := _VARIABLE.search(before):
+        offered = [Choice(f"${{{name}}}", Kind.Variable, doc) for name, doc in known.items()]
+        if "CLAUDE_SESSION_ID" in known:
+            offered.append(Choice("$ARGUMENTS", Kind.Variable, "All that the user typed after the name."))
+        return Offer(len(found[0]), offered)
+    found = _VARIABLE_PATH.search(before)
+    base = found and folder_of_variable(file, found[1])
+    return _paths(file, base, found[2]) if found and base else None
+
+
+def _paths(file: File, base: str, written: str) -> Offer:
+    parent, _, typed = written.rpartition("/")
+    folder = file.scope.workspace.files.folder(resolve(base, parent))
+    names = [
+        Choice(name + "/", Kind.Folder) for name in folder.folders if name not in (".git", "__pycache__")
+    ]
+    return Offer(len(typed), names + [Choice(name, Kind.File) for name in folder.files])
+
+
+def _names_in_text(file: File, before: str) -> Offer | None:
+    qualified = _QUALIFIED_NAME.search(before)
+    if qualified and (plugin := references.plugin_named(file.scope, qualified[2])):
+        return Offer(len(qualified[1]), [_choice(each) for each in plugin.components if each.loads])
+    for pattern, agent in ((_SKILL_NAME, False), (_AGENT_NAME, True)):
+        if found := pattern.search(before):
+            return Offer(len(found[1]), list(_components(file, agent=agent)))
+    return None
+
+
+def _components(file: File, *, agent: bool) -> Iterator[Choice]:
+    for scope in references.visible_scopes(as_component(file)):
+        for (is_agent, _), component in scope.winners.items():
+            if is_agent == agent and component is not file:
+                yield _choice(component)
+    if agent:
+        yield from (Choice(name, Kind.Class, "Built into Claude Code.") for name in builtins.BUILTIN_AGENTS)
+
+
+def _choice(component: Component) -> Choice:
+    kind = Kind.Class if component.kind == "agent" else Kind.Function
+    return Choice(component.qualified_name, kind, detail=" ".join(component.description[:200].split()))

@@ -1,0 +1,123 @@
+"""Publishes findings: at once for the file being edited, and between keystrokes for all the others."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+
+from lsprotocol import types
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.lint.findings import Finding
+from skillhone.server import rule_pages
+from skillhone.server.folder import Folder
+from skillhone.server.session import Session
+
+SOURCE = "skillhone"
+# Other files wait for this much quiet, and are then checked a slice at a time. In seconds.
+_QUIET = 0.05
+_SLICE = 0.002
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "info": types.DiagnosticSeverity.Information,
+}
+
+
+def findings_in(session: Session, folder: Folder, path: str) -> list[Finding]:
+    file = folder.file(path)
+    try:
+        return folder.linter.check_file(file) if file else []
+    except SkillhoneError as error:
+        session.complain(f"skillhone: {error}")
+        return []
+
+
+def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) -> list[types.Diagnostic]:
+    """The findings are all in one file."""
+    file = folder.file(findings[0].path) if findings else None
+    if not file:
+        return []
+    positions = session.positions(file.document)
+    # Editors keep hints out of their list of problems, which advice on a thousand files would flood.
+    is_open = file.path in session.buffers
+    severities = _SEVERITIES if is_open else _SEVERITIES | {"info": types.DiagnosticSeverity.Hint}
+    return [
+        types.Diagnostic(
+            range=positions.range(*finding.location.span),
+            message=finding.message,
+            severity=severities[finding.severity],
+            code=finding.rule,
+            code_description=rule_pages.link(finding.rule),
+            source=SOURCE,
+            related_information=[
+                types.DiagnosticRelatedInformation(
+                    session.location(folder.workspace.files.document(other.path), other.span), message
+                )
+                for other, message in finding.related
+            ]
+            or None,
+        )
+        for finding in findings
+    ]
+
+
+class Publisher:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._shown: dict[str, list[types.Diagnostic]] = {}
+        self._waiting: dict[str, None] = {}
+        self._all_waiting = False
+        self._timer: asyncio.TimerHandle | None = None
+
+    def publish(self, path: str, always: bool = False) -> None:
+        """Check one file now. The client hears only of a change, unless `always`."""
+        self._waiting.pop(path, None)
+        folder = self.session.folder_of(path)
+        diagnostics = (
+            as_diagnostics(self.session, folder, findings_in(self.session, folder, path)) if folder else []
+        )
+        if diagnostics != self._shown.get(path, []) or (always and folder and folder.file(path)):
+            self._send(path, diagnostics)
+
+    def later(self, paths: Iterable[str] | None = None) -> None:
+        """Check these files, or all of them, once the typing pauses."""
+        if paths is None:
+            self._all_waiting = True
+        else:
+            self._waiting.update(dict.fromkeys(paths))
+        self._resume_in(_QUIET)
+
+    def _send(self, path: str, diagnostics: list[types.Diagnostic]) -> None:
+        if diagnostics:
+            self._shown[path] = diagnostics
+        else:
+            self._shown.pop(path, None)
+        buffer = self.session.buffers.get(path)
+        self.session.server.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(self.session.uri(path), diagnostics, buffer and buffer.version)
+        )
+
+    def _resume_in(self, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if self._waiting or self._all_waiting:
+            self._timer = asyncio.get_running_loop().call_later(seconds, self._work)
+
+    def _work(self) -> None:
+        deadline = time.perf_counter() + _SLICE
+        try:
+            if self._all_waiting:
+                self._all_waiting = False
+                self._queue_all()
+            while self._waiting and time.perf_counter() < deadline:
+                self.publish(next(iter(self._waiting)))
+        finally:
+            self._resume_in(0)
+
+    def _queue_all(self) -> None:
+        # The walk can take a while, so what is on the screen goes first.
+        for path in self.session.buffers:
+            self.publish(path)
+        self._waiting = dict.fromkeys(file.path for file in self.session.files())
+        for gone in self._shown.keys() - self._waiting.keys():
+            self._send(gone, [])

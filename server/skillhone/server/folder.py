@@ -1,0 +1,70 @@
+"""One folder that is being checked, with the editor's unsaved text laid over it."""
+
+import codecs
+import os
+from collections.abc import Iterable, Mapping
+
+from skillhone.claude.components import File
+from skillhone.claude.workspace import Workspace
+from skillhone.lint.config import Config
+from skillhone.lint.linter import Linter
+
+
+class Folder:
+    """Without `walks`, the folder may be anything, such as Downloads, and only open files count."""
+
+    def __init__(self, root: str, config: Config, buffers: Mapping[str, str], walks: bool = True) -> None:
+        self.root = root
+        self.config = config
+        self.walks = walks
+        overlay = {
+            path: saved for path, text in buffers.items() if (saved := as_saved(path, text)) is not None
+        }
+        self.workspace = Workspace(root, overlay, config.exclusion)
+        self.linter = Linter(self.workspace, config)
+
+    def file(self, path: str) -> File | None:
+        return None if self.config.excluded(path, False) else self.workspace.file(path)
+
+    def files(self) -> list[File]:
+        """What `skillhone check` would check here, and any other open file. The first call walks the tree."""
+        found = self.workspace.all_files if self.walks else []
+        return list(dict.fromkeys([*found, *filter(None, map(self.file, self.workspace.files.overlay))]))
+
+    def edit(self, path: str, buffer: str | None) -> set[str] | None:
+        """Take a buffer's text, or None once it closes. Returns the paths to check again; None means all."""
+        text = None if buffer is None else as_saved(path, buffer)
+        if self._matters(path, text):
+            return self.linter.edit(path, text)
+        files = self.workspace.files
+        if text is None:
+            files.overlay.pop(path, None)
+        else:
+            files.overlay[path] = text
+        if not self.workspace.file(path):
+            files.forget(path)
+        return {path}
+
+    def reload(self, changed: Iterable[str]) -> None:
+        self.linter.reload(changed)
+
+    def _matters(self, path: str, text: str | None) -> bool:
+        """Opening a file changes nothing, and neither does typing in a README."""
+        if file := self.workspace.file(path):
+            return not text or text != "\ufeff" * file.document.bom + file.document.text
+        # A file becomes ours when it is new, or when it gains frontmatter.
+        return text is not None and Workspace(self.root, {path: text}).file(path) is not None
+
+
+def as_saved(path: str, text: str) -> str | None:
+    """A buffer as Claude Code will read it. Editors hide the byte order mark, and write it back on saving.
+
+    None for UTF-16, which is unreadable whatever is typed.
+    """
+    start = b""
+    if os.path.isfile(path) and os.access(path, os.R_OK):
+        with open(path, "rb") as file:
+            start = file.read(3)
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return None
+    return "\ufeff" + text.removeprefix("\ufeff") if start == codecs.BOM_UTF8 else text

@@ -1,0 +1,149 @@
+"""Says what a field does, what Claude sees of a description, and what a matcher matches."""
+
+import re
+
+from lsprotocol import types
+
+from skillhone.claude import listing, matchers
+from skillhone.claude.components import Component
+from skillhone.claude.document import KeyPath, Span
+from skillhone.claude.known import builtins, hooks
+from skillhone.claude.schema import Shape
+from skillhone.lint.config import Config
+from skillhone.lint.escape import for_markdown
+from skillhone.server import choices
+from skillhone.server.cursor import Cursor
+from skillhone.server.links import link_at
+from skillhone.server.session import Session, Spot
+from skillhone.server.shapes import cursor_in, shape_at
+
+Said = tuple[list[str], Span]  # Paragraphs of Markdown, and the text that they are about.
+
+
+def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
+    spot = session.spot(params.text_document, params.position)
+    if not spot:
+        return None
+    cursor = cursor_in(spot.file.document, spot.offset)
+    said = _on_reference(spot) or _on_variable(spot, cursor) or (cursor and _on_field(spot, cursor))
+    if not said or not any(said[0]):
+        return None
+    text = "\n\n".join(filter(None, said[0]))
+    return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text), spot.positions.range(*said[1]))
+
+
+def what_claude_sees(component: Component, config: Config) -> list[str]:
+    title = "**What Claude sees**"
+    if component.obstacle:
+        return [f"{title}: nothing. This {component.kind} does not load: {component.obstacle.rstrip('.')}."]
+    if component.unlisted:
+        return [
+            f"{title}: nothing, as {component.unlisted}. Otherwise it would see:",
+            _block(component.entry),
+        ]
+    if component.kind == "agent":
+        return [title, _block(component.entry), "Agents are listed in full, outside the skills' budget."]
+    scope = component.scope
+    # A loose skill gets copied into a project by itself.
+    listed = [component] if scope.kind == "loose" else scope.components
+    fit = listing.fit(listed, config.listing_budget or listing.budget_of(scope))
+    size = listing.width(component.entry)
+    share = f"{size:,} characters, {size / max(fit.budget, 1):.1%} of the listing's budget of {fit.budget:,}."
+    if len(listed) > 1:
+        share += f" This {scope.kind} needs {fit.size:,} of the {fit.room:,} that the built-in skills leave."
+    if component in fit.dropped:
+        share = f"The listing is over its budget, so this description is **dropped**. It takes {share}"
+    return [title, _block(fit.line(component) or ""), *_cut(component), share]
+
+
+def _cut(skill: Component) -> list[str]:
+    lost = listing.full_text(skill)[builtins.MAX_LISTED_TEXT - 1 :]
+    if len(lost) <= 1:
+        return []
+    said = f"It is **cut** at {builtins.MAX_LISTED_TEXT:,} characters. Claude misses these {len(lost):,}:"
+    return [said, _block(lost[:300] + "…" * (len(lost) > 300))]
+
+
+def _on_reference(spot: Spot) -> Said | None:
+    link = link_at(spot.file, spot.offset)
+    target = link and spot.folder.workspace.component(link.target)
+    if not link or not target:
+        return None
+    return [
+        f"**{for_markdown(target.qualified_name)}** ({target.kind})",
+        _block(target.description),
+    ], link.span
+
+
+def _on_variable(spot: Spot, cursor: Cursor | None) -> Said | None:
+    span = _word_at(spot, r"\w+")
+    known = choices.variables(spot.file, in_hook=cursor is not None and choices.runs_command(cursor.path))
+    doc = known.get(spot.file.document.text[span.start : span.end])
+    return ([doc], span) if doc else None
+
+
+def _on_field(spot: Spot, cursor: Cursor) -> Said | None:
+    file, text = spot.file, spot.file.document.text
+    span = Span(cursor.start, cursor.end)
+    keys = (*cursor.path, text[span.start : span.end]) if cursor.on_key else cursor.path
+    shape = shape_at(file, cursor.data, keys)
+    if not shape or span.start == span.end:
+        return None
+    if isinstance(file, Component) and keys in (("description",), ("when_to_use",)):
+        return [*what_claude_sees(file, spot.folder.config), shape.doc * cursor.on_key], span
+    if shape.names == "matcher" and isinstance(matcher := file.document.get(keys), str):
+        return [_matches(spot, shape, keys, matcher), shape.doc], span
+    if not cursor.on_key:
+        word = _word_at(spot, r"[\w-]+")
+        for choice in choices.values(file, shape, keys):
+            if choice.doc and choice.text == text[word.start : word.end]:
+                return [f"**{choice.text}**: {choice.doc}"], word
+    return _field(keys, shape), span
+
+
+def _field(keys: KeyPath, shape: Shape) -> list[str]:
+    said = [shape.doc]
+    if shape.values:
+        said.append(f"One of {_listed(shape.values)}.")
+    if shape.expects:
+        said.append(f"Takes {shape.expects}.")
+    if event := choices.event_of(keys[-1:]):
+        matched = (
+            f"The matcher is compared with the {event.subject}." if event.subject else "It has no matcher."
+        )
+        said.append(f"{matched} Runs handlers of type {_listed(event.types)}.")
+    return said
+
+
+def _matches(spot: Spot, shape: Shape, keys: KeyPath, matcher: str) -> str:
+    event = choices.event_of(keys)
+    if not event or not event.subject:
+        return "**Always fires**: this event ignores its matcher."
+    if matchers.matches_all(matcher):
+        return f"**Matches** every {event.subject}."
+    subjects = [choice.text for choice in choices.values(spot.file, shape, keys)]
+    matched = matchers.matching(matcher, subjects)
+    if matched is None or not subjects:
+        return f"Compared with the {event.subject}."
+    if matched:
+        return f"**Matches** {', '.join(map(for_markdown, matched))}."
+    return "**Matches no** " + (
+        "built-in tool." if event.subject == hooks.TOOL else f"known {event.subject}."
+    )
+
+
+def _word_at(spot: Spot, pattern: str) -> Span:
+    near = re.compile(pattern).finditer(spot.file.document.text, max(spot.offset - 80, 0), spot.offset + 80)
+    return next(
+        (Span(*word.span()) for word in near if word.start() <= spot.offset <= word.end()), Span(0, 0)
+    )
+
+
+def _listed(words: tuple[str, ...]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def _block(text: str) -> str:
+    """Users' text, shown exactly and never read as Markdown."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"

@@ -1,0 +1,148 @@
+"""What the server knows: the open buffers, and the folders that they lie in."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from lsprotocol import types
+from pygls import uris
+from pygls.lsp.server import LanguageServer
+
+from skillhone.claude.components import File
+from skillhone.claude.document import Document, Span
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import is_inside
+from skillhone.claude.workspace import Workspace
+from skillhone.lint.config import Config, load_config
+from skillhone.lint.findings import Edit
+from skillhone.server.folder import Folder
+from skillhone.server.positions import Positions
+
+
+class Buffer(NamedTuple):
+    uri: str  # As the client spells it.
+    version: int
+    text: str
+
+
+class Spot(NamedTuple):
+    """The place that a request is about."""
+
+    folder: Folder
+    file: File
+    positions: Positions
+    offset: int
+
+
+def path_of(uri: str) -> str | None:
+    path = uris.to_fs_path(uri)
+    return os.path.abspath(path) if path and "\0" not in path else None
+
+
+class Session:
+    def __init__(self, server: LanguageServer) -> None:
+        self.server = server
+        self.buffers: dict[str, Buffer] = {}
+        self.folders: dict[str, Folder] = {}
+        # The client's own folders. Any other is there for the sake of a file that is open.
+        self.roots: set[str] = set()
+        self._complaints: set[str] = set()
+
+    def supports(self, capability: str) -> Any:
+        value: Any = self.server.client_capabilities
+        for name in capability.split("."):
+            value = value and getattr(value, name)
+        return value
+
+    def can(self, operation: str) -> bool:
+        """Whether an edit may "create" or "rename" a file."""
+        return operation in (self.supports("workspace.workspace_edit.resource_operations") or ())
+
+    def complain(self, message: str) -> None:
+        """Show an error, and do not repeat it on every keystroke."""
+        if message not in self._complaints:
+            self._complaints.add(message)
+            self.server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+
+    def folder_of(self, path: str) -> Folder | None:
+        """The innermost folder around a path."""
+        return self.folders.get(
+            max((root for root in self.folders if is_inside(path, root)), key=len, default="")
+        )
+
+    def files(self) -> Iterator[File]:
+        for folder in list(self.folders.values()):
+            yield from (file for file in folder.files() if self.folder_of(file.path) is folder)
+
+    def spot(self, document: types.TextDocumentIdentifier, at: types.Position | None = None) -> Spot | None:
+        """None in a file that is nothing to Claude Code."""
+        path = path_of(document.uri)
+        if not path or not (folder := self.folder_of(path)) or not (file := folder.file(path)):
+            return None
+        positions = self.positions(file.document)
+        return Spot(folder, file, positions, positions.offset(at) if at else 0)
+
+    def positions(self, document: Document) -> Positions:
+        buffer = self.buffers.get(document.path)
+        bom = buffer is not None and buffer.text.startswith("\ufeff")
+        return Positions(document.text, self.server.workspace.position_encoding or "utf-16", bom)
+
+    def uri(self, path: str) -> str:
+        if path in self.buffers:
+            return self.buffers[path].uri
+        # A name that is not UTF-8 has no URI that an editor could open.
+        return uris.from_fs_path(path.encode(errors="replace").decode()) or path
+
+    def location(self, document: Document, span: Span) -> types.Location:
+        return types.Location(self.uri(document.path), self.positions(document).range(*span))
+
+    def changes(self, document: Document, edits: Iterable[Edit]) -> types.TextDocumentEdit:
+        """Edits that the client applies only to the version that they were worked out for."""
+        buffer = self.buffers.get(document.path)
+        positions = self.positions(document)
+        return types.TextDocumentEdit(
+            types.OptionalVersionedTextDocumentIdentifier(self.uri(document.path), buffer and buffer.version),
+            [types.TextEdit(positions.range(*edit.span), edit.text) for edit in edits],
+        )
+
+    def edit(
+        self, changes: list[types.TextDocumentEdit], moves: Sequence[types.RenameFile] = ()
+    ) -> types.WorkspaceEdit:
+        if self.supports("workspace.workspace_edit.document_changes") or self.can("rename"):
+            return types.WorkspaceEdit(document_changes=[*changes, *moves])
+        return types.WorkspaceEdit({each.text_document.uri: each.edits for each in changes})  # type: ignore[misc]
+
+    def add_folder(self, root: str, walks: bool = True) -> None:
+        """Also starts a folder over if its config has changed. A broken config leaves the last good one."""
+        current = self.folders.get(root)
+        try:
+            config = load_config(root)
+        except SkillhoneError as error:
+            self.complain(f"skillhone: {error}")
+            config = current.config if current else Config()
+        if not current or (config, walks) != (current.config, current.walks):
+            texts = {path: buffer.text for path, buffer in self.buffers.items() if is_inside(path, root)}
+            self.folders[root] = Folder(root, config, texts, walks)
+
+    def adopt(self, path: str) -> bool:
+        """Give a file outside every folder one: its marketplace, plugin or project. True if it got one."""
+        if self.folder_of(path):
+            return False
+        workspace = Workspace(os.path.dirname(path), {path: self.buffers[path].text})
+        file = workspace.file(path)
+        if not file:
+            return False
+        marketplaces = workspace.marketplaces(file.folder)
+        if file.scope.kind == "project" or (file.scope.kind == "plugin" and not marketplaces):
+            self.add_folder(file.scope.root)
+        else:
+            self.add_folder(marketplaces[0].root if marketplaces else file.folder, walks=bool(marketplaces))
+        return True
+
+    def release(self) -> bool:
+        """Drop the folders that are needed no more. True if there were any."""
+        needed = self.roots | {folder.root for path in self.buffers if (folder := self.folder_of(path))}
+        unneeded = self.folders.keys() - needed
+        for root in unneeded:
+            del self.folders[root]
+        return bool(unneeded)

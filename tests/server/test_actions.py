@@ -1,0 +1,62 @@
+import json
+import os
+
+from lsprotocol import types
+
+from support import lsp
+from support.editor_files import DEPLOY, GUARD, REVIEWER, SETTINGS, agent
+
+
+async def actions(editor, place, only=None):
+    where = types.Range(place["position"], place["position"])
+    params = types.CodeActionParams(place["text_document"], where, types.CodeActionContext([], only))
+    return await editor.lsp.text_document_code_action_async(params)
+
+
+def result(editor, path, action):
+    [change] = action.edit.document_changes
+    return editor.edited(path, change.edits)
+
+
+async def test_a_finding_can_be_fixed_or_silenced(editor):
+    place = editor.type(REVIEWER, agent("reviewer", "tools: Read, G‸erp\n").replace("\n", "\r\n"))
+    fix, silence = await actions(editor, place, ["quickfix"])
+    assert result(editor, REVIEWER, fix) == editor.text(REVIEWER).replace("Gerp", "Grep")
+    assert fix.diagnostics[0] in editor.diagnostics(REVIEWER)
+    editor.type(REVIEWER, result(editor, REVIEWER, silence))
+    assert "Gerp" in editor.text(REVIEWER)
+    await editor.expect(REVIEWER, [])
+
+
+async def test_fix_all_does_what_the_command_line_does(editor, files, skillhone):
+    text = agent("reviewer", "tools: read, grep\ncolor: blue\npermissionMode: Plan\n")
+    [fix_all] = await actions(editor, editor.type(REVIEWER, text), ["source.fixAll"])
+    editor.save(REVIEWER)
+    skillhone("check", "--fix", REVIEWER)
+    assert result(editor, REVIEWER, fix_all) == (files / REVIEWER).read_text() != text
+
+
+async def test_missing_evals_can_be_created(editor, files):
+    [create] = [each for each in await actions(editor, editor.type(DEPLOY)) if "evals.json" in each.title]
+    editor.apply(create.edit)
+    queries = json.loads((files / ".claude/skills/deploy/evals/evals.json").read_text())
+    assert [query["should_trigger"] for query in queries] == [True, False]
+    await editor.until(lambda: "evals-missing" in [each.code for each in editor.diagnostics(DEPLOY)], False)
+
+
+async def test_a_script_is_made_executable_only_if_a_finding_asks(editor, files):
+    (files / GUARD).chmod(0o644)
+    editor.report(GUARD)
+    [action] = await actions(editor, editor.at(SETTINGS, "guard.sh"))
+    command, arguments = action.command.command, action.command.arguments
+    for each in ([arguments[0], str(files / "README.md")], arguments):
+        await editor.lsp.workspace_execute_command_async(types.ExecuteCommandParams(command, each))
+    assert os.access(files / GUARD, os.X_OK)
+    assert not os.access(files / "README.md", os.X_OK)
+    await editor.expect(SETTINGS, [])
+
+
+async def test_a_plain_client_gets_plain_edits(files, home):
+    async with lsp.start(files, home, client=None) as editor:
+        [fix, _] = await actions(editor, editor.type(REVIEWER, agent("reviewer", "tools: Read, G‸erp\n")))
+        assert [each.new_text for each in fix.edit.changes[editor.uri(REVIEWER)]] == ["Grep"]
