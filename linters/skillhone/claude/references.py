@@ -95,7 +95,8 @@ def qualified_references(component: Component) -> Iterator[NameReference]:
 def bare_references(component: Component) -> Iterator[NameReference]:
     """`/name`, `Skill(name)`, `Agent(name)` and `subagent_type: name`, where the name resolves."""
     pattern = (
-        r"(?:(?<![^\s`(\"'*])/|\bSkill\(|(?P<agent>\b(?:Agent|Task)\(|\bsubagent_type[\"']?[ :=]+[\"'`]?|@agent-))"
+        r"(?:(?<![^\s`(\"'*])/|\bSkill\("
+        r"|(?P<agent>\b(?:Agent|Task)\(|\bsubagent_type[\"']?[ :=]+[\"'`]?|@agent-))"
         r"(?P<name>\w[\w:-]*+)(?![/]|\.\w)"
     )
     for found in re.finditer(pattern, component.document.text):

@@ -76,7 +76,7 @@ def expectation(shape: Shape) -> str:
 
 
 def _repair(document: Document, mismatch: Mismatch) -> tuple[Fix | None, str]:
-    _, keys, shape, value = mismatch
+    _, keys, shape, _ = mismatch
     for candidate, safe, hint in _readings(document, mismatch):
         if not any(schema.mismatches(shape, candidate)):
             title = f"Write {code(edits.literal(document, candidate))}"

@@ -104,25 +104,17 @@ def shell_not_run(skill: Component, config: Config) -> Iterator[Problem]:
     """
     document, text = skill.document, skill.document.text
     for at in occurrences(text, "!", document.body_start):
-        if text[at - 1 : at] == "`" and (inside := re.compile(rf"!({_PROGRAM}[^`\n]*)`").match(text, at)):
+        if text[at - 1 : at] == "`":
+            inside = re.compile(rf"!({_PROGRAM}[^`\n]*)`").match(text, at)
             lead = markdown.line_before(text, at - 1).strip(" -*")
-            if (not lead or lead.endswith(":")) and not markdown.in_code(document, at - 1):
+            if inside and (not lead or lead.endswith(":")) and not markdown.in_code(document, at - 1):
                 span = Span(at - 1, inside.end())
                 fix = edits.replace_text(span, f"!`{inside[1]}`", "Move the `!` before the backticks")
-                yield Problem(
-                    span,
-                    "With the `!` inside the backticks, the command is not run. Put it before them.",
-                    fix,
-                )
-        elif (
-            text.startswith("`", at + 1)
-            and text[at - 1] in ":=(\"'*[|"
-            and not markdown.in_code(document, at)
-        ):
-            if glued := re.compile(r"!`[\w./$][^`\n]*`").match(text, at):
+                message = "With the `!` inside the backticks, the command is not run. Put it before them."
+                yield Problem(span, message, fix)
+        elif text.startswith("`", at + 1):
+            glued = re.compile(r"(?<=[:=(\"'*\[|])!`[\w./$][^`\n]*`").match(text, at)
+            if glued and not markdown.in_code(document, at):
                 fix = edits.replace_text(Span(at, at), " ", "Add a space before the `!`")
-                yield Problem(
-                    Span(*glued.span()),
-                    "Without a space before the `!`, the command is not run. Add one.",
-                    fix,
-                )
+                message = "Without a space before the `!`, the command is not run. Add one."
+                yield Problem(Span(*glued.span()), message, fix)

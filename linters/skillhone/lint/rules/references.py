@@ -222,6 +222,9 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
         others = (each.folder for each in component.scope.components if each.kind == "skill")
         if any(workspace.files.exists(resolve(folder, reference.written)) for folder in others):
             return False  # It speaks of another skill's file.
+    unbundled = not workspace.files.is_folder(resolve(component.folder, reference.written.partition("/")[0]))
+    if reference.form == "mention" and unbundled and "git clone" in document.text:
+        return False  # A script of the repository that it has the user clone.
     if reference.form == "variable" and '"command": "' in document.text:
         return False  # A guide to writing plugins.
     if reference.form == "link":

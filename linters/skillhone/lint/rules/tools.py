@@ -18,6 +18,7 @@ from skillhone.lint.wording import code, did_you_mean, listed
 _SKILL_LISTS = ("allowed-tools", "disallowed-tools", "disallowedTools")
 _AGENT_LISTS = ("tools", "disallowedTools")
 _ANY_LIST = " ".join(_SKILL_LISTS + _AGENT_LISTS)
+_FALSE_SEPARATORS = {";": "A semicolon", "\n": "A line break", "|": "A bar", "[": "A bracket in a string"}
 
 
 def _lists(component: Component) -> list[str]:
@@ -64,16 +65,13 @@ def tool_list_syntax(component: Component, config: Config) -> Iterator[Problem]:
 
 
 def _separator_fault(text: str, key: str) -> str | None:
-    if "(" in text and (spaced := re.search(r"\b([A-Z]\w{1,30}) +\(", _outside_parentheses(text))):
-        whole = "pre-approves" if key == "allowed-tools" else "means"
-        return f"The space before `(` splits the rule, so this {whole} all of {code(spaced[1])}. Remove the space."
-    if ";" in text or "\n" in text or "[" in text or "|" in text:
-        for entry in split_tools(text):
-            if glue := re.search(r"[;\n|]|^\[|\]$", _outside_parentheses(entry)):
-                what = {";": "A semicolon", "\n": "A line break", "|": "A bar"}.get(
-                    glue[0], "A bracket in a string"
-                )
-                return f"{what} does not separate tools: {code(entry)} is one name, and {_effect(key)}. Use commas."
+    if " (" in text and (spaced := re.search(r"\b([A-Z]\w{1,30}) +\(", _outside_parentheses(text))):
+        effect = f"this {'pre-approves' if key == 'allowed-tools' else 'means'} all of {code(spaced[1])}"
+        return f"The space before `(` splits the rule, so {effect}. Remove the space."
+    for entry in split_tools(text) if any(map(text.__contains__, _FALSE_SEPARATORS)) else ():
+        if glue := re.search(r"[;\n|]|^\[", _outside_parentheses(entry)):
+            effect = f"{code(entry)} is one name, and {_effect(key)}"
+            return f"{_FALSE_SEPARATORS[glue[0]]} does not separate tools: {effect}. Use commas."
     return None
 
 

@@ -1,0 +1,102 @@
+import json
+import shutil
+import subprocess
+import sys
+
+from support import sandbox
+from support.linting import markdown, skill
+from support.sandbox import REPOSITORY, write
+
+SKILL = ".claude/skills/triage/SKILL.md"
+CUT = markdown("description: é😀 in #ops. Use when a job fails.")
+
+
+def test_text_underlines_the_fault(skillhone, project):
+    write(project, {SKILL: CUT, "node_modules/x/SKILL.md": CUT})
+    done = skillhone("check")
+    assert done.returncode == 1
+    assert done.stdout.splitlines() == [
+        f"{SKILL}:2:20: error[value-cut] `#` starts a YAML comment, so the model never sees "
+        "`#ops. Use when a job fails.`. Quote the `description`.",
+        "    2 | description: é😀 in #ops. Use when a job fails.",
+        "      |                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^",
+        "      = fix: Quote the value",
+        "",
+        "Checked 1 skill. Skipped: 1 node_modules.",
+        "1 error, 1 info (--info lists them).",
+        "--fix repairs 1.",
+    ]
+
+
+def test_json_counts_characters_from_one_whatever_the_encoding_marks(skillhone, project):
+    write(project, {SKILL: "\ufeff" + CUT.replace("\n", "\r\n")})
+    report = json.loads(skillhone("check", "--format", "json", cwd=project / ".claude").stdout)
+    [finding] = [each for each in report["findings"] if each["severity"] == "error"]
+    place = [finding[key] for key in ("path", "line", "column", "end_line", "end_column", "fixable")]
+    assert place == ["skills/triage/SKILL.md", 2, 20, 2, 47, True]
+    assert [report["summary"][key] for key in ("files", "errors", "warnings", "infos")] == [1, 1, 0, 1]
+
+
+def test_exit_codes(skillhone, project):
+    write(project, {SKILL: skill("name: Log_Triage")})
+    statuses = [
+        skillhone("check", *more).returncode for more in ([], ["--strict"], ["nowhere"], ["--nonsense"])
+    ]
+    assert statuses == [0, 1, 2, 2]
+
+
+def test_a_file_cannot_send_escapes_to_the_terminal(skillhone, project):
+    write(project, {".claude/skills/a\x1b[2J/SKILL.md": markdown("description: x #\x1b]0;title\x07")})
+    output = skillhone("check").stdout
+    assert "value-cut" in output
+    assert "\x1b" not in output
+
+
+def test_the_examples(skillhone, project):
+    assert skillhone("check", "--strict", REPOSITORY / "examples/marketplace").returncode == 0
+    report = json.loads(skillhone("check", "--format", "json", REPOSITORY / "examples/faulty").stdout)
+    assert (report["summary"]["errors"], report["summary"]["warnings"]) == (7, 1)
+
+
+def test_the_diff_is_a_patch_that_does_what_fix_does(skillhone, project, tmp_path):
+    shutil.copytree(REPOSITORY / "examples/faulty", project, dirs_exist_ok=True)
+    patched = shutil.copytree(project, tmp_path / "patched")
+    diff = skillhone("check", "--diff", "--unsafe-fixes")
+    assert diff.returncode == 1
+    subprocess.run(["git", "apply"], input=diff.stdout.encode(), cwd=patched, check=True)
+    assert "Fixed 7 findings" in skillhone("check", "--fix", "--unsafe-fixes").stdout
+    assert subprocess.run(["diff", "-r", project, patched]).returncode == 0
+    assert skillhone("check", "--diff", "--unsafe-fixes").returncode == 0
+
+
+def test_a_closed_pipe_is_no_error(project, home):
+    write(project, {f".claude/skills/s{n}/SKILL.md": CUT for n in range(400)})
+    done = sandbox.run("sh", "-c", "skillhone check | head -1", cwd=project, env=sandbox.clean_env(home))
+    assert (done.stdout.count("\n"), done.stderr) == (1, "")
+
+
+def test_other_scripts_in_a_c_locale(skillhone, project):
+    write(project, {"my skills/日本語/SKILL.md": CUT})
+    done = skillhone("check", "my skills", env={"LANG": "C", "LC_ALL": "C"})
+    assert "my skills/日本語/SKILL.md:2:20" in done.stdout
+
+
+def test_check_imports_nothing_heavy(project, home):
+    write(project, {SKILL: skill()})
+    script = "import sys; from skillhone.cli import main; main.run(['check']); print(*sys.modules)"
+    modules = sandbox.run(
+        sys.executable, "-c", script, cwd=project, env=sandbox.clean_env(home)
+    ).stdout.split()
+    assert "skillhone.lint.linter" in modules
+    heavy = {
+        "pygls",
+        "numpy",
+        "rich",
+        "msgspec",
+        "pathspec",
+        "regress",
+        "dataclasses",
+        "subprocess",
+        "tomllib",
+    }
+    assert heavy.isdisjoint(modules)

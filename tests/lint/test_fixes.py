@@ -1,0 +1,136 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.workspace import Workspace
+from skillhone.lint import fixes
+from skillhone.lint.config import Config
+from skillhone.lint.linter import Linter
+from support.fixes import linter_at
+from support.linting import agent, markdown, marketplace, skill
+from support.sandbox import write
+
+SKILL = ".claude/skills/triage/SKILL.md"
+SETTINGS = ".claude/settings.json"
+MANIFEST = "kit/.claude-plugin/plugin.json"
+CATALOG = ".claude-plugin/marketplace.json"
+GRANTING_SKILL = {"kit/skills/a/SKILL.md": skill("allowed-tools: Bash")}
+
+
+def fixed(project, files, unsafe=False):
+    """The fixed text of the first file."""
+    write(project, files)
+    return fixes.fix_file(linter_at(project), str(project / next(iter(files))), unsafe=unsafe).after
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {SKILL: skill("allowed_tools: Bash")},
+        {SKILL: skill("allowed-tools: bash")},
+        {SKILL: markdown('description: "Flaky" jobs.', "allowed-tools: Bash")},
+        {SKILL: "\n" + skill("allowed-tools: Bash")},
+        {".claude/agents/a.md": agent("a", "permissionMode: bypass-permissions")},
+        {".claude/agents/404.md": agent("404", "permissionMode: acceptEdits")},
+        {SETTINGS: '{"permissions": {"allow": ["Bash"],}}'},
+        {SETTINGS: '{"cleanupPeriodDays": "3", "permissions": {"defaultMode": "acceptEdits"}}'},
+        {MANIFEST: '{"name": "kit", "version": 1.0}'} | GRANTING_SKILL,
+        {CATALOG: marketplace({"name": "kit", "source": "kit"})} | GRANTING_SKILL,
+    ],
+)
+def test_a_fix_that_brings_a_grant_into_effect_is_unsafe(files, project):
+    text = next(iter(files.values()))
+    assert fixed(project, files) == text
+    assert fixed(project, files, unsafe=True) != text
+
+
+def test_safe_fixes_do_not_revive_a_grant_together(project):
+    text = '{"cleanupPeriodDays": "3", "disableAllHooks": "false", "permissions": {"allow": ["Bash"]}}'
+    after = fixed(project, {SETTINGS: text})
+    assert '"3"' in after or '"false"' in after
+
+
+def test_a_fix_that_revives_only_deny_rules_is_safe(project):
+    assert (
+        fixed(project, {SETTINGS: '{"permissions": {"deny": ["Bash"],}}'})
+        == '{"permissions": {"deny": ["Bash"]}}'
+    )
+
+
+def test_a_fix_keeps_comments_order_line_endings_and_the_bom(project):
+    text = (
+        "\ufeff---\r\n# mine\r\ncontext: Fork  # why\r\ndescription: Reads #ops. "
+        "Use when é😀.\r\n---\r\nBody\r\n"
+    )
+    assert fixed(project, {SKILL: text}) == (
+        '\ufeff---\r\n# mine\r\ncontext: fork  # why\r\ndescription: "Reads #ops. Use when é😀."\r\n---\r\nBody\r\n'
+    )
+
+
+def test_a_version_keeps_its_digits(project):
+    assert (
+        fixed(project, {MANIFEST: '{"name": "kit", "version": 1.10}'}) == '{"name": "kit", "version": "1.10"}'
+    )
+
+
+def test_writing_keeps_the_mode_and_both_kinds_of_link(project):
+    real = write(project, {"shared.md": skill("context: Fork")}) / "shared.md"
+    real.chmod(0o640)
+    (project / "twin.md").hardlink_to(real)
+    (project / SKILL).parent.mkdir(parents=True)
+    (project / SKILL).symlink_to(real)
+    fixes.write(fixes.fix_file(linter_at(project), str(project / SKILL)))
+    assert (project / SKILL).is_symlink()
+    assert (project / "twin.md").read_text() == real.read_text() == skill("context: fork")
+    assert real.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_file_that_is_not_utf8_is_never_rewritten(project):
+    content = skill("context: Fork", body="café").encode("latin-1")
+    write(project, {SKILL: content})
+    with pytest.raises(SkillhoneError, match="not valid UTF-8"):
+        fixes.write(fixes.fix_file(linter_at(project), str(project / SKILL)))
+    assert (project / SKILL).read_bytes() == content
+
+
+WORDS = [
+    "log",
+    "#12",
+    "when:",
+    '"a"',
+    "it's",
+    "&x",
+    "!y",
+    "[z]",
+    "{k}",
+    "*",
+    "\\d",
+    "é😀",
+    "-",
+    "|",
+    "@b",
+    "\n ",
+    "\n",
+]
+
+
+@given(
+    st.lists(st.sampled_from(WORDS), min_size=1, max_size=7), st.sampled_from(["\n", "\r\n"]), st.booleans()
+)
+def test_fixing_a_description_loses_no_word_and_settles(words, newline, unsafe):
+    root = Path("/nowhere").resolve()
+    path = str(root / SKILL)
+    text = markdown("description: " + " ".join(words), "model: haiku").replace("\n", newline)
+
+    def fix(content):
+        return fixes.fix_file(Linter(Workspace(root, {path: content}), Config()), path, unsafe=unsafe).after
+
+    after = fix(text)
+    assert fix(after) == after
+    assert [c for c in after if c.isalnum()] == [c for c in text if c.isalnum()]
+    assert after.count("\n") == after.count(newline)
+    if after != text:
+        assert Workspace(root, {path: after}).component(path).fields["model"] == "haiku"
