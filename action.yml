@@ -56,6 +56,7 @@ runs:
         done <<< "$PATHS"
         if [ -n "$SARIF_FILE" ]; then
           mkdir -p -- "$(dirname -- "$SARIF_FILE")"
-          "$SKILLHONE" check "${arguments[@]}" --format sarif > "$SARIF_FILE" || [ $? -eq 1 ]
+          # The run below decides the outcome.
+          "$SKILLHONE" check "${arguments[@]}" --format sarif > "$SARIF_FILE" || true
         fi
         "$SKILLHONE" check "${arguments[@]}" --format github

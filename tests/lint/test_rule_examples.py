@@ -7,6 +7,7 @@ from skillhone.lint.registry import all_rules
 from support.fixes import check_fixes, linter_at
 from support.sandbox import write
 
+ENCODINGS = {"UTF-16": "utf-16", "Latin-1": "latin-1", "BOM": "utf-8-sig"}
 every_rule = pytest.mark.parametrize("name", all_rules())
 
 
@@ -17,7 +18,8 @@ def write_example(root, name, role, saved_as=""):
         if file.role in ("With", role):
             marks = {*file.marks, saved_as if file.path.endswith((".md", ".json", ".yaml", ".toml")) else ""}
             text = file.text.replace("\n", "\r\n") if "CRLF" in marks else file.text
-            encoding = "utf-16" if "UTF-16" in marks else "utf-8-sig" if "BOM" in marks else "utf-8"
+            text += text.splitlines(keepends=True)[-1] * 500 if "last line 501 times" in marks else ""
+            encoding = next((codec for mark, codec in ENCODINGS.items() if mark in marks), "utf-8")
             write(root, {file.path: text.encode(encoding)})
             runs = "executable" in marks or (text.startswith("#!") and "not executable" not in marks)
             (root / file.path).chmod(0o755 if runs else 0o644)

@@ -135,7 +135,7 @@ def _projects(args: argparse.Namespace) -> list[tuple[list[str], Config]]:
 
 
 def _config(args: argparse.Namespace, folder: str) -> Config:
-    config = load_config(folder, with_baseline=not (args.no_baseline or args.write_baseline))
+    config = load_config(folder, with_baseline=not args.no_baseline)
     if args.coverage_threshold is not None:
         config = config._replace(coverage_threshold=args.coverage_threshold)
     return config.narrowed(tuple(args.select), tuple(args.ignore))

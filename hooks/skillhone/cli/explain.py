@@ -31,7 +31,8 @@ def _explanation(rule: Rule) -> str:
     doc = rule_docs.parse(rule)
     labels = ", ".join([paint(rule.severity, rule.severity), *rule.aliases])
     examples = [
-        f"{paint(file.role, _STYLES[file.role])}: {file.path}{file.note}\n{textwrap.indent(file.text, '    ')}"
+        f"{paint(file.role, _STYLES[file.role])}: {file.path}{file.note}\n"
+        + textwrap.indent(file.text, "    ")
         for file in doc.files
     ]
     parts = [f"{paint(rule.name, 'bold')} ({labels})", doc.summary, doc.consequence, *examples]

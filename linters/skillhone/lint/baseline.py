@@ -4,6 +4,7 @@ A finding is known by its file, its rule and what it is about, never by its line
 path or, once that path is gone, by its content.
 """
 
+import bisect
 import json
 import os
 import re
@@ -14,7 +15,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from skillhone.claude.components import Component, File
-from skillhone.claude.document import Document, KeyPath, Span
+from skillhone.claude.document import Document, KeyPath
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.files import relative, resolve
 from skillhone.claude.workspace import Workspace
@@ -35,10 +36,6 @@ class Baseline(NamedTuple):
     folder: str
     entries: Mapping[str, Entry]  # By absolute path.
 
-    @property
-    def size(self) -> int:
-        return sum(entry.findings.total() for entry in self.entries.values())
-
 
 def read_baseline(path: str) -> Baseline:
     folder, name = os.path.dirname(path), relative(path, os.getcwd())
@@ -46,7 +43,7 @@ def read_baseline(path: str) -> Baseline:
         with open(path, encoding="utf-8-sig") as file:
             stored = json.load(file)
         if stored["version"] != VERSION:
-            raise SkillhoneError(f"{name} is a baseline of another version. Upgrade skillhone, or delete it.")
+            raise SkillhoneError(f"{name} is no baseline, or one from another version of skillhone.")
         entries = {
             resolve(folder, each): Entry(
                 str(entry["identity"]), frozenset(entry["sample"].split()), Counter(list(entry["findings"]))
@@ -154,10 +151,11 @@ class Filter:
 def _fingerprint(file: File, finding: Finding, folder: str) -> str:
     """The rule, the key, the marked text, and the names in the message's first sentence."""
     document, span = file.document, finding.location.span
-    keys = _keys_by_span(document).get(span, ())
+    keys = _keys_at(document, span.start)
     marked = " ".join(document.text[span.start : span.end].split())
     # Rewording a description, or the first line of a file, does not make an old fault new.
-    about = "" if keys in _PROSE or (span.start == 0 and finding.location.end_line == 1) else marked
+    whole_prose = keys in _PROSE and span in (document.span(keys), document.key_span(keys))
+    about = "" if whole_prose or (span.start == 0 and finding.location.end_line == 1) else marked
     fault = re.split(r"\. (?=[A-Z`])", finding.message, maxsplit=1)[0]
     quoted = (each for each in re.findall("`([^`]*)`", fault) if each.rstrip("…") not in marked)
     # These change when a folder is renamed.
@@ -170,9 +168,20 @@ def _fingerprint(file: File, finding: Finding, folder: str) -> str:
     return f"{finding.rule} {_digest(json.dumps([fields, about, names]))}"
 
 
+def _keys_at(document: Document, offset: int) -> KeyPath:
+    """The innermost key or item around an offset."""
+    starts = _key_starts(document)
+    at = bisect.bisect_right(starts, offset, key=lambda pair: pair[0])
+    keys = starts[at - 1][1] if at else ()
+    while keys and document.span(keys).end < offset:
+        keys = keys[:-1]
+    return keys
+
+
 @lru_cache(maxsize=1)
-def _keys_by_span(document: Document) -> dict[Span, KeyPath]:
-    return {span: keys for keys, place in document.places.items() for span in place if span}
+def _key_starts(document: Document) -> list[tuple[int, KeyPath]]:
+    starts = (((key or value).start, keys) for keys, (key, value) in document.places.items())
+    return sorted(starts, key=lambda pair: (pair[0], len(pair[1])))
 
 
 def _identity(file: File) -> str:

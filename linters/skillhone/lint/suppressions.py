@@ -27,7 +27,6 @@ class Comment(NamedTuple):
     removal: Span  # With the space before it, or its whole line if nothing else is there.
     names: list[tuple[str, Span]]  # Empty when it is malformed.
     covers: Span  # A finding that starts in here is silenced.
-    swallowed: bool = False  # Claude Code's lenient retry reads it as part of a value.
 
 
 class Suppressions:
@@ -99,12 +98,8 @@ class _Layout:
 class _Reader(_Layout):
     def comments(self) -> Iterator[Comment]:
         for found in _IN_YAML.finditer(self.text, *self.yaml):
-            value = self._value_around(found.start())
-            if not value:
+            if not self._in_value(found.start()):
                 yield self._comment(found, in_yaml=True)
-            elif self.document.rescued and self._is_plain_line(value):
-                span = Span(*found.span())
-                yield Comment(span, span, [], Span(0, 0), swallowed=True)
         for found in () if self.is_yaml else _IN_MARKDOWN.finditer(self.text, self.document.body_start):
             if not self._in_example(found.start()):
                 yield self._comment(found, in_yaml=False)
@@ -186,13 +181,10 @@ class _Reader(_Layout):
         places = self.document.places.items()
         return sorted(place.value for keys, place in places if isinstance(self.document.get(keys), str))
 
-    def _value_around(self, offset: int) -> Span | None:
+    def _in_value(self, offset: int) -> bool:
+        """In quotes or a block, or at the end of a line that the lenient retry took whole."""
         at = bisect.bisect_right(self._strings, offset, key=lambda span: span.start)
-        return self._strings[at - 1] if at and offset < self._strings[at - 1].end else None
-
-    def _is_plain_line(self, value: Span) -> bool:
-        written = self.text[value.start : value.end]
-        return "\n" not in written and not (written[0] in "\"'" and written[-1] == written[0])
+        return at > 0 and offset < self._strings[at - 1].end
 
 
 class _Writer(_Layout):

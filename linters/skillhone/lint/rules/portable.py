@@ -1,18 +1,14 @@
 """The open Agent Skills format (agentskills.io), which is stricter than Claude Code. Off unless asked for."""
 
-import json
 import os
 import unicodedata
 from collections.abc import Iterator
 
-from skillhone.claude import yaml_text
 from skillhone.claude.components import Component
-from skillhone.claude.document import Document
-from skillhone.claude.files import parse
-from skillhone.lint import edits
+from skillhone.lint import edits, quoting
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Edit, Fix, Problem
-from skillhone.lint.registry import rule
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import all_rules, rule
 from skillhone.lint.wording import code, listed
 
 _FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
@@ -42,27 +38,11 @@ def portable_yaml(skill: Component, config: Config) -> Iterator[Problem]:
         ---
         List the modules.
     """
-    document = skill.document
-    if not document.rescued:
-        return
-    keys = [
-        key
-        for key, value in skill.fields.items()
-        if value == document.source((key,)) and yaml_text.load(f"key: {value}")[0] != {"key": value}
-    ]
-    way_out = f"Put {listed(keys)} in quotes." if keys else "Indent with spaces."
-    message = f"This frontmatter is not strict YAML. {_CONSEQUENCE} {way_out}"
-    yield Problem(tuple(keys[:1]), message, _quoted(document, keys))
-
-
-def _quoted(document: Document, keys: list[str]) -> Fix | None:
-    values = {key: document.source((key,)) for key in keys}
-    changes = tuple(Edit(document.span((key,)), json.dumps(values[key], ensure_ascii=False)) for key in keys)
-    result = parse(document.path, edits.apply(document.text, changes))
-    if result.rescued or result.data != document.data:
-        return None
-    # After ` #` the author may have meant a comment.
-    return Fix(f"Quote {listed(keys)}", changes, safe=not any(" #" in value for value in values.values()))
+    if skill.document.rescued and not _said_by(skill, config, "comment-in-value"):
+        keys = [entry.key for entry in quoting.invalid_entries(skill.document)]
+        way_out = f"Mend {listed(keys)}, usually with quotes." if keys else "Indent with spaces."
+        message = f"This frontmatter is not strict YAML. {_CONSEQUENCE} {way_out}"
+        yield Problem(tuple(keys[:1]), message, quoting.quote_invalid(skill.document))
 
 
 @rule("portable-name", "warning", on="skill")
@@ -86,6 +66,8 @@ def portable_name(skill: Component, config: Config) -> Iterator[Problem]:
         ---
         List the modules.
     """
+    if _said_by(skill, config, "skill-name"):
+        return
     # macOS may store a folder's accents apart from their letters.
     name, folder = (
         unicodedata.normalize("NFKC", each)
@@ -98,7 +80,8 @@ def portable_name(skill: Component, config: Config) -> Iterator[Problem]:
     elif name != name.lower() or not all(word.isalnum() for word in name.split("-")):
         way_out = "Use lowercase letters and digits, with single hyphens between words."
         yield Problem(("name",), f"{code(name)} is not a portable name. {_CONSEQUENCE} {way_out}")
-    elif name != folder:
+    # A repository that is one skill is installed under a folder name that we cannot know.
+    elif name != folder and skill.folder not in (skill.scope.root, skill.scope.workspace.root):
         yield Problem(
             ("name",), f"`name` is not the folder's, {code(folder)}. {_CONSEQUENCE} Rename one of them."
         )
@@ -130,10 +113,13 @@ def portable_field(skill: Component, config: Config) -> Iterator[Problem]:
         ---
         List the modules.
     """
-    if "description" not in skill.fields:
+    said = _said_by(skill, config, "description-missing") or _said_by(skill, config, "description-too-long")
+    if "description" not in skill.fields and not said:
         yield Problem((), f"The Agent Skills format needs a `description`. {_CONSEQUENCE} Add one.")
     for key, most in _MAX_LENGTHS.items():
-        value = skill.fields.get(key, "absent")
+        if key not in skill.fields or (key == "description" and said):
+            continue
+        value = skill.fields[key]
         if not isinstance(value, str) or not value.strip():
             yield Problem((key,), f"`{key}` is empty or not text. {_CONSEQUENCE} Write it as a sentence.")
         elif len(value) > most:
@@ -184,3 +170,11 @@ def portable_extension(skill: Component, config: Config) -> Iterator[Problem]:
             f"The Agent Skills format has no {listed(extra, 'or')}. Other agents may ignore that or refuse "
             "the skill, so do not rely on it there.",
         )
+
+
+def _said_by(skill: Component, config: Config, name: str) -> bool:
+    """Whether another rule gives an error or a warning for the same cause."""
+    other = all_rules()[name]
+    problems = other.check(skill, config) if config.may_run(other) else ()
+    severities = (config.severity_of(other, skill.path, each.severity or other.severity) for each in problems)
+    return any(severity in ("error", "warning") for severity in severities)

@@ -15,10 +15,9 @@ if TYPE_CHECKING:
 
 @rule("suppression-invalid", "error", on="suppressions")
 def suppression_invalid(found: "Suppressions", config: Config) -> Iterator[Problem]:
-    """A `skillhone:` comment is malformed, names no known rule, or has become part of a value.
+    """A `skillhone:` comment is malformed, or names no known rule.
 
-    It silences nothing. When frontmatter needs Claude Code's lenient retry, a comment at the end of a line
-    joins the value, so the model reads it or a flag turns false.
+    It silences nothing.
 
     Bad: .claude/skills/survey/SKILL.md
         ---
@@ -34,13 +33,7 @@ def suppression_invalid(found: "Suppressions", config: Config) -> Iterator[Probl
         List the modules.
     """
     for comment in found.comments:
-        if comment.swallowed:
-            yield Problem(
-                comment.span,
-                "Claude Code reads this comment as part of the value, because the frontmatter is not strict "
-                "YAML. Move it to a line of its own, above.",
-            )
-        elif not comment.names:
+        if not comment.names:
             yield Problem(
                 comment.span,
                 "This comment silences nothing. Write `skillhone: ignore[RULE]` or "
