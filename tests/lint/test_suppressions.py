@@ -30,6 +30,10 @@ LENIENT = "description: Maps the code. Use when: the user is new to it.\n"
         (skill(NEEDS_FORK, "Go.\n<!-- skillhone: ignore-file[agent-needs-fork] -->\n"), []),
         (skill(body=f"{LINK}\n\n{DEAD_LINK}"), []),
         (skill(body=f"{DEAD_LINK[:-1]} {LINK}\n"), []),
+        (
+            skill(body=f"<!-- skillhone: ignore[shell-*] -->\n```\n\nSay\n!`ls`\n```\n{DEAD_LINK}"),
+            ["file-not-found"],
+        ),
         (skill(body=f"1. Start.\n\n    {LINK}\n    {DEAD_LINK}"), []),
         (skill(body=f"{LINK}\nGo.\n{DEAD_LINK}"), ["suppression-unused", "file-not-found"]),
         (

@@ -4,6 +4,7 @@ import bisect
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from skillhone.claude import markdown
@@ -13,6 +14,10 @@ from skillhone.lint import edits
 from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.positions import Lines
 from skillhone.lint.registry import rules_matching
+
+# Far above real use. Beyond these, findings are reported as if there were no comment.
+_MAX_COMMENTS = 500
+_MAX_NAMES = 20
 
 _IN_YAML = re.compile(r"(?<!\S)#[ \t]*+skillhone:(?P<order>[^\r\n]*+)")
 _IN_MARKDOWN = re.compile(r"<!--[ \t]*+skillhone:(?P<order>(?:(?!-->|<!--)[^\r\n])*+)-->")
@@ -34,7 +39,7 @@ class Suppressions:
 
     def __init__(self, document: Document, findings: list[Finding]) -> None:
         self.document = document
-        self.comments = list(_Reader(document).comments())
+        self.comments = list(islice(_Reader(document).comments(), _MAX_COMMENTS))
         self.used: set[Span] = set()  # Of the names that silenced something.
         starts = [finding.location.span.start for finding in findings]
         silenced: set[int] = set()
@@ -122,7 +127,10 @@ class _Reader(_Layout):
         else:
             covers = self._with_fence(self._next_line(self._markdown_content, found.end())) if alone else line
         return Comment(
-            Span(*found.span()), removal, [(word[0], Span(*word.span())) for word in words], covers
+            Span(*found.span()),
+            removal,
+            [(word[0], Span(*word.span())) for word in islice(words, _MAX_NAMES)],
+            covers,
         )
 
     def _in_example(self, offset: int) -> bool:
@@ -149,10 +157,14 @@ class _Reader(_Layout):
 
     def _with_fence(self, line: Span) -> Span:
         """A line that opens a fenced block stands for the block."""
-        end = line.end
-        while end < len(self.text) and markdown.in_fence(self.document, end - 1):
-            end = self.line_at(end).end
-        return Span(line.start, end)
+        if not markdown.in_fence(self.document, line.end - 1):
+            return line
+        return Span(line.start, self._next_line(self._outside_fences, line.end).end or len(self.text))
+
+    @cached_property
+    def _outside_fences(self) -> list[int]:
+        """Starts of lines. One that closes a fence counts as outside."""
+        return [at for at in self._markdown_content if not markdown.in_fence(self.document, at)]
 
     def _next_line(self, content: list[int], offset: int) -> Span:
         at = bisect.bisect_left(content, offset)

@@ -32,6 +32,7 @@ def suppression_invalid(found: "Suppressions", config: Config) -> Iterator[Probl
         ---
         List the modules.
     """
+    unknown = 0
     for comment in found.comments:
         if not comment.names:
             yield Problem(
@@ -41,7 +42,11 @@ def suppression_invalid(found: "Suppressions", config: Config) -> Iterator[Probl
             )
         for name, span in comment.names:
             if not rules_matching(name):
-                hint = did_you_mean(nearest_rule(name)) or " `skillhone rules` lists them."
+                unknown += 1  # A suggestion takes milliseconds, so only the first few get one.
+                hint = (
+                    did_you_mean(nearest_rule(name) if unknown <= 20 else None)
+                    or " `skillhone rules` lists them."
+                )
                 yield Problem(span, f"There is no rule {code(name)}, so this silences nothing.{hint}")
 
 
