@@ -83,6 +83,8 @@ def why_off(file: File) -> str | None:
         return "Claude Code skips this settings file"
     if file.kind == "hooks" and file.document.bom:
         return "the file starts with a byte-order mark"
+    if file.kind == "hooks" and not isinstance(file.fields.get("description", ""), str):
+        return "the file's `description` is not a string"
     if file.kind != "marketplace" and hooks.breaks_guard(file):
         return "a hook for a guard event in this file is invalid"
     if isinstance(file, Component) and file.obstacle:

@@ -43,11 +43,20 @@ def invalid_entries(file: File) -> Iterator[tuple[str, Mismatch]]:
             yield from ((name, each) for each in found if each.kind != "unknown")
 
 
+def is_valid(event: str, groups: Any) -> bool:
+    return all(each.kind == "unknown" for each in mismatches(HOOKS.fields[event], groups))
+
+
 def stray_guards(file: File) -> list[KeyPath]:
     """Where hooks for a guard event stand out of place. Claude Code looks for them at any depth."""
-    roots = [((), file.fields)] if file.kind in ("settings", "hooks") else blocks(file)
+    roots = blocks(file)
+    if file.kind in ("settings", "hooks"):
+        roots = [((), file.document.data)]
+    elif file.kind == "agent" and file.scope.kind != "plugin":
+        roots.append(((), {event: file.fields.get(event) for event in GUARD_EVENTS}))
+    found = [keys for root, value in roots for keys in _guard_keys(value, root)]
     proper = {keys for keys, _, _ in events(file)}
-    return [keys for root, value in roots for keys in _guard_keys(value, root) if keys not in proper]
+    return [keys for keys in found if keys not in proper]
 
 
 def _guard_keys(value: Any, keys: KeyPath) -> Iterator[KeyPath]:
@@ -62,19 +71,40 @@ def _guard_keys(value: Any, keys: KeyPath) -> Iterator[KeyPath]:
                 yield from _guard_keys(member, (*keys, key))
 
 
-def lacks_events(file: File, block: Any) -> bool:
-    """Whether hooks stand there without an event, so that Claude Code takes them for lost guards."""
+def is_group(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("hooks"), list) and bool(value["hooks"])
+
+
+def is_fatal_block(file: File, block: Any) -> bool:
+    """Whether the block is so far from a map of events that Claude Code fears for a guard in it."""
     if isinstance(block, dict):
-        return bool(block.get("hooks")) and isinstance(block["hooks"], list)
-    return isinstance(block, list) and (file.kind == "hooks" or any(isinstance(each, dict) for each in block))
+        return is_group(block) or any(is_group(block[key]) for key in block if key not in EVENTS)
+    if file.kind == "settings":
+        return isinstance(block, list) and any(isinstance(each, dict) for each in block)
+    return block is not None
 
 
 def breaks_guard(file: File) -> bool:
     """Whether the hooks cost the whole settings file, plugin or agent, or a skill's `allowed-tools`."""
-    if file.kind not in ("settings", "hooks") and not blocks(file):
+    if file.kind == "hooks" and file.document.bom:
         return False
+    data = file.document.data
     return (
-        any(lacks_events(file, block) for _, block in blocks(file))
+        any(is_fatal_block(file, block) for _, block in blocks(file))
         or any(event in GUARD_EVENTS for event, _ in invalid_entries(file))
         or bool(stray_guards(file))
+        or (file.kind == "hooks" and isinstance(data, list) and any(map(is_group, data)))
     )
+
+
+def own_servers(file: File) -> list[str]:
+    """The MCP servers that the file's plugin brings, by their bare names."""
+    plugin: Any = file.scope
+    if plugin.kind != "plugin":
+        return []
+    documents = map(
+        plugin.workspace.files.document, [plugin.default(".mcp.json"), *plugin.declared("mcpServers")]
+    )
+    tables = [each.data for each in documents] + [plugin.fields.get("mcpServers")]
+    tables = [table.get("mcpServers", table) for table in tables if isinstance(table, dict)]
+    return [name for table in tables if isinstance(table, dict) for name in table]

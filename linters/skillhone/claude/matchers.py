@@ -10,7 +10,7 @@ from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 _TOKEN = r"(?s)\\.|\[(?:\\.|[^\]\\])*+\]?|\((?:\?(?:<[=!]|[=!]|<\w*+>|[a-z-]*+:))?|[*+?]\??|\{[\d,]++\}\??|."
 # The engine backtracks, so a pattern that could try more paths than this is not run.
 _MAX_PATHS = 10_000
-_MAX_LENGTH = 2_000
+MAX_LENGTH = 2_000
 
 
 def matches_all(matcher: str) -> bool:
@@ -30,7 +30,7 @@ def matching(matcher: str, subjects: Iterable[str]) -> list[str] | None:
         return list(subjects)
     if (names := listed_names(matcher)) is not None:
         return [subject for subject in subjects if any(name in names for name in _spellings(subject))]
-    if len(matcher) > _MAX_LENGTH or _paths(matcher) > _MAX_PATHS:
+    if len(matcher) > MAX_LENGTH or _paths(matcher) > _MAX_PATHS:
         return None
     if jsregex.syntax_error(matcher):
         return []

@@ -1,11 +1,14 @@
 """Permission rules, such as `Bash(git *)`, and what they match."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from skillhone.claude import shell
 from skillhone.claude.known.permissions import READ_ONLY_COMMANDS
 from skillhone.claude.known.tools import TOOL_ALIASES
+
+_INDEXED = 80
 
 
 class Permission(NamedTuple):
@@ -57,6 +60,26 @@ def covers(wide: Permission, narrow: Permission) -> bool:
         return command_match(wide.argument, re.sub(r":\*$", " *", narrow.argument))
     pattern, path = (each.removeprefix("./") for each in (wide.argument, narrow.argument))
     return pattern == path or (pattern.endswith("/**") and path.startswith(pattern[:-2]))
+
+
+class RuleSet:
+    """Finds a rule that covers another. Lists grow to thousands, so rules are filed by how they start."""
+
+    def __init__(self, rules: Iterable[Permission]) -> None:
+        self._by_start: dict[str, list[Permission]] = {}
+        for rule in rules:
+            self._by_start.setdefault(_start(rule)[:_INDEXED], []).append(rule)
+
+    def covering(self, narrow: Permission) -> Permission | None:
+        start = _start(narrow)[:_INDEXED]
+        candidates = (rule for end in range(len(start) + 1) for rule in self._by_start.get(start[:end], ()))
+        return next((rule for rule in candidates if covers(rule, narrow)), None)
+
+
+def _start(rule: Permission) -> str:
+    """The text before the first wildcard, which starts that of every rule that this one covers."""
+    text = TOOL_ALIASES.get(rule.tool, rule.tool) + "(" + (rule.argument or "").removeprefix("./")
+    return text.partition("*")[0].rstrip("(: ")
 
 
 def allows_command(rules: list[str], command: str) -> bool:

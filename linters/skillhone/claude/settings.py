@@ -22,7 +22,10 @@ def is_fatal(mismatch: Mismatch) -> bool:
 
 def is_skipped(file: File) -> bool:
     fatal = any(map(is_fatal, settings_mismatches(file)))
-    return fatal or file.document.fault is not None or hooks.breaks_guard(file)
+    fault = file.document.fault
+    # An empty file counts as `{}`.
+    unparsed = fault is not None and (fault.cause != "syntax" or bool(file.document.text.strip()))
+    return fatal or unparsed or hooks.breaks_guard(file)
 
 
 def skip_consequence(file: File) -> str:

@@ -57,6 +57,7 @@ class Script(NamedTuple):
     variables: list[Variable]
     bashisms: list[str]  # What bash accepts and a POSIX shell does not.
     fault: str | None = None  # A syntax error in any shell.
+    fault_at: int = 0
 
 
 @lru_cache(maxsize=256)
@@ -66,7 +67,7 @@ def parse(text: str) -> Script:
     try:
         parser.sequence("")
     except SyntaxError as error:
-        return parser.script._replace(fault=error.msg)
+        return parser.script._replace(fault=error.msg, fault_at=parser.at)
     except RecursionError:
         pass
     return parser.script
@@ -238,8 +239,9 @@ class _Parser:
         (command.assignments if assigns and not command.words else command.words).append(word)
         if word.value == assigns and self.take(r"\("):
             self.script.bashisms.append(assigns + "(")
-            while self.skip_lines() or self.word():  # type: ignore[func-returns-value]
-                pass
+            self.skip_lines()
+            while self.word():
+                self.skip_lines()
             if not self.take(r"\)"):
                 raise self.unexpected(")")
         return True

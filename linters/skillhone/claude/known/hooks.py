@@ -227,6 +227,13 @@ DEAD_HANDLER_KEYS = {
 
 # Placeholders for folders. They are also exported to the command.
 PATH_VARIABLES = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
+MISTAKEN_PROJECT_DIRS = (
+    "CLAUDE_PROJECT_ROOT",
+    "CLAUDE_PROJECT_PATH",
+    "CLAUDE_WORKING_DIR",
+    "CLAUDE_WORKSPACE",
+)
+MISTAKEN_PLUGIN_ROOTS = ("CLAUDE_PLUGIN_DIR", "CLAUDE_PLUGIN_PATH", "CLAUDE_SKILL_ROOT")
 
 # Variables that are never set, and the field of the JSON on stdin that holds the value.
 UNSET_VARIABLES = {
@@ -264,4 +271,11 @@ TOOL_INPUTS = {
     "WebSearch": ("query", "allowed_domains", "blocked_domains"),
     "Skill": ("skill", "args"),
 }
-PERMISSION_DECISIONS = ("allow", "deny", "ask", "defer")
+# Top-level fields that the input lacks, and the real ones.
+MISTAKEN_INPUTS = {
+    "file_path": "tool_input.file_path",
+    "command": "tool_input.command",
+    **dict.fromkeys(("toolInput", "input", "params", "parameters", "arguments", "tool_args"), "tool_input"),
+    **dict.fromkeys(("toolName", "tool"), "tool_name"),
+    **dict.fromkeys(("tool_output", "tool_result", "toolResponse"), "tool_response"),
+}
