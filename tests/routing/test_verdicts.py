@@ -24,8 +24,8 @@ async def test_a_case_passes_on_the_exact_skill_in_one_request(project, route, s
     assert verdicts(report) == {
         "Q use a:deploy": ("pass", "a:deploy"),
         "Q use b:deploy": ("fail", "b:deploy"),
-        "Q use nosuch:deploy": ("fail", None),
-        "Q use deploy": ("fail", None),
+        "Q use nosuch:deploy": ("fail", "nosuch:deploy"),
+        "Q use deploy": ("fail", "deploy"),
         "Q talk": ("fail", None),
         "Q use a:deploy now": ("fail", "a:deploy"),
         "Q use b:deploy now": ("pass", "b:deploy"),
@@ -34,7 +34,7 @@ async def test_a_case_passes_on_the_exact_skill_in_one_request(project, route, s
     assert [request.text.count("\nQ ") for request in standin.requests] == [1] * 8
     assert (report.spend.input_tokens, report.spend.output_tokens) == (800, 80)
     assert report.spend.cost_usd == pytest.approx(8 * 0.0006)
-    [score], [taken] = report.scores(), report.taken()
+    [score], [taken, *_] = report.scores(), report.taken()
     assert (score.recall, score.false_triggers, taken.by, taken.count) == (20, 1, "b:deploy", 1)
 
 
@@ -54,9 +54,9 @@ async def test_other_names_count_only_where_claude_code_resolves_them_to_the_ski
         "Q use a:nick": ("pass", "a:one"),
         "Q use nick": ("pass", "a:one"),
         "Q use /a:one": ("pass", "a:one"),
-        "Q use one": ("fail", None),
+        "Q use one": ("fail", "one"),
         "Q use review": ("fail", "code-review"),
-        "Q use a:manual": ("fail", None),
+        "Q use a:manual": ("fail", "a:manual"),
     }
     assert "`disable-model-invocation` is set" in report.results[0].message
 

@@ -45,7 +45,7 @@ def query_of(request):
 
 
 def obey(request):
-    """`Q use NAME` calls a skill, `Q status 429` fails, `Q hang` never answers, `Q bash` keeps trying Bash."""
+    """`Q use NAME` calls a skill, `Q status 429` fails, `Q hang` never answers; others get text."""
     if "\nQ " not in "\n" + request.text:
         return say("Hello.")
     _, verb, *rest = query_of(request).split()
@@ -53,8 +53,6 @@ def obey(request):
         return call("Skill", {"skill": rest[0]})
     if verb == "status":
         return Reply(status=int(rest[0]), headers={"retry-after": "0"})
-    if verb == "bash":
-        return call("Bash", {"command": "true"})
     return say("Here you are.", delay=600 if verb == "hang" else 0)
 
 

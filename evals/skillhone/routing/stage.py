@@ -86,8 +86,7 @@ class Stage:
     def listing_size(self) -> int:
         """Characters, under the default budget."""
         fit = listing.fit(self._components, listing.budget_of(self._components[0].scope))
-        agents = sum(len(each.entry) for each in self._components if each.kind == "agent")
-        return min(fit.size, fit.room) + agents
+        return sum(len(fit.line(each) or "") for each in self._components)
 
     def handicap(self, name: str, budget: int | None) -> str | None:
         """Why the model could hardly choose this skill. `budget` is set when the listing overflowed."""

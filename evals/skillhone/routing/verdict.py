@@ -23,7 +23,7 @@ def judge(case: Case, answers: Sequence[Decision | NoAnswer], stage: Stage) -> R
         result.outcome, result.message = "error", str(error)
         return result
     decision = (failures or decisions)[0]
-    result.chosen = next((call.name for call in decision.calls[:1] if call.accepted), None)
+    result.chosen = decision.calls[0].name if decision.calls else None
     if failures and case.should_trigger:
         handicap = stage.handicap(case.skill, decision.budget)
         result.outcome, result.message = "fail", " ".join(filter(None, [_miss(decision), handicap]))

@@ -14,6 +14,8 @@ Examples:
 """
 
 import argparse
+import gc
+import importlib
 import math
 import os
 import sys
@@ -198,7 +200,10 @@ def _execute(plan: Plan) -> tuple[Report, bool]:
     from skillhone.cli.progress import progress_bar
     from skillhone.routing.run import Run
 
-    # CI cancels a job with SIGTERM. asyncio turns Ctrl-C into a cancel, which stops the workers.
+    if plan.batches:
+        _import_sdk()
+    # asyncio turns Ctrl-C into a cancel, which stops the workers. CI cancels a job with SIGTERM.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with progress_bar("routing") as progress:
         job = Run(plan, progress)
@@ -206,6 +211,14 @@ def _execute(plan: Plan) -> tuple[Report, bool]:
             return asyncio.run(job.execute()), False
         except KeyboardInterrupt:
             return job.report(), True
+
+
+def _import_sdk() -> None:
+    """Half the cost of the SDK is the garbage collector going over its modules, now and at exit."""
+    gc.disable()
+    importlib.import_module("claude_agent_sdk")
+    gc.freeze()
+    gc.enable()
 
 
 def _suggest(workspace: Workspace, config: Config, args: argparse.Namespace) -> int:

@@ -47,7 +47,10 @@ class Summary:
         if not report.complete:
             return 2, f"{count(report.count('error'), 'case')} got no verdict"
         if report.pass_rate is None:
-            return 0, "no case was run"
+            return (
+                0,
+                f"coverage {_percent(coverage.percent)} meets {self.coverage_threshold:g}%; no case was run",
+            )
         missed = report.pass_rate < self.threshold
         comparison = "is below" if missed else "meets"
         return int(missed), f"pass rate {_percent(report.pass_rate)} {comparison} {self.threshold:g}%"
