@@ -1,4 +1,4 @@
-"""The edges of the rules for skills, commands, agents and manifests. Their docstrings hold the plain cases."""
+"""The edges of the rules for components and manifests. Their docstrings hold the plain cases."""
 
 import pytest
 

@@ -45,9 +45,9 @@ def test_a_fault_is_found_where_it_is_and_its_twin_is_quiet(case, tmp_path):
     found = faults(root)
     assert found, case["observed"]
     if case["line"] is not None:
-        assert any(
-            f.path == str(root / case["path"]) and abs(f.location.line - case["line"]) <= 2 for f in found
-        )
+        # A fault in a hook's script is reported on the hook, and points to the script.
+        places = [place for each in found for place in (each.location, *dict(each.related))]
+        assert any(at.path == str(root / case["path"]) and abs(at.line - case["line"]) <= 2 for at in places)
     assert faults(lay_out(tmp_path / "twin", case["twin"], case["twin_executable"])) == []
     for rule in {finding.rule for finding in found}:
         check_fixes(root, rule)

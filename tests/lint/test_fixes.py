@@ -66,7 +66,8 @@ def test_a_fix_keeps_comments_order_line_endings_and_the_bom(project):
         "Use when é😀.\r\n---\r\nBody\r\n"
     )
     assert fixed(project, {SKILL: text}) == (
-        '\ufeff---\r\n# mine\r\ncontext: fork  # why\r\ndescription: "Reads #ops. Use when é😀."\r\n---\r\nBody\r\n'
+        "\ufeff---\r\n# mine\r\ncontext: fork  # why\r\n"
+        'description: "Reads #ops. Use when é😀."\r\n---\r\nBody\r\n'
     )
 
 

@@ -3,7 +3,7 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, KeysView, Mapping
 from typing import NamedTuple
 
 from skillhone.claude.document import Document, Fault
@@ -20,9 +20,10 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY
 
 
 class Folder(NamedTuple):
-    files: list[str]
-    folders: list[str]
-    links: list[str]  # Those of the above that are symbolic links. A broken one counts as a file.
+    # Sorted, and quick to look up in.
+    files: KeysView[str]
+    folders: KeysView[str]
+    links: set[str]  # Those of the above that are symbolic links. A broken one counts as a file.
     error: str | None = None
 
 
@@ -115,12 +116,12 @@ class Files:
     def _list(self, path: str) -> Folder:
         files: list[str] = []
         folders: list[str] = []
-        links, failure = [], None
+        links, failure = set(), None
         try:
             with os.scandir(path) as entries:
                 for entry in entries:
                     if entry.is_symlink():
-                        links.append(entry.name)
+                        links.add(entry.name)
                         (folders if os.path.isdir(entry) else files).append(entry.name)
                     else:
                         (folders if entry.is_dir() else files).append(entry.name)
@@ -136,7 +137,9 @@ class Files:
                     names.append(name)
                 elif text is None and not deeper and name in names:
                     names.remove(name)
-        return Folder(sorted(files), sorted(folders), links, failure)
+        return Folder(
+            dict.fromkeys(sorted(files)).keys(), dict.fromkeys(sorted(folders)).keys(), links, failure
+        )
 
 
 def parse(path: str, text: str) -> Document:

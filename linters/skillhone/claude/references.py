@@ -19,6 +19,10 @@ _PATH_TAIL = re.compile(r"(?:/[\w.@+-]++)++")
 _USUAL_FOLDERS = ("scripts", "references")
 # These are as often the user's own, so they count only in a skill that has them.
 _OTHER_FOLDERS = ("reference", "assets", "templates", "examples", "resources")
+# Starting at the slash makes this one quick pass.
+_AFTER_BUNDLE_FOLDER = re.compile(
+    "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)" for name in _USUAL_FOLDERS + _OTHER_FOLDERS) + ")"
+)
 
 
 class NameReference(NamedTuple):
@@ -135,7 +139,7 @@ def variable_paths(component: Component) -> Iterator[PathReference]:
     bases = {"${CLAUDE_SKILL_DIR}": component.folder} if component.is_skill_file else {}
     if component.in_plugin:
         bases["${CLAUDE_PLUGIN_ROOT}"] = component.scope.root
-    for at in occurrences(text, "${CLAUDE_", component.document.body_start) if "$" in text else ():
+    for at in occurrences(text, "${CLAUDE_", component.document.body_start) if bases and "$" in text else ():
         for variable, base in bases.items():
             if text.startswith(variable, at) and (tail := _path_tail(text, at + len(variable))):
                 span = Span(at, at + len(variable) + len(tail))
@@ -148,12 +152,14 @@ def mentioned_paths(component: Component) -> Iterator[PathReference]:
         return
     text = component.document.text
     bundled = component.scope.workspace.files.folder(component.folder).folders
-    for name in (*_USUAL_FOLDERS, *(each for each in bundled if each in _OTHER_FOLDERS)):
-        for at in occurrences(text, name + "/", component.document.body_start):
-            start = at - 2 if text.endswith("./", 0, at) else at
-            if text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, at + len(name))):
-                span = Span(start, at + len(name) + len(tail))
-                yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
+    for slash in _AFTER_BUNDLE_FOLDER.finditer(text, component.document.body_start):
+        name = _word_before(text, slash.start())
+        start = slash.start() - len(name)
+        start -= 2 if text.endswith("./", 0, start) else 0
+        counts = name in _USUAL_FOLDERS or (name in _OTHER_FOLDERS and name in bundled)
+        if counts and text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, slash.start())):
+            span = Span(start, slash.start() + len(tail))
+            yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
 
 
 def path_references(component: Component) -> list[PathReference]:

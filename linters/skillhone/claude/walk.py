@@ -75,11 +75,12 @@ class Walk:
             self.saw_link = self.saw_link or bool(folder.links)
             prefix = path.rstrip(os.sep) + os.sep
             filtered = ignores or self.excluded
+            ours = ours and "SKILL.md" not in folder.files  # The rest is that skill's own business.
             for name in folder.files:
                 wanted = ours or name.endswith(_TEXT_FILES)
                 if wanted and not (filtered and self._is_left_out(prefix + name, False, ignores)):
                     yield prefix + name
-            for name in reversed(folder.folders):
+            for name in sorted(folder.folders, reverse=True):
                 child = prefix + name
                 child_ours = ours or bool(_OURS.fullmatch(name))
                 if name in _NEVER or (name in folder.links and not (child_ours and _is_new(child, followed))):

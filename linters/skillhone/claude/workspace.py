@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import cached_property
 
 from skillhone.claude.components import Component, File, forget_cached
@@ -71,7 +71,9 @@ class Workspace:
         for path in paths:
             if self.files.is_folder(path):
                 candidates += walk.paths(path)
-            elif not (self.excluded and self.excluded(path, False)):
+            elif self.excluded and self.excluded(path, False):
+                walk.skipped["excluded"] += 1
+            else:
                 candidates.append(path)
         self.skipped = walk.skipped
         found = [file for path in sorted(set(candidates)) if (file := self.file(path))]
@@ -150,7 +152,7 @@ class Workspace:
             return os.path.dirname(folder) == folder or os.path.exists(os.path.join(folder, ".git"))
         return os.path.dirname(folder) == folder
 
-    def _manifests(self, folder: str) -> list[str]:
+    def _manifests(self, folder: str) -> Container[str]:
         if ".claude-plugin" not in self.files.folder(folder).folders:
             return []
         return self.files.folder(os.path.join(folder, ".claude-plugin")).files

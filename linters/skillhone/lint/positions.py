@@ -1,56 +1,54 @@
 """Turns key paths and offsets into lines and columns."""
 
-import bisect
-import re
-from functools import lru_cache
+import itertools
+from functools import cached_property, lru_cache
 
 from skillhone.claude.document import Document, KeyPath, Span
 from skillhone.lint.findings import Location
-
-# As in LSP. U+2028 and form feeds do not end a line.
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 def locate(document: Document, at: KeyPath | Span) -> Location:
     """The empty key path stands for the whole file, and is shown on its first line."""
     lines = _lines_of(document)
-    span = at if isinstance(at, Span) else document.pinpoint(at) if at else Span(0, len(lines.text_of(1)))
+    span = at if isinstance(at, Span) else document.pinpoint(at) if at else Span(0, len(lines.text_from(0)))
     return Location(document.path, span, *lines.position(span.start), *lines.position(span.end))
 
 
-def source_line(document: Document, line: int) -> str:
-    return _lines_of(document).text_of(line)
+def source_line(document: Document, location: Location) -> str:
+    return _lines_of(document).text_from(location.span.start - location.column + 1)
 
 
 class Lines:
-    """Indexes a text only as far as it is asked, since most findings are near the top."""
+    """Lines end as in LSP: at LF, CRLF or CR, and not at U+2028 or a form feed."""
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._starts = [0]
-        self._breaks = _LINE_BREAK.finditer(text)
+        # The same offsets, with one kind of line break.
+        self._breaks = text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
+        self._offset, self._line = 0, 1
 
     def position(self, offset: int) -> tuple[int, int]:
-        """The line and the column, from 1."""
-        while self._starts[-1] <= offset and self._advance():
-            pass
-        line = bisect.bisect_right(self._starts, offset)
-        return line, offset - self._starts[line - 1] + 1
+        """The line and the column, from 1. It counts on from the last answer, as findings come in order."""
+        self._line += self._breaks.count("\n", self._offset, offset)
+        self._line -= self._breaks.count("\n", offset, self._offset)
+        self._offset = offset
+        return self._line, offset - self._breaks.rfind("\n", 0, offset)
 
     def start_of(self, line: int) -> int:
         """The offset of a line; past the last one, the end of the text."""
-        while len(self._starts) < line and self._advance():
-            pass
-        return self._starts[line - 1] if line <= len(self._starts) else len(self._text)
+        return min(self._starts[min(line, len(self._starts)) - 1], len(self._text))
 
     def text_of(self, line: int) -> str:
-        return self._text[self.start_of(line) : self.start_of(line + 1)].rstrip("\r\n")
+        return self.text_from(self.start_of(line))
 
-    def _advance(self) -> bool:
-        found = next(self._breaks, None)
-        if found:
-            self._starts.append(found.end())
-        return found is not None
+    def text_from(self, offset: int) -> str:
+        """Up to the end of the line."""
+        end = self._breaks.find("\n", offset)
+        return self._text[offset : end if end >= 0 else None].removesuffix("\r")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *itertools.accumulate(len(line) + 1 for line in self._breaks.split("\n"))]
 
 
 @lru_cache(maxsize=8)

@@ -1,6 +1,7 @@
 """Finds the name that a misspelt one was meant to be."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def same_word(one: str, other: str) -> bool:
@@ -10,14 +11,28 @@ def same_word(one: str, other: str) -> bool:
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:
     """The one known name that differs in case, separators or a slip of the hand."""
+    return _nearest(word, tuple(known)) if len(word) < 200 else None
+
+
+@lru_cache(maxsize=1024)  # A catalog repeats its slips in file after file.
+def _nearest(word: str, known: tuple[str, ...]) -> str | None:
     plain = _plain(word)
+    letters = set(plain)
     allowed = 0 if len(plain) < 3 else 1 if len(plain) < 9 else 2
-    scored = sorted(
-        (_distance(plain, other, allowed), name)
-        for name in known
-        if abs(len(other := _plain(name)) - len(plain)) <= allowed
+    best = min(
+        (
+            (_distance(plain, other, allowed), name)
+            for name, other in _plain_forms(known)
+            if abs(len(other) - len(plain)) <= allowed and len(letters.difference(other)) <= allowed
+        ),
+        default=None,
     )
-    return scored[0][1] if scored and scored[0][0] <= allowed and len(plain) < 200 else None
+    return best[1] if best and best[0] <= allowed else None
+
+
+@lru_cache(maxsize=32)
+def _plain_forms(names: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(name, _plain(name)) for name in names]
 
 
 def _plain(word: str) -> str:

@@ -74,7 +74,7 @@ def _finding(report: Report, finding: Finding) -> Iterator[str]:
     location = finding.location
     label = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
     yield f"{paint(_place(report, location), 'bold')}: {label} {for_terminal(finding.message)}"
-    line = source_line(report.workspace.files.document(location.path), location.line)
+    line = source_line(report.workspace.files.document(location.path), location)
     if line.strip():
         excerpt, indent, length = _excerpt(line, location)
         yield paint(f"{location.line:5} | ", "dim") + excerpt

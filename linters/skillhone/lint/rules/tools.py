@@ -18,6 +18,7 @@ from skillhone.lint.wording import code, did_you_mean, listed
 _SKILL_LISTS = ("allowed-tools", "disallowed-tools", "disallowedTools")
 _AGENT_LISTS = ("tools", "disallowedTools")
 _ANY_LIST = " ".join(_SKILL_LISTS + _AGENT_LISTS)
+_TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
 _FALSE_SEPARATORS = {";": "A semicolon", "\n": "A line break", "|": "A bar", "[": "A bracket in a string"}
 
 
@@ -99,7 +100,7 @@ def _resolves(entry: ToolEntry, config: Config) -> bool:
 def _meant(entry: ToolEntry) -> str | None:
     if entry.name in RETIRED_TOOLS:
         return RETIRED_TOOLS[entry.name][0]
-    return near_miss(entry.name, [*TOOLS, *TOOL_ALIASES])
+    return near_miss(entry.name, _TOOL_NAMES)
 
 
 @rule("tool-unknown", "warning", on="skill command agent", keys=_ANY_LIST, aliases="S17")
