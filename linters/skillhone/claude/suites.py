@@ -13,6 +13,7 @@ from skillhone.claude.known import suites as known
 from skillhone.claude.plugins import Plugin
 from skillhone.claude.schema import Mismatch, departure, mismatches
 
+REJECTED = "Claude Code rejects this case."
 _CASE_FILES = ("prompt.md", "case.yaml")
 _PLAIN_FOLDERS = r"[A-Za-z0-9][\w.@+-]*+(/[A-Za-z0-9][\w.@+-]*+){0,7}"
 
@@ -175,7 +176,7 @@ def cases(plugin: Plugin, below: str | None = None) -> Iterator[Case]:
             yield _case(plugin, folder)
         elif len(names) < known.MAX_FOLDER_DEPTH:
             listed = files.folder(folder)
-            for name in reversed(listed.folders):
+            for name in sorted(listed.folders, reverse=True):
                 child = folder + os.sep + name
                 if name in listed.links:
                     if (target := os.path.realpath(child)) in followed:
@@ -232,7 +233,8 @@ def _eval_names(plugin: Plugin) -> list[str]:
 
 def _in_suite(plugin: Plugin, folders: list[str]) -> bool:
     wanted = _eval_names(plugin)
-    return wanted[0] in folders if len(wanted) == 1 else folders[: len(wanted)] == wanted
+    # Only the default name counts at any depth.
+    return "evals" in folders if wanted == ["evals"] else folders[: len(wanted)] == wanted
 
 
 def _holds_case(plugin: Plugin, folder: str) -> bool:

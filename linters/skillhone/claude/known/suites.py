@@ -18,6 +18,8 @@ GATED_TOOLS = frozenset(
     WebSearch Workflow""".split()  # noqa: SIM905
 )
 UNAVAILABLE_TOOLS = ("Monitor", "EnterWorktree", "ExitWorktree")
+# Known tools that `disallowed_tools` does not accept.
+UNREMOVABLE_TOOLS = ("EndConversation", "TaskOutput")
 
 
 def _text(doc: str, names: str = "") -> Shape:

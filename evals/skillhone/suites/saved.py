@@ -1,0 +1,85 @@
+"""The `evals-results` folder.
+
+<plugin>.json                    the last good results
+previous/<plugin>.json           the ones that those replaced
+incomplete/<plugin>.json         a later run that measured less
+selected/<plugin>/<digest>.json  the last run of each `--case` pattern
+"""
+
+import contextlib
+import os
+from pathlib import Path
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.lint.atomic import write_atomically
+from skillhone.suites import report
+from skillhone.suites.report import Report
+from skillhone.suites.results import Results, parse
+
+FOLDER = "evals-results"
+
+
+def plugins(folder: Path) -> list[str]:
+    """The plugins that have results."""
+    return sorted(path.stem for path in folder.glob("*.json"))
+
+
+def last_report(folder: Path, plugin: str) -> Report:
+    path = folder / f"{plugin}.json"
+    last = report.build(plugin, parse(path.read_bytes(), path), _read(folder / "previous" / path.name))
+    if (folder / "incomplete" / path.name).exists():
+        last.remarks.append(f"a later run was incomplete; it is in {folder.name}/incomplete/{path.name}")
+    return last
+
+
+def history(folder: Path, plugin: str) -> list[Results]:
+    """Every run of the plugin that is kept, newest first."""
+    paths = [folder / place / f"{plugin}.json" for place in ("", "incomplete", "previous")]
+    paths += (folder / "selected" / plugin).glob("*.json")
+    return sorted(filter(None, map(_read, paths)), key=lambda results: results.started_at, reverse=True)
+
+
+def save(folder: Path, plugin: str, content: bytes) -> Report:
+    """Keep a run's results where they destroy no better ones, and compare them with the last good ones."""
+    main = folder / f"{plugin}.json"
+    results, last = parse(content, main), _read(main)
+    new = report.build(plugin, results, last)
+    if not results.cases:
+        return new
+    if pattern := results.suite.case_filter:
+        from skillhone.jobs.store import digest
+
+        path = folder / "selected" / plugin / f"{digest(pattern)}.json"
+        earlier = _read(path)
+    else:
+        path, earlier = main, last
+    incomplete = folder / "incomplete" / main.name
+    if earlier and _is_better(report.build(plugin, earlier), new):
+        write_atomically(incomplete if path == main else path.with_suffix(".incomplete.json"), content)
+        new.remarks.append(f"this run is incomplete, so {_shown(path, folder)} keeps the earlier results")
+        return new
+    if path == main:
+        if main.exists():
+            write_atomically(folder / ("previous" if last else "unreadable") / main.name, main.read_bytes())
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(incomplete)
+    write_atomically(path, content)
+    return new
+
+
+def _is_better(old: Report, new: Report) -> bool:
+    def scored(report: Report) -> set[str]:
+        return {row.folder for row in report.rows if row.score is not None}
+
+    return not new.is_complete and (old.is_complete or not scored(old) <= scored(new))
+
+
+def _shown(path: Path, folder: Path) -> str:
+    return path.relative_to(folder.parent).as_posix()
+
+
+def _read(path: Path) -> Results | None:
+    try:
+        return parse(path.read_bytes(), path)
+    except (OSError, SkillhoneError):
+        return None

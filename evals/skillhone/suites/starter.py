@@ -1,0 +1,139 @@
+"""Drafts a first eval case for a skill."""
+
+import io
+import os
+import re
+from dataclasses import dataclass
+
+from ruamel.yaml import YAML
+
+from skillhone.claude import suites
+from skillhone.claude.components import Component
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import relative, resolve
+from skillhone.claude.known.suites import BLANK_PROMPT, SKIPPED_FOLDERS
+from skillhone.claude.plugins import Plugin
+from skillhone.claude.workspace import Workspace
+from skillhone.lint.atomic import write_atomically
+from skillhone.lint.suggest import near_miss
+from skillhone.lint.wording import code, did_you_mean, listed
+from skillhone.suites.output_section import PLACEHOLDER, Output, read_output
+
+# Stands for whatever a skill leaves open in its artifact's path.
+_SAMPLE_NAME = "demo"
+
+
+@dataclass(frozen=True)
+class Draft:
+    folder: str
+    files: dict[str, str]  # By path in the folder.
+    to_do: list[str]
+
+
+def find_skill(workspace: Workspace, wanted: str) -> Component:
+    """A plugin's skill, by its name, its `plugin:name` or its path."""
+    path = resolve(workspace.root, wanted)
+    skills = [each for each in workspace.components if each.kind != "agent"]
+    named = [each for each in skills if wanted in (each.name, each.qualified_name)]
+    at_path = workspace.component(path) or workspace.component(os.path.join(path, "SKILL.md"))
+    found = [each for each in named if each.in_plugin] or named or ([at_path] if at_path else [])
+    if not found:
+        meant = near_miss(wanted, [each.qualified_name if ":" in wanted else each.name for each in skills])
+        raise SkillhoneError(f"no skill here is called {code(wanted)}.{did_you_mean(meant)}")
+    if len(found) > 1:
+        paths = listed((relative(each.path, workspace.root) for each in found), "or")
+        raise SkillhoneError(
+            f"several skills are called {code(wanted)}. Give `plugin:skill`, or a path: {paths}"
+        )
+    return found[0]
+
+
+def draft_case(skill: Component, *, long: bool | None = None) -> Draft:
+    """`long` says whether the artifact is too long for a judge. By default the skill's text decides."""
+    if not isinstance(skill.scope, Plugin):
+        raise SkillhoneError(f"{code(skill.name)} is not in a plugin, and only plugins have eval suites")
+    if obstacle := skill.obstacle or (not skill.model_invocable and "it has `disable-model-invocation`"):
+        raise SkillhoneError(f"Claude cannot pick {code(skill.name)}: {obstacle}")
+    output = read_output(skill)
+    long = output.is_long if long is None else long
+    prompt, to_do = BLANK_PROMPT, ["prompt.md: write a request in plain words, without naming the skill"]
+    evidence: object = "last_message"
+    if output.path:
+        exact = re.sub(PLACEHOLDER, _SAMPLE_NAME, output.path)
+        evidence = {"source": "file", "path": exact}
+        if exact != output.path:
+            prompt += f'\n\nCall it "{_SAMPLE_NAME}".'
+            to_do.append(f"prompt.md: keep the name `{_SAMPLE_NAME}`, or change {exact} in the graders")
+    else:
+        to_do.append("graders/artifact.md: name the file that the skill writes, or delete this grader")
+    pattern = re.sub(f"(?:{PLACEHOLDER})++", "*", output.path or "TODO: name the file that the skill writes")
+    files = {
+        "prompt.md": _file(prompt, runs=2, max_turns=30, timeout_seconds=900),
+        "graders/fired.md": _file("", type="tool_used", tool="Skill", input_match=_fired_pattern(skill)),
+        "graders/artifact.md": _file("", type="file_exists", path=pattern),
+        "graders/quality.md": _file(_rubric(skill, output, long), type="llm", focus=evidence),
+    }
+    if long:
+        facts = "TODO: list a figure or a name that the prompt gives"
+        for name, expression in (("structure", _structure_pattern(output)), ("facts", facts)):
+            files[f"graders/{name}.md"] = _file(
+                "", type="regex", pattern=expression, flags="i", target=evidence
+            )
+            if expression.startswith("TODO"):
+                to_do.append(f"graders/{name}.md: {expression.removeprefix('TODO: ')}, as a pattern")
+    name = re.sub(r"[^\w.-]", "-", skill.name) + "-case" * (skill.name in SKIPPED_FOLDERS)
+    return Draft(os.path.join(suites.eval_folder(skill.scope), name), files, to_do)
+
+
+def write_case(draft: Draft) -> None:
+    if os.path.lexists(draft.folder):
+        shown = relative(draft.folder, os.getcwd())
+        raise SkillhoneError(f"{shown} exists already. Rename it to keep it as another case.")
+    for name, text in draft.files.items():
+        write_atomically(os.path.join(draft.folder, name), text.encode())
+
+
+def _fired_pattern(skill: Component) -> str:
+    """Matches the call with or without the plugin's name, and not a longer name that starts the same."""
+    return rf'"skill":"(?:[^"]+:)?{_escaped(skill.name)}"'
+
+
+def _structure_pattern(output: Output) -> str:
+    if not output.sections:
+        return "TODO: list the headings that the artifact must have"
+    headings = "".join(rf"(?=[\s\S]*(?:^|\n)#[^\n]*{_escaped(name)})" for name in output.sections)
+    return "^" + headings + r"(?=[\s\S]*disclaimer[\s\S]{0,1500}$)" * output.has_disclaimer
+
+
+def _rubric(skill: Component, output: Output, long: bool) -> str:
+    """The judge sees this and the artifact, but neither the prompt nor the skill."""
+    points = ["It is specific to one real situation, with no placeholder left and no generic filler."]
+    if long:
+        points.append(
+            "Its conclusions follow from the facts that it gives, and do not contradict each other."
+        )
+    else:
+        points += [f"It has these sections: {', '.join(output.sections)}."] * bool(output.sections)
+        points += ["It ends with a disclaimer."] * output.has_disclaimer
+    if output.text and not long:
+        points.append("It holds what this describes, leaving aside where it is saved and any chat summary:")
+        promise = output.text
+    else:
+        points.append("It serves this purpose:")
+        promise = skill.description
+    quoted = "\n".join(f"> {line}".rstrip() for line in promise.splitlines())
+    return (
+        "Pass only if all of these hold.\n\n" + "\n".join(f"- {point}" for point in points) + "\n\n" + quoted
+    )
+
+
+def _escaped(text: str) -> str:
+    # Three hyphens would end the frontmatter.
+    return re.sub(r"[\\^$.*+?()[\]{}|]|(?<=--)-", r"\\\g<0>", text)
+
+
+def _file(body: str, **fields: object) -> str:
+    yaml, frontmatter = YAML(), io.StringIO()
+    yaml.width = 100_000
+    yaml.dump(fields, frontmatter)
+    return f"---\n{frontmatter.getvalue()}---\n" + (f"\n{body}\n" if body else "")

@@ -1,0 +1,128 @@
+"""Reports as text for a terminal, as Markdown for a CI summary, and as JSON."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from skillhone.lint.escape import for_markdown, for_terminal
+from skillhone.suites.layout import aligned, markdown_table
+from skillhone.suites.report import FailedGrader, LostRuns, Report, Row
+
+_HEADER = ("plugin", "case", "with", "without", "delta", "fired")
+_EXCERPT_CHARACTERS = 300
+_PARTIAL_REASONS = {
+    "cost_ceiling": "stopped at the cost ceiling",
+    "auth_failed": "stopped: authentication failed",
+}
+
+
+def as_text(reports: list[Report]) -> str:
+    lines = aligned([_HEADER, *_cells(reports)])
+    lines += [for_terminal(_cost(report)) for report in reports]
+    for title, details in _sections(reports):
+        lines += ["", for_terminal(title), *(f"  {for_terminal(detail)}" for detail in details)]
+    return "\n".join(lines)
+
+
+def as_markdown(reports: list[Report]) -> str:
+    lines = markdown_table([_HEADER, *_cells(reports)])
+    lines += ["", *(f"- {for_markdown(_cost(report))}" for report in reports)]
+    for title, details in _sections(reports):
+        lines += ["", f"**{for_markdown(title)}**", "", *(f"- {for_markdown(detail)}" for detail in details)]
+    return "\n".join(lines)
+
+
+def as_json(reports: list[Report]) -> str:
+    plugins = [
+        asdict(report)
+        | {"status": report.status, "rows": [asdict(row) | {"delta": row.delta} for row in report.rows]}
+        for report in reports
+    ]
+    return json.dumps({"plugins": plugins}, indent=2)
+
+
+def describe(grader: FailedGrader) -> list[str]:
+    """A line on the failure, and one on its evidence if there is any."""
+    aside = "" if grader.scored else " (not scored)"
+    why = _excerpt("; ".join(grader.explanations))
+    lines = [f"{grader.name}{aside} failed in {grader.failed} of {_runs(grader.runs)}: {why}"]
+    return [*lines, f"  evidence: {_excerpt(grader.evidence)}"] if grader.evidence else lines
+
+
+def _cells(reports: list[Report]) -> Iterator[tuple[str, ...]]:
+    for report in reports:
+        for row in report.rows:
+            yield (
+                report.plugin,
+                row.case,
+                _score(row.score, row, "with"),
+                _score(row.score_without, row, "without"),
+                "-" if row.delta is None else _number(row.delta),
+                "{}/{}".format(*row.fired) if row.fired else "-",
+            )
+
+
+def _score(score: float | None, row: Row, arm: str) -> str:
+    if score is None:
+        return next((lost.cause.label for lost in row.lost if lost.arm == arm), "-")
+    return _number(score)
+
+
+def _cost(report: Report) -> str:
+    marker = " (partial: cost ceiling or abort)" if report.partial else ""
+    return f"{report.plugin}: cost ${_number(report.cost_usd, 6)}{marker}"
+
+
+def _sections(reports: list[Report]) -> Iterator[tuple[str, list[str]]]:
+    for report in reports:
+        for row in report.rows:
+            details = [line for grader in row.failed_graders for line in describe(grader)]
+            details += [f"a run was cut short: {_excerpt(error)}" for error in row.cut_short]
+            details += map(describe_lost, row.lost)
+            below = f" is below the threshold of {report.threshold:g}" * row.is_below(report.threshold)
+            if details or below:
+                yield f"{report.plugin}/{row.case}{below}", details
+        reason = report.partial_reason
+        remarks = [_PARTIAL_REASONS.get(reason, reason)] if reason else []
+        if remarks := remarks + report.remarks:
+            yield report.plugin, remarks
+    if changes := _changes(reports):
+        yield "Since the previous results", changes
+
+
+def describe_lost(lost: LostRuns) -> str:
+    runs = f", {lost.count} of {_runs(lost.runs)} {lost.arm} the plugin not counted" if lost.runs else ""
+    advice = f" → {lost.cause.advice}" if lost.cause.advice else ""
+    return f"{lost.cause.label}{runs}: {_excerpt(lost.message)}{advice}"
+
+
+def _changes(reports: list[Report]) -> list[str]:
+    compared = [
+        (f"{report.plugin}/{row.case}", row.previous_score, row.score)
+        for report in reports
+        for row in report.rows
+        if row.previous_score is not None and row.score is not None
+    ]
+    changes = [
+        f"{name}: {_number(old)} → {_number(new)} ({'+' * (new > old)}{_number(new - old)})"
+        for name, old, new in compared
+        if _number(old) != _number(new)
+    ]
+    return changes or ["no score changed"] if compared else []
+
+
+def _number(value: float, places: int = 2) -> str:
+    """No trailing zeros, and halves go away from zero: 0.125 is 0.13."""
+    rounded = round(value * (1 + 1e-12), places) or 0.0
+    return f"{rounded:.{places}f}".rstrip("0").rstrip(".")
+
+
+def _runs(count: int) -> str:
+    return "1 run" if count == 1 else f"{count} runs"
+
+
+def _excerpt(text: str) -> str:
+    line = " ".join(text.split())
+    if len(line) <= _EXCERPT_CHARACTERS:
+        return line
+    return f"{line[:_EXCERPT_CHARACTERS]}… ({len(text):,} characters)"

@@ -1,0 +1,70 @@
+"""`skillhone suite --dry`: lists the cases, with what the suite rules find in them."""
+
+import argparse
+import json
+import os
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import relative
+from skillhone.claude.workspace import Workspace
+from skillhone.cli.formats import Report
+from skillhone.cli.formats.json import render as findings_as_json
+from skillhone.lint.config import Config
+from skillhone.lint.escape import for_markdown, for_terminal
+from skillhone.lint.findings import Finding
+from skillhone.lint.linter import Linter
+from skillhone.lint.wording import count
+from skillhone.suites import layout
+from skillhone.suites.choose import Suite, choose_suites
+
+
+def list_cases(workspace: Workspace, config: Config, args: argparse.Namespace) -> int:
+    suites = choose_suites(workspace, args.plugins, args.case)
+    if not suites:
+        raise SkillhoneError("there is no plugin in this folder or below it")
+    findings = check_suites(workspace, config, suites, args.case)
+    cases = [(suite.name, case) for suite in suites for case in suite.cases]
+    bare = [suite.name for suite in suites if not suite.cases and not args.case]
+    lines = [describe(finding) for finding in findings]
+    if args.format == "json":
+        listed = [
+            {
+                "plugin": plugin,
+                "case": case.name,
+                "runs": case.runs,
+                "path": relative(case.folder, os.getcwd()),
+            }
+            for plugin, case in cases
+        ]
+        found = json.loads(findings_as_json(Report(workspace, [], findings)))["findings"]
+        print(json.dumps({"cases": listed, "without_suite": bare, "findings": found}, indent=2))
+    else:
+        rows = [("plugin", "case", "runs", "graders")]
+        rows += [
+            (plugin, case.name, str(case.runs), " ".join(grader.name for grader in case.graders))
+            for plugin, case in cases
+        ]
+        lines.append(f"{count(len(cases), 'case')} in {count(len(dict(cases)), 'plugin')}.")
+        lines += [f"Without a suite: {', '.join(bare)}."] * bool(bare)
+        if args.format == "markdown":
+            print(*layout.markdown_table(rows), "", *(f"- {for_markdown(line)}" for line in lines), sep="\n")
+        else:
+            print(*layout.aligned(rows), "", *map(for_terminal, lines), sep="\n")
+    return int(any(each.severity == "error" or each.rule == "suite-prompt-names-skill" for each in findings))
+
+
+def check_suites(
+    workspace: Workspace, config: Config, suites: list[Suite], pattern: str | None
+) -> list[Finding]:
+    """The errors and warnings in these suites; with a pattern, only in their chosen cases."""
+    folders = (
+        [case.folder for suite in suites for case in suite.cases] if pattern else [s.target for s in suites]
+    )
+    files = [file for file in workspace.collect(folders) if file.kind == "suite"]
+    findings = Linter(workspace, config._replace(select=("suite-*",))).check(files)
+    return [finding for finding in findings if finding.severity != "info"]
+
+
+def describe(finding: Finding) -> str:
+    place = f"{relative(finding.path, os.getcwd())}:{finding.location.line}:{finding.location.column}"
+    return f"{place}: {finding.severity}[{finding.rule}] {finding.message}"
