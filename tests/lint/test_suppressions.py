@@ -24,14 +24,13 @@ LENIENT = "description: Maps the code. Use when: the user is new to it.\n"
         (skill(f"{FORK} on purpose\n\n# Why.\n{NEEDS_FORK}"), []),
         (skill(f"agent: Explore {FORK}\n"), []),
         (skill(f"{FORK}\nagent:\n  Explore\n"), []),
-        (skill(f"{FORK}\n{NEEDS_FORK}", description=LENIENT), []),
         (skill(f"{FORK}\nmodel: opus\n{NEEDS_FORK}"), ["suppression-unused", "agent-needs-fork"]),
         (skill("# skillhone: ignore-file[agent-*, file-not-found]\n" + NEEDS_FORK, DEAD_LINK), []),
         (skill(NEEDS_FORK, "Go.\n<!-- skillhone: ignore-file[agent-needs-fork] -->\n"), []),
         (skill(body=f"{LINK}\n\n{DEAD_LINK}"), []),
         (skill(body=f"{DEAD_LINK[:-1]} {LINK}\n"), []),
         (
-            skill(body=f"<!-- skillhone: ignore[shell-*] -->\n```\n\nSay\n!`ls`\n```\n{DEAD_LINK}"),
+            skill(body=f"<!-- skillhone: ignore[shell-*] -->\n```md\n\nSay\n!`ls`\n```\n{DEAD_LINK}"),
             ["file-not-found"],
         ),
         (skill(body=f"1. Start.\n\n    {LINK}\n    {DEAD_LINK}"), []),
@@ -64,7 +63,8 @@ def test_an_example_of_a_comment_is_not_one(project, fields, body):
     assert rules_in(write(project, {SKILL: text})) == ["agent-needs-fork"]
 
 
-def test_a_comment_that_the_lenient_retry_swallows_is_reported_and_silences_nothing(project):
+def test_under_the_lenient_retry_only_a_comment_on_its_own_line_counts(project):
+    assert rules_in(write(project, {SKILL: skill(f"{FORK}\n{NEEDS_FORK}", description=LENIENT)})) == []
     text = skill(f"agent: Explore {FORK}\n", description=LENIENT)
     assert {"comment-in-value", "agent-needs-fork"} <= set(rules_in(write(project, {SKILL: text})))
 
@@ -103,7 +103,7 @@ BODY = [
     DEAD_LINK,
     "\n",
     "# Title\n",
-    "```\nRun !`make`\n```\n",
+    "```md\nRun !`make`\n```\n",
     "| a | [b](references/b.md) |\n",
     "Use $1 and $2",
 ]

@@ -214,11 +214,10 @@ class _Writer(_Layout):
             yield from (self._above(start, f"# {here}") for start in around or [offset])
         elif line.start > 0 and offset >= self.yaml.end + 3 * bool(self.document.frontmatter):
             end = line.start + len(self.text[line.start : line.end].rstrip())
-            if not markdown.in_fence(self.document, offset):
+            fence = markdown.fence_start(self.document, offset)
+            if fence is None:
                 yield Edit(Span(end, end), f" <!-- {here} -->")
-            while line.start and markdown.in_fence(self.document, line.start - 1):
-                line = self.line_at(line.start - 1)
-            yield self._above(line.start, f"<!-- {here} -->")
+            yield self._above(offset if fence is None else fence, f"<!-- {here} -->")
         if self.is_yaml or self.document.frontmatter:
             yield self._above(self.yaml.start, f"# {everywhere}")
         else:
