@@ -102,7 +102,10 @@ def test_two_skills_cannot_both_win_a_query(project):
     ("threshold", "severity"), [(None, "info"), (0, "info"), (80, "warning"), (100, "error")]
 )
 def test_missing_evals_are_info_without_a_threshold(project, threshold, severity):
-    results = {f"{FOLDER}/evals/eval_results.json": '{"results": [{"query": "a"}]}'}
+    results = {
+        f"{FOLDER}/evals/eval_results.json": '{"results": [{"query": "a"}]}',
+        f"{FOLDER}/evals/tests.yaml": "tests: [{prompt: a, rubric: b}]",
+    }
     [finding] = findings(project, results, coverage_threshold=threshold)
     assert (finding.rule, finding.severity) == ("evals-missing", severity)
 

@@ -79,12 +79,14 @@ async def test_the_cost_limit_leaves_partial_results(project, route):
     )
 
 
-@pytest.mark.parametrize("requests", [0, 3])
-async def test_cancelling_stops_every_process_in_time(project, route, standin, home, requests):
+@pytest.mark.parametrize(("requests", "frozen"), [(0, False), (3, False), (3, True)])
+async def test_cancelling_stops_every_process_in_time(project, route, standin, home, requests, frozen):
     marketplace(project, a=evals(["Q use a:deploy", "Q hang 1", "Q hang 2"]))
     task = asyncio.create_task(route(workers=2))
     while len(standin.requests) < requests or not claude_processes(home):
         await asyncio.sleep(0.01)
+    for worker in claude_processes(home) if frozen else []:
+        os.kill(worker, signal.SIGSTOP)
     started = time.monotonic()
     task.cancel()
     with pytest.raises(asyncio.CancelledError):

@@ -202,5 +202,8 @@ async def test_primed_failures_are_confirmed_without_the_greeting(project, route
     assert [result.outcome for result in report.results] == ["pass", "pass", "fail"]
     seen = [("Hello." in request.text, request.text.count("\nQ ")) for request in standin.requests]
     assert seen == [(True, 0)] + [(True, 1)] * 3 + [(False, 1)] * 2
+    greeting, fork = standin.requests[:2]
+    assert fork.texts[: len(greeting.texts)] == greeting.texts
+    assert fork.text.count("- a:deploy: ") == 1
     assert report.spend.input_tokens == 600
     assert not list(home.rglob("*.jsonl"))

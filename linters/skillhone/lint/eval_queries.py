@@ -122,8 +122,7 @@ def read(document: Document) -> EvalFile:
         return EvalFile([], [Problem(fault.span, f"This file cannot be read: {fault.message}.")])
     keys = next((keys for keys in ((), ("evals",), ("tests",)) if isinstance(document.get(keys), list)), None)
     entries = [] if keys is None else document.get(keys)
-    has_prompts = any(isinstance(entry, dict) and {"query", "prompt"} & entry.keys() for entry in entries)
-    if not has_prompts and os.path.basename(document.path) != "evals.json":
+    if os.path.basename(document.path) != "evals.json" and not any(map(_is_known_entry, entries)):
         return EvalFile([], [])
     if keys is None:
         return EvalFile([], [Problem((), f"This must be a list of entries such as {_EXAMPLE}.")])
@@ -146,6 +145,13 @@ def why_unusable(text: Any) -> str | None:
     return None
 
 
+def _is_known_entry(entry: Any) -> bool:
+    """Other tools keep their files in `evals` too."""
+    if not isinstance(entry, dict) or not {"query", "prompt"} & entry.keys():
+        return False
+    return any(key.startswith(("should", "expected_", "unexpected_")) for key in entry)
+
+
 def _read_entry(document: Document, keys: KeyPath) -> Iterator[Query | Problem]:
     entry = document.get(keys)
     if not isinstance(entry, dict) or not {"query", "prompt"} & entry.keys():
@@ -160,10 +166,10 @@ def _read_entry(document: Document, keys: KeyPath) -> Iterator[Query | Problem]:
         # Tasks are written for other tools, where a slash command is a fine prompt.
         if not (_is_task(entry, keys) and str(text).startswith("/")):
             yield Problem((*keys, key), reason)
-    elif turns is not None and (type(turns) is not int or turns < 1):
+    elif turns is not None and (type(turns) not in (int, float) or turns < 1 or turns % 1):
         yield Problem((*keys, "max_turns"), "`max_turns` must be a whole number from 1 up.")
     else:
-        yield Query(text, expected[0], document, (*keys, key), turns, expected[1])
+        yield Query(text, expected[0], document, (*keys, key), turns and int(turns), expected[1])
 
 
 def _expectation(entry: dict[str, Any], keys: KeyPath) -> tuple[bool, str | None] | Problem:
