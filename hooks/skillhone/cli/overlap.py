@@ -16,6 +16,7 @@ Examples:
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import math
 import os
@@ -61,6 +62,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _check_options(args)
+    if args.offline:
+        gc.disable()  # As in `check`: nearly all that the run allocates is needed to the end.
     if not args.plugins_dir:
         # A git hook's paths may lie anywhere in the repository.
         args.plugins_dir = "plugins" if os.path.isdir("plugins") and not args.paths else "."

@@ -8,6 +8,7 @@ Examples:
 """
 
 import argparse
+import gc
 import json
 
 from skillhone.claude.errors import SkillhoneError
@@ -30,6 +31,7 @@ def run(args: argparse.Namespace) -> int:
         raise SkillhoneError("--limit must be 1 or more")
     if not all(prompt.strip() for prompt in args.prompts):
         raise SkillhoneError("a prompt is empty")
+    gc.disable()  # As in `check`: nearly all that the run allocates is needed to the end.
     workspace, _, skills = overlap_input.open_workspace(args.plugins_dir or ".", args.plugin)
     overlap_input.warn_of_faults(skills)
     results = candidates(args.prompts, skills, workspace.root, args.limit)
