@@ -32,7 +32,7 @@ def add_suites(root):
         run["graders"][4] |= {"passed": False, "evidence": "A line of the artifact.\n" * 1000}
     suites = choose_suites(Workspace(root))
     for suite in suites:
-        if skill := next((each for each in suite.plugin.of_kind("skill") if each.listing), None):
+        if skill := next((each for each in suite.plugin.of_kind("skill") if each.model_invocable), None):
             draft = draft_case(skill)
             prompt = draft.files["prompt.md"].replace(
                 BLANK_PROMPT, "Plan next quarter, on a budget of 40,000."

@@ -59,6 +59,12 @@ def test_what_measured_nothing_is_no_score(name, row, status):
     assert (first_row(sample(name)), report_of(sample(name)).status) == (row, status)
 
 
+def test_a_case_without_runs_is_no_pass():
+    data = sample("full")
+    data["cases"][0]["arms"] = {"with": []}
+    assert (first_row(data)[0], report_of(data).status) == ("not-run", 2)
+
+
 def test_a_run_of_one_arm():
     data = sample("one-arm-failing")
     assert first_row(data)[1:3] == ["-", "-"]

@@ -209,6 +209,13 @@ def test_a_plugin_does_not_run_the_suite_of_one_inside_it(suite, project):
     assert rows(result) == [["notes", "entry", "1", "0", "1", "1/1"]]
 
 
+def test_nothing_is_paid_for_that_cannot_be_saved(suite, project, standin):
+    write(project, {"evals-results": "A file."})
+    result = suite("--yes")
+    assert (result.returncode, standin.requests) == (2, [])
+    assert "evals-results" in result.stderr
+
+
 def test_nothing_runs_without_consent(suite, project, standin):
     write(project / "plugins/notes/evals/entry", SCAFFOLDED | {"scaffold.sh": f"touch '{project}/ran'"})
     result = suite()

@@ -64,4 +64,4 @@ def _marks(case: Case, row: Row) -> list[Mark]:
         for grader in row.failed_graders
         if grader.name in places
     ]
-    return marks + [Mark(locate(case.main, ()), table.describe_lost(lost), False) for lost in row.lost]
+    return marks + [Mark(locate(case.main, ()), line, False) for line in table.describe_lost(row)]

@@ -1,17 +1,23 @@
 """Reads what a skill promises to produce, mainly from its `## Output` section."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from skillhone.claude.components import Component
-from skillhone.claude.markdown import in_fence
+from skillhone.claude.markdown import in_fence, line_before
 
 # What a skill leaves open in a path or a heading.
 PLACEHOLDER = r"\$\{[^{}]*+\}|\$\w++|<[^<>]*+>|\{++[^{}]*+\}++|\[[^][]*+\]|YYYY[-MD]*+|\*++"
 
 _HEADING = r"(?m)^[ \t]*+(#{1,6})[ \t]++(.*)"
 _ITEM = r"(?m)^([ \t]*+)(?:[-*+]|\d++\.)[ \t]++(.*)"
-_WRITES = r"(?i)\b(writ|sav|creat|append|stor|produc|output|generat)"
+# How the words before a path end, outside `## Output`, when the skill writes there.
+_WRITES = (
+    r"(?i)\b(?:write|written|saved?|append(?:ed)?|create|store)\b(?:[^.]{0,50}\b(?:to|as|in|at))?\W{0,4}\Z"
+)
+_READS = r"(?i)(?:\b(?:read|see|from|using|template)\W{0,3}|\]\(|\[)\Z"
+_NOT_IN_WORKSPACE = r"[/~]|\.\./|\$\{?CLAUDE_|(?:references?|templates?|assets|examples)/|SKILL"
 _EXTENSIONS = (".md", ".txt", ".json", ".csv", ".html", ".yaml", ".yml")
 # The judge is unreliable from about 20,000 characters, which a document of this many sections reaches.
 _MANY_SECTIONS = 6
@@ -29,11 +35,11 @@ class Output:
 def read_output(skill: Component) -> Output:
     text = _output_section(skill).replace("\r\n", "\n").strip()
     body = skill.body.replace("\r\n", "\n")
-    writing = [line for line in body.splitlines() if re.search(_WRITES, line)]
-    paths = (path for line in [*text.splitlines(), *reversed(writing)] if (path := _written_path(line)))
-    path = next(paths, None)
+    steps = [(path, at) for path, at, before in _paths(body) if re.search(_WRITES, before)]
+    path = next((found[0] for found in _paths(text)), steps[-1][0] if steps else None)
     # The step that writes the file may list the sections, where `## Output` only sums them up.
-    sections = _headings(text) or _listed_sections(text) or _listed_sections(body) or _bold_items(text)
+    step = next((body[at:] for each, at in steps if each == path), "")
+    sections = _headings(text) or _listed_sections(text) or _listed_sections(step) or _bold_items(text)
     says_long = re.search(r"(?i)\b\d{1,3}(,?\d{3}|k)\+? (words|characters)|\b\d\d\+? pages", text)
     is_long = len(sections) >= _MANY_SECTIONS or bool(says_long)
     return Output(text, path, sections, is_long, "disclaimer" in body.lower())
@@ -52,20 +58,17 @@ def _output_section(skill: Component) -> str:
     return "" if start is None else document.text[start:]
 
 
-def _written_path(line: str) -> str | None:
-    """The first path on the line that is not something the skill reads, such as one of its own files."""
-    for found in re.finditer(r"`([^`\n]++)`|[^\s`\"'()]++", line):
+def _paths(text: str) -> Iterator[tuple[str, int, str]]:
+    """Each path of a document that the skill does not merely read, its offset and the words before it."""
+    for found in re.finditer(r"`([^`\n]++)`|[^\s`\"'()]++", text):
         path = (found[1] or found[0].rstrip(".,:;").strip("*")).removeprefix("./")
         path = re.sub(r"\A\$\{?CLAUDE_PROJECT_DIR\}?/", "", path)
-        is_own = re.match(
-            r"[/~]|\.\./|\w++://|\$\{?CLAUDE_|(references?|templates?|assets|examples)/|SKILL", path
-        )
-        is_read = re.search(r"(?i)\b(read|see|from|using|template)\W{0,3}\Z", line[: found.start()][-20:])
-        plain = re.sub(PLACEHOLDER, "x", path)
-        is_path = plain.endswith(_EXTENSIONS) and re.fullmatch(r"[\w./-]++", plain)
-        if is_path and plain not in _EXTENSIONS and not is_own and not is_read:
-            return path
-    return None
+        if not path.endswith(_EXTENSIONS) or path in _EXTENSIONS or len(path) > 200:
+            continue
+        before = line_before(text, found.start())[-80:]
+        is_plain = re.fullmatch(r"[\w./-]++", re.sub(PLACEHOLDER, "x", path))
+        if is_plain and not re.match(_NOT_IN_WORKSPACE, path) and not re.search(_READS, before):
+            yield path, found.start(), before
 
 
 def _headings(text: str) -> list[str]:

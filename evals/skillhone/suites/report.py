@@ -100,7 +100,11 @@ def build(plugin: str, results: Results, previous: Results | None = None) -> Rep
 def _missing_row(case: PlannedCase) -> Row:
     cause = mishaps.LOAD_ERROR if case.load_error else mishaps.NOT_RUN
     message = case.load_error or "the suite stopped before this case"
-    return Row(case.name, case.dir, lost=[LostRuns("with", 0, 0, cause, message)])
+    return Row(case.name, case.dir, lost=[_no_runs(cause, message)])
+
+
+def _no_runs(cause: Cause, message: str) -> LostRuns:
+    return LostRuns("with", 0, 0, cause, message)
 
 
 def _row(case: CaseResult) -> Row:
@@ -109,6 +113,7 @@ def _row(case: CaseResult) -> Row:
     for verdict in (verdict for run in worked for verdict in run.graders):
         if not mishaps.of_grader(verdict, case):
             verdicts.setdefault(verdict.name, []).append(verdict)
+    lost = [lost for arm, runs in case.arms.items() for lost in _lost(arm, runs, case)]
     fired = verdicts.get(_fired_grader(case), [])
     return Row(
         case.name,
@@ -118,7 +123,7 @@ def _row(case: CaseResult) -> Row:
         fired=(sum(verdict.passed for verdict in fired), len(fired)) if fired else None,
         failed_graders=[failure for group in verdicts.values() if (failure := _failure(group))],
         cut_short=list(dict.fromkeys(run.error for run in worked if run.error)),
-        lost=[lost for arm, runs in case.arms.items() for lost in _lost(arm, runs, case)],
+        lost=lost if case.arms.get("with") else [_no_runs(mishaps.NOT_RUN, "it has no run with the plugin")],
     )
 
 

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -36,17 +36,12 @@ async def run_suites(
     reports: list[Report] = []
     for plan in plans:
         progress(done, total, plan.plugin)
-        output = _output_folder(plan)
-        log: list[str] = []
+        output, log = _make_folders(plan), []
         try:
-            async with contextlib.AsyncExitStack() as stack:
-                scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="skillhone-")))
-                root = _with_unsaved_text(plan, scratch)
-                stderr = await stack.enter_async_context(_claude(plan, root, output, scratch))
-                async for raw in stderr:
-                    # Paths become relative to the plugin, wherever it was copied.
-                    log.append(raw.decode(errors="replace").rstrip().replace(f"{root}{os.sep}", ""))
-                    if finished := _FINISHED_RUN.match(log[-1]):
+            async with contextlib.aclosing(_log_of_run(plan, output)) as lines:
+                async for line in lines:
+                    log.append(line)
+                    if finished := _FINISHED_RUN.match(line):
                         done += 1
                         progress(done, total, f"{plan.plugin}/{finished[1]}")
         finally:
@@ -58,9 +53,39 @@ async def run_suites(
     return reports
 
 
-def _output_folder(plan: Plan) -> Path:
-    """Where Claude Code would put its report. Naming the folder lets us find it."""
-    return Path(plan.eval_folder, "results", datetime.now(UTC).strftime("%Y-%m-%dT%H-%M-%S-%fZ"))
+def _make_folders(plan: Plan) -> Path:
+    """Find out that results cannot be written before they are paid for. Returns Claude Code's folder."""
+    plan.results_folder.mkdir(exist_ok=True)
+    # Where it would put its report anyway. Naming the folder lets us find it.
+    output = Path(plan.eval_folder, "results", datetime.now(UTC).strftime("%Y-%m-%dT%H-%M-%S-%fZ"))
+    output.mkdir(parents=True)
+    return output
+
+
+async def _log_of_run(plan: Plan, output: Path) -> AsyncGenerator[str, None]:
+    """Run Claude Code and give the lines of its stderr. However this ends, Claude Code has ended too."""
+    with tempfile.TemporaryDirectory(prefix="skillhone-", ignore_cleanup_errors=True) as scratch:
+        root = await asyncio.to_thread(_with_unsaved_text, plan, Path(scratch))
+        process = await asyncio.create_subprocess_exec(
+            bundled_claude(),
+            *_arguments(plan, root, output),
+            cwd=plan.results_folder.parent,
+            env=_environment(Path(scratch)),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            limit=_LONGEST_LINE,
+            # Ctrl-C must reach it once, through us, so that it stops its children and writes its results.
+            start_new_session=True,
+        )
+        assert process.stderr
+        try:
+            async for line in process.stderr:
+                # Paths become relative to the plugin, wherever it was copied.
+                yield line.decode(errors="replace").rstrip().replace(f"{root}{os.sep}", "")
+            await process.wait()
+        finally:
+            await _stop(process)
 
 
 def _with_unsaved_text(plan: Plan, scratch: Path) -> Path:
@@ -98,32 +123,12 @@ def _arguments(plan: Plan, root: Path, output: Path) -> list[str]:
     ]
 
 
-@contextlib.asynccontextmanager
-async def _claude(plan: Plan, root: Path, output: Path, scratch: Path) -> AsyncIterator[asyncio.StreamReader]:
-    """Start Claude Code and give its stderr. It has ended by the time the block is left."""
+def _environment(scratch: Path) -> dict[str, str]:
     environment = os.environ | {"FORCE_COLOR": "0"}
     if not environment.get("DOCKER_CONFIG"):
         # Keeps the user's Docker credentials out of the runs.
-        (scratch / "docker").mkdir()
-        environment["DOCKER_CONFIG"] = str(scratch / "docker")
-    process = await asyncio.create_subprocess_exec(
-        bundled_claude(),
-        *_arguments(plan, root, output),
-        cwd=root,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        limit=_LONGEST_LINE,
-        # Ctrl-C must reach it once, through us, so that it stops its own children and writes its results.
-        start_new_session=True,
-    )
-    assert process.stderr
-    try:
-        yield process.stderr
-        await process.wait()
-    finally:
-        await _stop(process)
+        environment["DOCKER_CONFIG"] = tempfile.mkdtemp(prefix="docker-", dir=scratch)
+    return environment
 
 
 async def _stop(process: asyncio.subprocess.Process) -> None:

@@ -52,11 +52,13 @@ def draft_case(skill: Component, *, long: bool | None = None) -> Draft:
     """`long` says whether the artifact is too long for a judge. By default the skill's text decides."""
     if not isinstance(skill.scope, Plugin):
         raise SkillhoneError(f"{code(skill.name)} is not in a plugin, and only plugins have eval suites")
-    if obstacle := skill.obstacle or (not skill.model_invocable and "it has `disable-model-invocation`"):
-        raise SkillhoneError(f"Claude cannot pick {code(skill.name)}: {obstacle}")
+    if not skill.model_invocable:
+        raise SkillhoneError(f"Claude cannot pick {code(skill.name)}: it has `disable-model-invocation`")
     output = read_output(skill)
     long = output.is_long if long is None else long
     prompt, to_do = BLANK_PROMPT, ["prompt.md: write a request in plain words, without naming the skill"]
+    if skill.obstacle:
+        to_do.append(f"run `skillhone check`: the skill does not load, since {skill.obstacle}")
     evidence: object = "last_message"
     if output.path:
         exact = re.sub(PLACEHOLDER, _SAMPLE_NAME, output.path)

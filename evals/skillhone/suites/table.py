@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from skillhone.lint.escape import for_markdown, for_terminal
+from skillhone.lint.wording import count
 from skillhone.suites.layout import aligned, markdown_table
-from skillhone.suites.report import FailedGrader, LostRuns, Report, Row
+from skillhone.suites.report import FailedGrader, Report, Row
 
 _HEADER = ("plugin", "case", "with", "without", "delta", "fired")
 _EXCERPT_CHARACTERS = 300
@@ -28,7 +29,8 @@ def as_markdown(reports: list[Report]) -> str:
     lines = markdown_table([_HEADER, *_cells(reports)])
     lines += ["", *(f"- {for_markdown(_cost(report))}" for report in reports)]
     for title, details in _sections(reports):
-        lines += ["", f"**{for_markdown(title)}**", "", *(f"- {for_markdown(detail)}" for detail in details)]
+        lines += ["", f"**{for_markdown(title)}**", ""]
+        lines += [f"{'  ' * detail.startswith(' ')}- {for_markdown(detail)}" for detail in details]
     return "\n".join(lines)
 
 
@@ -45,7 +47,7 @@ def describe(grader: FailedGrader) -> list[str]:
     """A line on the failure, and one on its evidence if there is any."""
     aside = "" if grader.scored else " (not scored)"
     why = _excerpt("; ".join(grader.explanations))
-    lines = [f"{grader.name}{aside} failed in {grader.failed} of {_runs(grader.runs)}: {why}"]
+    lines = [f"{grader.name}{aside} failed in {grader.failed} of {count(grader.runs, 'run')}: {why}"]
     return [*lines, f"  evidence: {_excerpt(grader.evidence)}"] if grader.evidence else lines
 
 
@@ -78,7 +80,7 @@ def _sections(reports: list[Report]) -> Iterator[tuple[str, list[str]]]:
         for row in report.rows:
             details = [line for grader in row.failed_graders for line in describe(grader)]
             details += [f"a run was cut short: {_excerpt(error)}" for error in row.cut_short]
-            details += map(describe_lost, row.lost)
+            details += describe_lost(row)
             below = f" is below the threshold of {report.threshold:g}" * row.is_below(report.threshold)
             if details or below:
                 yield f"{report.plugin}/{row.case}{below}", details
@@ -90,10 +92,19 @@ def _sections(reports: list[Report]) -> Iterator[tuple[str, list[str]]]:
         yield "Since the previous results", changes
 
 
-def describe_lost(lost: LostRuns) -> str:
-    runs = f", {lost.count} of {_runs(lost.runs)} {lost.arm} the plugin not counted" if lost.runs else ""
-    advice = f" → {lost.cause.advice}" if lost.cause.advice else ""
-    return f"{lost.cause.label}{runs}: {_excerpt(lost.message)}{advice}"
+def describe_lost(row: Row) -> list[str]:
+    """A line for each reason that runs of the case were not counted."""
+    lines = []
+    for cause, lost in {lost.cause: lost for lost in row.lost}.items():
+        counts = [
+            f"{each.count} of {count(each.runs, 'run')} {each.arm} the plugin"
+            for each in row.lost
+            if each.cause == cause and each.runs
+        ]
+        runs = f", {' and '.join(counts)} not counted" if counts else ""
+        advice = f" → {cause.advice}" if cause.advice else ""
+        lines.append(f"{cause.label}{runs}: {_excerpt(lost.message)}{advice}")
+    return lines
 
 
 def _changes(reports: list[Report]) -> list[str]:
@@ -115,10 +126,6 @@ def _number(value: float, places: int = 2) -> str:
     """No trailing zeros, and halves go away from zero: 0.125 is 0.13."""
     rounded = round(value * (1 + 1e-12), places) or 0.0
     return f"{rounded:.{places}f}".rstrip("0").rstrip(".")
-
-
-def _runs(count: int) -> str:
-    return "1 run" if count == 1 else f"{count} runs"
 
 
 def _excerpt(text: str) -> str:

@@ -16,6 +16,7 @@ Examples:
 """
 
 import argparse
+import gc
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -59,15 +60,15 @@ def run(args: argparse.Namespace) -> int:
     if args.report:
         _show(_saved_reports(args), args.format)
         return 0
-    workspace, config = _workspace()
     if args.dry:
+        gc.disable()  # As in `check`: it is short, and needs nearly all that it allocates.
         from skillhone.cli.suite_dry import list_cases
 
-        return list_cases(workspace, config, args)
+        return list_cases(*_workspace(), args)
 
     from skillhone.cli.suite_run import ask_and_run
 
-    reports, signal = ask_and_run(workspace, config, args)
+    reports, signal = ask_and_run(*_workspace(), args)
     if reports:
         _show(reports, args.format)
     return 128 + signal if signal else max(report.status for report in reports)

@@ -166,24 +166,21 @@ def eval_folder(plugin: Plugin) -> str:
 
 def cases(plugin: Plugin, below: str | None = None) -> Iterator[Case]:
     """The cases that a run would load. Claude Code looks in every folder called `evals`, however deep."""
-    files = plugin.workspace.files
-    pending = [below or plugin.root]
+    pending = [(below or plugin.root, 1)]
     followed = set()
     while pending:
-        folder = pending.pop()
-        names = relative(folder, plugin.root).split("/")
-        if _holds_case(plugin, folder) and _in_suite(plugin, names):
-            yield _case(plugin, folder)
-        elif len(names) < known.MAX_FOLDER_DEPTH:
-            listed = files.folder(folder)
-            for name in sorted(listed.folders, reverse=True):
+        folder, depth = pending.pop()
+        if paths := _case_paths(plugin, folder):
+            yield _case(plugin, folder, paths)
+        elif depth <= known.MAX_FOLDER_DEPTH:
+            listed = plugin.workspace.files.folder(folder)
+            for name in sorted(listed.folders - known.SKIPPED_FOLDERS, reverse=True):
                 child = folder + os.sep + name
                 if name in listed.links:
                     if (target := os.path.realpath(child)) in followed:
                         continue
                     followed.add(target)
-                if name not in known.SKIPPED_FOLDERS:
-                    pending.append(child)
+                pending.append((child, depth + 1))
 
 
 def is_suite_file(plugin: Plugin, path: str) -> bool:
@@ -194,16 +191,9 @@ def is_suite_file(plugin: Plugin, path: str) -> bool:
 
 
 def case_around(file: File) -> Case | None:
-    """The case in whose folder a suite's file lies. Claude Code looks for no case inside another."""
-    plugin = file.scope
-    assert isinstance(plugin, Plugin)
-    names = relative(file.folder, plugin.root).split("/")
-    folder = plugin.root
-    for depth, name in enumerate(names, 1):
-        folder += os.sep + name
-        if _holds_case(plugin, folder) and _in_suite(plugin, names[:depth]):
-            return _case(plugin, folder)
-    return None
+    """The case in whose folder a suite's file lies."""
+    found = _enclosing(file)
+    return found and _case(*found)
 
 
 def case_of(file: File) -> Case | None:
@@ -237,17 +227,31 @@ def _in_suite(plugin: Plugin, folders: list[str]) -> bool:
     return "evals" in folders if wanted == ["evals"] else folders[: len(wanted)] == wanted
 
 
-def _holds_case(plugin: Plugin, folder: str) -> bool:
-    names = plugin.workspace.files.folder(folder).files
-    return "prompt.md" in names or "case.yaml" in names
+@lru_cache(maxsize=1)  # Rules take one file at a time, and files come and go only with a new File.
+def _enclosing(file: File) -> tuple[Plugin, str, list[str]] | None:
+    plugin = file.scope
+    assert isinstance(plugin, Plugin)
+    folder = plugin.root
+    # From the top, since Claude Code looks for no case inside another.
+    for name in relative(file.folder, plugin.root).split("/"):
+        folder += os.sep + name
+        if paths := _case_paths(plugin, folder):
+            return plugin, folder, paths
+    return None
 
 
-def _case(plugin: Plugin, folder: str) -> Case:
+def _case_paths(plugin: Plugin, folder: str) -> list[str]:
+    """The files of the case in this folder; none if it is not a case."""
     files = plugin.workspace.files
-    graders = folder + os.sep + "graders"
     paths = [folder + os.sep + name for name in _CASE_FILES if name in files.folder(folder).files]
-    paths += [graders + os.sep + name for name in files.folder(graders).files if name.endswith(".md")]
-    return _case_from(plugin, folder, tuple(map(files.document, paths)))
+    if not paths or not _in_suite(plugin, relative(folder, plugin.root).split("/")):
+        return []
+    graders = folder + os.sep + "graders"
+    return paths + [graders + os.sep + name for name in files.folder(graders).files if name.endswith(".md")]
+
+
+def _case(plugin: Plugin, folder: str, paths: list[str]) -> Case:
+    return _case_from(plugin, folder, tuple(map(plugin.workspace.files.document, paths)))
 
 
 # An edit gives a file a new document, so a case is never out of date.

@@ -155,7 +155,13 @@ def suite_missing(manifest: File, config: Config) -> Iterator[Problem]:
         graders: [{name: artifact, type: file_exists, path: CHANGELOG.md}]
     """
     plugin = manifest.scope
-    if isinstance(plugin, Plugin) and plugin.of_kind("skill") and not any(suites.cases(plugin)):
+    if not isinstance(plugin, Plugin) or not (skills := plugin.of_kind("skill")):
+        return
+    files = plugin.workspace.files
+    folders = [
+        os.path.join(each.folder, "evals") for each in skills if "evals" in files.folder(each.folder).folders
+    ]
+    if not any(any(suites.cases(plugin, folder)) for folder in (suites.eval_folder(plugin), *folders)):
         yield Problem(
             (),
             "This plugin has no eval suite, so nothing shows whether Claude does better with it. "
