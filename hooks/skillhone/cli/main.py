@@ -5,6 +5,7 @@ docstring is its help. Only the module that is asked for gets imported.
 """
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -32,6 +33,8 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if sys.argv[1:2] == ["check"]:
+        gc.disable()  # The run is short, and nearly all that it allocates is needed to the end.
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
@@ -41,6 +44,7 @@ def main() -> int:
         return 141
     except KeyboardInterrupt:
         return 130
+    gc.freeze()  # Otherwise Python takes the workspace apart, object by object, before it exits.
     return status
 
 
@@ -53,7 +57,8 @@ def run(argv: list[str]) -> int:
         prog=f"skillhone {argv[0]}",
         description=description,
         epilog=examples and f"examples:{examples}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        # With a width, argparse does not import shutil to measure the terminal.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
     )
     command.configure(parser)
     try:

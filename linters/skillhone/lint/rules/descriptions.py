@@ -184,6 +184,7 @@ def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
         ---
         description: Groups log errors. Use when a job fails.
         ---
+        Explain each frame of the stack trace.
     Good: .claude/skills/trace/SKILL.md
         ---
         description: Reads one stack trace. Use when a crash needs a close look.
