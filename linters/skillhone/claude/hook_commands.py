@@ -9,9 +9,10 @@ from skillhone.claude import shell
 from skillhone.claude.components import Component, File
 from skillhone.claude.files import resolve
 from skillhone.claude.handlers import Handler, handlers
-from skillhone.claude.plugins import Marketplace
 from skillhone.claude.shell import Command, Script, Word
 
+# Far above real use. Longer commands are not looked into.
+_MAX_COMMAND = 20_000
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _INTERPRETERS = r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bun|deno|uv|pwsh|source|\.|" + "|".join(SHELLS)
 _WRAPPERS = ("env", "exec", "nohup", "nice", "timeout", "npx", "bunx", "xargs")
@@ -34,7 +35,8 @@ class Run(NamedTuple):
 def command_line(handler: Handler) -> str:
     """The text that goes to `/bin/sh`; empty for any other kind of handler."""
     uses_sh = "args" not in handler.fields and handler.fields.get("shell") != "powershell"
-    return handler.text("command") if handler.type == "command" and uses_sh else ""
+    text = handler.text("command")
+    return text if handler.type == "command" and uses_sh and len(text) <= _MAX_COMMAND else ""
 
 
 def scripts_inline(handler: Handler) -> list[Script]:
@@ -65,8 +67,9 @@ def folders(handler: Handler) -> dict[str, str]:
     known = {}
     if file.kind == "marketplace":
         entry = file.document.get(handler.keys[:2])
-        if root := Marketplace(scope.workspace, os.path.dirname(file.folder)).folder_of(entry):
-            known["CLAUDE_PLUGIN_ROOT"] = root
+        for marketplace in scope.workspace.marketplaces(os.path.dirname(file.folder))[:1]:
+            if root := marketplace.folder_of(entry):
+                known["CLAUDE_PLUGIN_ROOT"] = root
     elif scope.kind == "plugin":
         known["CLAUDE_PLUGIN_ROOT"] = scope.root
     elif isinstance(file, Component) and file.is_skill_file:
@@ -120,7 +123,8 @@ def _started(words: list[Word]) -> Iterator[tuple[Word, str]]:
                 yield word, interpreter
             return
         else:
-            if "/" in word.value:
+            # To `npx`, `owner/name` is a package.
+            if "/" in word.value and words[0].value not in ("npx", "bunx"):
                 yield word, ""
             return
 

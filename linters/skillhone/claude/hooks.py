@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from skillhone.claude.components import File
+from skillhone.claude.components import Component, File
 from skillhone.claude.document import KeyPath
 from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS
 from skillhone.claude.schema import Mismatch, mismatches
@@ -17,8 +17,12 @@ def blocks(file: File) -> list[tuple[KeyPath, Any]]:
         return [block for at, entry in listed for block in _inline(entry, ("plugins", at))]
     if file.kind == "plugin":
         return _inline(file.fields, ())
-    ignored = file.kind == "agent" and file.scope.kind == "plugin"
-    return [(("hooks",), file.fields["hooks"])] if "hooks" in file.fields and not ignored else []
+    is_read = "hooks" in file.fields and not _ignores_hooks(file)
+    return [(("hooks",), file.fields["hooks"])] if is_read else []
+
+
+def _ignores_hooks(file: File) -> bool:
+    return file.kind == "agent" and file.scope.kind == "plugin"
 
 
 def _inline(manifest: Any, keys: KeyPath) -> list[tuple[KeyPath, Any]]:
@@ -52,7 +56,7 @@ def stray_guards(file: File) -> list[KeyPath]:
     roots = blocks(file)
     if file.kind in ("settings", "hooks"):
         roots = [((), file.document.data)]
-    elif file.kind == "agent" and file.scope.kind != "plugin":
+    elif isinstance(file, Component) and not _ignores_hooks(file):
         roots.append(((), {event: file.fields.get(event) for event in GUARD_EVENTS}))
     found = [keys for root, value in roots for keys in _guard_keys(value, root)]
     proper = {keys for keys, _, _ in events(file)}
@@ -81,7 +85,7 @@ def is_fatal_block(file: File, block: Any) -> bool:
         return is_group(block) or any(is_group(block[key]) for key in block if key not in EVENTS)
     if file.kind == "settings":
         return isinstance(block, list) and any(isinstance(each, dict) for each in block)
-    return block is not None
+    return block not in (None, "", False)
 
 
 def breaks_guard(file: File) -> bool:

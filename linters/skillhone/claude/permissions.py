@@ -77,9 +77,10 @@ class RuleSet:
 
 
 def _start(rule: Permission) -> str:
-    """The text before the first wildcard, which starts that of every rule that this one covers."""
+    """The rule's literal beginning, with which every rule that it covers begins too."""
     text = TOOL_ALIASES.get(rule.tool, rule.tool) + "(" + (rule.argument or "").removeprefix("./")
-    return text.partition("*")[0].rstrip("(: ")
+    literal = text.partition("*")[0] if rule.tool == "Bash" or "*" in rule.tool else text
+    return literal.rstrip("(:* ")
 
 
 def allows_command(rules: list[str], command: str) -> bool:
@@ -93,7 +94,7 @@ def allows_command(rules: list[str], command: str) -> bool:
     def allowed(*spellings: str) -> bool:
         return any(command_match(pattern, each) for pattern in patterns for each in spellings)
 
-    return allowed(command.strip()) or all(
+    return command.strip() in patterns or all(
         _reads_only(each) or allowed(each.text, command[each.words[0].start : each.words[-1].end])
         for each in script.commands
         if each.words

@@ -171,8 +171,11 @@ class _Parser:
             head.words.append(Word(opener))
             if self.syntax(r"\(\("):
                 self.arithmetic()
-            while self.argument(head):
-                pass
+            else:
+                self.argument(head)
+            if self.syntax("in" + _ENDS):
+                while self.argument(head):
+                    pass
             self.syntax(";")
             self.skip_lines()
             if not self.take("do" + _ENDS):
@@ -192,6 +195,8 @@ class _Parser:
             self.command()
         elif opener == "((":
             self.arithmetic()
+            if not self.text.endswith("))", 0, self.at):
+                self.script.bashisms.pop()  # Two subshells, as in `((a; b) | c)`.
         else:
             self.sequence("}" if opener == "{" else ")")
 

@@ -13,12 +13,13 @@ from skillhone.lint.findings import Severity
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, listed
 
+_NAMES = {*TOOLS, *TOOL_ALIASES, *RETIRED_TOOLS}
 _MAX_LENGTH = 10_000
 _BRACES = r"(?<!\$)\{([^{},\s\"':]*+(?:, ?[^{},\s\"':]*+)++)\}"
 # `.*` is a fine glob in a file name, and in programs such as `mkfs.ext4`.
 _REGEX = (
-    r"^\^|\\[sbdwS.]|(?:^| )\.[*+]|^(?!mkfs|fsck|mount|python)[\w-]++\.[*+]|^(?:git|npm|docker) [a-z]++\.\*"
-    r"|^[\w -]*+\([\w -]++\|[\w |-]++\)"
+    r"^\^|\\s[+*]|\\b$|(?:^| )\.[*+](?: |$)|^(?!mkfs|fsck|mount|python)[\w-]++\.[*+]"
+    r"|^(?:git|npm|docker) [a-z]++\.\*|^[\w -]*+\([\w -]++\|[\w |-]++\)"
 )
 
 
@@ -51,7 +52,7 @@ def _syntax_fault(text: str) -> Fault | None:
         r"(?<=\))\s*+(?:,|;|&&|\|\|?|or\b|and\b|OR\b|AND\b|\s)\s*+(?=[A-Z]\w*+(?:\(|$)|mcp__)", text
     )
     parts = parts if "(" in text else re.split(r" ?(?:,|\|\|?|&&) ?", text)
-    if len(parts) > 1 and all(re.match(r"[A-Z]|mcp__", part) for part in parts):
+    if len(parts) > 1 and all(parse_rule(part).tool in _NAMES or part.startswith("mcp__") for part in parts):
         either = not re.search(r"&&|\b(?:and|AND)\b", text)
         return Fault("Several rules in one string are read as one", tuple(parts) * either, either)
     if found := re.fullmatch(r"(?s)(\w++) ++(\(.*\))", text):
@@ -111,7 +112,7 @@ def _argument_fault(rule: Permission, place: str) -> Fault | None:
     if not argument:
         return None if place == "if" else Fault("The parentheses are empty", (tool,))
     check = _path_fault if tool in PATH_TOOLS else _ARGUMENT_CHECKS.get(tool)
-    fault = check and (_parameter_fault(rule, place) or check(argument, place) or _braces_fault(argument))
+    fault = check and (_parameter_fault(rule, place) or check(argument, place) or _pattern_fault(rule, place))
     if fault:
         return fault._replace(meant=tuple(f"{tool}({each})" for each in fault.meant))
     if place != "if" and PATH_TOOLS.get(tool, tool) != tool:
@@ -128,12 +129,21 @@ def _parameter_fault(rule: Permission, place: str) -> Fault | None:
     if not colon or name not in TOOL_INPUTS.get(rule.tool, ()) or (value == "*" and place in ("allow", "if")):
         return None
     if name == TOOL_INPUTS[rule.tool][0] and rule.tool != "WebFetch":
-        return Fault(f"A rule cannot name the parameter {code(name)}", (value.strip(),), value != "*")
+        return Fault(
+            f"A rule cannot name the parameter {code(name)}", (value.strip(),) * (value != "*"), True
+        )
     return None if place in ("deny", "ask") else Fault("Only deny and ask rules can test a parameter")
 
 
-def _braces_fault(argument: str) -> Fault | None:
-    if not (found := re.search(_BRACES, argument)):
+def _pattern_fault(rule: Permission, place: str) -> Fault | None:
+    argument = rule.argument or ""
+    if re.fullmatch(r"([\"'])[^\"']*\*[^\"']*\1", argument):
+        return Fault("The quotes are part of the pattern", (argument[1:-1],), True)
+    if place == "if" and argument.startswith("!"):
+        return Fault("`if` has no negation")
+    # An exact command, or one with quotes, may hold braces of its own.
+    is_literal = rule.tool == "Bash" and ("*" not in argument or re.search("[\"']", argument))
+    if is_literal or not (found := re.search(_BRACES, argument)):
         return None
     meant = [
         argument[: found.start()] + each.strip() + argument[found.end() :] for each in found[1].split(",")
@@ -157,6 +167,8 @@ def _command_fault(argument: str, place: str) -> Fault | None:
         return Fault("`:*` needs a command before it")
     if argument.endswith(":*") and "*" in argument[:-2]:
         return Fault("A `*` before a final `:*` is plain text", (argument[:-2].rstrip("*") + "*",))
+    if argument.endswith(" :*"):
+        return Fault("With a space before `:*`, the command would need two", (argument[:-3] + ":*",), True)
     if argument.endswith(": *"):
         return Fault("With a space after it, the colon is plain text", (argument[:-3] + ":*",), True)
     program, colon, rest = argument.partition(":")
@@ -182,6 +194,8 @@ def _path_fault(argument: str, place: str) -> Fault | None:
         return Fault("Variables are not expanded in a rule")
     if re.search(r"^\^|^\.\*\\|\\\.\w++\$|\\\.\(|\.\*\$$", argument):
         return Fault("A path rule is a gitignore pattern, not a regular expression")
+    if re.search(r"\w\\[\w.*]", argument):
+        return Fault("A backslash does not separate folders in a rule", (argument.replace("\\", "/"),))
     parts = [part.strip() for part in re.split(r", |\|", argument)]
     if (
         len(parts) > 1

@@ -221,7 +221,6 @@ DEAD_HANDLER_KEYS = {
     "disabled": "the hook runs whatever it says. Remove the handler to turn it off",
     "env": "the command does not get these variables. Set them in the command, as in `NAME=value program`",
     "cwd": "the command runs in the current directory. Start it with `cd`",
-    "blocking": 'only exit 2 blocks. Set `onFailure` to `"block"` to block on any failure',
     "timeoutMs": "the default timeout applies. Set `timeout`, in seconds",
 }
 
@@ -253,6 +252,7 @@ UNSET_VARIABLES = {
     ),
     **dict.fromkeys(("CLAUDE_USER_PROMPT", "CLAUDE_PROMPT"), "prompt"),
     **dict.fromkeys(("CLAUDE_NOTIFICATION", "CLAUDE_MESSAGE"), "message"),
+    **dict.fromkeys(("CLAUDE_HOOK_INPUT", "STDIN_JSON"), ""),
     "CLAUDE_SESSION_ID": "session_id",
     "CLAUDE_TRANSCRIPT_PATH": "transcript_path",
     "CLAUDE_HOOK_EVENT": "hook_event_name",

@@ -29,6 +29,11 @@ RULE_LISTS = ("allow", "ask", "deny")
 # These parse anywhere, and take effect only in the user's own settings.
 PERSONAL_MODES = ("auto", "bypassPermissions")
 
+MISTAKEN_MODES = {
+    **dict.fromkeys(("ask", "prompt", "normal"), "default"),
+    **dict.fromkeys(("allowEdits", "autoEdit", "autoAccept"), "acceptEdits"),
+}
+
 PERMISSIONS = Shape(
     "object",
     "What Claude may do without asking, must ask about, and may never do.",
@@ -170,5 +175,6 @@ DEAD_KEYS = {
     "ignorePatterns": "To keep Claude from files, add rules such as `Read(./.env)` to `permissions.deny`.",
     "mcpServers": "Servers go in `.mcp.json`, at the project's root.",
     "customInstructions": "Instructions go in CLAUDE.md.",
+    "agents": "Agents go in `.claude/agents/`.",
     "systemPrompt": "Instructions go in CLAUDE.md.",
 }

@@ -36,9 +36,7 @@ def hook_invalid_type(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/settings.json
         {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "make check"}]}]}}
     """
-    for event, mismatch in hooks.invalid_entries(file):
-        if mismatch.keys[-1] == "type":
-            yield reviving(_invalid(file, event, mismatch))
+    yield from _invalid_entries(file, of_type=True)
     for handler in handlers(file):
         types = EVENTS[handler.event].types
         if handler.type in HANDLER.variants and handler.type not in types:
@@ -60,16 +58,22 @@ def hook_invalid_entry(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/settings.json
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make check"}]}]}}
     """
+    return _invalid_entries(file, of_type=False)
+
+
+def _invalid_entries(file: File, *, of_type: bool) -> Iterator[Problem]:
+    whole = ""
     for event, mismatch in hooks.invalid_entries(file):
-        if mismatch.keys[-1] != "type":
-            yield reviving(_invalid(file, event, mismatch))
+        if (mismatch.keys[-1] == "type") == of_type:
+            whole = whole or guard_loss(file)
+            yield reviving(_invalid(file.document, event, mismatch, whole))
 
 
-def _invalid(file: File, event: str, mismatch: Mismatch) -> Problem:
-    document, keys = file.document, mismatch.keys
+def _invalid(document: Document, event: str, mismatch: Mismatch, whole: str) -> Problem:
+    keys = mismatch.keys
     depth = len(keys) - 1 - keys.index(event)
     entry = "event" if depth == 0 else "group" if depth < 3 else "handler"
-    loss = guard_loss(file) if event in GUARD_EVENTS else f"Claude Code drops this {entry}, so it never runs."
+    loss = whole if event in GUARD_EVENTS else f"Claude Code drops this {entry}, so it never runs."
     if mismatch.kind == "missing":
         return _missing(document, mismatch, entry, loss)
     problem = explain(document, mismatch, loss)

@@ -22,7 +22,9 @@ _IS = r"\\?[\"']?\]?\s*+[:=]\s*+"
 _QUOTE = r"\\?[\"']"
 _DECIDES = rf"permissionDecision|decision{_IS}|continue{_IS}[fF]alse"
 _REFUSAL = r"(?i)\bblocked|\bblocking|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit"
-_OWN_ERROR = r"(?i)install|not found|missing|requir|invalid|usage|except|catch|command -v|pars|fail|warn"
+_OWN_ERROR = (
+    r"(?i)install|not found|missing|requir|invalid|usage|except|catch|command -v|pars|failed to|\bcd "
+)
 
 
 @rule("hook-cannot-block", "warning", on=HOLDERS, keys=HOLDER_KEYS)
@@ -43,7 +45,9 @@ def hook_cannot_block(file: File, config: Config) -> Iterator[Problem]:
     """
     for handler in handlers(file):
         found = sources(handler)
-        if found and handler.event in BLOCKED:
+        if "blocking" in handler.fields:
+            problem: Problem | None = _blocking_key(handler, found)
+        elif found and handler.event in BLOCKED:
             problem = _in_background(handler, found) or _status_lost(found) or _wrong_status(handler, found)
         else:
             problem = _too_late(handler, found) if handler.event == "PostToolUse" else None
@@ -53,6 +57,19 @@ def hook_cannot_block(file: File, config: Config) -> Iterator[Problem]:
 
 def _has(pattern: str, found: list[Source]) -> bool:
     return any(re.search(pattern, source.text) for source in found)
+
+
+def _blocking_key(handler: Handler, found: list[Source]) -> Problem:
+    keys, document = (*handler.keys, "blocking"), handler.file.document
+    asks = handler.fields["blocking"] and found and handler.event in BLOCKED
+    if not asks or "onFailure" in handler.fields or _has(f"{_EXIT_2}|{_DECIDES}", found):
+        return Problem(keys, "`blocking` is ignored. Remove it.", severity="info")
+    rename, value = (
+        edits.rename_key(document, keys, "onFailure"),
+        edits.set_value(document, keys, "block", ""),
+    )
+    fix = rename and value and restructure.fix("Set `onFailure` to `block`", rename.edits, value.edits)
+    return Problem(keys, '`blocking` is ignored, and only exit 2 blocks. Write `"onFailure": "block"`.', fix)
 
 
 def _in_background(handler: Handler, found: list[Source]) -> Problem | None:
@@ -89,18 +106,17 @@ def _status_lost(found: list[Source]) -> Problem | None:
 
 
 def _swallows(command: Command, following: list[Command], text: str) -> bool:
-    if not following or command.inside or re.search(r"\$\?|pipefail|set -e|exit 2", text):
+    if not following or command.inside or re.search(r"\$\?|pipefail|set -e|exit 2|exit$", text):
         return False
     return command.after in ("||", "|", ";", "") or following[-1].text in ("true", ":", "exit 0")
 
 
 def _wrong_status(handler: Handler, found: list[Source]) -> Problem | None:
-    # `blocking` does nothing, and has a finding of its own.
-    if handler.fields.get("onFailure") == "block" or handler.fields.get("blocking"):
+    if handler.fields.get("onFailure") == "block":
         return None
     if _has(f"{_MAY_EXIT_2}|{_DECIDES}", found) or not is_complete(found):
         return None
-    inspects_call = handler.event == "PreToolUse" and _has("tool_input", found)
+    inspects_call = handler.event == "PreToolUse" and ("if" in handler.fields or _has("tool_input", found))
     for source in found:
         for status in re.finditer(_EXIT_1, source.text):
             near = source.around(status.start(), 3)
@@ -186,6 +202,8 @@ def _output_fault(source: Source, found: list[Source]) -> tuple[re.Match[str], s
                 "`permissionDecision` stands at the top level",
                 f"Put it in `hookSpecificOutput`, with {name_it}",
             )
+        if astray := re.search(r"permissionDecision[^\n]{0,300}'\s*+>&2", text):
+            return astray, "The decision goes to stderr", "Print it to stdout"
         if wrong := re.search(rf"permissionDecision{_IS}{_QUOTE}(block|approve|reject|denied)\b", text):
             return wrong, f"{code(wrong[1])} is no `permissionDecision`", "Use `allow`, `deny` or `ask`"
     denies = re.search(rf"(?<=[{{,\s])\\?[\"']?decision\\?[\"']?\s*+:\s*+{_QUOTE}(deny|reject)\b", text)

@@ -20,6 +20,8 @@ from skillhone.lint.wording import code, listed
 
 _FROM_ENVIRONMENT = r"(?:environ(?:\.get\(|\[)|getenv\(|process\.env(?:\.|\[)|ENV\[)\s*+\\?[\"']?([A-Z_]++)"
 _READS_STDIN = r"tool_input|tool_name|stdin|session_id|\$\(cat\)"
+_USER_OPTION = r"\$\{(user_config)(\.\w++)\}"
+_IN_ARGUMENTS = r"\$\{(CLAUDE_\w++|tool_\w++)(\.[\w.]++)?\}"
 _PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
 
 
@@ -63,13 +65,21 @@ def _provided(file: File, found: list[Source]) -> set[str]:
 
 def _uses(source: Source) -> list[Variable]:
     """The variables that are read. Code that also reads stdin may just be trying both."""
-    uses = [each for script in source.scripts for each in script.variables if each.quote != "'"]
-    if not source.run and "args" not in source.handler.fields:
-        # Claude Code looks for these in the text, whatever the quotes.
-        options = re.finditer(r"\$\{(user_config)(\.\w++)\}", source.text)
-        uses += [Variable(each[1], *each.span(), "", each[2]) for each in options]
+    scripts = source.scripts
+    if source.run and any(
+        each.program in ("source", ".", "eval") for script in scripts for each in script.commands
+    ):
+        return []  # Any variable may be set in there.
+    uses = [each for script in scripts for each in script.variables if each.quote != "'"]
+    if not source.run:
+        # These count wherever they stand in the text, with no shell to expand them.
+        pattern = _IN_ARGUMENTS if "args" in source.handler.fields else _USER_OPTION
+        uses += [
+            Variable(each[1], *each.span(), "", each[2] or "") for each in re.finditer(pattern, source.text)
+        ]
     if re.search(_READS_STDIN, source.text):
-        return [each for each in uses if not each.modifier.startswith((":-", "-", ":+", "+"))]
+        tested = set(re.findall(r'-[nz] "?\$\{?(\w++)', source.text))
+        return [each for each in uses if each.name not in tested and not re.match(":?[-+]", each.modifier)]
     return uses + [
         Variable(each[1], *each.span(1), "", "?") for each in re.finditer(_FROM_ENVIRONMENT, source.text)
     ]
@@ -87,9 +97,10 @@ def _unset(source: Source, variable: Variable) -> Problem | None:
             fix = _replace(handler, re.escape(written), option, safe=False)
         else:
             field = name + variable.modifier
-            message = (
-                f"{code(written)} is not filled in. {failure(handler, exits_2=True)} {_from_stdin(field)}"
+            loss = (
+                "It is passed as it stands." if "args" in handler.fields else failure(handler, exits_2=True)
             )
+            message = f"{code(written)} is not filled in. {loss} {_from_stdin(field)}"
             fix = _read_field(source, variable, field)
     elif name in known.UNSET_VARIABLES or name.startswith(known.UNSET_PREFIXES):
         field = known.UNSET_VARIABLES.get(name, "tool_input")
@@ -128,7 +139,7 @@ def _meant_folder(handler: Handler, name: str, *, inline: bool) -> str | None:
     has_root = "CLAUDE_PLUGIN_ROOT" in folders(handler) or file.kind == "marketplace"
     if name in _PLUGIN_VARIABLES:
         # A loose file may be meant for a plugin.
-        in_project = file.kind == "settings" or (file.kind == "agent" and file.scope.kind == "project")
+        in_project = file.kind == "settings" or (file.scope.kind == "project" and not has_root)
         return "CLAUDE_PROJECT_DIR" if in_project and inline else None
     if name == "CLAUDE_SKILL_DIR" or name in known.MISTAKEN_PLUGIN_ROOTS:
         return "CLAUDE_PLUGIN_ROOT" if has_root else "CLAUDE_PROJECT_DIR"
@@ -163,7 +174,8 @@ def _read_field(source: Source, variable: Variable, field: str) -> Fix | None:
     reads_more = (
         re.search(_READS_STDIN + r"|\bjq\b|CLAUDE_(?!P)|TOOL_", others) or len(sources(source.handler)) > 1
     )
-    if source.run or not is_plain or reads_more or not re.fullmatch(r"[\w.]+", field):
+    has_shell = not source.run and "args" not in source.handler.fields
+    if not has_shell or not is_plain or reads_more or not re.fullmatch(r"[\w.]+", field):
         return None
     return _replace(source.handler, re.escape(written), f"$(jq -r .{field})", safe=False)
 

@@ -17,6 +17,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, did_you_mean, listed
 
+_TOP_KEYS = frozenset(("hooks", *EVENTS))
 _NEVER_RUN = "These hooks never run."
 _SHAPE = 'Write `"hooks": {"<Event>": [{"matcher": …, "hooks": [<handler>]}]}`.'
 
@@ -34,11 +35,14 @@ def hook_unknown_event(file: File, config: Config) -> Iterator[Problem]:
         {"hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "make lint"}]}]}}
     """
     document = file.document
+    fatal = _fatal_blocks(file)
     for keys, name, value in hooks.events(file):
-        is_note = isinstance(value, str) and not near_miss(name, EVENTS)
-        if name in EVENTS or is_note or not value or _is_layout_fault(file, keys):
+        # Faults of layout have a rule of their own.
+        if name in EVENTS or not value or _events_in(value) or keys[:-1] in fatal:
             continue
         near = near_miss(name, EVENTS)
+        if isinstance(value, str) and not near:
+            continue  # A note.
         meant = near or MISTAKEN_EVENTS.get(near_miss(name, MISTAKEN_EVENTS) or "")
         # `PreEdit` and the like also need a matcher, which only the author can choose.
         renames = meant and (near or "tool" in name.lower() or "ToolUse" not in meant or _has_matchers(value))
@@ -54,10 +58,8 @@ def _has_matchers(groups: Any) -> bool:
     return isinstance(groups, list) and all(isinstance(each, dict) and "matcher" in each for each in groups)
 
 
-def _is_layout_fault(file: File, keys: KeyPath) -> bool:
-    value = file.document.get(keys)
-    holds_events = isinstance(value, dict) and not EVENTS.keys().isdisjoint(value)
-    return holds_events or hooks.is_fatal_block(file, file.document.get(keys[:-1]))
+def _fatal_blocks(file: File) -> set[KeyPath]:
+    return {keys for keys, block in hooks.blocks(file) if hooks.is_fatal_block(file, block)}
 
 
 @rule("hook-misplaced", "error", on=HOLDERS)
@@ -80,24 +82,15 @@ def hook_misplaced(file: File, config: Config) -> Iterator[Problem]:
     if file.kind == "hooks" and not isinstance(document.data, dict):
         loss = guard_loss(file) if hooks.breaks_guard(file) else "None of its hooks load."
         yield Problem((), f"The file must hold an object. {loss} {_SHAPE}")
+    fatal, whole = _fatal_blocks(file), guard_loss(file)
     for keys, block in hooks.blocks(file):
-        fatal = hooks.is_fatal_block(file, block)
-        if fatal or (block and not isinstance(block, dict)):
-            loss = guard_loss(file) if fatal else _NEVER_RUN
+        if keys in fatal or (block and not isinstance(block, dict)):
+            loss = whole if keys in fatal else _NEVER_RUN
             yield Problem(keys, f"`hooks` must be an object whose keys are events. {loss} {_SHAPE}")
     fatal_parents = {keys[:-1] for keys in hooks.stray_guards(file)}
     for parent in dict.fromkeys([*_wrong_parents(file), *sorted(fatal_parents, key=str)]):
-        if not any(
-            hooks.is_fatal_block(file, block) and _inside(parent, keys) for keys, block in hooks.blocks(file)
-        ):
-            yield _stray_events(file, parent, guard_loss(file) if parent in fatal_parents else _NEVER_RUN)
-
-
-_TOP_KEYS = frozenset(("hooks", *EVENTS))
-
-
-def _inside(keys: KeyPath, outer: KeyPath) -> bool:
-    return keys[: len(outer)] == outer
+        if fatal.isdisjoint(parent[:end] for end in range(len(parent) + 1)):
+            yield _stray_events(file, parent, whole if parent in fatal_parents else _NEVER_RUN)
 
 
 def _events_in(value: Any) -> list[str]:
@@ -133,7 +126,7 @@ def _stray_events(file: File, parent: KeyPath, loss: str) -> Problem:
     elif len(parent) == 1 and near_miss(str(parent[0]), ["hooks"]):
         way_out = "Did you mean `hooks`?"
         fix = edits.rename_key(document, parent, "hooks", safe=True)
-    elif not set(GUARD_EVENTS).isdisjoint(names) and "disabled" in str(parent[-1]).lower():
+    elif "disabled" in str(parent[-1]).lower():
         way_out = "To turn these hooks off, take them out of the file."
     where = f"under {code(parent[-1])}" if parent[-1] != "hooks" else "under a second `hooks`"
     return Problem(document.key_span(parent), f"{what} {where}. {loss} {way_out}", revives(fix))

@@ -183,7 +183,8 @@ def _tool_pattern_fault(part: str, others: list[str], config: Config) -> Fault |
         return Fault(
             "In a regular expression, `*` repeats the `_` before it", (re.sub(r"_\*", "_.*", part),), True
         )
-    if "mcp" in part or matchers.matching(part, RETIRED_TOOLS):
+    is_whole_name = re.fullmatch(r"\^\w++\$", part)
+    if not is_whole_name and ("mcp" in part or matchers.matching(part, RETIRED_TOOLS)):
         return None
     if found := re.fullmatch(r"(\^?)(\w++)(\$?)", part):
         fault = _tool_name_fault(found[2], others, config)
@@ -212,7 +213,7 @@ def _subject_fault(file: File, event: str, part: str, *, exact: bool) -> Fault |
         return Fault(cause, (meant,), same_word(part, meant)) if meant else Fault(cause, severity="warning")
     if subject == COMMAND and part.lstrip("^").startswith("/"):
         return Fault(f"{compares}, which has no `/`", (part.replace("/", "", 1),), True)
-    own = file.scope.find(part, agent=True) if exact and subject == AGENT else None
+    own = file.scope.find(part, agent=subject == AGENT) if exact and subject in (AGENT, COMMAND) else None
     if own and file.scope.prefix:
         return Fault(f"{compares}, which includes the plugin", (f"^{own.qualified_name}$",), True)
     if exact and not own and part in _TOOL_NAMES and subject != COMMAND:

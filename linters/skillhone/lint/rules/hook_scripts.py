@@ -88,6 +88,10 @@ def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
             if not roots or re.search(_GENERATED, relative(run.path, roots[0][1])):
                 continue
             variable, root = roots[0]
+            # A loose skill may lie in a plugin that has no manifest.
+            beside = resolve(os.path.dirname(file.scope.root), relative(run.path, root))
+            if file.scope.kind == "loose" and files.exists(beside):
+                continue
             meant = _nearby(handler, run.path, root)
             message = (
                 f"{code(relative(run.path, root))} does not exist. {failure(handler, exits_2=_exits_2(run))}"
@@ -207,4 +211,6 @@ def _start_fault(source: Source, run: Run) -> tuple[str, str] | None:
         return "A byte-order mark hides the `#!` line", "Save the script without one"
     if not has_shebang and run.written.endswith((".py", ".js", ".mjs", ".cjs", ".ts", ".rb")):
         return "There is no `#!` line, so this is run as shell code", "Add one, or name the interpreter"
+    if not has_shebang and "args" in source.handler.fields:
+        return "With `args`, a script needs a `#!` line", "Add one"
     return None

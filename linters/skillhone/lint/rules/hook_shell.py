@@ -40,8 +40,8 @@ def hook_shell_syntax(file: File, config: Config) -> Iterator[Problem]:
         if handler.type == "command" and handler.fields.get("command") == "":
             yield Problem((*handler.keys, "command"), "The command is empty.", severity="warning")
         for source in sources(handler):
-            # zsh, and bash's extended patterns, have syntax of their own.
-            if source.shell in ("zsh", "ksh") or re.search(r"extglob|coproc", source.text):
+            # zsh and extended patterns have syntax of their own, and a script may go on in another language.
+            if source.shell in ("zsh", "ksh") or re.search(r"[+@?*!]\(|coproc|\n\s?exec \w", source.text):
                 continue
             for script in source.scripts:
                 if script.fault and not (source.run and "\r\n" in source.text):

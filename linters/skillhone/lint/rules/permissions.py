@@ -113,7 +113,7 @@ def _wider(file: File, each: Permission, place: str) -> tuple[Permission, str, b
     if argument is None:
         leaves_write = tool == "Edit" and place == "deny"
         return (
-            (Permission("Write"), "`Edit` alone does not cover the Write tool", False)
+            (Permission("Write"), "`Edit` alone does not cover the Write tool", True)
             if leaves_write
             else None
         )

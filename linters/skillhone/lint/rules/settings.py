@@ -7,7 +7,13 @@ from collections.abc import Iterator
 from skillhone.claude import settings
 from skillhone.claude.components import File
 from skillhone.claude.document import Document
-from skillhone.claude.known.settings import DEAD_KEYS, PERMISSION_KEYS, PERMISSIONS, PERSONAL_MODES
+from skillhone.claude.known.settings import (
+    DEAD_KEYS,
+    MISTAKEN_MODES,
+    PERMISSION_KEYS,
+    PERMISSIONS,
+    PERSONAL_MODES,
+)
 from skillhone.claude.schema import Mismatch, mismatches
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
@@ -60,8 +66,8 @@ def _reshape(document: Document, mismatch: Mismatch) -> Fix | None:
         meant = ""
     elif shape.values == ("disable",) and value is True:
         meant = "disable"
-    elif key == "defaultMode" and value in ("ask", "prompt", "normal"):
-        meant = "default"
+    elif key == "defaultMode" and str(value) in MISTAKEN_MODES:
+        meant = MISTAKEN_MODES[value]
     else:
         return None
     # Turning a plugin on runs its code.
@@ -89,9 +95,7 @@ def settings_ignored_key(file: File, config: Config) -> Iterator[Problem]:
         severity: Severity | None = "info" if mismatch.value in ([], {}, None) else None
         at = document.key_span(mismatch.keys)
         if is_top and key in PERMISSION_KEYS:
-            message = (
-                f"{code(key)} is ignored here. It goes in `permissions`, as {code(PERMISSION_KEYS[key])}."
-            )
+            message = f"{code(key)} is ignored here. The setting is `permissions.{PERMISSION_KEYS[key]}`."
             yield Problem(at, message, _into_permissions(file, key), severity)
         elif is_top and key in DEAD_KEYS:
             yield Problem(at, f"{code(key)} is ignored here. {DEAD_KEYS[key]}", None, severity)

@@ -1,0 +1,53 @@
+import fnmatch
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skillhone.claude.permissions import RuleSet, allows_command, covers, parse_rule, wildcard_match
+
+
+@given(st.text("ab*", max_size=6), st.text("ab", max_size=6))
+def test_a_star_is_any_text(pattern, text):
+    assert wildcard_match(pattern, text) == fnmatch.fnmatchcase(text, pattern)
+
+
+@pytest.mark.parametrize(
+    ("rules", "command", "allowed"),
+    [
+        ([], "git status --short | head -5", True),
+        ([], "npm test", False),
+        (["Bash"], "npm test", True),
+        (["Bash(npm test:*)"], "npm test -- -u 2>&1 || echo failed", True),
+        (["Bash(npm test:*)"], "npm tests", False),
+        (["Bash(npm *)"], "npm test && make", False),
+        (["Bash(npm *)"], "echo $(make)", False),
+        (["Read(npm *)"], "npm test", False),
+        ([], "make 'half", True),
+    ],
+)
+def test_which_commands_run_unasked(rules, command, allowed):
+    assert allows_command(rules, command) is allowed
+
+
+@pytest.mark.parametrize(
+    ("wide", "narrow", "covered"),
+    [
+        ("Bash(git:*)", "Bash(git push *)", True),
+        ("Bash(git *)", "Bash(git:*)", True),
+        ("Bash(git push *)", "Bash(git *)", False),
+        ("Bash(git *)", "Bash(gitk)", False),
+        ("Bash(git * main)", "Bash(git push *)", False),
+        ("Bash", "Bash(ls)", True),
+        ("Bash(ls)", "Bash", False),
+        ("Web*", "WebFetch(domain:example.com)", True),
+        ("mcp__notes", "mcp__notes__add", True),
+        ("mcp__notes", "mcp__notes2__add", False),
+        ("Task(Explore)", "Agent(Explore)", True),
+        ("Read(./src/**)", "Read(src/a.py)", True),
+    ],
+)
+def test_which_rule_covers_which(wide, narrow, covered):
+    wide, narrow = parse_rule(wide), parse_rule(narrow)
+    assert covers(wide, narrow) is covered
+    assert RuleSet([wide]).covering(narrow) == (wide if covered else None)
