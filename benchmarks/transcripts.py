@@ -29,7 +29,7 @@ IDS = re.compile(r"(?:msg_|toolu_|\ba)[0-9a-f]{16,24}\b")
 
 
 def generate(folder, megabytes):
-    """Replays a sample under fresh ids, with tool results of the usual, long-tailed sizes."""
+    """Replays a sample under fresh ids, with long-tailed tool results. All the replays overlap in time."""
     with tarfile.open(REPOSITORY / "tests/transcripts/samples.tar.xz") as samples:
         samples.extractall(folder, filter="data")
     root = Path(folder, "messy")
@@ -67,6 +67,8 @@ def measure(root):
         commands["ccusage"] = [ccusage, "claude", "session", "--offline", "--json"]
     with tempfile.TemporaryDirectory() as home:
         env = os.environ | {"CLAUDE_CONFIG_DIR": str(root), "HOME": home}
+        # An installed package has its bytecode, and a checkout may not.
+        env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": home}
         cwd = root / "project" if (root / "project").is_dir() else home
         return size, side_by_side(commands, runs=7 if size < 500 else 3, cwd=cwd, env=env)
 

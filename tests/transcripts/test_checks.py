@@ -234,3 +234,10 @@ def test_personal_and_plugin_agents_are_declared(project, home):
     agents = [w().say(), Thread("kit:x").say()]
     assert result(project, "S15", plugin, agents).status == "PASS"
     assert [finding.agent for finding in result(project, "G1", {}, agents).findings] == ["w", "kit:x"]
+
+
+def test_a_parent_is_back_at_work_when_its_subagent_ends(project):
+    outer = w()
+    inner = w(1, parent=outer).say()
+    agents = [outer.say(wait=10), inner, w(5).say()]
+    assert [result(project, id, {}, agents).value for id in ("W3", "W4")] == [0.666667, 0.333333]

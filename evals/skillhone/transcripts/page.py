@@ -71,8 +71,8 @@ def _lanes(report: Report) -> list[tuple[str, list[AgentReport]]]:
         if start := agent.started_at:
             lanes = by_type.setdefault(agent.agent_type, [])
             free = next((lane for lane in lanes if (lane[-1].ended_at or start) <= start), None)
-            if free:
-                free.append(agent)
+            if free or len(lanes) == _MOST_LANES:
+                (free or lanes[-1]).append(agent)
             else:
                 lanes.append([agent])
     return main + [

@@ -1,6 +1,5 @@
 """What the project's files declare about the agents that ran in it."""
 
-import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from skillhone.claude import scopes
 from skillhone.claude.components import Component
+from skillhone.claude.files import relative
 from skillhone.claude.tool_lists import split_tools, strings
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.config import Config
@@ -51,11 +51,7 @@ class Lookup:
         return next(filter(None, found), None)
 
     def shown(self, path: str) -> str:
-        """Relative to the project where it can be, with `/`."""
-        try:
-            return os.path.relpath(path, self.workspace.root).replace(os.sep, "/")
-        except ValueError:  # On another drive.
-            return path
+        return relative(path, self.workspace.root)
 
     @cached_property
     def _plugins(self) -> list[scopes.Scope]:

@@ -1,6 +1,5 @@
 """Transcript reports and choices, for a terminal."""
 
-import os
 import re
 import sys
 import unicodedata
@@ -8,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from skillhone.claude.errors import SkillhoneError
+from skillhone.cli.style import paint
 from skillhone.lint.escape import for_terminal
 from skillhone.lint.wording import count
 from skillhone.transcripts.report import CheckResult, Report
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_AGENTS = 12
 _MOST_FINDINGS = 3
-_STYLES = {"FAIL": "1;31", "WARN": "1;33", "bold": "1", "dim": "2"}
+_STYLES = {"FAIL": "error", "WARN": "warning"}
 
 
 def summary(report: Report) -> str:
@@ -26,7 +26,7 @@ def summary(report: Report) -> str:
     counts = ", ".join(f"{number} {status}" for status, number in totals.check_counts.items() if number)
     paragraphs = [
         [
-            paint(f"{report.target}  {when(report.date)}  DAG: {report.dag_shape}", "dim"),
+            paint(f"{for_terminal(report.target)}  {when(report.date)}  DAG: {report.dag_shape}", "dim"),
             paint(f"Peak context {totals.total_peak_context_tokens:,} tokens", "bold")
             + f" over {count(totals.agents, 'agent')} (main thread: {report.main.peak_context_tokens:,})",
             f"Cost {dollars(totals.total_cost_usd)} for agents, {dollars(totals.session_cost_usd)} in all",
@@ -56,10 +56,11 @@ def _agents(report: Report) -> Iterator[str]:
 
 
 def _flagged(check: CheckResult) -> Iterator[str]:
-    yield f"{paint(check.status, check.status)} {check.id:<3} {check.name}: {for_terminal(check.headline)}"
+    status = paint(check.status, _STYLES[check.status])
+    yield f"{status} {check.id:<3} {check.name}: {for_terminal(check.headline)}"
     for finding in check.findings[:_MOST_FINDINGS]:
         text = for_terminal(f"{finding.agent}: {finding.detail}" if finding.agent else finding.detail)
-        yield f"         {text}" + (f"  {paint(finding.place, 'dim')}" if finding.place else "")
+        yield f"         {text}" + (f"  {paint(for_terminal(finding.place), 'dim')}" if finding.place else "")
 
 
 def session_table(rows: list["SessionRow"], total: int) -> str:
@@ -92,15 +93,6 @@ def table(header: list[str], rows: Iterable[list[str]]) -> str:
 
 def _width(text: str) -> int:
     return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-
-
-def paint(text: str, style: str) -> str:
-    text = for_terminal(text)
-    return (
-        f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
-        if sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        else text
-    )
 
 
 def can_ask() -> bool:

@@ -1,6 +1,8 @@
 """W: how the agents' work was laid out in time."""
 
-from collections.abc import Iterable, Iterator
+import heapq
+from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
 
 from skillhone.lint.wording import count
@@ -30,14 +32,39 @@ def _span(windows: list[Window]) -> Window:
     return min(start for start, _ in windows), max(end for _, end in windows)
 
 
-def _at_work(runs: list[Run]) -> Iterator[set[Thread]]:
-    """At each start, the agents at work. One that waits for its own subagent is not."""
-    active: list[Run] = []
-    for run in runs:
-        if run.start:
-            active = [other for other in active if other.end and other.end > run.start] + [run]
-            waiting = {other.thread.parent for other in active}
-            yield {other.thread for other in active if other.thread not in waiting}
+def _concurrency(runs: list[Run]) -> tuple[int, int]:
+    """The most agents at work at once, and how many never had company.
+
+    An agent that waits for its own subagent is not at work.
+    """
+    ends: list[tuple[datetime, int, Thread]] = []
+    children: Counter[Thread | None] = Counter()
+    running: set[Thread] = set()
+    working: set[Thread] = set()
+    alone = {run.thread for run in runs if run.start}
+    newcomers: set[Thread] = set()
+    peak = 0
+    for number, run in enumerate(runs):
+        if not (run.start and run.end):
+            continue
+        while ends and ends[0][0] <= run.start:
+            ended = heapq.heappop(ends)[2]
+            running.discard(ended)
+            working.discard(ended)
+            children[ended.parent] -= 1
+            if ended.parent and ended.parent in running and not children[ended.parent]:
+                working.add(ended.parent)
+                newcomers.add(ended.parent)
+        heapq.heappush(ends, (run.end, number, run.thread))
+        for group in (running, working, newcomers):
+            group.add(run.thread)
+        children[run.thread.parent] += 1
+        working -= {run.thread.parent}
+        peak = max(peak, len(working))
+        if len(working) > 1:
+            alone -= newcomers & working
+            newcomers.clear()
+    return peak, len(alone)
 
 
 def _unless_sequential(seen: Evidence, is_bad: bool, value: float, detail: str) -> Outcome:
@@ -59,7 +86,7 @@ def total_duration(seen: Evidence) -> Outcome:
 def parallel_efficiency(seen: Evidence) -> Outcome:
     if (total := len(_windows(seen.runs))) < 2:
         return skip(f"needs 2 agents, and {total} ran")
-    peak = max(map(len, _at_work(seen.runs)))
+    peak, _ = _concurrency(seen.runs)
     detail = f"at most {peak:,} of {total:,} agents ran at once ({peak / total:.0%})"
     return _unless_sequential(seen, peak / total < 0.3, peak / total, detail)
 
@@ -72,11 +99,7 @@ def parallel_efficiency(seen: Evidence) -> Outcome:
 def bottlenecks(seen: Evidence) -> Outcome:
     if (total := len(_windows(seen.runs))) < 2:
         return skip(f"needs 2 agents, and {total} ran")
-    in_company: set[Thread | None] = set()
-    for threads in _at_work(seen.runs):
-        if len(threads) > 1:
-            in_company |= threads
-    alone = total - len(in_company)
+    _, alone = _concurrency(seen.runs)
     detail = f"{alone:,} of {total:,} agents ran alone ({alone / total:.0%})"
     return _unless_sequential(seen, alone / total > 0.5, alone / total, detail)
 
