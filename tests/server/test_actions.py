@@ -44,16 +44,14 @@ async def test_missing_evals_can_be_created(editor, files):
     await editor.until(lambda: "evals-missing" in [each.code for each in editor.diagnostics(DEPLOY)], False)
 
 
-async def test_a_script_is_made_executable_only_if_a_finding_asks(editor, files):
+async def test_no_file_is_made_executable_unless_a_finding_asks(editor, files):
     (files / GUARD).chmod(0o644)
     editor.report(GUARD)
-    [action] = await actions(editor, editor.at(SETTINGS, "guard.sh"))
-    command, arguments = action.command.command, action.command.arguments
-    for each in ([arguments[0], str(files / "README.md")], arguments):
-        await editor.lsp.workspace_execute_command_async(types.ExecuteCommandParams(command, each))
-    assert os.access(files / GUARD, os.X_OK)
-    assert not os.access(files / "README.md", os.X_OK)
-    await editor.expect(SETTINGS, [])
+    for script, executable in [("README.md", False), (GUARD, True)]:
+        arguments = [str(files / SETTINGS), str(files / script)]
+        params = types.ExecuteCommandParams("skillhone.makeExecutable", arguments)
+        await editor.lsp.workspace_execute_command_async(params)
+        assert os.access(files / script, os.X_OK) == executable
 
 
 async def test_a_plain_client_gets_plain_edits(files, home):

@@ -72,8 +72,8 @@ async def test_a_finding_across_files_points_at_the_other_file(editor):
 
 async def test_deleting_moving_and_creating_on_disk(editor, files):
     await editor.until(lambda: bool(editor.diagnostics(RELEASE)), True)
-    shutil.move(files / "ops/skills/release", files / "ops/skills/releases")
-    editor.report("ops/skills/release", "ops/skills/releases")
+    shutil.move(files / "ops/skills/release", files / "attic")
+    editor.report("ops/skills/release", "attic")
     await editor.expect(ANNOUNCE, ["ops:release"])
     await editor.until(lambda: editor.diagnostics(RELEASE), [])
     sandbox.write(files, {RELEASE: skill("release", more="when_to_use: To tag.\n")})

@@ -1,10 +1,10 @@
 import json
 import random
+import re
 
 import pytest
 from lsprotocol import types
 
-from skillhone.server.positions import Positions
 from support import lsp
 from support.editor_files import MARKETPLACE, PROJECT
 
@@ -38,23 +38,30 @@ async def ask_everything(client, place):
 
 
 def shown(editor):
-    found = []
-    for uri, diagnostics in editor.lsp.diagnostics.items():
-        text = editor.text(editor.path(uri))
-        positions, characters = Positions(text, editor.encoding), Positions(text, "utf-32")
-        for each in diagnostics:
-            start, end = (
-                characters.position(positions.offset(at)) for at in (each.range.start, each.range.end)
-            )
-            place = (start.line + 1, start.character + 1, end.line + 1, end.character + 1)
-            found.append((editor.path(uri), *place, each.code, each.message))
-    return sorted(found)
+    return {
+        (editor.path(uri), repr(each.range), each.code, each.message)
+        for uri, diagnostics in editor.lsp.diagnostics.items()
+        for each in diagnostics
+    }
+
+
+def in_editor(editor, finding):
+    """Counts code units by itself, so that a fault in the server's counting cannot cancel out."""
+    lines = re.split("\r\n|\r|\n", editor.text(finding["path"]))
+
+    def position(line, column):
+        before = lines[line - 1][: column - 1]
+        units = len(before.encode()) if editor.encoding == "utf-8" else len(before.encode("utf-16-le")) // 2
+        return types.Position(line - 1, units)
+
+    start = position(finding["line"], finding["column"])
+    end = position(finding["end_line"], finding["end_column"])
+    return finding["path"], repr(types.Range(start, end)), finding["rule"], finding["message"]
 
 
 @pytest.mark.parametrize(("seed", "encoding"), [(1, "utf-8"), (2, "utf-16")])
 async def test_the_server_ends_with_the_findings_of_check(files, home, skillhone, seed, encoding):
     rng = random.Random(seed)
-    keys = ("path", "line", "column", "end_line", "end_column", "rule", "message")
     async with lsp.start(files, home, encoding=encoding) as editor:
         for _ in range(4):
             for _ in range(60):
@@ -68,4 +75,5 @@ async def test_the_server_ends_with_the_findings_of_check(files, home, skillhone
                 (files / path).write_bytes(text.encode())
             checked = json.loads(skillhone("check", "--format", "json").stdout)["findings"]
             assert checked
-            await editor.until(lambda: shown(editor), sorted(tuple(map(each.get, keys)) for each in checked))
+            expected = {in_editor(editor, each) for each in checked}
+            await editor.until(lambda expected=expected: shown(editor) ^ expected, set())

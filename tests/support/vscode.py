@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import time
@@ -64,6 +65,8 @@ def start(vsix, home, *, trusted=True, settings=None, standin=None, **env):
     # Extensions start only under the Node.js that came with code-server.
     env["PATH"] = os.path.dirname(program) + os.pathsep + env["PATH"]
     sandbox.write(home, {"data/User/settings.json": json.dumps(QUIET | (settings or {}))})
+    # Extensions get the PATH of a login shell.
+    sandbox.write(home, {".profile": f"export PATH={shlex.quote(env['PATH'])}\n"})
     command = [program, "--user-data-dir", f"{home}/data", "--extensions-dir", f"{home}/extensions"]
     installed = sandbox.run(*command, "--install-extension", vsix, cwd=home, env=env)
     assert installed.returncode == 0, installed.stderr
@@ -74,7 +77,12 @@ def start(vsix, home, *, trusted=True, settings=None, standin=None, **env):
         page = browser.new_page(viewport={"width": 1200, "height": 700})
         page.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
-        yield VSCode(page, url)
+        try:
+            yield VSCode(page, url)
+        except Exception as error:
+            page.screenshot(path=Path(home, "failure.png"))
+            error.add_note(f"The screen is in {home}/failure.png")
+            raise
 
 
 @contextmanager

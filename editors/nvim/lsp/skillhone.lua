@@ -6,13 +6,7 @@ return {
   filetypes = { "markdown", "json", "jsonc", "yaml", "toml" },
   root_dir = function(buffer, on_dir)
     local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buffer))
-    if not project.may_be_ours(path) then
-      return
-    end
-    local problem = require("skillhone").missing_program()
-    if problem then
-      vim.notify_once(problem, vim.log.levels.WARN)
-    else
+    if project.may_be_ours(path) then
       on_dir(project.root(path))
     end
   end,

@@ -4,6 +4,19 @@ end
 
 vim.lsp.enable("skillhone")
 
+-- Neovim passes over a server whose program is missing, with a word only in its log.
+vim.api.nvim_create_autocmd("FileType", {
+  group = vim.api.nvim_create_augroup("skillhone", {}),
+  pattern = vim.lsp.config.skillhone.filetypes,
+  callback = function(event)
+    local problem = require("skillhone").missing_program()
+    local path = vim.fs.normalize(vim.api.nvim_buf_get_name(event.buf))
+    if problem and require("skillhone.project").may_be_ours(path) then
+      vim.notify_once(problem, vim.log.levels.WARN)
+    end
+  end,
+})
+
 local function names()
   return vim.fn.sort(vim.tbl_keys(require("skillhone").commands))
 end

@@ -13,13 +13,10 @@ from skillhone.lint import eval_queries, fixes
 from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.suppressions import suppress
 from skillhone.server.diagnostics import as_diagnostics, findings_in
+from skillhone.server.protocol import FIX_ALL, MAKE_EXECUTABLE, QUICK_FIX
 from skillhone.server.session import Session, Spot
 from skillhone.server.sync import Sync
 
-QUICK_FIX = types.CodeActionKind.QuickFix.value
-FIX_ALL = "source.fixAll.skillhone"
-MAKE_EXECUTABLE = "skillhone.makeExecutable"
-OPTIONS = types.CodeActionOptions(code_action_kinds=[QUICK_FIX, FIX_ALL])
 # Editors ask on every move of the cursor, and a selection can hold any number of findings.
 _MOST_FINDINGS = 20
 _FIRST_QUERIES = [

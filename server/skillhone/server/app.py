@@ -1,43 +1,68 @@
 """Ties each LSP method to the function that answers it."""
 
-from collections.abc import Callable
+import importlib
 from functools import partial
 from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from skillhone.server import actions, completion, hover, navigation, rename, symbols
+from skillhone.server import protocol
 from skillhone.server.diagnostics import Publisher
 from skillhone.server.session import Session
 from skillhone.server.sync import Sync
 
+# Each is `module.function`, takes the session and the request's parameters, and is imported on first use
+# so that the first finding does not wait for it.
+REQUESTS = {
+    types.TEXT_DOCUMENT_CODE_ACTION: "actions.code_actions",
+    types.TEXT_DOCUMENT_COMPLETION: "completion.complete",
+    types.TEXT_DOCUMENT_HOVER: "hover.hover",
+    types.TEXT_DOCUMENT_DEFINITION: "navigation.definition",
+    types.TEXT_DOCUMENT_REFERENCES: "navigation.references",
+    types.TEXT_DOCUMENT_DOCUMENT_LINK: "navigation.document_links",
+    types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: "symbols.in_document",
+    types.WORKSPACE_SYMBOL: "symbols.in_workspace",
+    types.TEXT_DOCUMENT_PREPARE_RENAME: "rename.prepare",
+    types.TEXT_DOCUMENT_RENAME: "rename.rename",
+}
+_OPTIONS = {
+    types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions([protocol.QUICK_FIX, protocol.FIX_ALL]),
+    types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions(trigger_characters=list('"${/(:| ')),
+}
+
 
 def create() -> LanguageServer:
-    server = LanguageServer("skillhone", "", text_document_sync_kind=types.TextDocumentSyncKind.Full)
+    server = LanguageServer(
+        "skillhone",
+        "",
+        types.TextDocumentSyncKind.Full,
+        protocol_cls=protocol.Protocol,
+        converter_factory=protocol.converter,
+    )
     session = Session(server)
     sync = Sync(session, Publisher(session))
+    notifications = {
+        types.INITIALIZED: Sync.initialized,
+        types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: Sync.folders_changed,
+        types.WORKSPACE_DID_CHANGE_WATCHED_FILES: Sync.files_changed,
+        types.TEXT_DOCUMENT_DID_OPEN: Sync.opened,
+        types.TEXT_DOCUMENT_DID_CHANGE: Sync.changed,
+        types.TEXT_DOCUMENT_DID_SAVE: Sync.saved,
+        types.TEXT_DOCUMENT_DID_CLOSE: Sync.closed,
+    }
+    for method, follow in notifications.items():
+        server.feature(method)(partial(follow, sync))
+    for method, name in REQUESTS.items():
+        server.feature(method, _OPTIONS.get(method))(partial(_call, name, session))
 
-    def on(method: str, handler: Callable[..., Any], *bound: object, options: object = None) -> None:
-        server.feature(method, options)(partial(handler, *bound))
+    @server.command(protocol.MAKE_EXECUTABLE)
+    def make_executable(path: str, script: str) -> None:
+        _call("actions.make_executable", sync, path, script)
 
-    on(types.INITIALIZED, sync.initialized)
-    on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, sync.folders_changed)
-    on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, sync.files_changed)
-    on(types.TEXT_DOCUMENT_DID_OPEN, sync.opened)
-    on(types.TEXT_DOCUMENT_DID_CHANGE, sync.changed)
-    on(types.TEXT_DOCUMENT_DID_SAVE, sync.saved)
-    on(types.TEXT_DOCUMENT_DID_CLOSE, sync.closed)
-
-    on(types.TEXT_DOCUMENT_CODE_ACTION, actions.code_actions, session, options=actions.OPTIONS)
-    on(types.TEXT_DOCUMENT_COMPLETION, completion.complete, session, options=completion.OPTIONS)
-    on(types.TEXT_DOCUMENT_HOVER, hover.hover, session)
-    on(types.TEXT_DOCUMENT_DEFINITION, navigation.definition, session)
-    on(types.TEXT_DOCUMENT_REFERENCES, navigation.references, session)
-    on(types.TEXT_DOCUMENT_DOCUMENT_LINK, navigation.document_links, session)
-    on(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, symbols.in_document, session)
-    on(types.WORKSPACE_SYMBOL, symbols.in_workspace, session)
-    on(types.TEXT_DOCUMENT_PREPARE_RENAME, rename.prepare, session)
-    on(types.TEXT_DOCUMENT_RENAME, rename.rename, session)
-    server.command(actions.MAKE_EXECUTABLE)(partial(actions.make_executable, sync))
     return server
+
+
+def _call(name: str, *arguments: Any) -> Any:
+    module, function = name.split(".")
+    return getattr(importlib.import_module(f"skillhone.server.{module}"), function)(*arguments)

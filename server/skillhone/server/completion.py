@@ -14,7 +14,6 @@ from skillhone.server.cursor import Cursor
 from skillhone.server.session import Session, Spot
 from skillhone.server.shapes import child, cursor_in, member, shape_at
 
-OPTIONS = types.CompletionOptions(trigger_characters=['"', "$", "{", "/", "(", ":", "|", " "])
 _EMPTY_JSON = {"string": '"$1"', "list": "[$1]", "object": "{$1}"}
 _REST_OF_WORD = re.compile(r"[\w.:-]*+")
 

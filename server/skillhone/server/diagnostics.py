@@ -10,9 +10,9 @@ from skillhone.claude.errors import SkillhoneError
 from skillhone.lint.findings import Finding
 from skillhone.server import rule_pages
 from skillhone.server.folder import Folder
+from skillhone.server.protocol import SOURCE
 from skillhone.server.session import Session
 
-SOURCE = "skillhone"
 # Other files wait for this much quiet, and are then checked a slice at a time. In seconds.
 _QUIET = 0.05
 _SLICE = 0.002

@@ -53,7 +53,8 @@ class Folder:
         if file := self.workspace.file(path):
             return not text or text != "\ufeff" * file.document.bom + file.document.text
         # A file becomes ours when it is new, or when it gains frontmatter.
-        return text is not None and Workspace(self.root, {path: text}).file(path) is not None
+        probe = Workspace(self.root, self.workspace.files.overlay | {path: text})
+        return text is not None and probe.file(path) is not None
 
 
 def as_saved(path: str, text: str) -> str | None:

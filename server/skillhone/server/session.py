@@ -133,10 +133,12 @@ class Session:
         if not file:
             return False
         marketplaces = workspace.marketplaces(file.folder)
-        if file.scope.kind == "project" or (file.scope.kind == "plugin" and not marketplaces):
-            self.add_folder(file.scope.root)
+        if marketplaces and (file.scope.kind == "plugin" or file.kind == "marketplace"):
+            self.add_folder(marketplaces[0].root)
+        elif file.scope.kind == "loose":
+            self.add_folder(file.folder, walks=False)
         else:
-            self.add_folder(marketplaces[0].root if marketplaces else file.folder, walks=bool(marketplaces))
+            self.add_folder(file.scope.root)
         return True
 
     def release(self) -> bool:

@@ -1,0 +1,180 @@
+"""The language server's start-up, latency and memory. Run as `python -m benchmarks.server [PATH...]`.
+
+Each PATH is a repository of skills. The client here speaks raw JSON, so that its own cost is small.
+"""
+
+import json
+import os
+import queue
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import pytest_lsp
+from lsprotocol.converters import get_converter
+
+from benchmarks.common import generate_marketplace, print_table, time_once, verdict
+from skillhone.claude.workspace import Workspace
+from support.sandbox import SKILLHONE
+
+PUBLISH = "textDocument/publishDiagnostics"
+CAPABILITIES = get_converter().unstructure(pytest_lsp.client_capabilities("visual-studio-code"))
+
+
+class Client:
+    """Starts a server on a folder and opens one file, as an editor does."""
+
+    def __init__(self, root, path, text):
+        self.uri, self.text, self.version = Path(path).as_uri(), text, 0
+        self.inbox = queue.SimpleQueue()
+        start = time.perf_counter()
+        self.process = subprocess.Popen([SKILLHONE, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        threading.Thread(target=self._read, daemon=True).start()
+        self.request("initialize", {"rootUri": root.as_uri(), "capabilities": CAPABILITIES})
+        self.send("initialized", {})
+        document = {"uri": self.uri, "languageId": "markdown", "version": 0, "text": text}
+        self.send("textDocument/didOpen", {"textDocument": document})
+        self._await_diagnostics()
+        self.first_diagnostic = time.perf_counter() - start
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.stdin.close()
+        self.process.wait()
+
+    def send(self, method, params, **more):
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.process.stdin.flush()
+
+    def request(self, method, params):
+        self.send(method, params, id=1)
+        return self._await(lambda message: message.get("id") == 1)["result"]
+
+    def ask(self, method, line, character):
+        position = {"line": line, "character": character}
+        assert self.request(
+            f"textDocument/{method}", {"textDocument": {"uri": self.uri}, "position": position}
+        )
+
+    def edit(self, word):
+        """Types after the first `word`."""
+        self.version += 1
+        change = {"text": self.text.replace(word, f"{word} {self.version}", 1)}
+        document = {"uri": self.uri, "version": self.version}
+        self.send("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
+        self._await_diagnostics()
+
+    def settle(self):
+        """Waits until the closed files have been checked."""
+        while True:
+            before = self._usage("time")
+            time.sleep(1.5)
+            if self._usage("time") == before and self.inbox.empty():
+                return
+            while not self.inbox.empty():
+                self.inbox.get()
+
+    def megabytes(self):
+        return int(self._usage("rss")) / 1000
+
+    def _usage(self, column):
+        return subprocess.check_output(["ps", "-o", f"{column}=", "-p", str(self.process.pid)])
+
+    def _await_diagnostics(self):
+        wanted = {"uri": self.uri, "version": self.version}.items()
+        self._await(lambda message: message.get("method") == PUBLISH and wanted <= message["params"].items())
+
+    def _await(self, is_it):
+        while not is_it(message := self.inbox.get(timeout=120)):
+            pass
+        return message
+
+    def _read(self):
+        stream = self.process.stdout
+        while header := stream.readline():
+            while stream.readline().strip():
+                pass
+            self.inbox.put(json.loads(stream.read(int(header.split(b":")[1]))))
+
+
+def p95_ms(action, times=300):
+    seconds = []
+    for _ in range(times):
+        start = time.perf_counter()
+        action()
+        seconds.append(time.perf_counter() - start)
+    return 1000 * statistics.quantiles(seconds, n=20)[-1]
+
+
+def subject(root):
+    """The worst case, a skill with the most neighbours, filled to 300 lines with the repository's prose."""
+    skills = Workspace(root).skills
+    path = max(skills, key=lambda skill: len(skill.scope.components)).path
+    body = [line for skill in skills[:50] for line in skill.body.splitlines()][:293]
+    head = ["---", f"name: {Path(path).parent.name}", "description: Sorts the mail. Use when asked."]
+    return len(skills), path, "\n".join([*head, "allowed-tools: Read", "---", "", "Begin here", *body])
+
+
+def edits(client):
+    """In the description, which the rules across files depend on, and in the body."""
+    return max(p95_ms(lambda word=word: client.edit(word)) for word in ("Sorts the mail", "Begin here"))
+
+
+def measure(root, scratch):
+    skills, path, text = subject(root)
+    starts, imports = [], []
+    for _ in range(9):
+        imports.append(time_once([sys.executable, "-c", "import pygls.lsp.server"]).wall)
+        with Client(root, path, text) as client:
+            starts.append(client.first_diagnostic)
+    start, floor = statistics.median(starts), statistics.median(imports)
+
+    with Client(root, path, text) as client:
+        client.settle()
+        edit = edits(client)
+        completion = max(p95_ms(lambda at=at: client.ask("completion", 3, at)) for at in (0, 15))
+        hover = p95_ms(lambda: client.ask("hover", 2, 15))
+        before = client.megabytes()
+        p95_ms(lambda: client.edit("Sorts the mail"), 10_000)
+        after = client.megabytes()
+
+    for copy in range(10):
+        shutil.copytree(root, scratch / f"copy-{copy}", symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    with Client(scratch, scratch / "copy-0" / os.path.relpath(path, root), text) as client:
+        client.settle()
+        large = edits(client)
+
+    print(f"{root.name}, {skills} skills\n")
+    first = f"{start * 1000:.0f} ms, {start / floor:.2f}x"
+    rows = [
+        ("First diagnostic", first, f"1.3x importing pygls ({floor * 1000:.0f} ms)", start <= 1.3 * floor),
+        ("Edit to diagnostics, p95", f"{edit:.1f} ms", "5 ms", edit < 5),
+        ("Completion, p95", f"{completion:.1f} ms", "10 ms", completion < 10),
+        ("Hover, p95", f"{hover:.1f} ms", "10 ms", hover < 10),
+        ("Memory", f"{after:.0f} MB", "200 MB", after < 200),
+        ("Growth over 10,000 edits", f"{after - before:+.1f} MB", "under 1 MB", after - before < 1),
+        ("Edit in ten copies, p95", f"{large:.1f} ms, {large / edit:.2f}x", "2x", large <= 2 * edit),
+    ]
+    print_table(("Measure", "Result", "Target", ""), [(*row, verdict(met)) for *row, met in rows])
+
+
+def main():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    for argument in sys.argv[1:] or [None]:
+        with tempfile.TemporaryDirectory() as name:
+            scratch = Path(name).resolve()
+            os.environ["SKILLHONE_CACHE_DIR"] = str(scratch / "cache")
+            root = Path(argument).resolve() if argument else generate_marketplace(scratch / "generated", 883)
+            measure(root, scratch / "large")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from support import sandbox, vscode
+from support.editor_files import DEPLOY, PROJECT, REVIEWER, SETTINGS, SURVEY, agent, skill
+
+FAULTS = {
+    DEPLOY: skill("deploy", more="model: sonet\n"),
+    REVIEWER: agent("reviewer", "tools: Read, Gerp\nskills: [deploy]\n"),
+    SETTINGS: json.dumps({"hooks": {"PreTooluse": []}}, indent=2),
+}
+
+
+@pytest.fixture(scope="module")
+def vsix(tmp_path_factory):
+    return vscode.package(tmp_path_factory.mktemp("vsix"))
+
+
+def hover(code, line, column):
+    code.go_to(line, column)
+    code.keyboard.press("Control+K")
+    code.keyboard.press("Control+I")
+    return code.editor.locator(".monaco-hover:visible")
+
+
+def test_a_working_session(vsix, project, home):
+    sandbox.write(project, PROJECT | FAULTS)
+    with vscode.start(vsix, home) as code:
+        code.open_folder(project)
+        expect(code.status).to_have_attribute("aria-label", re.compile("Running"))
+
+        # VS Code has squiggles of its own for these files, so look at who made each one.
+        for path, line, column in [(DEPLOY, 4, 10), (SETTINGS, 3, 8), (REVIEWER, 4, 15)]:
+            code.open(path)
+            expect(code.squiggles().first).to_be_attached()
+            expect(hover(code, line, column)).to_contain_text("skillhone(")
+
+        code.editor.locator(".monaco-hover:visible a", has_text="tool-unknown").click()
+        expect(code.editor).to_contain_text("# tool-unknown")
+
+        code.open(REVIEWER)
+        code.go_to(4, 15)
+        code.keyboard.press("Control+.")
+        code.choose(".action-widget", "Grep")
+        expect(code.editor).to_contain_text("tools: Read, Grep")
+        expect(code.squiggles()).to_have_count(0)
+
+        code.keyboard.press("End")
+        code.keyboard.type("\npermissionM")
+        code.choose(".suggest-widget", "permissionMode")
+        code.keyboard.type("acceptE")
+        code.choose(".suggest-widget", "acceptEdits")
+        expect(code.editor).to_contain_text("permissionMode: acceptEdits")
+        code.keyboard.press("Control+S")
+
+        code.open(DEPLOY)
+        code.go_to(2, 9)
+        code.keyboard.press("F2")
+        code.page.locator(".rename-box input").fill("ship")
+        code.keyboard.press("Enter")
+        renamed = project / ".claude/skills/ship/SKILL.md"
+        expect(code.editor).to_contain_text("name: ship")
+        code.command("File: Save All Files")
+        vscode.wait_for(lambda: renamed.exists() and "name: ship" in renamed.read_text())
+        vscode.wait_for(lambda: "skills: [ship]" in (project / REVIEWER).read_text())
+        vscode.wait_for(lambda: "We deploy on Fridays, with /ship." in (project / SURVEY).read_text())
+
+        code.command("skillhone: Restart Server")
+        code.open(REVIEWER)
+        expect(code.status).to_have_attribute("aria-label", re.compile("Running"))
+        expect(code.squiggles()).to_have_count(0)
+        renamed.unlink()
+        expect(code.squiggles()).to_have_count(1)
+        code.command("skillhone: Show Log")
+        expect(code.page.locator(".part.panel")).to_contain_text("Starting")
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_the_workspace_chooses_the_program_only_if_it_is_trusted(vsix, project, home, trusted):
+    ran = home / "ran"
+    program = f'#!/bin/sh\ntouch "{ran}"\nexec "{sandbox.SKILLHONE}" "$@"\n'
+    sandbox.write(project, PROJECT | FAULTS | {".venv/bin/skillhone": program})
+    if not trusted:
+        setting = {"skillhone.path": str(project / ".venv/bin/skillhone")}
+        sandbox.write(project, {".vscode/settings.json": json.dumps(setting)})
+    # As when the editor is started from a shell in which the workspace's environment is active.
+    path = f"{project}/.venv/bin:" * (not trusted) + sandbox.clean_env(home)["PATH"]
+    with vscode.start(vsix, home, trusted=trusted, PATH=path) as code:
+        code.open_folder(project)
+        code.open(REVIEWER)
+        expect(code.status).to_have_attribute("aria-label", re.compile("Running"))
+        expect(code.squiggles().first).to_be_attached()
+        assert ran.exists() == trusted
+
+
+def test_without_the_program_it_says_how_to_install_it(vsix, project, home):
+    sandbox.write(project, PROJECT)
+    with vscode.start(vsix, home, PATH="/usr/bin:/bin") as code:
+        code.open_folder(project)
+        expect(code.notifications).to_contain_text("uv tool install")
