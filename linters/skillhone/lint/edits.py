@@ -22,9 +22,12 @@ def set_value(document: Document, keys: KeyPath, value: Any, title: str, *, safe
     if keys not in document.places:
         return None
     start = document.span(keys).start
-    written = document.source(keys).rstrip()
+    end = start + len(document.source(keys).rstrip())
+    key = document.places[keys].key
+    if key and document.syntax != "json" and document.text[key.end : start].strip() == ":":
+        start = key.end + 1  # A list may start at its key's own indent, where a scalar may not.
     space = " " if document.syntax != "json" and document.text[start - 1] == ":" else ""
-    return Fix(title, (Edit(Span(start, start + len(written)), space + literal(document, value)),), safe)
+    return Fix(title, (Edit(Span(start, end), space + literal(document, value)),), safe)
 
 
 def rename_key(document: Document, keys: KeyPath, name: str, *, safe: bool = False) -> Fix | None:

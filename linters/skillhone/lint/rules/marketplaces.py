@@ -1,13 +1,14 @@
 """marketplace.json."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from skillhone.claude.components import File
+from skillhone.claude.document import Document
 from skillhone.claude.files import is_inside, relative, resolve
-from skillhone.claude.known.plugins import MARKETPLACE, OFFICIAL_MARKETPLACES, RESERVED_MARKETPLACES
-from skillhone.claude.plugins import Marketplace, Plugin
-from skillhone.claude.schema import mismatches
+from skillhone.claude.known.plugins import ENTRY, MARKETPLACE, OFFICIAL_MARKETPLACES
+from skillhone.claude.plugins import Marketplace, Plugin, is_reserved, plugin_mismatches
+from skillhone.claude.schema import Mismatch, mismatches
 from skillhone.lint import edits
 from skillhone.lint.component_paths import path_problems
 from skillhone.lint.config import Config
@@ -47,27 +48,28 @@ def marketplace_invalid(catalog: File, config: Config) -> Iterator[Problem]:
     Good: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": []}
     """
-    document = catalog.document
-    found = list(mismatches(MARKETPLACE, document.data))
-    slips = {
-        (*each.keys[:-1], meant): each
-        for each in found
-        if each.kind == "unknown" and (meant := meant_key(each))
-    }
-    for mismatch in found:
-        consequence = (
-            _CANNOT_INSTALL if mismatch.keys[:1] == ("plugins",) and mismatch.keys[1:] else _CANNOT_ADD
-        )
-        if mismatch.kind != "unknown":
-            yield explain(
-                document,
-                slips.get(mismatch.keys, mismatch) if mismatch.kind == "missing" else mismatch,
-                consequence,
-            )
+    document, entries = catalog.document, catalog.fields.get("plugins")
+    if not isinstance(entries, list):
+        yield from _explained(document, mismatches(MARKETPLACE, document.data), _CANNOT_ADD)
+        return
+    yield from _explained(document, mismatches(MARKETPLACE, {**catalog.fields, "plugins": []}), _CANNOT_ADD)
+    for index, entry in enumerate(entries):
+        yield from _explained(document, plugin_mismatches(ENTRY, entry, ("plugins", index)), _CANNOT_INSTALL)
     name = catalog.fields.get("name")
-    ours = "anthropic" in str(catalog.fields.get("owner")).lower()
-    if name in RESERVED_MARKETPLACES or (name in OFFICIAL_MARKETPLACES and not ours):
+    borrowed = name in OFFICIAL_MARKETPLACES and "anthropic" not in str(catalog.fields.get("owner")).lower()
+    if isinstance(name, str) and (borrowed or is_reserved(name)):
         yield Problem(("name",), f"The name {code(name)} is reserved. {_CANNOT_ADD} Choose another.")
+
+
+def _explained(document: Document, found: Iterable[Mismatch], consequence: str) -> Iterator[Problem]:
+    """Unknown keys are harmless, unless one is a slip for a key that is missing."""
+    every = list(found)
+    slips = {(*each.keys[:-1], meant_key(each)): each for each in every if each.kind == "unknown"}
+    for each in every:
+        if each.kind != "unknown":
+            yield explain(
+                document, slips.get(each.keys, each) if each.kind == "missing" else each, consequence
+            )
 
 
 @rule("marketplace-source", "error", on="marketplace")

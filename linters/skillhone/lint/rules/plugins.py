@@ -69,7 +69,7 @@ def plugin_path(manifest: File, config: Config) -> Iterator[Problem]:
     return (problem for problem in path_problems(plugin, manifest.document, ()) if problem.at not in rejected)
 
 
-@rule("plugin-dependency", "warning", on="plugin", keys="dependencies")
+@rule("plugin-dependency", "error", on="plugin", keys="dependencies")
 def plugin_dependency(manifest: File, config: Config) -> Iterator[Problem]:
     """A plugin depends on one that its marketplace does not list.
 
