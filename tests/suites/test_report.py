@@ -65,6 +65,12 @@ def test_a_case_without_runs_is_no_pass():
     assert (first_row(data)[0], report_of(data).status) == ("not-run", 2)
 
 
+def test_wide_characters_keep_the_columns():
+    data = sample("full")
+    data["cases"][0]["name"] = "発表"
+    assert text_of(data).splitlines()[1].startswith("notes   発表" + " " * 9 + "1")
+
+
 def test_a_run_of_one_arm():
     data = sample("one-arm-failing")
     assert first_row(data)[1:3] == ["-", "-"]
