@@ -2,12 +2,17 @@
 
 import os
 import re
+import unicodedata
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from skillhone.claude import listing
 from skillhone.claude.document import Document, as_text
-from skillhone.claude.schema import is_on
+from skillhone.claude.js_text import SPACES, head, length, trim
+from skillhone.claude.known.builtins import IRREPLACEABLE_SKILLS
+from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS, WITHOUT_EFFECT
+from skillhone.claude.schema import departure, is_on
+from skillhone.claude.tool_lists import strings
 
 if TYPE_CHECKING:
     from skillhone.claude.scopes import Scope
@@ -49,6 +54,15 @@ class File:
         data = self.document.data
         return data if isinstance(data, dict) else {}
 
+    @property
+    def breaks_guard(self) -> bool:
+        """Whether a hook that could block something is invalid, which costs far more than that hook."""
+        if self.kind != "hooks" and "hooks" not in self.fields:
+            return False
+        from skillhone.claude.hooks import breaks_guard
+
+        return breaks_guard(self)
+
     def refresh(self) -> None:
         forget_cached(self)
 
@@ -60,6 +74,9 @@ class Component(File):
         super().__init__(path, kind, scope, misplaced)
         # The name that the path gives it: `deploy`, or `git:push` for commands/git/push.md.
         self.stem = stem
+        # Set by a plugin: for a skill folder that it names directly, and from a map under `commands`.
+        self.names_itself = False
+        self.given_description: str | None = None
 
     @property
     def in_plugin(self) -> bool:
@@ -68,7 +85,7 @@ class Component(File):
     @property
     def is_skill_file(self) -> bool:
         """A SKILL.md under commands/ is a command that has a folder of its own, too."""
-        return self.kind == "skill" or os.path.basename(self.path) == "SKILL.md"
+        return self.kind == "skill" or os.path.basename(self.path).lower() == "skill.md"
 
     @property
     def body(self) -> str:
@@ -83,11 +100,16 @@ class Component(File):
     def name(self) -> str:
         """The name that it loads under, without its plugin's prefix."""
         if self.kind == "agent" and self.declared_name:
-            folders = self.stem[: self.stem.rfind(":") + 1] if self.in_plugin else ""
-            return folders + self.declared_name
+            return self._namespace + self.declared_name
         if self.kind == "skill" and self.in_plugin:
-            return re.sub(r"[^a-zA-Z0-9_-]", "-", self.stem)
+            name = (self.names_itself and self.declared_name) or self.stem
+            return re.sub(r"[^a-zA-Z0-9_-]", "-", name.removeprefix(self.scope.prefix))
         return self.stem
+
+    @property
+    def _namespace(self) -> str:
+        """The subfolders, which in a plugin stand before `name` too."""
+        return self.stem[: self.stem.rfind(":") + 1] if self.in_plugin and self.kind != "skill" else ""
 
     @cached_property
     def qualified_name(self) -> str:
@@ -96,17 +118,23 @@ class Component(File):
     @cached_property
     def alias(self) -> str | None:
         """A second name from `name`, for the slash menu. It yields to another skill's real name."""
-        ignored = self.kind == "agent" or (self.kind == "command" and not self.in_plugin)
-        return None if ignored or self.declared_name == self.name else self.declared_name
+        if self.kind == "agent" or (self.kind == "command" and not self.in_plugin):
+            return None
+        if not self.declared_name or not re.fullmatch(r"[\w.:-]+", self.declared_name):
+            return None
+        if self.in_plugin and self.declared_name.startswith(self.scope.prefix):
+            return None
+        alias = self._namespace + self.declared_name
+        return None if alias == self.name else alias
 
     @cached_property
     def declared_description(self) -> str | None:
         value = self.fields.get("description")
-        if self.kind == "agent" and not self.in_plugin:
-            return value.replace("\\n", "\n") if value and isinstance(value, str) else None
-        if value is None and self.kind == "agent":
-            value = self.fields.get("when_to_use")
-        return None if value is None or isinstance(value, list | dict) else as_text(value).strip() or None
+        if self.kind != "agent":
+            return self.given_description or _scalar(value)
+        if self.in_plugin:
+            return _scalar(value) or _scalar(self.fields.get("when_to_use", self.fields.get("when-to-use")))
+        return value.replace("\\n", "\n") if value and isinstance(value, str) else None
 
     @cached_property
     def description(self) -> str:
@@ -115,11 +143,11 @@ class Component(File):
             return self.declared_description
         if self.kind == "agent":
             return f"Agent from {self.scope.name} plugin" if self.in_plugin else ""
-        first = re.match(r"\s*+(?:#++[ \t]++)?(.+)", self.body)
-        if not first:
+        line = trim(self.body.lstrip(SPACES).partition("\n")[0])
+        if not line:
             return "Skill" if self.kind == "skill" else "Custom command"
-        line = first[1].strip()
-        return line if len(line) <= 100 else line[:97] + "..."
+        line = re.sub(r"^#+\s+", "", line)
+        return line if length(line) <= 100 else head(line, 97) + "..."
 
     @property
     def model_invocable(self) -> bool:
@@ -129,22 +157,62 @@ class Component(File):
     def user_invocable(self) -> bool:
         return is_on(self.fields.get("user-invocable", True))
 
+    @property
+    def conditional(self) -> bool:
+        """Whether it waits until Claude reads a file that matches its `paths`."""
+        if self.kind != "skill" or self.in_plugin:
+            return False
+        globs = (glob for _, text in strings(self.document, "paths") for glob in text.split(","))
+        return any(trim(glob).removesuffix("/**") not in ("", "**") for glob in globs)
+
+    @property
+    def fields_in_effect(self) -> dict[str, Any]:
+        """The fields that Claude Code knows, accepts and applies in a file of this kind and place."""
+        ignored = {*WITHOUT_EFFECT}
+        if self.kind == "agent":
+            ignored.update(IGNORED_IN_PLUGIN_AGENTS if self.in_plugin else ["when_to_use"])
+        else:
+            ignored.update([] if self.fields.get("context") == "fork" else ["agent", "background"])
+            ignored.update([] if self.conditional else ["paths"])
+            ignored.update(["name"] if self.kind == "command" and not self.in_plugin else [])
+            ignored.update(["hooks", "allowed-tools"] if self.breaks_guard else [])
+        shapes = FRONTMATTER[self.kind].fields
+        # A flag is always read: anything but a word for true turns it off.
+        return {
+            key: is_on(value) if shapes[key].types == "flag" else value
+            for key, value in self.fields.items()
+            if key in shapes and key not in ignored
+            if shapes[key].types == "flag" or not departure(shapes[key], value)
+        }
+
+    @property
+    def unsafe_name(self) -> str | None:
+        """Why Claude Code will not put its name before the model."""
+        name = self.qualified_name
+        safe = name.isprintable() and name == name.strip() and "<" not in name and ">" not in name
+        return None if safe else "its name holds `<`, `>`, an invisible character or an outer space"
+
     @cached_property
     def defect(self) -> str | None:
         """Why this file does not load, whatever the files around it."""
         fault = self.document.fault
         if fault and fault.cause == "unreadable":
             return fault.message
-        if self.misplaced or self.kind != "agent" or self.in_plugin:
+        if self.misplaced or (self.kind == "agent" and self.in_plugin):
             return self.misplaced
+        if self.kind != "agent":
+            yields = self.qualified_name in IRREPLACEABLE_SKILLS
+            return "a built-in skill has the same name" if yields else self.unsafe_name
         name = self.fields.get("name")
         if fault:
             return "its frontmatter does not parse"
         if not name:
             return "it has no `name`"
-        if not isinstance(name, str) or ":" in name or name.startswith("-"):
+        if not isinstance(name, str) or ":" in unicodedata.normalize("NFKC", name) or name.startswith("-"):
             return "its `name` is not text, starts with `-` or holds `:`"
-        return None if self.declared_description else "it has no `description` text"
+        if not self.declared_description:
+            return "it has no `description` text"
+        return "a hook for a guard event in it is invalid" if self.breaks_guard else None
 
     @property
     def obstacle(self) -> str | None:
@@ -166,7 +234,7 @@ class Component(File):
     @cached_property
     def unlisted(self) -> str | None:
         """Why the model is not told of it, although it loads."""
-        return None if self.kind == "agent" else listing.why_unlisted(self)
+        return listing.why_unlisted(self)
 
     @property
     def listing(self) -> str | None:
@@ -177,6 +245,10 @@ class Component(File):
     def outline(self) -> tuple[object, ...]:
         """All that a reference from another file depends on."""
         return (self.name, self.alias, self.defect, self.model_invocable)
+
+
+def _scalar(value: Any) -> str | None:
+    return None if value is None or isinstance(value, list | dict) else trim(as_text(value)) or None
 
 
 def forget_cached(holder: object) -> None:

@@ -1,4 +1,4 @@
-"""Claude Code's frontmatter parser: strict YAML first, then one lenient retry."""
+"""Claude Code's frontmatter parser: strict YAML first, then lenient retries."""
 
 import bisect
 import re
@@ -7,8 +7,10 @@ from skillhone.claude import yaml_text
 from skillhone.claude.document import Document, Fault, Span
 
 _OPENING = re.compile(r"---[^\S\n]*\n")
-_RETRIED = r"(?m)^(?:(?P<tabs>\t+)|[a-zA-Z_-]++:[ \t]++(?P<value>[^\r\n]+))"
+_RETRIED = r"(?m)^(?:(?P<tabs>\t+)|[a-zA-Z_-]++:[ \t]++(?P<value>[^\r\n\u2028\u2029]++)(?=(?P<cr>\r?)$))"
 _NEEDS_QUOTES = r"[{}\[\]*&#!|>%@`]|: "
+# What may have been meant as YAML: a comment, an anchor, an alias, a block, a tag or an open bracket.
+_LIKE_SYNTAX = r"""(?a)\s#|^(["'&|>!]|\*[\w-]++(\s|$)|\[(?!.*\]\s*+$)|\{(?!.*\}))"""
 
 
 def parse_markdown(path: str, text: str) -> Document:
@@ -24,11 +26,21 @@ def parse_markdown(path: str, text: str) -> Document:
     document.frontmatter = Span(start, end)
     document.body_start = end + 3
     block = text[start:end]
-    yaml_text.load_into(document, block, lambda offset: start + offset)
+    yaml_text.load_into(document, block, lambda offset: start + offset, split_crlf=True)
     if document.fault and document.fault.cause == "syntax":
         first_fault = document.fault
-        retry = _Retry(block)
-        yaml_text.load_into(document, retry.text, lambda offset: start + retry.original(offset))
+        retry = _Retry(block, quote_crlf=False)
+        yaml_text.load_into(
+            document, retry.text, lambda offset: start + retry.original(offset), split_crlf=True
+        )
+        if document.fault and "\r" in block:
+            last = _Retry(block, quote_crlf=True)
+            yaml_text.load_into(document, last.text, lambda offset: start + last.original(offset))
+            # Claude Code is stricter with CRLF: it gives up rather than quote what looks like syntax.
+            if not document.fault and any(map(_looks_like_syntax, last.quoted)):
+                document.data, document.duplicates, document.locate = None, [], dict
+                hint = " (Claude Code would forgive this with LF line endings, but not with CRLF)"
+                document.fault = first_fault = first_fault._replace(message=first_fault.message + hint)
         document.rescued = document.fault is None
         document.fault = document.fault and first_fault
     if document.data is not None and not isinstance(document.data, dict):
@@ -40,7 +52,9 @@ def parse_markdown(path: str, text: str) -> Document:
 class _Retry:
     """The block with risky one-line values quoted and leading tabs turned into spaces."""
 
-    def __init__(self, block: str) -> None:
+    def __init__(self, block: str, quote_crlf: bool) -> None:
+        self.quote_crlf = quote_crlf
+        self.quoted: list[str] = []
         # Pairs of an offset in the new text and the same point in the block.
         self.anchors = [(0, 0)]
         self.text = re.sub(_RETRIED, self._rewrite, block)
@@ -52,9 +66,10 @@ class _Retry:
     def _rewrite(self, line: re.Match[str]) -> str:
         if line["tabs"]:
             rewritten = "  " * len(line[0])
-        elif _is_left_alone(line["value"]):
+        elif (line["cr"] and not self.quote_crlf) or _is_left_alone(line["value"]):
             return line[0]
         else:
+            self.quoted.append(line["value"])
             escaped = line["value"].replace("\\", "\\\\").replace('"', '\\"')
             rewritten = f'{line[0].removesuffix(line["value"])}"{escaped}"'
         new, old = self.anchors[-1]
@@ -65,7 +80,15 @@ class _Retry:
 def _is_left_alone(value: str) -> bool:
     if (value[0] in "\"'" and value[-1] == value[0]) or not re.search(_NEEDS_QUOTES, value):
         return True
+    if value[0] in "\"'":
+        return isinstance(yaml_text.load(value)[0], str)
     return value[0] == "[" and value[-1] == "]" and isinstance(yaml_text.load(value)[0], list)
+
+
+def _looks_like_syntax(value: str) -> bool:
+    if value[0] == "{" and value.rstrip().endswith("}"):
+        return isinstance(yaml_text.load(value)[0], dict)
+    return bool(re.search(_LIKE_SYNTAX, value))
 
 
 def _broken_fence(text: str, opened: bool) -> Fault | None:

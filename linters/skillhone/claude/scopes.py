@@ -1,13 +1,14 @@
 """A scope is a set of files that load together. Here: a project's `.claude`, and loose folders."""
 
 import os
-import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillhone.claude.components import Component, File, forget_cached
 from skillhone.claude.files import relative
+from skillhone.claude.js_text import alphabetical
+from skillhone.claude.known.builtins import BUILTIN_COMMANDS, BUILTIN_SKILLS
 
 if TYPE_CHECKING:
     from skillhone.claude.workspace import Workspace
@@ -55,10 +56,23 @@ class Scope:
     def winners(self) -> dict[tuple[bool, str], Component]:
         """Who holds each name. Agents (True) have names of their own; skills and commands share theirs."""
         winners: dict[tuple[bool, str], Component] = {}
-        for component in sorted(self.components, key=lambda each: each.kind != "skill"):
-            if not component.defect:
-                winners.setdefault((component.kind == "agent", component.name), component)
+        for component in self.components:
+            key = (component.kind == "agent", component.name)
+            # The first one wins, except among a project's agents.
+            if not component.defect and (key not in winners or (key[0] and not component.in_plugin)):
+                winners[key] = component
         return winners
+
+    @cached_property
+    def aliases(self) -> dict[str, Component]:
+        """Who holds each second name: the first to ask for it, unless it is somebody's real name."""
+        aliases: dict[str, Component] = {}
+        for skill in self.winners.values():
+            if skill.alias and (False, skill.alias) not in self.winners and not skill.conditional:
+                typed = self.prefix + skill.alias
+                if typed not in BUILTIN_SKILLS and typed not in BUILTIN_COMMANDS:
+                    aliases.setdefault(skill.alias, skill)
+        return aliases
 
     @cached_property
     def _declared(self) -> dict[tuple[bool, str], Component]:
@@ -79,25 +93,33 @@ class Scope:
 
     def _skills_in(self, parent: str) -> Iterator[Component]:
         files = self.workspace.files
-        for name in sorted(files.folder(parent).folders, key=_alphabetical):
+        for name in sorted(files.folder(parent).folders, key=alphabetical):
             folder = parent + os.sep + name
             if "SKILL.md" in files.folder(folder).files:
                 yield Component(folder + os.sep + "SKILL.md", "skill", self, name)
 
     def _markdown_in(self, folder: str, kind: str) -> Iterator[Component]:
+        """By path. Under `commands`, a folder with a SKILL.md is one command."""
         files = self.workspace.files
-        found = []
-        for path in files.below(folder):
-            stem = relative(path, folder).removesuffix(".md")
-            parent, name = os.path.split(path)
-            if not name.endswith(".md"):
+        in_plugin = self.kind == "plugin"
+        paths = [
+            path for path in files.below(folder) if (path.lower() if in_plugin else path).endswith(".md")
+        ]
+        skills = {
+            os.path.dirname(path): path
+            for path in reversed(paths)
+            if kind == "command" and os.path.basename(path).lower() == "skill.md"
+        }
+        for path in sorted(paths):
+            parent = os.path.dirname(path)
+            if skills.get(parent, path) != path:
                 continue
-            if kind == "command" and "SKILL.md" in files.folder(parent).files:
-                if name != "SKILL.md":
-                    continue
-                stem = stem.removesuffix("/SKILL")
-            found.append(Component(path, kind, self, stem.replace("/", ":")))
-        return iter(sorted(found, key=lambda component: _alphabetical(component.stem)))
+            if in_plugin and any(parent.startswith(other + os.sep) for other in skills):
+                continue
+            stem = relative(parent if parent in skills else path.removesuffix(".md"), folder)
+            yield Component(
+                path, kind, self, os.path.basename(folder) if stem == "." else stem.replace("/", ":")
+            )
 
 
 class Project(Scope):
@@ -116,9 +138,12 @@ class Project(Scope):
 
     def discover(self) -> Iterator[File]:
         yield from (
-            skill for skill in self._skills_in(self.root + os.sep + "skills") if skill.stem != "synced"
+            skill
+            for skill in self._skills_in(self.root + os.sep + "skills")
+            if skill.stem.lower() != "synced"
         )
-        yield from self._markdown_in(self.root + os.sep + "commands", "command")
+        commands = self._markdown_in(self.root + os.sep + "commands", "command")
+        yield from sorted(commands, key=lambda command: alphabetical(command.stem))
         yield from self._markdown_in(self.root + os.sep + "agents", "agent")
         for name in ("settings.json", "settings.local.json"):
             if name in self.workspace.files.folder(self.root).files:
@@ -145,7 +170,3 @@ class Loose(Scope):
                     document = files.document(path)
                     if document.frontmatter or document.fault:
                         yield Component(path, self.holds, self, name.removesuffix(".md"))
-
-
-def _alphabetical(name: str) -> str:
-    return unicodedata.normalize("NFD", name).casefold()

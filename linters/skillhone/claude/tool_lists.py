@@ -4,7 +4,15 @@ import re
 from typing import Any, NamedTuple
 
 from skillhone.claude.document import Document, KeyPath
-from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
+from skillhone.claude.js_text import trim
+from skillhone.claude.known.tools import (
+    CORE_TOOLS,
+    FOREGROUND_TOOLS,
+    MAIN_THREAD_TOOLS,
+    NAMED_ONLY_TOOLS,
+    TOOL_ALIASES,
+    TOOLS,
+)
 
 # Commas and spaces separate entries, except in parentheses. Newlines and semicolons do not.
 _ENTRY = re.compile(r"(?:[^ ,(]++|\([^)]*+\)?)++")
@@ -31,12 +39,45 @@ class ToolEntry(NamedTuple):
 
 
 def split_tools(text: str) -> list[str]:
-    return [entry for found in _ENTRY.findall(text) if (entry := found.strip())]
+    return [entry for found in _ENTRY.findall(text) if (entry := trim(found))]
 
 
 def tool_entries(document: Document, key: str) -> list[ToolEntry]:
     """The entries under a top-level key, which holds a string or a list of strings."""
     return [ToolEntry(entry, keys) for keys, text in strings(document, key) for entry in split_tools(text)]
+
+
+def agent_lists(document: Document) -> tuple[list[ToolEntry] | None, list[ToolEntry]]:
+    """What an agent asks for, which is None for everything, and what it refuses."""
+    allowed, denied = tool_entries(document, "tools"), tool_entries(document, "disallowedTools")
+    if any(entry.text == "*" for entry in denied):
+        denied = []
+    named = [entry.text for entry in allowed]
+    if "*" in named or not isinstance(document.data, dict) or "tools" not in document.data:
+        return None, denied
+    if document.data.get("memory") in ("user", "project", "local"):
+        allowed += [ToolEntry(tool, ("memory",)) for tool in ("Write", "Edit", "Read") if tool not in named]
+    return allowed, denied
+
+
+def tools_in_effect(document: Document) -> list[str] | None:
+    """The tools that an agent gets when it is launched; None if the launch is refused for want of any.
+
+    MCP tools and those that depend on the platform or the plan are included only if the agent names them.
+    """
+    allowed, denied = agent_lists(document)
+    gone = {entry.tool for entry in denied}
+    if document.get(("background",)) in (True, "true"):
+        gone.update(FOREGROUND_TOOLS)
+    if allowed is None:
+        gone.update(NAMED_ONLY_TOOLS, ["Monitor"] if "Bash" in gone else [])
+        return [tool for tool in CORE_TOOLS if tool not in gone]
+    tools = [tool for entry in allowed if (tool := entry.tool) and tool not in MAIN_THREAD_TOOLS]
+    if allowed and not tools:
+        return None
+    if "Bash" in tools and "Bash" not in gone:
+        gone.update(["Glob", "Grep"])
+    return [tool for tool in dict.fromkeys(tools) if tool not in gone]
 
 
 def strings(document: Document, key: str) -> list[tuple[KeyPath, str]]:

@@ -1,6 +1,8 @@
 """YAML 1.2 with positions, built from libyaml's events.
 
-Events rather than nodes, because libyaml composes recursively and crashes on deep nesting.
+Events rather than nodes, because libyaml composes recursively and crashes on deep nesting. libyaml reads
+YAML 1.1 and Claude Code's parser 1.2: `_mended` gets libyaml past what only 1.2 allows, and `check_layout`
+refuses what only libyaml allows.
 """
 
 import re
@@ -25,12 +27,19 @@ _NUMBER = r"[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]++)?|0x[0-9
 # libyaml reads YAML 1.1, which breaks lines at these or refuses them. It gets private-use twins instead.
 _AWKWARD = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF]
 _HIDE = {code: 0x100000 + index for index, code in enumerate(_AWKWARD)}
-_REVEAL = {twin: code for code, twin in _HIDE.items()}
+# These stand for a tab or a colon that libyaml refused, and for nothing at all.
+_TAB, _COLON, _PADDING = "\U00100100", "\U00100101", "\U00100102"
+_REVEAL = {twin: chr(code) for code, twin in _HIDE.items()}
+_REVEAL |= {ord(_TAB): "\t", ord(_COLON): ":", ord(_PADDING): ""}
+# Each mending costs another pass, so all passes together may read only this many characters.
+_MAX_REREAD = 200_000
 
 
 class _Refused(Exception):
-    def __init__(self, cause: str, message: str, event: Any) -> None:
-        self.fault = Fault(cause, message, Span(event.start_mark.index, event.end_mark.index))
+    def __init__(self, cause: str, message: str, at: Any) -> None:
+        """`at` is an event or an offset."""
+        span = Span(at, at + 1) if isinstance(at, int) else Span(at.start_mark.index, at.end_mark.index)
+        self.fault = Fault(cause, message, span)
 
 
 def parse_yaml(path: str, text: str) -> Document:
@@ -45,11 +54,15 @@ def load(source: str) -> tuple[Any, Fault | None]:
     return document.data, document.fault
 
 
-def load_into(document: Document, source: str, to_offset: Callable[[int], int]) -> None:
-    """Set the document's data or its fault. `to_offset` maps offsets in `source` to its text."""
+def load_into(
+    document: Document, source: str, to_offset: Callable[[int], int], split_crlf: bool = False
+) -> None:
+    """Set the document's data or its fault. `to_offset` maps offsets in `source` to its text.
+
+    With `split_crlf`, a CRLF between quotes stays a line break instead of folding, as in Claude Code.
+    """
     try:
-        builder = _Builder(source)
-        document.data = builder.document()
+        builder, document.data = _build(source, split_crlf)
     except _Refused as refused:
         fault = refused.fault
     except yaml.MarkedYAMLError as error:
@@ -66,12 +79,51 @@ def load_into(document: Document, source: str, to_offset: Callable[[int], int]) 
     document.fault = fault._replace(span=Span(start, end))
 
 
+def _build(source: str, split_crlf: bool) -> tuple["_Builder", Any]:
+    hidden = not source.replace("\n", "").isprintable()
+    source = source.translate(_HIDE) if hidden else source
+    reread = 0
+    while True:
+        try:
+            builder = _Builder(source, hidden, split_crlf)
+            return builder, builder.document()
+        except yaml.scanner.ScannerError as error:
+            reread += len(source)
+            mended = _mended(source, error)
+            if mended == source or reread > _MAX_REREAD:
+                raise
+            source, hidden = mended, True
+
+
+def _mended(source: str, error: yaml.MarkedYAMLError) -> str:
+    """Text of the same length without the obstacle, if YAML 1.2 allows what libyaml stopped at."""
+    at = error.problem_mark.index if error.problem_mark else 0
+    new = ""
+    if source.startswith("\t", at):
+        before = source[source.rfind("\n", 0, at) + 1 : at]
+        after = source[at:].lstrip(" \t")[:1]
+        if before and error.context == "while scanning a block scalar":
+            new = _TAB
+        elif before or after in "\r\n":
+            new = " "
+        elif after == "#":
+            new = "#"
+    elif error.problem == "found unexpected ':'":
+        new = _COLON
+    elif pair := re.match(r"(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", source[at - 2 : at + 10]):
+        at -= 2
+        new = f"\\U{ord(bytes.fromhex(pair[1] + pair[2]).decode('utf-16-be')):08x}{_PADDING * 2}"
+    return source[:at] + new + source[at + len(new) :]
+
+
 class _Builder:
-    def __init__(self, source: str) -> None:
-        self.hidden = not source.replace("\n", "").isprintable()
-        self.next: Callable[[], Any] = yaml.CBaseLoader(
-            source.translate(_HIDE) if self.hidden else source
-        ).get_event
+    def __init__(self, source: str, hidden: bool, split_crlf: bool) -> None:
+        self.source = source
+        self.hidden = hidden
+        self.split_crlf = split_crlf
+        self.next: Callable[[], Any] = yaml.CBaseLoader(source).get_event
+        # The column of the keys or dashes around the current value. None inside brackets.
+        self.indent: int | None = -1
         self.duplicates: list[KeyPath] = []
         # For each key path: the event of its key, and the first and last events of its value.
         self.events: dict[KeyPath, tuple[Any, Any, Any]] = {}
@@ -113,16 +165,19 @@ class _Builder:
         elif len(keys) >= MAX_DEPTH:
             raise _Refused("limit", f"it is nested more than {MAX_DEPTH} levels deep", event)
         else:
-            value = (
-                self.mapping(event, keys) if kind is yaml.MappingStartEvent else self.sequence(event, keys)
-            )
+            value = self.collection(event, keys)
         if event.anchor and kind is not yaml.AliasEvent:
             self.anchors[event.anchor] = (value, self.values - values, self.characters - characters)
         self.events[keys] = (key_event, event, self.last)
         return value
 
     def scalar(self, event: Any) -> Any:
-        text = event.value.translate(_REVEAL) if self.hidden else event.value
+        text = event.value
+        if event.style in ("'", '"'):
+            written = self.check_layout(event, event)
+            if "\r" in written and self.split_crlf:
+                text = yaml.load(re.sub(r"\r\n((?:[ \t]*+\r\n)*+)", r"\n\n\1", written), yaml.CBaseLoader)
+        text = text.translate(_REVEAL) if self.hidden else text
         self.characters += len(text)
         if event.style or event.tag in ("!", "tag:yaml.org,2002:str"):
             return text
@@ -143,6 +198,35 @@ class _Builder:
         if len(keys) + _depth(value) > MAX_DEPTH:
             raise _Refused("limit", f"it is nested more than {MAX_DEPTH} levels deep", event)
         return value
+
+    def collection(self, start: Any, keys: KeyPath) -> Any:
+        outer = self.indent
+        self.indent = None if start.flow_style else start.end_mark.column
+        if type(start) is yaml.MappingStartEvent:
+            value: Any = self.mapping(start, keys)
+        else:
+            # Where the dashes stand in the column of their key, the event ends after the first one.
+            if self.indent and self.source[start.end_mark.index - 1] == "-":
+                self.indent -= 1
+            value = self.sequence(start, keys)
+        self.indent = outer
+        if start.flow_style:
+            self.check_layout(start, self.last)
+        return value
+
+    def check_layout(self, first: Any, last: Any) -> str:
+        """The source of a value in quotes or brackets, whose later lines must be indented."""
+        start, end = first.start_mark.index, last.end_mark.index
+        if self.source.startswith("#", end):
+            raise _Refused("syntax", "a comment needs a space before its `#`", end)
+        written = self.source[start:end]
+        if "\n" in written and self.indent is not None and self.indent >= 0:
+            exempt = "" if type(first) is yaml.ScalarEvent else r"#\]}"
+            if line := re.search(rf"\n(?! {{{self.indent + 1}}})[ \t]*+[^\r\n{exempt}]", written):
+                raise _Refused(
+                    "syntax", "a line that continues a value must be indented", start + line.end() - 1
+                )
+        return written
 
     def sequence(self, start: Any, keys: KeyPath) -> list[Any]:
         items: list[Any] = []

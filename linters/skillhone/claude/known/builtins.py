@@ -18,12 +18,15 @@ BUILTIN_SKILLS = frozenset(
     keybindings-help loop plugin-authoring run run-skill-generator security-review simplify update-config
     verify workflow-authoring""".split()  # noqa: SIM905
 )
+# A project's skill or command replaces any other built-in one of its name, but yields to these.
+IRREPLACEABLE_SKILLS = ("claude-api", "workflow-authoring")
 # Typed by the user only.
 BUILTIN_COMMANDS = frozenset(
-    """add-dir agents auto-mode-setup autocompact clear color compact config context effort exit export
-    fast focus goal heapdump help hooks insights list-agents login logout mcp memory model output-style
-    permissions plugin recap reload-plugins reload-skills rename resume rewind skills status
-    team-onboarding usage""".split()  # noqa: SIM905
+    """add-dir agents auto-mode-setup autocompact branch btw bug cd clear color compact config context copy
+    diff effort exit export fast feedback focus fork goal heapdump help hooks ide insights keybindings
+    list-agents login logout mcp memory mobile model output-style permissions plan plugin powerup recap
+    release-notes reload-plugins reload-skills rename resume rewind sandbox skills status statusline
+    stickers tasks team-onboarding terminal-setup theme tui usage workflows""".split()  # noqa: SIM905
 )
 
 # Replaced in a body when written with braces.
@@ -41,4 +44,22 @@ MAX_LISTED_TEXT = 1536
 DEFAULT_CONTEXT_TOKENS = 1_000_000
 CHARACTERS_PER_TOKEN = 3
 DEFAULT_BUDGET_FRACTION = 0.01
-BUILTIN_LISTING_SIZE = 6450
+# What each built-in skill takes of the budget, with its line break.
+BUILTIN_ENTRY_SIZES = {
+    "dataviz": 1448,
+    "update-config": 708,
+    "keybindings-help": 249,
+    "code-review": 1076,
+    "simplify": 189,
+    "fewer-permission-prompts": 192,
+    "loop": 345,
+    "claude-api": 1187,
+    "workflow-authoring": 253,
+    "run": 369,
+    "plugin-authoring": 276,
+    "init": 68,
+    "security-review": 91,
+}
+# These lose their descriptions before anyone else does. The others never lose theirs.
+SHORTENED_BUILTINS = ("init", "security-review")
+BUILTIN_LISTING_SIZE = sum(BUILTIN_ENTRY_SIZES.values()) - 1

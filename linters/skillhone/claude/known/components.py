@@ -112,5 +112,6 @@ AGENT = Shape(
 )
 
 IGNORED_IN_PLUGIN_AGENTS = ("permissionMode", "hooks", "mcpServers")
+WITHOUT_EFFECT = ("license", "compatibility", "metadata")
 
 FRONTMATTER = {"skill": SKILL, "command": SKILL, "agent": AGENT}

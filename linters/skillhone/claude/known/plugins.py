@@ -5,6 +5,12 @@ from skillhone.claude.schema import Shape
 _STRING = Shape("string")
 _NAME = r"[^\s:@/\\]+"
 _NAME_IN_WORDS = "a name without spaces, `:`, `@` or `/`"
+# The two halves of `plugin@marketplace`.
+_ID = Shape(
+    "string",
+    pattern=r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9._-]*",
+    expects="a name of ASCII letters, digits, `.`, `_` and `-`",
+)
 
 
 def _paths(doc: str, types: str = "string list", ending: str = "", item_types: str = "string") -> Shape:
@@ -17,13 +23,21 @@ def _paths(doc: str, types: str = "string list", ending: str = "", item_types: s
     return path._replace(types=types, doc=doc, items=path)
 
 
+def _also(shape: Shape, pattern: str) -> Shape:
+    """The same paths, and those of a further pattern."""
+    assert shape.items
+    pattern = f"{shape.pattern}|{pattern}"
+    return shape._replace(pattern=pattern, items=shape.items._replace(pattern=pattern))
+
+
 def _inline(doc: str, ending: str = "") -> Shape:
     """A path, the configuration itself, or a list of either."""
     return _paths(doc, "string list object", ending, "string object")
 
 
 def _person(doc: str) -> Shape:
-    fields = {"name": Shape("string", "A person or a team."), "email": _STRING, "url": _STRING}
+    name = Shape("string", "A person or a team.", pattern="(?s).+", expects="a name")
+    fields = {"name": name, "email": _STRING, "url": _STRING}
     return Shape("object", doc, fields=fields, required=("name",))
 
 
@@ -38,21 +52,48 @@ _OPTION = Shape(
         "required": Shape("boolean", "Whether the user must give a value."),
         "sensitive": Shape("boolean", "Masks the value and keeps it in secure storage."),
         "multiple": Shape("boolean", "Allows a list of strings."),
-        "default": Shape("any", "The value when the user gives none."),
+        "options": Shape("list", "The values to choose from.", items=_STRING),
+        "default": Shape("string number boolean list", "The value when the user gives none."),
         "min": Shape("number", "The smallest number allowed."),
         "max": Shape("number", "The largest number allowed."),
     },
     required=("type", "title", "description"),
 )
+OPTION_NAME = Shape("string", pattern=r"[A-Za-z_][A-Za-z0-9_]*", expects="a name of letters, digits and `_`")
 
 COMPONENT_FIELDS = {
-    "skills": _paths("Skill folders, in addition to `skills/`."),
+    "skills": _also(_paths("Skill folders, in addition to `skills/`."), r"\."),
     "commands": _paths("Command files or folders, instead of `commands/`.", "string list object"),
     "agents": _paths("Agent files, instead of `agents/`.", ending=".md"),
     "hooks": _inline("Hooks, in addition to `hooks/hooks.json`.", ".json"),
-    "mcpServers": Shape("string list object", "MCP servers, in addition to `.mcp.json`.", names="path"),
+    "mcpServers": _also(
+        _inline("MCP servers, in addition to `.mcp.json`.", ".json"), r"(\./|https?://).*\.(mcpb|dxt)"
+    ),
     "lspServers": _inline("Language servers, in addition to `.lsp.json`.", ".json"),
     "outputStyles": _paths("Output styles, instead of `output-styles/`."),
+}
+
+_URL = Shape("object", fields={"url": _STRING, "headers": Shape("object", items=_STRING)}, required=("url",))
+_PROGRAM = {
+    "command": Shape("string", pattern="(?s).+", expects="a program"),
+    "args": Shape("list", items=_STRING),
+    "env": Shape("object", items=_STRING),
+}
+_TRANSPORTS = {
+    "stdio": Shape("object", fields=_PROGRAM, required=("command",)),
+    **dict.fromkeys(["http", "streamable-http", "sse", "ws"], _URL),
+}
+# The members of an object that stands in place of a path. Hooks have a schema of their own.
+INLINE_MEMBERS = {
+    "commands": Shape(
+        "object", fields={"source": _paths("", "string"), "content": _STRING, "description": _STRING}
+    ),
+    "mcpServers": Shape("object", fields={"type": _STRING}, tag="type", variants=_TRANSPORTS),
+    "lspServers": Shape(
+        "object",
+        fields={**_PROGRAM, "extensionToLanguage": Shape("object", items=_STRING)},
+        required=("command", "extensionToLanguage"),
+    ),
 }
 
 PLUGIN = Shape(
@@ -73,11 +114,25 @@ PLUGIN = Shape(
         "userConfig": Shape("object", "Values that the user is asked for on enabling.", items=_OPTION),
         "dependencies": Shape("list", "Plugins that this one needs.", items=Shape("string object")),
         "defaultEnabled": Shape("boolean", "Whether the plugin is on once installed."),
+        "settings": Shape("object", "Settings that apply while the plugin is on."),
+        "channels": Shape("list", "MCP servers that push messages into the session."),
+        "monitors": Shape("string list", "Commands that run in the background, or a file that lists them."),
+        "themes": _paths("Colour themes."),
+        "workflows": _paths("Workflow scripts."),
+        "experimental": Shape("any", "Keys that may change, such as `evals`, the folder of the eval cases."),
     },
     required=("name",),
 )
 # A wrong type in these does not stop the plugin.
-TOLERATED_IN_PLUGIN = ("author", "homepage", "repository", "license", "keywords", "displayName")
+TOLERATED_IN_PLUGIN = (
+    "author",
+    "description",
+    "displayName",
+    "homepage",
+    "keywords",
+    "license",
+    "repository",
+)
 
 
 def _remote(*required: str) -> Shape:
@@ -97,6 +152,10 @@ ENTRY = Shape(
     "object",
     fields={
         **PLUGIN.fields,
+        "name": _ID._replace(doc="What users type before `@` to install the plugin."),
+        "homepage": PLUGIN.fields["homepage"]._replace(
+            pattern=r"(?s)\s*[A-Za-z][\w+.-]*:.+", expects="a URL"
+        ),
         "source": Shape(
             "string object",
             "Where the plugin is: a path that starts with `./`, or a remote source.",
@@ -120,9 +179,7 @@ ENTRY = Shape(
 MARKETPLACE = Shape(
     "object",
     fields={
-        "name": Shape(
-            "string", "What users type after `@` to install a plugin.", pattern=_NAME, expects=_NAME_IN_WORDS
-        ),
+        "name": _ID._replace(doc="What users type after `@` to install a plugin."),
         "owner": _person("Who maintains the marketplace."),
         "description": Shape("string", "What the marketplace offers."),
         "version": Shape("string", "The version of this catalog."),
@@ -148,8 +205,19 @@ OFFICIAL_MARKETPLACES = (
     "anthropic-plugins",
     "claude-code-marketplace",
     "claude-code-plugins",
+    "claude-community",
+    "claude-for-legal",
+    "claude-plugins-community",
     "claude-plugins-official",
+    "financial-services-plugins",
+    "first-party-plugins",
+    "healthcare",
     "knowledge-work-plugins",
     "life-sciences",
 )
-RESERVED_MARKETPLACES = ("inline", "builtin")
+RESERVED_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
+# Other names that hold this are refused as imitations. Case never matters.
+IMITATION = (
+    r"official[._-]*+(anthropic|claude)|(anthropic|claude)[._-]*+official"
+    r"|^(anthropic|claude)[._-]*+(marketplace|plugins)"
+)

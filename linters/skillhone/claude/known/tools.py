@@ -54,6 +54,11 @@ OPTIONAL_TOOLS = {
 }
 TOOLS = CORE_TOOLS | MAIN_THREAD_TOOLS | OPTIONAL_TOOLS
 
+# An agent gets these only if its `tools` names them.
+NAMED_ONLY_TOOLS = ("Glob", "Grep", "TaskCreate")
+# An agent that runs in the background does not get these.
+FOREGROUND_TOOLS = ("CronCreate", "CronDelete", "CronList", "ListAgents", "ReportFindings")
+
 # Old names that still work.
 TOOL_ALIASES = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
 
