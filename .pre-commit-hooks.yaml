@@ -39,7 +39,7 @@
 - id: skillhone-suites
   name: skillhone (eval suites)
   description: Finds mistakes in plugin eval suites before a run is paid for.
-  entry: skillhone check --staged --select suite-*
+  entry: skillhone check --staged --strict --select suite-*
   language: python
   always_run: true
   require_serial: true

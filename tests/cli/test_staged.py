@@ -89,3 +89,14 @@ def test_outside_a_repository(skillhone):
     done = skillhone("check", "--staged")
     assert done.returncode == 2
     assert "not a git repository" in done.stderr
+
+
+def test_a_scaffold_script_answers_to_its_case(staged, project):
+    case = (
+        "schema_version: '1.1'\nname: a\ncontext: {scaffold_script: setup.sh}\nexecution: {prompt: Hello}\n"
+    )
+    case += "graders: [{name: said, type: regex, pattern: hi}]\n"
+    script = "kit/evals/a/setup.sh"
+    files = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/evals/a/case.yaml": case}
+    commit(project, files | {script: "#!/bin/sh\ntouch a\n"})
+    assert staged({script: "#!/bin/sh\r\ntouch a\r\n"}) == [("kit/evals/a/case.yaml", "suite-scaffold")]

@@ -2,14 +2,20 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from skillhone.claude.components import Component, File
+from skillhone.claude.components import COMPONENT_KINDS, Component, File
+from skillhone.claude.files import is_inside
+from skillhone.claude.plugins import Plugin
+from skillhone.claude.suites import eval_folder
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 from skillhone.lint.registry import all_rules
+
+# Files anywhere in the tree may refer to the names that these give.
+_NAMING = (*COMPONENT_KINDS, "plugin", "marketplace")
 
 
 class Before(NamedTuple):
@@ -50,20 +56,25 @@ def _identity(workspace: Workspace, finding: Finding) -> tuple[object, ...]:
 def _suspects(linter: Linter, then: Workspace, changes: Mapping[str, Before]) -> list[File]:
     """The files that the change may affect. Most commits have few, and need no walk."""
     now = linter.workspace
-    suspects: list[File] = []
+    suspects: set[str] = set()
     for path in changes:
         file, earlier = now.file(path), then.file(path)
-        renamed = (
-            isinstance(file, Component) and isinstance(earlier, Component) and file.outline != earlier.outline
-        )
-        if renamed or not now.files.is_file(path) or (file and file.kind in ("plugin", "marketplace")):
+        if isinstance(file, Component) and isinstance(earlier, Component) and file.outline == earlier.outline:
+            suspects.update(other.path for other in linter.flagged_in(file.scope))
+        elif not now.files.is_file(path) or (earlier and earlier.kind in _NAMING):
             return now.all_files
-        if file:
-            suspects += linter.flagged_in(file.scope) if earlier else file.scope.files.values()
-        elif changes[path].text is not None:
-            folder, name = os.path.split(path)
-            scopes = [*now.owners(folder), *now.projects_around(folder)]
-            suspects += (
-                other for each in scopes for other in each.files.values() if name in other.document.text
-            )
-    return now.collect(file.path for file in suspects)
+        else:
+            suspects.update(_users_of(now, path))
+    return now.collect(suspects)
+
+
+def _users_of(workspace: Workspace, path: str) -> Iterator[str]:
+    """What a new file, or a change to settings, a script or a part of an eval suite, can reach."""
+    folder, name = os.path.split(path)
+    file = workspace.file(path)
+    for scope in {*workspace.owners(folder), *workspace.projects_around(folder)}:
+        if isinstance(scope, Plugin) and is_inside(path, suite := eval_folder(scope)):
+            yield suite
+        for other in scope.files.values():
+            if (file and file.scope is scope) or name in other.document.text:
+                yield other.path
