@@ -126,3 +126,8 @@ def test_finding_a_session(project, monkeypatch, tmp_path):
     for name, message in (("abc", "matches 2 sessions"), ("zz", "no session zz"), ("x/y.jsonl", "no such")):
         with pytest.raises(SkillhoneError, match=message):
             locate.find_session(name, str(project))
+
+
+def test_a_report_from_another_folder_says_so(project, home):
+    assert "the session ran in" in report_on(save_session(home), project).notes[0]
+    assert "the session ran in" not in str(report_on(save_session(project), project).notes)

@@ -1,5 +1,6 @@
 """From a session's files to its report."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 
@@ -39,7 +40,7 @@ def evaluate(
         for agent, label in zip(session.agents, labels(session.agents), strict=True)
     ]
     header = read_header(files.main)
-    seen = Evidence(session, project, runs, header.cwd.replace("\\", "/") + "/")
+    seen = Evidence(session, project, runs, header.cwd and header.cwd.replace("\\", "/") + "/")
     checks = [_judge(check, seen) for check in CHECKS]
     main = Run(session.main, "main", None)
     return report.Report(
@@ -168,6 +169,8 @@ def _turns(session: Session) -> dict[str, list[Reply]]:
 
 
 def _project_notes(seen: Evidence) -> Iterator[str]:
+    if os.path.isdir(seen.launched_in) and not os.path.samefile(seen.launched_in, seen.project.root):
+        yield f"the session ran in {seen.launched_in}, but the agents' files were read from this folder"
     for name in sorted({run.thread.type for run in seen.runs if is_undeclared(run)}):
         yield f"agent {name} spawned but not declared"
     for name in sorted({run.thread.type for run in seen.runs if ":" in run.thread.type and not run.declared}):
