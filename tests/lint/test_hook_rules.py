@@ -159,6 +159,7 @@ def test_a_condition_must_fit_its_matcher(project, matcher, conditions, found):
         (command("""echo '{"decision": "deny"}'"""), "hook-output-ignored"),
         (command("""echo '{"hookSpecificOutput": {"hookEventName": "Stop"}}'"""), "hook-output-ignored"),
         (command(timeout=3600), None),
+        (command(timeout=5000.0), "hook-timeout-unit"),
         (command(timout=5), "hook-ignored-key"),
         ({"type": "prompt", "prompt": "Safe?", "async": True}, "hook-ignored-key"),
         ({"type": "command", "cmd": "make"}, "hook-invalid-entry"),
@@ -188,6 +189,12 @@ def test_a_fault_in_a_script_points_at_its_line(project, script, found, line):
     [finding] = faults(project, as_files(files))
     [(place, _)] = finding.related
     assert (finding.rule, place.path, place.line) == (found, str(project / "guard.sh"), line)
+
+
+def test_a_permission_request_is_answered_in_its_own_shape(project):
+    output = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "permissionDecision": "allow"}}
+    hooks = on("PermissionRequest", command(f"echo '{json.dumps(output)}'"))
+    assert rules_for(project, hooks) == ["hook-output-ignored"]
 
 
 def test_feedback_after_a_call_is_no_guard(project):
@@ -255,6 +262,7 @@ def test_one_finding_says_how_much_is_lost(project, files, loss):
         (on("SubagentStop", matcher="helper"), "hook-matcher-dead"),
         (on("SubagentStop", matcher="kit:helper|Explore"), None),
         (on("Stop", command("sh scripts/run.sh")), "hook-relative-script"),
+        (on("Stop", command('sh "$CLAUDE_PROJECT_DIR/scripts/run.sh"')), "hook-relative-script"),
         (on("Stop", command("./gradlew check")), None),
     ],
 )

@@ -194,7 +194,10 @@ def _output_fault(source: Source, found: list[Source]) -> tuple[re.Match[str], s
         too_late = event == "PostToolUse" and "permissionDecision" in text
         cause = f"`hookEventName` is {code(names[0][1])}, and the hook runs on {event}"
         return None if too_late else (names[0], cause, f"Write {name_it}")
-    if event == "PreToolUse":
+    if event == "PermissionRequest" and not serves_others and not _has("behavior", found):
+        if other := re.search(rf"permissionDecision(?={_IS}{_QUOTE})", text):
+            return other, "`permissionDecision` is for PreToolUse", 'Write `"decision": {"behavior": …}`'
+    elif event == "PreToolUse":
         bare = re.search(rf"permissionDecision(?={_IS}{_QUOTE})", text)
         if bare and not _has("hookSpecificOutput", found):
             return (

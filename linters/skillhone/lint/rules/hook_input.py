@@ -139,7 +139,8 @@ def _meant_folder(handler: Handler, name: str, *, inline: bool) -> str | None:
     has_root = "CLAUDE_PLUGIN_ROOT" in folders(handler) or file.kind == "marketplace"
     if name in _PLUGIN_VARIABLES:
         # A loose file may be meant for a plugin.
-        in_project = file.kind == "settings" or (file.scope.kind == "project" and not has_root)
+        is_skill_folder = has_root and name == "CLAUDE_PLUGIN_ROOT"
+        in_project = file.kind == "settings" or (file.scope.kind == "project" and not is_skill_folder)
         return "CLAUDE_PROJECT_DIR" if in_project and inline else None
     if name == "CLAUDE_SKILL_DIR" or name in known.MISTAKEN_PLUGIN_ROOTS:
         return "CLAUDE_PLUGIN_ROOT" if has_root else "CLAUDE_PROJECT_DIR"

@@ -37,12 +37,14 @@ def _exits_2(run: Run) -> bool:
 
 
 def _bundled(handler: Handler, run: Run) -> str | None:
-    """The file in the plugin or the skill that a relative path was meant for."""
+    """The file in the plugin or the skill that a path in the project was meant for."""
     file = handler.file
     files, root = file.scope.workspace.files, folders(handler).get("CLAUDE_PLUGIN_ROOT")
-    if not run.relative or not root or (run.path and files.exists(run.path)):
+    from_project = re.fullmatch(r"\$\{?CLAUDE_PROJECT_DIR\}?/(.+)", run.written)
+    if not root or not (run.relative or from_project) or (run.path and files.exists(run.path)):
         return None
-    paths = (resolve(folder, run.written) for folder in (file.folder, root))
+    written = from_project[1] if from_project else run.written
+    paths = (resolve(folder, written) for folder in (file.folder, root))
     return next((path for path in paths if files.is_file(path) and is_inside(path, root)), None)
 
 
@@ -134,11 +136,10 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
         for run in runs(handler):
             known, keys = folders(handler), _where(handler, run)
             loss = failure(handler, exits_2=_exits_2(run))
-            if path := _bundled(handler, run):
+            if not run.optional and (path := _bundled(handler, run)):
                 owner = "skill" if file.scope.kind != "plugin" and file.kind != "marketplace" else "plugin"
-                fix = _anchored(
-                    handler, run, "CLAUDE_PLUGIN_ROOT", relative(path, known["CLAUDE_PLUGIN_ROOT"])
-                )
+                inner = relative(path, known["CLAUDE_PLUGIN_ROOT"])
+                fix = _anchored(handler, run, "CLAUDE_PLUGIN_ROOT", inner, safe=run.relative)
                 message = (
                     f"{code(run.written)} is looked for in the user's project, not in the {owner}. "
                     f"{loss} Start the path with `${{CLAUDE_PLUGIN_ROOT}}`."

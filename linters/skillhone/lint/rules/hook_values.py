@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from skillhone.claude import hooks
 from skillhone.claude.components import File
+from skillhone.claude.document import as_text
 from skillhone.claude.handlers import handlers
+from skillhone.claude.schema import unquoted
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
@@ -28,7 +30,8 @@ def hook_timeout_unit(file: File, config: Config) -> Iterator[Problem]:
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make", "timeout": 5}]}]}}
     """
     for handler in handlers(file):
-        timeout, keys = handler.fields.get("timeout"), (*handler.keys, "timeout")
+        timeout = unquoted(as_text(handler.fields.get("timeout")))
+        keys = (*handler.keys, "timeout")
         # Long timeouts in seconds are whole minutes, such as 1800 or 3600.
         if isinstance(timeout, int) and 1000 <= timeout < 10**9 and timeout % 500 == 0:
             meant = timeout / 1000 if timeout % 1000 else timeout // 1000
