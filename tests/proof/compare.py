@@ -33,9 +33,8 @@ def differences(session, components, budget=UNLIMITED, claude=None):
     predicted = [line for each in skills if (line := fit.line(each)) and line not in built_in]
     yield from _unequal("line", sent, predicted)
     if sent != predicted and sorted(sent) == sorted(predicted):
-        yield next(
-            f"order: {a!r} is sent where {b!r} is predicted" for a, b in zip(sent, predicted) if a != b
-        )  # noqa: B905
+        real, ours = next(pair for pair in zip(sent, predicted, strict=True) if pair[0] != pair[1])
+        yield f"order: {real!r} is sent where {ours!r} is predicted"
 
     text = f"\n{session.agent_text}\n"
     for agent in agents:
@@ -108,6 +107,7 @@ def _project_runs(workspace, scratch):
             directories.append(Path(tempfile.mkdtemp(dir=scratch)))
             shutil.copytree(scope.root, directories[-1] / ".claude", ignore_dangling_symlinks=True)
     loose = [each for each in workspace.components if each.scope.kind == "loose"]
+    loose = {(each.kind, each.stem, each.document.text): each for each in loose}.values()
     for batch in _batches(
         loose, lambda each: {(each.kind == "agent", name) for name in (each.name, each.stem)}
     ):

@@ -47,8 +47,9 @@ def _scope(scope: Row) -> Iterator[str]:
     if scope["reason"]:
         yield _line("not loaded", scope["reason"], "error")
     elif scope["size"]:
-        share = f"{scope['size']:,} of {scope['budget']:,} characters ({scope['size'] / max(scope['budget'], 1):.0%})"
-        yield _line("budget", f"{share}; the built-in skills leave {scope['room']:,}")
+        size, budget, room = scope["size"], scope["budget"], scope["room"]
+        share = f"{size:,} of {budget:,} characters ({size / max(budget, 1):.0%})"
+        yield _line("budget", f"{share}; the built-in skills leave {room:,}")
     if scope["dropped"]:
         yield _line("dropped", ", ".join(scope["dropped"]), "error")
 

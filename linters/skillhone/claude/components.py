@@ -57,7 +57,9 @@ class File:
     @property
     def breaks_guard(self) -> bool:
         """Whether a hook that could block something is invalid, which costs far more than that hook."""
-        if self.kind != "hooks" and "hooks" not in self.fields:
+        if self.kind != "hooks" and self.fields.keys().isdisjoint(
+            ("hooks", "PreToolUse", "PermissionRequest")
+        ):
             return False
         from skillhone.claude.hooks import breaks_guard
 
@@ -122,9 +124,7 @@ class Component(File):
             return None
         if not self.declared_name or not re.fullmatch(r"[\w.:-]+", self.declared_name):
             return None
-        if self.in_plugin and self.declared_name.startswith(self.scope.prefix):
-            return None
-        alias = self._namespace + self.declared_name
+        alias = self._namespace + self.declared_name.removeprefix(self.scope.prefix)
         return None if alias == self.name else alias
 
     @cached_property
@@ -146,7 +146,8 @@ class Component(File):
         line = trim(self.body.lstrip(SPACES).partition("\n")[0])
         if not line:
             return "Skill" if self.kind == "skill" else "Custom command"
-        line = re.sub(r"^#+\s+", "", line)
+        heading = re.fullmatch(f"#++[{SPACES}]++([^\r\u2028\u2029]+)", line)
+        line = heading[1] if heading else line
         return line if length(line) <= 100 else head(line, 97) + "..."
 
     @property
@@ -219,8 +220,13 @@ class Component(File):
         """Why it does not load. For a loose file: why it would not, once copied into a project."""
         if self.defect or self.scope.rejection:
             return self.defect or self.scope.rejection
+        if original := self.scope.repeats.get(self):
+            return f"the same file loads as `{original.qualified_name}`"
         winner = self.scope.winners.get((self.kind == "agent", self.name), self)
-        return None if winner is self else f"another {winner.kind} has the same name"
+        # The model gets the first of a name among those that are listed.
+        if winner is self or (winner.unlisted and not self.unlisted):
+            return None
+        return f"another {winner.kind} has the same name"
 
     @property
     def loads(self) -> bool:

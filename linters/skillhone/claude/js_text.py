@@ -12,7 +12,7 @@ SPACES = (
 _MARKS = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 _COLLATION = {ord(mark): rank for rank, mark in enumerate(_MARKS)} | dict.fromkeys(range(0x300, 0x370))
 
-_TERMINAL_CODE = r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b]*+(?:\x07|\x1b\\)|\x1b[0-~]"
+_TERMINAL_CODE = r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b]*+(?:\x07|\x1b\\)|\x1b(?:[0-~]|$)"
 # Invisible characters stay where they shape an emoji, or the letters of a script that joins them.
 _SHAPING = (
     r"(?<=[#*0-9])\ufe0f(?=\u20e3)|(?<=\U0001f3f4)[\U000e0061-\U000e007a]{5}\U000e007f"

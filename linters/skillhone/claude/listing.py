@@ -37,7 +37,7 @@ def full_text(skill: "Component") -> str:
     more = skill.fields.get("when_to_use")
     if more is not None and as_text(more):
         text += " - " + as_text(more)
-    return _escaped(text)
+    return _without_lookalikes(_escaped(text)) if skill.in_plugin else _escaped(text)
 
 
 def _escaped(text: str) -> str:
@@ -96,6 +96,10 @@ def _defused(text: str) -> str:
         else:
             open_tags.append(slash + tag)
     text = re.sub("<" if open_tags else f"(?!{_FRAMING_TAG})<", "&lt;", text)
+    return _without_lookalikes(text)
+
+
+def _without_lookalikes(text: str) -> str:
     if text.isascii():
         return text
     return re.sub(_BRACKET_LOOKALIKES, "&lt;", text).replace("《", "“").replace("》", "”")

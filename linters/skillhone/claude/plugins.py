@@ -70,7 +70,12 @@ class Marketplace:
         source = entry["source"]
         if not (source.startswith("./") or source == "." or self.plugin_root):
             return "the `source` of its marketplace entry does not start with `./`"
-        if any(each.kind != "unknown" for each in plugin_mismatches(known.ENTRY, entry)):
+        found = list(plugin_mismatches(known.ENTRY, entry))
+        if isinstance(entry.get("hooks"), dict):
+            from skillhone.claude.known.hooks import HOOKS
+
+            found += mismatches(HOOKS, entry["hooks"])
+        if any(each.kind != "unknown" for each in found):
             return "its marketplace entry is invalid"
         first = self.named[entry["name"]] is entry
         return None if first else "an earlier marketplace entry has the same name"
@@ -126,7 +131,7 @@ class Plugin(Scope):
 
     def _unmet_dependency(self, marketplace: Marketplace) -> str | None:
         """Those in other marketplaces are taken on trust."""
-        for needed in (*self.fields.get("dependencies", ()), *self.entry.get("dependencies", ())):
+        for needed in (self.fields if self.manifest else self.entry).get("dependencies", ()):
             name = needed.get("name") if isinstance(needed, dict) and "marketplace" not in needed else needed
             if isinstance(name, str) and "@" not in name and name not in marketplace.named:
                 return f"its plugin depends on `{name}`, which the marketplace does not list"
@@ -217,7 +222,7 @@ def plugin_mismatches(shape: Shape, data: Any, keys: KeyPath = ()) -> Iterator[M
         {key: value for key, value in data.items() if isinstance(value, dict)} if type(data) is dict else {}
     )
     # The members of these objects are commands, hooks or servers, not paths.
-    emptied = {key: {} for key in objects if key in known.COMPONENT_FIELDS}
+    emptied: dict[str, Any] = {key: {} for key in objects if key in known.COMPONENT_FIELDS}
     yield from mismatches(shape, {**data, **emptied} if emptied else data, keys)
     for key, member_shape in known.INLINE_MEMBERS.items():
         for name, member in objects.get(key, {}).items():

@@ -64,6 +64,21 @@ class Scope:
         return winners
 
     @cached_property
+    def repeats(self) -> dict[Component, Component]:
+        """For each later path that leads to one file, the first, which is the one that loads."""
+        folders = {each.folder for each in self.components}
+        folders |= set(map(os.path.dirname, folders))
+        if not any(self.workspace.files.folder(folder).links for folder in folders):
+            return {}
+        first: dict[tuple[bool, str], Component] = {}
+        return {
+            each: original
+            for each in self.components
+            if (original := first.setdefault((each.kind == "agent", os.path.realpath(each.path)), each))
+            is not each
+        }
+
+    @cached_property
     def aliases(self) -> dict[str, Component]:
         """Who holds each second name: the first to ask for it, unless it is somebody's real name."""
         aliases: dict[str, Component] = {}

@@ -66,18 +66,18 @@ def tools_in_effect(document: Document) -> list[str] | None:
     MCP tools and those that depend on the platform or the plan are included only if the agent names them.
     """
     allowed, denied = agent_lists(document)
-    gone = {entry.tool for entry in denied}
-    if document.get(("background",)) in (True, "true"):
-        gone.update(FOREGROUND_TOOLS)
+    background = document.get(("background",)) in (True, "true")
+    absent = {None, *MAIN_THREAD_TOOLS, *(FOREGROUND_TOOLS if background else ())}
+    gone = absent | {entry.tool for entry in denied}
+    if "Bash" in gone:
+        gone.add("Monitor")
     if allowed is None:
-        gone.update(NAMED_ONLY_TOOLS, ["Monitor"] if "Bash" in gone else [])
-        return [tool for tool in CORE_TOOLS if tool not in gone]
-    tools = [tool for entry in allowed if (tool := entry.tool) and tool not in MAIN_THREAD_TOOLS]
-    if allowed and not tools:
-        return None
-    if "Bash" in tools and "Bash" not in gone:
+        return [tool for tool in CORE_TOOLS if tool not in gone and tool not in NAMED_ONLY_TOOLS]
+    named = dict.fromkeys(entry.tool for entry in allowed)
+    if "Bash" in named and "Bash" not in gone:
         gone.update(["Glob", "Grep"])
-    return [tool for tool in dict.fromkeys(tools) if tool not in gone]
+    tools = [tool for tool in named if tool and tool not in gone]
+    return tools if tools or absent.isdisjoint(named) else None
 
 
 def strings(document: Document, key: str) -> list[tuple[KeyPath, str]]:

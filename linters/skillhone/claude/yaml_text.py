@@ -31,6 +31,8 @@ _HIDE = {code: 0x100000 + index for index, code in enumerate(_AWKWARD)}
 _TAB, _COLON, _PADDING = "\U00100100", "\U00100101", "\U00100102"
 _REVEAL = {twin: chr(code) for code, twin in _HIDE.items()}
 _REVEAL |= {ord(_TAB): "\t", ord(_COLON): ":", ord(_PADDING): ""}
+# How JSON escapes an emoji.
+_ESCAPED_PAIR = r"\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})"
 # Each mending costs another pass, so all passes together may read only this many characters.
 _MAX_REREAD = 200_000
 
@@ -110,10 +112,15 @@ def _mended(source: str, error: yaml.MarkedYAMLError) -> str:
             new = "#"
     elif error.problem == "found unexpected ':'":
         new = _COLON
-    elif pair := re.match(r"(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", source[at - 2 : at + 10]):
+    elif error.problem == "found invalid Unicode character escape code":
         at -= 2
-        new = f"\\U{ord(bytes.fromhex(pair[1] + pair[2]).decode('utf-16-be')):08x}{_PADDING * 2}"
+        new = re.sub(_ESCAPED_PAIR, _joined, source[at:].partition("\n")[0])
     return source[:at] + new + source[at + len(new) :]
+
+
+def _joined(pair: re.Match[str]) -> str:
+    character = bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be")
+    return f"\\U{ord(character):08x}{_PADDING * 2}"
 
 
 class _Builder:

@@ -53,7 +53,7 @@ BUILTIN_ENTRY_SIZES = {
     "simplify": 189,
     "fewer-permission-prompts": 192,
     "loop": 345,
-    "claude-api": 1187,
+    "claude-api": 1185,
     "workflow-authoring": 253,
     "run": 369,
     "plugin-authoring": 276,

@@ -1,0 +1,45 @@
+"""The tools that a launched agent really gets, against the model."""
+
+from skillhone.claude.known.tools import OPTIONAL_TOOLS, RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.tool_lists import tools_in_effect
+from skillhone.claude.workspace import Workspace
+from support.sandbox import write
+
+from . import generated
+from .compare import compare
+from .real import launch
+
+MANIFEST = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
+# Whether these are there depends on the session, not on the agent's file.
+BY_SESSION = {*OPTIONAL_TOOLS, "TaskCreate", "ToolSearch"}
+
+
+def test_the_tools_in_the_listing(project):
+    write(project, MANIFEST | generated.tool_agents(1, 200, ".claude") | generated.tool_agents(2, 200, "kit"))
+    assert compare(project) == (400, [])
+
+
+def test_the_tools_at_launch(project):
+    every = ", ".join([*TOOLS, *TOOL_ALIASES, *RETIRED_TOOLS])
+    lines = [
+        f"tools: {every}",
+        f"tools: {every}\ndisallowedTools: Bash(rm *)",
+        "tools: LS",
+        "tools:",
+        "tools: {a: b}",
+    ]
+    files = {
+        f".claude/agents/b{n}.md": f"---\nname: b{n}\ndescription: x\n{line}\n---\n"
+        for n, line in enumerate(lines)
+    }
+    write(
+        project,
+        MANIFEST | files | generated.tool_agents(3, 25, ".claude") | generated.tool_agents(4, 15, "kit"),
+    )
+    agents = {agent.qualified_name: agent for agent in Workspace(project).agents if agent.loads}
+    predicted = {name: tools_in_effect(agent.document) for name, agent in agents.items()}
+    real = launch(project, agents, "--plugin-dir=kit")
+    assert {name: tools - BY_SESSION for name, tools in real.items()} == {
+        name: set(tools) - BY_SESSION for name, tools in predicted.items() if tools is not None
+    }
+    assert 30 < len(real) < len(agents)
