@@ -5,7 +5,7 @@ import re
 
 from skillhone.claude.components import Component, File
 from skillhone.claude.document import Document
-from skillhone.claude.files import relative
+from skillhone.claude.files import ancestors, is_inside, relative
 from skillhone.claude.plugins import Plugin
 from skillhone.claude.scopes import Scope
 
@@ -40,6 +40,18 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     return Component(path, kind, scope, stem, reason)
 
 
+def skill_around(scope: Scope, path: str) -> str | None:
+    """The outermost folder below `skills/` that holds this file and a SKILL.md other than it."""
+    folders = [each for each in ancestors(os.path.dirname(path)) if is_inside(each, scope.root)][:-2]
+    for folder in reversed(folders):
+        if (
+            "SKILL.md" in scope.workspace.files.folder(folder).files
+            and os.path.join(folder, "SKILL.md") != path
+        ):
+            return folder
+    return None
+
+
 def _stray(scope: Scope, path: str, reason: str) -> File:
     file = File(path, "stray", scope, reason)
     # Claude Code never opens it, so a fault in its syntax is beside the point.
@@ -66,12 +78,8 @@ def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
     name = rest[-1]
     files = scope.workspace.files
     if kind == "skill":
-        top = path[: -len(os.sep.join(rest)) - 1]
-        folders = (
-            os.path.join(top, *rest[:depth]) for depth in range(1, len(rest) + (name != "SKILL.md") - 1)
-        )
-        if any("SKILL.md" in files.folder(folder).files for folder in folders):
-            return False  # Another skill's supporting file.
+        if name != "SKILL.md" and skill_around(scope, path):
+            return False  # A supporting file.
         if re.fullmatch(r"(?i)skills?(\.md)?\.(md|markdown|mdx|txt)|skill", name):
             return True
         if len(rest) > 2 or not name.endswith(".md"):

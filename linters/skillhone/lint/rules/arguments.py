@@ -23,7 +23,7 @@ _PRICE_AFTER = (
     r"|(per|each|a (day|month|year)|[mb]illion|trillion|USD)\b)"
 )
 _OWN_PARAMETERS = (
-    r"\(\) *\{|\bfunction\b|#!/|\bawk\b|\bsed\b|\bperl\b|\b(WHERE|VALUES|SELECT|SET)\b|\breplace\w*\("
+    r"\(\) *\{|\bfunction\b|#!/|\bawk\b|\bs/[^\n/]*/[^\n/]*$|\b(WHERE|VALUES|SELECT|SET)\b|\breplace\w*\("
 )
 _SHELLS = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md", "json", "yaml")
 

@@ -1,10 +1,13 @@
 """Files that cannot be read, do not parse as JSON, or lie in the wrong place."""
 
+import re
 from collections.abc import Iterator
 
 from skillhone.claude.components import File
 from skillhone.claude.document import Span
+from skillhone.claude.files import relative
 from skillhone.claude.json_text import extras
+from skillhone.claude.misplaced import skill_around
 from skillhone.lint import consequences
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
@@ -13,6 +16,7 @@ from skillhone.lint.wording import code
 
 _JSON = "settings hooks plugin marketplace"
 _MARKDOWN = "skill command agent"
+_SAMPLE_FOLDERS = r"(?i)template|example|sample|asset|reference|resource|fixture|test|eval"
 
 
 @rule("file-unreadable", "error", on=f"{_MARKDOWN} {_JSON} unreadable", broken=True)
@@ -137,5 +141,13 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
         description: Groups log errors. Use when a job fails.
         ---
     """
-    if file.misplaced:
+    if not file.misplaced:
+        return
+    outer = skill_around(file.scope, file.path) if file.kind == "skill" else None
+    if not outer:
         yield Problem((), f"Nothing will load this file: {file.misplaced}.")
+    elif file.fields.get("description") and not re.search(_SAMPLE_FOLDERS, relative(file.folder, outer)):
+        message = f"This lies inside another skill, so it never loads as one: {file.misplaced}."
+        yield Problem(
+            (), f"{message} If it is only a supporting file, give it another name.", None, "warning"
+        )

@@ -223,7 +223,7 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
         if any(workspace.files.exists(resolve(folder, reference.written)) for folder in others):
             return False  # It speaks of another skill's file.
     unbundled = not workspace.files.is_folder(resolve(component.folder, reference.written.partition("/")[0]))
-    if reference.form == "mention" and unbundled and "git clone" in document.text:
+    if reference.form == "mention" and unbundled and "clone" in document.text:
         return False  # A script of the repository that it has the user clone.
     if reference.form == "variable" and '"command": "' in document.text:
         return False  # A guide to writing plugins.
@@ -268,7 +268,5 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[Problem]:
         if files.is_file(target) and is_inside(target, skill.folder) and not in_project:
             better = "@${CLAUDE_SKILL_DIR}/" + relative(target, skill.folder)
             message = f"`@` paths start at the project, not the skill, so {code(found[1])} is not attached."
-            fix = edits.replace_text(
-                Span(*found.span()), better, "Start the path at `${CLAUDE_SKILL_DIR}`", safe=True
-            )
+            fix = edits.replace_text(Span(*found.span()), better, "Start the path at `${CLAUDE_SKILL_DIR}`")
             yield Problem(Span(*found.span()), f"{message} Write `{better}`.", fix)
