@@ -82,7 +82,7 @@ def test_unknown_models_and_the_configs_prices(project):
     report = report_on(path, project)
     assert report.summary.total_cost_usd == 2
     assert report.notes == ["unknown model local-1 priced as claude-sonnet-5-6"]
-    rates = "input = 7\noutput = 0\ncache_read = 0\nwrite_5m = 0\nwrite_1h = 0"
+    rates = "input = 7\noutput = 0"
     report = report_on(path, write(project, {"skillhone.toml": f"[prices.local-1]\n{rates}"}))
     assert (report.summary.total_cost_usd, report.notes) == (7, [])
 
