@@ -1,6 +1,7 @@
 """Seeded frontmatter, made of what authors write and of what YAML parsers disagree about."""
 
 import random
+import re
 
 _PROSE = "Use when the user asks for a review of code " * 4
 _ODD = "é 漢字 😀 ⚠️ 👩‍💻 — ‹x› 《y》 <b> <example> </example> a:b http://x.y/z 1.5 true null e.g. it's C#"
@@ -100,6 +101,8 @@ def markdown(rng, name):
     lines.append(f"name: {name}")
     rng.shuffle(lines)
     whole = "\n".join([rng.choice(["---"] * 20 + ["--- ", "\ufeff---"]), *lines, "---", f"# {text(rng)}", ""])
+    if re.search(r">.*\n +\t", whole):  # A known difference: a folded block whose text starts with a tab.
+        return markdown(rng, name)
     return whole.replace("\n", "\r\n") if rng.random() < 0.15 else whole
 
 

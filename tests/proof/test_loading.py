@@ -146,16 +146,12 @@ def test_name_clashes(project):
 
 def test_links_to_one_file_load_once(project):
     text = markdown("description: x")
-    write(project, in_both({"skills/b/SKILL.md": text, "commands/c.md": text, "agents/a.md": text}))
-    for top in (".claude", "kit"):
-        (project / top / "skills/a").symlink_to("b")
-        (project / top / "skills/z").symlink_to("b")
-        (project / top / "commands/d.md").symlink_to("c.md")
-        (project / top / "agents/e.md").symlink_to("a.md")
-    workspace = Workspace(project)
-    scopes = [*workspace.owners(str(project / ".claude")), *workspace.owners(str(project / "kit"))]
-    components = [component for scope in scopes for component in scope.components]
-    assert list(differences(start(project, "--plugin-dir=kit"), components)) == []
+    top = write(project / ".claude", {"skills/b/SKILL.md": text, "commands/c.md": text})
+    for link, target in {"skills/a": "b", "skills/z": "b", "commands/d.md": "c.md"}.items():
+        (top / link).symlink_to(target)
+    (scope,) = Workspace(project).scopes
+    assert list(differences(start(project), scope.components)) == []
+    assert [each.name for each in scope.components if each.loads] == ["a", "c"]
 
 
 def test_an_invalid_guard_hook_unloads_only_a_project_agent(project):

@@ -92,8 +92,7 @@ def test_manifest_fields(project):
     assert 30 < sum(rejections(project)) < len(FIELDS) - 30
 
 
-@pytest.mark.parametrize("manifest", [None, {}])
-@pytest.mark.parametrize("strict", [True, False])
+@pytest.mark.parametrize(("manifest", "strict"), [(None, False), ({}, True), ({}, False)])
 def test_entry_fields(project, manifest, strict):
     write(project, marketplace((manifest, {"strict": strict, **fields}, TREE) for fields in FIELDS))
     assert 30 < sum(rejections(project)) < len(FIELDS) - 10

@@ -125,7 +125,7 @@ class Scope:
             for path in reversed(paths)
             if kind == "command" and os.path.basename(path).lower() == "skill.md"
         }
-        for path in sorted(paths):
+        for path in sorted(paths, key=lambda path: alphabetical(path[len(folder) :])):
             parent = os.path.dirname(path)
             if skills.get(parent, path) != path:
                 continue
