@@ -75,7 +75,7 @@ class Marketplace:
             from skillhone.claude.known.hooks import HOOKS
 
             found += mismatches(HOOKS, entry["hooks"])
-        if any(each.kind != "unknown" for each in found):
+        if any(each.kind != "unknown" or is_fatal(each) for each in found):
             return "its marketplace entry is invalid"
         first = self.named[entry["name"]] is entry
         return None if first else "an earlier marketplace entry has the same name"

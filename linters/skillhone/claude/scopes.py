@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillhone.claude.components import Component, File, forget_cached
-from skillhone.claude.files import relative
+from skillhone.claude.files import ancestors, relative
 from skillhone.claude.js_text import alphabetical
 from skillhone.claude.known.builtins import BUILTIN_COMMANDS, BUILTIN_SKILLS
 
@@ -129,7 +129,7 @@ class Scope:
             parent = os.path.dirname(path)
             if skills.get(parent, path) != path:
                 continue
-            if in_plugin and any(parent.startswith(other + os.sep) for other in skills):
+            if in_plugin and skills and not skills.keys().isdisjoint(ancestors(os.path.dirname(parent))):
                 continue
             stem = relative(parent if parent in skills else path.removesuffix(".md"), folder)
             yield Component(
