@@ -45,7 +45,7 @@ def test_what_is_refused(source):
 
 def test_limits():
     bomb = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
-    assert [load(source)[1].cause for source in (bomb, "[" * 100 + "]" * 100)] == ["limit", "limit"]
+    assert [load(source)[1].cause for source in (bomb, "[" * 100 + "]" * 100, "[" * 5000)] == ["limit"] * 3
 
 
 @given(values, st.booleans(), st.sampled_from([None, 2]))

@@ -154,8 +154,9 @@ def test_links_to_one_file_load_once(project):
     assert [each.name for each in scope.components if each.loads] == ["a", "c"]
 
 
-def test_an_invalid_guard_hook_unloads_only_a_project_agent(project):
-    text = markdown("name: a", "description: x", BAD_GUARD)
+@pytest.mark.parametrize("hooks", [BAD_GUARD, "PreToolUse:\n  - hooks: [{type: command, command: x}]"])
+def test_an_invalid_guard_hook_unloads_only_a_project_agent(project, hooks):
+    text = markdown("name: a", "description: x", hooks)
     write(project, in_both({"agents/a.md": text, "skills/a/SKILL.md": text}))
     assert agrees(project) == 4
     assert [each.loads for each in Workspace(project).components] == [False, True, True, True]

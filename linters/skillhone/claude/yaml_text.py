@@ -1,7 +1,7 @@
 """YAML 1.2 with positions, built from libyaml's events.
 
 Events rather than nodes, because libyaml composes recursively and crashes on deep nesting. libyaml reads
-YAML 1.1 and Claude Code's parser 1.2: `_mended` gets libyaml past what only 1.2 allows, and `check_layout`
+YAML 1.1 and Claude Code's parser 1.2: `mend` gets libyaml past what only 1.2 allows, and `check_layout`
 refuses what only libyaml allows.
 """
 
@@ -12,10 +12,12 @@ from typing import Any
 import yaml
 
 from skillhone.claude.document import MAX_DEPTH, Document, Fault, KeyPath, Place, Span, as_text
+from skillhone.claude.libyaml_gaps import HIDE, REVEAL, mend
 
 # Counted with aliases expanded, which is what stops an alias bomb.
 MAX_VALUES = 50_000
 _MAX_ALIASED_CHARACTERS = 5_000_000
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 _WORDS = {
     **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
@@ -24,15 +26,6 @@ _WORDS = {
 }
 _NUMBER = r"[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]++)?|0x[0-9a-fA-F]++|0o[0-7]++"
 
-# libyaml reads YAML 1.1, which breaks lines at these or refuses them. It gets private-use twins instead.
-_AWKWARD = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF]
-_HIDE = {code: 0x100000 + index for index, code in enumerate(_AWKWARD)}
-# These stand for a tab or a colon that libyaml refused, and for nothing at all.
-_TAB, _COLON, _PADDING = "\U00100100", "\U00100101", "\U00100102"
-_REVEAL = {twin: chr(code) for code, twin in _HIDE.items()}
-_REVEAL |= {ord(_TAB): "\t", ord(_COLON): ":", ord(_PADDING): ""}
-# How JSON escapes an emoji.
-_ESCAPED_PAIR = r"\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})"
 # Each mending costs another pass, so all passes together may read only this many characters.
 _MAX_REREAD = 200_000
 
@@ -83,44 +76,22 @@ def load_into(
 
 def _build(source: str, split_crlf: bool) -> tuple["_Builder", Any]:
     hidden = not source.replace("\n", "").isprintable()
-    source = source.translate(_HIDE) if hidden else source
+    source = source.translate(HIDE) if hidden else source
     reread = 0
     while True:
         try:
             builder = _Builder(source, hidden, split_crlf)
             return builder, builder.document()
         except yaml.scanner.ScannerError as error:
+            if "depth" in (error.problem or ""):
+                raise _Refused(
+                    "limit", _TOO_DEEP, error.problem_mark.index if error.problem_mark else 0
+                ) from None
             reread += len(source)
-            mended = _mended(source, error)
+            mended = mend(source, error)
             if mended == source or reread > _MAX_REREAD:
                 raise
             source, hidden = mended, True
-
-
-def _mended(source: str, error: yaml.MarkedYAMLError) -> str:
-    """Text of the same length without the obstacle, if YAML 1.2 allows what libyaml stopped at."""
-    at = error.problem_mark.index if error.problem_mark else 0
-    new = ""
-    if source.startswith("\t", at):
-        before = source[source.rfind("\n", 0, at) + 1 : at]
-        after = source[at:].lstrip(" \t")[:1]
-        if before and error.context == "while scanning a block scalar":
-            new = _TAB
-        elif before or after in "\r\n":
-            new = " "
-        elif after == "#":
-            new = "#"
-    elif error.problem == "found unexpected ':'":
-        new = _COLON
-    elif error.problem == "found invalid Unicode character escape code":
-        at -= 2
-        new = re.sub(_ESCAPED_PAIR, _joined, source[at:].partition("\n")[0])
-    return source[:at] + new + source[at + len(new) :]
-
-
-def _joined(pair: re.Match[str]) -> str:
-    character = bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be")
-    return f"\\U{ord(character):08x}{_PADDING * 2}"
 
 
 class _Builder:
@@ -170,7 +141,7 @@ class _Builder:
         elif kind is yaml.AliasEvent:
             value = self.alias(event, keys)
         elif len(keys) >= MAX_DEPTH:
-            raise _Refused("limit", f"it is nested more than {MAX_DEPTH} levels deep", event)
+            raise _Refused("limit", _TOO_DEEP, event)
         else:
             value = self.collection(event, keys)
         if event.anchor and kind is not yaml.AliasEvent:
@@ -184,7 +155,7 @@ class _Builder:
             written = self.check_layout(event, event)
             if "\r" in written and self.split_crlf:
                 text = yaml.load(re.sub(r"\r\n((?:[ \t]*+\r\n)*+)", r"\n\n\1", written), yaml.CBaseLoader)
-        text = text.translate(_REVEAL) if self.hidden else text
+        text = text.translate(REVEAL) if self.hidden else text
         self.characters += len(text)
         if event.style or event.tag in ("!", "tag:yaml.org,2002:str"):
             return text
@@ -203,7 +174,7 @@ class _Builder:
         self.values += values
         self.characters += characters
         if len(keys) + _depth(value) > MAX_DEPTH:
-            raise _Refused("limit", f"it is nested more than {MAX_DEPTH} levels deep", event)
+            raise _Refused("limit", _TOO_DEEP, event)
         return value
 
     def collection(self, start: Any, keys: KeyPath) -> Any:
