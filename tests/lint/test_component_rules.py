@@ -45,6 +45,8 @@ BROKEN = [
     ("skill-value", {SKILL: skill("shell: zsh")}),
     ("agent-value", {AGENT: agent("auditor", "maxTurns: 0")}),
     ("agent-model", {AGENT: agent("auditor", "model: claude-sonnet-4.5")}),
+    ("skill-name", {".claude/skills/a\u200bb/SKILL.md": skill()}),
+    ("shadows-builtin", {".claude/skills/claude-api/SKILL.md": skill()}),
     ("agent-name", {AGENT: agent("-auditor")}),
     ("agent-name", {AGENT: agent("true")}),
     ("agent-incomplete", {AGENT: markdown("name: auditor", "description:", "  - Audits.")}),

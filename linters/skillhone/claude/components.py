@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from skillhone.claude import listing
 from skillhone.claude.document import Document, as_text
+from skillhone.claude.files import parent_of
 from skillhone.claude.js_text import SPACES, head, length, trim
 from skillhone.claude.known.builtins import IRREPLACEABLE_SKILLS
 from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS, WITHOUT_EFFECT
@@ -35,14 +36,11 @@ KINDS = (
 class File:
     def __init__(self, path: str, kind: str, scope: "Scope", misplaced: str | None = None) -> None:
         self.path = path
+        self.folder = parent_of(path)
         self.kind = kind
         self.scope = scope
         # Why Claude Code never looks at this path, and where the file should go.
         self.misplaced = misplaced
-
-    @property
-    def folder(self) -> str:
-        return os.path.dirname(self.path)
 
     @cached_property
     def document(self) -> Document:
@@ -76,18 +74,15 @@ class Component(File):
         super().__init__(path, kind, scope, misplaced)
         # The name that the path gives it: `deploy`, or `git:push` for commands/git/push.md.
         self.stem = stem
+        self.in_plugin = scope.kind == "plugin"
         # Set by a plugin: for a skill folder that it names directly, and from a map under `commands`.
         self.names_itself = False
         self.given_description: str | None = None
 
     @property
-    def in_plugin(self) -> bool:
-        return self.scope.kind == "plugin"
-
-    @property
     def is_skill_file(self) -> bool:
         """A SKILL.md under commands/ is a command that has a folder of its own, too."""
-        return self.kind == "skill" or os.path.basename(self.path).lower() == "skill.md"
+        return self.kind == "skill" or self.path.lower().endswith(os.sep + "skill.md")
 
     @property
     def body(self) -> str:

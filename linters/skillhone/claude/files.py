@@ -1,5 +1,6 @@
 """The disk as the model sees it: read once, with unsaved text laid over it."""
 
+import contextlib
 import errno
 import os
 import stat
@@ -36,8 +37,8 @@ class Files:
         self._folders: dict[str, Folder] = {}
         self._documents: dict[str, Document] = {}
 
-    def read(self, path: str) -> str:
-        """The text, BOM included, decoded as Claude Code decodes it. Raises OSError."""
+    def read(self, path: str, limit: int | None = None) -> str:
+        """The text, BOM included, decoded as Claude Code decodes it; or at least its start. Raises OSError."""
         if path in self.overlay:
             text = self.overlay[path]
             if text is None:
@@ -50,9 +51,17 @@ class Files:
             if not stat.S_ISREG(status.st_mode):
                 raise OSError(errno.EINVAL, "Not a regular file", path)
             _check_size(path, status.st_size)
-            return os.read(descriptor, status.st_size).decode(errors="replace")
+            return os.read(descriptor, limit or status.st_size).decode(errors="replace")
         finally:
             os.close(descriptor)
+
+    def has_frontmatter(self, path: str) -> bool:
+        """Or is meant to, or cannot be read. The usual opening settles it, and parsing can wait."""
+        with contextlib.suppress(OSError):
+            if self.read(path, 4).startswith("---\n"):
+                return True
+        document = self.document(path)
+        return bool(document.frontmatter or document.fault)
 
     def is_utf8(self, path: str) -> bool:
         """Whether each U+FFFD in the text is really in the file, and does not stand for a bad byte."""
@@ -103,7 +112,12 @@ class Files:
         return self.run_bits[path] if path in self.run_bits else os.access(path, os.X_OK)
 
     def exists(self, path: str) -> bool:
-        return self.is_file(path) or self.is_folder(path)
+        """By the folder's listing, which a walk has read already, and so in exact case on every system."""
+        parent, name = os.path.split(path)
+        folder = self.folder(parent)
+        if name in folder.links or folder.error or not name:
+            return os.path.exists(path)
+        return name in folder.files or name in folder.folders
 
     def forget(self, path: str) -> None:
         """Drop what was read from a file, or from everything in a folder."""
@@ -174,10 +188,16 @@ def relative(path: str, folder: str) -> str:
     return path.replace(os.sep, "/")
 
 
+def parent_of(path: str) -> str:
+    """`os.path.dirname` for a normalised path. That one is slow enough to show in a large tree."""
+    parent = path.rpartition(os.sep)[0]
+    return parent if os.sep in parent else os.path.dirname(path)
+
+
 def ancestors(folder: str) -> Iterator[str]:
     """The folder, then each one above it."""
     yield folder
-    while (parent := os.path.dirname(folder)) != folder:
+    while (parent := parent_of(folder)) != folder:
         yield (folder := parent)
 
 

@@ -51,7 +51,20 @@ def bare_entry(skill: "Component") -> str:
 
 
 def is_cut(skill: "Component") -> bool:
-    return length(full_text(skill)) > builtins.MAX_LISTED_TEXT
+    return (
+        size_bound(skill) > builtins.MAX_LISTED_TEXT and length(full_text(skill)) > builtins.MAX_LISTED_TEXT
+    )
+
+
+def size_bound(skill: "Component") -> int:
+    """At least the size of its entry, however counted, and far quicker to tell."""
+    text = f"- {skill.qualified_name} ({skill.scope.prefix}{skill.alias}): {skill.description}\n"
+    if "when_to_use" in skill.fields:
+        text += " - " + as_text(skill.fields["when_to_use"])
+    # A character grows to at most `&lt;`.
+    return len(text) + 3 * (
+        len(text) - len(text.encode("ascii", "ignore")) + text.count("<") + text.count(">")
+    )
 
 
 def skill_entry(skill: "Component") -> str:

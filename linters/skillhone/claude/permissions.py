@@ -86,8 +86,7 @@ def _start(rule: Permission) -> str:
 def allows_command(rules: list[str], command: str) -> bool:
     """Whether these allow rules, or Claude Code itself, let the command run unasked. True when unsure."""
     granted = [rule for rule in map(parse_rule, rules) if rule.tool == "Bash"]
-    script = shell.parse(command)
-    if script.fault or any(rule.is_whole_tool for rule in granted):
+    if any(rule.is_whole_tool for rule in granted) or (script := shell.parse(command)).fault:
         return True
     patterns = [rule.argument or "" for rule in granted]
 

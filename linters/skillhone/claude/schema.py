@@ -81,7 +81,7 @@ def departure(shape: Shape, value: Any) -> str | None:
     """How the value itself is wrong, "type" or "value", leaving its members aside."""
     types = shape.types.split()
     if "flag" in types:
-        return None if as_text(value).lower() in TRUE_WORDS + FALSE_WORDS else "type"
+        return None if is_on(value) or as_text(value).strip().lower() in FALSE_WORDS else "type"
     if shape.quoted and isinstance(value, str):
         value = unquoted(value)
     kind = type_of(value)
@@ -117,4 +117,4 @@ def unquoted(text: str) -> Any:
 
 def is_on(value: Any) -> bool:
     """How Claude Code reads a skill's flag: anything but a word for true is false."""
-    return as_text(value).lower() in TRUE_WORDS
+    return value is True or (not isinstance(value, list) and as_text(value).strip().lower() in TRUE_WORDS)

@@ -181,7 +181,5 @@ class Loose(Scope):
         elif self.holds in ("agent", "command"):
             for name in files.folder(self.root).files:
                 path = self.root + os.sep + name
-                if name.endswith(".md") and name != "SKILL.md":
-                    document = files.document(path)
-                    if document.frontmatter or document.fault:
-                        yield Component(path, self.holds, self, name.removesuffix(".md"))
+                if name.endswith(".md") and name != "SKILL.md" and files.has_frontmatter(path):
+                    yield Component(path, self.holds, self, name.removesuffix(".md"))

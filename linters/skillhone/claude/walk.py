@@ -149,9 +149,13 @@ def _is_new(link: str, followed: set[str]) -> bool:
 def _is_state(parent: str, name: str, folder: Folder) -> bool:
     if name in ("cache", "marketplaces"):
         return "known_marketplaces.json" in folder.files or "installed_plugins.json" in folder.files
-    return name in _STATE and is_config_folder(parent)
+    return name in _STATE and is_config_folder(parent, personal_folder())
 
 
-def is_config_folder(folder: str) -> bool:
-    personal = os.environ.get("CLAUDE_CONFIG_DIR")
-    return folder.endswith(os.sep + ".claude") or bool(personal and folder == os.path.abspath(personal))
+def personal_folder() -> str | None:
+    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
+    return os.path.abspath(chosen) if chosen else None
+
+
+def is_config_folder(folder: str, personal: str | None) -> bool:
+    return folder.endswith(os.sep + ".claude") or folder == personal

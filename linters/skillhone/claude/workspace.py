@@ -7,11 +7,11 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from functools import cached_property
 
 from skillhone.claude.components import Component, File, forget_cached
-from skillhone.claude.files import Files, ancestors, is_inside, unreadable
+from skillhone.claude.files import Files, ancestors, parent_of, unreadable
 from skillhone.claude.misplaced import find_misplaced
 from skillhone.claude.plugins import CATALOG, Marketplace, Plugin
 from skillhone.claude.scopes import Loose, Project, Scope
-from skillhone.claude.walk import Walk, is_config_folder
+from skillhone.claude.walk import Walk, is_config_folder, personal_folder
 
 _EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
 _CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
@@ -30,6 +30,7 @@ class Workspace:
         self.files = Files(overlay)
         self.excluded = excluded
         self.skipped: Counter[str] = Counter()
+        self._personal = personal_folder()
         self._classified: dict[str, File | None] = {}
         self._owners: dict[str, list[Scope]] = {}
         self._loose: dict[tuple[str, str], Loose] = {}
@@ -92,7 +93,7 @@ class Workspace:
     def owners(self, folder: str) -> list[Scope]:
         """The nearest project or plugin around a folder. Marketplace entries can share one folder."""
         if folder not in self._owners:
-            parent = os.path.dirname(folder)
+            parent = parent_of(folder)
             found = self._scopes_at(folder)
             self._owners[folder] = found or ([] if self._is_top(folder) else self.owners(parent))
         return self._owners[folder]
@@ -100,7 +101,7 @@ class Workspace:
     def marketplaces(self, folder: str) -> list[Marketplace]:
         """Those at or above a folder, nearest first."""
         if folder not in self._marketplaces:
-            above = [] if self._is_top(folder) else self.marketplaces(os.path.dirname(folder))
+            above = [] if self._is_top(folder) else self.marketplaces(parent_of(folder))
             here = "marketplace.json" in self._manifests(folder)
             self._marketplaces[folder] = [Marketplace(self, folder), *above] if here else above
         return self._marketplaces[folder]
@@ -146,11 +147,15 @@ class Workspace:
             cache.clear()
         forget_cached(self)
 
+    @cached_property
+    def _repository(self) -> str | None:
+        return next(
+            (each for each in ancestors(self.root) if os.path.exists(os.path.join(each, ".git"))), None
+        )
+
     def _is_top(self, folder: str) -> bool:
-        """Nothing above a repository around the root has a say."""
-        if is_inside(self.root, folder):
-            return os.path.dirname(folder) == folder or os.path.exists(os.path.join(folder, ".git"))
-        return os.path.dirname(folder) == folder
+        """Nothing above the repository around the root has a say."""
+        return folder == self._repository or parent_of(folder) == folder
 
     def _manifests(self, folder: str) -> Container[str]:
         if ".claude-plugin" not in self.files.folder(folder).folders:
@@ -158,7 +163,7 @@ class Workspace:
         return self.files.folder(os.path.join(folder, ".claude-plugin")).files
 
     def _scopes_at(self, folder: str) -> list[Scope]:
-        if is_config_folder(folder):
+        if is_config_folder(folder, self._personal):
             return [Project(self, folder)]
         marketplaces = self.marketplaces(folder)
         for marketplace in marketplaces:
@@ -183,8 +188,7 @@ class Workspace:
         return self._loose[root, holds]
 
     def _classify(self, path: str) -> File | None:
-        folder, _, name = path.rpartition(os.sep)
-        folder = folder if os.sep in folder else os.path.dirname(path)
+        folder, name = parent_of(path), path.rpartition(os.sep)[2]
         listed = self.files.folder(folder)
         owners = self.owners(folder)
         if name not in listed.files:
@@ -205,7 +209,7 @@ class Workspace:
         if path.endswith(os.sep + CATALOG):
             return "marketplace"
         in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)
-        if in_evals and "SKILL.md" in self.files.folder(os.path.dirname(folder)).files:
+        if in_evals and "SKILL.md" in self.files.folder(parent_of(folder)).files:
             return "evals"
         in_case = name.lower() in _CASE_FILES or folder.endswith(os.sep + "graders")
         if in_case and owners and isinstance(owners[0], Plugin):
@@ -222,7 +226,7 @@ class Workspace:
 
     def _loose_file(self, path: str, folder: str, name: str) -> File | None:
         if name == "SKILL.md":
-            scope = self._loose_scope(os.path.dirname(folder), "skill")
+            scope = self._loose_scope(parent_of(folder), "skill")
             return scope.files.get(path) or Component(path, "skill", scope, os.path.basename(folder))
         if name.endswith(".md") and (
             f"{os.sep}agents{os.sep}" in path or f"{os.sep}commands{os.sep}" in path
@@ -238,7 +242,7 @@ class Workspace:
         return None
 
     def _unreadable(self, path: str, owners: list[Scope], reason: str) -> File:
-        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(os.path.dirname(path)))
+        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(parent_of(path)))
         file.document = unreadable(path, reason)
         return file
 

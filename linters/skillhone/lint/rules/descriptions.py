@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from skillhone.claude import listing
 from skillhone.claude.components import Component
 from skillhone.claude.document import KeyPath
-from skillhone.claude.known.builtins import MAX_LISTED_TEXT
+from skillhone.claude.js_text import head, length
+from skillhone.claude.known.builtins import BUILTIN_ENTRY_SIZES, MAX_LISTED_TEXT
 from skillhone.claude.scopes import Scope
 from skillhone.lint import edits
 from skillhone.lint.config import Config
@@ -159,13 +160,12 @@ def description_too_long(skill: Component, config: Config) -> Iterator[Problem]:
         description: Knows the log format of every service. Use when a job fails.
         ---
     """
-    if len(skill.description) < MAX_LISTED_TEXT // 4 and "when_to_use" not in skill.fields:
-        return
-    text = listing.full_text(skill)
-    if len(text) > MAX_LISTED_TEXT and skill.model_invocable:
+    if listing.is_cut(skill) and skill.model_invocable:
+        text = listing.full_text(skill)
+        lost = text[len(head(text, MAX_LISTED_TEXT - 1)) :]
         message = (
-            f"This is {len(text):,} characters as listed, and Claude Code cuts it at {MAX_LISTED_TEXT:,}. "
-            f"The model never sees {code('…' + text[MAX_LISTED_TEXT - 1 :])}. Shorten it."
+            f"This is {length(text):,} characters as listed, and Claude Code cuts it at {MAX_LISTED_TEXT:,}. "
+            f"The model never sees {code('…' + lost)}. Shorten it."
         )
         yield Problem(skill.document.key_span(("description",)), message)
 
@@ -224,7 +224,11 @@ def listing_overflow(scope: Scope, config: Config) -> Iterator[Problem]:
     """
     if scope.kind == "loose":
         return
-    fit = listing.fit(scope.components, config.listing_budget or listing.budget_of(scope))
+    budget = config.listing_budget or listing.budget_of(scope)
+    skills = [each for each in scope.components if each.kind != "agent"]
+    if sum(map(listing.size_bound, skills)) + sum(BUILTIN_ENTRY_SIZES.values()) <= budget:
+        return
+    fit = listing.fit(skills, budget)
     if fit.dropped:
         first, *others = fit.dropped
         message = (

@@ -227,9 +227,7 @@ def value_escape(component: Component, config: Config) -> Iterator[Problem]:
         return
     for key in quoting.PROSE_KEYS:
         value = component.fields.get(key)
-        if not isinstance(value, str) or not re.search(
-            r"[\0-\x08\x0b\x0c\x0e-\x1f]|\b[A-Z]:[\n\t\r][a-z]", value
-        ):
+        if not isinstance(value, str) or not _is_mangled(value):
             continue
         source = document.source((key,))
         if source.startswith('"') and "\\" in source:
@@ -239,6 +237,13 @@ def value_escape(component: Component, config: Config) -> Iterator[Problem]:
                 "In double quotes a backslash starts an escape, so the model gets control characters here."
             )
             yield Problem((key,), f"{message} Double the backslashes.", fix)
+
+
+def _is_mangled(text: str) -> bool:
+    """It holds a control character that nobody means, or a drive letter before one that some do."""
+    if re.search(r":(?<=\b[A-Z]:)[\n\t\r][a-z]", text):
+        return True
+    return not text.replace("\n", "").isprintable() and bool(re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f]", text))
 
 
 @rule("comment-in-value", "error", on=_ALL)

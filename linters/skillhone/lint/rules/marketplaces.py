@@ -56,7 +56,8 @@ def marketplace_invalid(catalog: File, config: Config) -> Iterator[Problem]:
     for index, entry in enumerate(entries):
         yield from _explained(document, plugin_mismatches(ENTRY, entry, ("plugins", index)), _CANNOT_INSTALL)
     name = catalog.fields.get("name")
-    borrowed = name in OFFICIAL_MARKETPLACES and "anthropic" not in str(catalog.fields.get("owner")).lower()
+    is_official = "anthropic" in str(catalog.fields.get("owner")).lower()
+    borrowed = str(name).lower() in OFFICIAL_MARKETPLACES and not is_official
     if isinstance(name, str) and (borrowed or is_reserved(name)):
         yield Problem(("name",), f"The name {code(name)} is reserved. {_CANNOT_ADD} Choose another.")
 

@@ -6,7 +6,12 @@ from collections.abc import Iterator
 
 from skillhone.claude.components import Component
 from skillhone.claude.document import KeyPath
-from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
+from skillhone.claude.known.builtins import (
+    BUILTIN_AGENTS,
+    BUILTIN_COMMANDS,
+    BUILTIN_SKILLS,
+    IRREPLACEABLE_SKILLS,
+)
 from skillhone.claude.scopes import Scope
 from skillhone.lint import edits
 from skillhone.lint.config import Config
@@ -108,6 +113,11 @@ def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
         return
     # A repository that is one skill is installed under a folder name that we cannot know.
     folder = None if skill.folder in (skill.scope.root, skill.scope.workspace.root) else skill.stem
+    if skill.unsafe_name and skill.defect:
+        yield Problem(
+            _at_name(skill), f"Claude Code skips this skill: {skill.unsafe_name}. Rename it.", None, "error"
+        )
+        return
     if folder and " " in skill.name:
         message = f"The folder {code(folder)} has a space, so the skill cannot be typed as a slash command."
         yield Problem(_at_name(skill), f"{message} Rename it.", severity="error")
@@ -219,7 +229,8 @@ def agent_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
 def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
     """Two skills, or a skill and a command, have one name.
 
-    A skill beats a command, and a folder's name beats another skill's `name`. Typing it runs the winner.
+    In a project a skill beats a command, and in a plugin a command beats a skill. A folder's name beats
+    another skill's `name`. Typing the name runs the winner.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -278,6 +289,10 @@ def shadows_builtin(component: Component, config: Config) -> Iterator[Problem]:
         else name in BUILTIN_SKILLS or name in BUILTIN_COMMANDS
     )
     if not builtin or component.misplaced:
+        return
+    if component.qualified_name in IRREPLACEABLE_SKILLS and component.scope.kind == "project":
+        message = f"The built-in {code(name)} cannot be replaced, so Claude Code skips this one. Rename it."
+        yield Problem(_at_name(component), message, severity="error")
         return
     if component.in_plugin:
         message = (
