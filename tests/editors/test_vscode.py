@@ -5,25 +5,18 @@ import pytest
 from playwright.sync_api import expect
 
 from support import sandbox, vscode
-from support.editor_files import DEPLOY, PROJECT, REVIEWER, SETTINGS, SURVEY, agent, skill
+from support.editor_files import DEPLOY, PROJECT, REVIEWER, SETTINGS, SURVEY, agent, hooks, skill
 
 FAULTS = {
     DEPLOY: skill("deploy", more="model: sonet\n"),
     REVIEWER: agent("reviewer", "tools: Read, Gerp\nskills: [deploy]\n"),
-    SETTINGS: json.dumps({"hooks": {"PreTooluse": []}}, indent=2),
+    SETTINGS: json.dumps({"hooks": hooks("PreTooluse", "Bash", "true")}, indent=2),
 }
 
 
 @pytest.fixture(scope="module")
 def vsix(tmp_path_factory):
     return vscode.package(tmp_path_factory.mktemp("vsix"))
-
-
-def hover(code, line, column):
-    code.go_to(line, column)
-    code.keyboard.press("Control+K")
-    code.keyboard.press("Control+I")
-    return code.editor.locator(".monaco-hover:visible")
 
 
 def test_a_working_session(vsix, project, home):
@@ -33,10 +26,14 @@ def test_a_working_session(vsix, project, home):
         expect(code.status).to_have_attribute("aria-label", re.compile("Running"))
 
         # VS Code has squiggles of its own for these files, so look at who made each one.
-        for path, line, column in [(DEPLOY, 4, 10), (SETTINGS, 3, 8), (REVIEWER, 4, 15)]:
+        for path, line, column, rule in [
+            (DEPLOY, 4, 10, "skill-model"),
+            (SETTINGS, 3, 8, "hook-unknown-event"),
+            (REVIEWER, 4, 15, "tool-unknown"),
+        ]:
             code.open(path)
             expect(code.squiggles().first).to_be_attached()
-            expect(hover(code, line, column)).to_contain_text("skillhone(")
+            expect(code.hover(line, column)).to_contain_text(f"skillhone{rule}")
 
         code.editor.locator(".monaco-hover:visible a", has_text="tool-unknown").click()
         expect(code.editor).to_contain_text("# tool-unknown")
@@ -63,19 +60,20 @@ def test_a_working_session(vsix, project, home):
         code.keyboard.press("Enter")
         renamed = project / ".claude/skills/ship/SKILL.md"
         expect(code.editor).to_contain_text("name: ship")
-        code.command("File: Save All Files")
         vscode.wait_for(lambda: renamed.exists() and "name: ship" in renamed.read_text())
         vscode.wait_for(lambda: "skills: [ship]" in (project / REVIEWER).read_text())
         vscode.wait_for(lambda: "We deploy on Fridays, with /ship." in (project / SURVEY).read_text())
+        assert not (project / DEPLOY).parent.exists()
+
+        code.open(REVIEWER)
+        expect(code.squiggles("warning")).to_have_count(0)
+        renamed.unlink()
+        expect(code.squiggles("warning")).to_have_count(1)
 
         code.command("skillhone: Restart Server")
-        code.open(REVIEWER)
-        expect(code.status).to_have_attribute("aria-label", re.compile("Running"))
-        expect(code.squiggles()).to_have_count(0)
-        renamed.unlink()
-        expect(code.squiggles()).to_have_count(1)
         code.command("skillhone: Show Log")
-        expect(code.page.locator(".part.panel")).to_contain_text("Starting")
+        expect(code.page.locator(".part.panel .view-line", has_text="Starting")).to_have_count(2)
+        expect(code.status).to_have_attribute("aria-label", re.compile("Running"))
 
 
 @pytest.mark.parametrize("trusted", [False, True])

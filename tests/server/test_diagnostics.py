@@ -84,6 +84,16 @@ async def test_deleting_moving_and_creating_on_disk(editor, files):
     await editor.until(lambda: ["guard.sh" in each for each in editor.problems(SETTINGS)], [True])
 
 
+async def test_a_deleted_file_is_gone_although_its_tab_is_open(editor, files):
+    editor.type(DEPLOY)
+    await editor.round_trip()
+    shutil.rmtree((files / DEPLOY).parent)
+    editor.report(".claude/skills/deploy", change=types.FileChangeType.Deleted)
+    await editor.expect(REVIEWER, ["deploy"])
+    editor.save(DEPLOY)
+    await editor.expect(REVIEWER, [])
+
+
 async def test_without_a_watcher_saving_reads_the_disk_again(files, home):
     async with lsp.start(files, home, client=None) as editor:
         editor.type(DEPLOY)

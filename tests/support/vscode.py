@@ -123,6 +123,12 @@ class VSCode:
     def go_to(self, line, column):
         self._pick(f":{line}:{column}", str(line))
 
+    def hover(self, line, column):
+        self.go_to(line, column)
+        self.keyboard.press("Control+K")
+        self.keyboard.press("Control+I")
+        return self.editor.locator(".monaco-hover:visible")
+
     def choose(self, widget, label):
         """Picks a row of a pop-up list by keyboard, since such lists ignore a pointer that has not moved."""
         rows = self.page.locator(f"{widget} .monaco-list-row")
@@ -142,3 +148,4 @@ class VSCode:
         box.locator("input").fill(typed)
         expect(box.locator(".monaco-list-row.focused")).to_contain_text(label)
         self.keyboard.press("Enter")
+        expect(box).to_be_hidden()

@@ -19,8 +19,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     # Importing the protocol's classes makes no garbage, so collecting would only delay the first finding.
     gc.disable()
+    import logging
+
     from skillhone.server.app import create
 
+    # pygls warns of routine things, such as a request that is cancelled after its answer.
+    logging.basicConfig(level=logging.ERROR)
     server = create()
     gc.freeze()
     gc.enable()

@@ -56,8 +56,15 @@ def rename(session: Session, params: types.RenameParams) -> types.WorkspaceEdit 
     for file, edit in _edits(spot.folder, component, name, old, new):
         by_file.setdefault(file, set()).add(edit)
     changes = [session.changes(file.document, sorted(found)) for file, found in by_file.items()]
-    moves = [types.RenameFile(session.uri(old), session.uri(new))] if new != old else []
-    return session.edit(changes, moves)
+    if new == old:
+        return session.edit(changes)
+    # The move goes first: VS Code saves an edited file after a rename, which would bring the old one back.
+    for file, change in zip(by_file, changes, strict=True):
+        if is_inside(file.path, old):
+            moved = session.uri(new + file.path[len(old) :])
+            change.text_document = types.OptionalVersionedTextDocumentIdentifier(moved)
+    move = types.RenameFile(session.uri(old), session.uri(new))
+    return types.WorkspaceEdit(document_changes=[move, *changes])
 
 
 def _component_at(spot: Spot | None) -> Component | None:

@@ -1,7 +1,7 @@
 """What the server knows: the open buffers, and the folders that they lie in."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from lsprotocol import types
@@ -105,11 +105,9 @@ class Session:
             [types.TextEdit(positions.range(*edit.span), edit.text) for edit in edits],
         )
 
-    def edit(
-        self, changes: list[types.TextDocumentEdit], moves: Sequence[types.RenameFile] = ()
-    ) -> types.WorkspaceEdit:
+    def edit(self, changes: list[types.TextDocumentEdit]) -> types.WorkspaceEdit:
         if self.supports("workspace.workspace_edit.document_changes") or self.can("rename"):
-            return types.WorkspaceEdit(document_changes=[*changes, *moves])
+            return types.WorkspaceEdit(document_changes=changes)
         return types.WorkspaceEdit({each.text_document.uri: each.edits for each in changes})  # type: ignore[misc]
 
     def add_folder(self, root: str, walks: bool = True) -> None:

@@ -4,7 +4,8 @@ import os
 
 from lsprotocol import types
 
-from skillhone.claude.files import is_inside
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import ancestors, is_inside
 from skillhone.server.diagnostics import Publisher
 from skillhone.server.session import Buffer, Session, path_of
 
@@ -58,11 +59,16 @@ class Sync:
             self.publisher.later()
 
     def files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
-        paths = [path for change in params.changes if (path := path_of(change.uri))]
+        paths = {path: change.type for change in params.changes if (path := path_of(change.uri))}
         for root in list(self.session.folders):
             inside = [path for path in paths if is_inside(path, root)]
             if changed := [path for path in inside if _CHURN.isdisjoint(path[len(root) :].split(os.sep))]:
                 self.reload(root, changed)
+        # A tab can outlive its file. The file counts as gone until it comes back or is typed in.
+        for path, buffer in self.session.buffers.items():
+            if changes := [paths[each] for each in ancestors(path) if each in paths]:
+                gone = types.FileChangeType.Deleted in changes and not os.path.exists(path)
+                self._lay_over(path, None if gone else buffer)
 
     def _change_roots(self, added: list[str], removed: list[str]) -> None:
         self.session.roots -= set(map(path_of, removed))
@@ -83,10 +89,18 @@ class Sync:
                 self.publisher.later()
         else:
             self.session.buffers.pop(path, None)
-        for root, folder in self.session.folders.items():
-            if is_inside(path, root):
-                self.publisher.later(folder.edit(path, buffer and buffer.text))
+        self._lay_over(path, buffer)
         self.publisher.publish(path, always=buffer is not None)
+
+    def _lay_over(self, path: str, buffer: Buffer | None) -> None:
+        for folder in [folder for root, folder in self.session.folders.items() if is_inside(path, root)]:
+            try:
+                self.publisher.later(folder.edit(path, buffer.text if buffer else None))
+            except SkillhoneError as error:
+                # A rule crashed halfway. Start over, or later edits would be worked out from old text.
+                self.session.complain(f"skillhone: {error}")
+                del self.session.folders[folder.root]
+                self.session.add_folder(folder.root, folder.walks)
 
     def _look_for_changes(self, uri: str) -> None:
         """Where the client reports no changes on disk, read the folder again."""
