@@ -38,7 +38,7 @@ class Files:
         self._documents: dict[str, Document] = {}
 
     def read(self, path: str, limit: int | None = None) -> str:
-        """The text, BOM included, decoded as Claude Code decodes it; or at least its start. Raises OSError."""
+        """The text, BOM included, decoded as Claude Code decodes it, or its start. Raises OSError."""
         if path in self.overlay:
             text = self.overlay[path]
             if text is None:
@@ -113,8 +113,7 @@ class Files:
 
     def exists(self, path: str) -> bool:
         """By the folder's listing, which a walk has read already, and so in exact case on every system."""
-        parent, name = os.path.split(path)
-        folder = self.folder(parent)
+        folder, name = self.folder(parent_of(path)), path.rpartition(os.sep)[2]
         if name in folder.links or folder.error or not name:
             return os.path.exists(path)
         return name in folder.files or name in folder.folders

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillhone.claude import markdown
 from skillhone.claude.components import Component
 from skillhone.claude.document import Span, occurrences
 from skillhone.claude.files import resolve
@@ -15,13 +14,16 @@ from skillhone.claude.tool_lists import strings
 
 _QUALIFIED_TAIL = re.compile(r":[A-Za-z][\w-]*+(?::[\w-]++)*+")
 _LINK_TARGET = re.compile(r"\]\((?!https?:|#)(?:<([^<>\n]{1,300})>|([^\s()<>]{1,300}))(?: +\"[^\"\n]*\")?\)")
-_PATH_TAIL = re.compile(r"(?:/[\w.@+-]++)++")
+_NO_LOCAL_PATH = re.compile(r"^[/~]|[:${}*\[\\\0]")
+# Not where a placeholder or a wildcard goes on from it.
+_PATH_TAIL = re.compile(r"(?:/(?!\.\.\.)[\w.@+-]++)++(?!/?(?:[{<$\[…]|\*(?!\*(?:\s|$))|\.\.\.))")
 _USUAL_FOLDERS = ("scripts", "references")
 # These are as often the user's own, so they count only in a skill that has them.
 _OTHER_FOLDERS = ("reference", "assets", "templates", "examples", "resources")
-# Starting at the slash makes this one quick pass.
+_BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
+# Starting at the slash makes this one quick pass. The group that matches tells the folder.
 _AFTER_BUNDLE_FOLDER = re.compile(
-    "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)" for name in _USUAL_FOLDERS + _OTHER_FOLDERS) + ")"
+    "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)()" for name in _BUNDLE_FOLDERS) + ")"
 )
 
 
@@ -119,16 +121,12 @@ def name_references(component: Component) -> list[NameReference]:
 
 
 def links(component: Component) -> Iterator[PathReference]:
-    """Markdown links to local files, outside code."""
+    """Markdown links to local files. In code, these are only examples."""
     document = component.document
     for link in _LINK_TARGET.finditer(document.text, document.body_start):
         group = 1 if link[1] else 2
         written = link[group].partition("#")[0].partition("?")[0]
-        if (
-            written
-            and not re.search(r"^[/~]|[:${}*\[\\\0]", written)
-            and not markdown.in_code(document, link.start())
-        ):
+        if written and not _NO_LOCAL_PATH.search(written):
             span = Span(link.start(group), link.start(group) + len(written))
             yield PathReference(span, written, resolve(component.folder, _unescape(written)), "link")
 
@@ -153,17 +151,17 @@ def mentioned_paths(component: Component) -> Iterator[PathReference]:
     text = component.document.text
     bundled = component.scope.workspace.files.folder(component.folder).folders
     for slash in _AFTER_BUNDLE_FOLDER.finditer(text, component.document.body_start):
-        name = _word_before(text, slash.start())
+        name = _BUNDLE_FOLDERS[(slash.lastindex or 1) - 1]
         start = slash.start() - len(name)
         start -= 2 if text.endswith("./", 0, start) else 0
-        counts = name in _USUAL_FOLDERS or (name in _OTHER_FOLDERS and name in bundled)
+        counts = name in _USUAL_FOLDERS or name in bundled
         if counts and text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, slash.start())):
             span = Span(start, slash.start() + len(tail))
             yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
 
 
 def path_references(component: Component) -> list[PathReference]:
-    return sorted((*links(component), *variable_paths(component), *mentioned_paths(component)))
+    return sorted([*links(component), *variable_paths(component), *mentioned_paths(component)])
 
 
 def _word_before(text: str, end: int) -> str:
@@ -179,11 +177,9 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 
 def _path_tail(text: str, start: int) -> str | None:
-    """The `/a/b.py` at this offset, unless a placeholder or a wildcard goes on from it."""
+    """The `/a/b.py` at this offset, without the full stop after it."""
     tail = _PATH_TAIL.match(text, start)
-    if not tail or re.match(r"/?[{<$\[]|/?\*(?!\*(\s|$))|/?…", text[tail.end() : tail.end() + 4]):
-        return None
-    return None if "..." in tail[0] else tail[0].rstrip(".") if not tail[0].endswith("/..") else tail[0]
+    return tail and (tail[0] if tail[0].endswith("/..") else tail[0].rstrip("."))
 
 
 def _unescape(target: str) -> str:

@@ -1,7 +1,8 @@
 """The lists in `tools`, `disallowedTools` and `allowed-tools`."""
 
 import re
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 from skillhone.claude.document import Document, KeyPath
 from skillhone.claude.js_text import trim
@@ -18,24 +19,17 @@ from skillhone.claude.known.tools import (
 _ENTRY = re.compile(r"(?:[^ ,(]++|\([^)]*+\)?)++")
 
 
-class ToolEntry(NamedTuple):
-    text: str
-    keys: KeyPath  # The string that holds it.
+class ToolEntry:
+    __slots__ = ("argument", "keys", "name", "text", "tool")
 
-    @property
-    def name(self) -> str:
-        return self.text.partition("(")[0] if self.text.endswith(")") else self.text
-
-    @property
-    def argument(self) -> str | None:
-        """What stands in the parentheses."""
-        return self.text[len(self.name) + 1 : -1] if self.name != self.text else None
-
-    @property
-    def tool(self) -> str | None:
-        """The tool that the entry resolves to. MCP names are taken on trust."""
-        name = self.name
-        return name if name in TOOLS or name.startswith("mcp__") else TOOL_ALIASES.get(name)
+    def __init__(self, text: str, keys: KeyPath) -> None:
+        self.text = text
+        self.keys = keys  # The string that holds it.
+        self.name = name = text.partition("(")[0] if text.endswith(")") else text
+        # What stands in the parentheses.
+        self.argument = text[len(name) + 1 : -1] if name != text else None
+        # The tool that the entry resolves to. MCP names are taken on trust.
+        self.tool = name if name in TOOLS or name.startswith("mcp__") else TOOL_ALIASES.get(name)
 
 
 def split_tools(text: str) -> list[str]:
@@ -44,7 +38,12 @@ def split_tools(text: str) -> list[str]:
 
 def tool_entries(document: Document, key: str) -> list[ToolEntry]:
     """The entries under a top-level key, which holds a string or a list of strings."""
-    return [ToolEntry(entry, keys) for keys, text in strings(document, key) for entry in split_tools(text)]
+    return [entry for keys, text in strings(document, key) for entry in _entries(text, keys)]
+
+
+@lru_cache(maxsize=256)  # Several rules read each list, and many files have the same one.
+def _entries(text: str, keys: KeyPath) -> list[ToolEntry]:
+    return [ToolEntry(entry, keys) for entry in split_tools(text)]
 
 
 def agent_lists(document: Document) -> tuple[list[ToolEntry] | None, list[ToolEntry]]:

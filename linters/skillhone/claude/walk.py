@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 _NEVER = frozenset({".git", "__pycache__"})
 # What Claude Code itself keeps in a config folder.
 _STATE = frozenset({"worktrees", "projects", "file-history", "shell-snapshots", "todos", "session-env"})
-_TEXT_FILES = (".md", ".json", ".yaml", ".yml")
-# Only below folders with these names can any other file, or a link to a folder, matter.
-_OURS = re.compile(r"(?i)\.claude(-plugin)?|(skill|agent|command)s?|graders|plugins")
+# Which files can matter, by their ending: in general, below a folder named as in _OURS, and inside a skill.
+_ANYWHERE, _ANY, _IN_A_SKILL = (".md", ".json", ".yaml", ".yml"), ("",), ("SKILL.md", ".json")
+_OURS = re.compile(r"(?i)\.claude(-plugin)?|(skill|agent|command)s?|evals|plugins")
 
 
 class Patterns:
@@ -60,10 +60,12 @@ class Walk:
 
     def paths(self, root: str) -> Iterator[str]:
         """The files that may concern Claude Code, and the folders that cannot be read."""
-        pending = [(root, self._ignores_above(root), any(map(_OURS.fullmatch, root.split(os.sep)[-3:])))]
+        ours = any(map(_OURS.fullmatch, root.split(os.sep)[-3:]))
+        pending: list[tuple[str, list[Patterns], tuple[str, ...]]]
+        pending = [(root, self._ignores_above(root), _ANY if ours else _ANYWHERE)]
         followed = {os.path.realpath(root)}
         while pending:
-            path, ignores, ours = pending.pop()
+            path, ignores, endings = pending.pop()
             folder = self.files.folder(path)
             if folder.error:
                 yield path
@@ -75,22 +77,28 @@ class Walk:
             self.saw_link = self.saw_link or bool(folder.links)
             prefix = path.rstrip(os.sep) + os.sep
             filtered = ignores or self.excluded
-            ours = ours and "SKILL.md" not in folder.files  # The rest is that skill's own business.
+            if "SKILL.md" in folder.files and not _OURS.fullmatch(path.rpartition(os.sep)[2]):
+                endings = _IN_A_SKILL
+            if endings is _IN_A_SKILL and ".claude-plugin" in folder.folders:
+                endings = _ANYWHERE
             for name in folder.files:
-                wanted = ours or name.endswith(_TEXT_FILES)
-                if wanted and not (filtered and self._is_left_out(prefix + name, False, ignores)):
+                if name.endswith(endings) and not (
+                    filtered and self._is_left_out(prefix + name, False, ignores)
+                ):
                     yield prefix + name
             for name in sorted(folder.folders, reverse=True):
                 child = prefix + name
-                child_ours = ours or bool(_OURS.fullmatch(name))
-                if name in _NEVER or (name in folder.links and not (child_ours and _is_new(child, followed))):
+                below = _ANY if endings is _ANY or _OURS.fullmatch(name) else endings
+                if name in _NEVER or (
+                    name in folder.links and not (below is _ANY and _is_new(child, followed))
+                ):
                     continue
                 if name == "node_modules":
                     self.skipped["node_modules"] += 1
                 elif _is_state(path, name, folder):
                     self.skipped["worktree" if name == "worktrees" else "Claude Code's own"] += 1
                 elif not (filtered and self._is_left_out(child, True, ignores)):
-                    pending.append((child, ignores, child_ours))
+                    pending.append((child, ignores, below))
                 elif "settings.local.json" in self.files.folder(child).files and name == ".claude":
                     local = child + os.sep + "settings.local.json"
                     if not self._is_left_out(local, False, ignores):

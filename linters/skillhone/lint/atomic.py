@@ -1,7 +1,7 @@
 """Writes a file so that a reader or a crash never sees half of it."""
 
 import os
-import shutil
+import stat
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
@@ -19,7 +19,7 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     try:
         with open(draft, "xb") as file:
             if exists:
-                shutil.copymode(target, draft)
+                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
             file.write(content)
         os.replace(draft, target)
     finally:

@@ -104,6 +104,8 @@ def needs_evals(skill: Component) -> bool:
 
 
 def has_evals(skill: Component) -> bool:
+    if not eval_files(skill):
+        return False
     own = own_eval_files(skill)
     if any(read(document).faults for document in own):
         return False

@@ -1,8 +1,9 @@
 """Runs the rules. The command line, the git hooks and the editor all come through here."""
 
 from collections.abc import Iterable
+from functools import cache
 
-from skillhone.claude.components import KINDS, Component, File
+from skillhone.claude.components import Component, File
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.scopes import Scope
 from skillhone.claude.workspace import Workspace
@@ -28,11 +29,14 @@ class Linter:
         self.config = config
         rules = [rule for rule in all_rules().values() if config.must_run(rule)]
         self._unselected = {rule.name for rule in rules if not config.may_run(rule)}
-        self._rules = {
-            (kind, broken): [rule for rule in rules if kind in rule.on and rule.broken == broken]
-            for kind in (*KINDS, "scope", "suppressions")
-            for broken in (False, True)
-        }
+        self._keys = frozenset(key for rule in rules for key in rule.keys)
+
+        @cache
+        def rules_for(kind: str, broken: bool = False, keys: frozenset[str] = frozenset()) -> list[Rule]:
+            fitting = (rule for rule in rules if kind in rule.on and rule.broken == broken)
+            return [rule for rule in fitting if not rule.keys or rule.keys & keys]
+
+        self._rules_for = rules_for
         self._scope_problems: dict[Scope, dict[str, Reported]] = {}
         self.baselined: dict[str, int] = {}  # How many findings the baseline hid, by path.
         self._baseline = None
@@ -51,11 +55,10 @@ class Linter:
 
         Those that a comment silences or the baseline holds are left out.
         """
-        fields = file.fields
-        reported = [*self._in_scope(file.scope).get(file.path, ())]
-        for rule in self._rules[file.kind, file.document.fault is not None]:
-            if not rule.keys or not rule.keys.isdisjoint(fields):
-                self._run(rule, file, file.path, reported)
+        rules = self._rules_for(
+            file.kind, file.document.fault is not None, self._keys.intersection(file.fields)
+        )
+        reported = [*self._in_scope(file.scope).get(file.path, ()), *self._run(rules, file, file.path)]
         findings = self._findings(reported, file)
         if "skillhone:" in file.document.text and file.document.syntax != "json":
             findings = self._after_comments(findings, file)
@@ -99,28 +102,27 @@ class Linter:
         from skillhone.lint.suppressions import Suppressions
 
         suppressions = Suppressions(file.document, findings)
-        reported: Reported = []
-        for rule in self._rules["suppressions", False]:
-            self._run(rule, suppressions, file.path, reported)
+        reported = self._run(self._rules_for("suppressions"), suppressions, file.path)
         return sorted([*suppressions.kept, *self._findings(reported, file)], key=lambda each: each.order)
 
     def _in_scope(self, scope: Scope) -> dict[str, Reported]:
         if scope not in self._scope_problems:
-            reported: Reported = []
-            for rule in self._rules["scope", False]:
-                self._run(rule, scope, scope.root, reported)
+            reported = self._run(self._rules_for("scope"), scope, scope.root)
             by_path = self._scope_problems[scope] = {}
             for rule, problem in reported:
                 assert problem.file, f"{rule.name} must name a file"
                 by_path.setdefault(problem.file.path, []).append((rule, problem))
         return self._scope_problems[scope]
 
-    def _run(self, rule: Rule, subject: object, path: str, reported: Reported) -> None:
-        try:
-            for problem in rule.check(subject, self.config):
-                reported.append((rule, problem))
-        except Exception as error:
-            raise RuleCrash(rule, path, error) from error
+    def _run(self, rules: list[Rule], subject: object, path: str) -> Reported:
+        reported, config = [], self.config
+        for rule in rules:
+            try:
+                for problem in rule.check(subject, config):
+                    reported.append((rule, problem))
+            except Exception as error:
+                raise RuleCrash(rule, path, error) from error
+        return reported
 
     def _findings(self, reported: Reported, file: File) -> list[Finding]:
         findings = [found for rule, problem in reported if (found := self._finding(rule, problem, file))]

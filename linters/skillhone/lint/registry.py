@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
+from skillhone.claude.components import KINDS
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.wording import code, did_you_mean
 
@@ -52,6 +53,8 @@ def rule(
     aliases: other ids, such as "S12". Several rules may share one.
     broken: run only on files that cannot be read or parsed. Other rules never see those.
     """
+
+    assert set(on.split()) <= {*KINDS, "scope", "suppressions"}, f"{name} is on an unknown kind"
 
     def register(check: C) -> C:
         _RULES[name] = Rule(

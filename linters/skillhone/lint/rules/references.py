@@ -211,7 +211,9 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
         r"path/to|(?<![a-z])(your|my|foo|xxx|name)(?![a-z])", reference.written
     ):
         return False
-    if markdown.in_comment(document, start):
+    if markdown.in_comment(document, start) or (
+        reference.form == "link" and markdown.in_code(document, start)
+    ):
         return False
     if reference.form != "variable":
         # The model resolves a plain path against the project or the plugin just as readily.
