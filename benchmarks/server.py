@@ -22,6 +22,8 @@ from benchmarks.common import generate_marketplace, print_table, time_once, verd
 from skillhone.claude.workspace import Workspace
 from support.sandbox import SKILLHONE
 
+# Without the interpreter's teardown, which is slow and would flatter the server.
+IMPORT_PYGLS = "import os, pygls.lsp.server; os._exit(0)"
 PUBLISH = "textDocument/publishDiagnostics"
 CAPABILITIES = get_converter().unstructure(pytest_lsp.client_capabilities("visual-studio-code"))
 
@@ -132,7 +134,7 @@ def measure(root, scratch):
     skills, path, text = subject(root)
     starts, imports = [], []
     for _ in range(9):
-        imports.append(time_once([sys.executable, "-c", "import pygls.lsp.server"]).wall)
+        imports.append(time_once([sys.executable, "-c", IMPORT_PYGLS]).wall)
         with Client(root, path, text) as client:
             starts.append(client.first_diagnostic)
     start, floor = statistics.median(starts), statistics.median(imports)

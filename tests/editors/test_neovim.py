@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -24,7 +25,7 @@ def test_typing_gives_a_finding_that_is_explained_and_fixed(neovim):
         vim.cmd("Skillhone explain")
         local page = FloatText()
         vim.lsp.buf.code_action({{ apply = true, filter = function(it) return it.title:find("Grep") end }})
-        WaitFor("the fix", function() return not vim.list_contains(Underlined(), "Gerp") and Text():find("Grep") end)
+        WaitFor("the fix", function() return not vim.list_contains(Underlined(), "Gerp") end)
         return {{ underlined = underlined, page = page, text = Text() }}
     """)
     assert "Gerp" in seen["underlined"]
@@ -56,6 +57,20 @@ def test_a_quick_fix_makes_a_script_executable(neovim, project):
         WaitForFindings(0)
     """)
     assert (project / GUARD).stat().st_mode & 0o777 == 0o755
+
+
+def test_evals_are_created(neovim, project):
+    neovim(f"""
+        Open("{DEPLOY}")
+        local function missing()
+          return vim.iter(vim.diagnostic.get(0)):any(function(it) return it.code == "evals-missing" end)
+        end
+        WaitFor("the finding", missing)
+        vim.lsp.buf.code_action({{ apply = true, filter = function(it) return it.title:find("Create") end }})
+        WaitFor("the new file", function() return not missing() end)
+        vim.cmd.wall()
+    """)
+    assert len(json.loads((project / ".claude/skills/deploy/evals/evals.json").read_text())) == 2
 
 
 def test_hover_definition_and_rename(neovim, project):

@@ -122,7 +122,13 @@ async def test_withholds_what_would_not_work(editor, path, marked, label):
 
 
 @pytest.mark.parametrize(
-    "marked", [skill("a", "Plain ‸prose"), "---\ndescription: >\n  Use ‸\n---\n", "---\nmodel:‸\n---\n"]
+    "marked",
+    [
+        skill("a", "Plain ‸prose"),
+        "---\ndescription: >\n  Use ‸\n---\n",
+        "---\nmodel:‸\n---\n",
+        "---\nallowed-tools: Bash(git ‸\n---\n",
+    ],
 )
 async def test_is_quiet_elsewhere(editor, marked):
     assert await complete(editor, DEPLOY, marked) == {}

@@ -109,7 +109,7 @@ class Editor:
 
     async def until(self, probe, expected):
         """Waits until `probe()` equals `expected`."""
-        deadline = time.monotonic() + float(os.environ.get("W",20))
+        deadline = time.monotonic() + 20
         while probe() != expected and time.monotonic() < deadline:
             await asyncio.sleep(0.01)
         assert probe() == expected, f"{probe()} is not {expected}"

@@ -96,8 +96,10 @@ def _create_evals(session: Session, spot: Spot, finding: Finding) -> Iterator[ty
     except SkillhoneError:
         return  # The file that is in the way has a finding of its own.
     path = addition.document.path
-    create = types.CreateFile(session.uri(path), options=types.CreateFileOptions(ignore_if_exists=True))
-    edit = types.WorkspaceEdit(document_changes=[create, session.changes(addition.document, [addition.edit])])
+    # Not `ignoreIfExists`, with which Neovim makes no folder.
+    create = [] if os.path.lexists(path) else [types.CreateFile(session.uri(path))]
+    changes = session.changes(addition.document, [addition.edit])
+    edit = types.WorkspaceEdit(document_changes=[*create, changes])
     yield types.CodeAction(f"Create evals/{os.path.basename(path)}", edit=edit)
 
 

@@ -1,6 +1,7 @@
 """Ties each LSP method to the function that answers it."""
 
 import importlib
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -42,7 +43,7 @@ def create() -> LanguageServer:
     )
     session = Session(server)
     sync = Sync(session, Publisher(session))
-    notifications = {
+    notifications: dict[str, Callable[[Sync, Any], None]] = {
         types.INITIALIZED: Sync.initialized,
         types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: Sync.folders_changed,
         types.WORKSPACE_DID_CHANGE_WATCHED_FILES: Sync.files_changed,

@@ -24,7 +24,7 @@ _RELATIVE_PATH = re.compile(r"(?:\]\(|(?<![^\s`\"'])(?=[\w.-]++/))([\w./@+-]*+)\
 _SKILL_NAME = re.compile(r"(?:(?<![^\s`(\"'*])/|\bSkill\()([\w:-]*+)\Z")
 _AGENT_NAME = re.compile(r"(?:\b(?:Agent|Task)\(|\bsubagent_type[\"']?[ :=]++[\"'`]?|@agent-)([\w:-]*+)\Z")
 _QUALIFIED_NAME = re.compile(r"(?<![\w:-])(([\w-]++):[\w:-]*+)\Z")
-_LAST_ENTRY = re.compile(r"[^ ,|]*+\Z")
+_LAST_ENTRY = re.compile(r"[^ ,|(^]*+\Z")
 
 
 class Choice(NamedTuple):
@@ -51,6 +51,8 @@ def for_value(file: File, shape: Shape, keys: KeyPath, before: str) -> Offer:
         return names
     if runs_command(keys):
         return _variables_or_paths(file, before, variables(file, in_hook=True)) or Offer(0, [])
+    if before.count("(") > before.count(")") and shape.names != "matcher":
+        return Offer(0, [])  # The argument of a tool, as in `Bash(git `.
     is_list = shape.names in ("tool", "skill", "matcher")
     last = _LAST_ENTRY.search(before) if is_list else None
     return Offer(len(last[0] if last else before), list(values(file, shape, keys)))
