@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import time
@@ -48,10 +49,13 @@ def package(folder):
     if not (EXTENSION / "node_modules").is_dir():
         pytest.skip("the extension's packages are not installed: run tests/install-tools")
     vsix = Path(folder, "skillhone.vsix")
+    # A copy, so that tests that run side by side do not share the build's output.
+    copy = shutil.copytree(EXTENSION, Path(folder, "source"), ignore=shutil.ignore_patterns("node_modules"))
+    (copy / "node_modules").symlink_to(EXTENSION / "node_modules")
     npm = tools.find("npm")
     env = sandbox.clean_env(folder, NO_UPDATE_NOTIFIER="1")
     env["PATH"] += os.pathsep + os.path.dirname(npm)
-    done = sandbox.run(npm, "run", "package", "--", "--out", vsix, cwd=EXTENSION, env=env)
+    done = sandbox.run(npm, "run", "package", "--", "--out", vsix, cwd=copy, env=env)
     assert done.returncode == 0, done.stdout + done.stderr
     return vsix
 

@@ -5,9 +5,13 @@ import os
 from collections.abc import Iterable, Mapping
 
 from skillhone.claude.components import File
+from skillhone.claude.files import is_inside
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.config import Config
 from skillhone.lint.linter import Linter
+
+_READ = (".md", ".json", ".yaml", ".yml", ".toml", ".gitignore")
+_MOST_LOOKED_AT = 20
 
 
 class Folder:
@@ -47,6 +51,19 @@ class Folder:
 
     def reload(self, changed: Iterable[str]) -> None:
         self.linter.reload(changed)
+
+    def is_affected_by(self, changed: list[str]) -> bool:
+        """False for ordinary source files, so that saving one does not cost a walk of a large repository."""
+        return len(changed) > _MOST_LOOKED_AT or any(map(self._may_be_read, changed))
+
+    def _may_be_read(self, path: str) -> bool:
+        parent, name = os.path.split(path)
+        if name.lower().endswith(_READ) or os.path.isdir(path) or self.workspace.owners(parent):
+            return True
+        return any(
+            is_inside(file.path, path) or is_inside(path, file.folder) or name in file.document.text
+            for file in self.files()
+        )
 
     def _matters(self, path: str, text: str | None) -> bool:
         """Opening a file changes nothing, and neither does typing in a README."""

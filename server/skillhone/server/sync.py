@@ -60,9 +60,10 @@ class Sync:
 
     def files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
         paths = {path: change.type for change in params.changes if (path := path_of(change.uri))}
-        for root in list(self.session.folders):
+        for root, folder in list(self.session.folders.items()):
             inside = [path for path in paths if is_inside(path, root)]
-            if changed := [path for path in inside if _CHURN.isdisjoint(path[len(root) :].split(os.sep))]:
+            changed = [path for path in inside if _CHURN.isdisjoint(path[len(root) :].split(os.sep))]
+            if folder.is_affected_by(changed):
                 self.reload(root, changed)
         # A tab can outlive its file. The file counts as gone until it comes back or is typed in.
         for path, buffer in self.session.buffers.items():
