@@ -3,7 +3,13 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
+from skillhone.cli import parallel
+from skillhone.lint.linter import RuleCrash
+from skillhone.lint.registry import all_rules
 from support import sandbox
+from support.fixes import linter_at
 from support.linting import markdown, skill
 from support.sandbox import REPOSITORY, write
 
@@ -100,3 +106,23 @@ def test_check_imports_nothing_heavy(project, home):
         "tomllib",
     }
     assert heavy.isdisjoint(modules)
+
+
+def test_several_processes_find_what_one_does(project, monkeypatch):
+    folders = [f"{group}/s{number}" for group in (".claude/skills", "a", "b") for number in range(100)]
+    write(project, {f"{folder}/SKILL.md": CUT for folder in folders})
+    monkeypatch.setattr(parallel, "_processors", lambda: 2)
+    linter = linter_at(project)
+    assert parallel.check_files(linter, linter.workspace.all_files) == linter_at(project).check()
+
+
+def test_a_crash_in_another_process_is_reported(project, monkeypatch):
+    write(project, {f"g{number}/s/SKILL.md": skill() for number in range(300)})
+    monkeypatch.setattr(parallel, "_processors", lambda: 2)
+    crashing = all_rules()["skill-name"]._replace(
+        check=lambda file, config: 1 // ("g7/" not in file.path) and []
+    )
+    monkeypatch.setitem(all_rules(), "skill-name", crashing)
+    linter = linter_at(project)
+    with pytest.raises(RuleCrash, match="g7/s/SKILL"):
+        parallel.check_files(linter, linter.workspace.all_files)

@@ -22,7 +22,7 @@ from skillhone.claude.components import Component, File
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.workspace import Workspace
 from skillhone.cli.formats import FORMATS, Report
-from skillhone.cli.parallel import map_batches
+from skillhone.cli.parallel import check_files
 from skillhone.lint.config import Config, find_root, is_project_root, load_config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
@@ -144,15 +144,7 @@ def _check(paths: list[str], config: Config) -> Checked:
     workspace = Workspace(config.root or os.getcwd(), excluded=config.exclusion)
     linter = Linter(workspace, config)
     files, skipped = workspace.collect(paths or [os.getcwd()]), workspace.skipped
-    return Checked(linter, files, _findings(linter, files), skipped)
-
-
-def _findings(linter: Linter, files: list[File]) -> list[Finding]:
-    findings = []
-    for found, baselined in map_batches(lambda batch: (linter.check(batch), linter.baselined), files):
-        findings += found
-        linter.baselined |= baselined
-    return findings
+    return Checked(linter, files, check_files(linter, files), skipped)
 
 
 def _check_staged(paths: list[str], config: Config) -> Checked:
@@ -168,7 +160,7 @@ def _check_staged(paths: list[str], config: Config) -> Checked:
         linter.workspace.collect(paths or filter(os.path.isfile, changes)),
         linter.workspace.skipped,
     )
-    findings = sorted({*_findings(linter, files), *elsewhere}, key=lambda finding: finding.order)
+    findings = sorted({*check_files(linter, files), *elsewhere}, key=lambda finding: finding.order)
     return Checked(linter, files, findings, skipped)
 
 

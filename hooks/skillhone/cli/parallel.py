@@ -1,63 +1,93 @@
-"""Shares work between forked copies of this process.
+"""Checks a large tree in forked copies of this process.
 
 A `multiprocessing` pool would take longer to import and start than most runs take in all.
 """
 
 import os
 import sys
-from collections.abc import Callable, Sequence
-from typing import NoReturn, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
-T = TypeVar("T")
+from skillhone.claude.components import Component, File
+from skillhone.claude.scopes import Scope
+from skillhone.lint.findings import Finding
+from skillhone.lint.linter import Linter
+
 R = TypeVar("R")
 
-_ITEMS_WORTH_A_PROCESS = 120
+_FILES_WORTH_A_PROCESS = 120
 _MAX_PROCESSES = 8
-_BATCHES_A_PROCESS = 8
+_BATCHES_A_PROCESS = 24
 
 
-def map_batches(work: Callable[[Sequence[T]], R], items: Sequence[T]) -> list[R]:
-    """`work` on consecutive batches of the items, in order. Its results must pickle."""
-    processes = min(_processors(), len(items) // _ITEMS_WORTH_A_PROCESS, _MAX_PROCESSES)
+def check_files(linter: Linter, files: list[File]) -> list[Finding]:
+    processes = min(_processors(), len(files) // _FILES_WORTH_A_PROCESS, _MAX_PROCESSES)
     if processes < 2:
-        return [work(items)]
+        return linter.check(files)
+    batches = _batches(files, processes)
+
+    def check(batch: int) -> tuple[list[Finding], dict[str, int]]:
+        found = linter.check(batches[batch])
+        for file in batches[batch]:
+            if isinstance(file, Component):
+                file.release()  # Memory that is used again costs less time than new memory.
+        return found, linter.baselined
+
+    findings = []
+    for found, baselined in _map(check, len(batches), processes):
+        findings += found
+        linter.baselined |= baselined
+    return sorted(findings, key=lambda finding: finding.path)
+
+
+def _batches(files: list[File], processes: int) -> list[list[File]]:
+    """Largest first. A scope stays in one batch if it can, since each process would parse all of it."""
+    by_scope: dict[Scope, list[File]] = {}
+    for file in files:
+        by_scope.setdefault(file.scope, []).append(file)
+    share = len(files) // processes + 1
+    batches: list[list[File]] = [[]]
+    for group in by_scope.values():
+        for start in range(0, len(group), share):
+            if len(batches[-1]) > share / _BATCHES_A_PROCESS:
+                batches.append([])
+            batches[-1] += group[start : start + share]
+    return sorted(batches, key=len, reverse=True)
+
+
+def _map(work: Callable[[int], R], count: int, processes: int) -> list[R]:
+    """`work` on each number below `count`, which is at most 256."""
     import pickle
 
-    # Each byte in this pipe is one batch, for whichever process is free first.
-    batches = processes * _BATCHES_A_PROCESS
+    # Each byte in this pipe is one number, for whichever process is free first.
     queue, feed = os.pipe()
-    os.write(feed, bytes(range(batches)))
+    os.write(feed, bytes(range(count)))
     os.close(feed)
 
-    def do(batch: int) -> R:
-        return work(items[len(items) * batch // batches : len(items) * (batch + 1) // batches])
-
     def drain() -> dict[int, R]:
-        return {ticket[0]: do(ticket[0]) for ticket in iter(lambda: os.read(queue, 1), b"")}
-
-    def serve(pipe: int) -> NoReturn:
-        try:
-            with open(pipe, "wb") as file:
-                file.write(pickle.dumps(drain()))
-        finally:
-            os._exit(0)
+        return {ticket[0]: work(ticket[0]) for ticket in iter(lambda: os.read(queue, 1), b"")}
 
     children = {}
     for _ in range(processes - 1):
         results, pipe = os.pipe()
         if not (child := os.fork()):
-            os.close(results)
-            serve(pipe)
+            try:
+                os.close(results)
+                with open(pipe, "wb") as file:
+                    file.write(pickle.dumps(drain()))
+            finally:
+                os._exit(0)
         os.close(pipe)
         children[child] = results
     done = drain()
     os.close(queue)
-    for child, results in children.items():
-        with open(results, "rb") as file:
-            done |= pickle.loads(reply) if (reply := file.read()) else {}
+    for results in children.values():
+        with open(results, "rb") as reader:
+            done |= pickle.loads(reply) if (reply := reader.read()) else {}
+    for child in children:
         os.waitpid(child, 0)
     # What a child failed at is done again here, so that its error is raised here.
-    return [done[batch] if batch in done else do(batch) for batch in range(batches)]
+    return [done[number] if number in done else work(number) for number in range(count)]
 
 
 def _processors() -> int:

@@ -84,6 +84,11 @@ class Component(File):
         """A SKILL.md under commands/ is a command that has a folder of its own, too."""
         return self.kind == "skill" or self.path.lower().endswith(os.sep + "skill.md")
 
+    def release(self) -> None:
+        """Let go of the text, which is read again if it is needed again."""
+        if vars(self).pop("document", None):
+            self.scope.workspace.files.forget(self.path)
+
     @property
     def body(self) -> str:
         return self.document.text[self.document.body_start :]

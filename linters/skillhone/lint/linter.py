@@ -81,9 +81,12 @@ class Linter:
         """
         file = self.workspace.file(path)
         before = self._in_scope(file.scope) if file else {}
+        head = isinstance(file, Component) and _head(file)
         if self.workspace.edit(path, text) or not isinstance(file, Component):
             self._forget()
             return None
+        if _head(file) == head and path not in before:
+            return {path}
         del self._scope_problems[file.scope]
         after = self._in_scope(file.scope)
         return {path} | {other for other in {*before, *after} if before.get(other) != after.get(other)}
@@ -136,3 +139,8 @@ class Linter:
         return Finding(
             locate(file.document, problem.at), rule.name, severity, problem.message, problem.fix, related
         )
+
+
+def _head(component: Component) -> tuple[str, str]:
+    """All that the rules for a whole scope read of a component."""
+    return component.document.text[: component.document.body_start], component.description

@@ -14,10 +14,6 @@ def locate(document: Document, at: KeyPath | Span) -> Location:
     return Location(document.path, span, *lines.position(span.start), *lines.position(span.end))
 
 
-def source_line(document: Document, location: Location) -> str:
-    return _lines_of(document).text_from(location.span.start - location.column + 1)
-
-
 class Lines:
     """Lines end as in LSP: at LF, CRLF or CR, and not at U+2028 or a form feed."""
 

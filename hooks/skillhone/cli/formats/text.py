@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from skillhone.claude.listing import width
 from skillhone.cli.formats import Report
 from skillhone.cli.style import paint
 from skillhone.lint.escape import for_terminal
 from skillhone.lint.findings import Finding, Location
-from skillhone.lint.positions import source_line
+from skillhone.lint.positions import Lines
 from skillhone.lint.wording import count
 
 _EXCERPT = 100
@@ -74,7 +75,7 @@ def _finding(report: Report, finding: Finding) -> Iterator[str]:
     location = finding.location
     label = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
     yield f"{paint(_place(report, location), 'bold')}: {label} {for_terminal(finding.message)}"
-    line = source_line(report.workspace.files.document(location.path), location)
+    line = _lines(report, location.path).text_from(location.span.start - location.column + 1)
     if line.strip():
         excerpt, indent, length = _excerpt(line, location)
         yield paint(f"{location.line:5} | ", "dim") + excerpt
@@ -85,6 +86,16 @@ def _finding(report: Report, finding: Finding) -> Iterator[str]:
         kind = "fix" if finding in report.safely_fixable else "unsafe fix"
         yield paint(f"{'':5} = {kind}: {for_terminal(finding.fix.title)}", "dim")
     yield ""
+
+
+@lru_cache(maxsize=1)  # Findings come file by file.
+def _lines(report: Report, path: str) -> Lines:
+    """Without a parse, which another process may have done."""
+    try:
+        text = report.workspace.files.read(path).removeprefix("\ufeff")
+    except OSError:
+        text = ""
+    return Lines("" if "\0" in text[:200] else text)
 
 
 def _place(report: Report, location: Location) -> str:

@@ -194,10 +194,7 @@ def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
     for each in scope.components if scope.kind != "loose" else ():
         if each.declared_description and each.kind != "command":
             other = first.setdefault((each.kind, each.description, str(each.fields.get("when_to_use"))), each)
-            distinct = (
-                other is not each and each.name != other.name and each.document.text != other.document.text
-            )
-            if distinct and each.listing and other.listing:
+            if each.name != other.name and each.listing and other.listing:
                 message = (
                     f"{code(other.name)} has the same description, so Claude cannot tell them apart. "
                     "Reword one."
