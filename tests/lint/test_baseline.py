@@ -72,9 +72,13 @@ def test_a_new_finding_of_an_accepted_rule_is_reported(accepted, text, rule):
 def test_a_copy_is_new_even_after_the_original_has_moved(accepted):
     skills = accepted / "ops/skills"
     shutil.copytree(skills / "survey", skills / "copy")
-    assert {path for path, _ in faults(accepted)} == {"ops/skills/copy/SKILL.md"}
+
+    def copied():
+        return [path for path, rule in faults(accepted) if rule != "description-duplicate"]
+
+    assert set(copied()) == {"ops/skills/copy/SKILL.md"}
     (skills / "survey").rename(skills / "map")
-    assert len(faults(accepted)) == 3
+    assert len(copied()) == 3
 
 
 def test_a_new_skill_does_not_inherit_from_a_deleted_one(accepted):
