@@ -10,7 +10,7 @@ Examples:
   skillhone overlap --dry-run
   skillhone overlap --max-cost-usd 5 --output overlap.html
   skillhone overlap --since origin/main --format github
-  skillhone overlap --new-skill plugins/git/skills/open-pr
+  skillhone overlap --new-skill plugins/ops/skills/log-triage
 """
 
 from __future__ import annotations

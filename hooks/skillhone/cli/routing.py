@@ -8,9 +8,9 @@ Exit 0: passed. 1: a threshold was missed, or an eval file is faulty. 2: some ca
 Examples:
   skillhone routing --dry-run                    the cases and what they would cost
   skillhone routing --threshold 0                coverage only: free, and needs no key
-  skillhone routing --plugin 'git-*' --runs 3    some plugins, three times, to find flaky cases
-  skillhone routing --skill git:commit --query 'save my work'
-  skillhone routing --suggest git:commit         draft queries for a skill
+  skillhone routing --plugin 'ops*' --runs 3     some plugins, three times, to find flaky cases
+  skillhone routing --skill ops:log-triage --query 'why did the job fail?'
+  skillhone routing --suggest ops:log-triage     draft queries for a skill
 """
 
 import argparse

@@ -6,7 +6,7 @@ the listing budget, and the descriptions that do not fit.
 
 Examples:
   skillhone show                                  everything below this folder
-  skillhone show .claude/agents/reviewer.md       one file
+  skillhone show plugins/ops/agents/log-reader.md  one file
   skillhone show plugins/ops --context 200k       who loses a description in a smaller context
   skillhone show --format json
 """

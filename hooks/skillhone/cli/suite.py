@@ -10,8 +10,8 @@ Examples:
   skillhone suite --init changelog            draft a case for a skill
   skillhone suite --dry                       list and check every case
   skillhone suite                             run every plugin's suite
-  skillhone suite notes --max-cost-usd 3      one plugin, with a lower ceiling
-  skillhone suite notes --case 'release-*'    some of its cases
+  skillhone suite release --max-cost-usd 3    one plugin, with a lower ceiling
+  skillhone suite release --case 'new-*'      some of its cases
   skillhone suite --report --format markdown  the last results, for a CI summary
 """
 

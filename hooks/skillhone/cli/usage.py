@@ -6,8 +6,8 @@ to the model and never used. Run it in the folder where you start Claude Code. N
 Examples:
   skillhone usage
   skillhone usage --format json
-  skillhone usage --export-evals deploy
-  skillhone usage --export-evals deploy --pick 1,3-5
+  skillhone usage --export-evals changelog
+  skillhone usage --export-evals changelog --pick 1,3-5
 """
 
 import argparse
