@@ -13,8 +13,8 @@ from skillhone.claude.scopes import Scope
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Related, Severity
-from skillhone.lint.meant import has_stand_in
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.meant import has_stand_in
 from skillhone.lint.wording import code, count, listed
 
 _NOTES = ("readme", "claude", "agents", "changelog", "contributing", "license", "index")

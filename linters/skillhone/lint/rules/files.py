@@ -8,10 +8,10 @@ from skillhone.claude.document import Span
 from skillhone.claude.files import relative
 from skillhone.claude.json_text import extras
 from skillhone.claude.misplaced import skill_around
-from skillhone.lint import consequences
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import consequences
 from skillhone.lint.wording import code
 
 _JSON = "settings hooks plugin marketplace"

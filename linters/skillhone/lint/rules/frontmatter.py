@@ -8,11 +8,12 @@ from skillhone.claude import markdown
 from skillhone.claude.components import Component
 from skillhone.claude.document import Document, Span
 from skillhone.claude.frontmatter import parse_markdown
-from skillhone.lint import edits, quoting
+from skillhone.lint import edits
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import of_lost_frontmatter
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import quoting
+from skillhone.lint.rule_helpers.consequences import of_lost_frontmatter
 from skillhone.lint.wording import code
 
 _ALL = "skill command agent"

@@ -11,13 +11,14 @@ from skillhone.claude.handlers import Group, Handler, groups, handlers
 from skillhone.claude.known.hooks import DEAD_HANDLER_KEYS, EVENTS, GROUP, GUARD_EVENTS, HANDLER, TOOL
 from skillhone.claude.matchers import matched_tools
 from skillhone.claude.schema import Mismatch, mismatches
-from skillhone.lint import edits, restructure
+from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
-from skillhone.lint.hook_wording import HOLDER_KEYS, HOLDERS, guard_loss, reviving
-from skillhone.lint.mismatch import explain, meant_key
-from skillhone.lint.permission_faults import rule_fault
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import restructure
+from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, guard_loss, reviving
+from skillhone.lint.rule_helpers.mismatch import explain, meant_key
+from skillhone.lint.rule_helpers.permission_faults import rule_fault
 from skillhone.lint.suggest import same_word
 from skillhone.lint.wording import code, did_you_mean, listed
 

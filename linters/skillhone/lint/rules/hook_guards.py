@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from skillhone.claude.components import File
 from skillhone.claude.handlers import Handler, handlers
 from skillhone.claude.shell import Command
-from skillhone.lint import edits, restructure
+from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.hook_sources import Source, is_complete, sources
-from skillhone.lint.hook_wording import BLOCKED, HOLDER_KEYS, HOLDERS
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import restructure
+from skillhone.lint.rule_helpers.hook_sources import Source, is_complete, sources
+from skillhone.lint.rule_helpers.hook_wording import BLOCKED, HOLDER_KEYS, HOLDERS
 from skillhone.lint.wording import code
 
 _EXIT = r"(?:\b|System)[eE]xit(?:\(| ++|Code ?= ?)"

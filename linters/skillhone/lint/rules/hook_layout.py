@@ -8,12 +8,13 @@ from skillhone.claude.components import File
 from skillhone.claude.document import KeyPath, Span
 from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS_FILE, MISTAKEN_EVENTS
 from skillhone.claude.schema import Mismatch
-from skillhone.lint import edits, restructure
+from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
-from skillhone.lint.hook_wording import HOLDER_KEYS, HOLDERS, guard_loss, revives, reviving
-from skillhone.lint.mismatch import explain
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import restructure
+from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, guard_loss, revives, reviving
+from skillhone.lint.rule_helpers.mismatch import explain
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, did_you_mean, listed
 

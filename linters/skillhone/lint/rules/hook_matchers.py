@@ -10,12 +10,13 @@ from skillhone.claude.known.hooks import AGENT, COMMAND, EVENTS, TOOL
 from skillhone.claude.known.permissions import MISTAKEN_TOOLS
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
 from skillhone.claude.permissions import parse_rule
-from skillhone.lint import edits, restructure
+from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
-from skillhone.lint.hook_wording import HOLDER_KEYS, HOLDERS, revives
-from skillhone.lint.permission_faults import Fault, rule_fault
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import restructure
+from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, revives
+from skillhone.lint.rule_helpers.permission_faults import Fault, rule_fault
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, listed
 

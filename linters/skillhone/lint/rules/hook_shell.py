@@ -8,12 +8,13 @@ from skillhone.claude.handlers import Handler, handlers
 from skillhone.claude.hook_commands import SHELLS, command_line, scripts_inline
 from skillhone.claude.known.hooks import PATH_VARIABLES
 from skillhone.claude.shell import Word, parse
-from skillhone.lint import edits, restructure
+from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
-from skillhone.lint.hook_sources import sources
-from skillhone.lint.hook_wording import HOLDER_KEYS, HOLDERS, failure, revives
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import restructure
+from skillhone.lint.rule_helpers.hook_sources import sources
+from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, failure, revives
 from skillhone.lint.wording import code, listed
 
 # These print their arguments, or read them as patterns or as code.

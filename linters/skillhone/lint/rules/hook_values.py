@@ -8,11 +8,12 @@ from skillhone.claude.components import File
 from skillhone.claude.document import as_text
 from skillhone.claude.handlers import handlers
 from skillhone.claude.schema import unquoted
-from skillhone.lint import edits, restructure
+from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.hook_wording import HOLDER_KEYS, HOLDERS, revives
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import restructure
+from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, revives
 from skillhone.lint.wording import code, listed
 
 _VARIABLE = r"\$\{?([A-Z_][A-Z0-9_]*+)\}?"

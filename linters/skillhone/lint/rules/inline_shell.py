@@ -11,8 +11,8 @@ from skillhone.claude.tool_lists import tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
-from skillhone.lint.meant import has_stand_in
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.meant import has_stand_in
 from skillhone.lint.wording import code
 
 _PROGRAM = (

@@ -9,8 +9,8 @@ from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGE
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
-from skillhone.lint.meant import continues_description, intended_key
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.meant import continues_description, intended_key
 from skillhone.lint.suggest import same_word
 from skillhone.lint.wording import code
 

@@ -10,11 +10,11 @@ from skillhone.claude.known.plugins import ENTRY, MARKETPLACE, OFFICIAL_MARKETPL
 from skillhone.claude.plugins import Marketplace, Plugin, is_reserved, plugin_mismatches
 from skillhone.claude.schema import Mismatch, mismatches
 from skillhone.lint import edits
-from skillhone.lint.component_paths import path_problems
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
-from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.component_paths import path_problems
+from skillhone.lint.rule_helpers.mismatch import explain, meant_key
 from skillhone.lint.suggest import near_miss
 from skillhone.lint.wording import code, did_you_mean
 

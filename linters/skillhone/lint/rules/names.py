@@ -16,8 +16,8 @@ from skillhone.claude.scopes import Scope
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related, Severity
-from skillhone.lint.quoting import swallowed_comment
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.quoting import swallowed_comment
 from skillhone.lint.wording import code
 
 _SLUG = re.compile(r"[a-z][a-z0-9-]*")

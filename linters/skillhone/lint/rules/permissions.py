@@ -11,11 +11,12 @@ from skillhone.claude.known.permissions import NEEDS_OPERAND, PATH_TOOLS
 from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.permissions import Permission, RuleSet, parse_rule
 from skillhone.claude.tool_lists import tool_entries
-from skillhone.lint import edits, restructure
+from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
-from skillhone.lint.permission_faults import rule_fault
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import restructure
+from skillhone.lint.rule_helpers.permission_faults import rule_fault
 from skillhone.lint.wording import code
 
 _NO_EFFECT = {

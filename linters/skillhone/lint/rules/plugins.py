@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from skillhone.claude.components import File
 from skillhone.claude.files import relative
 from skillhone.claude.plugins import Plugin, is_fatal
-from skillhone.lint.component_paths import path_problems
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import of_rejected_plugin
 from skillhone.lint.findings import Problem
-from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.component_paths import path_problems
+from skillhone.lint.rule_helpers.consequences import of_rejected_plugin
+from skillhone.lint.rule_helpers.mismatch import explain, meant_key
 from skillhone.lint.suggest import near_miss
 from skillhone.lint.wording import code, did_you_mean
 

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Iterator
 
 from skillhone.claude.components import Component
-from skillhone.lint import edits, quoting
+from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import all_rules, rule
+from skillhone.lint.rule_helpers import quoting
 from skillhone.lint.wording import code, listed
 
 _FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")

@@ -13,8 +13,8 @@ from skillhone.claude.references import NameReference, PathReference
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
-from skillhone.lint.quoting import swallowed_comment
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, did_you_mean
 

@@ -15,11 +15,12 @@ from skillhone.claude.known.settings import (
     PERSONAL_MODES,
 )
 from skillhone.claude.schema import Mismatch, mismatches
-from skillhone.lint import edits, restructure
+from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Severity
-from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import restructure
+from skillhone.lint.rule_helpers.mismatch import explain, meant_key
 from skillhone.lint.wording import code
 
 

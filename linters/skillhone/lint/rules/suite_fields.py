@@ -11,8 +11,8 @@ from skillhone.claude.schema import Mismatch
 from skillhone.claude.suites import REJECTED
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.mismatch import explain, meant_key
 from skillhone.lint.wording import code
 
 _PLACES = {

@@ -10,8 +10,8 @@ from skillhone.claude.tool_lists import ToolEntry, split_tools, strings, tool_en
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Severity
-from skillhone.lint.quoting import swallowed_comment
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, did_you_mean, listed
 

@@ -11,10 +11,10 @@ from skillhone.claude.tool_lists import strings
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.meant import is_model
-from skillhone.lint.mismatch import explain
-from skillhone.lint.quoting import swallowed_comment
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers.meant import is_model
+from skillhone.lint.rule_helpers.mismatch import explain
+from skillhone.lint.rule_helpers.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss
 from skillhone.lint.wording import code, did_you_mean
 
