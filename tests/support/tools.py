@@ -11,7 +11,9 @@ TOOLS = Path(__file__).parents[2] / ".tools" / "conda" / "bin"
 
 def find(*names):
     """The path of the first of these programs that is installed. With none, the test skips."""
-    folders = os.pathsep.join([str(TOOLS), os.environ.get("PATH", os.defpath)])
+    folders = os.pathsep.join(
+        [*map(str, TOOLS.parents[1].glob("python*/bin")), str(TOOLS), os.environ.get("PATH", os.defpath)]
+    )
     for name in names:
         if path := shutil.which(name, path=folders):
             return path

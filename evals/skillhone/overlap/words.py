@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
 
-import Stemmer  # type: ignore[import-not-found]
+import snowballstemmer  # type: ignore[import-untyped]
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: no spaces between words, or endings glued onto them.
 _UNSPACED = (
@@ -47,7 +47,7 @@ def stem(word: str) -> str:
     if not word.isascii():
         return word[:_FOREIGN_STEM_LENGTH]
     # A stemmer may not be shared between threads, and is cheap to make.
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+    return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
 def terms(text: str) -> list[str]:
