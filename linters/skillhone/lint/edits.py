@@ -22,7 +22,7 @@ def set_value(document: Document, keys: KeyPath, value: Any, title: str, *, safe
     if keys not in document.places:
         return None
     start = document.span(keys).start
-    end = start + len(document.source(keys).rstrip())
+    end = start + len(document.source(keys).rstrip(" \t\r\n"))
     key = document.places[keys].key
     if key and document.syntax != "json" and document.text[key.end : start].strip() == ":":
         start = key.end + 1  # A list may start at its key's own indent, where a scalar may not.

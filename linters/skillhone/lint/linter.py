@@ -8,7 +8,7 @@ from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.scopes import Scope
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Finding, Problem
+from skillhone.lint.findings import Finding, Fix, Problem
 from skillhone.lint.positions import locate
 from skillhone.lint.registry import Rule, all_rules
 
@@ -136,9 +136,13 @@ class Linter:
         if severity is None:
             return None
         related = tuple((locate(other.file.document, other.at), other.message) for other in problem.related)
-        return Finding(
-            locate(file.document, problem.at), rule.name, severity, problem.message, problem.fix, related
-        )
+        fix = problem.fix if problem.fix and _has_effect(problem.fix, file.document.text) else None
+        return Finding(locate(file.document, problem.at), rule.name, severity, problem.message, fix, related)
+
+
+def _has_effect(fix: Fix, text: str) -> bool:
+    """On odd input a rule may mean to write just what stands there, which would be fixed for ever."""
+    return not fix.edits or any(text[start:end] != new for (start, end), new in fix.edits)
 
 
 def _head(component: Component) -> tuple[str, str]:

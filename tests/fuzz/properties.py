@@ -1,0 +1,72 @@
+"""What must hold for any input. Each function takes a folder in which the input has been written."""
+
+import importlib
+import json
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import parse
+from skillhone.claude.workspace import Workspace
+from skillhone.cli import transcript_text
+from skillhone.cli.formats import FORMATS, Report
+from skillhone.lint.config import load_config
+from skillhone.lint.fixes import fix_file
+from skillhone.lint.linter import Linter
+from skillhone.transcripts.markdown import to_markdown
+from skillhone.transcripts.page import to_html
+from skillhone.transcripts.report import to_json
+from support.transcripts import report_on
+
+
+def lints(root):
+    try:
+        config = load_config(str(root))._replace(portable=True)
+    except SkillhoneError:
+        return  # A clear refusal of the config.
+    linter = Linter(Workspace(root, excluded=config.exclusion), config)
+    findings = linter.check()
+    for finding in findings:
+        _spans_are_inside(linter.workspace, finding)
+    _renders(Report(linter.workspace, linter.workspace.all_files, findings))
+    for path in sorted({finding.path for finding in findings if finding.fix}):
+        for unsafe in (False, True):
+            _fixes_settle(linter, path, unsafe)
+
+
+def reports(root):
+    [transcript] = root.glob("projects/*/*.jsonl")
+    try:
+        report = report_on(transcript, root / "project")
+    except SkillhoneError as error:
+        assert "holds no conversation" in str(error)
+        return
+    json.loads(to_json(report))
+    assert to_markdown(report)
+    assert to_html(report)
+    transcript_text.summary(report).encode()
+
+
+def _spans_are_inside(workspace, finding):
+    spans = [(at.path, at.span) for at in (finding.location, *(at for at, _ in finding.related))]
+    spans += [(finding.path, edit.span) for edit in (finding.fix.edits if finding.fix else ())]
+    for path, (start, end) in spans:
+        text = workspace.files.document(path).text
+        assert 0 <= start <= end <= len(text), f"a span of {finding.rule} is outside the text"
+
+
+def _renders(report):
+    report.show_infos = True
+    for name in FORMATS:
+        output = importlib.import_module(f"skillhone.cli.formats.{name}").render(report).encode()
+        if name in ("json", "sarif"):
+            json.loads(output)
+
+
+def _fixes_settle(linter, path, unsafe):
+    fixed = fix_file(linter, path, unsafe=unsafe)
+    if not fixed.findings:
+        return
+    assert parse(path, fixed.before).fault or not parse(path, fixed.after).fault, "a fix broke the file"
+    workspace = Workspace(linter.workspace.root, {path: fixed.after}, linter.workspace.excluded)
+    workspace.files.run_bits |= dict.fromkeys(fixed.executables, True)
+    again = fix_file(Linter(workspace, linter.config), path, unsafe=unsafe).findings
+    assert not again, f"the fix of {again[0].rule} does not settle"
