@@ -81,5 +81,7 @@ def test_a_fresh_install_runs_every_documented_command(source, python, extra, so
         for line, (status, error) in results.items()
         if status not in (0, 1) or "Traceback" in error
     }
-    assert {line: error for line, error in failed.items() if extra or "`evals` extra" not in error} == {}
+    # Without the extra, a command says how to get it, and no suite has results to report.
+    excused = () if extra else ("`evals` extra", "no results")
+    assert {line: error for line, error in failed.items() if not any(map(error.count, excused))} == {}
     assert bool(failed) == (not extra)
