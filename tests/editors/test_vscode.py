@@ -14,11 +14,6 @@ FAULTS = {
 }
 
 
-@pytest.fixture(scope="module")
-def vsix(tmp_path_factory):
-    return vscode.package(tmp_path_factory.mktemp("vsix"))
-
-
 def test_a_working_session(vsix, project, home):
     sandbox.write(project, PROJECT | FAULTS)
     with vscode.start(vsix, home) as code:
@@ -92,6 +87,8 @@ def test_the_workspace_chooses_the_program_only_if_it_is_trusted(vsix, project, 
         expect(code.status).to_have_attribute("aria-label", re.compile("Running"))
         expect(code.squiggles().first).to_be_attached()
         assert ran.exists() == trusted
+        code.command("skillhone: Report on a Session")
+        expect(code.notifications).to_contain_text("no sessions" if trusted else "untrusted workspace")
 
 
 def test_without_the_program_it_says_how_to_install_it(vsix, project, home):

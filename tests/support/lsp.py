@@ -17,18 +17,33 @@ CURSOR = "‸"
 
 
 @asynccontextmanager
-async def start(root, home, *, folders=None, encoding="utf-16", client="visual-studio-code", standin=None):
+async def start(
+    root,
+    home,
+    *,
+    folders=None,
+    encoding="utf-16",
+    client="visual-studio-code",
+    standin=None,
+    options=None,
+    **env,
+):
     """Yields an `Editor`. `folders` are relative to `root`; by default `root` is the only one."""
     lsp = pytest_lsp.make_test_lsp_client()
     lsp.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda params: None)
-    await lsp.start_io(sandbox.SKILLHONE, "server", env=sandbox.clean_env(home, standin))
+    await lsp.start_io(sandbox.SKILLHONE, "server", env=sandbox.clean_env(home, standin, **env))
     editor = Editor(lsp, Path(root), encoding)
+    lsp.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda params: None)
+    lsp.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: editor.answer(params))
+    lsp.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: editor.take(params.edit))
     capabilities = pytest_lsp.client_capabilities(client) if client else types.ClientCapabilities()
     capabilities.general = types.GeneralClientCapabilities(position_encodings=[encoding])
     folders = [
         types.WorkspaceFolder(editor.uri(each), each) for each in (["."] if folders is None else folders)
     ]
-    await lsp.initialize_session(types.InitializeParams(capabilities, workspace_folders=folders))
+    await lsp.initialize_session(
+        types.InitializeParams(capabilities, workspace_folders=folders, initialization_options=options)
+    )
     try:
         yield editor
     finally:
@@ -44,6 +59,8 @@ class Editor:
         self.encoding = encoding
         self.buffers = {}
         self.version = 0
+        self.questions = []
+        self.reply = "Run"  # Part of the answer to choose.
 
     def uri(self, path):
         return from_fs_path(os.path.normpath(self.root / path))
@@ -143,6 +160,36 @@ class Editor:
         for path in list(self.buffers):
             self.close(path)
         self.report(".")
+
+    def answer(self, question):
+        self.questions.append(question.message)
+        return next((each for each in question.actions if self.reply in each.title), None)
+
+    def take(self, edit):
+        self.apply(edit)
+        return types.ApplyWorkspaceEditResult(applied=True)
+
+    async def lenses(self, path):
+        return await self.lsp.text_document_code_lens_async(types.CodeLensParams(self.document(path)))
+
+    async def offers(self, path, word):
+        """The commands of the code actions at a word, by title."""
+        at = self.at(path, word)["position"]
+        params = types.CodeActionParams(self.document(path), types.Range(at, at), types.CodeActionContext([]))
+        actions = await self.lsp.text_document_code_action_async(params)
+        return {each.title: each for each in actions if isinstance(each, types.Command)}
+
+    async def execute(self, command):
+        """Returns the command's result, with the messages that it showed under "shown"."""
+        params = types.ExecuteCommandParams(command.command, command.arguments)
+        result = await self.lsp.workspace_execute_command_async(params)
+        shown, self.lsp.messages = self.lsp.messages, []
+        return result | {"shown": [each.message for each in shown]}
+
+    def results(self, path):
+        """The text under each of the jobs' diagnostics, with its message."""
+        found = [each for each in self.diagnostics(path) if each.source != "skillhone"]
+        return [(self.under(path, each.range), each.message) for each in found]
 
     def _offsets(self, text, where):
         positions = Positions(text, self.encoding)

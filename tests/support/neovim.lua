@@ -12,7 +12,10 @@ function WaitFor(what, probe)
     value = probe()
     return value and true or false
   end, 10)
-  assert(came, ("timed out waiting for %s: %s"):format(what, vim.inspect({ NOTICES, vim.diagnostic.get() })))
+  local messages = vim.tbl_map(function(it)
+    return it.message
+  end, vim.diagnostic.get())
+  assert(came, ("timed out waiting for %s: %s"):format(what, vim.inspect({ NOTICES, messages })))
   return value
 end
 
@@ -56,6 +59,51 @@ function FloatText()
     for _, window in ipairs(vim.api.nvim_list_wins()) do
       if vim.api.nvim_win_get_config(window).relative ~= "" then
         return table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, true), "\n")
+      end
+    end
+  end)
+end
+
+--- From now on, answers each question with the option that holds one of these texts, the earlier the better.
+ASKED = {}
+function Choose(...)
+  local wanted = { ... }
+  vim.ui.select = function(items, options, on_choice)
+    table.insert(ASKED, options.prompt)
+    for _, text in ipairs(wanted) do
+      for _, item in ipairs(items) do
+        if options.format_item(item):find(text, 1, true) then
+          return on_choice(item)
+        end
+      end
+    end
+    error("no such option in " .. vim.inspect(items))
+  end
+end
+
+function WaitForNotice(text)
+  return WaitFor(text, function()
+    return vim.iter(NOTICES):find(function(it)
+      return it:find(text, 1, true)
+    end)
+  end)
+end
+
+function WaitForResult(path, text)
+  return WaitFor(text, function()
+    return vim.iter(vim.diagnostic.get(vim.fn.bufadd(path))):find(function(it)
+      return it.message:find(text, 1, true)
+    end)
+  end)
+end
+
+--- The title of the lens that holds this text.
+function WaitForLens(text)
+  return WaitFor("a lens with " .. text, function()
+    for _, it in ipairs(vim.lsp.codelens.get(vim.lsp.codelens.enable and { bufnr = 0 } or 0)) do
+      local title = (it.lens or it).command.title
+      if title:find(text, 1, true) then
+        return title
       end
     end
   end)

@@ -110,6 +110,7 @@ class VSCode:
         self.keyboard = page.keyboard
         self.editor = page.locator(".editor-group-container.active .editor-instance")
         self.status = page.locator('.statusbar-item[id="skillhone.skillhone.skillhone"]')
+        self.dialog = page.locator(".monaco-dialog-box")
         self.notifications = page.locator(".notifications-toasts")
 
     def open_folder(self, folder):
@@ -142,6 +143,14 @@ class VSCode:
                 return self.keyboard.press("Enter")
             self.keyboard.press("ArrowDown")
         raise AssertionError(f"cannot reach {label}")
+
+    def agree(self, question):
+        """Answers the dialog that asks before a paid job."""
+        expect(self.dialog).to_contain_text(question)
+        self.dialog.get_by_role("button", name="Run").click()
+
+    def lens(self, text):
+        return self.editor.locator(".codelens-decoration a", has_text=text)
 
     def squiggles(self, severity="error"):
         return self.editor.locator(f".squiggly-{severity}")

@@ -10,6 +10,7 @@ return {
       on_dir(project.root(path))
     end
   end,
+  handlers = { ["window/showDocument"] = require("skillhone.jobs").show_document },
   capabilities = {
     workspace = { didChangeWatchedFiles = { dynamicRegistration = project.can_watch() } },
   },

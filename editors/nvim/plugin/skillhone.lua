@@ -3,10 +3,11 @@ if vim.fn.has("nvim-0.11") == 0 then
 end
 
 vim.lsp.enable("skillhone")
+local group = vim.api.nvim_create_augroup("skillhone", {})
 
 -- Neovim passes over a server whose program is missing, with a word only in its log.
 vim.api.nvim_create_autocmd("FileType", {
-  group = vim.api.nvim_create_augroup("skillhone", {}),
+  group = group,
   pattern = vim.lsp.config.skillhone.filetypes,
   callback = function(event)
     local problem = require("skillhone").missing_program()
@@ -17,23 +18,37 @@ vim.api.nvim_create_autocmd("FileType", {
   end,
 })
 
+for event, handler in pairs({ LspAttach = "show_lenses", LspProgress = "show_progress" }) do
+  vim.api.nvim_create_autocmd(event, {
+    group = group,
+    callback = function(it)
+      local client = vim.lsp.get_client_by_id(it.data.client_id)
+      if client and client.name == "skillhone" then
+        require("skillhone.jobs")[handler](it)
+      end
+    end,
+  })
+end
+
 local function names()
   return vim.fn.sort(vim.tbl_keys(require("skillhone").commands))
 end
 
 vim.api.nvim_create_user_command("Skillhone", function(call)
-  local command = require("skillhone").commands[call.args]
+  local name, rest = call.args:match("^(%S*)%s*(.-)%s*$")
+  local command = require("skillhone").commands[name]
   if command then
-    command()
+    command(rest)
   else
     vim.notify(":Skillhone takes one of: " .. table.concat(names(), ", "), vim.log.levels.ERROR)
   end
 end, {
   nargs = "?",
   desc = "Run a skillhone command",
-  complete = function(typed)
-    return vim.tbl_filter(function(name)
-      return vim.startswith(name, typed)
-    end, names())
+  complete = function(typed, line)
+    local name = line:match("Skillhone%s+(%S+)%s")
+    return vim.tbl_filter(function(word)
+      return vim.startswith(word, typed)
+    end, name and (require("skillhone.jobs").scopes[name] or {}) or names())
   end,
 })

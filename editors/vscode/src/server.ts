@@ -2,8 +2,10 @@
 
 import * as os from "node:os";
 import * as vscode from "vscode";
-import { LanguageClient, State } from "vscode-languageclient/node";
+import { ExecuteCommandRequest, LanguageClient, ShowMessageRequest, State } from "vscode-languageclient/node";
+import { ask, showDocument } from "./dialogs";
 import { locate } from "./locate";
+import type { Argument, Outcome, Test } from "./protocol";
 
 // By path, since SKILL.md and agents have language ids of their own. A manifest can give any name to
 // an agent or a hooks file, so the server decides which of these files are its own.
@@ -14,8 +16,11 @@ const DOCUMENTS = [
 
 export class Server {
   readonly log = vscode.window.createOutputChannel("skillhone", { log: true });
+  readonly tests = new vscode.EventEmitter<Test[]>();
   private readonly status = vscode.window.createStatusBarItem("skillhone", vscode.StatusBarAlignment.Right);
   private client: LanguageClient | undefined;
+  /** Whether it has ever been asked to start. */
+  wanted = false;
   private turn = Promise.resolve();
 
   constructor() {
@@ -25,13 +30,30 @@ export class Server {
 
   /** Restarts take turns, so that two quick changes of a setting leave one server. */
   restart(): Promise<void> {
+    this.wanted = true;
     this.turn = this.turn.then(() => this.stop()).then(() => this.start());
     return this.turn;
+  }
+
+  /** Gives nothing if the server is not running, which has been reported, or if the token is cancelled. */
+  async execute(
+    command: string,
+    argument: Argument,
+    token?: vscode.CancellationToken,
+  ): Promise<Outcome | undefined> {
+    await (this.client ? this.turn : this.restart());
+    const params = { command, arguments: [argument] };
+    return this.client?.sendRequest(ExecuteCommandRequest.type, params, token).catch((error) => {
+      if (!token?.isCancellationRequested) {
+        throw error;
+      }
+    });
   }
 
   async dispose(): Promise<void> {
     await this.turn;
     await this.stop();
+    this.tests.dispose();
     this.status.dispose();
     this.log.dispose();
   }
@@ -49,12 +71,16 @@ export class Server {
       {
         documentSelector: DOCUMENTS,
         outputChannel: this.log,
-        initializationOptions: { trusted: vscode.workspace.isTrusted },
+        initializationOptions: { trusted: vscode.workspace.isTrusted, tests: true },
+        middleware: { window: { showDocument } },
       },
     );
     this.client = client;
+    client.onNotification("skillhone/tests", ({ tests }: { tests: Test[] }) => this.tests.fire(tests));
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) {
+        // Starting sets the library's own handler.
+        client.onRequest(ShowMessageRequest.type, ask);
         this.show("check", `Running ${found.program}`);
       } else if (newState === State.Starting) {
         this.show("sync~spin", `Starting ${found.program}`);
@@ -72,6 +98,7 @@ export class Server {
   private async stop(): Promise<void> {
     await this.client?.dispose().catch((error) => this.log.warn(`The server did not stop cleanly: ${error}`));
     this.client = undefined;
+    this.tests.fire([]);
   }
 
   private show(icon: string, tooltip: string): void {

@@ -1,4 +1,4 @@
-"""Quick fixes, fix-all, silencing a finding, and starting a skill's evals."""
+"""Quick fixes, fix-all, silencing a finding, and starting a skill's evals. The jobs add theirs."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from skillhone.lint import eval_queries, fixes
 from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.suppressions import suppress
 from skillhone.server.diagnostics import as_diagnostics, findings_in
+from skillhone.server.jobs.offers import job_actions
 from skillhone.server.protocol import FIX_ALL, MAKE_EXECUTABLE, QUICK_FIX
 from skillhone.server.session import Session, Spot
 from skillhone.server.sync import Sync
@@ -25,14 +26,16 @@ _FIRST_QUERIES = [
 ]
 
 
-def code_actions(session: Session, params: types.CodeActionParams) -> list[types.CodeAction] | None:
+def code_actions(
+    session: Session, params: types.CodeActionParams
+) -> list[types.CodeAction | types.Command] | None:
     spot = session.spot(params.text_document, params.range.start)
     if not spot:
         return None
     findings = findings_in(session, spot.folder, spot.file.path)
     here = _in_range(spot, params.range, findings)[:_MOST_FINDINGS]
     only = params.context.only
-    actions: list[types.CodeAction] = []
+    actions: list[types.CodeAction | types.Command] = []
     if _is_wanted(QUICK_FIX, only):
         for make in (_fix, _create_evals, _silence):
             for finding, diagnostic in zip(here, as_diagnostics(session, spot.folder, here), strict=True):
@@ -41,7 +44,18 @@ def code_actions(session: Session, params: types.CodeActionParams) -> list[types
                     actions.append(action)
     if _is_wanted(FIX_ALL, only) and any(each.fix and each.fix.safe for each in findings):
         actions += _fix_all(session, spot)
+    if not only:
+        actions += job_actions(session, spot, params.range.start.line)
     return actions
+
+
+def adding(session: Session, addition: eval_queries.Addition) -> types.WorkspaceEdit:
+    path = addition.document.path
+    changes = session.changes(addition.document, [addition.edit])
+    if os.path.lexists(path) or path in session.buffers:
+        return session.edit([changes])
+    # Not `ignoreIfExists`, with which Neovim makes no folder.
+    return types.WorkspaceEdit(document_changes=[types.CreateFile(session.uri(path)), changes])
 
 
 def make_executable(sync: Sync, path: str, script: str) -> None:
@@ -95,12 +109,8 @@ def _create_evals(session: Session, spot: Spot, finding: Finding) -> Iterator[ty
         addition = eval_queries.add_queries(spot.file, _FIRST_QUERIES)
     except SkillhoneError:
         return  # The file that is in the way has a finding of its own.
-    path = addition.document.path
-    # Not `ignoreIfExists`, with which Neovim makes no folder.
-    create = [] if os.path.lexists(path) else [types.CreateFile(session.uri(path))]
-    changes = session.changes(addition.document, [addition.edit])
-    edit = types.WorkspaceEdit(document_changes=[*create, changes])
-    yield types.CodeAction(f"Create evals/{os.path.basename(path)}", edit=edit)
+    name = os.path.basename(addition.document.path)
+    yield types.CodeAction(f"Create evals/{name}", edit=adding(session, addition))
 
 
 def _fix_all(session: Session, spot: Spot) -> Iterator[types.CodeAction]:

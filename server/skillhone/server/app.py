@@ -10,6 +10,8 @@ from pygls.lsp.server import LanguageServer
 
 from skillhone.server import protocol
 from skillhone.server.diagnostics import Publisher
+from skillhone.server.jobs.messages import CANCEL_JOBS, JOBS
+from skillhone.server.jobs.results import Shown
 from skillhone.server.session import Session
 from skillhone.server.sync import Sync
 
@@ -42,7 +44,9 @@ def create() -> LanguageServer:
         converter_factory=protocol.converter,
     )
     session = Session(server)
-    sync = Sync(session, Publisher(session))
+    publisher = Publisher(session)
+    sync = Sync(session, publisher)
+    server.feature(types.INITIALIZE)(partial(Session.initialize, session))
     notifications: dict[str, Callable[[Sync, Any], None]] = {
         types.INITIALIZED: Sync.initialized,
         types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: Sync.folders_changed,
@@ -57,6 +61,10 @@ def create() -> LanguageServer:
     for method, name in REQUESTS.items():
         server.feature(method, _OPTIONS.get(method))(partial(_call, name, session))
 
+    server.feature(types.TEXT_DOCUMENT_CODE_LENS)(partial(Shown.lenses, publisher.results))
+    for command in (*JOBS, CANCEL_JOBS):
+        server.command(command)(_job(publisher.results, command))
+
     @server.command(protocol.MAKE_EXECUTABLE)
     def make_executable(path: str, script: str) -> None:
         _call("actions.make_executable", sync, path, script)
@@ -64,6 +72,13 @@ def create() -> LanguageServer:
     return server
 
 
+def _job(results: Shown, command: str) -> Callable[..., Any]:
+    async def execute(*arguments: Any) -> Any:
+        return await _call("jobs.commands.execute", results, command, next(iter(arguments), None))
+
+    return execute
+
+
 def _call(name: str, *arguments: Any) -> Any:
-    module, function = name.split(".")
+    module, function = name.rsplit(".", 1)
     return getattr(importlib.import_module(f"skillhone.server.{module}"), function)(*arguments)

@@ -10,12 +10,14 @@ from skillhone.claude.errors import SkillhoneError
 from skillhone.lint.findings import Finding
 from skillhone.server import rule_pages
 from skillhone.server.folder import Folder
+from skillhone.server.jobs.results import Shown
 from skillhone.server.protocol import SOURCE
 from skillhone.server.session import Session
 
 # Other files wait for this much quiet, and are then checked a slice at a time. In seconds.
 _QUIET = 0.05
 _SLICE = 0.002
+_AT_ONCE = 5
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -64,6 +66,7 @@ def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) ->
 class Publisher:
     def __init__(self, session: Session) -> None:
         self.session = session
+        self.results = Shown(session, self._republish)
         self._shown: dict[str, list[types.Diagnostic]] = {}
         self._waiting: dict[str, None] = {}
         self._all_waiting = False
@@ -73,9 +76,10 @@ class Publisher:
         """Check one file now. The client hears only of a change, unless `always`."""
         self._waiting.pop(path, None)
         folder = self.session.folder_of(path)
-        diagnostics = (
-            as_diagnostics(self.session, folder, findings_in(self.session, folder, path)) if folder else []
-        )
+        diagnostics = []
+        if folder:
+            diagnostics = as_diagnostics(self.session, folder, findings_in(self.session, folder, path))
+            diagnostics += self.results.diagnostics(folder, path)
         if diagnostics != self._shown.get(path, []) or (always and folder and folder.file(path)):
             self._send(path, diagnostics)
 
@@ -86,6 +90,15 @@ class Publisher:
         else:
             self._waiting.update(dict.fromkeys(paths))
         self._resume_in(_QUIET)
+        self.results.follow()
+
+    def _republish(self, paths: Iterable[str]) -> None:
+        """For files whose results have changed. The first few go out at once, open ones first."""
+        ordered = sorted(paths, key=lambda path: path not in self.session.buffers)
+        for path in ordered[:_AT_ONCE]:
+            self.publish(path)
+        if ordered[_AT_ONCE:]:
+            self.later(ordered[_AT_ONCE:])
 
     def _send(self, path: str, diagnostics: list[types.Diagnostic]) -> None:
         if diagnostics:
@@ -118,6 +131,6 @@ class Publisher:
         # The walk can take a while, so what is on the screen goes first.
         for path in self.session.buffers:
             self.publish(path)
-        self._waiting = dict.fromkeys(file.path for file in self.session.files())
+        self._waiting = dict.fromkeys([*(file.path for file in self.session.files()), *self.results.paths()])
         for gone in self._shown.keys() - self._waiting.keys():
             self._send(gone, [])

@@ -1,6 +1,7 @@
 """One folder that is being checked, with the editor's unsaved text laid over it."""
 
 import codecs
+import itertools
 import os
 from collections.abc import Iterable, Mapping
 
@@ -12,6 +13,7 @@ from skillhone.lint.linter import Linter
 
 _READ = (".md", ".json", ".yaml", ".yml", ".toml", ".gitignore")
 _MOST_LOOKED_AT = 20
+_revisions = itertools.count()
 
 
 class Folder:
@@ -21,6 +23,7 @@ class Folder:
         self.root = root
         self.config = config
         self.walks = walks
+        self.revision = next(_revisions)
         overlay = {
             path: saved for path, text in buffers.items() if (saved := as_saved(path, text)) is not None
         }
@@ -50,6 +53,7 @@ class Folder:
         return {path}
 
     def reload(self, changed: Iterable[str]) -> None:
+        self.revision = next(_revisions)
         self.linter.reload(changed)
 
     def is_affected_by(self, changed: list[str]) -> bool:

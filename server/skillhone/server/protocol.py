@@ -1,6 +1,7 @@
 """The names that clients know us by, and how their messages are read."""
 
 import re
+from concurrent.futures import Future
 from typing import Any
 
 from cattrs import Converter
@@ -19,6 +20,10 @@ class Protocol(LanguageServerProtocol):
         # pygls keeps a future for every notification about a document: 2 kB a keystroke, for ever.
         for key in [key for key, future in self._request_futures.items() if future.done()]:
             del self._request_futures[key]
+
+    def current_request(self) -> Future[Any] | None:
+        """It is cancelled if the client withdraws the request. None if that has already happened."""
+        return self._request_futures.get(self.msg_id) if self.msg_id is not None else None
 
 
 class _Capabilities:

@@ -46,7 +46,16 @@ class Session:
         self.folders: dict[str, Folder] = {}
         # The client's own folders. Any other is there for the sake of a file that is open.
         self.roots: set[str] = set()
+        self.options: dict[str, Any] = {}
         self._complaints: set[str] = set()
+
+    def initialize(self, params: types.InitializeParams) -> None:
+        if isinstance(params.initialization_options, dict):
+            self.options = params.initialization_options
+
+    @property
+    def trusted(self) -> bool:
+        return self.options.get("trusted", True) is True
 
     def supports(self, capability: str) -> Any:
         value: Any = self.server.client_capabilities

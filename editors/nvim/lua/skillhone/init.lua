@@ -11,7 +11,7 @@ function M.missing_program()
 end
 
 --- The subcommands of :Skillhone.
-M.commands = {}
+M.commands = vim.deepcopy(require("skillhone.jobs").commands)
 
 function M.commands.fix()
   vim.lsp.buf.code_action({ apply = true, context = { only = { "source.fixAll.skillhone" }, diagnostics = {} } })

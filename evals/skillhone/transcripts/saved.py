@@ -1,0 +1,50 @@
+"""The findings of a project's latest report, kept outside it so that an editor can show them."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import resolve
+from skillhone.claude.workspace import Workspace
+from skillhone.jobs import store
+from skillhone.transcripts.report import Report
+
+
+class SavedFinding(Struct):
+    path: str
+    check: str
+    message: str
+    fingerprint: str  # Of the file, when the report was made.
+
+    def is_stale(self, workspace: Workspace) -> bool:
+        return self.fingerprint != _fingerprint(workspace, self.path)
+
+
+def save(report: Report, workspace: Workspace) -> None:
+    """Replaces the earlier findings. Those with a line come from the linter, which shows them itself."""
+    found = []
+    for check in report.recommendations():
+        for finding in check.findings:
+            if finding.path and not finding.line:
+                path = resolve(workspace.root, os.path.expanduser(finding.path))
+                where = f"{finding.agent} in session" if finding.agent else "session"
+                message = f"{check.name} ({where} {report.session_id[:8]}): {finding.detail.rstrip('.')}."
+                message += f" {check.recommendation}"
+                found.append(SavedFinding(path, check.id, message, _fingerprint(workspace, path)))
+    with contextlib.suppress(SkillhoneError, UnicodeError):  # The report is whole without these.
+        store.save(_file(workspace), found)
+
+
+def load(workspace: Workspace) -> list[SavedFinding]:
+    return store.load(_file(workspace), list[SavedFinding]) or []
+
+
+def _fingerprint(workspace: Workspace, path: str) -> str:
+    return store.digest(workspace.files.document(path).text.split())
+
+
+def _file(workspace: Workspace) -> Path:
+    return store.folder("transcripts", "findings", store.digest(workspace.root) + ".json")

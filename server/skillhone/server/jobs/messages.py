@@ -1,0 +1,123 @@
+"""What the server and its workers send each other."""
+
+import pickle
+import struct
+from typing import Literal, NamedTuple
+
+from skillhone.claude.document import Document, KeyPath, Span
+
+RUN_ROUTING = "skillhone.runRouting"
+CHECK_OVERLAP = "skillhone.checkOverlap"
+RUN_SUITE = "skillhone.runSuite"
+TRANSCRIPT_REPORT = "skillhone.transcriptReport"
+WHICH_SKILLS = "skillhone.whichSkills"
+SUGGEST_QUERIES = "skillhone.suggestQueries"
+CANCEL_JOBS = "skillhone.cancelJobs"
+# The module of `worker` whose `run` carries out each command.
+JOBS = {
+    RUN_ROUTING: "routing",
+    CHECK_OVERLAP: "overlap",
+    RUN_SUITE: "suites",
+    TRANSCRIPT_REPORT: "transcripts",
+    WHICH_SKILLS: "which",
+    SUGGEST_QUERIES: "suggest",
+}
+LENGTH = struct.Struct("!I")
+
+
+def framed(message: object) -> bytes:
+    body = pickle.dumps(message)
+    return LENGTH.pack(len(body)) + body
+
+
+class Snapshot(NamedTuple):
+    """A folder as the editor has it at one moment."""
+
+    root: str
+    walks: bool
+    revision: int  # Changes when the disk does.
+    overlay: dict[str, str | None]
+
+
+class Target(NamedTuple):
+    """What a command is about."""
+
+    path: str
+    scope: str = ""  # "plugin" or "workspace" widens it from the path.
+    query: str = ""
+    case: str = ""
+    session: str = ""
+
+
+class Place(NamedTuple):
+    """Some text in a file, which can be found again after the file is edited."""
+
+    path: str
+    start: int
+    text: str
+
+    @classmethod
+    def of(cls, document: Document, at: KeyPath | Span) -> "Place":
+        start, end = at if isinstance(at, Span) else document.pinpoint(at)
+        return cls(document.path, start, document.text[start:end])
+
+    def span_in(self, text: str) -> Span:
+        """Its nearest copy. If it has been typed in, the rest of the line where it began."""
+        copies = (text.find(self.text, self.start), text.rfind(self.text, 0, self.start + len(self.text)))
+        found = [at for at in copies if at >= 0]
+        if self.text and found:
+            start = min(found, key=lambda at: abs(at - self.start))
+            return Span(start, start + len(self.text))
+        start = min(self.start, len(text))
+        return Span(start, start + len(text[start:].partition("\n")[0]))
+
+
+class Mark(NamedTuple):
+    """A result that is shown as a diagnostic."""
+
+    place: Place
+    job: str
+    code: str
+    severity: Literal["Warning", "Information", "Hint"]
+    message: str
+    stale: bool = False
+    related: tuple[Place, str] | None = None
+
+
+class Lens(NamedTuple):
+    place: Place
+    title: str
+    command: str
+    target: Target
+
+
+class Test(NamedTuple):
+    """A routing query or a suite's case."""
+
+    place: Place
+    group: str  # The name of its skill or plugin.
+    command: str
+    target: Target
+
+
+class Verdict(NamedTuple):
+    """How one test did in a run."""
+
+    group: str
+    name: str
+    outcome: Literal["pass", "fail", "error"]
+    message: str
+
+
+class Outcome(NamedTuple):
+    status: Literal["passed", "failed", "error", "cancelled"]
+    message: str = ""
+    verdicts: tuple[Verdict, ...] = ()
+
+
+class Results(NamedTuple):
+    """All that is shown of one folder's saved results."""
+
+    marks: list[Mark]
+    lenses: list[Lens]
+    tests: list[Test]

@@ -1,0 +1,31 @@
+"""Runs the one job that the server names."""
+
+import asyncio
+import importlib
+import os
+import sys
+
+from skillhone.claude.errors import SkillhoneError
+from skillhone.jobs.agent_sdk import redact
+from skillhone.server.jobs.messages import Outcome
+from skillhone.server.jobs.worker.editor import Declined, Editor
+
+
+async def main() -> None:
+    editor = Editor()
+    module, arguments = await editor.receive()
+    job = importlib.import_module(f"skillhone.server.jobs.worker.{module}")
+    try:
+        outcome = await job.run(editor, *arguments)
+    except Declined:
+        outcome = Outcome("cancelled")
+    except asyncio.CancelledError:
+        outcome = Outcome("cancelled", "cancelled. What had finished is kept." * editor.has_begun)
+    except (SkillhoneError, OSError) as error:
+        outcome = Outcome("error", redact(str(error)))
+    editor.finish(outcome)
+
+
+asyncio.run(main())
+sys.stderr.flush()
+os._exit(0)  # Taking the SDKs down in order would add a second.

@@ -1,0 +1,124 @@
+"""Overlap: has the model judge it, marks its saved findings, and hints at it while a description is typed."""
+
+from collections import Counter
+
+from skillhone.claude.components import Component
+from skillhone.jobs import extra
+from skillhone.lint.wording import count, listed
+from skillhone.overlap import saved
+from skillhone.overlap.catalog import Skill, load_catalog, read_skill
+from skillhone.overlap.index import Index
+from skillhone.overlap.plan import Plan, make_plan
+from skillhone.overlap.report import SEVERITIES, Report
+from skillhone.server.jobs.messages import Mark, Outcome, Snapshot, Target
+from skillhone.server.jobs.worker.editor import Editor
+from skillhone.server.jobs.worker.project import Project, description_of
+
+# Between one skill's name and description, and all of another skill.
+_VERY_SIMILAR = 0.4
+_MOST_SIMILAR = 20
+
+
+async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
+    from skillhone.overlap.judge import judge
+
+    project = Project(snapshot)
+    skills, chosen = project.skills(), project.skills_of(target)
+    new = None if chosen == skills else chosen
+    plan = make_plan(load_catalog(skills, project.config, project.root, new=new, for_judge=True))
+    # Room for retries, and for the longest answer, which the judge sets aside before each request.
+    longest = max((plan.cost(request.highest_usage) for request in plan.requests), default=0)
+    ceiling = 2 * (plan.estimated_cost_usd + longest)
+    if plan.requests:
+        extra.require("anthropic")
+        await editor.confirm("Overlap", [*_describe(plan, ceiling), *project.unsaved_note()])
+    report = await judge(plan, editor.progress, max_cost_usd=ceiling)
+    saved.save(plan, report)
+    if report.not_judged:
+        return Outcome(
+            "error", f"{count(len(report.not_judged), 'pair')} not judged: {report.not_judged[0].reason}"
+        )
+    return Outcome("failed" if report.findings else "passed", _summary(report))
+
+
+def _describe(plan: Plan, ceiling: float) -> list[str]:
+    skills = listed((skill.qualified_name for skill in plan.catalog.to_check), most=3)
+    return [
+        f"Have {plan.model} judge {count(len(plan.pairs_to_send), 'pair')} for overlap with {skills}?",
+        f"This costs about ${plan.estimated_cost_usd:.2f}, and stops before ${ceiling:.2f}.",
+        *[f"{len(plan.known):,} more were judged before, and cost nothing."] * bool(plan.known),
+    ]
+
+
+def _summary(report: Report) -> str:
+    totals = Counter(finding.severity for finding in report.findings)
+    kinds = ", ".join(f"{totals[severity]} {severity}" for severity in SEVERITIES if totals[severity])
+    found = f"{count(len(report.findings), 'overlap')} ({kinds})" if kinds else "no overlap"
+    return f"{found} in {count(report.pairs_judged, 'pair')}, for ${report.cost_usd:.2f}."
+
+
+class Neighbours:
+    """A folder's skills as they were at a pause in the typing. It answers for later text too."""
+
+    def __init__(self, project: Project, earlier: "Neighbours | None") -> None:
+        skills = project.skills()
+        self._catalog = load_catalog(skills, project.config, project.root, for_judge=True)
+        self._scopes = {skill.path: skill.scope.root for skill in skills}
+        self._places = {skill.path: description_of(skill) for skill in skills}
+        # An index is slow to build, and can do without the edits to one skill.
+        self._revision: int = project.snapshot.revision
+        self._index: Index = (
+            earlier._index if earlier and self._is_near(earlier) else Index(self._catalog.skills)
+        )
+        self._judged = {skill.path: saved.load(skill, self._catalog) for skill in self._catalog.skills}
+
+    def marks(self) -> list[Mark]:
+        return [
+            Mark(
+                self._places[path],
+                "overlap",
+                f"overlap-{finding.severity}",
+                "Information" if finding.severity == "low" else "Warning",
+                f"Overlaps with {other.qualified_name}. "
+                f"{finding.functional_summary} {finding.recommendation}",
+                stale,
+                (self._places[other.path], f"{other.qualified_name}: {finding.explanation}"),
+            )
+            for path, findings in self._judged.items()
+            for other, finding, _, _, stale in findings
+        ]
+
+    def count_similar(self, project: Project, component: Component) -> int:
+        """Those with similar words, and those that the model found to overlap."""
+        similar = self._similar(read_skill(component, project.root), self._index.worth_a_look)
+        return len({other.path for other in similar} | self._overlapping(component))
+
+    def hint(self, project: Project, component: Component) -> Mark | None:
+        skill = read_skill(component, project.root)._replace(body="")
+        for other in self._similar(skill, _VERY_SIMILAR) if skill.description else ():
+            if self._scopes[other.path] != component.scope.root and other.path not in self._overlapping(
+                component
+            ):
+                words = listed(self._index.shared_words(skill, other, 4))
+                message = f"Very similar to {other.qualified_name}: both have {words}."
+                link = (self._places[other.path], other.qualified_name)
+                return Mark(
+                    description_of(component), "overlap", "similar-skill", "Hint", message, related=link
+                )
+        return None
+
+    def _is_near(self, earlier: "Neighbours") -> bool:
+        changed = {skill.path for skill in {*earlier._index.skills} ^ {*self._catalog.skills}}
+        return earlier._revision == self._revision and len(changed) <= 1
+
+    def _overlapping(self, component: Component) -> set[str]:
+        return {each.other.path for each in self._judged.get(component.path, ()) if not each.stale}
+
+    def _similar(self, skill: Skill, at_least: float) -> list[Skill]:
+        """The index may be behind on one of them, so each is tried again as it is now."""
+        return [
+            other
+            for other, _ in self._index.similar(skill, _MOST_SIMILAR, at_least)
+            if (now := self._catalog.by_path.get(other.path)) and not self._catalog.is_intended(skill, now)
+            if now == other or self._index.similarity(skill, now) >= at_least
+        ]

@@ -1,0 +1,65 @@
+"""A worker's own copy of one of the editor's folders."""
+
+import os
+
+from skillhone.claude.components import Component
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import Files
+from skillhone.claude.workspace import Workspace
+from skillhone.lint.config import Config, load_config
+from skillhone.routing.cases import skills_at
+from skillhone.server.jobs.messages import Place, Snapshot, Target
+
+
+class Project:
+    def __init__(self, snapshot: Snapshot, config: Config | None = None) -> None:
+        self.snapshot = snapshot
+        self.root = snapshot.root
+        self.config = config or load_config(self.root, with_baseline=False)
+        self.workspace = Workspace(self.root, snapshot.overlay, self.config.exclusion)
+
+    def edit(self, snapshot: Snapshot) -> None:
+        """Takes the buffers of a later snapshot."""
+        before, self.snapshot = self.snapshot.overlay, snapshot
+        for path in before.keys() | snapshot.overlay.keys():
+            if before.get(path) != snapshot.overlay.get(path):
+                self.workspace.edit(path, snapshot.overlay.get(path))
+
+    def is_open(self, path: str) -> bool:
+        return path in self.snapshot.overlay
+
+    def open_components(self, kind: str) -> list[Component]:
+        found = map(self.workspace.component, self.snapshot.overlay)
+        return [each for each in found if each and each.kind == kind and not each.misplaced]
+
+    def skills(self) -> list[Component]:
+        if self.snapshot.walks:
+            return [skill for skill in self.workspace.skills if not skill.misplaced]
+        found = (skills_at(self.workspace, path) for path in self.snapshot.overlay)
+        return list(dict.fromkeys(skill for skills in found for skill in skills))
+
+    def skills_of(self, target: Target) -> list[Component]:
+        """From any file in a skill's folder, that skill."""
+        if target.scope == "workspace" or target.path == self.root:
+            skills = self.skills()
+        elif target.scope == "plugin":
+            owners = self.workspace.owners(os.path.dirname(target.path))
+            skills = [skill for skill in self.skills() if skill.scope in owners]
+        elif os.path.isdir(target.path):
+            skills = skills_at(self.workspace, target.path)
+        else:
+            around = [skill for skill in self.skills() if target.path.startswith(skill.folder + os.sep)]
+            skills = sorted(around, key=lambda skill: len(skill.folder))[-1:]
+        if not skills:
+            raise SkillhoneError("there is no skill here. Open a SKILL.md or its evals first.")
+        return skills
+
+    def unsaved_note(self) -> list[str]:
+        disk, files = Files(), self.workspace.files
+        paths = filter(self.workspace.file, self.snapshot.overlay)
+        differs = any(disk.document(path).text.split() != files.document(path).text.split() for path in paths)
+        return ["Unsaved text is used."] * differs
+
+
+def description_of(component: Component) -> Place:
+    return Place.of(component.document, ("description",))

@@ -1,0 +1,148 @@
+"""Routing evals: runs them, and puts their saved results on the queries."""
+
+from collections.abc import Iterator, Mapping
+
+from skillhone.claude.components import Component
+from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import relative
+from skillhone.jobs import extra
+from skillhone.lint import eval_queries
+from skillhone.lint.wording import listed
+from skillhone.routing import cases
+from skillhone.routing.plan import Options, Plan, make_plan
+from skillhone.routing.results import Case, Report, Result
+from skillhone.routing.run import Run
+from skillhone.routing.saved import Saved, saved_results
+from skillhone.routing.stage import rivals
+from skillhone.server.jobs.messages import (
+    RUN_ROUTING,
+    Lens,
+    Mark,
+    Outcome,
+    Place,
+    Results,
+    Snapshot,
+    Target,
+    Test,
+    Verdict,
+)
+from skillhone.server.jobs.worker.editor import Editor
+from skillhone.server.jobs.worker.project import Project, description_of
+
+_SAID = {"pass": "passed", "fail": "failed", "error": "no verdict"}
+
+
+async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
+    project = Project(snapshot)
+    skills = project.skills_of(target)
+    selection = cases.select_query(skills, target.query) if target.query else cases.select(skills)
+    if selection.faults:
+        path, line, message = selection.faults[0]
+        raise SkillhoneError(f"nothing was run. {relative(path, project.root)}:{line}: {message}")
+    if not selection.cases:
+        advice = "Write some in evals/evals.json, or use Suggest eval queries."
+        raise SkillhoneError(f"there are no queries to run. {' '.join(selection.notes) or advice}")
+    extra.bundled_claude()
+    before = {each.result.case: each.result.outcome for each in saved_results(skills)}
+    plan = make_plan(selection.groups, Options(prices=project.config.prices))
+    if plan.batches:
+        await editor.confirm("Routing evals", [*_describe(plan), *selection.notes, *project.unsaved_note()])
+    report = await Run(plan, editor.progress).execute()
+    verdicts = tuple(Verdict(it.case.skill, it.case.query, it.outcome, it.message) for it in report.results)
+    if not report.complete:
+        return Outcome("error", _why_incomplete(report), verdicts)
+    return Outcome("failed" if report.count("fail") else "passed", _summary(report, before), verdicts)
+
+
+def _queries(number: int) -> str:
+    return f"{number:,} {'query' if number == 1 else 'queries'}"
+
+
+def _describe(plan: Plan) -> list[str]:
+    to_run = [case for case in plan.cases if case not in plan.reused]
+    skills = listed(dict.fromkeys(case.skill for case in to_run), most=3)
+    estimate = plan.estimate()
+    return [
+        f"Run {_queries(len(to_run))} of {skills} on {plan.options.model}?",
+        f"This costs about ${estimate.cost_usd:.2f}, or ${estimate.max_cost_usd:.2f} with every turn used.",
+        listed((case.query for case in to_run), most=4) + ".",
+        *[f"{len(plan.reused):,} more passed on this text before, and cost nothing."] * bool(plan.reused),
+    ]
+
+
+def _why_incomplete(report: Report) -> str:
+    cause = report.stopped or next(each.message for each in report.results if each.outcome == "error")
+    return f"{_queries(report.not_run + report.count('error'))} got no verdict: {cause}"
+
+
+def _summary(report: Report, before: Mapping[Case, str]) -> str:
+    said = f"routing {report.count('pass')}/{len(report.results)}, for ${report.spend.cost_usd:.2f}."
+    for old, new, label in (("fail", "pass", "Now passing"), ("pass", "fail", "Now failing")):
+        changed = [it.case.query for it in report.results if (before.get(it.case), it.outcome) == (old, new)]
+        if changed:
+            said += f" {label}: {listed(changed, most=5)}."
+    return said + " Each had passed on this text before." * all(each.cached for each in report.results)
+
+
+def read(project: Project, results: Results) -> dict[str, str]:
+    """Adds to `results`. Returns the score of each skill that has queries, by its path."""
+    queries = {skill: own for skill in project.skills() if (own := eval_queries.queries_of(skill))}
+    saved = {
+        ((case := each.result.case).skill, case.path, case.query, case.should_trigger): each
+        for each in saved_results(list(queries))
+    }
+    scores = {}
+    for skill, own in queries.items():
+        found = [
+            saved.get((skill.qualified_name, it.document.path, it.text, it.should_trigger)) for it in own
+        ]
+        scores[skill.path] = _score(found)
+        for document in eval_queries.own_eval_files(skill):
+            if project.is_open(document.path) and eval_queries.read(document).queries:
+                title = f"Run all · {scores[skill.path]}"
+                results.lenses.append(
+                    Lens(Place(document.path, 0, ""), title, RUN_ROUTING, Target(skill.path))
+                )
+        for query, last in zip(own, found, strict=True):
+            place, target = Place.of(query.document, query.keys), Target(skill.path, query=query.text)
+            results.tests.append(Test(place, skill.qualified_name, RUN_ROUTING, target))
+            if project.is_open(place.path):
+                results.lenses.append(Lens(place, _title(last), RUN_ROUTING, target))
+            if last:
+                results.marks.extend(_marks(skill, place, last))
+    return scores
+
+
+def _score(found: list[Saved | None]) -> str:
+    ran = [each for each in found if each]
+    if not ran:
+        return "routing not run"
+    notes = [f"{len(found) - len(ran)} not run"] * (len(ran) < len(found))
+    notes += ["stale"] * any(each.stale for each in ran)
+    passed = sum(each.result.outcome == "pass" for each in ran)
+    return f"routing {passed}/{len(ran)}" + f" ({', '.join(notes)})" * bool(notes)
+
+
+def _title(last: Saved | None) -> str:
+    if not last:
+        return "Run"
+    return f"Run · {_SAID[last.result.outcome]}" + " (flaky)" * last.result.flaky + " (stale)" * last.stale
+
+
+def _marks(skill: Component, place: Place, last: Saved) -> Iterator[Mark]:
+    result = last.result
+    if result.outcome == "error":
+        yield Mark(place, "routing", "no-verdict", "Information", f"No verdict: {result.message}", last.stale)
+    elif result.outcome == "fail":
+        wanted = f"This should trigger {result.case.skill}. " * result.case.should_trigger
+        message = wanted + result.message + " It has also passed on this text." * result.flaky
+        yield Mark(place, "routing", "query-failed", "Warning", message, last.stale, _link(skill, result))
+
+
+def _link(skill: Component, result: Result) -> tuple[Place, str]:
+    """To the skill that won. If none did, to the description that should have."""
+    others = (each for scope in rivals(skill.scope) for each in scope.components if each.kind != "agent")
+    winner = next((each for each in others if each.qualified_name == result.chosen), None)
+    if winner:
+        return description_of(winner), f"{winner.qualified_name} won this query"
+    return description_of(skill), f"{skill.qualified_name} was passed over"
