@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 KeyPath = tuple[str | int, ...]
@@ -83,7 +84,7 @@ class Document:
     def find(self, keys: KeyPath, part: str) -> Span:
         """Where `part` stands inside a value, as a whole word if possible; else the whole value."""
         start, end = self.span(keys)
-        found = [Span(at, at + len(part)) for at in occurrences(self.text, part, start, end)]
+        found = [Span(at, at + len(part)) for at in islice(occurrences(self.text, part, start, end), 100)]
         for span in found:
             around = self.text[span.start - 1 : span.start] + self.text[span.end : span.end + 1]
             if not any(character.isalnum() or character in "_(" for character in around):

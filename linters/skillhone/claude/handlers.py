@@ -1,10 +1,11 @@
 """The hook handlers in a file: when each fires, and whether it loads."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from skillhone.claude import hooks, settings
 from skillhone.claude.components import Component, File
-from skillhone.claude.document import KeyPath
+from skillhone.claude.document import Document, KeyPath
 from skillhone.claude.known.hooks import EVENTS, HANDLER
 from skillhone.claude.schema import mismatches
 
@@ -68,6 +69,11 @@ def groups(file: File) -> list[Group]:
 
 def handlers(file: File) -> list[Handler]:
     """The handlers in those groups, valid or not. One loads unless `why_off` or its `defect` says why not."""
+    return _handlers(file, file.document)
+
+
+@lru_cache(maxsize=1)  # Many rules ask, one file at a time. An edit gives the file a new document.
+def _handlers(file: File, _: Document) -> list[Handler]:
     return [
         Handler(file, (*group.keys, "hooks", at), group, fields)
         for group in groups(file)

@@ -13,6 +13,7 @@ from skillhone.claude.shell import Command, Script, Word
 
 # Far above real use. Longer commands are not looked into.
 _MAX_COMMAND = 20_000
+_MAX_COMMANDS = 200_000  # Shared equally by the hooks of one file.
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _INTERPRETERS = r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bun|deno|uv|pwsh|source|\.|" + "|".join(SHELLS)
 _WRAPPERS = ("env", "exec", "nohup", "nice", "timeout", "npx", "bunx", "xargs")
@@ -36,7 +37,11 @@ def command_line(handler: Handler) -> str:
     """The text that goes to `/bin/sh`; empty for any other kind of handler."""
     uses_sh = "args" not in handler.fields and handler.fields.get("shell") != "powershell"
     text = handler.text("command")
-    return text if handler.type == "command" and uses_sh and len(text) <= _MAX_COMMAND else ""
+    return text if handler.type == "command" and uses_sh and is_short_enough(handler, text) else ""
+
+
+def is_short_enough(handler: Handler, command: str) -> bool:
+    return len(command) <= _MAX_COMMAND and len(command) * len(handlers(handler.file)) <= _MAX_COMMANDS
 
 
 def scripts_inline(handler: Handler) -> list[Script]:
@@ -50,7 +55,8 @@ def scripts_inline(handler: Handler) -> list[Script]:
         outer = Script([command], [], [])
     else:
         outer = shell.parse(command_line(handler))
-    return [outer, *(shell.parse(text) for each in outer.commands if (text := _shell_argument(each)))]
+    inner = filter(None, map(_shell_argument, outer.commands))
+    return [outer, *(shell.parse(text) for text in inner if is_short_enough(handler, text))]
 
 
 def _shell_argument(command: Command) -> str | None:

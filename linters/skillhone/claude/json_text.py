@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import accumulate, islice
 from typing import Any
 
 from skillhone.claude.document import MAX_DEPTH, Document, Fault, KeyPath, Place, Span
@@ -14,11 +15,16 @@ _TOKEN = r"""(?x)
   | [^\s{}\[\],:"/]+ | /
 """
 _TOO_DEEP = Fault("limit", f"it is nested more than {MAX_DEPTH} levels deep")
+# The rules spend time on each value. A marketplace may list thousands of plugins.
+_MAX_TOKENS, _MAX_CATALOG_TOKENS = 50_000, 400_000
 
 
 def parse_json(path: str, text: str) -> Document:
     document = Document(path, text, "json")
     text = document.text
+    if fault := _past_limit(path, text):
+        document.fault = fault
+        return document
     document.locate = lambda: dict(_places(text))
     repeats = False
 
@@ -57,6 +63,17 @@ def extras(text: str) -> list[Span]:
             found.append(comma)
         comma = Span(*token.span()) if token[0] == "," else None
     return sorted(found)
+
+
+def _past_limit(path: str, text: str) -> Fault | None:
+    """Told from the tokens, so that it holds for invalid JSON too."""
+    most = _MAX_CATALOG_TOKENS if path.endswith("marketplace.json") else _MAX_TOKENS
+    if len(text) <= most or not next(islice(tokens(text), most, None), None):
+        return None
+    steps = ((token[0] in "[{") - (token[0] in "]}") for token in islice(tokens(text), _MAX_TOKENS))
+    if max(accumulate(steps)) > MAX_DEPTH:
+        return _TOO_DEEP
+    return Fault("limit", f"it holds more than {most:,} keys, values and punctuation marks")
 
 
 def _load(text: str, **options: Any) -> Any:

@@ -1,7 +1,7 @@
 """Which tools, or other subjects, a hook's matcher selects."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from skillhone.claude import jsregex
 from skillhone.claude.known.hooks import EVENTS
@@ -11,6 +11,7 @@ _TOKEN = r"(?s)\\.|\[(?:\\.|[^\]\\])*+\]?|\((?:\?(?:<[=!]|[=!]|<\w*+>|[a-z-]*+:)
 # The engine backtracks, so a pattern that could try more paths than this is not run.
 _MAX_PATHS = 10_000
 MAX_LENGTH = 2_000
+_MAX_SUBJECT = 128
 
 
 def matches_all(matcher: str) -> bool:
@@ -24,13 +25,16 @@ def listed_names(matcher: str) -> list[str] | None:
     return [name for part in re.split("[,|]", matcher) if (name := part.strip())]
 
 
-def matching(matcher: str, subjects: Iterable[str]) -> list[str] | None:
+def matching(matcher: str, subjects: Collection[str]) -> list[str] | None:
     """The subjects that the matcher selects; None if the pattern is too costly to try."""
     if matches_all(matcher):
         return list(subjects)
+    if len(matcher) > MAX_LENGTH:
+        return None
     if (names := listed_names(matcher)) is not None:
         return [subject for subject in subjects if any(name in names for name in _spellings(subject))]
-    if len(matcher) > MAX_LENGTH or _paths(matcher) > _MAX_PATHS:
+    # No real name is long or holds half a character, which regress refuses.
+    if _paths(matcher) > _MAX_PATHS or any(len(s) > _MAX_SUBJECT or not s.isprintable() for s in subjects):
         return None
     if jsregex.syntax_error(matcher):
         return []

@@ -9,6 +9,8 @@ from skillhone.claude.known.permissions import READ_ONLY_COMMANDS
 from skillhone.claude.known.tools import TOOL_ALIASES
 
 _INDEXED = 80
+# Rules that start alike have to be tried one by one.
+_MAX_ALIKE = 50
 
 
 class Permission(NamedTuple):
@@ -68,7 +70,9 @@ class RuleSet:
     def __init__(self, rules: Iterable[Permission]) -> None:
         self._by_start: dict[str, list[Permission]] = {}
         for rule in rules:
-            self._by_start.setdefault(_start(rule)[:_INDEXED], []).append(rule)
+            alike = self._by_start.setdefault(_start(rule)[:_INDEXED], [])
+            if len(alike) < _MAX_ALIKE:
+                alike.append(rule)
 
     def covering(self, narrow: Permission) -> Permission | None:
         start = _start(narrow)[:_INDEXED]

@@ -60,7 +60,7 @@ class Script(NamedTuple):
     fault_at: int = 0
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def parse(text: str) -> Script:
     """Nesting beyond MAX_DEPTH ends the reading, without a fault."""
     parser = _Parser(text)

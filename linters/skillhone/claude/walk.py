@@ -2,9 +2,11 @@
 
 import os
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from skillhone.claude.files import Files, Folder, ancestors, is_inside, relative
@@ -18,6 +20,15 @@ _STATE = frozenset({"worktrees", "projects", "file-history", "shell-snapshots", 
 # Which files can matter, by their ending: in general, below a folder named as in _OURS, and inside a skill.
 _ANYWHERE, _ANY, _IN_A_SKILL = (".md", ".json", ".yaml", ".yml"), ("",), ("SKILL.md", ".json")
 _OURS = re.compile(r"(?i)\.claude(-plugin)?|(skill|agent|command)s?|evals|plugins")
+# pathspec turns a line into a pattern that backtracks at each `*`.
+_MAX_WILDCARDS, _MAX_LENGTH = 3, 500
+_MAX_PATTERNS = 5_000
+
+
+def is_too_costly(pattern: str) -> bool:
+    """The wildcards at either end are cheap, and do not count."""
+    inner = pattern.strip("!*/ ").replace("**", "*")
+    return inner.count("*") > _MAX_WILDCARDS or len(pattern) > _MAX_LENGTH or "****" in pattern
 
 
 class Patterns:
@@ -25,7 +36,8 @@ class Patterns:
 
     def __init__(self, folder: str, lines: list[str]) -> None:
         self.folder = folder
-        self.lines = [line for line in lines if line.strip() and not line.startswith("#")]
+        usable = (line for line in lines if line.strip() and line[0] != "#" and not is_too_costly(line))
+        self.lines = list(islice(usable, _MAX_PATTERNS))
         # A line can match only a path that holds its longest literal run. Most paths hold none, which
         # saves importing pathspec and compiling the lines.
         runs = (re.split(r"\[.*\]|\\.|[*?/!\s]", line) for line in self.lines)
@@ -45,7 +57,8 @@ class Patterns:
         patterns: list[Any] = []
         for line in self.lines:
             try:
-                patterns += pathspec.GitIgnoreSpec.from_lines([line]).patterns
+                with warnings.catch_warnings(action="ignore"):  # `re` remarks on `[[`.
+                    patterns += pathspec.GitIgnoreSpec.from_lines([line]).patterns
             except (ValueError, re.error):
                 continue  # Git passes over a malformed line too.
         return pathspec.GitIgnoreSpec(patterns)

@@ -15,7 +15,7 @@ from skillhone.claude.document import MAX_DEPTH, Document, Fault, KeyPath, Place
 from skillhone.claude.libyaml_gaps import HIDE, REVEAL, mend
 
 # Counted with aliases expanded, which is what stops an alias bomb.
-MAX_VALUES = 50_000
+MAX_VALUES = 20_000
 _MAX_ALIASED_CHARACTERS = 5_000_000
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
@@ -134,8 +134,10 @@ class _Builder:
         values, characters = self.values, self.characters
         self.values += 1
         self.last = event
-        if self.values > MAX_VALUES or self.characters > _MAX_ALIASED_CHARACTERS:
+        if self.values > MAX_VALUES:
             raise _Refused("limit", f"it holds more than {MAX_VALUES:,} values, aliases counted", event)
+        if self.characters > _MAX_ALIASED_CHARACTERS:
+            raise _Refused("limit", f"its aliases expand past {_MAX_ALIASED_CHARACTERS:,} characters", event)
         if kind is yaml.ScalarEvent:
             value = self.scalar(event)
         elif kind is yaml.AliasEvent:
@@ -223,7 +225,8 @@ class _Builder:
             value = self.value(self.next(), (*keys, key), event)
             if key == "<<" and isinstance(value, dict | list):
                 for part in value if isinstance(value, list) else [value]:
-                    merged = {**part, **merged} if isinstance(part, dict) else merged
+                    for name, member in part.items() if isinstance(part, dict) else ():
+                        merged.setdefault(name, member)
                 continue
             if key in own:
                 self.duplicates.append((*keys, key))

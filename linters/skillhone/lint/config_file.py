@@ -10,6 +10,7 @@ from skillhone.claude.document import KeyPath
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.files import relative, resolve
 from skillhone.claude.schema import Mismatch, Shape, mismatches
+from skillhone.claude.walk import is_too_costly
 from skillhone.lint.config import Config, Override
 from skillhone.lint.findings import SEVERITIES
 from skillhone.lint.registry import nearest, rules_matching, why_unknown
@@ -147,6 +148,9 @@ def _other_faults(table: dict[str, Any]) -> Iterator[str]:
                     yield f"in `{key}`, {reason}"
     if not all(part["paths"] for part in overrides):
         yield "each of `overrides` needs at least one of `paths`."
+    patterns = [*table.get("exclude", ()), *(path for part in overrides for path in part["paths"])]
+    for pattern in filter(is_too_costly, patterns):
+        yield f"the pattern {code(pattern)} is too long or has too many wildcards. Simplify it."
     if any(len(pair) != 2 for pair in table.get("intended-overlaps", ())):
         yield "each of `intended-overlaps` must name two skills."
     if not table.get("coverage-threshold", 0) >= 0:

@@ -14,6 +14,9 @@ from skillhone.lint.registry import Rule, all_rules
 
 Reported = list[tuple[Rule, Problem]]
 
+# For one rule in one file. Each finding may cost a pass over the file.
+MAX_PROBLEMS = 200
+
 
 class RuleCrash(SkillhoneError):
     def __init__(self, rule: Rule, path: str, error: Exception) -> None:
@@ -123,6 +126,10 @@ class Linter:
             try:
                 for problem in rule.check(subject, config):
                     reported.append((rule, problem))
+                    if _is_full(reported) and not problem.file:
+                        more = f" This rule stops after {MAX_PROBLEMS} findings in a file."
+                        reported[-1] = (rule, problem._replace(message=problem.message + more))
+                        break
             except Exception as error:
                 raise RuleCrash(rule, path, error) from error
         return reported
@@ -138,6 +145,10 @@ class Linter:
         related = tuple((locate(other.file.document, other.at), other.message) for other in problem.related)
         fix = problem.fix if problem.fix and _has_effect(problem.fix, file.document.text) else None
         return Finding(locate(file.document, problem.at), rule.name, severity, problem.message, fix, related)
+
+
+def _is_full(reported: Reported) -> bool:
+    return len(reported) >= MAX_PROBLEMS and reported[-MAX_PROBLEMS][0] is reported[-1][0]
 
 
 def _has_effect(fix: Fix, text: str) -> bool:

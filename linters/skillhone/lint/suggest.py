@@ -2,6 +2,11 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
+
+# Else a thousand slips among a thousand like names would cost a million comparisons.
+MAX_NAMES = 1_000
+_MAX_COMPARED = 50
 
 
 def same_word(one: str, other: str) -> bool:
@@ -11,7 +16,7 @@ def same_word(one: str, other: str) -> bool:
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:
     """The one known name that differs in case, separators or a slip of the hand."""
-    return _nearest(word, tuple(known)) if len(word) < 200 else None
+    return _nearest(word, tuple(islice(known, MAX_NAMES))) if len(word) < 200 else None
 
 
 @lru_cache(maxsize=1024)  # A catalog repeats its slips in file after file.
@@ -19,14 +24,13 @@ def _nearest(word: str, known: tuple[str, ...]) -> str | None:
     plain = _plain(word)
     letters = set(plain)
     allowed = 0 if len(plain) < 3 else 1 if len(plain) < 9 else 2
-    best = min(
-        (
-            (_distance(plain, other, allowed), name)
-            for name, other in _plain_forms(known)
-            if abs(len(other) - len(plain)) <= allowed and len(letters.difference(other)) <= allowed
-        ),
-        default=None,
+    alike = (
+        (name, other)
+        for name, other in _plain_forms(known)
+        if abs(len(other) - len(plain)) <= allowed and len(letters.difference(other)) <= allowed
     )
+    distances = ((_distance(plain, other, allowed), name) for name, other in islice(alike, _MAX_COMPARED))
+    best = min(distances, default=None)
     return best[1] if best and best[0] <= allowed else None
 
 

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from skillhone.claude.components import File
 from skillhone.claude.document import Span
-from skillhone.claude.handlers import Handler
-from skillhone.claude.hook_commands import SHELLS, Run, runs, scripts_inline
+from skillhone.claude.handlers import Handler, handlers
+from skillhone.claude.hook_commands import SHELLS, Run, is_short_enough, runs, scripts_inline
 from skillhone.claude.shell import Script, parse
 from skillhone.lint.findings import Fix, Problem, Related, Severity
 from skillhone.lint.wording import code
 
 # Larger scripts are bundles, in which nothing can be told from a pattern.
 _MAX_CHARACTERS = 200_000
+_MAX_IN_ALL = 2_000_000  # Shared equally by the hooks of one file, each of which scans its scripts.
 
 
 class Source(NamedTuple):
@@ -55,11 +56,14 @@ def sources(handler: Handler) -> list[Source]:
         return []
     arguments = handler.fields.get("args")
     words = [handler.text("command"), *map(str, arguments if isinstance(arguments, list) else ())]
-    found = [Source(handler, " ".join(words), shell="sh")]
+    if not is_short_enough(handler, command := " ".join(words)):
+        return []
+    found = [Source(handler, command, shell="sh")]
+    most = min(_MAX_CHARACTERS, _MAX_IN_ALL // len(handlers(handler.file)))
     files = handler.file.scope.workspace.files
     for run in {run.path: run for run in runs(handler)}.values():
         document = files.document(run.path) if run.path and files.is_file(run.path) else None
-        if document and 0 < len(document.text) <= _MAX_CHARACTERS:
+        if document and 0 < len(document.text) <= most:
             found.append(
                 Source(handler, _without_comments(document.text), run, _shell_of(run, document.text))
             )
