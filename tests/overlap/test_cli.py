@@ -229,14 +229,14 @@ def test_the_pre_commit_hook_checks_staged_skills_and_writes_nothing(project, ho
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
-        (["overlap", "--plugins-dir", "nowhere"], "not a folder"),
+        (["overlap", "--plugins-dir", "nowhere"], "no such file or folder"),
         (["overlap", "--plugins-dir", "plugins/git/.claude-plugin"], "found no skills"),
         (["overlap", "--plugin", "zz*"], "no plugin with skills matches `zz*`"),
         (["overlap", "--new-skill", "plugins"], "holds a SKILL.md"),
         (["overlap", "nowhere/SKILL.md"], "no such file"),
         (["overlap", "--max-cost-usd", "nan"], "0 or more"),
         (["overlap", "--max-cost-usd", "0.001"], "cost limit"),
-        (["overlap", "--output", "plugins"], "is a folder"),
+        (["overlap", "--output", "plugins"], "not a folder"),
         (["which", " "], "empty"),
     ],
 )

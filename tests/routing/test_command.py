@@ -142,7 +142,7 @@ def test_an_interrupt_keeps_finished_cases_and_leaves_nothing(project, standin, 
             time.sleep(0.02)
         send(process.pid, number)
         report = json.loads(process.communicate(timeout=10)[0])
-    assert process.returncode == 130
+    assert process.returncode == 128 + number
     assert ([case["outcome"] for case in report["cases"]], report["summary"]["not_run"]) == (["pass"], 2)
     assert not claude_processes(home)
     assert not list((tmp_path / "temp").glob("skillhone-*"))

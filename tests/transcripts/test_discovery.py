@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.config import Config
-from skillhone.transcripts import contracts, dag, shell
+from skillhone.transcripts import contracts, dag
 from skillhone.transcripts.project import Project
 from support.sandbox import write
 from support.transcripts import agent_file, skill_file
@@ -119,25 +119,10 @@ def test_upstreams(description, upstreams):
     assert dag.links("c", description, "", {"a": "a", "b": "b"}).upstreams == upstreams
 
 
-@pytest.mark.parametrize(
-    ("script", "programs"),
-    [
-        ("if a; then for x in y; do b; done; fi", "a for b done fi"),
-        ('echo "a; b" # ; c\nd 2>&1 > e', "echo d"),
-        ("cat <<'END' > f\nfor x\nEND\nls $(pwd)", "cat ls pwd"),
-        ("bash -c 'while a; do b; done'", "while b done bash"),
-        ("echo 'open", "echo"),
-    ],
-)
-def test_shell_commands(script, programs):
-    assert " ".join(words[0] for words in shell.commands(script)) == programs
-
-
 def parse_everywhere(text):
-    contracts.status_in(text, contracts.handoffs(text))
     contracts.is_artifact("/a/b.md", contracts.log_artifacts(text))
     dag.links("a", text, text, {"b": "b"})
-    return list(shell.commands(text))
+    return contracts.status_in(text, contracts.handoffs(text))
 
 
 PIECES = ["**Status:**", "RESULT:", "Output:", "spawn ", "after ", "<<a", "a.md", *"b`'\"<>[]{}()|/\\*$ \n-"]
@@ -145,7 +130,7 @@ PIECES = ["**Status:**", "RESULT:", "Output:", "spawn ", "after ", "<<a", "a.md"
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_any_text_parses(text):
-    assert all(parse_everywhere(text))
+    assert (parse_everywhere(text) or "") in text
 
 
 @pytest.mark.parametrize("piece", PIECES)

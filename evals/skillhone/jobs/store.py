@@ -9,6 +9,7 @@ import msgspec
 import platformdirs
 
 from skillhone.claude.errors import SkillhoneError
+from skillhone.jobs.encoding import encode
 from skillhone.lint.atomic import write_atomically
 
 T = TypeVar("T")
@@ -33,11 +34,17 @@ def digest(*inputs: Any) -> str:
 def save(path: Path, data: object) -> None:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(path, msgspec.json.encode({"format": FORMAT, "data": data}))
+        write_atomically(path, encode({"format": FORMAT, "data": data}))
     except OSError as error:
         raise SkillhoneError(
-            f"cannot save results to {path}: {error.strerror}. Set SKILLHONE_CACHE_DIR to a writable folder."
+            f"cannot save results in {folder()}: {error.strerror}. "
+            "Set SKILLHONE_CACHE_DIR to a writable folder."
         ) from error
+
+
+def check_writable(folder: Path) -> None:
+    """Fail before money is spent on results that could not be kept."""
+    save(folder / "writable.json", None)
 
 
 def load(path: Path, shape: type[T]) -> T | None:

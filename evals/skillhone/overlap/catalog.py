@@ -6,12 +6,11 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
-from skillhone.claude.components import Component
+from skillhone.claude.components import Component, File
 from skillhone.claude.document import as_text
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.files import relative
 from skillhone.claude.tool_lists import tool_entries
-from skillhone.claude.workspace import Workspace
 from skillhone.lint.config import Config
 from skillhone.lint.wording import code
 
@@ -91,11 +90,9 @@ def load_catalog(
     return Catalog([*skills.values()], [*dict.fromkeys(to_check)], config)
 
 
-def find_skills(workspace: Workspace, paths: Iterable[str], plugins: Sequence[str] = ()) -> list[Component]:
-    """The skills at or below these paths; with `plugins`, those whose plugin matches one of the patterns."""
-    found = [
-        file for file in workspace.collect(paths) if isinstance(file, Component) and file.kind == "skill"
-    ]
+def skills_among(files: Iterable[File], plugins: Sequence[str] = ()) -> list[Component]:
+    """With `plugins`, only those whose plugin matches one of the patterns."""
+    found = [file for file in files if isinstance(file, Component) and file.kind == "skill"]
     if not plugins:
         return found
     found = [it for it in found if it.in_plugin and any(fnmatchcase(it.scope.name, each) for each in plugins)]

@@ -1,10 +1,8 @@
 """A report as one HTML page, with no script and nothing to fetch."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
-import jinja2
-
+from skillhone.jobs.pages import render
 from skillhone.lint.wording import count
 from skillhone.overlap.catalog import Skill
 from skillhone.overlap.report import Finding, Report, clusters
@@ -15,14 +13,9 @@ _PAIRS_SHOWN = 1000
 
 
 def page(report: Report, skills: Iterable[Skill]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("page.html").render(
+    return render(
+        "skillhone.overlap",
+        {},
         report=report,
         skills={skill.folder: skill for skill in skills},
         clusters=[(_members(found), found) for found in clusters(report.findings[:_PAIRS_SHOWN])],

@@ -16,13 +16,11 @@ class VerdictCache:
     """One file for each skill, with its verdicts against the skills whose fingerprints sort after its own."""
 
     def __init__(self, model: str) -> None:
-        self._model = model
         self._folder = store.folder("overlap", "verdicts", store.digest(model, prompt.SYSTEM, prompt.SCHEMA))
         self._file = cache(self._read)
 
     def check_writable(self) -> None:
-        """Fail before money is spent on verdicts that could not be kept."""
-        store.save(self._folder / "model.json", self._model)
+        store.check_writable(self._folder)
 
     def find(self, pairs: Iterable[Pair]) -> Verdicts:
         keys = {pair: _key(pair) for pair in pairs}

@@ -50,6 +50,10 @@ def record(result: Result, listing: str, setup: str, model: str, *, failed: bool
     return result
 
 
+def check_writable() -> None:
+    store.check_writable(store.folder("routing"))
+
+
 def latest(case: Case, listing: str) -> Entry | None:
     """The newest entry for this listing or, failing that, the newest of all."""
     entries = _load(case)

@@ -41,6 +41,7 @@ class Run:
         self._progress(len(self._results), len(self._plan.cases), "starting Claude Code")
         try:
             for batch in self._plan.batches:
+                history.check_writable()
                 await self._run_batch(batch)
             self._stopped = "the cost limit was reached"
         except SkillhoneError as error:

@@ -21,7 +21,7 @@ FOLDER = "evals-results"
 
 def plugins(folder: Path) -> list[str]:
     """The plugins that have results."""
-    return sorted(path.stem for path in folder.glob("*.json"))
+    return sorted(path.stem for path in folder.glob("[!.]*.json"))  # macOS leaves `._` files.
 
 
 def last_report(folder: Path, plugin: str) -> Report:

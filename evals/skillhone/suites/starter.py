@@ -10,13 +10,13 @@ from ruamel.yaml import YAML
 from skillhone.claude import suites
 from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import relative, resolve
+from skillhone.claude.files import relative
 from skillhone.claude.known.suites import BLANK_PROMPT, SKIPPED_FOLDERS
 from skillhone.claude.plugins import Plugin
 from skillhone.claude.workspace import Workspace
+from skillhone.jobs.naming import named_skill
 from skillhone.lint.atomic import write_atomically
-from skillhone.lint.suggest import near_miss
-from skillhone.lint.wording import code, did_you_mean, listed
+from skillhone.lint.wording import code
 from skillhone.suites.output_section import PLACEHOLDER, Output, read_output
 
 # Stands for whatever a skill leaves open in its artifact's path.
@@ -32,20 +32,9 @@ class Draft:
 
 def find_skill(workspace: Workspace, wanted: str) -> Component:
     """A plugin's skill, by its name, its `plugin:name` or its path."""
-    path = resolve(workspace.root, wanted)
     skills = [each for each in workspace.components if each.kind != "agent"]
-    named = [each for each in skills if wanted in (each.name, each.qualified_name)]
-    at_path = workspace.component(path) or workspace.component(os.path.join(path, "SKILL.md"))
-    found = [each for each in named if each.in_plugin] or named or ([at_path] if at_path else [])
-    if not found:
-        meant = near_miss(wanted, [each.qualified_name if ":" in wanted else each.name for each in skills])
-        raise SkillhoneError(f"no skill here is called {code(wanted)}.{did_you_mean(meant)}")
-    if len(found) > 1:
-        paths = listed((relative(each.path, workspace.root) for each in found), "or")
-        raise SkillhoneError(
-            f"several skills are called {code(wanted)}. Give `plugin:skill`, or a path: {paths}"
-        )
-    return found[0]
+    in_plugins = [each for each in skills if each.in_plugin and each.name == wanted]
+    return named_skill(wanted, workspace, in_plugins or skills)
 
 
 def draft_case(skill: Component, *, long: bool | None = None) -> Draft:

@@ -1,17 +1,15 @@
 """Turns the prompts that really led to a skill into its routing evals."""
 
-import os
 from datetime import datetime
 
 from msgspec import Struct
 
 from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
+from skillhone.jobs.naming import named_skill
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.lint import eval_queries
 from skillhone.lint.atomic import write_atomically
-from skillhone.lint.suggest import near_miss
-from skillhone.lint.wording import did_you_mean
 from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.project import Lookup
 from skillhone.transcripts.usage import read_uses
@@ -28,25 +26,10 @@ class RealPrompt(Struct):
 
 def find_skill(name: str, lookup: Lookup) -> Component:
     """By the name that it is invoked with, or by its path."""
-    path = os.path.abspath(name)
-    workspace = lookup.workspace
-    found = (
-        lookup.find(name.lstrip("/"))
-        or workspace.component(os.path.join(path, "SKILL.md"))
-        or workspace.component(path)
-    )
-    if found and found.kind != "skill":
+    found = lookup.find(name.lstrip("/")) or named_skill(name, lookup.workspace, lookup.workspace.skills)
+    if found.kind != "skill":
         raise SkillhoneError(f"{name} is not a skill but a single {found.kind} file, which has no evals.json")
-    matches = [found] if found else [skill for skill in workspace.skills if skill.name == name]
-    if len(matches) > 1:
-        paths = (lookup.shown(skill.folder) for skill in matches)
-        raise SkillhoneError(
-            "\n  ".join([f"several skills are named {name}. Give one of these paths:", *paths])
-        )
-    if not matches:
-        hint = did_you_mean(near_miss(name, [skill.qualified_name for skill in workspace.skills]))
-        raise SkillhoneError(f"no skill named {name} in this project.{hint}")
-    return matches[0]
+    return found
 
 
 def real_prompts(

@@ -1,12 +1,13 @@
 """The report as Markdown."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from skillhone.jobs.layout import dollars, markdown_table
 from skillhone.lint.escape import for_markdown
 from skillhone.transcripts.checks import GROUPS
 from skillhone.transcripts.report import AgentReport, Report
 from skillhone.transcripts.spending import Tokens
-from skillhone.transcripts.text import dollars, figure, some
+from skillhone.transcripts.text import figure, some
 
 
 def to_markdown(report: Report) -> str:
@@ -133,8 +134,5 @@ def _fields(*pairs: tuple[str, object]) -> str:
     return "  \n".join(f"**{name}:** {for_markdown(str(value))}" for name, value in pairs)
 
 
-def _table(header: list[str], rows: Iterable[Iterable[object]]) -> str:
-    def line(cells: Iterable[object]) -> str:
-        return "| " + " | ".join(for_markdown(str(cell)) for cell in cells) + " |"
-
-    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)])
+def _table(header: list[str], rows: Iterable[Sequence[object]]) -> str:
+    return "\n".join(markdown_table([header, *rows]))

@@ -2,10 +2,10 @@
 
 import itertools
 from collections import Counter
+from collections.abc import Callable
 
-import jinja2
-
-from skillhone.lint.escape import for_terminal
+from skillhone.jobs.layout import dollars
+from skillhone.jobs.pages import render
 from skillhone.transcripts import text
 from skillhone.transcripts.charts import Chart, Clock, Line, axis, chart
 from skillhone.transcripts.checks import GROUPS
@@ -13,27 +13,18 @@ from skillhone.transcripts.report import AgentReport, Report
 
 _COLOURS = 8
 _MOST_LANES = 40
+_FILTERS: dict[str, Callable[..., str]] = {
+    "dollars": dollars,
+    "duration": text.duration,
+    "figure": text.figure,
+    "some": text.some,
+    "when": text.when,
+    "number": "{:,}".format,
+    "percent": "{:.0%}".format,
+}
 
 
 def to_html(report: Report) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("skillhone.transcripts", ""),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        # Escaping leaves controls and bidirectional overrides in.
-        finalize=lambda value: for_terminal(value) if type(value) is str else value,
-    )
-    environment.filters.update(
-        dollars=text.dollars,
-        duration=text.duration,
-        figure=text.figure,
-        some=text.some,
-        when=text.when,
-        number="{:,}".format,
-        percent="{:.0%}".format,
-    )
     costs: dict[str, float] = {}
     for agent in report.agents:
         costs[agent.agent_type] = costs.get(agent.agent_type, 0) + agent.cost_usd
@@ -43,7 +34,9 @@ def to_html(report: Report) -> str:
         moment for agent in (report.main, *report.agents) for moment in (agent.started_at, agent.ended_at)
     )
     clock = Clock([*ends, *(turn.at for turns in report.turns.values() for turn in turns)])
-    return environment.get_template("page.html").render(
+    return render(
+        "skillhone.transcripts",
+        _FILTERS,
         report=report,
         groups=GROUPS,
         violations=report.violations(),

@@ -5,6 +5,7 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct
 
+from skillhone.jobs.encoding import indented
 from skillhone.transcripts.checks.base import Status
 from skillhone.transcripts.spending import Reply, Spend, Tokens
 
@@ -155,4 +156,4 @@ class Report(Struct):
 def to_json(report: Report) -> str:
     fields = msgspec.structs.asdict(report)
     del fields["turns"]
-    return msgspec.json.format(msgspec.json.encode(fields)).decode() + "\n"
+    return indented(fields) + "\n"

@@ -19,10 +19,6 @@ def some(items: Collection[T], show: Callable[[T], str] = str, most: int = 3, se
     return separator.join(map(show, islice(items, most))) + more
 
 
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds:.2g} s"

@@ -12,7 +12,7 @@ def git(*arguments: str, input: bytes = b"") -> bytes:
     except FileNotFoundError as error:
         raise SkillhoneError("this needs git, which is not on PATH") from error
     if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
         raise SkillhoneError(f"git {arguments[0]} failed: {reason}")
     return done.stdout
 

@@ -32,7 +32,8 @@ COMMANDS = {
 def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            # Left to itself, Windows would add a CR to each line of a patch.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     if sys.argv[1:2] == ["check"]:
         gc.disable()  # The run is short, and nearly all that it allocates is needed to the end.
     try:
@@ -44,11 +45,18 @@ def main() -> int:
         return 141
     except KeyboardInterrupt:
         return 130
+    except Exception:
+        # Python's own exit status would be 1, which means findings.
+        sys.excepthook(*sys.exc_info())
+        print("skillhone: the run stopped on the unexpected error above", file=sys.stderr)
+        return 2
     gc.freeze()  # Otherwise Python takes the workspace apart, object by object, before it exits.
     return status
 
 
 def run(argv: list[str]) -> int:
+    if argv[:1] == ["help"]:
+        argv = [*argv[1:2], "--help"]
     if not argv or argv[0] not in COMMANDS:
         return _overview(argv)
     command = importlib.import_module(f"skillhone.cli.{argv[0]}")
@@ -68,15 +76,28 @@ def run(argv: list[str]) -> int:
     except (SkillhoneError, OSError) as error:
         from skillhone.lint.escape import for_terminal
 
-        print("skillhone: " + "\n".join(map(for_terminal, str(error).split("\n"))), file=sys.stderr)
+        print("skillhone: " + "\n".join(map(for_terminal, _explain(error).split("\n"))), file=sys.stderr)
         return 2
     return status
+
+
+def _explain(error: Exception) -> str:
+    if not (isinstance(error, OSError) and error.strerror):
+        return str(error)
+    from skillhone.claude.files import relative
+
+    reason = error.strerror[0].lower() + error.strerror[1:]
+    if not isinstance(error.filename, str):
+        return reason
+    return f"{relative(os.path.abspath(error.filename), os.getcwd())}: {reason}"
 
 
 def _overview(argv: list[str]) -> int:
     from importlib.metadata import version
 
     from skillhone.claude.known import CLAUDE_CODE_VERSION
+    from skillhone.lint.suggest import near_miss
+    from skillhone.lint.wording import code, did_you_mean
 
     parser = argparse.ArgumentParser(
         prog="skillhone",
@@ -84,6 +105,7 @@ def _overview(argv: list[str]) -> int:
         epilog="Start with `skillhone check`. `skillhone COMMAND --help` has examples.",
     )
     parser.add_argument(
+        "-V",
         "--version",
         action="version",
         version=f"skillhone {version('skillhone')} (checked against Claude Code {CLAUDE_CODE_VERSION})",
@@ -91,6 +113,9 @@ def _overview(argv: list[str]) -> int:
     commands = parser.add_subparsers(metavar="COMMAND", title="commands")
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
+    if argv and not argv[0].startswith("-"):
+        meant = f"skillhone check {argv[0]}" if os.path.exists(argv[0]) else near_miss(argv[0], COMMANDS)
+        parser.error(f"{code(argv[0])} is not a command.{did_you_mean(meant) or ' --help lists them.'}")
     parser.parse_args(argv)
     parser.print_help(sys.stderr)
     return 2

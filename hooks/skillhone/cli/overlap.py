@@ -23,10 +23,11 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from skillhone.claude.errors import SkillhoneError
 from skillhone.cli import overlap_formats, overlap_input
+from skillhone.cli.arguments import number, output_file
+from skillhone.cli.progress import progress_bar
+from skillhone.jobs.encoding import indented
 from skillhone.lint.atomic import write_atomically
 from skillhone.lint.escape import for_terminal
 from skillhone.overlap.catalog import Catalog, load_catalog
@@ -48,20 +49,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode.add_argument("--offline", action="store_true", help="rank pairs by wording, with no model")
     mode.add_argument("--dry-run", action="store_true", help="print what a judged run would send, as JSON")
     add("--model", help="the judge (default: ANTHROPIC_MODEL, or else the current Sonnet)")
-    add("--max-cost-usd", type=float, default=math.inf, metavar="USD", help="stop short of spending more")
-    add("-j", "--workers", type=int, default=4, metavar="N", help="requests at a time (default: 4)")
+    add(
+        "--max-cost-usd",
+        type=number(float, 0),
+        default=math.inf,
+        metavar="USD",
+        help="stop short of spending more",
+    )
+    add(
+        "-j", "--workers", type=number(int, 1), default=4, metavar="N", help="requests at a time (default: 4)"
+    )
     add("--no-cache", action="store_true", help="judge every pair anew")
     add("--format", choices=["text", "json", "github", "html"], default="text", help="what to print")
-    add("--limit", type=int, default=20, metavar="N", help="pairs to list as text (default: 20; 0 for all)")
     add(
+        "--limit",
+        type=number(int, 0),
+        default=20,
+        metavar="N",
+        help="pairs to list as text (default: 20; 0 for all)",
+    )
+    add(
+        "-o",
         "--output",
+        type=output_file,
         metavar="FILE",
         help=f"the JSON report, or the page if it ends in .html (default: {_REPORT_FILE}; none with PATH)",
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    _check_options(args)
     if args.offline:
         gc.disable()  # As in `check`: nearly all that the run allocates is needed to the end.
     if not args.plugins_dir:
@@ -76,11 +92,14 @@ def run(args: argparse.Namespace) -> int:
     overlap_input.warn_of_faults(skills if new is None else new, for_judge=not args.offline)
     catalog = load_catalog(skills, config, workspace.root, new=new, for_judge=not args.offline)
     if args.offline:
-        return _present(args, catalog, offline_report(catalog))
+        with progress_bar("Comparing skills"):
+            report = offline_report(catalog)
+        return _present(args, catalog, report)
 
     from skillhone.overlap.plan import make_plan
 
-    plan = make_plan(catalog, args.model, use_cache=not args.no_cache)
+    with progress_bar("Comparing skills"):
+        plan = make_plan(catalog, args.model, use_cache=not args.no_cache)
     print(for_terminal(overlap_formats.describe_plan(plan)), file=sys.stderr)
     if args.dry_run:
         print(json.dumps(overlap_formats.plan_as_json(plan)))
@@ -88,24 +107,17 @@ def run(args: argparse.Namespace) -> int:
     return _present(args, catalog, _judge(args, plan))
 
 
-def _check_options(args: argparse.Namespace) -> None:
-    if not (args.max_cost_usd >= 0 and args.limit >= 0):
-        raise SkillhoneError("--max-cost-usd and --limit must be 0 or more")
-    if args.workers < 1:
-        raise SkillhoneError("--workers must be 1 or more")
-    if args.output and os.path.isdir(args.output):
-        raise SkillhoneError(f"--output needs a file name, and {args.output} is a folder")
-
-
 def _judge(args: argparse.Namespace, plan: Plan) -> Report:
-    import asyncio
-
-    from skillhone.cli.progress import progress_bar
+    from skillhone.cli.interrupts import Interrupted, run_job
     from skillhone.overlap import saved
     from skillhone.overlap.judge import judge
 
-    with progress_bar("Judging pairs") as progress:
-        report = asyncio.run(judge(plan, progress, workers=args.workers, max_cost_usd=args.max_cost_usd))
+    try:
+        with progress_bar("Judging pairs") as progress:
+            report = run_job(judge(plan, progress, workers=args.workers, max_cost_usd=args.max_cost_usd))
+    except Interrupted:
+        print("Interrupted. The verdicts so far are kept for the next run.", file=sys.stderr)
+        raise
     saved.save(plan, report)
     return report
 
@@ -114,14 +126,16 @@ def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
     # A git hook passes paths, and must leave the working tree as it is.
     output = args.output or ("" if args.paths else _REPORT_FILE)
     wants_page = output.endswith(".html")
-    if not (wants_page and args.format == "html"):
-        print(_render(args.format, catalog, report, args.limit))
-    if args.format != "text":
-        print(for_terminal(overlap_formats.summary(report)), file=sys.stderr)
-    if output:
-        content = _render("html" if wants_page else "json", catalog, report, args.limit)
-        write_atomically(output, f"{content}\n".encode(errors="replace"))
-        print(for_terminal(f"Wrote {output}"), file=sys.stderr)
+    try:
+        if not (wants_page and args.format == "html"):
+            print(_render(args.format, catalog, report, args.limit), flush=True)
+        if args.format != "text":
+            print(for_terminal(overlap_formats.summary(report)), file=sys.stderr)
+    finally:  # Also after `| head`.
+        if output:
+            content = _render("html" if wants_page else "json", catalog, report, args.limit)
+            write_atomically(output, f"{content}\n".encode(errors="replace"))
+            print(for_terminal(f"Wrote {output}"), file=sys.stderr)
     if report.not_judged:
         kept = ["The other verdicts are kept for the next run."] if report.pairs_judged else []
         raise SkillhoneError("\n".join(overlap_formats.not_judged(report) + kept))
@@ -134,5 +148,5 @@ def _render(form: str, catalog: Catalog, report: Report, limit: int) -> str:
 
         return page(report, catalog.skills)
     if form == "json":
-        return msgspec.json.format(json.dumps(msgspec.to_builtins(report)))
+        return indented(report)
     return overlap_formats.as_github(report) if form == "github" else overlap_formats.as_text(report, limit)

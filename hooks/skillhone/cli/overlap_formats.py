@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from skillhone.cli.style import paint
+from skillhone.jobs.layout import dollars, markdown_row, markdown_table
 from skillhone.lint.escape import for_markdown, for_terminal
 from skillhone.lint.wording import count
 from skillhone.overlap.report import SEVERITIES, Finding, Report
@@ -19,14 +21,16 @@ _COMMENT_ROWS_SIZE = 58_000
 _CELL_LENGTH = 400
 _ROWS_IN_VIEW = 10
 _REASONS_SHOWN = 3
-_TABLE_HEAD = ["| Severity | Skill | Conflicts With | Recommendation |", "|---|---|---|---|"]
+_STYLES = {"high": "error", "medium": "warning", "low": "info"}
+_TABLE_HEAD = markdown_table([("Severity", "Skill", "Conflicts With", "Recommendation")])
 
 
 def describe_plan(plan: Plan) -> str:
     guess = "" if plan.price_is_known else ", at Sonnet's prices since this model's are unknown"
+    cached = f" ({len(plan.known):,} more are cached)" if plan.known else ""
     return (
-        f"{count(len(plan.pairs_to_send), 'pair')} for {plan.model} to judge ({len(plan.known):,} more are "
-        f"cached): {count(len(plan.requests), 'request')}, about {plan.input_tokens:,} input tokens and "
+        f"{count(len(plan.pairs_to_send), 'pair')} for {plan.model} to judge{cached}: "
+        f"{count(len(plan.requests), 'request')}, about {plan.input_tokens:,} input tokens and "
         f"${plan.estimated_cost_usd:.2f}{guess}."
     )
 
@@ -47,10 +51,10 @@ def as_text(report: Report, limit: int) -> str:
     lines = [line for finding in shown for line in _paragraph(finding, report.offline)]
     if left_out := len(report.findings) - len(shown):
         lines += [f"{left_out:,} more; --limit 0 lists them all.", ""]
-    lines.append(summary(report))
+    lines.append(for_terminal(summary(report)))
     if report.fails:
         lines.append("If a pair is meant to overlap, add it to `intended-overlaps` in skillhone.toml.")
-    return "\n".join(map(for_terminal, lines))
+    return "\n".join(lines)
 
 
 def summary(report: Report) -> str:
@@ -67,7 +71,7 @@ def summary(report: Report) -> str:
     return (
         f"Checked {skills}: {findings}. {report.model_used} judged {report.pairs_judged:,} of "
         f"{count(report.pairs_judged + len(report.not_judged), 'pair')} "
-        f"({report.pairs_cached:,} from the cache) for ${report.cost_usd:.2f}."
+        f"({report.pairs_cached:,} from the cache) for {dollars(report.cost_usd)}."
     )
 
 
@@ -88,7 +92,7 @@ def as_github(report: Report) -> str:
         "",
     ]
     for line in not_judged(report):
-        lines += [f"**Incomplete.** {_cell(line)}", ""]
+        lines += [f"**Incomplete.** {for_markdown(_cut(line))}", ""]
     if report.offline:
         lines += ["Ranked by wording alone: no model has judged these skills.", ""]
     if report.findings:
@@ -101,11 +105,9 @@ def as_github(report: Report) -> str:
 def _paragraph(finding: Finding, offline: bool) -> Iterator[str]:
     advisory = offline and finding.severity == "low"
     label = f"{finding.similarity:.2f}" if advisory else finding.severity
-    yield f"{label:<8}{finding.skill_a}"
-    yield f"{'':8}{finding.skill_b}"
-    yield f"{'':8}{_shared(finding) if advisory else finding.functional_summary}"
-    if not advisory:
-        yield f"{'':8}{finding.recommendation}"
+    details = [_shared(finding)] if advisory else [finding.functional_summary, finding.recommendation]
+    yield paint(f"{label:<8}", _STYLES[finding.severity]) + for_terminal(finding.skill_a)
+    yield from (f"{'':8}{for_terminal(line)}" for line in (finding.skill_b, *details))
     yield ""
 
 
@@ -126,11 +128,11 @@ def _row(finding: Finding, offline: bool) -> str:
     if offline and finding.severity == "low":
         advice = f"Similarity {finding.similarity:.2f}; {_shared(finding)}"
     cells = (finding.severity.upper(), finding.skill_a, finding.skill_b, advice)
-    return f"| {' | '.join(map(_cell, cells))} |"
+    return markdown_row(map(_cut, cells))
 
 
-def _cell(text: str) -> str:
-    return for_markdown(text if len(text) <= _CELL_LENGTH else text[:_CELL_LENGTH] + "…")
+def _cut(text: str) -> str:
+    return text if len(text) <= _CELL_LENGTH else text[:_CELL_LENGTH] + "…"
 
 
 def _shared(finding: Finding) -> str:

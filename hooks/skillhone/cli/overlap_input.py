@@ -6,11 +6,13 @@ import sys
 
 from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import is_inside, relative
+from skillhone.claude.files import is_inside
 from skillhone.claude.workspace import Workspace
+from skillhone.cli.arguments import existing
+from skillhone.cli.project import shown, warn_of_unreadable
 from skillhone.lint.config import Config, load_config
 from skillhone.lint.escape import for_terminal
-from skillhone.overlap.catalog import find_skills
+from skillhone.overlap.catalog import skills_among
 
 
 def add_catalog_options(parser: argparse.ArgumentParser, default: str) -> None:
@@ -24,13 +26,16 @@ def add_catalog_options(parser: argparse.ArgumentParser, default: str) -> None:
 def open_workspace(
     folder: str, plugins: list[str], *, may_be_empty: bool = False
 ) -> tuple[Workspace, Config, list[Component]]:
+    paths = existing([folder])
     if not os.path.isdir(folder):
         raise SkillhoneError(f"--plugins-dir is not a folder: {folder}")
-    config = load_config(folder)
+    config = load_config(folder, with_baseline=False)
     workspace = Workspace(os.getcwd(), excluded=config.exclusion)
-    skills = find_skills(workspace, [os.path.abspath(folder)], plugins)
+    files = workspace.collect(paths)
+    warn_of_unreadable(files)
+    skills = skills_among(files, plugins)
     if not skills and not may_be_empty:
-        raise SkillhoneError(f"found no skills in {os.path.abspath(folder)}. Say where with --plugins-dir.")
+        raise SkillhoneError(f"found no skills in {paths[0]}. Say where with --plugins-dir.")
     return workspace, config, skills
 
 
@@ -40,10 +45,7 @@ def new_skills(
     """The skills to check against the rest, or None for a full scan."""
     if not (args.paths or args.new_skill or args.since is not None):
         return None
-    for path in args.paths:
-        if not os.path.lexists(path):
-            raise SkillhoneError(f"no such file or folder: {path}")
-    new = find_skills(workspace, map(os.path.abspath, args.paths))
+    new = skills_among(workspace.collect(existing(args.paths)))
     new += [_named_skill(workspace, path) for path in args.new_skill]
     if args.since is not None:
         changed = _changed_since(args.since, args.plugins_dir)
@@ -60,7 +62,7 @@ def warn_of_faults(skills: list[Component], *, for_judge: bool = False) -> None:
         documents |= {document: "its queries" for skill in skills for document in own_eval_files(skill)}
     for document, what in documents.items():
         if document.fault:
-            path = relative(document.path, os.getcwd())
+            path = shown(document.path)
             print(for_terminal(f"{path}: {what} cannot be read: {document.fault.message}"), file=sys.stderr)
 
 

@@ -23,7 +23,7 @@ def progress_bar(title: str) -> Iterator[Progress]:
     with progress.Progress(
         progress.TextColumn(title),
         progress.BarColumn(),
-        progress.MofNCompleteColumn(),
+        progress.TaskProgressColumn("{task.completed}/{task.total}"),
         progress.TimeElapsedColumn(),
         progress.TextColumn("{task.description}", markup=False),
         console=console.Console(stderr=True),

@@ -16,27 +16,25 @@ Examples:
 import argparse
 import gc
 import importlib
-import math
 import os
 import sys
-from collections.abc import Callable
 
-from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import is_inside
 from skillhone.claude.workspace import Workspace
-from skillhone.cli import routing_output as output
+from skillhone.cli import routing_formats, routing_input, routing_output
+from skillhone.cli.arguments import number, output_file
+from skillhone.cli.progress import progress_bar
+from skillhone.jobs.naming import named_skill
 from skillhone.lint import eval_queries
 from skillhone.lint.atomic import write_atomically
-from skillhone.lint.config import Config, load_config
-from skillhone.lint.wording import count, listed
+from skillhone.lint.config import Config
 from skillhone.routing import cases
 from skillhone.routing.plan import Options, Plan, default_model, make_plan
 from skillhone.routing.results import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    percent, from_one = _number(float, 0, 100), _number(int, 1)
+    percent, from_one = number(float, 0, 100), number(int, 1)
     add = parser.add_argument_group("what to test").add_argument
     add("paths", nargs="*", metavar="PATH", help="a marketplace, plugin, project, skill or eval file")
     add(
@@ -74,14 +72,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-j", "--workers", type=from_one, default=Options.workers, metavar="N", help="processes (default: 4)")
     add(
         "--timeout",
-        type=_number(float, 0.1),
+        type=number(float, 0.1),
         default=Options.timeout,
         metavar="SECONDS",
         help="per case (default: 30)",
     )
     add(
         "--max-retries",
-        type=_number(int, 0, 100),
+        type=number(int, 0, 100),
         default=Options.max_retries,
         metavar="N",
         help="new attempts after a rate limit or a crash (default: 1)",
@@ -95,7 +93,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--runs",
-        type=_number(int, 1, 1000),
+        type=number(int, 1, 1000),
         default=1,
         metavar="N",
         help="run each case N times; all must pass",
@@ -106,13 +104,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="cache the listing behind a greeting: cheaper for large listings",
     )
-    add("--max-cost-usd", type=_number(float, 0), metavar="USD", help="start no case once this much is spent")
+    add("--max-cost-usd", type=number(float, 0), metavar="USD", help="start no case once this much is spent")
     add("--dry-run", action="store_true", help="list the cases and estimate the cost")
     add("--suggest", metavar="SKILL", help="add model-drafted queries to a skill's evals, and run nothing")
     add = parser.add_argument_group("output").add_argument
-    add("--format", choices=output.FORMATS, default="text")
-    add("-o", "--output", metavar="FILE", help="write that format to FILE, and text to stdout")
-    add("--write-cases", metavar="FILE", help="also write the cases as YAML")
+    add("--format", choices=routing_formats.FORMATS, default="text")
+    add(
+        "-o",
+        "--output",
+        type=output_file,
+        metavar="FILE",
+        help="write that format to FILE, and text to stdout",
+    )
+    add("--write-cases", type=output_file, metavar="FILE", help="also write the cases as YAML")
     add("--debug", action="store_true", help="log the SDK's traffic to stderr (also CME_DEBUG=1)")
 
 
@@ -123,66 +127,23 @@ def run(args: argparse.Namespace) -> int:
         raise SkillhoneError("--suggest asks the model, so it cannot be a --dry-run")
     if args.debug or os.environ.get("CME_DEBUG", "") not in ("", "0"):
         _log_traffic()
-    workspace, config = _open(args)
+    workspace, config = routing_input.open_workspace(args)
     if args.suggest:
         return _suggest(workspace, config, args)
-    selection = _select(workspace, args)
+    selection = routing_input.select(workspace, args)
     if args.write_cases and not selection.faults:
         write_atomically(args.write_cases, cases.as_yaml(selection.cases).encode())
     thresholds = (args.coverage_threshold, config.coverage_threshold, 100)
-    summary = output.Summary(selection, next(each for each in thresholds if each is not None), args.threshold)
-    interrupted = False
+    summary = routing_output.Summary(
+        selection, next(each for each in thresholds if each is not None), args.threshold
+    )
+    interrupted = 0
     if args.dry_run or (args.threshold and selection.cases and summary.verdict()[0] == 0):
         summary.plan, summary.dry_run = make_plan(selection.groups, _options(args, config)), args.dry_run
         if not args.dry_run:
             summary.report, interrupted = _execute(summary.plan)
-    output.show(summary, args.format, args.output)
-    return 130 if interrupted else summary.verdict()[0]
-
-
-def _open(args: argparse.Namespace) -> tuple[Workspace, Config]:
-    for path in filter(None, [args.plugins_dir, *args.paths]):
-        if not os.path.exists(path):
-            raise SkillhoneError(f"{path} does not exist")
-    paths = [os.path.abspath(path) for path in args.paths]
-    root = os.path.abspath(args.plugins_dir or ".")
-    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in paths if not _is_yaml(path)]
-    if not args.plugins_dir and not all(is_inside(folder, root) for folder in folders):
-        root = os.path.commonpath(folders)
-    config = load_config(root)
-    return Workspace(root, excluded=config.excluded), config
-
-
-def _skills(workspace: Workspace, paths: list[str]) -> list[Component]:
-    found = [skill for path in paths for skill in cases.skills_at(workspace, os.path.abspath(path))]
-    if not found:
-        raise SkillhoneError(f"there is no SKILL.md in {', '.join(map(output.shown_path, paths))}")
-    return list(dict.fromkeys(found))
-
-
-def _select(workspace: Workspace, args: argparse.Namespace) -> cases.Selection:
-    within = workspace.root if args.plugins_dir else None
-    paths, source = args.paths, None
-    if len(paths) == 1 and _is_yaml(paths[0]):
-        paths, source = [], workspace.files.document(os.path.abspath(paths[0]))
-    skills = cases.narrow(_skills(workspace, paths or [workspace.root]), args.plugin, args.skill)
-    if args.query is not None:
-        return cases.select_query(skills, args.query, False if args.should_not_trigger else None, within)
-    left_out = 0
-    # cme's default. It keeps a marketplace's own tooling and fixtures out of its coverage.
-    usual = [each for each in skills if is_inside(each.path, os.path.abspath("plugins"))]
-    if usual and not (args.paths or args.plugins_dir or args.plugin or args.skill):
-        left_out, skills = len(skills) - len(usual), usual
-    selection = cases.select(skills, within, source)
-    if left_out:
-        selection.notes.append(
-            f"Not tested: {count(left_out, 'skill')} outside plugins/. Pass `.` to test all."
-        )
-    return selection
-
-
-def _is_yaml(path: str) -> bool:
-    return path.endswith((".yaml", ".yml"))
+    routing_formats.show(summary, args.format, args.output)
+    return interrupted or summary.verdict()[0]
 
 
 def _options(args: argparse.Namespace, config: Config) -> Options:
@@ -192,25 +153,19 @@ def _options(args: argparse.Namespace, config: Config) -> Options:
     )
 
 
-def _execute(plan: Plan) -> tuple[Report, bool]:
-    """The report, and whether the run was interrupted."""
-    import asyncio
-    import signal
-
-    from skillhone.cli.progress import progress_bar
+def _execute(plan: Plan) -> tuple[Report, int]:
+    """The report, and the exit status if a signal stopped the run."""
+    from skillhone.cli.interrupts import Interrupted, run_job
     from skillhone.routing.run import Run
 
-    if plan.batches:
-        _import_sdk()
-    # asyncio turns Ctrl-C into a cancel, which stops the workers. CI cancels a job with SIGTERM.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    with progress_bar("routing") as progress:
+    with progress_bar("Running cases") as progress:
+        if plan.batches:
+            _import_sdk()
         job = Run(plan, progress)
         try:
-            return asyncio.run(job.execute()), False
-        except KeyboardInterrupt:
-            return job.report(), True
+            return run_job(job.execute()), 0
+        except Interrupted as interrupt:
+            return job.report(), interrupt.status
 
 
 def _import_sdk() -> None:
@@ -222,29 +177,24 @@ def _import_sdk() -> None:
 
 
 def _suggest(workspace: Workspace, config: Config, args: argparse.Namespace) -> int:
-    import asyncio
-
     from skillhone.claude.known import prices
+    from skillhone.cli.interrupts import run_job
     from skillhone.routing.suggest import draft
 
-    skills = _skills(workspace, args.paths or [workspace.root])
-    at_path = (
-        cases.skills_at(workspace, os.path.abspath(args.suggest)) if os.path.exists(args.suggest) else []
-    )
-    skill, *others = at_path or cases.narrow(skills, args.plugin, [args.suggest])
-    if others:
-        raise SkillhoneError(
-            f"name one skill: {listed((each.qualified_name for each in [skill, *others]), 'or')}"
-        )
+    skills = routing_input.skills_in(workspace, args.paths or [workspace.root])
+    skill = named_skill(args.suggest, workspace, cases.narrow(skills, args.plugin, []))
+    if skill.kind != "skill":
+        raise SkillhoneError(f"{args.suggest} is not a skill, and only skills have routing evals")
     eval_queries.add_queries(skill, [])  # Refuses a faulty file before any money is spent.
-    drafts, answer = asyncio.run(draft(skill, args.model))
+    with progress_bar("Drafting queries"):
+        drafts, answer = run_job(draft(skill, args.model))
     # The author may have gone on typing meanwhile.
     workspace.reload([os.path.join(skill.folder, "evals")])
     addition = eval_queries.add_queries(skill, drafts)
     if addition.added:
         write_atomically(addition.document.path, addition.text.encode())
     cost = prices.cost(args.model, prices.as_usage(answer.usage), config.prices)
-    print(output.describe_addition(addition, cost, args.format))
+    print(routing_output.describe_addition(addition, cost, args.format))
     return 0
 
 
@@ -257,15 +207,3 @@ def _log_traffic() -> None:
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     log.addHandler(handler)
     log.setLevel(logging.DEBUG)
-
-
-def _number(kind: type, least: float, most: float = math.inf) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        value: float = kind(text)
-        if not least <= value <= most or value == math.inf:
-            raise argparse.ArgumentTypeError(
-                f"must be from {least} " + (f"to {most}" if most < math.inf else "up")
-            )
-        return value
-
-    return number

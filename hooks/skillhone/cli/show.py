@@ -17,10 +17,11 @@ import os
 import re
 
 from skillhone.claude import listing
-from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.known import CLAUDE_CODE_VERSION
 from skillhone.claude.scopes import Scope
 from skillhone.claude.workspace import Workspace
+from skillhone.cli.arguments import existing
+from skillhone.cli.project import warn_of_unreadable
 from skillhone.cli.show_data import describe
 from skillhone.cli.show_text import render
 from skillhone.lint.config import load_config
@@ -35,13 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    for path in args.paths:
-        if not os.path.lexists(path):
-            raise SkillhoneError(f"{path}: no such file or folder")
-    paths = [os.path.abspath(path) for path in args.paths]
-    config = load_config(
-        paths[0] if os.path.isdir(paths[0]) else os.path.dirname(paths[0]), with_baseline=False
-    )
+    paths = existing(args.paths)
+    config = load_config(paths[0], with_baseline=False)
     workspace = Workspace(config.root or os.getcwd(), excluded=config.exclusion)
 
     def budget_of(scope: Scope) -> int:
@@ -49,7 +45,9 @@ def run(args: argparse.Namespace) -> int:
             return listing.budget_of(scope, args.context)
         return args.budget or config.listing_budget or listing.budget_of(scope)
 
-    shown = describe(workspace.collect(paths), budget_of)
+    files = workspace.collect(paths)
+    warn_of_unreadable(files)
+    shown = describe(files, budget_of)
     if args.format == "json":
         print(json.dumps({"claude_code_version": CLAUDE_CODE_VERSION, **shown}, indent=2))
     else:

@@ -1,17 +1,16 @@
 """What `skillhone show` says, as the plain data of its JSON format."""
 
 import json
-import os
 from collections.abc import Callable
 from typing import Any
 
 from skillhone.claude import handlers, listing, matchers
 from skillhone.claude.components import Component, File
-from skillhone.claude.files import relative
 from skillhone.claude.known.hooks import EVENTS, TOOL
 from skillhone.claude.plugins import Plugin
 from skillhone.claude.scopes import Scope
 from skillhone.claude.tool_lists import tool_entries, tools_in_effect
+from skillhone.cli import project
 
 Row = dict[str, Any]
 
@@ -44,14 +43,10 @@ def _by_scope(files: list[File]) -> dict[Scope, list[File]]:
     return grouped
 
 
-def _path(path: str) -> str:
-    return relative(path, os.getcwd())
-
-
 def _scope(scope: Scope, fit: listing.Fit | None) -> Row:
     marketplace = scope.marketplace if isinstance(scope, Plugin) and scope.entry else None
     return {
-        "path": _path(scope.root),
+        "path": project.shown(scope.root),
         "kind": scope.kind,
         "name": scope.name,
         "reason": scope.rejection,
@@ -69,7 +64,7 @@ def _component(component: Component, fit: listing.Fit | None) -> Row:
     in_effect = component.fields_in_effect if loads else {}
     pre_approved = tool_entries(component.document, "allowed-tools") if "allowed-tools" in in_effect else []
     return {
-        "path": _path(component.path),
+        "path": project.shown(component.path),
         "kind": component.kind,
         "name": component.qualified_name,
         "loads": loads,
@@ -101,7 +96,7 @@ def _hook(handler: handlers.Handler, reason: str | None) -> Row:
     if event.values:
         known = matchers.matching(handler.matcher, event.values)
     return {
-        "path": _path(handler.file.path),
+        "path": project.shown(handler.file.path),
         "event": handler.event,
         "when": event.doc.partition(". ")[0].rstrip("."),
         "matcher": handler.matcher if narrowed else None,

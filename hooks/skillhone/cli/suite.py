@@ -17,16 +17,14 @@ Examples:
 
 import argparse
 import gc
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillhone.claude.errors import SkillhoneError
+from skillhone.cli.project import open_project, shown
 from skillhone.lint.escape import for_terminal
 
 if TYPE_CHECKING:
-    from skillhone.claude.workspace import Workspace
-    from skillhone.lint.config import Config
     from skillhone.suites.report import Report
 
 
@@ -36,7 +34,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=("text", "markdown", "json"), default="text")
     add("--case", metavar="GLOB", help="only the cases whose names match")
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--dry", action="store_true", help="list and check the cases; exit 1 if a prompt names its skill")
+    add(
+        "--dry",
+        "--dry-run",
+        action="store_true",
+        help="list and check the cases; exit 1 if a prompt names its skill",
+    )
     add("--report", action="store_true", help="print the last results again")
     add("--init", metavar="SKILL", help="draft a case for a skill, given by name, plugin:name or path")
     parser.add_argument(
@@ -45,7 +48,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("running").add_argument
     add("-y", "--yes", action="store_true", help="do not ask")
     add("--max-cost-usd", type=float, metavar="USD", help="for each plugin (EVALS_MAX_COST_USD, default: 10)")
-    add("-j", "--concurrency", type=int, metavar="N", help="1 to 8 (EVALS_CONCURRENCY, default: 2)")
+    add(
+        "-j",
+        "--concurrency",
+        "--workers",
+        type=int,
+        metavar="N",
+        help="1 to 8 (EVALS_CONCURRENCY, default: 2)",
+    )
     add("--bash", action=argparse.BooleanOptionalAction, help="grant Bash (EVALS_ALLOW_BASH, default: 1)")
     add("--allow-tool", action="append", metavar="TOOL", help="grant another tool, such as WebFetch")
     add("--threshold", type=float, metavar="SCORE", help="the lowest score that passes (default: 0.7)")
@@ -64,22 +74,14 @@ def run(args: argparse.Namespace) -> int:
         gc.disable()  # As in `check`: it is short, and needs nearly all that it allocates.
         from skillhone.cli.suite_dry import list_cases
 
-        return list_cases(*_workspace(), args)
+        return list_cases(*open_project(), args)
 
     from skillhone.cli.suite_run import ask_and_run
 
-    reports, signal = ask_and_run(*_workspace(), args)
+    reports, status = ask_and_run(*open_project(), args)
     if reports:
         _show(reports, args.format)
-    return 128 + signal if signal else max(report.status for report in reports)
-
-
-def _workspace() -> "tuple[Workspace, Config]":
-    from skillhone.claude.workspace import Workspace
-    from skillhone.lint.config import load_config
-
-    config = load_config(os.getcwd())
-    return Workspace(os.getcwd(), excluded=config.exclusion), config
+    return status
 
 
 def _show(reports: "list[Report]", form: str) -> None:
@@ -99,7 +101,7 @@ def _saved_reports(args: argparse.Namespace) -> "list[Report]":
     if others := [name for name in args.plugins if name not in have]:
         from skillhone.suites.choose import choose_suites
 
-        found = [suite.name for suite in choose_suites(_workspace()[0], others) if suite.name in have]
+        found = [suite.name for suite in choose_suites(open_project()[0], others) if suite.name in have]
         if len(found) < len(others):
             raise SkillhoneError(
                 f"{folder} lacks results for {', '.join(others)}. Run `skillhone suite` first."
@@ -114,14 +116,13 @@ def _saved_reports(args: argparse.Namespace) -> "list[Report]":
 
 
 def _init(args: argparse.Namespace) -> int:
-    from skillhone.claude.files import relative
     from skillhone.suites import starter
 
     if args.plugins:
         raise SkillhoneError("--init takes one skill. To say which plugin's, write `plugin:skill`.")
-    draft = starter.draft_case(starter.find_skill(_workspace()[0], args.init), long=args.long)
+    draft = starter.draft_case(starter.find_skill(open_project()[0], args.init), long=args.long)
     starter.write_case(draft)
-    folder = relative(draft.folder, os.getcwd())
+    folder = shown(draft.folder)
     lines = [f"Wrote {folder}/{name}" for name in draft.files]
     lines += ["", "Before you run it:", *(f"  {step}" for step in draft.to_do)]
     print("\n".join(map(for_terminal, lines)))

@@ -2,39 +2,31 @@
 
 import argparse
 import json
-import os
 
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import relative
 from skillhone.claude.workspace import Workspace
 from skillhone.cli.formats import Report
 from skillhone.cli.formats.json import render as findings_as_json
+from skillhone.cli.project import shown, warn_of_unreadable
+from skillhone.jobs import layout
 from skillhone.lint.config import Config
 from skillhone.lint.escape import for_markdown, for_terminal
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 from skillhone.lint.wording import count
-from skillhone.suites import layout
 from skillhone.suites.choose import Suite, choose_suites
 
 
 def list_cases(workspace: Workspace, config: Config, args: argparse.Namespace) -> int:
-    suites = choose_suites(workspace, args.plugins, args.case)
-    if not suites:
-        raise SkillhoneError("there is no plugin in this folder or below it")
+    suites = chosen_suites(workspace, args)
     findings = check_suites(workspace, config, suites, args.case)
     cases = [(suite.name, case) for suite in suites for case in suite.cases]
     bare = [suite.name for suite in suites if not suite.cases and not args.case]
     lines = [describe(finding) for finding in findings]
     if args.format == "json":
         listed = [
-            {
-                "plugin": plugin,
-                "case": case.name,
-                "runs": case.runs,
-                "path": relative(case.folder, os.getcwd()),
-            }
-            for plugin, case in cases
+            {"plugin": name, "case": case.name, "runs": case.runs, "path": shown(case.folder)}
+            for name, case in cases
         ]
         found = json.loads(findings_as_json(Report(workspace, [], findings)))["findings"]
         print(json.dumps({"cases": listed, "without_suite": bare, "findings": found}, indent=2))
@@ -46,11 +38,22 @@ def list_cases(workspace: Workspace, config: Config, args: argparse.Namespace) -
         ]
         lines.append(f"{count(len(cases), 'case')} in {count(len(dict(cases)), 'plugin')}.")
         lines += [f"Without a suite: {', '.join(bare)}."] * bool(bare)
+        lines += ["Start one with `skillhone suite --init SKILL`."] * (not cases and not args.case)
         if args.format == "markdown":
-            print(*layout.markdown_table(rows), "", *(f"- {for_markdown(line)}" for line in lines), sep="\n")
+            table, lines = layout.markdown_table(rows), [f"- {for_markdown(line)}" for line in lines]
         else:
-            print(*layout.aligned(rows), "", *map(for_terminal, lines), sep="\n")
+            table, lines = layout.aligned(rows), [*map(for_terminal, lines)]
+        print("\n".join([*table, "", *lines] if cases else lines))
     return int(any(each.severity == "error" or each.rule == "suite-prompt-names-skill" for each in findings))
+
+
+def chosen_suites(workspace: Workspace, args: argparse.Namespace) -> list[Suite]:
+    warn_of_unreadable(workspace.all_files)
+    if not (suites := choose_suites(workspace, args.plugins, args.case)):
+        raise SkillhoneError(
+            "there is no plugin in this folder or below it, and only plugins have eval suites"
+        )
+    return suites
 
 
 def check_suites(
@@ -66,5 +69,5 @@ def check_suites(
 
 
 def describe(finding: Finding) -> str:
-    place = f"{relative(finding.path, os.getcwd())}:{finding.location.line}:{finding.location.column}"
+    place = f"{shown(finding.path)}:{finding.location.line}:{finding.location.column}"
     return f"{place}: {finding.severity}[{finding.rule}] {finding.message}"

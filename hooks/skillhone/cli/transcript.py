@@ -12,16 +12,16 @@ Examples:
 
 import argparse
 import gc
-import os
 import sys
 
-import msgspec
-
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.workspace import Workspace
 from skillhone.cli import transcript_text
+from skillhone.cli.arguments import number
+from skillhone.cli.asking import ask_numbers, can_ask
 from skillhone.cli.progress import progress_bar
-from skillhone.lint.config import Config, load_config
+from skillhone.cli.project import open_project
+from skillhone.jobs.encoding import indented
+from skillhone.lint.config import Config
 from skillhone.lint.escape import for_terminal
 from skillhone.transcripts import locate
 from skillhone.transcripts.evaluate import evaluate
@@ -45,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--strict", action="store_true", help="exit with 1 on a WARN, too")
     add(
         "--limit",
-        type=int,
+        type=number(int, 0),
         default=20,
         metavar="N",
         help="how many sessions to list (default: 20; 0 for all)",
@@ -54,15 +54,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     gc.disable()  # The records hold no cycles, and looking for some takes a tenth of the run.
-    root = os.getcwd()
-    config = load_config(root, with_baseline=False)
+    workspace, config = open_project()
     args.format = args.format or ("text" if sys.stdout.isatty() else "json")
     if args.last and args.target:
         raise SkillhoneError("give either a session or --last")
     if args.last:
         # The one word that is left is the label.
         args.target, args.session = args.session, None
-    files = _choose(args, root, config)
+    files = _choose(args, workspace.root, config)
     if files is None:
         return 0
     asked_for = files.id
@@ -70,7 +69,8 @@ def run(args: argparse.Namespace) -> int:
         from skillhone.transcripts.listing import with_agents
 
         files = with_agents(files)
-    report = evaluate(files, Workspace(root, excluded=config.exclusion), config, args.target or "")
+    with progress_bar("Reading the session") as progress:
+        report = evaluate(files, workspace, config, args.target or "", progress)
     if files.id != asked_for:
         report.notes.insert(0, f"no agent ran in session {asked_for}, so --scan chose {files.id}")
     if args.output_dir:
@@ -94,16 +94,15 @@ def _choose(args: argparse.Namespace, root: str, config: Config) -> locate.Sessi
     from skillhone.transcripts.listing import list_sessions
 
     with progress_bar("Reading sessions") as progress:
-        rows = list_sessions(sessions[: max(args.limit, 0) or None], config.prices, progress)
+        rows = list_sessions(sessions[: args.limit or None], config.prices, progress)
     table = transcript_text.session_table(rows, len(sessions))
-    if transcript_text.can_ask():
+    if can_ask():
         print(table, file=sys.stderr)
-        picked = transcript_text.ask_numbers("Which session? (Enter to quit) ", len(rows), several=False)
+        picked = ask_numbers("Which session? (Enter to quit)", len(rows), several=False)
         return sessions[picked[0]] if picked else None
     if args.output_dir or args.format in ("markdown", "html"):
         raise SkillhoneError("name a session, or pass --last. `skillhone transcript` lists them.")
-    listed = msgspec.json.format(msgspec.json.encode({"sessions": rows})).decode()
-    print(listed if args.format == "json" else table)
+    print(indented({"sessions": rows}) if args.format == "json" else table)
     print("For a report, name one of these sessions or pass --last.", file=sys.stderr)
     return None
 

@@ -1,17 +1,14 @@
-"""Transcript reports and choices, for a terminal."""
+"""Transcript reports and lists of sessions, for a terminal."""
 
-import re
-import sys
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from skillhone.claude.errors import SkillhoneError
 from skillhone.cli.style import paint
+from skillhone.jobs.layout import aligned, dollars
 from skillhone.lint.escape import for_terminal
 from skillhone.lint.wording import count
 from skillhone.transcripts.report import CheckResult, Report
-from skillhone.transcripts.text import dollars, duration, excerpt, when
+from skillhone.transcripts.text import duration, excerpt, when
 
 if TYPE_CHECKING:
     from skillhone.transcripts.listing import SessionRow
@@ -50,7 +47,8 @@ def _agents(report: Report) -> Iterator[str]:
         for agent in shown
     ]
     if rows:
-        yield table(["Agent", "Model", ">Peak", ">Cached", ">Cost", ">Turns", ">Time", "Result"], rows)
+        header = ["Agent", "Model", "Peak", "Cached", "Cost", "Turns", "Time", "Result"]
+        yield from aligned([header, *rows], right=range(2, 7))
     if len(shown) < len(largest):
         yield f"and {len(largest) - len(shown):,} with a lower peak"
 
@@ -76,49 +74,5 @@ def session_table(rows: list["SessionRow"], total: int) -> str:
         for n, row in enumerate(rows, 1)
     ]
     more = f"\nand {total - len(rows):,} older; --limit 0 lists all" if total > len(rows) else ""
-    return table([">#", "Date", "Session", ">Agents", ">Cost", "First prompt"], cells) + more
-
-
-def table(header: list[str], rows: Iterable[list[str]]) -> str:
-    """A heading that starts with `>` aligns its column to the right."""
-    lines = [[name.lstrip(">") for name in header], *([for_terminal(cell) for cell in row] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-
-    def pad(cell: str, name: str, width: int) -> str:
-        gap = " " * (width - _width(cell))
-        return gap + cell if name.startswith(">") else cell + gap
-
-    return "\n".join("  ".join(map(pad, line, header, widths)).rstrip() for line in lines)
-
-
-def _width(text: str) -> int:
-    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-
-
-def can_ask() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-
-
-def ask_numbers(question: str, total: int, several: bool) -> list[int]:
-    """Asks on stderr, so that stdout can go to a file. Empty when the user declines."""
-    while True:
-        print(question, end="", file=sys.stderr, flush=True)
-        try:
-            picked = parse_numbers(sys.stdin.readline(), total)
-        except SkillhoneError as error:
-            print(for_terminal(str(error)), file=sys.stderr)
-        else:
-            if several or len(picked) <= 1:
-                return picked
-
-
-def parse_numbers(text: str, total: int) -> list[int]:
-    """Indexes from an answer such as `1, 3-5` or `all`."""
-    picked: set[int] = set()
-    for part in text.lower().replace("all", f"1-{total}").replace(",", " ").split():
-        found = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", part)
-        first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
-        if not 1 <= first <= last <= total:
-            raise SkillhoneError(f"{part} is not a number from 1 to {total}")
-        picked.update(range(first - 1, last))
-    return sorted(picked)
+    header = ["#", "Date", "Session", "Agents", "Cost", "First prompt"]
+    return "\n".join(aligned([header, *cells], right=(0, 3, 4))) + more

@@ -11,24 +11,22 @@ Examples:
 """
 
 import argparse
-import os
 import sys
 import textwrap
 from collections.abc import Iterator
 
-import msgspec
-
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.workspace import Workspace
+from skillhone.cli.asking import ask_numbers, can_ask, parse_numbers
 from skillhone.cli.progress import progress_bar
-from skillhone.cli.transcript_text import ask_numbers, can_ask, parse_numbers, table
-from skillhone.lint.config import load_config
+from skillhone.cli.project import open_project
+from skillhone.jobs.encoding import indented
+from skillhone.jobs.layout import aligned, dollars
 from skillhone.lint.escape import for_terminal
 from skillhone.lint.wording import count
 from skillhone.transcripts import export
 from skillhone.transcripts.locate import SessionFiles, project_sessions
 from skillhone.transcripts.project import Lookup
-from skillhone.transcripts.text import dollars, when
+from skillhone.transcripts.text import when
 from skillhone.transcripts.usage import Row, UsageReport, count_usage
 
 
@@ -46,16 +44,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.pick is not None and args.export_evals is None:
         raise SkillhoneError("--pick goes with --export-evals SKILL")
-    root = os.getcwd()
-    config = load_config(root, with_baseline=False)
-    workspace = Workspace(root, excluded=config.exclusion)
-    sessions = project_sessions(root)
+    workspace, config = open_project()
+    sessions = project_sessions(workspace.root)
     if args.export_evals is not None:
         _export(args, sessions, Lookup(workspace))
         return 0
     with progress_bar("Reading sessions") as progress:
         report = count_usage(sessions, workspace, config.prices, progress)
-    print(_json(report) if args.format == "json" else "\n\n".join(_paragraphs(report)))
+    print(indented(report) if args.format == "json" else "\n\n".join(_paragraphs(report)))
     return 0
 
 
@@ -71,7 +67,8 @@ def _paragraphs(report: UsageReport) -> Iterator[str]:
     yield f"{count(report.sessions, 'session')}, {dollars(report.cost_usd)} in all"
     for kind, rows in (("Skill", report.skills), ("Agent", report.agents)):
         if used := [cells(row) for row in rows if row.uses or row.cost_usd]:
-            yield table([kind, ">By model", ">By user", ">Preloaded", ">Cost", "Last used"], used)
+            header = [kind, "By model", "By user", "Preloaded", "Cost", "Last used"]
+            yield "\n".join(aligned([header, *used], right=range(1, 5)))
         idle = [row for row in rows if row.never_used]
         for whose, names in (
             ("Your", [row.name for row in idle if row.path]),
@@ -92,13 +89,13 @@ def _export(args: argparse.Namespace, sessions: list[SessionFiles], lookup: Look
         print("\n".join(_prompt_lines(prompts)), file=sys.stderr if asks else sys.stdout)
     picked: list[int] = []
     if prompts and asks:
-        picked = ask_numbers("Add which? (such as 1,3-5 or all; Enter for none) ", len(prompts), several=True)
+        picked = ask_numbers("Add which? (such as 1,3-5 or all; Enter for none)", len(prompts), several=True)
     elif prompts and args.pick is not None:
         picked = parse_numbers(args.pick, len(prompts))
     path, added = export.add_to_evals(skill, [prompts[index].query for index in picked])
     path = lookup.shown(path)
     if args.format == "json":
-        print(_json({"skill": skill.qualified_name, "prompts": prompts, "path": path, "added": added}))
+        print(indented({"skill": skill.qualified_name, "prompts": prompts, "path": path, "added": added}))
     elif picked or args.pick is not None:
         print(for_terminal(f"Added {count(len(added), 'new prompt')} to {path}"))
     elif prompts and not asks:
@@ -114,7 +111,3 @@ def _prompt_lines(prompts: list[export.RealPrompt]) -> Iterator[str]:
         yield f"{number:>3}. {when(prompt.date)}, {how}, {count(prompt.times, 'time')}{known}"
         # In full, because this is the text that goes into the repository.
         yield from (f"     > {for_terminal(line)}" for line in prompt.query.splitlines())
-
-
-def _json(data: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(data)).decode()

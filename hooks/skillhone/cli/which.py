@@ -13,6 +13,8 @@ import json
 
 from skillhone.claude.errors import SkillhoneError
 from skillhone.cli import overlap_input
+from skillhone.cli.arguments import number
+from skillhone.jobs.layout import aligned
 from skillhone.lint.escape import for_terminal
 from skillhone.overlap.candidates import Candidates, candidates
 
@@ -21,14 +23,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("prompts", nargs="+", metavar="PROMPT", help="what a user might ask, in quotes")
     overlap_input.add_catalog_options(parser, default=".")
     parser.add_argument(
-        "--limit", type=int, default=5, metavar="N", help="skills for each prompt (default: 5)"
+        "--limit", type=number(int, 1), default=5, metavar="N", help="skills for each prompt (default: 5)"
     )
     parser.add_argument("--format", choices=["text", "json"], default="text")
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.limit < 1:
-        raise SkillhoneError("--limit must be 1 or more")
     if not all(prompt.strip() for prompt in args.prompts):
         raise SkillhoneError("a prompt is empty")
     gc.disable()  # As in `check`: nearly all that the run allocates is needed to the end.
@@ -57,10 +57,9 @@ def _as_json(result: Candidates) -> dict[str, object]:
 
 def _as_text(result: Candidates) -> list[str]:
     lines = [f'{"Candidates" if result.matches else "No candidates"} for "{result.prompt}"']
-    width = max((len(skill.qualified_name) for skill, _ in result.matches), default=0)
-    lines += [
-        f"  {score:.2f}  {skill.qualified_name:{width}}  {skill.folder}" for skill, score in result.matches
-    ]
+    lines += aligned(
+        ("", f"{score:.2f}", skill.qualified_name, skill.folder) for skill, score in result.matches
+    )
     lines += [
         f"  {skill.folder} matches, but is not offered to Claude: {why}" for skill, why in result.unlisted
     ]

@@ -22,6 +22,9 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
             file.write(content)
         os.replace(draft, target)
+    except OSError as error:
+        error.filename = os.fspath(path)  # The draft's name would mean nothing to the user.
+        raise
     finally:
         if os.path.exists(draft):
             os.remove(draft)

@@ -1,9 +1,10 @@
 """H: how the agents used their tools."""
 
 import re
+from collections.abc import Iterator
 
+from skillhone.claude import shell
 from skillhone.lint.wording import count
-from skillhone.transcripts import shell
 from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import excerpt, some
@@ -11,7 +12,17 @@ from skillhone.transcripts.threads import EDIT_TOOLS, Call
 
 _SOURCE = re.compile(r"\.(?:[cm]?[jt]s|[jt]sx)\b(?!\.\w)|node_modules")
 _READERS = frozenset({"awk", "bat", "cat", "grep", "head", "less", "more", "nl", "rg", "sed", "tail"})
-_LOOPS = ("for", "while", "until")
+_LOOPS = frozenset({"for", "while", "until"})
+_SHELLS = frozenset({"bash", "sh", "zsh"})
+
+
+def _commands(script: str, nested: bool = False) -> Iterator[shell.Command]:
+    """With those that it hands to `bash -c`."""
+    for command in shell.parse(script).commands:
+        yield command
+        words = [word.value for word in command.words]
+        if not nested and command.program in _SHELLS and len(words) > 2 and words[1].endswith("c"):
+            yield from _commands(words[2], nested=True)
 
 
 def _quote(call: Call, root: str) -> str:
@@ -49,8 +60,10 @@ def source_reading(seen: Evidence) -> Outcome:
 def _reads_source(tool: str, target: str) -> bool:
     if tool != "Bash":
         return tool in ("Read", "Grep")
-    reading = (words[1:] for words in shell.commands(target) if words[0] in _READERS)
-    return any(_SOURCE.search(word) for words in reading for word in words)
+    if _READERS.isdisjoint(re.findall(r"\w+", target)):  # Far quicker than parsing.
+        return False
+    reading = (command for command in _commands(target) if command.program in _READERS)
+    return any(_SOURCE.search(word.value) for each in reading for word in each.words)
 
 
 @check("H2", "Shell loop usage", "Pass all the files to one command, or move the loop into a script.")
@@ -67,7 +80,7 @@ def shell_loops(seen: Evidence) -> Outcome:
 
 
 def _loops(script: str) -> bool:
-    return any(words[0] in _LOOPS for words in shell.commands(script))
+    return any(_LOOPS.intersection(command.inside) for command in _commands(script))
 
 
 @check("H3", "Output artifact format", "Show the agent the header to write, such as `## [2026-01-31] Title`.")

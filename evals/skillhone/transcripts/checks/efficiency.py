@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from skillhone.jobs.layout import dollars
 from skillhone.lint.wording import count
 from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, judge_each, skip
 from skillhone.transcripts.runs import Run
-from skillhone.transcripts.text import dollars, duration
+from skillhone.transcripts.text import duration
 
 _LARGEST_MODELS = ("opus", "fable", "mythos")
 

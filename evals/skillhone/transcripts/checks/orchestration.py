@@ -3,8 +3,9 @@
 from collections import Counter
 
 from skillhone.lint.wording import count
-from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each
+from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, judge_each
 from skillhone.transcripts.checks.spec import linted
+from skillhone.transcripts.project import Project
 from skillhone.transcripts.runs import Run
 
 
@@ -43,10 +44,22 @@ def prompt_size(seen: Evidence) -> Outcome:
     return judge_each(seen.runs, "ran", "WARN", fault)
 
 
+def _undescribed(project: Project) -> list[Offence]:
+    bare = (agent for agent in project.agent_files if agent.fields and not agent.declared_description)
+    return [Offence("It has no description.", path=agent.path, line=1) for agent in bare]
+
+
 CHECKS = [
     tool_grants,
     preloads,
-    linted("O4", "Description quality", "WARN", "Say in the description when to delegate to it.", True),
+    linted(
+        "O4",
+        "Description quality",
+        "WARN",
+        "Say in the description when to delegate to it.",
+        True,
+        _undescribed,
+    ),
     prompt_size,
     linted("O6", "Destructive skill safety", "WARN", "Set `disable-model-invocation: true`."),
 ]

@@ -1,5 +1,7 @@
 """S: whether the project's files conform. All but S15 are the linter's rules, found by their alias."""
 
+from collections.abc import Callable, Iterable
+
 from skillhone.claude.known.builtins import BUILTIN_AGENTS
 from skillhone.lint.findings import Finding
 from skillhone.lint.registry import all_rules, rules_matching
@@ -18,8 +20,18 @@ from skillhone.transcripts.project import Project
 from skillhone.transcripts.runs import Run
 
 
-def linted(id: str, name: str, status: Status, advice: str, about_agents: bool = False) -> Check:
-    """A check that has `status` on any finding of its rules, whatever their own severity."""
+def linted(
+    id: str,
+    name: str,
+    status: Status,
+    advice: str,
+    about_agents: bool = False,
+    also: Callable[[Project], Iterable[Offence]] = lambda _: (),
+) -> Check:
+    """A check that has `status` on any finding of its rules, whatever their own severity.
+
+    `also` gives the cases of the check that the linter reports under another rule.
+    """
 
     def judge(seen: Evidence) -> Outcome:
         project = seen.project
@@ -28,11 +40,8 @@ def linted(id: str, name: str, status: Status, advice: str, about_agents: bool =
             return skip("its rules are turned off in the config")
         if about_agents and not project.agent_files:
             return skip("the project declares no agent")
-        offences = [
-            Offence(finding.message, path=finding.path, line=finding.location.line)
-            for finding in project.findings
-            if finding.rule in rules or (id == "S1" and _is_unreadable_agent(finding, project))
-        ]
+        offences = [_offence(finding) for finding in project.findings if finding.rule in rules]
+        offences += also(project)
         return Outcome(
             status if offences else "PASS", len(offences), count(len(offences), "finding"), offences
         )
@@ -40,11 +49,16 @@ def linted(id: str, name: str, status: Status, advice: str, about_agents: bool =
     return Check(id, name, judge, f"{advice} `skillhone explain {id}` has an example.")
 
 
-def _is_unreadable_agent(finding: Finding, project: Project) -> bool:
+def _offence(finding: Finding) -> Offence:
+    return Offence(finding.message, path=finding.path, line=finding.location.line)
+
+
+def _unreadable_agents(project: Project) -> list[Offence]:
     """To Claude Code, an agent whose frontmatter does not parse has no fields."""
-    return all_rules()[finding.rule].broken and any(
-        agent.path == finding.path for agent in project.agent_files
-    )
+    paths = {agent.path for agent in project.agent_files}
+    return [
+        _offence(each) for each in project.findings if each.path in paths and all_rules()[each.rule].broken
+    ]
 
 
 def is_undeclared(run: Run) -> bool:
@@ -65,7 +79,14 @@ def spawned_agents_declared(seen: Evidence) -> Outcome:
 
 
 CHECKS = [
-    linted("S1", "Agent required fields", "FAIL", "Give the agent a `name` and a `description`.", True),
+    linted(
+        "S1",
+        "Agent required fields",
+        "FAIL",
+        "Give the agent a `name` and a `description`.",
+        True,
+        _unreadable_agents,
+    ),
     linted("S2", "Agent name format", "FAIL", "Use lowercase letters, digits and hyphens.", True),
     linted("S3", "Agent name matches filename", "WARN", "Rename the file after the agent.", True),
     linted("S4", "Agent model value", "WARN", "Use an alias, `inherit` or a `claude-*` id.", True),

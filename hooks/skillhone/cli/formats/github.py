@@ -12,18 +12,22 @@ _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
 
 
 def render(report: Report) -> str:
-    lines = [_annotation(report, finding) for finding in report.shown]
+    lines = [_annotation(finding) for finding in report.shown]
     if report.failure:
         lines.append(workflow_command("error", report.failure, title="skillhone"))
     # The runner obeys its older `##[command]` form anywhere in a line.
     return "\n".join([*lines, *(line.replace("##[", "## [") for line in summary(report))])
 
 
-def _annotation(report: Report, finding: Finding) -> str:
-    at = finding.location
-    # GitHub wants the path from the top of the checkout, whatever the step's working directory.
+def checkout_path(path: str) -> str:
+    """GitHub wants the path from the top of the checkout, whatever the step's working directory."""
     top = os.environ.get("GITHUB_WORKSPACE")
-    path = relative(at.path, top) if top and is_inside(at.path, top) else report.path(at.path)
+    return relative(path, top if top and is_inside(path, top) else os.getcwd())
+
+
+def _annotation(finding: Finding) -> str:
+    at = finding.location
+    path = checkout_path(at.path)
     # Columns are allowed only within one line, and the last one is included.
     columns = (
         {"col": at.column, "endColumn": max(at.column, at.end_column - 1)} if at.line == at.end_line else {}

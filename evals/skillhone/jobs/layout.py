@@ -1,0 +1,31 @@
+"""Tables and amounts, as every job shows them. The first row of a table is its header."""
+
+from collections.abc import Container, Iterable, Sequence
+
+from skillhone.claude.listing import width
+from skillhone.lint.escape import for_markdown, for_terminal
+
+
+def aligned(rows: Iterable[Sequence[object]], right: Container[int] = ()) -> list[str]:
+    """Lines for a terminal, with the cells in columns. `right` numbers the columns that hold figures."""
+    cells = [[for_terminal(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+
+    def padded(column: int, text: str) -> str:
+        gap = " " * (widths[column] - width(text))
+        return gap + text if column in right else text + gap
+
+    return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in cells]
+
+
+def markdown_table(rows: Sequence[Sequence[object]]) -> list[str]:
+    header, *body = map(markdown_row, rows)
+    return [header, "|---" * len(rows[0]) + "|", *body]
+
+
+def markdown_row(cells: Iterable[object]) -> str:
+    return f"| {' | '.join(for_markdown(str(cell)) for cell in cells)} |"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"

@@ -1,0 +1,42 @@
+"""Arguments that several commands take."""
+
+import argparse
+import math
+import os
+from collections.abc import Callable, Iterable
+
+from skillhone.claude.errors import SkillhoneError
+
+
+def number(kind: type, least: float, most: float = math.inf) -> Callable[[str], float]:
+    """An argparse `type` for an int or a float within bounds."""
+    noun = "a whole number" if kind is int else "a number"
+    bounds = f"from {least} to {most}" if most < math.inf else f"of {least} or more"
+
+    def convert(text: str) -> float:
+        try:
+            value: float = kind(text)
+        except ValueError:
+            value = math.nan
+        if not least <= value <= most or value == math.inf:
+            raise argparse.ArgumentTypeError(f"give {noun} {bounds}")
+        return value
+
+    return convert
+
+
+def output_file(text: str) -> str:
+    """An argparse `type`, so that the mistake shows before a run is paid for."""
+    if not os.path.basename(text) or os.path.isdir(text):
+        raise argparse.ArgumentTypeError("give a file name, not a folder")
+    return text
+
+
+def existing(paths: Iterable[str]) -> list[str]:
+    """The paths, made absolute."""
+    found = []
+    for path in paths:
+        if not os.path.lexists(path):
+            raise SkillhoneError(f"{path}: no such file or folder")
+        found.append(os.path.abspath(path))
+    return found

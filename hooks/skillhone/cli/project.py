@@ -1,0 +1,28 @@
+"""The files that a command other than `check` works on, and how it names them."""
+
+import os
+import sys
+from collections.abc import Iterable
+
+from skillhone.claude.components import File
+from skillhone.claude.files import relative
+from skillhone.claude.workspace import Workspace
+from skillhone.lint.config import Config, load_config
+from skillhone.lint.escape import for_terminal
+
+
+def open_project(root: str = ".") -> tuple[Workspace, Config]:
+    """Without the baseline: an accepted finding still spoils a run."""
+    config = load_config(root, with_baseline=False)
+    return Workspace(root, excluded=config.exclusion), config
+
+
+def shown(path: str) -> str:
+    return relative(os.path.abspath(path), os.getcwd())
+
+
+def warn_of_unreadable(files: Iterable[File]) -> None:
+    """What such a folder holds is missing from the result."""
+    for file in files:
+        if file.kind == "unreadable" and (fault := file.document.fault):
+            print(for_terminal(f"{shown(file.path)} is left out: {fault.message}"), file=sys.stderr)
