@@ -14,7 +14,45 @@ KIT = {MANIFEST: '{"name": "kit"}'}
 KIT_SKILL = "kit/skills/triage/SKILL.md"
 ENTRY = {"name": "kit", "source": "./kit"}
 
+BESIDE = ".claude/skills/triage/"
+RUNS = "allowed-tools: Bash"
+
 BROKEN = [
+    ("argument-clash", {COMMAND: "Book $ARGUMENTS. It is $2 on weekdays.\n"}),
+    ("argument-clash", {COMMAND: "For $ARGUMENTS, run `awk '{print $2, $NF}'`.\n"}),
+    ("shell-not-run", {COMMAND: "Folder!`pwd`\n"}),
+    ("file-not-found", {SKILL: skill(body="If the check fails, run `scripts/mend.py`.\n")}),
+    ("file-not-found", {SKILL: skill(body="Generate it with `scripts/make.py`.\n")}),
+    ("paths-never-match", {SKILL: skill("paths: src/** docs/a.md")}),
+    ("skill-model", {SKILL: skill("model: claude-sonet-4-5")}),
+    ("argument-clash", {SKILL: skill(body="It costs $1 per seat.\n")}),
+    ("argument-clash", {SKILL: skill(body="```sql\nSELECT * FROM logs WHERE id = $1\n```\n")}),
+    ("argument-clash", {COMMAND: "Quote for $ARGUMENTS.\n| Basic | $9 |\n"}),
+    ("argument-clash", {COMMAND: "Set up:\n```yaml\nreplacement: $1:$2\n```\n"}),
+    ("argument-clash", {COMMAND: 'Check:\n```bash\ncd "${2:-.}" && ls "$1"\n```\n'}),
+    ("argument-undeclared", {COMMAND: skill("argument-hint: <issue>", body="Fix $issue.\n")}),
+    ("placeholder-unknown", {COMMAND: "Fix ${ARGUMENTS[0]}.\n"}),
+    ("placeholder-unknown", {COMMAND: "Fix {ARGUMENTS}.\n"}),
+    ("placeholder-unknown", {COMMAND: skill("arguments: [issue]", body="Fix {{issue}}.\n")}),
+    ("placeholder-unknown", {COMMAND: skill("arguments: [issue]", body="Fix $isue.\n")}),
+    ("variable-unset", {SKILL: skill(body="Read ${CLAUDE_SKILL_ROOT}/a.md.\n"), BESIDE + "a.md": ""}),
+    ("variable-unset", {SKILL: skill(body="Read ${CLAUDE_SKILLS_DIR}/a.md.\n"), BESIDE + "a.md": ""}),
+    ("shell-fails", {COMMAND: "Notes: !`cat notes.md 2>/dev/null`\n"}),
+    ("shell-fails", {SKILL: skill(RUNS, body="!`./scripts/a.sh`\n"), BESIDE + "scripts/a.sh": "#!/bin/sh"}),
+    ("shell-fails", {SKILL: skill(RUNS, body="!`${CLAUDE_SKILL_DIR}/a.sh`\n"), BESIDE + "a.sh": "date"}),
+    ("shell-not-run", {COMMAND: "Status: ! `git status`\n"}),
+    ("reference-not-found", KIT | {KIT_SKILL: skill(body="Then use kit:deploy.\n")}),
+    ("unknown-key", {SKILL: skill("path: src/**")}),
+    ("key-without-effect", {SKILL: skill("fork: true")}),
+    ("key-without-effect", {SKILL: skill("background: true")}),
+    ("key-without-effect", {SKILL: skill("user-invocable: false", "model: haiku")}),
+    ("agent-no-tools", {AGENT: agent("auditor", "tools: Read", "disallowedTools: Read")}),
+    ("file-misplaced", {".claude/agents/auditor.yaml": agent("auditor")}),
+    ("file-misplaced", {BESIDE + "README.md": skill()}),
+    ("file-misplaced", {".claude/triage/SKILL.md": skill()}),
+    ("file-misplaced", {".claude/slash-commands/explain.md": skill("name: other")}),
+    ("file-misplaced", KIT | {KIT_SKILL: skill(), "kit/SKILL.md": skill()}),
+    ("file-misplaced", KIT | {"kit/hooks/hook.json": '{"hooks": {}}'}),
     ("frontmatter-fence", {SKILL: "<!-- note -->\n" + skill()}),
     ("frontmatter-fence", {SKILL: " " + skill()}),
     ("frontmatter-fence", {SKILL: skill().replace("\n", "\r")}),
@@ -100,6 +138,16 @@ BROKEN = [
 ]
 
 FINE = [
+    {COMMAND: "Convert $ARGUMENTS to R$5 or AU$1.\n"},
+    {COMMAND: "For $ARGUMENTS:\n```bash\ngh issue view $0\n```\n"},
+    {SKILL: skill("paths: My Docs/**", "model: claude-mythos-5")},
+    {SKILL: skill(body="Move $0 to $1.\n")},
+    {COMMAND: "Move $0 to $1, then $2, then $3.\n"},
+    {COMMAND: skill("arguments: [name]", body="Greet $name with the template `{{name}}`.\n")},
+    {COMMAND: "Notes: !`cat notes.md || true`\nVersion: !`cat app/VERSION`\n", "app/VERSION": "1"},
+    KIT | {KIT_SKILL: skill(body="Scripts: !`cat package.json`\n")},
+    {AGENT: agent("auditor", body="Check that commands use `$ARGUMENTS`.\n")},
+    {SKILL: skill("path: skills/triage"), BESIDE + "README.md": skill()},
     {SKILL: markdown("description: Groups log errors. # reviewed in May")},
     {SKILL: markdown("description: &text Groups log errors.", "when_to_use: *text")},
     {SKILL: skill("Version: 2", "mode: subagent", "tools: [cursor, gemini]", "tags: [a]")},

@@ -37,7 +37,11 @@ def fixed(project, files, unsafe=False):
         {".claude/agents/404.md": agent("404", "permissionMode: acceptEdits")},
         {SETTINGS: '{"permissions": {"allow": ["Bash"],}}'},
         {SETTINGS: '{"cleanupPeriodDays": "3", "permissions": {"defaultMode": "acceptEdits"}}'},
+        {SETTINGS: '{"enabledPlugins": {"kit@acme": true},}'},
         {MANIFEST: '{"name": "kit", "version": 1.0}'} | GRANTING_SKILL,
+        {CATALOG: marketplace({"name": "kit", "source": "../kit"})} | GRANTING_SKILL,
+        {CATALOG: marketplace({"name": "kit", "source": "./kit/.claude-plugin"})} | GRANTING_SKILL,
+        {CATALOG: marketplace({"name": "kit", "source": {"source": "github", "repo": "a/b"}, "version": 1})},
         {CATALOG: marketplace({"name": "kit", "source": "kit"})} | GRANTING_SKILL,
     ],
 )
@@ -116,6 +120,21 @@ WORDS = [
     "\n ",
     "\n",
 ]
+
+
+def test_two_slips_for_one_key_do_not_become_a_duplicate(project):
+    after = fixed(project, {SKILL: skill("when-to-use: At night.", "whenToUse: By day.")})
+    assert after == skill("when_to_use: At night.", "whenToUse: By day.")
+
+
+def test_a_placeholder_that_is_only_quoted_is_left_as_written(project):
+    text = skill(body="Other agents write `{{args}}`.\n")
+    assert fixed(project, {SKILL: text}) == text
+
+
+def test_a_command_under_the_type_prompt_has_two_readings(project):
+    text = '{"hooks": {"Stop": [{"hooks": [{"type": "prompt", "command": "make check"}]}]}}'
+    assert fixed(project, {SETTINGS: text}) == text
 
 
 @given(

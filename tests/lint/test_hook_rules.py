@@ -59,9 +59,24 @@ DEAD_MATCHERS = r"""
     Bash++
     ^mcp__x$
     mcp__x__
+    mcp_github_.*
     MultiEdit
     **
 """
+
+
+@pytest.mark.parametrize(
+    ("rule", "hooks"),
+    [
+        ("hook-matcher-dead", on("SubagentStart", matcher="explore")),
+        ("hook-unset-variable", on("PostToolUse", command("ruff format {{tool_input.file_path}}"))),
+        ("hook-unset-variable", on("PreToolUse", command('"$PROJECT_DIR/guard.sh"'))),
+        ("hook-cannot-block", on("PreToolUse", command("python3 -c 'import sys; sys.exit(\"Blocked\")'"))),
+    ],
+)
+def test_a_habit_from_another_tool_is_reported_once(project, rule, hooks):
+    assert rules_for(project, hooks) == [rule]
+    check_fixes(project, rule)
 
 
 @pytest.mark.parametrize("matcher", each(WORKING_MATCHERS))

@@ -24,6 +24,8 @@ def deny(*rules):
         ("Bash(rm :*)", ["Bash(rm:*)"]),
         ("Bash(^rm\\s+.*)", ["Bash(rm *)"]),
         ("Bash(rm *), Read(.env)", ["Bash(rm *)", "Read(.env)"]),
+        ("Bash(rm *) Read(.env)", ["Bash(rm *)", "Read(.env)"]),
+        ("Bash(rm|mv)", ["Bash(rm|mv)"]),
         ("Bash(git {push,reset} *)", ["Bash(git push *)", "Bash(git reset *)"]),
         ("Read(*.{pem,key})", ["Read(*.pem)", "Read(*.key)"]),
         ("Read(secrets\\**)", ["Read(secrets/**)"]),
@@ -91,3 +93,9 @@ def test_unknown_keys_and_a_personal_mode_are_left_alone(project, home):
     personal = {SETTINGS: {"permissions": {"defaultMode": "auto"}, "newerKey": 1, "attribution": False}}
     assert faults(home, as_files(personal)) == []
     assert rules_in(project, as_files(personal)) == ["settings-ignored-value"]
+
+
+def test_a_misspelt_model_is_corrected(project):
+    assert rules_in(project, as_files({SETTINGS: {"model": "sonet"}})) == ["settings-ignored-value"]
+    check_fixes(project, "settings-ignored-value")
+    assert json.loads((project / SETTINGS).read_text()) == {"model": "sonnet"}

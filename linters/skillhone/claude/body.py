@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from skillhone.claude import markdown
@@ -9,9 +10,13 @@ from skillhone.claude.components import Component
 from skillhone.claude.document import Document, Span, occurrences
 from skillhone.claude.tool_lists import strings
 
-# Amounts such as $1.50, $1,000, $1k and US$1 are kept.
-_POSITIONAL = re.compile(r"\$(?<!\\\$)(?<!US\$)(?:ARGUMENTS\[(\d{1,3})\]|(\d)(?![A-Za-z0-9_]|\.\d|,\d{3}))")
-_PLAIN_AWK = r"\bawk(?: +-F ?\S+)? +'\{ *print [$\d, ]*$"
+# Amounts such as $1.50, $1,000 and $1k are kept.
+_POSITIONAL = re.compile(r"\$(?<!\\\$)(?:ARGUMENTS\[(\d{1,3})\]|(\d)(?![A-Za-z0-9_]|\.\d|,\d{3}))")
+_CURRENCY = r"\b[A-Z]{1,2}$"  # As in US$1.
+# The text on either side of the `$1` in `awk '{print $1}'`. Any longer program is not spared.
+_AWK_BEFORE, _AWK_AFTER = r"awk(?: +-F ?\S+)? +'\{ *print [$\d, ]*$", r"[$\d, ]*\}'"
+# Far above real use. Each one costs a look at its surroundings, or a shell parse.
+_MAX_POSITIONALS, _MAX_COMMANDS, _MAX_COMMAND_TEXT = 2_000, 200, 50_000
 
 
 class Positional(NamedTuple):
@@ -27,10 +32,16 @@ class Command(NamedTuple):
 def positionals(document: Document) -> Iterator[Positional]:
     """Each `$1` or `$ARGUMENTS[1]` that an argument replaces, in code or not."""
     text = document.text
-    for found in _POSITIONAL.finditer(text, document.body_start):
-        before = markdown.line_before(text, found.start())
-        if not ("awk" in before and re.search(_PLAIN_AWK, before)):
+    for found in islice(_POSITIONAL.finditer(text, document.body_start), _MAX_POSITIONALS):
+        if found[1] or not _is_spared(text, *found.span()):
             yield Positional(Span(*found.span()), int(found[1] or found[2]))
+
+
+def _is_spared(text: str, start: int, end: int) -> bool:
+    before = markdown.line_before(text, start)
+    if "awk" in before and re.search(_AWK_BEFORE, before):
+        return bool(re.match(_AWK_AFTER, markdown.line_after(text, end)))
+    return before[-1:].isupper() and bool(re.search(_CURRENCY, before[-3:]))
 
 
 def argument_names(skill: Component) -> list[str]:
@@ -39,6 +50,14 @@ def argument_names(skill: Component) -> list[str]:
 
 def commands(document: Document) -> Iterator[Command]:
     """Each !`command` and ```! block. They run before the model sees the text, even inside a fence."""
+    room = _MAX_COMMAND_TEXT
+    for command in islice(_commands(document), _MAX_COMMANDS):
+        if (room := room - len(command.text)) < 0:
+            return
+        yield command
+
+
+def _commands(document: Document) -> Iterator[Command]:
     text = document.text
     done = 0
     for at in occurrences(text, "!", document.body_start):

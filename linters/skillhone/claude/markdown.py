@@ -18,6 +18,12 @@ def fence_start(document: Document, offset: int) -> int | None:
     return edges[passed - 1] if passed % 2 else None
 
 
+def fence_language(document: Document, offset: int) -> str | None:
+    """What the fenced block around this offset says that it holds. None outside one."""
+    fence = fence_start(document, offset)
+    return None if fence is None else line_after(document.text, fence).strip("`~ \r")
+
+
 def in_code(document: Document, offset: int) -> bool:
     """Inside a fenced block, or between backticks on its line."""
     if in_fence(document, offset):

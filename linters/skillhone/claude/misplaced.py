@@ -10,9 +10,15 @@ from skillhone.claude.plugins import Plugin
 from skillhone.claude.scopes import Scope
 
 _FOLDER_KINDS = {"skills": "skill", "commands": "command", "agents": "agent"}
-_FOLDER_SLIPS = {"skill": "skills", "command": "commands", "agent": "agents", "subagents": "agents"}
+_FOLDER_SLIPS = {
+    "skill": "skills",
+    "command": "commands",
+    "agent": "agents",
+    "subagents": "agents",
+    "slash-commands": "commands",
+}
 _NOTES = r"(?i)(readme|index|changelog|license|contributing|claude|agents|notes|todo|_.*|.*template.*)(\..*)?"
-_OTHER_EXTENSIONS = (".md", ".markdown", ".mdx", ".txt", ".yaml", ".yml")
+_EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
 
 
 def find_misplaced(scope: Scope, path: str) -> File | None:
@@ -20,6 +26,8 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     parts = relative(path, scope.root).split("/")
     if reason := _misplaced_json(scope, path, parts):
         return _stray(scope, path, reason)
+    if reason := _outside_skills(scope, parts):
+        return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
     inside_manifest_folder = parts[0] == ".claude-plugin"
     top, *rest = parts[inside_manifest_folder:]
     folder = _FOLDER_SLIPS.get(top.lower(), top.lower())
@@ -62,7 +70,7 @@ def _stray(scope: Scope, path: str, reason: str) -> File:
 def _misplaced_json(scope: Scope, path: str, parts: list[str]) -> str | None:
     where = "/".join(parts)
     if isinstance(scope, Plugin):
-        if where in ("hooks.json", ".claude-plugin/hooks.json", ".claude-plugin/hooks/hooks.json"):
+        if re.fullmatch(r"(\.claude-plugin/)?(hooks?/)?hooks?\.json", where):
             # With hooks of its own, the plugin keeps this one for another tool.
             return None if scope.of_kind("hooks") else "a plugin's hooks go in `hooks/hooks.json`"
         if where == "plugin.json" and not scope.manifest:
@@ -71,6 +79,15 @@ def _misplaced_json(scope: Scope, path: str, parts: list[str]) -> str | None:
         return "only plugins have a hooks.json; a project's hooks go under `hooks` in `settings.json`"
     elif re.fullmatch(r"(?i)setting(\.local)?\.json|settings(\.local)?\.(json[c5]?|ya?ml)", where):
         return "settings are read from `settings.json` and `settings.local.json` only"
+    return None
+
+
+def _outside_skills(scope: Scope, parts: list[str]) -> str | None:
+    if parts == ["SKILL.md"] and isinstance(scope, Plugin) and scope.of_kind("skill"):
+        return "a plugin's own `SKILL.md` counts only while it has no `skills/`; move it to a folder there"
+    is_loose = parts[1:] == ["SKILL.md"] and not parts[0].lower().startswith(("skill", "command", "agent"))
+    if is_loose and scope.kind == "project":
+        return f"skills are read from `skills/`; move it to `skills/{parts[0]}/`"
     return None
 
 
@@ -84,10 +101,15 @@ def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
             return True
         if len(rest) > 2 or not name.endswith(".md"):
             return False
-    if re.fullmatch(_NOTES, name) or not name.lower().endswith(_OTHER_EXTENSIONS):
+        if len(rest) == 2 and name == "README.md":
+            return bool(files.document(path).get(("description",)))
+    if re.fullmatch(_NOTES, name) or not name.lower().endswith(_EXTENSIONS):
         return False
     document = files.document(path)
-    if kind == "command" and not name.endswith((".yaml", ".yml")):
+    if name.endswith((".yaml", ".yml")):
+        # By its text, since a renamed Markdown file does not parse as what its name says.
+        return "\ndescription:" in "\n" + document.text
+    if kind == "command":
         return not name.endswith(".txt") or bool(document.data) or "$ARGUMENTS" in document.text
     return isinstance(document.data, dict) and "description" in document.data
 
@@ -109,12 +131,15 @@ def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
 
 
 def _markdown_reason(scope: Scope, path: str, folder: str) -> str | None:
-    if "SKILL.md" in scope.workspace.files.folder(os.path.dirname(path)).files:
-        return None  # A supporting file.
+    files = scope.workspace.files
+    if "SKILL.md" in files.folder(os.path.dirname(path)).files:
+        # Without a description it is a supporting file.
+        hidden = folder == "commands" and files.document(path).get(("description",))
+        return "the `SKILL.md` beside it hides the folder's other commands; move one" if hidden else None
     if not path.endswith(".md"):
         return f"{folder} must end in `.md`, in lower case"
     # A listed path that is missing has its own finding, and is likely this very file.
-    if isinstance(scope, Plugin) and all(map(scope.workspace.files.exists, scope.declared(folder))):
+    if isinstance(scope, Plugin) and all(map(files.exists, scope.declared(folder))):
         return (
             f"`{folder}` in plugin.json replaces the default folder and leaves this file out; list it there"
         )

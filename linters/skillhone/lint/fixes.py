@@ -14,6 +14,9 @@ from skillhone.lint.linter import Linter
 
 # One fix can uncover the next, as when a file starts to parse.
 _MAX_ROUNDS = 25
+# A round checks the whole file, and judging a fix parses it. These bound the characters read for each.
+_MAX_CHECKED = 500_000
+_MAX_JUDGED = 2_000_000
 
 
 class Fixed(NamedTuple):
@@ -33,19 +36,32 @@ def is_safe(workspace: Workspace, finding: Finding) -> bool:
     return finding.fix is not None and finding.fix.safe and not _widens(workspace, finding.path, [finding])
 
 
+def safe_among(workspace: Workspace, findings: list[Finding]) -> list[Finding]:
+    """Of the findings in one file. Very many in a large file are judged together: all are safe, or none."""
+    plain = [finding for finding in findings if finding.fix and finding.fix.safe]
+    if not plain or len(plain) * len(workspace.files.document(plain[0].path).text) <= _MAX_JUDGED:
+        return [finding for finding in plain if is_safe(workspace, finding)]
+    together = _compatible(plain)
+    return [] if _widens(workspace, plain[0].path, together) else together
+
+
 def fix_file(linter: Linter, path: str, *, unsafe: bool = False) -> Fixed:
     """The file with its fixes applied. Neither the disk nor the linter is changed."""
     workspace = _copy(linter.workspace)
     scratch = Linter(workspace, linter.config)
     before = text = workspace.files.read(path)
     applied: list[Finding] = []
-    for _ in range(_MAX_ROUNDS):
+
+    def harms(batch: list[Finding]) -> bool:
+        return _breaks(workspace, path, batch) or (not unsafe and _widens(workspace, path, batch))
+
+    for _ in range(min(_MAX_ROUNDS, 1 + _MAX_CHECKED // (len(text) + 1))):
         file = workspace.file(path)
         findings = [finding for finding in (scratch.check_file(file) if file else ()) if finding.fix]
-        batch = _compatible([finding for finding in findings if unsafe or is_safe(workspace, finding)])
+        batch = _compatible(findings if unsafe else safe_among(workspace, findings))
         # Fixes that are each harmless can together revive a file, or break one.
-        if _breaks(workspace, path, batch) or (not unsafe and _widens(workspace, path, batch)):
-            batch = next(([each] for each in batch if not _breaks(workspace, path, [each])), [])
+        if harms(batch):
+            batch = next(([each] for each in batch[:_MAX_ROUNDS] if not harms([each])), [])
         if not batch:
             break
         applied += batch
@@ -105,16 +121,26 @@ def _widens(workspace: Workspace, path: str, findings: list[Finding]) -> bool:
         return False
     text = _applied(workspace, path, findings)
     speaks_for_others = file.kind in ("plugin", "hooks", "marketplace")
-    if not speaks_for_others and not any(word in text for word in ("allow", "ermission", "enableAll")):
+    if not speaks_for_others and not any(word in text for word in ("allow", "ermission", "enable")):
         return False
     from skillhone.lint.grants import grants, offers_grants
 
-    if file.kind == "marketplace":
-        return any(offers_grants(file, edit.span) for edit in changes)
     changed = _copy(workspace)
     changed.files.overlay[path] = text
-    after = changed.file(path)
-    return after is not None and not grants(after) <= grants(file)
+    if not (after := changed.file(path)):
+        return False
+    if file.kind == "marketplace":
+        return offers_grants(after, _in_new_text(changes))
+    return not grants(after) <= grants(file)
+
+
+def _in_new_text(changes: list[Edit]) -> list[int]:
+    """Where each edit starts once all are applied."""
+    starts, shift = [], 0
+    for (start, end), text in sorted(changes):
+        starts.append(start + shift)
+        shift += len(text) - (end - start)
+    return starts
 
 
 def _copy(workspace: Workspace) -> Workspace:

@@ -1,10 +1,11 @@
 """What a file lets Claude do without asking. A fix that adds to this is never safe."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from skillhone.claude import hooks, settings
 from skillhone.claude.components import Component, File
-from skillhone.claude.document import Span, as_text
+from skillhone.claude.document import as_text
 from skillhone.claude.plugins import Marketplace
 from skillhone.claude.tool_lists import tool_entries
 
@@ -22,19 +23,24 @@ def grants(file: File) -> set[tuple[str, str]]:
     return set()
 
 
-def offers_grants(catalog: File, changed: Span) -> bool:
-    """Whether a plugin that this part of a marketplace.json may make installable holds a grant."""
+def offers_grants(catalog: File, changed: list[int]) -> bool:
+    """Whether marketplace.json, changed at these offsets, may newly offer a plugin that holds a grant."""
     workspace = catalog.scope.workspace
     marketplace: Marketplace = workspace.marketplaces(catalog.folder)[0]
     spans = [catalog.document.span(("plugins", index)) for index in range(len(marketplace.entries))]
     touched = [
-        entry
-        for entry, span in zip(marketplace.entries, spans, strict=True)
-        if not catalog.document.fault and span.start <= changed.start and changed.end <= span.end
+        [
+            entry
+            for entry, span in zip(marketplace.entries, spans, strict=True)
+            if span.start <= at <= span.end
+        ]
+        for at in changed
     ]
-    folders = filter(None, map(marketplace.folder_of, touched or marketplace.entries))
-    scopes = [scope for folder in folders for scope in workspace.owners(folder)]
-    return any(any(_of_component(component)) for scope in scopes for component in scope.components)
+    entries = [entry for each in touched for entry in each] if all(touched) else marketplace.entries
+    folders = [marketplace.folder_of(entry) for entry in entries]
+    scopes = [scope for folder in filter(None, folders) for scope in workspace.owners(folder)]
+    # What a remote plugin holds cannot be seen from here.
+    return None in folders or any(any(_of_component(each)) for scope in scopes for each in scope.components)
 
 
 def _of_component(component: Component) -> Iterator[str]:
@@ -51,5 +57,7 @@ def _of_settings(file: File) -> Iterator[str]:
         yield from (f"{key} {as_text(rule)}" for rule in (rules if isinstance(rules, list) else ()))
     if (mode := file.document.get(("permissions", "defaultMode"))) in _WIDER_MODES:
         yield mode
+    plugins: Any = file.fields.get("enabledPlugins")
+    yield from (f"plugin {name}" for name in (plugins if isinstance(plugins, dict) else ()) if plugins[name])
     if file.fields.get("enableAllProjectMcpServers") is True:
         yield "enableAllProjectMcpServers"

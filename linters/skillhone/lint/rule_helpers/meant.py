@@ -5,19 +5,18 @@ from functools import lru_cache
 
 from skillhone.claude.components import Component
 from skillhone.claude.known.builtins import MODEL_ALIASES
-from skillhone.claude.known.components import FRONTMATTER
+from skillhone.claude.known.components import FRONTMATTER, WITHOUT_EFFECT
 from skillhone.claude.known.tools import TOOLS
 from skillhone.claude.schema import departure
 from skillhone.claude.tool_lists import tool_entries
+from skillhone.lint.rule_helpers.mismatch import nearest_key
 from skillhone.lint.suggest import near_miss, same_word
-
-_WITHOUT_EFFECT = ("license", "compatibility", "metadata")
 
 
 def intended_key(component: Component, key: str) -> str | None:
     """The known key that this one stands in for. None if it may be the author's own."""
     meant = _nearest_key(component.kind, key)
-    if not meant or meant in component.fields or meant in _WITHOUT_EFFECT:
+    if not meant or meant in component.fields or meant in WITHOUT_EFFECT:
         return None
     if same_word(key, meant):
         return meant
@@ -30,7 +29,9 @@ def intended_key(component: Component, key: str) -> str | None:
     if shape.names == "tool":
         entries = tool_entries(component.document, key)
         return meant if any(entry.tool or near_miss(entry.name, TOOLS) for entry in entries[:20]) else None
-    return None if value is None or departure(shape, value) or key == "path" else meant
+    if key == "path":  # Catalogs use it for the file's own place.
+        return meant if "*" in str(value) else None
+    return None if value is None or departure(shape, value) else meant
 
 
 def has_stand_in(component: Component, wanted: str) -> bool:
@@ -39,6 +40,7 @@ def has_stand_in(component: Component, wanted: str) -> bool:
 
 
 def continues_description(component: Component, key: str) -> bool:
+    """Whether this key reads like the start of a sentence, as in `Use when:` or `Triggers:`."""
     if key in FRONTMATTER[component.kind].fields or (key[:1].islower() and " " not in key and key != "user"):
         return False
     prose = re.match(
@@ -50,13 +52,13 @@ def continues_description(component: Component, key: str) -> bool:
 def is_model(name: str) -> bool:
     """An alias, or a full id for the API, Bedrock or Vertex."""
     name = name.strip().lower().removesuffix("[1m]")
-    return name in MODEL_ALIASES or bool(
-        re.fullmatch(r"arn:\S+|([\w.-]+[./])?claude-[a-z-]*\d[\w:@-]*", name)
-    )
+    found = re.fullmatch(r"arn:\S+|(?:[\w.-]+[./])?claude-(?P<family>[a-z]*+)[a-z-]*\d[\w:@-]*", name)
+    if not found:
+        return name in MODEL_ALIASES
+    family = found["family"] or ""
+    return near_miss(family, MODEL_ALIASES) in (None, family)
 
 
 @lru_cache(maxsize=1024)  # A catalog repeats its own keys in every file.
 def _nearest_key(kind: str, key: str) -> str | None:
-    shape = FRONTMATTER[kind]
-    found = near_miss(key, [*shape.fields, *shape.mistaken])
-    return found and shape.mistaken.get(found, found)
+    return nearest_key(FRONTMATTER[kind], key)

@@ -23,7 +23,10 @@ _TYPE_WORDS = {
 
 def meant_key(mismatch: Mismatch) -> str | None:
     """The known key that an unknown one was meant to be. Without one, it may be newer than skillhone."""
-    key, shape = str(mismatch.keys[-1]), mismatch.shape
+    return nearest_key(mismatch.shape, str(mismatch.keys[-1]))
+
+
+def nearest_key(shape: Shape, key: str) -> str | None:
     found = near_miss(key, [*shape.fields, *shape.mistaken])
     return found and shape.mistaken.get(found, found)
 
@@ -42,8 +45,10 @@ def explain(
         message = f"{code(keys[-1])} is not a key here. {consequence}{did_you_mean(meant)}"
         return Problem(document.key_span(keys), message, fix, severity)
     fix, hint = _repair(document, mismatch)
-    if value is None or isinstance(value, list | dict):
-        actual = "empty" if value is None else _TYPE_WORDS[schema.type_of(value)]
+    if value is None:
+        actual = "empty"
+    elif isinstance(value, list | dict):
+        actual = _TYPE_WORDS[schema.type_of(value)]
     elif kind == "type" and isinstance(value, str):
         actual = f"the string {code(value)}"
     else:

@@ -5,22 +5,30 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from skillhone.claude.document import Document, KeyPath
 from skillhone.claude.known.hooks import TOOL_INPUTS
 from skillhone.claude.known.permissions import MISTAKEN_TOOLS, PATH_TOOLS
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
 from skillhone.claude.permissions import Permission, parse_rule
-from skillhone.lint.findings import Severity
+from skillhone.lint import edits
+from skillhone.lint.findings import Fix, Severity
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, listed
 
 _NAMES = {*TOOLS, *TOOL_ALIASES, *RETIRED_TOOLS}
 _MAX_LENGTH = 10_000
+# After a `)` and before the next tool's name: an operator, or mere space.
+_BETWEEN_RULES = r"(?<=\))\s*+(?:,|;|&&|\|\|?|(?i:or|and)\b|(?<=\s))\s*+(?=[A-Z]\w*+(?:\(|$)|mcp__)"
 _BRACES = r"(?<!\$)\{([^{},\s\"':]*+(?:, ?[^{},\s\"':]*+)++)\}"
 # `.*` is a fine glob in a file name, and in programs such as `mkfs.ext4`.
 _REGEX = (
     r"^\^|\\s[+*]|\\b$|(?:^| )\.[*+](?: |$)|^(?!mkfs|fsck|mount|python)[\w-]++\.[*+]"
     r"|^(?:git|npm|docker) [a-z]++\.\*|^[\w -]*+\([\w -]++\|[\w |-]++\)"
 )
+# An anchor, or an escaped dot beside other regular-expression syntax.
+_PATH_REGEX = r"^\^|^\.\*\\|\\\.\w++\$|\\\.\(|\.\*\$$"
+# `rm|mv`, but not `curl|sh`, which is a real pipeline.
+_ALTERNATIVES = r"[\w-]++(?:\|(?!(?:ba)?sh\b)[\w-]++)++(?:[ :]\*)?"
 
 
 class Fault(NamedTuple):
@@ -32,6 +40,12 @@ class Fault(NamedTuple):
     def message(self, consequence: str) -> str:
         way_out = f" Write {listed(self.meant, most=3)}." if self.meant else ""
         return f"{self.cause}. {consequence}{way_out}"
+
+    def fix(self, document: Document, keys: KeyPath) -> Fix | None:
+        """For a value that can hold only one rule."""
+        if len(self.meant) != 1:
+            return None
+        return edits.set_value(document, keys, self.meant[0], f"Write {code(self.meant[0])}", safe=self.safe)
 
 
 @lru_cache(maxsize=4096)
@@ -48,17 +62,14 @@ def _syntax_fault(text: str) -> Fault | None:
         return Fault("The rule is empty")
     if text != text.strip():
         return Fault("The rule has space around it", (text.strip(),), True)
-    parts = re.split(
-        r"(?<=\))\s*+(?:,|;|&&|\|\|?|or\b|and\b|OR\b|AND\b|\s)\s*+(?=[A-Z]\w*+(?:\(|$)|mcp__)", text
-    )
-    parts = parts if "(" in text else re.split(r" ?(?:,|\|\|?|&&) ?", text)
+    parts = re.split(_BETWEEN_RULES if "(" in text else r" ?(?:,|\|\|?|&&) ?", text)
     if len(parts) > 1 and all(parse_rule(part).tool in _NAMES or part.startswith("mcp__") for part in parts):
         either = not re.search(r"&&|\b(?:and|AND)\b", text)
-        return Fault("Several rules in one string are read as one", tuple(parts) * either, either)
+        return Fault("Several rules in one string are read as one", tuple(parts) if either else (), either)
     if found := re.fullmatch(r"(?s)(\w++) ++(\(.*\))", text):
         return Fault("A space before `(` makes all of this a tool name", (found[1] + found[2],), True)
     if re.match(r"\w++\(", text) and not text.endswith(")"):
-        return Fault("A rule must end at its closing `)`", (text + ")",) * (")" not in text), True)
+        return Fault("A rule must end at its closing `)`", () if ")" in text else (text + ")",), True)
     return None
 
 
@@ -82,7 +93,7 @@ def _tool_fault(rule: Permission, place: str, extra_tools: tuple[str, ...]) -> F
             is_command = re.fullmatch(r"[a-z][\w-]*+[ :][\w *:./-]++", name)
             meant = f"Bash({name})" if is_command and rule.argument is None else ""
         return Fault(
-            "This is not a rule, which has the form `Tool` or `Tool(pattern)`", (meant,) * bool(meant)
+            "This is not a rule, which has the form `Tool` or `Tool(pattern)`", (meant,) if meant else ()
         )
     if meant_tool := near_miss(name, TOOLS) or MISTAKEN_TOOLS.get(near_miss(name, MISTAKEN_TOOLS) or ""):
         return Fault(f"{code(name)} is not a tool", renamed(meant_tool), same_word(name, meant_tool))
@@ -130,7 +141,7 @@ def _parameter_fault(rule: Permission, place: str) -> Fault | None:
         return None
     if name == TOOL_INPUTS[rule.tool][0] and rule.tool != "WebFetch":
         return Fault(
-            f"A rule cannot name the parameter {code(name)}", (value.strip(),) * (value != "*"), True
+            f"A rule cannot name the parameter {code(name)}", () if value == "*" else (value.strip(),), True
         )
     return None if place in ("deny", "ask") else Fault("Only deny and ask rules can test a parameter")
 
@@ -155,10 +166,12 @@ def _command_fault(argument: str, place: str) -> Fault | None:
     parts = [part.strip() for part in re.split(r",|(?<! )\|", argument)]
     if len(parts) > 1 and all(re.search(r"[ :]\*$", part) for part in parts):
         return Fault("A rule holds one pattern, in which `,` and `|` are plain text", tuple(parts), True)
+    if re.fullmatch(_ALTERNATIVES, argument):
+        return Fault("A rule holds one pattern, in which `|` is plain text")
     if re.search(_REGEX, argument) and not re.search(r"['\"]", argument):
         meant = re.sub(r"\.[*+]", "*", re.sub(r"\\s[+*]?", " ", argument)).strip("^$")
         plain = not re.search(r"[\\(\[]", meant)
-        return Fault("A rule is not a regular expression; only `*` is special", (meant,) * plain)
+        return Fault("A rule is not a regular expression; only `*` is special", (meant,) if plain else ())
     if place == "if" and re.search(r"&&|\||; ", argument) and not re.search(r"['\"]", argument):
         return Fault(
             "`if` is tested against each command of a list or pipeline alone, never across `&&` or `|`"
@@ -189,10 +202,10 @@ def _path_fault(argument: str, place: str) -> Fault | None:
         return Fault("`:*` is for commands, not paths", (argument[:-2].rstrip("/") + "/**",))
     if found := re.match(r"\$\{?(HOME|CLAUDE_PROJECT_DIR|PWD)\b\}?", argument):
         meant = ("~" if found[1] == "HOME" else "") + argument[found.end() :]
-        return Fault("Variables are not expanded in a rule", (meant,) * bool(meant), found[1] != "PWD")
+        return Fault("Variables are not expanded in a rule", (meant,) if meant else (), found[1] != "PWD")
     if re.match(r"\$\{?(?!CLAUDE_(?:PLUGIN|SKILL)_)[A-Z_]{2}", argument):
         return Fault("Variables are not expanded in a rule")
-    if re.search(r"^\^|^\.\*\\|\\\.\w++\$|\\\.\(|\.\*\$$", argument):
+    if re.search(_PATH_REGEX, argument):
         return Fault("A path rule is a gitignore pattern, not a regular expression")
     if re.search(r"\w\\[\w.*]", argument):
         return Fault("A backslash does not separate folders in a rule", (argument.replace("\\", "/"),))
@@ -215,7 +228,7 @@ def _domain_fault(argument: str, place: str) -> Fault | None:
         return None
     named = argument.startswith("domain:")
     cause = "Only the host name is compared" if named else "A WebFetch rule needs `domain:` and a host name"
-    return Fault(cause, ("domain:" + host,) * bool(host), address.rstrip("/*") == host)
+    return Fault(cause, ("domain:" + host,) if host else (), address.rstrip("/*") == host)
 
 
 def _search_fault(argument: str, place: str) -> Fault | None:

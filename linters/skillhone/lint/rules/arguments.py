@@ -6,52 +6,26 @@ from collections.abc import Iterator
 
 from skillhone.claude import body, markdown
 from skillhone.claude.components import Component
-from skillhone.claude.document import Span, occurrences
+from skillhone.claude.document import Span
 from skillhone.claude.files import resolve
 from skillhone.claude.known.builtins import BODY_VARIABLES
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
+from skillhone.lint.rule_helpers import placeholders
+from skillhone.lint.rule_helpers.meant import has_stand_in
+from skillhone.lint.suggest import near_miss
 from skillhone.lint.wording import code
 
-_PRICE_BEFORE = (
-    r"(?i)([~≈]|\s[<>]|\b(costs?|prices?|pay|spen[dt]|than|under|over|budget|worth|every))[ :*]{0,3}$"
-)
-_PRICE_AFTER = (
-    r" ?([-–] ?\$?\d|\+|/ ?(mo|month|year|yr|day|hour|hr|user|seat|k|M|GB|\d+\w?)\b(?![./-]\w)"
-    r"|(per|each|a (day|month|year)|[mb]illion|trillion|USD)\b)"
-)
-_OWN_PARAMETERS = (
-    r"\(\) *\{|\bfunction\b|#!/|\bawk\b|\bs/[^\n/]*/[^\n/]*$|\b(WHERE|VALUES|SELECT|SET)\b|\breplace\w*\("
-)
-_SHELLS = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md", "json", "yaml")
-
-
-def _takes_arguments(skill: Component) -> bool:
-    return (
-        "argument-hint" in skill.fields or "arguments" in skill.fields or "$ARGUMENTS" in skill.document.text
-    )
-
-
-def _is_placeholder(skill: Component, span: Span) -> bool:
-    """Whether the author meant an argument, and not a price or a parameter of some other language."""
-    text = skill.document.text
-    if text[span.start + 1] == "A":
-        return True
-    before = markdown.line_before(text, span.start)
-    if re.search(_PRICE_BEFORE, before[-20:]) or re.match(_PRICE_AFTER, text[span.end : span.end + 12]):
-        return False
-    fence = markdown.fence_start(skill.document, span.start)
-    if fence is None:
-        meant = skill.kind == "command" or _takes_arguments(skill)
-        return meant and not re.search(_OWN_PARAMETERS, before)
-    language = markdown.line_after(text, fence).strip("`~ \r")
-    if language not in _SHELLS or re.search(
-        _OWN_PARAMETERS, text[max(fence, span.start - 2000) : span.start]
-    ):
-        return False
-    return "argument-hint" in skill.fields or (skill.kind == "command" and "$ARGUMENTS" not in text)
+_VARIABLE = r"\$(?P<brace>\{)?(?P<name>CLAUDE_[A-Z_]+)(?(brace)\})(?P<path>/[\w./-]*|)"
+_FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR")
+_MISTAKEN_VARIABLES = {
+    "CLAUDE_PLUGIN_DIR": "CLAUDE_PLUGIN_ROOT",
+    "CLAUDE_PROJECT_ROOT": "CLAUDE_PROJECT_DIR",
+    "CLAUDE_SKILL_PATH": "CLAUDE_SKILL_DIR",
+    "CLAUDE_SKILL_ROOT": "CLAUDE_SKILL_DIR",
+}
 
 
 @rule("argument-index", "error", on="skill command")
@@ -67,28 +41,25 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
     """
     if "$" not in skill.document.text or "arguments" in skill.fields:
         return
-    if skill.kind != "command" and not _takes_arguments(skill):
+    if skill.kind != "command" and not placeholders.takes_arguments(skill):
         return
-    used = [each for each in body.positionals(skill.document) if _is_placeholder(skill, each.span)]
+    used, _ = placeholders.numbered(skill)
     if min((each.number for each in used), default=0) == 1:
         text = skill.document.text
         shifted = (Edit(span, text[span.start : span.end].replace(str(n), str(n - 1))) for span, n in used)
         first = next(each.span for each in used if each.number == 1)
-        message = (
-            f"Arguments count from zero, so {code(text[first.start : first.end])} is the second one, "
-            "and the first is never used."
-        )
-        yield Problem(
-            first, f"{message} Start at `$0`.", Fix("Count the arguments from zero", tuple(shifted))
-        )
+        written = code(text[first.start : first.end])
+        message = f"Arguments count from zero, so {written} is the second one, not the first. Start at `$0`."
+        yield Problem(first, message, Fix("Count the arguments from zero", tuple(shifted)))
 
 
 @rule("argument-clash", "warning", on="skill command")
 def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     r"""A price or a script's own `$1` gets replaced by an argument.
 
-    Claude Code replaces `$0` to `$9` everywhere, code included. Write `\$1`. In a skill that declares no
-    arguments this is an info, though Claude may pass some all the same.
+    Claude Code replaces `$0` to `$9` everywhere, code included. Write `\$1`. Any words after the
+    skill's name are arguments, declared or not. In a skill that declares none, `$0` may be meant and `$2` is
+    seldom reached, so those are an info.
 
     Bad: .claude/commands/costs.md
         Flag the jobs in $ARGUMENTS that cost more than $1 per run.
@@ -97,15 +68,18 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     """
     if "$" not in skill.document.text:
         return
-    spans = [each.span for each in body.positionals(skill.document) if not _is_placeholder(skill, each.span)]
-    if spans:
-        written = skill.document.text[spans[0].start : spans[0].end]
-        more = f", as are {len(spans) - 1} more like it" if len(spans) > 1 else ""
+    _, clashes = placeholders.numbered(skill)
+    if clashes:
+        span, number = min(clashes, key=lambda each: each.number)
+        more = f" ({len(clashes) - 1} more like it)" if len(clashes) > 1 else ""
         message = (
-            f"{code(written)} is replaced by one of the arguments{more}. To keep it, write `\\{written}`."
+            f"`${number}` is replaced by a word of the arguments{more}. To keep it, write `\\${number}`."
         )
-        fix = Fix("Escape the dollar signs", tuple(Edit(Span(start, start), "\\") for start, _ in spans))
-        yield Problem(spans[0], message, fix, None if _takes_arguments(skill) else "info")
+        escapes = tuple(Edit(Span(start, start), "\\") for (start, _), _ in clashes)
+        if number == 1 or skill.kind == "command" or placeholders.takes_arguments(skill):
+            yield Problem(span, message, Fix("Escape the dollar signs", escapes))
+        else:
+            yield Problem(span, message, severity="info")
 
 
 @rule("placeholder-unknown", "error", on="skill command")
@@ -121,17 +95,19 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
     """
     document = skill.document
     wrong: dict[str, list[Span]] = {}
-    for span, right, even_in_code in _foreign_placeholders(skill):
+    for span, right, even_in_code in placeholders.foreign(skill):
         if document.text[span.start - 1] != "\\" and (
             even_in_code or not markdown.in_fence(document, span.start)
         ):
             wrong.setdefault(right, []).append(span)
     for right, spans in wrong.items():
         written = document.text[spans[0].start : spans[0].end]
-        # In code, what follows may run on from the name once the braces are gone.
-        safe = not any(
-            markdown.in_fence(document, s.start) or document.text[s.end : s.end + 1].isalnum() for s in spans
+        # In code it may be an example, and what follows may run on from the name once the braces are gone.
+        doubtful = any(
+            markdown.in_code(document, start) or re.match(r"\w", document.text[end : end + 1])
+            for start, end in spans
         )
+        safe = not doubtful and written.startswith(("${", "{{", "{baseDir"))
         fix = Fix(f"Write `{right}`", tuple(Edit(span, right) for span in spans), safe)
         message = (
             f"Claude Code does not replace {code(written)}, so the model gets it as written. Write `{right}`."
@@ -139,30 +115,62 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
         yield Problem(spans[0], message, fix, "warning" if written == "{baseDir}" else None)
 
 
-def _foreign_placeholders(skill: Component) -> Iterator[tuple[Span, str, bool]]:
-    """Each with what it should be, and whether code could not mean anything else by it."""
-    text, start = skill.document.text, skill.document.body_start
-    if "$" in text:
-        for found in re.compile(r"\$(?:\{ARGUMENTS\}|(?:ARGUMENT|ARGS|[aA]rguments)\b)").finditer(
-            text, start
-        ):
-            if found[0][1:] not in body.argument_names(skill):
-                yield (
-                    Span(*found.span()),
-                    "$ARGUMENTS",
-                    found[0] == "${ARGUMENTS}" and "ARGUMENTS=" not in text,
-                )
-        for name in body.argument_names(skill)[:20]:
-            for at in occurrences(text, f"${{{name}}}", start):
-                yield Span(at, at + len(name) + 3), f"${name}", False
-    if "{" in text:
-        for found in re.compile(r"\{(?:\{ ?(?:args|arguments|ARGS|ARGUMENTS) ?\}\}|baseDir\}(?=/))").finditer(
-            text, start
-        ):
-            if found[0] != "{baseDir}":
-                yield Span(*found.span()), "$ARGUMENTS", False
-            elif skill.is_skill_file and text[found.start() - 1] != "$":
-                yield Span(*found.span()), "${CLAUDE_SKILL_DIR}", True
+@rule("argument-undeclared", "warning", on="skill command", keys="argument-hint")
+def argument_undeclared(skill: Component, config: Config) -> Iterator[Problem]:
+    """The body uses a name from `argument-hint` as a placeholder.
+
+    The hint is only shown in the menu. `$name` is replaced only if `arguments` declares it.
+
+    Bad: .claude/commands/explain.md
+        ---
+        argument-hint: <issue>
+        ---
+        Explain issue $issue.
+    Good: .claude/commands/explain.md
+        ---
+        argument-hint: <issue>
+        arguments: [issue]
+        ---
+        Explain issue $issue.
+    """
+    document = skill.document
+    if "$" not in document.text or "arguments" in skill.fields or has_stand_in(skill, "arguments"):
+        return
+    for name in re.findall(r"\w++", document.source(("argument-hint",)))[:20]:
+        at = document.text.find(f" ${name}", document.body_start) + 1
+        span = Span(at, at + len(name) + 1)
+        is_word = at and name[0].isalpha() and not re.match(r"\w", document.text[span.end : span.end + 1])
+        if is_word and name != "ARGUMENTS" and not markdown.in_code(document, at):
+            message = f"`${name}` is not replaced, since the hint declares nothing. List it in `arguments`."
+            yield Problem(span, message)
+            return
+
+
+@rule("agent-placeholder", "warning", on="agent")
+def agent_placeholder(agent: Component, config: Config) -> Iterator[Problem]:
+    """An agent's text holds `$ARGUMENTS`.
+
+    Only skills and commands have arguments, so the agent reads the placeholder itself. Its task comes as
+    its first message.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        ---
+        Audit $ARGUMENTS.
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        ---
+        Audit the change that you are given.
+    """
+    document = agent.document
+    at = document.text.find("$ARGUMENTS", document.body_start) if "$" in document.text else -1
+    if at >= 0 and not markdown.in_code(document, at):
+        message = "Agents have no arguments, so `$ARGUMENTS` is not replaced. Speak of the task instead."
+        yield Problem(Span(at, at + len("$ARGUMENTS")), message)
 
 
 @rule("variable-unset", "error", on="skill command agent")
@@ -190,49 +198,39 @@ def variable_unset(component: Component, config: Config) -> Iterator[Problem]:
         return
     replaced = body.variables_of(component)
     reported = set()
-    for found in re.compile(r"\$(\{)?(CLAUDE_[A-Z_]+)(?(1)\})(/[\w./-]*)?").finditer(
-        document.text, document.body_start
-    ):
-        braced, name, path = found.groups()
-        if name not in BODY_VARIABLES or (braced and name in replaced) or not _is_in_use(component, found):
+    for found in re.compile(_VARIABLE).finditer(document.text, document.body_start):
+        written = found["name"]
+        name = _MISTAKEN_VARIABLES.get(written) or near_miss(written, BODY_VARIABLES)
+        works = found["brace"] and written in replaced
+        if not name or works or not _is_in_use(component, found):
             continue
-        span = Span(found.start(), found.end() - len(path or ""))
+        span, right = Span(found.start(), found.start("path")), f"${{{name}}}"
         if name in replaced:
-            fix = edits.replace_text(
-                span, f"${{{name}}}", "Add the braces", safe=not markdown.in_fence(document, span.start)
-            )
-            yield Problem(span, f"Without braces, `${name}` is not replaced. Write `${{{name}}}`.", fix)
+            safe = name == written and not markdown.in_fence(document, span.start)
+            fault = f"Without braces, `${name}`" if name == written else code(written)
+            fix = edits.replace_text(span, right, f"Write `{right}`", safe=safe)
+            yield Problem(span, f"{fault} is not replaced. Write `{right}`.", fix)
         # A loose file may well end up in a plugin.
         elif name not in reported and not (component.scope.kind == "loose" and "PLUGIN" in name):
             reported.add(name)
             where = f"a {'plugin' if component.in_plugin else 'project'}'s {component.kind}"
-            others = [
-                each
-                for each in ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR")
-                if each in replaced
-            ]
-            way_out = (
-                f"Start from `${{{others[0]}}}`." if others else "Give the path from the project's root."
-            )
-            yield Problem(
-                span, f"`{name}` is not replaced in {where}, so the model gets it as written. {way_out}"
-            )
+            other = next((each for each in _FOLDER_VARIABLES if each in replaced), None)
+            way_out = f"Start from `${{{other}}}`." if other else "Give the path from the project's root."
+            message = f"`{written}` is not replaced in {where}, so the model gets it as written. {way_out}"
+            yield Problem(span, message)
 
 
 def _is_in_use(component: Component, found: re.Match[str]) -> bool:
     """As opposed to a text about the variable, or an example of a hook, where the shell expands it."""
-    document, name, path = component.document, found[2], (found[3] or "").rstrip(".")
-    if document.text[found.start() - 1] == "\\":
+    document, name, path, at = component.document, found["name"], found["path"].rstrip("."), found.start()
+    if document.text[at - 1] == "\\":
         return False
-    if not markdown.in_code(document, found.start()):
+    if not markdown.in_code(document, at):
         return bool(path) or name in ("CLAUDE_SESSION_ID", "CLAUDE_EFFORT")
-    if (
-        not path.strip("/")
-        or "hook" in path
-        or "command" in markdown.line_before(document.text, found.start())
-    ):
+    is_hook = "hook" in path or "command" in markdown.line_before(document.text, at)
+    if is_hook or not path.strip("/"):
         return False
-    if name == "CLAUDE_SKILL_DIR" or not markdown.in_fence(document, found.start()):
+    if name == "CLAUDE_SKILL_DIR" or not markdown.in_fence(document, at):
         return True
     bases = (component.folder, component.scope.root, os.path.dirname(component.scope.root))
     return any(component.scope.workspace.files.is_file(resolve(base, path[1:])) for base in bases)

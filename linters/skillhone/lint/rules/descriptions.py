@@ -193,7 +193,9 @@ def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
     first: dict[tuple[object, ...], Component] = {}
     for each in scope.components if scope.kind != "loose" else ():
         if each.declared_description and each.kind != "command":
-            other = first.setdefault((each.kind, each.description, str(each.fields.get("when_to_use"))), each)
+            other = first.setdefault(
+                (each.kind, each.description.lower(), str(each.fields.get("when_to_use"))), each
+            )
             if each.name != other.name and each.listing and other.listing:
                 message = (
                     f"{code(other.name)} has the same description, so Claude cannot tell them apart. "

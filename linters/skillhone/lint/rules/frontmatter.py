@@ -17,6 +17,10 @@ from skillhone.lint.rule_helpers.consequences import of_lost_frontmatter
 from skillhone.lint.wording import code
 
 _ALL = "skill command agent"
+# More lines of YAML (indented, a key, or a comment before a key), and then the fence that was meant.
+_CLOSED_LATER = r"(?:[^\n]*\n(?:[ \t]|[\w-]+:|#[^\n]*\n[\w-]+:))*+[^\n]*\n---"
+# A `#` right after a value, on its line or the next, with the indented lines that follow.
+_COMMENT = r"(?:[ \t]++|[ \t]*+\r?\n[ \t]++(?=#\S))(#[^\r\n]*(?:\r?\n[ \t]+\S[^\r\n]*)*)"
 
 
 @rule("frontmatter-fence", "error", on=_ALL, broken=True)
@@ -116,8 +120,7 @@ def _early_end(document: Document) -> Span | None:
         return None
     # An indented fence with only body text after it does what was meant.
     after = markdown.line_after(text, end).strip("- \t\r")
-    closed_later = re.compile(r"(?:[^\n]*\n(?:[ \t]|[\w-]+:|#[^\n]*\n[\w-]+:))*+[^\n]*\n---").match(text, end)
-    return Span(end, end + 3) if after or closed_later else None
+    return Span(end, end + 3) if after or re.compile(_CLOSED_LATER).match(text, end) else None
 
 
 @rule("frontmatter-cut", "error", on=_ALL)
@@ -179,14 +182,10 @@ def _cuts(component: Component, key: str, block: str) -> Iterator[Problem]:
     if source.startswith(("'", '"', "|", ">", "- ")):
         return
     marker = re.match(r"[&!](?!!)\S*", source)
-    comment = re.compile(
-        r"(?:[ \t]++|[ \t]*+\r?\n[ \t]++(?=#\S))(#[^\r\n]*(?:\r?\n[ \t]+\S[^\r\n]*)*)"
-    ).match(block, end)
+    comment = re.compile(_COMMENT).match(block, end)
     if marker and f"*{marker[0][1:]}" not in block and not str(component.fields[key]).startswith(marker[0]):
-        span, fault = (
-            Span(start, start + marker.end()),
-            f"YAML takes {code(marker[0])} for a marker, and drops it",
-        )
+        span = Span(start, start + marker.end())
+        fault = f"YAML takes {code(marker[0])} for a marker, and drops it"
     elif comment and not _is_remark(source, comment):
         span = Span(comment.start(1), comment.start(1) + len(comment[1].splitlines()[0]))
         fault = f"`#` starts a YAML comment, so the model never sees {code(comment[1])}"

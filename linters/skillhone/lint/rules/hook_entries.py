@@ -6,7 +6,7 @@ from typing import Any
 
 from skillhone.claude import hooks
 from skillhone.claude.components import File
-from skillhone.claude.document import Document
+from skillhone.claude.document import Document, KeyPath
 from skillhone.claude.handlers import Group, Handler, groups, handlers
 from skillhone.claude.known.hooks import DEAD_HANDLER_KEYS, EVENTS, GROUP, GUARD_EVENTS, HANDLER, TOOL
 from skillhone.claude.matchers import matched_tools
@@ -72,6 +72,7 @@ def _invalid_entries(file: File, *, of_type: bool) -> Iterator[Problem]:
 
 def _invalid(document: Document, event: str, mismatch: Mismatch, whole: str) -> Problem:
     keys = mismatch.keys
+    # 0 is the event's list, 1 a group, 2 a group's field, 3 a handler and 4 a handler's field.
     depth = len(keys) - 1 - keys.index(event)
     entry = "event" if depth == 0 else "group" if depth < 3 else "handler"
     loss = whole if event in GUARD_EVENTS else f"Claude Code drops this {entry}, so it never runs."
@@ -93,8 +94,8 @@ def _missing(document: Document, mismatch: Mismatch, entry: str, loss: str) -> P
         unknown = Mismatch("unknown", (*parent, other), mismatch.shape)
         swapped = {key, other} == {"prompt", "command"}
         if other not in mismatch.shape.fields and (swapped or meant_key(unknown) == key):
-            # Text under `command` in a prompt handler is a prompt. The reverse would be run by a shell.
-            safe = same_word(other, key) or key == "prompt"
+            # A sentence under `command` in a prompt handler is a prompt. The reverse would be run by a shell.
+            safe = same_word(other, key) or (key == "prompt" and str(fields[other])[:1].isupper())
             fix = edits.rename_key(document, unknown.keys, key, safe=safe)
             message = f"This {entry} needs {code(key)}, not {code(other)}. {loss}"
             return Problem(document.key_span(unknown.keys), message, fix)
@@ -134,28 +135,34 @@ def _reshape(document: Document, mismatch: Mismatch, depth: int) -> tuple[Fix | 
     if key == "matcher" and words:
         return write("|".join(words), "Join the names with `|`.")
     if value is None and depth in (2, 4) and key not in ("hooks", "type", "command", "prompt", "url"):
-        return restructure.fix(
-            f"Remove `{key}`", restructure.remove(document, keys), safe=True
-        ), "Leave it out."
+        steps = restructure.remove(document, keys)
+        return restructure.fix(f"Remove `{key}`", steps, safe=True), "Leave it out."
     if key == "command" and words and len(words) > 1:
-        way_out = "Give the program as `command` and the rest as `args`."
-        if "args" in document.get(keys[:-1]):
-            return None, way_out
-        # Words with spaces may be whole command lines.
-        fix = write(words[0], "Move the arguments to `args`", not any(" " in each for each in words))[0]
-        rest = restructure.add_after(document, keys, "args", words[1:])
-        return fix and restructure.fix(fix.title, fix.edits, rest, safe=fix.safe), way_out
-    if key == "timeout" and isinstance(value, str) and (found := re.fullmatch(r"(\d{1,9}) ?(ms|s|m)", value)):
-        seconds = int(found[1]) * {"ms": 1, "s": 1000, "m": 60_000}[found[2]] / 1000
-        if seconds:
-            return write(
-                int(seconds) if seconds.is_integer() else seconds, f"Write `{seconds:g}`, in seconds."
-            )
+        return _into_args(document, keys, words), "Give the program as `command` and the rest as `args`."
+    if key == "timeout" and (seconds := _seconds(value)):
+        return write(seconds, f"Write `{seconds:g}`, in seconds.")
     if key == "timeout" and value == 0:
         return restructure.fix("Remove `timeout`", restructure.remove(document, keys)), "Leave it out."
     if key == "type" and len(types := _fitting_types(document.get(keys[:-1]))) == 1:
         return write(types[0], f"Write `{types[0]}`.", isinstance(value, str) and same_word(value, types[0]))
     return None, ""
+
+
+def _into_args(document: Document, keys: KeyPath, words: list[str]) -> Fix | None:
+    program = edits.set_value(document, keys, words[0], "Move the arguments to `args`")
+    if not program or "args" in document.get(keys[:-1]):
+        return None
+    rest = restructure.add_after(document, keys, "args", words[1:])
+    # Words with spaces may be whole command lines.
+    return restructure.fix(program.title, program.edits, rest, safe=not any(" " in each for each in words))
+
+
+def _seconds(value: Any) -> float | None:
+    """What a text such as `30s` or `500ms` comes to."""
+    if not isinstance(value, str) or not (found := re.fullmatch(r"(\d{1,9}) ?(ms|s|m)", value)):
+        return None
+    seconds = int(found[1]) * {"ms": 1, "s": 1000, "m": 60_000}[found[2]] / 1000
+    return int(seconds) if seconds.is_integer() else seconds
 
 
 @rule("hook-ignored-key", "error", on=HOLDERS, keys=HOLDER_KEYS)

@@ -8,7 +8,7 @@ from skillhone.claude.handlers import Handler, handlers
 from skillhone.claude.shell import Command
 from skillhone.lint import edits
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem
+from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers import restructure
 from skillhone.lint.rule_helpers.hook_sources import Source, is_complete, sources
@@ -16,12 +16,14 @@ from skillhone.lint.rule_helpers.hook_wording import BLOCKED, HOLDER_KEYS, HOLDE
 from skillhone.lint.wording import code
 
 _EXIT = r"(?:\b|System)[eE]xit(?:\(| ++|Code ?= ?)"
-_EXIT_1, _EXIT_2 = _EXIT + r"1\b", _EXIT + r"2\b"
-_MAY_EXIT_2 = _EXIT + r"(?![01]\b)[\w$\"]|\breturn 2\b"
+_MESSAGE = r"(?<=\()f?[\"']"  # Python's `sys.exit("…")` exits 1.
+_EXIT_1, _EXIT_2 = rf"{_EXIT}(?:1\b|{_MESSAGE})", _EXIT + r"2\b"
+_MAY_EXIT_2 = rf"{_EXIT}(?![01]\b|{_MESSAGE})[\w$\"]|\breturn 2\b"
 # A key, in JSON or in a program, perhaps inside a quoted string.
 _IS = r"\\?[\"']?\]?\s*+[:=]\s*+"
 _QUOTE = r"\\?[\"']"
 _DECIDES = rf"permissionDecision|decision{_IS}|continue{_IS}[fF]alse"
+# The words near an exit tell a refusal of the call from a failure of the script itself.
 _REFUSAL = r"(?i)\bblocked|\bblocking|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit"
 _OWN_ERROR = (
     r"(?i)install|not found|missing|requir|invalid|usage|except|catch|command -v|pars|failed to|\bcd "
@@ -122,17 +124,18 @@ def _wrong_status(handler: Handler, found: list[Source]) -> Problem | None:
         for status in re.finditer(_EXIT_1, source.text):
             near = source.around(status.start(), 3)
             if re.search(_REFUSAL, near) or (inspects_call and not re.search(_OWN_ERROR, near)):
-                fix = None
-                if (
-                    not source.run
-                    and "args" not in handler.fields
-                    and len(re.findall(_EXIT_1, source.text)) == 1
-                ):
-                    new = source.text[: status.end() - 1] + "2" + source.text[status.end() :]
-                    fix = edits.set_value(handler.file.document, (*handler.keys, "command"), new, "Exit 2")
                 message = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
-                return source.problem(status.span(), message, fix)
+                return source.problem(status.span(), message, _exit_2(source, status))
     return None
+
+
+def _exit_2(source: Source, status: re.Match[str]) -> Fix | None:
+    handler = source.handler
+    is_only_exit = status[0].endswith("1") and len(re.findall(_EXIT_1, source.text)) == 1
+    if source.run or "args" in handler.fields or not is_only_exit:
+        return None
+    new = source.text[: status.end() - 1] + "2" + source.text[status.end() :]
+    return edits.set_value(handler.file.document, (*handler.keys, "command"), new, "Exit 2")
 
 
 def _too_late(handler: Handler, found: list[Source]) -> Problem | None:

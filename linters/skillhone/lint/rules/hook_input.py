@@ -18,10 +18,12 @@ from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, failu
 from skillhone.lint.suggest import near_miss
 from skillhone.lint.wording import code, listed
 
+# How Python, JavaScript and Ruby read a variable.
 _FROM_ENVIRONMENT = r"(?:environ(?:\.get\(|\[)|getenv\(|process\.env(?:\.|\[)|ENV\[)\s*+\\?[\"']?([A-Z_]++)"
 _READS_STDIN = r"tool_input|tool_name|stdin|session_id|\$\(cat\)"
 _USER_OPTION = r"\$\{(user_config)(\.\w++)\}"
 _IN_ARGUMENTS = r"\$\{(CLAUDE_\w++|tool_\w++)(\.[\w.]++)?\}"
+_TEMPLATE = r"\{\{ ?(tool_input|tool_response)(\.[\w.]++) ?\}\}"
 _PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
 
 
@@ -74,9 +76,8 @@ def _uses(source: Source) -> list[Variable]:
     if not source.run:
         # These count wherever they stand in the text, with no shell to expand them.
         pattern = _IN_ARGUMENTS if "args" in source.handler.fields else _USER_OPTION
-        uses += [
-            Variable(each[1], *each.span(), "", each[2] or "") for each in re.finditer(pattern, source.text)
-        ]
+        found = (*re.finditer(pattern, source.text), *re.finditer(_TEMPLATE, source.text))
+        uses += [Variable(each[1], *each.span(), "", each[2] or "") for each in found]
     if re.search(_READS_STDIN, source.text):
         tested = set(re.findall(r'-[nz] "?\$\{?(\w++)', source.text))
         return [each for each in uses if each.name not in tested and not re.match(":?[-+]", each.modifier)]
@@ -86,51 +87,57 @@ def _uses(source: Source) -> list[Variable]:
 
 
 def _unset(source: Source, variable: Variable) -> Problem | None:
+    if variable.modifier.startswith(".") and not source.run:
+        fault: tuple[str, Fix | None] | None = _placeholder_fault(source, variable)
+    else:
+        fault = _variable_fault(source, variable)
+    if not fault:
+        return None
+    # Inside `sh -c`, offsets count from that argument.
+    is_placed = source.text.startswith(("$", "{{", variable.name), variable.start)
+    at = variable.start if is_placed else max(source.text.find("$" + variable.name), 0)
+    return source.problem((at, at + variable.end - variable.start), *fault)
+
+
+def _placeholder_fault(source: Source, variable: Variable) -> tuple[str, Fix | None]:
+    handler, field = source.handler, variable.name + variable.modifier
+    is_template = source.text.startswith("{{", variable.start)
+    written = source.text[variable.start : variable.end] if is_template else f"${{{field}}}"
+    if variable.name == "user_config":
+        option = "$CLAUDE_PLUGIN_OPTION_" + variable.modifier[1:].upper()
+        message = f"A shell command with {code(written)} is refused. Use {code(option)}, or `args`."
+        return message, _replace(handler, re.escape(written), option, safe=False)
+    passed_on = is_template or "args" in handler.fields
+    loss = "It is passed as it stands." if passed_on else failure(handler, exits_2=True)
+    message = f"{code(written)} is not filled in. {loss} {_from_stdin(field)}"
+    return message, _read_field(source, variable, field)
+
+
+def _variable_fault(source: Source, variable: Variable) -> tuple[str, Fix | None] | None:
     handler, name = source.handler, variable.name
     shown = code("$" + name)
-    fix = None
-    if variable.modifier.startswith(".") and not source.run:
-        written = f"${{{name}{variable.modifier}}}"
-        if name == "user_config":
-            option = "$CLAUDE_PLUGIN_OPTION_" + variable.modifier[1:].upper()
-            message = f"A shell command with {code(written)} is refused. Use {code(option)}, or `args`."
-            fix = _replace(handler, re.escape(written), option, safe=False)
-        else:
-            field = name + variable.modifier
-            loss = (
-                "It is passed as it stands." if "args" in handler.fields else failure(handler, exits_2=True)
-            )
-            message = f"{code(written)} is not filled in. {loss} {_from_stdin(field)}"
-            fix = _read_field(source, variable, field)
-    elif name in known.UNSET_VARIABLES or name.startswith(known.UNSET_PREFIXES):
+    if name == "CLAUDE_SESSION_ID":
+        message = f"{shown} is never set, so it is empty. Use `$CLAUDE_CODE_SESSION_ID`."
+        return message, _rename(source, name, "CLAUDE_CODE_SESSION_ID", safe=True)
+    if name in known.UNSET_VARIABLES or name.startswith(known.UNSET_PREFIXES):
         field = known.UNSET_VARIABLES.get(name, "tool_input")
-        if name == "CLAUDE_SESSION_ID":
-            message = f"{shown} is never set, so it is empty. Use `$CLAUDE_CODE_SESSION_ID`."
-            fix = _rename(source, name, "CLAUDE_CODE_SESSION_ID", safe=True)
-        else:
-            message = f"{shown} is never set, so the hook sees an empty value. {_from_stdin(field)}"
-            fix = _read_field(source, variable, field)
-    elif variable.modifier:
+        message = f"{shown} is never set, so the hook sees an empty value. {_from_stdin(field)}"
+        return message, _read_field(source, variable, field)
+    if variable.modifier:
         return None  # It has a default.
-    elif meant := _meant_folder(handler, name, inline=not source.run):
-        message = f"{shown} is not set here, so the path is wrong. Use {code('$' + meant)}."
+    if meant := _meant_folder(handler, name, inline=not source.run):
+        cause = "is not set here, so the path is wrong."
         if name in _PLUGIN_VARIABLES:
-            message = f"{shown} is only for plugins. {failure(handler)} Use {code('$' + meant)}."
-        fix = revives(_rename(source, name, meant, safe=name == "CLAUDE_SKILL_DIR"))
-    elif name == "CLAUDE_ENV_FILE" and handler.event not in known.ENV_FILE_EVENTS and not source.run:
-        message = f"{shown} is not set on {handler.event}. Move the hook to `SessionStart`."
-    else:
-        return None
-    at = (
-        variable.start
-        if source.text.startswith(("$", name), variable.start)
-        else source.text.find("$" + name)
-    )
-    return source.problem((max(at, 0), max(at, 0) + variable.end - variable.start), message, fix)
+            cause = f"is only for plugins. {failure(handler)}"
+        fix = _rename(source, name, meant, safe=name == "CLAUDE_SKILL_DIR")
+        return f"{shown} {cause} Use {code('$' + meant)}.", revives(fix)
+    if name == "CLAUDE_ENV_FILE" and handler.event not in known.ENV_FILE_EVENTS and not source.run:
+        return f"{shown} is not set on {handler.event}. Move the hook to `SessionStart`.", None
+    return None
 
 
 def _from_stdin(field: str) -> str:
-    return f"Read it from stdin, as in {code(f'jq -r .{field}')}."
+    return f"Read it from stdin, as in {code(f'jq -r .{field}' if field else '$(cat)')}."
 
 
 def _meant_folder(handler: Handler, name: str, *, inline: bool) -> str | None:
@@ -144,7 +151,9 @@ def _meant_folder(handler: Handler, name: str, *, inline: bool) -> str | None:
         return "CLAUDE_PROJECT_DIR" if in_project and inline else None
     if name == "CLAUDE_SKILL_DIR" or name in known.MISTAKEN_PLUGIN_ROOTS:
         return "CLAUDE_PLUGIN_ROOT" if has_root else "CLAUDE_PROJECT_DIR"
-    if name in known.MISTAKEN_PROJECT_DIRS:
+    if inline and name == "PLUGIN_ROOT" and has_root:
+        return "CLAUDE_PLUGIN_ROOT"
+    if name in known.MISTAKEN_PROJECT_DIRS or (inline and name in ("PROJECT_DIR", "workspaceFolder")):
         return "CLAUDE_PROJECT_DIR"
     return None if name in known.PATH_VARIABLES else near_miss(name, known.PATH_VARIABLES)
 
@@ -204,6 +213,7 @@ def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
 
 
 def _wrong_tool_field(source: Source) -> Problem | None:
+    # As jq, JavaScript or Python would: `.name`, `?.name`, `["name"]` or `.get("name")`.
     reads = r"tool_input(?:\??\.(?!get\b)|(?:[\"']\]|[\"'], ?\{\}\))?(?:\.get\(|\[)[\"'])(\w++)(?!\()"
     found = re.search(reads, source.text)
     matcher = source.handler.matcher

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from skillhone.claude import hooks, jsregex, matchers
 from skillhone.claude.components import File
 from skillhone.claude.handlers import Group, Handler, groups, handlers
+from skillhone.claude.known.builtins import BUILTIN_AGENTS
 from skillhone.claude.known.hooks import AGENT, COMMAND, EVENTS, TOOL
 from skillhone.claude.known.permissions import MISTAKEN_TOOLS
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
@@ -77,12 +78,9 @@ def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
                 keys, f"{message} Put the rule in the handler's `if`.", revives(_to_if(file, group))
             )
         elif fault := _matcher_fault(file, group, config):
-            fix = None
-            for meant in fault.meant:
-                fix = edits.set_value(file.document, keys, meant, f"Write {code(meant)}", safe=fault.safe)
             works = matchers.matching(matcher, _TOOL_NAMES if subject == TOOL else EVENTS[group.event].values)
             loss = "That part never matches." if works or "|mcp" in matcher else _NEVER
-            yield Problem(keys, fault.message(loss), revives(fix), fault.severity)
+            yield Problem(keys, fault.message(loss), revives(fault.fix(file.document, keys)), fault.severity)
 
 
 def _is_permission_rule(matcher: str) -> bool:
@@ -184,6 +182,9 @@ def _tool_pattern_fault(part: str, others: list[str], config: Config) -> Fault |
         return Fault(
             "In a regular expression, `*` repeats the `_` before it", (re.sub(r"_\*", "_.*", part),), True
         )
+    if re.match(r"\^?mcp_[a-z]", part):
+        meant = re.sub(r"_(?=\.\*)", "__", part.replace("mcp_", "mcp__", 1))
+        return Fault("An MCP tool is named `mcp__<server>__<tool>`, with double underscores", (meant,))
     is_whole_name = re.fullmatch(r"\^\w++\$", part)
     if not is_whole_name and ("mcp" in part or matchers.matching(part, RETIRED_TOOLS)):
         return None
@@ -219,6 +220,10 @@ def _subject_fault(file: File, event: str, part: str, *, exact: bool) -> Fault |
         return Fault(f"{compares}, which includes the plugin", (f"^{own.qualified_name}$",), True)
     if exact and not own and part in _TOOL_NAMES and subject != COMMAND:
         return Fault(f"{compares}, not a tool's name")
+    if exact and not own and subject == AGENT:
+        agents = [*BUILTIN_AGENTS, *(each.name for each in file.scope.components if each.kind == "agent")]
+        if (meant := near_miss(part, agents)) and meant != part:
+            return Fault(f"No agent is named {code(part)}", (meant,), same_word(part, meant))
     return None
 
 
@@ -253,10 +258,9 @@ def hook_if_dead(file: File, config: Config) -> Iterator[Problem]:
                 steps = restructure.repeat(file.document, keys, fault.meant)
                 yield Problem(keys, message, revives(restructure.fix("Repeat the handler", steps)))
                 continue
-            fix = None
-            for meant in fault.meant:
-                fix = edits.set_value(file.document, keys, meant, f"Write {code(meant)}", safe=fault.safe)
-            yield Problem(keys, fault.message(_NEVER), revives(fix), fault.severity)
+            yield Problem(
+                keys, fault.message(_NEVER), revives(fault.fix(file.document, keys)), fault.severity
+            )
         elif problem := _against_matcher(handler, condition):
             yield problem
 

@@ -20,6 +20,9 @@ from skillhone.lint.wording import code, listed
 # These print their arguments, or read them as patterns or as code.
 _TAKE_TEXT = ("echo", "printf", "grep", "sed", "awk", "jq", "trap", "eval", *SHELLS)
 _NO_SPLITTING = ("[[", "case", "echo", "export", "local", "readonly")
+# Extended patterns, coprocesses, and a script that goes on in another language after `exec`.
+_BEYOND_THE_PARSER = r"[+@?*!]\(|coproc|\n\s?exec \w"
+_SHELL_ONLY = r"&&|\|\|?|>>?|2>&1|(?:~|\$HOME|\$\{HOME\})/.*"  # An operator, or a path from the home folder.
 
 
 def _rewrite(handler: Handler, command: str, title: str, *, safe: bool = True) -> Fix | None:
@@ -41,8 +44,7 @@ def hook_shell_syntax(file: File, config: Config) -> Iterator[Problem]:
         if handler.type == "command" and handler.fields.get("command") == "":
             yield Problem((*handler.keys, "command"), "The command is empty.", severity="warning")
         for source in sources(handler):
-            # zsh and extended patterns have syntax of their own, and a script may go on in another language.
-            if source.shell in ("zsh", "ksh") or re.search(r"[+@?*!]\(|coproc|\n\s?exec \w", source.text):
+            if source.shell in ("zsh", "ksh") or re.search(_BEYOND_THE_PARSER, source.text):
                 continue
             for script in source.scripts:
                 if script.fault and not (source.run and "\r\n" in source.text):
@@ -184,9 +186,7 @@ def hook_args_no_shell(file: File, config: Config) -> Iterator[Problem]:
                 fix = edits.set_value(document, at, meant, f"Write {code(meant)}", safe=True)
                 message = f"With `args` there is no shell, so {what}. {failure(handler)} Write {code(meant)}."
                 yield Problem(at, message, revives(fix))
-            elif value in ("&&", "||", "|", ">", ">>", "2>&1") or re.match(
-                r"(?:~|\$HOME|\$\{HOME\})/", value
-            ):
+            elif re.fullmatch(_SHELL_ONLY, value):
                 yield Problem(at, f"With `args` there is no shell, so {code(value)} is passed as it stands.")
 
 

@@ -1,16 +1,18 @@
 """The !`command` lines that Claude Code runs before the model sees a body."""
 
+import os
 import re
 from collections.abc import Iterator
 
 from skillhone.claude import body, markdown
 from skillhone.claude.components import Component
 from skillhone.claude.document import Document, Span, occurrences
+from skillhone.claude.files import relative, resolve
 from skillhone.claude.references import visible_scopes
 from skillhone.claude.tool_lists import tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Edit, Fix, Problem
+from skillhone.lint.findings import Edit, Fix, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers.meant import has_stand_in
 from skillhone.lint.wording import code
@@ -18,17 +20,18 @@ from skillhone.lint.wording import code
 _PROGRAM = (
     r"(?:git|gh|pwd|ls|cat|date|echo|find|grep|head|tail|wc|tree|whoami|npm|node|python3?|bash|sh|jq|uname)\b"
 )
+# After punctuation any command counts. After a word, the `!` may just end a sentence.
+_GLUED = rf"(?:(?<=[:=(\"'*\[|])!`[\w./$]|(?<=\w)!`{_PROGRAM})[^`\n]*`"
+_READERS = ("cat", "head", "tail", "wc", "ls")
 
 
 def _is_example(document: Document, offset: int) -> bool:
     fence = markdown.fence_start(document, offset)
     if fence is None or fence == offset:
         return markdown.in_comment(document, offset)
-    language = markdown.line_after(document.text, fence).strip("`~ \r")
     lead_in = document.text[max(fence - 100, 0) : fence].rstrip().rpartition("\n")[2]
-    return language in ("markdown", "md", "yaml") or bool(
-        re.search(r"(?i)example|like this|syntax|e\.g\.", lead_in)
-    )
+    announced = re.search(r"(?i)example|like this|syntax|e\.g\.|for instance|such as", lead_in)
+    return bool(announced) or markdown.fence_language(document, fence) in ("markdown", "md", "yaml")
 
 
 @rule("shell-example-runs", "error", on="skill command")
@@ -91,6 +94,62 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
         yield Problem(refused[0].span, f"{message} Add a `Bash(…)` rule for it to `allowed-tools`.")
 
 
+@rule("shell-fails", "error", on="skill command")
+def shell_fails(skill: Component, config: Config) -> Iterator[Problem]:
+    """A !`command` is bound to fail.
+
+    Claude Code then aborts the skill. The command runs in the project's folder, not the skill's. A project
+    file that is missing may be made later, so that is a warning.
+
+    With: .claude/skills/triage/codes.md
+        E1 is a timeout.
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Codes: !`cat codes.md`
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Codes: !`cat ${CLAUDE_SKILL_DIR}/codes.md`
+    """
+    for span, text in body.commands(skill.document):
+        if not _is_example(skill.document, span.start) and (fault := _failure(skill, text)):
+            cause, way_out, severity = fault
+            yield Problem(
+                span, f"{cause}, so Claude Code aborts the {skill.kind}. {way_out}.", None, severity
+            )
+
+
+def _failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | None:
+    """The cause, the way out, and the severity if that is lower."""
+    from skillhone.claude import shell
+
+    script = shell.parse(text)
+    # What follows the first command may make up for its failure.
+    if script.fault or len(script.commands) != 1 or skill.fields.get("shell") == "powershell":
+        return None
+    files, command = skill.scope.workspace.files, script.commands[0]
+    bases = {"${CLAUDE_SKILL_DIR}": skill.folder, "${CLAUDE_PLUGIN_ROOT}": skill.scope.root}
+    variable, _, inner = command.program.partition("/")
+    if variable in bases and files.is_file(path := resolve(bases[variable], inner)):
+        runs = files.is_executable(path)
+        return None if runs else (f"{code(inner)} is not executable", "Run `chmod +x` on it", None)
+    project = os.path.dirname(skill.scope.root)
+    for word in command.words:
+        is_path = re.fullmatch(r"[\w.][\w./-]*+", word.value) and re.search(r"/|\.[a-z]", word.value)
+        if not is_path or (skill.scope.kind == "project" and files.exists(resolve(project, word.value))):
+            continue
+        if skill.is_skill_file and files.is_file(path := resolve(skill.folder, word.value)):
+            cause = f"{code(word.value)} is looked for in the project, not the skill"
+            return cause, f"Write `${{CLAUDE_SKILL_DIR}}/{relative(path, skill.folder)}`", None
+        is_shared = skill.scope.kind != "project" or project == os.path.expanduser("~")
+        if command.program in _READERS and not is_shared:
+            return f"{code(word.value)} does not exist", "Correct the path, or add `|| true`", "warning"
+    return None
+
+
 @rule("shell-not-run", "error", on="skill command")
 def shell_not_run(skill: Component, config: Config) -> Iterator[Problem]:
     """A command that was meant to run stays text.
@@ -113,8 +172,14 @@ def shell_not_run(skill: Component, config: Config) -> Iterator[Problem]:
                 message = "With the `!` inside the backticks, the command is not run. Put it before them."
                 yield Problem(span, message, fix)
         elif text.startswith("`", at + 1):
-            glued = re.compile(r"(?<=[:=(\"'*\[|])!`[\w./$][^`\n]*`").match(text, at)
+            glued = re.compile(_GLUED).match(text, at)
             if glued and not markdown.in_code(document, at):
                 fix = edits.replace_text(Span(at, at), " ", "Add a space before the `!`")
                 message = "Without a space before the `!`, the command is not run. Add one."
                 yield Problem(Span(*glued.span()), message, fix)
+        elif text.startswith(" `", at + 1) and text[at - 1 : at].isspace():
+            apart = re.compile(rf"! `{_PROGRAM}[^`\n]*`").match(text, at)
+            if apart and not markdown.in_code(document, at):
+                fix = edits.replace_text(Span(at + 1, at + 2), "", "Remove the space after the `!`")
+                message = "With a space after the `!`, the command is not run. Remove it."
+                yield Problem(Span(*apart.span()), message, fix)

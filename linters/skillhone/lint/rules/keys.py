@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from skillhone.claude.components import Component
 from skillhone.claude.document import Span
 from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS
 from skillhone.lint import edits
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Edit, Fix, Problem
+from skillhone.lint.findings import Edit, Fix, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers.meant import continues_description, intended_key
 from skillhone.lint.suggest import same_word
@@ -23,6 +24,11 @@ _LOST = {
     "tools": "the agent gets every tool",
     "user-invocable": "this stays in the slash menu",
     "when_to_use": "the model never sees this text",
+}
+_IN_PLUGINS = {
+    "hooks": "Move them to hooks/hooks.json.",
+    "mcpServers": "Move them to the plugin's .mcp.json.",
+    "permissionMode": "The agent runs in the session's mode; limit it with `tools`.",
 }
 _AGENTS_ONLY = ("permissionMode", "maxTurns", "mcpServers", "isolation")
 _SKILLS_ONLY = ("disable-model-invocation", "paths", "when_to_use")
@@ -48,12 +54,14 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
         ---
     """
     document, known = component.document, FRONTMATTER[component.kind].fields
+    taken = set()
     for key in component.fields:
         if key not in known and (meant := intended_key(component, key)):
             lost = f", so {_LOST[meant]}" if meant in _LOST else ""
             message = f"Claude Code ignores {code(key)}{lost}. The key is {code(meant)}."
             fix = edits.rename_key(document, (key,), meant, safe=same_word(key, meant))
-            yield Problem(document.key_span((key,)), message, fix)
+            yield Problem(document.key_span((key,)), message, None if meant in taken else fix)
+            taken.add(meant)
 
 
 @rule("key-without-effect", "warning", on="skill command agent")
@@ -61,7 +69,8 @@ def key_without_effect(component: Component, config: Config) -> Iterator[Problem
     """A real key stands in a kind of file where it does nothing.
 
     Plugin agents ignore `permissionMode`, `hooks` and `mcpServers`. Commands and plugin skills ignore
-    `paths`. Skills and agents ignore each other's keys.
+    `paths`. Skills and agents ignore each other's keys. `background` needs `context: fork`, and so does
+    `model` in a skill that only Claude can start.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -76,32 +85,43 @@ def key_without_effect(component: Component, config: Config) -> Iterator[Problem
         disallowedTools: Write, Edit
         ---
     """
-    fields, span = component.fields, component.document.key_span
-    if component.kind != "agent":
-        for key in filter(fields.get, _AGENTS_ONLY):
-            yield Problem(
-                span((key,)),
-                f"Only agents have {code(key)}; here it is ignored. Fork to an `agent` that sets it.",
-            )
-        if fields.get("paths") and (component.in_plugin or component.kind == "command"):
-            message = "`paths` works only in a project's or a user's skills. This one is always listed."
-            yield Problem(span(("paths",)), message, severity="error")
-        return
-    for key in filter(fields.get, _SKILLS_ONLY):
-        if key != "when_to_use" or not component.in_plugin:
-            yield Problem(
-                span((key,)), f"Only skills have {code(key)}; in an agent it is ignored. Remove it."
-            )
-    for key in filter(fields.get, IGNORED_IN_PLUGIN_AGENTS) if component.in_plugin else ():
-        way_out = {
-            "hooks": "Move them to hooks/hooks.json.",
-            "mcpServers": "Move them to the plugin's .mcp.json.",
-        }
-        message = f"Claude Code ignores {code(key)} in a plugin's agents. "
-        message += way_out.get(key, "The agent runs in the session's mode; limit it with `tools`.")
-        yield Problem(
-            span((key,)), message, severity="info" if fields[key] in ("default", "manual") else "error"
+    ignored = _ignored_in_agent if component.kind == "agent" else _ignored_in_skill
+    for key, message, severity in ignored(component):
+        yield Problem(component.document.key_span((key,)), message, severity=severity)
+
+
+def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
+    fields = skill.fields
+    for key in filter(fields.get, _AGENTS_ONLY):
+        yield (
+            key,
+            f"Only agents have `{key}`; here it is ignored. Fork to an `agent` that sets it.",
+            "warning",
         )
+    if fields.get("paths") and (skill.in_plugin or skill.kind == "command"):
+        yield (
+            "paths",
+            "`paths` works only in a project's or a user's skills. This one is always listed.",
+            "error",
+        )
+    if "context" in fields:
+        return
+    for key in ("fork", "background"):
+        if fields.get(key) is True:
+            yield key, f"This runs inline, whatever `{key}` says. Add `context: fork`.", "warning"
+    if fields.get("model") not in (None, "inherit") and fields.get("user-invocable") is False:
+        message = "`model` applies only when the user types the command, which nobody can here."
+        yield "model", f"{message} Add `context: fork`.", "warning"
+
+
+def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
+    fields = agent.fields
+    for key in filter(fields.get, _SKILLS_ONLY):
+        if key != "when_to_use" or not agent.in_plugin:
+            yield key, f"Only skills have `{key}`; in an agent it is ignored. Remove it.", "warning"
+    for key in filter(fields.get, IGNORED_IN_PLUGIN_AGENTS) if agent.in_plugin else ():
+        message = f"Claude Code ignores `{key}` in a plugin's agents. {_IN_PLUGINS[key]}"
+        yield key, message, "info" if fields[key] in ("default", "manual") else "error"
 
 
 @rule("key-misplaced", "error", on="skill command", keys="metadata")
@@ -157,9 +177,8 @@ def description_split(component: Component, config: Config) -> Iterator[Problem]
           Use when: a job fails.
         ---
     """
-    keys = list(component.fields)
-    for key in keys[keys.index("description") + 1 :][:1]:
-        if continues_description(component, key):
+    for previous, key in pairwise(component.fields):
+        if previous == "description" and continues_description(component, key):
             document = component.document
             start, end = document.span(("description",)).start, document.span((key,)).end
             lines = [line.strip() for line in document.text[start:end].split("\n")]

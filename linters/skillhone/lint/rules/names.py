@@ -122,28 +122,27 @@ def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
         message = f"The folder {code(folder)} has a space, so the skill cannot be typed as a slash command."
         yield Problem(_at_name(skill), f"{message} Rename it.", severity="error")
         return
-    for what, name in (("name", skill.declared_name), ("folder name", folder)):
-        if name and (not _SLUG.fullmatch(name) or len(name) > _MAX_SKILL_NAME):
-            usable = what != "name" or not (" " in name or ":" in name or name.isdigit())
-            effect = (
-                "It loads here, but other agents refuse it."
-                if usable
-                else "The slash menu shows the folder's."
-            )
-            message = f"The {what} {code(name)} is not up to {_MAX_SKILL_NAME} {_IN_WORDS}. {effect}"
-            fix = None
-            if what == "name" and folder and _SLUG.fullmatch(folder) and len(folder) <= _MAX_SKILL_NAME:
-                fix = edits.set_value(skill.document, ("name",), folder, f"Name it `{folder}`, as its folder")
-            # The open Agent Skills format allows a leading digit.
-            digit_only = (
-                usable and _SLUG.fullmatch("a" + name) and name[0].isdigit() and len(name) <= _MAX_SKILL_NAME
-            )
-            if digit_only:
-                message = (
-                    f"The {what} {code(name)} works, though names are documented to start with a letter."
-                )
-            yield Problem(_at_name(skill), message, fix, "info" if digit_only else None)
-            return
+    if skill.declared_name and not _is_skill_name(skill.declared_name):
+        name, fix = skill.declared_name, None
+        if folder and _is_skill_name(folder):
+            fix = edits.set_value(skill.document, ("name",), folder, f"Name it `{folder}`, as its folder")
+        yield _off_format(skill, "name", name, usable=not re.search(r"[ :]|^\d+$", name))._replace(fix=fix)
+    elif folder and not _is_skill_name(folder):
+        yield _off_format(skill, "folder name", folder, usable=True)
+
+
+def _is_skill_name(name: str) -> bool:
+    return bool(_SLUG.fullmatch(name)) and len(name) <= _MAX_SKILL_NAME
+
+
+def _off_format(skill: Component, what: str, name: str, *, usable: bool) -> Problem:
+    # The open Agent Skills format allows a leading digit.
+    if usable and name[0].isdigit() and _is_skill_name("a" + name[1:]):
+        message = f"The {what} {code(name)} works, though names are documented to start with a letter."
+        return Problem(_at_name(skill), message, severity="info")
+    effect = "It loads here, but other agents refuse it." if usable else "The slash menu shows the folder's."
+    message = f"The {what} {code(name)} is not up to {_MAX_SKILL_NAME} {_IN_WORDS}. {effect}"
+    return Problem(_at_name(skill), message)
 
 
 @rule("skill-name-differs", "info", on="skill", keys="name", aliases="S8")
@@ -184,7 +183,12 @@ def command_name_ignored(command: Component, config: Config) -> Iterator[Problem
         Explain issue $ARGUMENTS.
     """
     name = command.declared_name
-    if command.scope.kind == "project" and name and name.lstrip("/") != command.name:
+    if (
+        command.scope.kind == "project"
+        and name
+        and name.lstrip("/") != command.name
+        and not command.misplaced
+    ):
         # `review` in git/review.md is the file's own name, as far as it goes.
         looks_typed = re.fullmatch(r"/?[a-z][a-z0-9_:-]*", name) and not command.name.endswith(":" + name)
         message = (

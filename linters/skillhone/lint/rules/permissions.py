@@ -25,19 +25,8 @@ _NO_EFFECT = {
     "deny": "The rule denies nothing.",
 }
 _SYSTEM_FOLDERS = (
-    "Users",
-    "home",
-    "root",
-    "etc",
-    "tmp",
-    "var",
-    "usr",
-    "opt",
-    "private",
-    "mnt",
-    "proc",
-    "dev",
-)
+    "Users", "home", "root", "etc", "tmp", "var", "usr", "opt", "private", "mnt", "proc", "dev",
+)  # fmt: skip
 
 
 def _entries(file: File, place: str) -> list[tuple[KeyPath, Any]]:
@@ -111,13 +100,10 @@ def permission_too_narrow(file: File, config: Config) -> Iterator[Problem]:
 def _wider(file: File, each: Permission, place: str) -> tuple[Permission, str, bool] | None:
     """The rule that was probably meant, the reason, and whether this one is all but useless."""
     tool, argument = each
+    if each == Permission("Edit") and place == "deny":
+        return Permission("Write"), "`Edit` alone does not cover the Write tool", True
     if argument is None:
-        leaves_write = tool == "Edit" and place == "deny"
-        return (
-            (Permission("Write"), "`Edit` alone does not cover the Write tool", True)
-            if leaves_write
-            else None
-        )
+        return None
     if tool == "Bash" and "*" not in argument and (words := argument.split()):
         no_operand = words[0] in NEEDS_OPERAND and all(word.startswith("-") for word in words[1:])
         useless = no_operand and words[-1] not in ("--version", "--help", "-v", "-V", "-h")

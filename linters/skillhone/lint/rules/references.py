@@ -18,10 +18,16 @@ from skillhone.lint.rule_helpers.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, did_you_mean
 
+# Before a path, these show that it is only an example, or optional.
 _ILLUSTRATION = (
-    r"(?i)example(?!s?/)|e\.g\.|such as|for instance|\b(creat|writ|sav|generat|add|stor)(e|es|ed|ing|s)?\b"
-    r"|\bif\b|optional|[├└→]|\ban? `$"
+    r"(?i)example(?!s?/)|e\.g\.|such as|for instance|[├└→]|\ban? `$"
+    r"|optional|\bif\b.*\b(exists?|present|available|has)\b"
 )
+# These may show that it is yet to be made, unless the path is then run.
+_MAKING = r"(?i)\b((creat|writ|sav|generat|add|stor)(e|es|ed|ing|s)?|if)\b"
+_RUNNING = r"(?i)\b(run|execute|with|using|python3?|bash|node) `?$"
+_STAND_IN = r"path/to|(?<![a-z])(your|my|foo|xxx|name)(?![a-z])"
+_COMMAND_BLOCKS = (None, "", "!", "bash", "sh", "shell", "console")
 
 
 def _candidates(component: Component, name: str, agent: bool | None) -> list[str]:
@@ -152,7 +158,10 @@ def reference_not_found(component: Component, config: Config) -> Iterator[Proble
         around = before[-40:] + text[reference.span.end : reference.span.end + 12]
         meant = near_miss(reference.name, _candidates(component, reference.name, None))
         # `redis:latest` and `npm run docs:build` have the same shape.
-        if before.endswith("/") or meant or re.search(r"(?i)skill|agent|\binvoke|\bdelegate", around):
+        is_call = re.search(r"(?i)skill|agent|\binvoke|\bdelegate", around) or re.search(
+            r"(?i)(/|\b(use|call) \**)$", before
+        )
+        if meant or is_call:
             plugin, _, name = reference.name.partition(":")
             message = (
                 f"The plugin {code(plugin)} has no skill, command or agent {code(name)}, so calling it fails."
@@ -205,38 +214,39 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
 
 
 def _is_needed(component: Component, reference: PathReference) -> bool:
-    document, workspace = component.document, component.scope.workspace
-    start, name = reference.span.start, os.path.basename(reference.target)
-    if not re.search(r"\.[A-Za-z]\w{0,5}$", name) or re.search(
-        r"path/to|(?<![a-z])(your|my|foo|xxx|name)(?![a-z])", reference.written
-    ):
+    """Whether the text counts on this very file."""
+    document, start = component.document, reference.span.start
+    has_extension = re.search(r"\.[A-Za-z]\w{0,5}$", reference.target)
+    if not has_extension or re.search(_STAND_IN, reference.written) or markdown.in_comment(document, start):
         return False
-    if markdown.in_comment(document, start) or (
-        reference.form == "link" and markdown.in_code(document, start)
-    ):
-        return False
-    if reference.form != "variable":
-        # The model resolves a plain path against the project or the plugin just as readily.
-        roots = (component.scope.root, os.path.dirname(component.scope.root), workspace.root)
-        if any(workspace.files.exists(resolve(root, reference.written)) for root in roots):
-            return False
-    if reference.form == "mention" and component.scope.kind != "loose":
-        others = (each.folder for each in component.scope.components if each.kind == "skill")
-        if any(workspace.files.exists(resolve(folder, reference.written)) for folder in others):
-            return False  # It speaks of another skill's file.
-    unbundled = not workspace.files.is_folder(resolve(component.folder, reference.written.partition("/")[0]))
-    if reference.form == "mention" and unbundled and "clone" in document.text:
-        return False  # A script of the repository that it has the user clone.
+    if reference.form == "link":
+        is_bundled = component.is_skill_file or reference.written.startswith("../")
+        return (
+            is_bundled and not markdown.in_code(document, start) and not _is_elsewhere(component, reference)
+        )
     if reference.form == "variable" and '"command": "' in document.text:
         return False  # A guide to writing plugins.
-    if reference.form == "link":
-        return component.is_skill_file or reference.written.startswith("../")
-    before = markdown.line_before(document.text, start)
-    if re.search(_ILLUSTRATION, before) or before.rstrip(" \"'").endswith((">", "-o", "--output")):
+    if reference.form == "mention" and _is_elsewhere(component, reference):
         return False
-    fence = markdown.fence_start(document, start)
-    language = "" if fence is None else markdown.line_after(document.text, fence).strip("`~ \r")
-    return language in ("", "!", "bash", "sh", "shell", "console")
+    before = markdown.line_before(document.text, start)
+    is_output = before.rstrip(" \"'").endswith((">", "-o", "--output"))
+    is_made = re.search(_MAKING, before) and not re.search(_RUNNING, before)
+    if is_output or is_made or re.search(_ILLUSTRATION, before):
+        return False
+    return markdown.fence_language(document, start) in _COMMAND_BLOCKS
+
+
+def _is_elsewhere(component: Component, reference: PathReference) -> bool:
+    """The model resolves a plain path against the project or the plugin just as readily."""
+    scope, files = component.scope, component.scope.workspace.files
+    roots = [scope.root, os.path.dirname(scope.root), scope.workspace.root]
+    if reference.form == "mention":
+        has_folder = files.is_folder(resolve(component.folder, reference.written.partition("/")[0]))
+        if not has_folder and "clone" in component.document.text:
+            return True  # In the repository that it has the user clone.
+        if scope.kind != "loose":
+            roots += [each.folder for each in scope.components if each.kind == "skill"]
+    return any(files.exists(resolve(root, reference.written)) for root in roots)
 
 
 @rule("attachment-not-found", "error", on="skill")

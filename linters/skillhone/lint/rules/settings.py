@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from skillhone.claude import settings
 from skillhone.claude.components import File
 from skillhone.claude.document import Document
+from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.settings import (
     DEAD_KEYS,
     MISTAKEN_MODES,
@@ -20,8 +21,10 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers import restructure
+from skillhone.lint.rule_helpers.meant import is_model
 from skillhone.lint.rule_helpers.mismatch import explain, meant_key
-from skillhone.lint.wording import code
+from skillhone.lint.suggest import near_miss
+from skillhone.lint.wording import code, did_you_mean
 
 
 @rule("settings-invalid-value", "error", on="settings")
@@ -124,12 +127,12 @@ def _into_permissions(file: File, key: str) -> Fix | None:
     return restructure.fix("Move it into `permissions`", steps, safe=True)
 
 
-@rule("settings-ignored-value", "error", on="settings", keys="permissions env")
+@rule("settings-ignored-value", "error", on="settings", keys="permissions env model")
 def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
     """A setting is valid, and does not have the effect that it seems to.
 
     A project cannot start sessions in the `auto` or `bypassPermissions` mode. Variables in `env` values are
-    not expanded.
+    not expanded. A misspelt `model` goes to the API as it is.
 
     Bad: .claude/settings.json
         {"permissions": {"defaultMode": "auto"}, "env": {"PATH": "./bin:$PATH"}}
@@ -142,6 +145,10 @@ def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
     if mode in PERSONAL_MODES and folder == ".claude" and parent != os.path.expanduser("~"):
         message = f"A project cannot select {code(mode)}, so sessions start in the default mode."
         yield Problem(keys, f"{message} Set it in `~/.claude/settings.json`.")
+    model = file.fields.get("model")
+    if isinstance(model, str) and not is_model(model) and (meant := near_miss(model, MODEL_ALIASES)):
+        fix = edits.set_value(file.document, ("model",), meant, f"Write `{meant}`", safe=True)
+        yield Problem(("model",), f"The API refuses the model {code(model)}.{did_you_mean(meant)}", fix)
     variables = file.fields.get("env")
     for name, value in variables.items() if isinstance(variables, dict) else ():
         found = isinstance(value, str) and re.search(r"\$\{[A-Za-z_]\w*+[}:]|(?<!\w)\$[A-Z_]{3,}+\b", value)

@@ -198,9 +198,14 @@ def agent_no_tools(agent: Component, config: Config) -> Iterator[Problem]:
         ---
     """
     entries = _entries(agent, "tools")
-    if entries is None or "tools" not in _lists(agent) or any(_resolves(entry, config) for entry in entries):
+    if entries is None or "tools" not in _lists(agent):
         return
-    if entries:
+    if any(_resolves(entry, config) for entry in entries):
+        barred = {entry.text for entry in tool_entries(agent.document, "disallowedTools")}
+        if all(entry.name in barred for entry in entries):
+            message = "`disallowedTools` takes away every tool in `tools`, so the agent has none."
+            yield Problem(("disallowedTools",), f"{message} Keep one of the two keys.")
+    elif entries:
         message = (
             "Claude Code refuses to launch this agent, "
             f"as it has no tool named {listed((e.text for e in entries), 'or', 4)}."

@@ -144,9 +144,7 @@ def _bad_model(component: Component) -> Iterator[Problem]:
         )
         return
     slip = near_miss(model, MODEL_ALIASES)
-    dashed = model.replace(".", "-") if is_model(model.replace(".", "-")) else None
-    family = next((alias for alias in MODEL_ALIASES if alias in model.lower()), None)
-    meant = slip or dashed or family or ("inherit" if model.lower() in ("default", "auto") else None)
+    meant = slip or _meant_model(model.lower())
     fix = (
         edits.set_value(component.document, ("model",), meant, f"Write `{meant}`", safe=bool(slip))
         if meant
@@ -158,6 +156,14 @@ def _bad_model(component: Component) -> Iterator[Problem]:
     )
     hint = did_you_mean(meant) or " Use `sonnet`, `opus`, `haiku` or `inherit`."
     yield Problem(("model",), message + hint, fix, None if meant or " " in model else "warning")
+
+
+def _meant_model(model: str) -> str | None:
+    if model in ("default", "auto"):
+        return "inherit"
+    words = re.split(r"[.-]", model)
+    full_id = "-".join(near_miss(word, MODEL_ALIASES) or word for word in words)
+    return full_id if is_model(full_id) else next((each for each in MODEL_ALIASES if each in model), None)
 
 
 @rule("skill-unreachable", "error", on="skill command", keys="user-invocable")
@@ -238,10 +244,15 @@ def paths_never_match(skill: Component, config: Config) -> Iterator[Problem]:
         for glob in map(str.strip, text.split(",")):
             if glob.startswith("./"):
                 better, fault = glob[2:], "starts with `./`"
-            elif sum("*" in word for word in glob.split()) > 1 and not swallowed_comment(skill, "paths"):
+            elif _is_several(glob) and not swallowed_comment(skill, "paths"):
                 better, fault = re.sub(r"\s+", ", ", glob), "is separated by spaces, not commas"
             else:
                 continue
             fix = edits.replace_in_value(document, keys, glob, better, f"Write {code(better)}", safe=True)
             message = f"{code(glob)} {fault}, so it matches no file and never brings up the skill."
             yield Problem(document.find(keys, glob), f"{message} Write {code(better)}.", fix)
+
+
+def _is_several(glob: str) -> bool:
+    """Unlike `My Docs/**`, in which only one word could be a pattern."""
+    return sum(bool(re.search(r"\*|\.\w+$", word)) for word in glob.split()) > 1
