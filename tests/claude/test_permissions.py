@@ -17,6 +17,11 @@ def test_a_star_is_any_text(pattern, text):
     [
         ([], "git status --short | head -5", True),
         ([], "npm test", False),
+        ([], "gh pr diff", False),
+        ([], "git stash", False),
+        ([], "git stash list", True),
+        ([], "echo hi >> notes", False),
+        ([], "cat < notes >/dev/null 2>&1", True),
         (["Bash"], "npm test", True),
         (["Bash(npm test:*)"], "npm test -- -u 2>&1 || echo failed", True),
         (["Bash(npm test:*)"], "npm tests", False),

@@ -98,9 +98,17 @@ def allows_command(rules: list[str], command: str) -> bool:
         return any(command_match(pattern, each) for pattern in patterns for each in spellings)
 
     return command.strip() in patterns or all(
-        _reads_only(each) or allowed(each.text, command[each.words[0].start : each.words[-1].end])
+        (_reads_only(each) and not _writes_file(each, command))
+        or allowed(each.text, command[each.words[0].start : each.words[-1].end])
         for each in script.commands
         if each.words
+    )
+
+
+def _writes_file(command: shell.Command, text: str) -> bool:
+    return any(
+        text[max(target.start - 5, 0) : target.start].rstrip().endswith(">") and target.value != "/dev/null"
+        for target in command.redirects
     )
 
 

@@ -25,6 +25,12 @@ _MAX_WILDCARDS, _MAX_LENGTH = 3, 500
 _MAX_PATTERNS = 5_000
 
 
+def _holds_components(folder: str) -> bool:
+    """Whether the files beside a SKILL.md here may be meant to load too."""
+    parent, _, name = folder.rpartition(os.sep)
+    return bool(_OURS.fullmatch(name)) or parent.endswith(os.sep + "commands")
+
+
 def is_too_costly(pattern: str) -> bool:
     """The wildcards at either end are cheap, and do not count."""
     inner = pattern.strip("!*/ ").replace("**", "*")
@@ -90,7 +96,7 @@ class Walk:
             self.saw_link = self.saw_link or bool(folder.links)
             prefix = path.rstrip(os.sep) + os.sep
             filtered = ignores or self.excluded
-            if "SKILL.md" in folder.files and not _OURS.fullmatch(path.rpartition(os.sep)[2]):
+            if "SKILL.md" in folder.files and not _holds_components(path):
                 endings = _IN_A_SKILL
             if endings is _IN_A_SKILL and ".claude-plugin" in folder.folders:
                 endings = _ANYWHERE

@@ -24,6 +24,7 @@ _NEED_OPERANDS = """
 NEEDS_OPERAND = frozenset(_NEED_OPERANDS.split())
 
 # These run without a rule. The list errs on the long side, and flags are not looked at.
+# No `gh` command is among them.
 _READ_ONLY = {
     "": """
         : [ [[ arch awk base64 basename cal case cat cd cmp column comm command cut date df diff dirname du
@@ -34,14 +35,10 @@ _READ_ONLY = {
     """,
     "git ": """
         blame branch cat-file config describe diff for-each-ref grep log ls-files ls-remote ls-tree
-        merge-base reflog remote rev-list rev-parse shortlog show show-ref stash status symbolic-ref tag
-        worktree
+        merge-base reflog remote rev-list rev-parse shortlog show show-ref status symbolic-ref tag
     """,
+    "git stash ": "list show",
+    "git worktree ": "list",
     "docker ": "images inspect logs ps",
-    "gh pr ": "checks diff list status view",
-    "gh issue ": "list status view",
-    "gh run ": "list view",
-    "gh repo ": "view",
-    "gh auth ": "status",
 }
 READ_ONLY_COMMANDS = frozenset(start + name for start, names in _READ_ONLY.items() for name in names.split())
