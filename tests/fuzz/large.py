@@ -1,4 +1,4 @@
-"""Time `check --fix` on huge and repetitive files: `python -m tests.fuzz.large [PATTERN] [BYTES]`.
+"""Time huge and repetitive files: `python -m tests.fuzz.large [PATTERN] [BYTES]`.
 
 Each must take under 3 s of CPU and 1 GB. Those that do not are printed, with the place where they were.
 """
@@ -6,6 +6,7 @@ Each must take under 3 s of CPU and 1 GB. Those that do not are printed, with th
 import contextlib
 import io
 import json
+import multiprocessing
 import os
 import re
 import resource
@@ -14,18 +15,27 @@ import sys
 import tempfile
 import time
 import traceback
+from concurrent.futures import ProcessPoolExecutor
 from unittest import mock
 
 sys.path.insert(0, os.path.dirname(os.path.dirname(__file__)))
 
 from skillhone.cli import main
+from skillhone.lint.registry import all_rules
 from support.linting import agent, markdown, marketplace, skill
 from support.sandbox import write
+from support.transcripts import Thread
 
 MAX_SECONDS, MAX_MEGABYTES = 3, 1000
 SKILL, AGENT, SETTINGS = "p/skills/s/SKILL.md", ".claude/agents/a.md", ".claude/settings.json"
 MANIFEST, CATALOG = "p/.claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
-BASE = {".git": "", MANIFEST: '{"name": "p"}', SKILL: skill(), "p/skills/s/scripts/run.sh": "#!/bin/sh\n"}
+TRANSCRIPT = "s.jsonl"
+BASE = {
+    ".git/HEAD": "",
+    MANIFEST: '{"name": "p"}',
+    SKILL: skill(),
+    "p/skills/s/scripts/run.sh": "#!/bin/sh\n",
+}
 # In a piece, `№` stands for a number that counts up.
 RUNS = [*"([{<#` :/\"'&*\\|!$@-,.\t\n", "a", "a ", "*a ", "$1", "${", "$(", "a:", "a/", "a,", "a|", "\n  a"]
 PROSE = [
@@ -33,6 +43,7 @@ PROSE = [
     *("/p:s№ ", "scripts/№.py ", "${CLAUDE_SKILL_DIR}/№.md ", "$CLAUDE_SKILL_DIR/a ", " @a", "awk $1 "),
     *("`!git a`\n", ":!`a`", "<!-- skillhone: ignore[a№] -->\n", "skillhone: ignore[", "skillhone: "),
 ]
+CONTRACTS = ["RESULT: a№\n", "RESULT:", "Output: a№.py ", "Output: d/№.md\n", "spawn a ", "a№-log ", "a№.py "]
 TOOLS = ["Read, ", "read, ", "T№, ", "Bash(a№:b), ", "Bash(), ", "Bash (", "Task(№) "]
 KEYS = ["k№: a\n", "a: b\n", "k№: a: b\n", "k№: [a] b\n", "descriptio№: a\n", "<<: {k№: 1}\n", "\t\n", "#\n"]
 
@@ -55,6 +66,17 @@ def case(prompt="Do it.", grader="Is it good?", fields="type: llm"):
 
 def script(text):
     return hooks(hook(command='"$CLAUDE_PROJECT_DIR"/h.sh')) | {"h.sh": "#!/bin/sh\n" + text[:199_000]}
+
+
+def session(command="true", text="Do it."):
+    """One agent, whose file and last reply hold the text."""
+    thread = Thread("a", prompt=text).bash(command).write("d/a.md", text).say(text)
+    return {
+        AGENT: agent("a", body="Output: " + text),
+        TRANSCRIPT: json.dumps(Thread().records[0]),
+        "s/subagents/agent-a.jsonl": "".join(json.dumps(record) + "\n" for record in thread.records),
+        "s/subagents/agent-a.meta.json": json.dumps(thread.meta),
+    }
 
 
 def catalog(sources):
@@ -92,6 +114,8 @@ TEXTS = {
     "prompt": (lambda text: case(prompt=text), [*RUNS, "s ", "№.md "]),
     "grader": (lambda text: case(grader=text), RUNS),
     "pattern": (lambda text: case(fields=f"type: regex\npattern: {json.dumps(text[:19_000])}"), RUNS),
+    "transcript call": (lambda text: session(command=text), [*RUNS, "<<a\n", "git push;", "cat a№\n"]),
+    "transcript agent": (lambda text: session(text=text), [*RUNS, *CONTRACTS]),
     "gitignore": (lambda text: {".gitignore": text, "a" * 60 + "/a.md": ""}, [*RUNS, "*a", "**/", "*№*\n"]),
 }
 # Many items in one file, or many files, each with the bytes that one item stands for.
@@ -134,7 +158,7 @@ def inputs(size):
 
 
 def overrun(folder):
-    """How checking and fixing this folder fails, or None."""
+    """How checking and fixing this folder, or reporting on its transcript, fails, or None."""
 
     def interrupt(_, frame):
         stack = [each for each in traceback.extract_stack(frame) if "/skillhone/" in each.filename]
@@ -145,33 +169,44 @@ def overrun(folder):
     try:
         with (
             mock.patch("skillhone.cli.parallel._MAX_PROCESSES", 1),  # The timer sees only this process.
+            contextlib.chdir(folder),
             contextlib.redirect_stdout(io.StringIO()),
             contextlib.redirect_stderr(io.StringIO()) as errors,
         ):
-            return errors.getvalue() if main.run(["check", "--fix", str(folder)]) == 2 else None
+            command = ["transcript", TRANSCRIPT] if os.path.exists(TRANSCRIPT) else ["check", "--fix"]
+            return errors.getvalue() if main.run(command) == 2 else None
     except SystemExit as stop:
         return str(stop)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
+def measure(name, size):
+    """The failure if any, the seconds of CPU and the megabytes. Meant for a process of its own."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["HOME"] = os.path.join(folder, ".git")
+        write(folder, BASE | inputs(size)[name]())
+        start = time.process_time()
+        failure = overrun(folder)
+        seconds = time.process_time() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    return failure or ("too much memory" if peak > MAX_MEGABYTES else None), seconds, peak
+
+
 def sweep(pattern="", size=990_000):
-    failures, slowest = 0, (0.0, "")
-    for name, files in inputs(int(size)).items():
-        if re.search(pattern, name):
-            with tempfile.TemporaryDirectory() as folder:
-                write(folder, BASE | files())
-                start = time.process_time()
-                failure = overrun(folder)
-                slowest = max(slowest, (time.process_time() - start, name))
-            if failure:
-                failures += 1
-                print(f"{name}: {failure[:300]}", flush=True)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (
-        1024 if sys.platform == "linux" else 1 << 20
-    )
-    print(f"{failures} failures. Slowest: {slowest[1]}, {slowest[0]:.1f} s. Peak memory: {megabytes} MB.")
-    return failures > 0 or megabytes > MAX_MEGABYTES
+    all_rules()  # Imported once, before the forks.
+    results = {}
+    for name in filter(re.compile(pattern).search, inputs(1)):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+            results[name] = pool.submit(measure, name, int(size)).result()
+        if failure := results[name][0]:
+            print(f"{name}: {failure[:300]}", flush=True)
+    for column, unit in ((1, "s"), (2, "MB")):
+        worst = sorted(results, key=lambda name: -results[name][column])[:3]
+        print(
+            f"Of {len(results)}:", ", ".join(f"{name} {results[name][column]:.1f} {unit}" for name in worst)
+        )
+    return any(failure for failure, _, _ in results.values())
 
 
 if __name__ == "__main__":

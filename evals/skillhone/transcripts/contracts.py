@@ -72,10 +72,11 @@ def declared_artifacts(body: str) -> list[str]:
         words = [word for word in _words(rest) if word not in ("and", "or")]
         if quoted := re.match(r'\s*[`"]([^`"]*+)[`"]\s*$', rest):
             words = [quoted[1]]  # It may have spaces.
+        in_code = set(rest.split("`")[1:-1])
         for word in words:
             if not _FILE.search(word) or "://" in word:
                 break
-            if "/" in word or _DOCUMENT.search(word) or f"`{word}`" in rest or word == words[-1]:
+            if "/" in word or _DOCUMENT.search(word) or word in in_code or word == words[-1]:
                 paths.append(word)
     return paths
 

@@ -16,7 +16,7 @@ _TOKEN = r"""(?x)
 """
 _TOO_DEEP = Fault("limit", f"it is nested more than {MAX_DEPTH} levels deep")
 # The rules spend time on each value. A marketplace may list thousands of plugins.
-_MAX_TOKENS, _MAX_CATALOG_TOKENS = 50_000, 400_000
+_MAX_TOKENS, _MAX_CATALOG_TOKENS = 30_000, 400_000
 
 
 def parse_json(path: str, text: str) -> Document:

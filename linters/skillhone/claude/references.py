@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from skillhone.claude.components import Component
@@ -12,6 +13,7 @@ from skillhone.claude.plugins import Plugin
 from skillhone.claude.scopes import Scope
 from skillhone.claude.tool_lists import strings
 
+_MAX_PRELOADS = 200  # Far above real use. Finding each is a pass over the list.
 _QUALIFIED_TAIL = re.compile(r":[A-Za-z][\w-]*+(?::[\w-]++)*+")
 _LINK_TARGET = re.compile(r"\]\((?!https?:|#)(?:<([^<>\n]{1,300})>|([^\s()<>]{1,300}))(?: +\"[^\"\n]*\")?\)")
 _NO_LOCAL_PATH = re.compile(r"^[/~]|[:${}*\[\\\0]")
@@ -78,10 +80,14 @@ def field_references(component: Component) -> Iterator[NameReference]:
     """A skill's `agent`, and an agent's `skills`."""
     document = component.document
     wants_agent = component.kind != "agent"
-    for keys, text in strings(document, "agent" if wants_agent else "skills"):
-        for name in [text] if wants_agent else text.replace(",", " ").split():
-            target = look_up(component, name, agent=wants_agent)
-            yield NameReference(document.find(keys, name), name, wants_agent, target)
+    names = (
+        (keys, name)
+        for keys, text in strings(document, "agent" if wants_agent else "skills")
+        for name in ([text] if wants_agent else text.replace(",", " ").split())
+    )
+    for keys, name in islice(names, _MAX_PRELOADS):
+        target = look_up(component, name, agent=wants_agent)
+        yield NameReference(document.find(keys, name), name, wants_agent, target)
 
 
 def qualified_references(component: Component) -> Iterator[NameReference]:

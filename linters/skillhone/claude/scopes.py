@@ -20,6 +20,7 @@ class Scope:
     def __init__(self, workspace: "Workspace", root: str) -> None:
         self.workspace = workspace
         self.root = root
+        self._bundled: dict[str, dict[str, list[str]]] = {}
         self._files: dict[str, File] | None = None
 
     def discover(self) -> Iterator[File]:
@@ -99,6 +100,25 @@ class Scope:
 
     def of_kind(self, kind: str) -> list[File]:
         return [file for file in self.files.values() if file.kind == kind]
+
+    def bundles(self, written: str) -> bool:
+        """Whether this relative path exists in any skill's folder. Each level is indexed when first asked."""
+        paths, above = self._skill_folders, ""
+        for name in os.path.normpath(written).split(os.sep):
+            if above not in self._bundled:
+                index = self._bundled[above] = {}
+                for path in paths:
+                    folder = self.workspace.files.folder(path)
+                    for each in (*folder.files, *folder.folders):
+                        index.setdefault(each, []).append(path + os.sep + each)
+            if not (paths := self._bundled[above].get(name, [])):
+                return False
+            above += name + "/"
+        return True
+
+    @cached_property
+    def _skill_folders(self) -> list[str]:
+        return [each.folder for each in self.components if each.kind == "skill"]
 
     def refresh(self) -> None:
         """Forget what was worked out from the files' names and fields."""

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from skillhone.claude.components import File
@@ -45,9 +46,10 @@ class Report:
         candidates = [finding for finding in self.findings if finding.fix and finding.fix.safe]
         if not candidates:
             return set()
-        from skillhone.lint.fixes import is_safe
+        from skillhone.lint.fixes import safe_among
 
-        return {finding for finding in candidates if is_safe(self.workspace, finding)}
+        by_file = groupby(candidates, key=lambda finding: finding.path)
+        return {finding for _, found in by_file for finding in safe_among(self.workspace, list(found))}
 
     def path(self, path: str) -> str:
         return relative(path, self._cwd)

@@ -48,7 +48,7 @@ class Fault(NamedTuple):
         return edits.set_value(document, keys, self.meant[0], f"Write {code(self.meant[0])}", safe=self.safe)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def rule_fault(text: str, place: str, extra_tools: tuple[str, ...] = ()) -> Fault | None:
     """`place` is `allow`, `ask`, `deny` or `if`."""
     if len(text) > _MAX_LENGTH:

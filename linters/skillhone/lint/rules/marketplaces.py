@@ -28,13 +28,12 @@ def _marketplace(catalog: File) -> Marketplace:
 
 def _local_plugins(catalog: File) -> Iterator[tuple[int, Plugin]]:
     marketplace, workspace = _marketplace(catalog), catalog.scope.workspace
+    folders = filter(workspace.files.is_folder, marketplace.entries_at)
+    owners = (each for folder in folders for each in workspace.owners(folder))
+    plugins = {id(each.entry): each for each in owners if isinstance(each, Plugin)}
     for index, entry in enumerate(marketplace.entries):
-        if (folder := marketplace.folder_of(entry)) and workspace.files.is_folder(folder):
-            yield from (
-                (index, each)
-                for each in workspace.owners(folder)
-                if isinstance(each, Plugin) and each.entry is entry
-            )
+        if id(entry) in plugins:
+            yield index, plugins[id(entry)]
 
 
 @rule("marketplace-invalid", "error", on="marketplace")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from skillhone.claude import markdown, references
 from skillhone.claude.components import Component
@@ -15,7 +16,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers.quoting import swallowed_comment
-from skillhone.lint.suggest import near_miss, same_word
+from skillhone.lint.suggest import MAX_NAMES, near_miss, same_word
 from skillhone.lint.wording import code, did_you_mean
 
 # Before a path, these show that it is only an example, or optional.
@@ -26,6 +27,7 @@ _ILLUSTRATION = (
 # These may show that it is yet to be made, unless the path is then run.
 _MAKING = r"(?i)\b((creat|writ|sav|generat|add|stor)(e|es|ed|ing|s)?|if)\b"
 _RUNNING = r"(?i)\b(run|execute|with|using|python3?|bash|node) `?$"
+_MAX_REFERENCES = 2_000  # Of each kind in one file. Far above real use.
 _STAND_IN = r"path/to|(?<![a-z])(your|my|foo|xxx|name)(?![a-z])"
 _COMMAND_BLOCKS = (None, "", "!", "bash", "sh", "shell", "console")
 
@@ -34,7 +36,8 @@ def _candidates(component: Component, name: str, agent: bool | None) -> list[str
     """The names that a reference like this one could use."""
     plugin = references.plugin_named(component.scope, name.partition(":")[0]) if ":" in name else None
     scopes = [plugin] if plugin else references.visible_scopes(component)
-    found = [each for scope in scopes for each in scope.components if agent in (None, each.kind == "agent")]
+    near = (each for scope in scopes for each in scope.components[:MAX_NAMES])
+    found = [each for each in near if agent in (None, each.kind == "agent")]
     return [each.qualified_name if plugin or agent else each.name for each in found]
 
 
@@ -149,10 +152,13 @@ def reference_not_found(component: Component, config: Config) -> Iterator[Proble
         Run /kit:start again tomorrow.
     """
     text = component.document.text
-    for reference in references.qualified_references(component):
-        if reference.target or reference.span in (
-            each.span for each in references.field_references(component)
-        ):
+    in_fields: set[Span] | None = None
+    for reference in islice(references.qualified_references(component), _MAX_REFERENCES):
+        if reference.target:
+            continue
+        if in_fields is None:
+            in_fields = {each.span for each in references.field_references(component)}
+        if reference.span in in_fields:
             continue
         before = markdown.line_before(text, reference.span.start)
         around = before[-40:] + text[reference.span.end : reference.span.end + 12]
@@ -194,7 +200,7 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
     """
     files = component.scope.workspace.files
     missing: dict[str, PathReference] = {}
-    for reference in references.path_references(component):
+    for reference in references.path_references(component)[:_MAX_REFERENCES]:
         if (
             reference.target not in missing
             and not files.exists(reference.target)
@@ -244,8 +250,8 @@ def _is_elsewhere(component: Component, reference: PathReference) -> bool:
         has_folder = files.is_folder(resolve(component.folder, reference.written.partition("/")[0]))
         if not has_folder and "clone" in component.document.text:
             return True  # In the repository that it has the user clone.
-        if scope.kind != "loose":
-            roots += [each.folder for each in scope.components if each.kind == "skill"]
+        if scope.kind != "loose" and scope.bundles(reference.written):
+            return True
     return any(files.exists(resolve(root, reference.written)) for root in roots)
 
 

@@ -22,6 +22,7 @@ _AROUND_NAME = (
 _PARTICLES = frozenset(
     {"up", "to", "in", "on", "off", "out", "of", "one", "self", "post", "pre", "end", "cross"}
 )
+_MAX_PROMPT = 100_000  # Characters that are searched for a name.
 
 
 @rule("suite-prompt-names-skill", "warning", on="suite")
@@ -51,7 +52,7 @@ def suite_prompt_names_skill(file: File, config: Config) -> Iterator[Problem]:
     case = suites.case_of(file)
     if not case or not case.prompt or case.prompt.document is not file.document:
         return
-    if mention := next(_mentions(case, case.prompt.data), None):
+    if mention := next(_mentions(case, case.prompt.data[:_MAX_PROMPT]), None):
         yield Problem(
             case.prompt.find(mention),
             f"The prompt names {code(mention)}, so the case does not test whether Claude picks the skill by "
