@@ -1,8 +1,19 @@
-"""What is lost when Claude Code cannot make sense of a file."""
+"""What is lost when Claude Code cannot use a file or a hook, in words for a message."""
 
+from skillhone.claude import settings
 from skillhone.claude.components import Component, File
+from skillhone.claude.handlers import Handler
 from skillhone.claude.scopes import Scope
+from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.wording import count
+
+# What a hook that exits 2 stops.
+BLOCKED = {
+    "PreToolUse": "every matching tool call is blocked",
+    "UserPromptSubmit": "every prompt is blocked",
+    "Stop": "Claude is sent back to work each time that it stops",
+    "SubagentStop": "the subagent is sent back to work each time that it stops",
+}
 
 
 def of_lost_frontmatter(component: Component) -> str:
@@ -25,9 +36,7 @@ def of_rejected_plugin(plugin: Scope) -> str:
 
 def of_unusable(file: File) -> str:
     if file.kind == "settings":
-        from skillhone.claude.settings import skip_consequence
-
-        return skip_consequence(file)
+        return settings.skip_consequence(file)
     if file.kind == "plugin":
         return of_rejected_plugin(file.scope)
     return {
@@ -35,3 +44,36 @@ def of_unusable(file: File) -> str:
         "marketplace": "Nobody can add this marketplace.",
         "unreadable": "Nothing in it loads or is checked.",
     }.get(file.kind, f"Claude Code cannot load this {file.kind} as written.")
+
+
+def guard_loss(file: File) -> str:
+    """What Claude Code gives up, rather than run without a guard that it cannot read."""
+    if file.kind == "settings":
+        return settings.skip_consequence(file)
+    if file.kind == "agent":
+        return "Claude Code does not load this agent."
+    if file.kind in ("skill", "command"):
+        grants = " or its `allowed-tools`" if "allowed-tools" in file.fields else ""
+        return f"The {file.kind} loads without any of its hooks{grants}."
+    skills = len(file.scope.of_kind("skill")) if file.kind != "marketplace" else 0
+    included = f", its {count(skills, 'skill')} included" if skills else ""
+    return f"Claude Code unloads the whole plugin{included}."
+
+
+def failure(handler: Handler, *, exits_2: bool = False) -> str:
+    """What follows when the handler's command cannot start."""
+    blocks = exits_2 or handler.fields.get("onFailure") == "block"
+    if blocks and handler.event in BLOCKED and not handler.fields.get("async"):
+        return f"The hook fails{' with exit 2' * exits_2}, so {BLOCKED[handler.event]}."
+    if handler.event == "PreToolUse":
+        return "The hook fails, and the tool call goes ahead."
+    return "The hook fails."
+
+
+def revives(fix: Fix | None) -> Fix | None:
+    """Someone who applies this fix should know that a hook starts to run."""
+    return fix and fix._replace(title=f"{fix.title}, so that the hook runs")
+
+
+def reviving(problem: Problem) -> Problem:
+    return problem._replace(fix=revives(problem.fix))

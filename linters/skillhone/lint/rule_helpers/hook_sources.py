@@ -1,4 +1,4 @@
-"""The code that a hook runs, inline or in scripts, and how a finding points into it."""
+"""Where hooks stand, the code that they run, inline or in scripts, and how a finding points into it."""
 
 import os
 import re
@@ -12,6 +12,10 @@ from skillhone.claude.hook_commands import SHELLS, Run, is_short_enough, runs, s
 from skillhone.claude.shell import Script, parse
 from skillhone.lint.findings import Fix, Problem, Related, Severity
 from skillhone.lint.wording import code
+
+# The kinds of file that hold hooks, and the top-level keys that they stand under.
+HOLDERS = "settings hooks plugin marketplace skill command agent"
+HOLDER_KEYS = "hooks plugins"
 
 # Larger scripts are bundles, in which nothing can be told from a pattern.
 _MAX_CHARACTERS = 200_000

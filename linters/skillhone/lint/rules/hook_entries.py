@@ -16,7 +16,8 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers import restructure
-from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, guard_loss, reviving
+from skillhone.lint.rule_helpers.consequences import guard_loss, reviving
+from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS
 from skillhone.lint.rule_helpers.mismatch import explain, meant_key
 from skillhone.lint.rule_helpers.permission_faults import rule_fault
 from skillhone.lint.suggest import same_word

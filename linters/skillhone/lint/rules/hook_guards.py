@@ -11,8 +11,8 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers import restructure
-from skillhone.lint.rule_helpers.hook_sources import Source, is_complete, sources
-from skillhone.lint.rule_helpers.hook_wording import BLOCKED, HOLDER_KEYS, HOLDERS
+from skillhone.lint.rule_helpers.consequences import BLOCKED
+from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources
 from skillhone.lint.wording import code
 
 _EXIT = r"(?:\b|System)[eE]xit(?:\(| ++|Code ?= ?)"

@@ -13,7 +13,8 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers import restructure
-from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, guard_loss, revives, reviving
+from skillhone.lint.rule_helpers.consequences import guard_loss, revives, reviving
+from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS
 from skillhone.lint.rule_helpers.mismatch import explain
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, did_you_mean, listed

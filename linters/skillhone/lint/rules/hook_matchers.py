@@ -16,7 +16,8 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers import restructure
-from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, revives
+from skillhone.lint.rule_helpers.consequences import revives
+from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS
 from skillhone.lint.rule_helpers.permission_faults import Fault, rule_fault
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.lint.wording import code, listed

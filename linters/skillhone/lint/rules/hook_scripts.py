@@ -14,8 +14,8 @@ from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rule_helpers.hook_sources import Source, sources
-from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, failure, revives
+from skillhone.lint.rule_helpers.consequences import failure, revives
+from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS, Source, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.lint.wording import code, did_you_mean
 

@@ -13,8 +13,8 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers import restructure
-from skillhone.lint.rule_helpers.hook_sources import sources
-from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, failure, revives
+from skillhone.lint.rule_helpers.consequences import failure, revives
+from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS, sources
 from skillhone.lint.wording import code, listed
 
 # These print their arguments, or read them as patterns or as code.

@@ -13,7 +13,8 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers import restructure
-from skillhone.lint.rule_helpers.hook_wording import HOLDER_KEYS, HOLDERS, revives
+from skillhone.lint.rule_helpers.consequences import revives
+from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS
 from skillhone.lint.wording import code, listed
 
 _VARIABLE = r"\$\{?([A-Z_][A-Z0-9_]*+)\}?"
