@@ -38,6 +38,14 @@ def test_mistakes(arguments, said, skillhone):
     assert said in done.stderr
 
 
+@pytest.mark.parametrize("command", ["check --info", "show", "routing", "suite --dry"])
+def test_a_path_through_a_link_to_the_working_directory(command, project, skillhone, tmp_path):
+    marketplace(project)
+    (tmp_path / "link").symlink_to(project)
+    direct = skillhone(*command.split(), "plugins/a")
+    assert skillhone(*command.split(), tmp_path / "link/plugins/a").stdout == direct.stdout != ""
+
+
 def test_help_is_a_command(skillhone):
     assert skillhone("help", "which").stdout == skillhone("which", "--help").stdout != ""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import relative
+from skillhone.claude.files import absolute, relative
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.suggest import near_miss
 from skillhone.lint.wording import code, did_you_mean
@@ -18,7 +18,7 @@ def named_skill(wanted: str, workspace: Workspace, among: Sequence[Component]) -
     found = found or [each for each in among if name in (each.name, each.alias)]
     if len(found) == 1:
         return found[0]
-    path = os.path.abspath(wanted)
+    path = absolute(wanted)
     if at_path := workspace.component(os.path.join(path, "SKILL.md")) or workspace.component(path):
         return at_path
     if not found:

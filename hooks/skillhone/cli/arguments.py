@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 
 from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import absolute
 
 
 def number(kind: type, least: float, most: float = math.inf) -> Callable[[str], float]:
@@ -38,5 +39,5 @@ def existing(paths: Iterable[str]) -> list[str]:
     for path in paths:
         if not os.path.lexists(path):
             raise SkillhoneError(f"{path}: no such file or folder")
-        found.append(os.path.abspath(path))
+        found.append(absolute(path))
     return found

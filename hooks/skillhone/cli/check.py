@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from skillhone.claude.components import Component, File
 from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import absolute
 from skillhone.claude.workspace import Workspace
 from skillhone.cli.formats import FORMATS, Report
 from skillhone.cli.parallel import check_files
@@ -121,7 +122,7 @@ def _refuse_mistakes(args: argparse.Namespace) -> None:
 
 def _projects(args: argparse.Namespace) -> list[tuple[list[str], Config]]:
     """The paths, grouped by the config that is nearest to them. A commit has that of this folder."""
-    paths = [os.path.abspath(path) for path in args.paths]
+    paths = [absolute(path) for path in args.paths]
     if args.staged or not paths:
         return [(paths, _config(args, os.getcwd()))]
     is_root = cache(is_project_root)

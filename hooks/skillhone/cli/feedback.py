@@ -13,7 +13,7 @@ import os
 import sys
 
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import is_inside, relative, resolve
+from skillhone.claude.files import absolute, is_inside, relative
 
 _MOST_FINDINGS = 20
 
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     cwd = os.getcwd()
     try:
-        path = resolve(cwd, json.loads(sys.stdin.buffer.read())["tool_input"]["file_path"])
+        path = absolute(json.loads(sys.stdin.buffer.read())["tool_input"]["file_path"])
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise SkillhoneError("expected a hook event with `tool_input.file_path` on stdin") from error
     if path.lower().endswith((".md", ".json", ".yaml", ".yml")) and (report := _report(path, cwd)):

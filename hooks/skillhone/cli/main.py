@@ -30,6 +30,9 @@ COMMANDS = {
 
 
 def main() -> int:
+    if not (sys.stdout and sys.stderr):  # The caller closed one.
+        nowhere = io.StringIO()
+        sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Left to itself, Windows would add a CR to each line of a patch.

@@ -6,7 +6,7 @@ import sys
 
 from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import is_inside
+from skillhone.claude.files import absolute, is_inside
 from skillhone.claude.workspace import Workspace
 from skillhone.cli.arguments import existing
 from skillhone.cli.project import shown, warn_of_unreadable
@@ -29,7 +29,7 @@ def open_workspace(
     paths = existing([folder])
     if not os.path.isdir(folder):
         raise SkillhoneError(f"--plugins-dir is not a folder: {folder}")
-    config = load_config(folder, with_baseline=False)
+    config = load_config(paths[0], with_baseline=False)
     workspace = Workspace(os.getcwd(), excluded=config.exclusion)
     files = workspace.collect(paths)
     warn_of_unreadable(files)
@@ -68,7 +68,7 @@ def warn_of_faults(skills: list[Component], *, for_judge: bool = False) -> None:
 
 def _named_skill(workspace: Workspace, path: str) -> Component:
     file = path if os.path.basename(path) == "SKILL.md" else os.path.join(path, "SKILL.md")
-    skill = workspace.component(os.path.abspath(file))
+    skill = workspace.component(absolute(file))
     if skill is None:
         raise SkillhoneError(f"--new-skill needs a folder that holds a SKILL.md: {path}")
     if (fault := skill.document.fault) and fault.cause == "unreadable":

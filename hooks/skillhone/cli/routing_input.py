@@ -5,7 +5,7 @@ import os
 
 from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import is_inside
+from skillhone.claude.files import absolute, is_inside
 from skillhone.claude.workspace import Workspace
 from skillhone.cli.arguments import existing
 from skillhone.cli.project import open_project, warn_of_unreadable
@@ -25,7 +25,7 @@ def open_workspace(args: argparse.Namespace) -> tuple[Workspace, Config]:
 
 
 def skills_in(workspace: Workspace, paths: list[str]) -> list[Component]:
-    found = [skill for path in paths for skill in cases.skills_at(workspace, os.path.abspath(path))]
+    found = [skill for path in paths for skill in cases.skills_at(workspace, absolute(path))]
     if not found:
         raise SkillhoneError(f"found no skills in {', '.join(paths)}")
     return list(dict.fromkeys(found))

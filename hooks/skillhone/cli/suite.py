@@ -17,10 +17,12 @@ Examples:
 
 import argparse
 import gc
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillhone.claude.errors import SkillhoneError
+from skillhone.claude.files import absolute
 from skillhone.cli.project import open_project, shown
 from skillhone.lint.escape import for_terminal
 
@@ -67,6 +69,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.init is not None:
         return _init(args)
+    args.plugins = [absolute(each) if os.path.isabs(each) else each for each in args.plugins]
     if args.report:
         _show(_saved_reports(args), args.format)
         return 0

@@ -178,6 +178,15 @@ def resolve(folder: str, relative: str) -> str:
     return os.path.normpath(os.path.join(folder, relative))
 
 
+def absolute(typed: str) -> str:
+    """Spelled as the working directory is. `$PWD` may lead there through a link, as /tmp does on macOS."""
+    path, here = os.path.abspath(typed), os.getcwd()
+    for folder in () if is_inside(path, here) else ancestors(path):
+        if is_inside(here, real := os.path.realpath(folder)):
+            return resolve(real, os.path.relpath(path, folder))
+    return path
+
+
 def relative(path: str, folder: str) -> str:
     """The path from the folder, with `/`. Absolute where there is none, as between Windows drives."""
     if path.startswith(folder + os.sep):
