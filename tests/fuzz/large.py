@@ -65,7 +65,9 @@ def case(prompt="Do it.", grader="Is it good?", fields="type: llm"):
 
 
 def script(text):
-    return hooks(hook(command='"$CLAUDE_PROJECT_DIR"/h.sh')) | {"h.sh": "#!/bin/sh\n" + text[:199_000]}
+    return hooks(*[hook(command='"$CLAUDE_PROJECT_DIR"/h.sh')] * 10) | {
+        "h.sh": "#!/bin/sh\n" + text[:199_000]
+    }
 
 
 def session(command="true", text="Do it."):
@@ -107,9 +109,12 @@ TEXTS = {
     ),
     "preload": (lambda text: {AGENT: agent("a", f"skills: {text}")}, ["s№, ", "p:s№, "]),
     "json": (lambda text: {SETTINGS: text * 5}, [*RUNS, "/*", "//\n", ",]", "[],"]),
-    "rule": (lambda text: rules(allow=[f"{tool}({text})" for tool in ("Bash", "Read")]), RUNS),
-    "matcher": (lambda text: hooks(hook(text)), RUNS),
-    "command": (lambda text: hooks(hook(command=text)), [*RUNS, "exit 1;", "$CLAUDE_FILE_PATH "]),
+    "rule": (lambda text: rules(allow=[text, f"Bash({text[:9_900]})", f"Read({text[:9_900]})"]), RUNS),
+    "matcher": (lambda text: hooks(hook(text), hook(text[:2_000])), RUNS),
+    "command": (
+        lambda text: hooks(*(hook(command=f"{n}{text[:19_000]}") for n in range(10))),
+        [*RUNS, "exit 1;", "$CLAUDE_FILE_PATH "],
+    ),
     "script": (script, [*RUNS, "exit 1 ", "a=$A№;", "cat <<a ", "tool_input", "decision "]),
     "prompt": (lambda text: case(prompt=text), [*RUNS, "s ", "№.md "]),
     "grader": (lambda text: case(grader=text), RUNS),

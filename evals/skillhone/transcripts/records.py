@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Annotated, Any
 
 import msgspec
@@ -108,19 +109,27 @@ class _Spawned(Struct, rename="camel"):
 UNREADABLE = Record(type="unreadable")
 _decode = msgspec.json.Decoder(Record).decode
 _DAMAGE = (msgspec.DecodeError, ValueError, RecursionError)
+# So many unreadable lines in a row are no damage: the file is something else.
+_MAX_UNREADABLE = 10_000
 
 
 def read_records(path: str) -> Iterator[Record]:
     # Bytes, because U+2028 and U+0085 are written raw and do not end a line.
     with open(path, "rb", buffering=1 << 18) as file:
+        unreadable = 0
         for line in file:
             if _is_noise(line) and line.endswith(b"}\n"):
                 continue
             try:
                 yield _decode(line)
+                unreadable = 0
             except _DAMAGE:
+                record = _salvage(line)
                 if line.strip():
-                    yield _salvage(line)
+                    yield record
+                unreadable = unreadable + 1 if record is UNREADABLE else 0
+                if unreadable == _MAX_UNREADABLE:
+                    return
 
 
 def _salvage(line: bytes) -> Record:
@@ -139,7 +148,7 @@ def _salvage(line: bytes) -> Record:
 def read_header(path: str) -> Header:
     """Where and in which session the file was begun."""
     with open(path, "rb") as file:
-        for line in file:
+        for line in islice(file, _MAX_UNREADABLE):
             try:
                 header = msgspec.json.decode(line, type=Header)
             except _DAMAGE:

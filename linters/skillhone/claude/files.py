@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import stat
+from collections import Counter
 from collections.abc import Iterator, KeysView, Mapping
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from skillhone.claude.yaml_text import parse_yaml
 # Claude Code skips larger Markdown files. The limit on other files is ours.
 MAX_MARKDOWN_BYTES = 1_000_000
 MAX_BYTES = 5_000_000
+_MAX_FOLDER_DEPTH = 200  # Discovery recurses once for each level.
+_MAX_VISITS = 8  # Of one folder, through links. Pairs of links in a chain would double them at each step.
 
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -85,19 +88,9 @@ class Files:
             self._folders[path] = self._list(path)
         return self._folders[path]
 
-    def below(self, path: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
+    def below(self, path: str) -> Iterator[str]:
         """Every file under a folder, following links but not loops."""
-        folder = self.folder(path)
-        for name in folder.files:
-            yield path + os.sep + name
-        for name in folder.folders:
-            child = path + os.sep + name
-            if name not in folder.links:
-                yield from self.below(child, seen)
-            elif (real := os.path.realpath(child)) not in seen and not is_inside(
-                os.path.realpath(path), real
-            ):
-                yield from self.below(child, seen | {real})
+        return self._below(path, frozenset(), Counter())
 
     def is_file(self, path: str) -> bool:
         return self.overlay[path] is not None if path in self.overlay else os.path.isfile(path)
@@ -126,12 +119,29 @@ class Files:
     def forget_folders(self) -> None:
         self._folders.clear()
 
+    def _below(self, path: str, seen: frozenset[str], visits: Counter[str]) -> Iterator[str]:
+        folder = self.folder(path)
+        for name in folder.files:
+            yield path + os.sep + name
+        for name in folder.folders:
+            child = path + os.sep + name
+            if name not in folder.links:
+                yield from self._below(child, seen, visits)
+                continue
+            real = os.path.realpath(child)
+            visits[real] += 1
+            loops = real in seen or is_inside(os.path.realpath(path), real)
+            if not loops and visits[real] <= _MAX_VISITS:
+                yield from self._below(child, seen | {real}, visits)
+
     def _list(self, path: str) -> Folder:
         files: list[str] = []
         folders: list[str] = []
         links, failure = set(), None
         try:
             with os.scandir(path) as entries:
+                if path.count(os.sep) > _MAX_FOLDER_DEPTH:
+                    raise OSError(errno.ENAMETOOLONG, f"It is nested over {_MAX_FOLDER_DEPTH} folders deep")
                 for entry in entries:
                     if entry.is_symlink():
                         links.add(entry.name)

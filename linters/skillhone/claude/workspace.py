@@ -197,12 +197,12 @@ class Workspace:
         for scope in owners:
             if path in scope.files:
                 return scope.files[path]
+        if kind := self._supporting_kind(path, folder, name, owners):
+            return File(path, kind, owners[0] if owners else self._loose_scope(folder))
         if name in listed.links and not os.path.exists(path) and name != "SKILL.md":
             fault = self.files.document(path).fault
             near = os.path.basename(folder) in ("skills", "agents", "commands", ".claude", ".claude-plugin")
             return self._unreadable(path, owners, fault.message) if near and fault else None
-        if kind := self._supporting_kind(path, folder, name, owners):
-            return File(path, kind, owners[0] if owners else self._loose_scope(folder))
         return (find_misplaced(owners[0], path) if owners else None) or self._loose_file(path, folder, name)
 
     def _supporting_kind(self, path: str, folder: str, name: str, owners: list[Scope]) -> str | None:

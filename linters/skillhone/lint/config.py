@@ -114,7 +114,7 @@ def is_project_root(folder: str) -> bool:
 
 
 def _config_file(folder: str) -> str | None:
-    if os.path.isfile(own := os.path.join(folder, "skillhone.toml")):
+    if os.path.lexists(own := os.path.join(folder, "skillhone.toml")):
         return own
     if os.path.isfile(shared := os.path.join(folder, "pyproject.toml")) and os.access(shared, os.R_OK):
         with open(shared, "rb") as file:

@@ -54,16 +54,21 @@ SETTINGS = Shape(
         "baseline": _TEXT,
     },
 )
+_MAX_BYTES = 1_000_000
 
 
 def read_config(path: str, defaults: Config) -> Config:
     name = relative(path, os.getcwd())
+    if not os.path.isfile(path) or os.path.getsize(path) > _MAX_BYTES:
+        raise SkillhoneError(f"{name}: it must be a regular file of at most {_MAX_BYTES:,} bytes.")
     try:
         with open(path, encoding="utf-8-sig") as file:
             table = tomllib.loads(file.read())
     except UnicodeError as error:
         raise SkillhoneError(f"{name}: it is not UTF-8. Save it as UTF-8.") from error
-    except (OSError, ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise SkillhoneError(f"{name}: it is nested too deeply.") from error
+    except (OSError, ValueError) as error:
         raise SkillhoneError(f"{name}: {error}") from error
     # The longer form is accepted in skillhone.toml too, so that it can be pasted from pyproject.toml.
     if isinstance(tool := table.get("tool"), dict) and (len(table) == 1 or path.endswith("pyproject.toml")):
