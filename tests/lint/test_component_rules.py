@@ -18,6 +18,7 @@ BESIDE = ".claude/skills/triage/"
 RUNS = "allowed-tools: Bash"
 
 BROKEN = [
+    ("unknown-key", {COMMAND: skill("globs: src/**")}),
     ("file-misplaced", {".claude/commands/git/SKILL.md": skill(), ".claude/commands/git/tag.md": skill()}),
     ("argument-clash", {COMMAND: "Book $ARGUMENTS. It is $2 on weekdays.\n"}),
     ("argument-clash", {COMMAND: "For $ARGUMENTS, run `awk '{print $2, $NF}'`.\n"}),

@@ -30,6 +30,7 @@ _IN_PLUGINS = {
     "mcpServers": "Move them to the plugin's .mcp.json.",
     "permissionMode": "The agent runs in the session's mode; limit it with `tools`.",
 }
+_NO_PATHS = "`paths` works only in a project's or a user's skills. This one is always listed."
 _AGENTS_ONLY = ("permissionMode", "maxTurns", "mcpServers", "isolation")
 _SKILLS_ONLY = ("disable-model-invocation", "paths", "when_to_use")
 _WHEN_NESTED = ("disable-model-invocation", "user-invocable", "allowed-tools", "when_to_use", "argument-hint")
@@ -60,6 +61,8 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
             lost = f", so {_LOST[meant]}" if meant in _LOST else ""
             message = f"Claude Code ignores {code(key)}{lost}. The key is {code(meant)}."
             fix = edits.rename_key(document, (key,), meant, safe=same_word(key, meant))
+            if meant == "paths" and not _heeds_paths(component):
+                message, fix = f"Claude Code ignores {code(key)}. {_NO_PATHS}", None
             yield Problem(document.key_span((key,)), message, None if meant in taken else fix)
             taken.add(meant)
 
@@ -90,6 +93,10 @@ def key_without_effect(component: Component, config: Config) -> Iterator[Problem
         yield Problem(component.document.key_span((key,)), message, severity=severity)
 
 
+def _heeds_paths(skill: Component) -> bool:
+    return skill.kind == "skill" and not skill.in_plugin
+
+
 def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
     fields = skill.fields
     for key in filter(fields.get, _AGENTS_ONLY):
@@ -98,12 +105,8 @@ def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
             f"Only agents have `{key}`; here it is ignored. Fork to an `agent` that sets it.",
             "warning",
         )
-    if fields.get("paths") and (skill.in_plugin or skill.kind == "command"):
-        yield (
-            "paths",
-            "`paths` works only in a project's or a user's skills. This one is always listed.",
-            "error",
-        )
+    if fields.get("paths") and not _heeds_paths(skill):
+        yield "paths", _NO_PATHS, "error"
     if "context" in fields:
         return
     for key in ("fork", "background"):
