@@ -11,9 +11,11 @@ import pytest
 
 from skillhone.cli import main
 from skillhone.lint import atomic
+from skillhone.suites import saved
 from support import overlap, sandbox
-from support.routing import claude_processes, evals, marketplace, obey
+from support.routing import claude_processes, evals, marketplace, obey, skill
 from support.standin import say
+from support.suites import RESULTS
 from support.transcripts import Thread, save_session
 
 NOT_UTF8 = os.fsdecode(b"caf\xe9")
@@ -44,6 +46,34 @@ def test_a_path_through_a_link_to_the_working_directory(command, project, skillh
     (tmp_path / "link").symlink_to(project)
     direct = skillhone(*command.split(), "plugins/a")
     assert skillhone(*command.split(), tmp_path / "link/plugins/a").stdout == direct.stdout != ""
+
+
+@pytest.mark.parametrize("folder", ["plugins", "ours"])
+def test_plugins_without_manifests_are_plugins(folder, project, skillhone, standin):
+    for plugin in ("git-a", "git-b", "chat"):
+        sandbox.write(project, {f"{folder}/{plugin}/skills/send/SKILL.md": skill(f"Sends with {plugin}")})
+    sandbox.write(project, {f"{folder}/git-a/skills/send/evals/evals.json": evals(["Q use git-a:send"])})
+    standin.respond = obey
+    done = skillhone("routing", "--plugins-dir", folder, "--plugin=git-a", "--format=json", standin=standin)
+    assert [(c["skill"], c["outcome"]) for c in json.loads(done.stdout)["cases"]] == [("git-a:send", "pass")]
+    assert "- chat:send: Sends with chat" in standin.requests[-1].text
+    plan = json.loads(skillhone("overlap", "--plugins-dir", folder, "--plugin=git-*", "--dry-run").stdout)
+    assert plan["pairs"] == [[f"{folder}/git-a/skills/send", f"{folder}/git-b/skills/send"]]
+
+
+@pytest.mark.parametrize("glob", ["a", "renamed"])
+def test_a_plugin_is_chosen_by_its_name_or_its_folder(glob, project, skillhone):
+    marketplace(project)
+    (project / "plugins/a").rename(project / "plugins/renamed")
+    [result] = json.loads(skillhone("which", "deploy", "--plugin", glob, "--format=json").stdout)["results"]
+    assert [each["name"] for each in result["skills"]] == ["a:deploy"]
+
+
+def test_the_report_after_a_run_of_some_cases(project, skillhone):
+    saved.save(project / saved.FOLDER, "notes", (RESULTS / "auth-failed.json").read_bytes())
+    done = skillhone("suite", "--report")
+    assert done.returncode == 0
+    assert "the whole suite has not run; this is `--case stays-quiet`" in done.stdout
 
 
 def test_help_is_a_command(skillhone):

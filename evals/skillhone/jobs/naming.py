@@ -1,14 +1,28 @@
-"""Finds the one skill that a user names."""
+"""Finds the skills and plugins that a user names."""
 
 import os
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.files import absolute, relative
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.suggest import near_miss
-from skillhone.lint.wording import code, did_you_mean
+from skillhone.lint.wording import code, did_you_mean, listed
+
+
+def of_plugins(skills: list[Component], globs: Sequence[str]) -> list[Component]:
+    """Those whose plugin matches a glob, by its name or its folder's. With no glob, all."""
+    if not globs:
+        return skills
+    plugins = {skill.scope for skill in skills if skill.in_plugin}
+    names = {plugin: (plugin.name, os.path.basename(plugin.root)) for plugin in plugins}
+    chosen = {each for each in plugins if any(fnmatchcase(n, glob) for n in names[each] for glob in globs)}
+    if not chosen:
+        known = listed(sorted({plugin.name for plugin in plugins})) or "no plugin here"
+        raise SkillhoneError(f"no plugin with skills matches {listed(globs, 'or')}. There is {known}.")
+    return [skill for skill in skills if skill.scope in chosen]
 
 
 def named_skill(wanted: str, workspace: Workspace, among: Sequence[Component]) -> Component:

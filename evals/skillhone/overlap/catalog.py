@@ -1,18 +1,16 @@
 """The skills that a run compares."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
 from skillhone.claude.components import Component, File
 from skillhone.claude.document import as_text
-from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.files import relative
 from skillhone.claude.tool_lists import tool_entries
 from skillhone.lint.config import Config
-from skillhone.lint.wording import code
 
 _BODY_LENGTH = 2000
 
@@ -90,15 +88,8 @@ def load_catalog(
     return Catalog([*skills.values()], [*dict.fromkeys(to_check)], config)
 
 
-def skills_among(files: Iterable[File], plugins: Sequence[str] = ()) -> list[Component]:
-    """With `plugins`, only those whose plugin matches one of the patterns."""
-    found = [file for file in files if isinstance(file, Component) and file.kind == "skill"]
-    if not plugins:
-        return found
-    found = [it for it in found if it.in_plugin and any(fnmatchcase(it.scope.name, each) for each in plugins)]
-    if not found:
-        raise SkillhoneError(f"no plugin with skills matches {' or '.join(map(code, plugins))}")
-    return found
+def skills_among(files: Iterable[File]) -> list[Component]:
+    return [file for file in files if isinstance(file, Component) and file.kind == "skill"]
 
 
 def _pattern(written: str) -> str:

@@ -14,6 +14,7 @@ from skillhone.claude.document import Document, KeyPath, Span
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.scopes import Scope
 from skillhone.claude.workspace import Workspace
+from skillhone.jobs.naming import of_plugins
 from skillhone.lint import eval_queries
 from skillhone.lint.eval_queries import Coverage, Query
 from skillhone.lint.positions import locate
@@ -61,16 +62,12 @@ def skills_at(workspace: Workspace, path: str) -> list[Component]:
 def narrow(skills: list[Component], plugins: Sequence[str], names: Sequence[str]) -> list[Component]:
     """The skills that match one of the plugin globs, if there are any, and one of the name globs."""
 
-    def matches(globs: Sequence[str], *texts: str) -> bool:
-        return not globs or any(fnmatchcase(text, glob) for glob in globs for text in texts)
+    def matches(skill: Component) -> bool:
+        spellings = (skill.qualified_name, skill.name, skill.alias or "")
+        return not names or any(fnmatchcase(text, glob) for glob in names for text in spellings)
 
-    in_plugins = [skill for skill in skills if matches(plugins, skill.scope.name)]
-    if plugins and not in_plugins:
-        known = sorted({skill.scope.name for skill in skills})
-        raise SkillhoneError(
-            f"no plugin with skills matches {listed(plugins, 'or')}. There is {listed(known)}."
-        )
-    named = [each for each in in_plugins if matches(names, each.qualified_name, each.name, each.alias or "")]
+    in_plugins = of_plugins(skills, plugins)
+    named = list(filter(matches, in_plugins))
     if names and not named:
         known = [skill.qualified_name for skill in in_plugins]
         raise SkillhoneError(f"no skill matches {listed(names, 'or')}. There is {listed(known)}.")

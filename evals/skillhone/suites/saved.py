@@ -21,11 +21,17 @@ FOLDER = "evals-results"
 
 def plugins(folder: Path) -> list[str]:
     """The plugins that have results."""
-    return sorted(path.stem for path in folder.glob("[!.]*.json"))  # macOS leaves `._` files.
+    whole = {path.stem for path in folder.glob("[!.]*.json")}  # macOS leaves `._` files.
+    return sorted(whole | {path.parent.name for path in folder.glob("selected/*/[!.]*.json")})
 
 
 def last_report(folder: Path, plugin: str) -> Report:
+    """Of the whole suite or, if that has never run, of the cases that ran last."""
     path = folder / f"{plugin}.json"
+    if not path.exists() and (runs := history(folder, plugin)):
+        some = report.build(plugin, runs[0])
+        some.remarks.append(f"the whole suite has not run; this is `--case {runs[0].suite.case_filter}`")
+        return some
     last = report.build(plugin, parse(path.read_bytes(), path), _read(folder / "previous" / path.name))
     if (folder / "incomplete" / path.name).exists():
         last.remarks.append(f"a later run was incomplete; it is in {folder.name}/incomplete/{path.name}")

@@ -10,6 +10,7 @@ from skillhone.claude.files import absolute, is_inside
 from skillhone.claude.workspace import Workspace
 from skillhone.cli.arguments import existing
 from skillhone.cli.project import shown, warn_of_unreadable
+from skillhone.jobs.naming import of_plugins
 from skillhone.lint.config import Config, load_config
 from skillhone.lint.escape import for_terminal
 from skillhone.overlap.catalog import skills_among
@@ -31,9 +32,10 @@ def open_workspace(
         raise SkillhoneError(f"--plugins-dir is not a folder: {folder}")
     config = load_config(paths[0], with_baseline=False)
     workspace = Workspace(os.getcwd(), excluded=config.exclusion)
+    workspace.plugins_dir = paths[0] if folder != "." else None
     files = workspace.collect(paths)
     warn_of_unreadable(files)
-    skills = skills_among(files, plugins)
+    skills = of_plugins(skills_among(files), plugins)
     if not skills and not may_be_empty:
         raise SkillhoneError(f"found no skills in {paths[0]}. Say where with --plugins-dir.")
     return workspace, config, skills

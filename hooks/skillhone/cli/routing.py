@@ -24,7 +24,7 @@ from skillhone.claude.workspace import Workspace
 from skillhone.cli import routing_formats, routing_input, routing_output
 from skillhone.cli.arguments import number, output_file
 from skillhone.cli.progress import progress_bar
-from skillhone.jobs.naming import named_skill
+from skillhone.jobs.naming import named_skill, of_plugins
 from skillhone.lint import eval_queries
 from skillhone.lint.atomic import write_atomically
 from skillhone.lint.config import Config
@@ -182,7 +182,7 @@ def _suggest(workspace: Workspace, config: Config, args: argparse.Namespace) -> 
     from skillhone.routing.suggest import draft
 
     skills = routing_input.skills_in(workspace, args.paths or [workspace.root])
-    skill = named_skill(args.suggest, workspace, cases.narrow(skills, args.plugin, []))
+    skill = named_skill(args.suggest, workspace, of_plugins(skills, args.plugin))
     if skill.kind != "skill":
         raise SkillhoneError(f"{args.suggest} is not a skill, and only skills have routing evals")
     eval_queries.add_queries(skill, [])  # Refuses a faulty file before any money is spent.

@@ -20,6 +20,7 @@ def open_workspace(args: argparse.Namespace) -> tuple[Workspace, Config]:
     if not args.plugins_dir and not all(is_inside(folder, root) for folder in folders):
         root = os.path.commonpath(folders)
     workspace, config = open_project(root)
+    workspace.plugins_dir = root if args.plugins_dir else None
     warn_of_unreadable(workspace.all_files)
     return workspace, config
 

@@ -29,6 +29,7 @@ class Workspace:
         self.root = os.path.abspath(root)
         self.files = Files(overlay)
         self.excluded = excluded
+        self.plugins_dir: str | None = None  # A folder of plugins that is not called `plugins`.
         self.skipped: Counter[str] = Counter()
         self._personal = personal_folder()
         self._classified: dict[str, File | None] = {}
@@ -172,7 +173,19 @@ class Workspace:
                 return [Plugin(self, folder, marketplace, entry) for entry in entries]
         if "plugin.json" in self._manifests(folder) or self._has_bare_manifest(folder):
             return [Plugin(self, folder, next(iter(marketplaces), None), {})]
-        return []
+        return (
+            [Plugin(self, folder, None, {})]
+            if not marketplaces and self._is_laid_out_as_plugin(folder)
+            else []
+        )
+
+    def _is_laid_out_as_plugin(self, folder: str) -> bool:
+        """`plugins/<name>/skills` needs no manifest to load with `claude --plugin-dir`."""
+        parent = parent_of(folder)
+        among_plugins = parent.endswith(os.sep + "plugins") or parent == self.plugins_dir
+        if not among_plugins or self._is_top(folder) or "skills" not in self.files.folder(folder).folders:
+            return False
+        return not self.owners(parent)
 
     def _has_bare_manifest(self, folder: str) -> bool:
         """A plugin.json beside components. Other tools' manifests name their schema."""

@@ -58,5 +58,5 @@ def judge_each(runs: list[Run], who: str, status: Status, fault: Callable[[Run],
     if not runs:
         return skip(f"no agent {who}")
     offences = [Offence(detail, run) for run in runs if (detail := fault(run))]
-    detail = f"{len(offences):,} of {count(len(runs), 'agent')} checked"
+    detail = f"{count(len(runs), 'agent')} checked, {len(offences):,} flagged"
     return Outcome(status if offences else "PASS", len(offences), detail, offences)
