@@ -20,10 +20,13 @@ from lsprotocol.converters import get_converter
 
 from benchmarks.common import generate_marketplace, print_table, time_once, verdict
 from skillhone.claude.workspace import Workspace
-from support.sandbox import SKILLHONE
+from support.editor_jobs import never_answers
+from support.sandbox import SKILLHONE, clean_env
+from support.standin import StandIn
 
 # Without the interpreter's teardown, which is slow and would flatter the server.
 IMPORT_PYGLS = "import os, pygls.lsp.server; os._exit(0)"
+DESCRIPTION = "Sorts the mail. Use when asked."
 PUBLISH = "textDocument/publishDiagnostics"
 CAPABILITIES = get_converter().unstructure(pytest_lsp.client_capabilities("visual-studio-code"))
 
@@ -31,11 +34,13 @@ CAPABILITIES = get_converter().unstructure(pytest_lsp.client_capabilities("visua
 class Client:
     """Starts a server on a folder and opens one file, as an editor does."""
 
-    def __init__(self, root, path, text):
+    def __init__(self, root, path, text, env=None):
         self.uri, self.text, self.version = Path(path).as_uri(), text, 0
         self.inbox = queue.SimpleQueue()
         start = time.perf_counter()
-        self.process = subprocess.Popen([SKILLHONE, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(
+            [SKILLHONE, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env
+        )
         threading.Thread(target=self._read, daemon=True).start()
         self.request("initialize", {"rootUri": root.as_uri(), "capabilities": CAPABILITIES})
         self.send("initialized", {})
@@ -52,7 +57,10 @@ class Client:
         self.process.wait()
 
     def send(self, method, params, **more):
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        self._write({"method": method, "params": params, **more})
+
+    def _write(self, message):
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.process.stdin.flush()
 
@@ -74,6 +82,44 @@ class Client:
         self.send("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
         self._await_diagnostics()
 
+    def hint(self, description):
+        """Types a description, and waits for the hint that it is another skill's. Then takes it back."""
+
+        def has_hint(message):
+            return any(each.get("code") == "similar-skill" for each in message["params"]["diagnostics"])
+
+        for text, wanted in (
+            (self.text.replace(DESCRIPTION, json.dumps(description)), True),
+            (self.text, False),
+        ):
+            self.version += 1
+            document = {"uri": self.uri, "version": self.version}
+            start = time.perf_counter()
+            self.send(
+                "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
+            )
+            self._await(
+                lambda it, wanted=wanted: (
+                    it.get("method") == PUBLISH and it["params"]["uri"] == self.uri and has_hint(it) == wanted
+                )
+            )
+            yield time.perf_counter() - start
+
+    def start_job(self, command, **argument):
+        """Agrees to it, and returns once it shows progress."""
+        params = {"command": command, "arguments": [{"uri": self.uri, **argument}]}
+        self.send("workspace/executeCommand", params, id="job")
+        for method, result in (("showMessageRequest", {"title": "Run"}), ("workDoneProgress/create", None)):
+            asked = self._await(lambda message, method=method: message.get("method") == f"window/{method}")
+            self._write({"id": asked["id"], "result": result})
+
+    def cancel_job(self):
+        """Returns the seconds until its worker has ended, which it does after its own children."""
+        start = time.perf_counter()
+        self.send("$/cancelRequest", {"id": "job"})
+        self._await(lambda it: it.get("method") == "$/progress" and it["params"]["value"]["kind"] == "end")
+        return time.perf_counter() - start
+
     def settle(self):
         """Waits until the closed files have been checked."""
         while True:
@@ -85,10 +131,14 @@ class Client:
                 self.inbox.get()
 
     def megabytes(self):
-        return int(self._usage("rss")) / 1000
+        return sum(map(int, self._usage("rss"))) / 1000
 
     def _usage(self, column):
-        return subprocess.check_output(["ps", "-o", f"{column}=", "-p", str(self.process.pid)])
+        """Of the server, and of its child that reads the saved results."""
+        rows = subprocess.check_output(
+            ["ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", f"{column}="], text=True
+        )
+        return [value for *ids, value in map(str.split, rows.splitlines()) if str(self.process.pid) in ids]
 
     def _await_diagnostics(self):
         wanted = {"uri": self.uri, "version": self.version}.items()
@@ -121,13 +171,36 @@ def subject(root):
     skills = Workspace(root).skills
     path = max(skills, key=lambda skill: len(skill.scope.components)).path
     body = [line for skill in skills[:50] for line in skill.body.splitlines()][:293]
-    head = ["---", f"name: {Path(path).parent.name}", "description: Sorts the mail. Use when asked."]
+    head = ["---", f"name: {Path(path).parent.name}", f"description: {DESCRIPTION}"]
     return len(skills), path, "\n".join([*head, "allowed-tools: Read", "---", "", "Begin here", *body])
 
 
 def edits(client):
     """In the description, which the rules across files depend on, and in the body."""
     return max(p95_ms(lambda word=word: client.edit(word)) for word in ("Sorts the mail", "Begin here"))
+
+
+def hint_ms(client, root, path):
+    """With the longest description in another plugin. Each hint comes and goes 150 times."""
+    workspace = Workspace(root)
+    others = [skill for skill in workspace.skills if skill.scope is not workspace.file(path).scope]
+    description = max((skill.description for skill in others), key=len)
+    return (
+        1000 * statistics.quantiles([each for _ in range(150) for each in client.hint(description)], n=20)[-1]
+    )
+
+
+def during_a_job(root, path, text, home):
+    """Edits while a routing query waits on a model that never answers, and the time to cancel it."""
+    with StandIn(never_answers) as model, Client(root, path, text, clean_env(home, model)) as client:
+        client.settle()
+        client.start_job("skillhone.runRouting", query="Sort my mail")
+        edit = edits(client)
+        deadline = time.monotonic() + 60
+        while not model.requests:
+            assert time.monotonic() < deadline, "the job sent no request"
+            time.sleep(0.05)
+        return edit, client.cancel_job()
 
 
 def measure(root, scratch):
@@ -144,9 +217,13 @@ def measure(root, scratch):
         edit = edits(client)
         completion = max(p95_ms(lambda at=at: client.ask("completion", 3, at)) for at in (0, 15))
         hover = p95_ms(lambda: client.ask("hover", 2, 15))
+        hint = hint_ms(client, root, path)
+        client.settle()
         before = client.megabytes()
         p95_ms(lambda: client.edit("Sorts the mail"), 10_000)
         after = client.megabytes()
+
+    busy, cancel = during_a_job(root, path, text, scratch.with_name("home"))
 
     for copy in range(10):
         shutil.copytree(root, scratch / f"copy-{copy}", symlinks=True, ignore=shutil.ignore_patterns(".git"))
@@ -161,7 +238,10 @@ def measure(root, scratch):
         ("Edit to diagnostics, p95", f"{edit:.1f} ms", "5 ms", edit < 5),
         ("Completion, p95", f"{completion:.1f} ms", "10 ms", completion < 10),
         ("Hover, p95", f"{hover:.1f} ms", "10 ms", hover < 10),
-        ("Memory", f"{after:.0f} MB", "200 MB", after < 200),
+        ("Edit to overlap hint, p95", f"{hint:.1f} ms", "10 ms", hint < 10),
+        ("Edit during a job, p95", f"{busy:.1f} ms", "5 ms", busy < 5),
+        ("Cancelling a job", f"{cancel:.2f} s", "2 s", cancel < 2),
+        ("Memory, with the reader", f"{after:.0f} MB", "200 MB", after < 200),
         ("Growth over 10,000 edits", f"{after - before:+.1f} MB", "under 1 MB", after - before < 1),
         ("Edit in ten copies, p95", f"{large:.1f} ms, {large / edit:.2f}x", "2x", large <= 2 * edit),
     ]

@@ -27,6 +27,7 @@ def test_routing_overlap_and_a_transcript(code, project, home, standin):
     code.agree("Run 3 queries")
     expect(code.lens("routing 2/3")).to_be_visible()
     code.open(QUERIES)
+    expect(code.lens("Run · failed")).to_be_visible()
     expect(code.squiggles("warning")).to_have_count(1)
     expect(code.hover(7, 20)).to_contain_text("ship:submit won this query")
 
@@ -50,7 +51,7 @@ def test_routing_overlap_and_a_transcript(code, project, home, standin):
     code.command("skillhone: Report on a Session")
     code.choose(".quick-input-widget", "Build the exporter")
     expect(code.page.locator(".editor-group-container").nth(1)).to_contain_text("session-5e551011.md")
-    code.command("View: Focus First Editor Group")
+    expect(code.preview).to_contain_text("builder")
     expect(code.hover(2, 9)).to_contain_text("in session 5e551011")
 
 
@@ -62,9 +63,8 @@ def test_the_testing_view_runs_and_cancels(code, home, standin):
     code.agree("notes: 1 case, 2 runs")
     expect(code.lens("0.00 with the plugin")).to_be_visible()
     expect(code.squiggles("warning")).to_have_count(1)
-    code.command("Testing: Focus on Test Explorer View")
+    failed = code.show_tests().filter(has_text=LOST)
     expect(code.page.locator(".test-explorer .result-summary")).to_contain_text("2/4")
-    failed = code.page.locator(".test-explorer .monaco-list-row", has_text=LOST)
     expect(failed).to_have_attribute("aria-label", re.compile("Failed"))
 
     standin.respond, sent = jobs.never_answers, len(standin.requests)

@@ -56,5 +56,5 @@ async def test_no_file_is_made_executable_unless_a_finding_asks(editor, files):
 
 async def test_a_plain_client_gets_plain_edits(files, home):
     async with lsp.start(files, home, client=None) as editor:
-        [fix, _] = await actions(editor, editor.type(REVIEWER, agent("reviewer", "tools: Read, G‸erp\n")))
+        fix, *_ = await actions(editor, editor.type(REVIEWER, agent("reviewer", "tools: Read, G‸erp\n")))
         assert [each.new_text for each in fix.edit.changes[editor.uri(REVIEWER)]] == ["Grep"]

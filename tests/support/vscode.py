@@ -111,6 +111,7 @@ class VSCode:
         self.editor = page.locator(".editor-group-container.active .editor-instance")
         self.status = page.locator('.statusbar-item[id="skillhone.skillhone.skillhone"]')
         self.dialog = page.locator(".monaco-dialog-box")
+        self.preview = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
         self.notifications = page.locator(".notifications-toasts")
 
     def open_folder(self, folder):
@@ -151,6 +152,16 @@ class VSCode:
 
     def lens(self, text):
         return self.editor.locator(".codelens-decoration a", has_text=text)
+
+    def show_tests(self):
+        """Opens the Testing view with every branch unfolded, and returns its rows."""
+        self.command("Testing: Focus on Test Explorer View")
+        rows = self.page.locator(".test-explorer .monaco-list-row")
+        expect(rows.first).to_be_visible()
+        while (folded := rows.locator(".monaco-tl-twistie.collapsible.collapsed")).count():
+            folded.first.click()
+            self.page.wait_for_timeout(300)
+        return rows
 
     def squiggles(self, severity="error"):
         return self.editor.locator(f".squiggly-{severity}")

@@ -1,3 +1,4 @@
+local jobs = require("skillhone.jobs")
 local project = require("skillhone.project")
 
 ---@type vim.lsp.Config
@@ -10,8 +11,14 @@ return {
       on_dir(project.root(path))
     end
   end,
-  handlers = { ["window/showDocument"] = require("skillhone.jobs").show_document },
+  handlers = {
+    ["window/showDocument"] = jobs.show_document,
+    ["workspace/codeLens/refresh"] = jobs.refresh_lenses,
+  },
   capabilities = {
-    workspace = { didChangeWatchedFiles = { dynamicRegistration = project.can_watch() } },
+    workspace = {
+      codeLens = { refreshSupport = true },
+      didChangeWatchedFiles = { dynamicRegistration = project.can_watch() },
+    },
   },
 }

@@ -28,13 +28,13 @@ export async function ask(params: ShowMessageRequestParams): Promise<MessageActi
 /** A report opens beside the file that is being edited. */
 export async function showDocument(params: ShowDocumentParams): Promise<ShowDocumentResult> {
   const uri = vscode.Uri.parse(params.uri);
+  const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
   if (params.takeFocus) {
     await vscode.window.showTextDocument(uri);
   } else if (uri.path.endsWith(".md")) {
-    await vscode.commands.executeCommand("markdown.showPreviewToSide", uri);
-    await vscode.commands.executeCommand("markdown.preview.refresh");
+    await vscode.commands.executeCommand("vscode.openWith", uri, "vscode.markdown.preview.editor", beside);
   } else {
-    await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
+    await vscode.window.showTextDocument(uri, beside);
   }
   return { success: true };
 }

@@ -81,6 +81,7 @@ export class TestView {
           run.enqueued(test);
         }
         const outcome = await this.server.execute(job.command, job.argument, run.token);
+        run.appendOutput(`${outcome?.message || "cancelled"}\r\n`);
         for (const test of tests) {
           this.record(run, test, outcome);
         }

@@ -14,10 +14,13 @@ from skillhone.transcripts.report import Report
 
 
 class SavedFinding(Struct):
-    path: str
+    path: str  # As the report gives it.
     check: str
     message: str
     fingerprint: str  # Of the file, when the report was made.
+
+    def absolute_path(self, workspace: Workspace) -> str:
+        return _absolute(workspace, self.path)
 
     def is_stale(self, workspace: Workspace) -> bool:
         return self.fingerprint != _fingerprint(workspace, self.path)
@@ -28,8 +31,7 @@ def save(report: Report, workspace: Workspace) -> None:
     found = []
     for check in report.recommendations():
         for finding in check.findings:
-            if finding.path and not finding.line:
-                path = resolve(workspace.root, os.path.expanduser(finding.path))
+            if (path := finding.path) and not finding.line:
                 where = f"{finding.agent} in session" if finding.agent else "session"
                 message = f"{check.name} ({where} {report.session_id[:8]}): {finding.detail.rstrip('.')}."
                 message += f" {check.recommendation}"
@@ -42,9 +44,13 @@ def load(workspace: Workspace) -> list[SavedFinding]:
     return store.load(_file(workspace), list[SavedFinding]) or []
 
 
+def _absolute(workspace: Workspace, path: str) -> str:
+    return resolve(workspace.root, os.path.expanduser(path))
+
+
 def _fingerprint(workspace: Workspace, path: str) -> str:
-    return store.digest(workspace.files.document(path).text.split())
+    return store.digest(workspace.files.document(_absolute(workspace, path)).text.split())
 
 
 def _file(workspace: Workspace) -> Path:
-    return store.folder("transcripts", "findings", store.digest(workspace.root) + ".json")
+    return store.folder("transcripts", "findings", store.digest(os.path.realpath(workspace.root)) + ".json")

@@ -61,20 +61,33 @@ function M.commands.cancel()
   end
 end
 
+local codelens = vim.lsp.codelens
+
 function M.show_lenses(event)
-  if vim.lsp.codelens.enable then
-    return vim.lsp.codelens.enable(true, { bufnr = event.buf })
+  if codelens.enable then
+    return codelens.enable(true, { bufnr = event.buf })
   end
   -- Neovim 0.11 leaves the refreshing to plugins.
   local function refresh()
-    vim.lsp.codelens.refresh({ bufnr = event.buf })
+    codelens.refresh({ bufnr = event.buf })
   end
-  vim.api.nvim_create_autocmd({ "BufEnter", "InsertLeave", "TextChanged", "DiagnosticChanged", "CursorHold" }, {
-    group = vim.api.nvim_create_augroup("skillhone.lenses." .. event.buf, {}),
-    buffer = event.buf,
-    callback = refresh,
-  })
+  local group = vim.api.nvim_create_augroup("skillhone.lenses." .. event.buf, {})
+  local edits = { "InsertLeave", "TextChanged" }
+  vim.api.nvim_create_autocmd(edits, { group = group, buffer = event.buf, callback = refresh })
   refresh()
+end
+
+--- Neovim 0.11 has no handler for this, and that of 0.12 skips a buffer once it has been edited.
+function M.refresh_lenses(_, _, context)
+  for buffer in pairs(vim.lsp.get_client_by_id(context.client_id).attached_buffers) do
+    if not codelens.enable then
+      codelens.refresh({ bufnr = buffer })
+    elseif codelens.is_enabled({ bufnr = buffer }) then
+      codelens.enable(false, { bufnr = buffer })
+      codelens.enable(true, { bufnr = buffer })
+    end
+  end
+  return vim.NIL
 end
 
 function M.show_progress(event)

@@ -30,6 +30,11 @@ def argument_for(session: Session, target: Target) -> dict[str, str]:
     return {"uri": session.uri(fields.pop("path"))} | {key: text for key, text in fields.items() if text}
 
 
+def _titles(results: Results) -> list[tuple[str, str]]:
+    """Where a lens has only moved, the client has seen the edit and asks by itself."""
+    return [(lens.place.path, lens.title) for lens in results.lenses]
+
+
 class Shown:
     def __init__(self, session: Session, republish: Callable[[Iterable[str]], None]) -> None:
         self.session = session
@@ -114,7 +119,7 @@ class Shown:
                 part(before.get(root, _NOTHING)) != part(results.get(root, _NOTHING)) for root in roots
             )
 
-        if self.session.supports("workspace.code_lens.refresh_support") and differ(lambda it: it.lenses):
+        if self.session.supports("workspace.code_lens.refresh_support") and differ(_titles):
             self.session.server.workspace_code_lens_refresh(None)
         if self.session.options.get("tests") and differ(lambda it: it.tests):
             self.session.server.protocol.notify("skillhone/tests", {"tests": self._tests()})

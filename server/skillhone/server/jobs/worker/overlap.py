@@ -1,9 +1,11 @@
 """Overlap: has the model judge it, marks its saved findings, and hints at it while a description is typed."""
 
+import os
 from collections import Counter
 
 from skillhone.claude.components import Component
 from skillhone.jobs import extra
+from skillhone.jobs.layout import dollars
 from skillhone.lint.wording import count, listed
 from skillhone.overlap import saved
 from skillhone.overlap.catalog import Skill, load_catalog, read_skill
@@ -11,7 +13,7 @@ from skillhone.overlap.index import Index
 from skillhone.overlap.plan import Plan, make_plan
 from skillhone.overlap.report import SEVERITIES, Report
 from skillhone.server.jobs.messages import Mark, Outcome, Snapshot, Target
-from skillhone.server.jobs.worker.editor import Editor
+from skillhone.server.jobs.worker.editor import Editor, estimate
 from skillhone.server.jobs.worker.project import Project, description_of
 
 # Between one skill's name and description, and all of another skill.
@@ -45,7 +47,7 @@ def _describe(plan: Plan, ceiling: float) -> list[str]:
     skills = listed((skill.qualified_name for skill in plan.catalog.to_check), most=3)
     return [
         f"Have {plan.model} judge {count(len(plan.pairs_to_send), 'pair')} for overlap with {skills}?",
-        f"This costs about ${plan.estimated_cost_usd:.2f}, and stops before ${ceiling:.2f}.",
+        f"This costs about {estimate(plan.estimated_cost_usd)}, and stops before {estimate(ceiling)}.",
         *[f"{len(plan.known):,} more were judged before, and cost nothing."] * bool(plan.known),
     ]
 
@@ -54,7 +56,7 @@ def _summary(report: Report) -> str:
     totals = Counter(finding.severity for finding in report.findings)
     kinds = ", ".join(f"{totals[severity]} {severity}" for severity in SEVERITIES if totals[severity])
     found = f"{count(len(report.findings), 'overlap')} ({kinds})" if kinds else "no overlap"
-    return f"{found} in {count(report.pairs_judged, 'pair')}, for ${report.cost_usd:.2f}."
+    return f"{found} in {count(report.pairs_judged, 'pair')}, for {dollars(report.cost_usd)}."
 
 
 class Neighbours:
@@ -121,4 +123,5 @@ class Neighbours:
             for other, _ in self._index.similar(skill, _MOST_SIMILAR, at_least)
             if (now := self._catalog.by_path.get(other.path)) and not self._catalog.is_intended(skill, now)
             if now == other or self._index.similarity(skill, now) >= at_least
+            if os.path.realpath(other.path) != os.path.realpath(skill.path)
         ]

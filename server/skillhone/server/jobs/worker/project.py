@@ -4,7 +4,7 @@ import os
 
 from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import Files
+from skillhone.claude.files import Files, ancestors, is_inside
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.config import Config, load_config
 from skillhone.routing.cases import skills_at
@@ -48,8 +48,9 @@ class Project:
         elif os.path.isdir(target.path):
             skills = skills_at(self.workspace, target.path)
         else:
-            around = [skill for skill in self.skills() if target.path.startswith(skill.folder + os.sep)]
-            skills = sorted(around, key=lambda skill: len(skill.folder))[-1:]
+            folders = (folder for folder in ancestors(target.path) if is_inside(folder, self.root))
+            around = (self.workspace.component(os.path.join(folder, "SKILL.md")) for folder in folders)
+            skills = [each for each in around if each and each.kind == "skill" and not each.misplaced][:1]
         if not skills:
             raise SkillhoneError("there is no skill here. Open a SKILL.md or its evals first.")
         return skills

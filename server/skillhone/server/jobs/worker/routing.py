@@ -6,6 +6,7 @@ from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.files import relative
 from skillhone.jobs import extra
+from skillhone.jobs.layout import dollars
 from skillhone.lint import eval_queries
 from skillhone.lint.wording import listed
 from skillhone.routing import cases
@@ -26,7 +27,7 @@ from skillhone.server.jobs.messages import (
     Test,
     Verdict,
 )
-from skillhone.server.jobs.worker.editor import Editor
+from skillhone.server.jobs.worker.editor import Editor, estimate
 from skillhone.server.jobs.worker.project import Project, description_of
 
 _SAID = {"pass": "passed", "fail": "failed", "error": "no verdict"}
@@ -61,10 +62,10 @@ def _queries(number: int) -> str:
 def _describe(plan: Plan) -> list[str]:
     to_run = [case for case in plan.cases if case not in plan.reused]
     skills = listed(dict.fromkeys(case.skill for case in to_run), most=3)
-    estimate = plan.estimate()
+    _, likely, most = plan.estimate()
     return [
         f"Run {_queries(len(to_run))} of {skills} on {plan.options.model}?",
-        f"This costs about ${estimate.cost_usd:.2f}, or ${estimate.max_cost_usd:.2f} with every turn used.",
+        f"This costs about {estimate(likely)}, or {estimate(most)} with every turn used.",
         listed((case.query for case in to_run), most=4) + ".",
         *[f"{len(plan.reused):,} more passed on this text before, and cost nothing."] * bool(plan.reused),
     ]
@@ -76,17 +77,20 @@ def _why_incomplete(report: Report) -> str:
 
 
 def _summary(report: Report, before: Mapping[Case, str]) -> str:
-    said = f"routing {report.count('pass')}/{len(report.results)}, for ${report.spend.cost_usd:.2f}."
+    said = f"routing {report.count('pass')}/{len(report.results)}."
     for old, new, label in (("fail", "pass", "Now passing"), ("pass", "fail", "Now failing")):
         changed = [it.case.query for it in report.results if (before.get(it.case), it.outcome) == (old, new)]
         if changed:
             said += f" {label}: {listed(changed, most=5)}."
-    return said + " Each had passed on this text before." * all(each.cached for each in report.results)
+    if all(each.cached for each in report.results):
+        return f"{said} Each had passed on this text before, so nothing was sent."
+    return f"{said} It cost {dollars(report.spend.cost_usd)}."
 
 
 def read(project: Project, results: Results) -> dict[str, str]:
     """Adds to `results`. Returns the score of each skill that has queries, by its path."""
-    queries = {skill: own for skill in project.skills() if (own := eval_queries.queries_of(skill))}
+    skills = [*project.skills(), *project.open_components("skill")]
+    queries = {skill: own for skill in skills if (own := eval_queries.queries_of(skill))}
     saved = {
         ((case := each.result.case).skill, case.path, case.query, case.should_trigger): each
         for each in saved_results(list(queries))

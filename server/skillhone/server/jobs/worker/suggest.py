@@ -5,12 +5,13 @@ import json
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.known import prices
 from skillhone.jobs import extra
+from skillhone.jobs.layout import dollars
 from skillhone.lint import eval_queries
 from skillhone.lint.wording import code
 from skillhone.routing.plan import default_model
 from skillhone.routing.suggest import draft
 from skillhone.server.jobs.messages import Outcome, Snapshot, Target
-from skillhone.server.jobs.worker.editor import Editor
+from skillhone.server.jobs.worker.editor import Editor, estimate
 from skillhone.server.jobs.worker.project import Project
 
 # The skill, its neighbours' descriptions, some thinking and sixteen queries.
@@ -25,15 +26,15 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     eval_queries.add_queries(skill, [])  # Refuses a faulty file before any money is spent.
     extra.bundled_claude()
     question = f"Have {model} draft eval queries for {code(skill.qualified_name)}?"
-    estimate = f"This costs about ${prices.cost(model, _USUAL_USAGE, project.config.prices):.2f}."
-    await editor.confirm("Suggesting queries", [question, estimate, *project.unsaved_note()])
+    price = f"This costs about {estimate(prices.cost(model, _USUAL_USAGE, project.config.prices))}."
+    await editor.confirm("Suggesting queries", [question, price, *project.unsaved_note()])
     drafts, answer = await draft(skill, model)
     cost = prices.cost(model, prices.as_usage(answer.usage), project.config.prices)
     if added := await editor.ask("add_queries", skill.path, drafts):
         path, number = added
         await editor.ask("show", path, True)
         return Outcome(
-            "passed", f"added {number} model-drafted queries, for ${cost:.2f}. Read them, then save."
+            "passed", f"added {number} model-drafted queries, for {dollars(cost)}. Read them, then save."
         )
     entries = [{"query": text, "should_trigger": wanted} for text, wanted in drafts]
     where = await editor.show_page("queries.json", json.dumps(entries, indent=2, ensure_ascii=False))

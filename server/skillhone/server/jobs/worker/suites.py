@@ -6,6 +6,7 @@ from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.files import is_inside
 from skillhone.claude.suites import case_around
 from skillhone.jobs import extra
+from skillhone.jobs.layout import dollars
 from skillhone.server.jobs.messages import (
     RUN_SUITE,
     Lens,
@@ -41,7 +42,7 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     verdicts = tuple(_verdict(report, row) for report in reports for row in report.rows)
     status = max(report.status for report in reports)
     passed = sum(verdict.outcome == "pass" for verdict in verdicts)
-    said = f"suite {passed}/{len(verdicts)}, for ${sum(report.cost_usd for report in reports):.2f}."
+    said = f"suite {passed}/{len(verdicts)}, for {dollars(sum(report.cost_usd for report in reports))}."
     if status == 2:
         return Outcome("error", f"{said} {_why_incomplete(reports)}", verdicts)
     if status or len(verdicts) > 1:

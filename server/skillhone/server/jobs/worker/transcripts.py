@@ -2,6 +2,7 @@
 
 import re
 
+from skillhone.jobs.layout import dollars
 from skillhone.lint.wording import count
 from skillhone.server.jobs.messages import (
     TRANSCRIPT_REPORT,
@@ -31,9 +32,8 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     report = evaluate(files, project.workspace, project.config, "", editor.progress_or_stop)
     saved.save(report, project.workspace)
     checks, cost = report.summary.check_counts, report.summary.session_cost_usd
-    said = (
-        f"session {files.id[:8]} cost ${cost:.2f}. Checks: {checks['FAIL']} failed, {checks['WARN']} warned."
-    )
+    said = f"session {files.id[:8]} cost {dollars(cost)}."
+    said += f" Checks: {checks['FAIL']} failed, {checks['WARN']} warned."
     said += await editor.show_page(
         f"session-{re.sub(r'[^A-Za-z0-9-]', '', files.id)[:36]}.md", to_markdown(report)
     )
@@ -55,7 +55,7 @@ def _label(row: SessionRow) -> str:
         date,
         row.first_prompt[:60],
         count(row.agents, "agent"),
-        f"${row.cost_usd:.2f}",
+        f"{dollars(row.cost_usd)}",
         row.session_id[:8],
     )
     return " · ".join(filter(None, facts))
@@ -63,7 +63,7 @@ def _label(row: SessionRow) -> str:
 
 def read(project: Project, results: Results) -> None:
     for finding in saved.load(project.workspace):
-        if file := project.workspace.file(finding.path):
+        if file := project.workspace.file(finding.absolute_path(project.workspace)):
             place, stale = Place.of(file.document, ("name",)), finding.is_stale(project.workspace)
             results.marks.append(Mark(place, "transcript", finding.check, "Warning", finding.message, stale))
     for agent in project.open_components("agent"):
