@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -48,13 +49,15 @@ def argument_names(skill: Component) -> list[str]:
     return [name for _, text in strings(skill.document, "arguments") for name in text.split()]
 
 
-def commands(document: Document) -> Iterator[Command]:
+@lru_cache(maxsize=1)  # Rules take one file at a time.
+def commands(document: Document) -> list[Command]:
     """Each !`command` and ```! block. They run before the model sees the text, even inside a fence."""
-    room = _MAX_COMMAND_TEXT
+    found, room = [], _MAX_COMMAND_TEXT
     for command in islice(_commands(document), _MAX_COMMANDS):
         if (room := room - len(command.text)) < 0:
-            return
-        yield command
+            break
+        found.append(command)
+    return found
 
 
 def _commands(document: Document) -> Iterator[Command]:

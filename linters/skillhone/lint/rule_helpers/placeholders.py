@@ -45,6 +45,8 @@ def takes_arguments(skill: Component) -> bool:
 def numbered(skill: Component) -> tuple[list[Positional], list[Positional]]:
     """Each `$1` and the like: those that are meant as arguments, and the others."""
     every = list(body.positionals(skill.document))
+    if not every:
+        return [], []
     likely = {each for each in every if _reads_as_argument(skill, each.span)}
     numbers = {each.number for each in likely}
     # Nobody takes a third argument without a second, unless the frontmatter offers that many.

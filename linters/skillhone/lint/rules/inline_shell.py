@@ -124,11 +124,13 @@ def shell_fails(skill: Component, config: Config) -> Iterator[Problem]:
 
 def _failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | None:
     """The cause, the way out, and the severity if that is lower."""
+    # What follows the first command may make up for its failure.
+    if re.search(r"[|;\n]|&&", text) or skill.fields.get("shell") == "powershell":
+        return None
     from skillhone.claude import shell
 
     script = shell.parse(text)
-    # What follows the first command may make up for its failure.
-    if script.fault or len(script.commands) != 1 or skill.fields.get("shell") == "powershell":
+    if script.fault or len(script.commands) != 1:
         return None
     files, command = skill.scope.workspace.files, script.commands[0]
     bases = {"${CLAUDE_SKILL_DIR}": skill.folder, "${CLAUDE_PLUGIN_ROOT}": skill.scope.root}
