@@ -41,7 +41,6 @@ def main() -> int:
         gc.disable()  # The run is short, and nearly all that it allocates is needed to the end.
     try:
         status = run(sys.argv[1:])
-        sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes stdout again on exit, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -74,6 +73,7 @@ def run(argv: list[str]) -> int:
     command.configure(parser)
     try:
         status: int = command.run(parser.parse_intermixed_args(argv[1:]))
+        sys.stdout.flush()  # So that a full disk is reported like any other error.
     except BrokenPipeError:
         raise
     except (SkillhoneError, OSError) as error:

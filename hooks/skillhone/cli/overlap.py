@@ -133,13 +133,19 @@ def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
             print(for_terminal(overlap_formats.summary(report)), file=sys.stderr)
     finally:  # Also after `| head`.
         if output:
-            content = _render("html" if wants_page else "json", catalog, report, args.limit)
-            write_atomically(output, f"{content}\n".encode(errors="replace"))
-            print(for_terminal(f"Wrote {output}"), file=sys.stderr)
+            _write(output, _render("html" if wants_page else "json", catalog, report, args.limit))
     if report.not_judged:
         kept = ["The other verdicts are kept for the next run."] if report.pairs_judged else []
         raise SkillhoneError("\n".join(overlap_formats.not_judged(report) + kept))
     return int(report.fails)
+
+
+def _write(path: str, content: str) -> None:
+    try:
+        write_atomically(path, f"{content}\n".encode(errors="replace"))
+    except OSError as error:
+        raise SkillhoneError(f"cannot write {path}: {error.strerror}. Say where with --output.") from error
+    print(for_terminal(f"Wrote {path}"), file=sys.stderr)
 
 
 def _render(form: str, catalog: Catalog, report: Report, limit: int) -> str:

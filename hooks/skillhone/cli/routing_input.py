@@ -21,11 +21,11 @@ def open_workspace(args: argparse.Namespace) -> tuple[Workspace, Config]:
         root = os.path.commonpath(folders)
     workspace, config = open_project(root)
     workspace.plugins_dir = root if args.plugins_dir else None
-    warn_of_unreadable(workspace.all_files)
     return workspace, config
 
 
 def skills_in(workspace: Workspace, paths: list[str]) -> list[Component]:
+    warn_of_unreadable(workspace.collect(map(absolute, paths)))
     found = [skill for path in paths for skill in cases.skills_at(workspace, absolute(path))]
     if not found:
         raise SkillhoneError(f"found no skills in {', '.join(paths)}")

@@ -106,8 +106,9 @@ def _saved_reports(args: argparse.Namespace) -> "list[Report]":
 
         found = [suite.name for suite in choose_suites(open_project()[0], others) if suite.name in have]
         if len(found) < len(others):
+            missing = [name for name in others if name not in found]
             raise SkillhoneError(
-                f"{folder} lacks results for {', '.join(others)}. Run `skillhone suite` first."
+                f"{folder} lacks results for {', '.join(missing)}. Run `skillhone suite` first."
             )
         names += found
     if not have:

@@ -19,7 +19,7 @@ from skillhone.cli import transcript_text
 from skillhone.cli.arguments import number
 from skillhone.cli.asking import ask_numbers, can_ask
 from skillhone.cli.progress import progress_bar
-from skillhone.cli.project import open_project
+from skillhone.cli.project import open_project, shown
 from skillhone.jobs.encoding import indented
 from skillhone.lint.config import Config
 from skillhone.lint.escape import for_terminal
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
         from skillhone.transcripts.saving import save_report
 
         for path in save_report(report, args.output_dir).values():
-            print(f"Wrote {for_terminal(path)}", file=sys.stderr)
+            print(f"Wrote {for_terminal(shown(path))}", file=sys.stderr)
     sys.stdout.write(_render(report, args.format))
     counts = report.summary.check_counts
     return int(bool(counts["FAIL"] or (args.strict and counts["WARN"])))
