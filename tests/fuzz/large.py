@@ -30,6 +30,7 @@ MAX_SECONDS, MAX_MEGABYTES = 3, 1000
 SKILL, AGENT, SETTINGS = "p/skills/s/SKILL.md", ".claude/agents/a.md", ".claude/settings.json"
 MANIFEST, CATALOG = "p/.claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
 TRANSCRIPT = "s.jsonl"
+FIXABLE = skill("allowed-tools: Read", "context: Fork")
 BASE = {
     ".git/HEAD": "",
     MANIFEST: '{"name": "p"}',
@@ -143,6 +144,7 @@ LISTS = {
     "paths": (lambda ns: {MANIFEST: json.dumps({"name": "p", "skills": [f"s{n}" for n in ns]})}, 20),
     "evals": (lambda ns: evals({"query": f"a{n // 2}", "should_trigger": n % 3 > 0} for n in ns), 100),
     "skills": (lambda ns: {f"p/skills/s{n}/SKILL.md": skill(body=f"/p:x{n} scripts/a.py") for n in ns}, 198),
+    "fixes": (lambda ns: {f"p/skills/s{n}/SKILL.md": FIXABLE for n in ns}, 198),
     "files": (bundle, 198),
     "agents": (lambda ns: {f".claude/agents/a{n}.md": agent(f"a{n}", f"skills: s{n}") for n in ns}, 198),
     "strays": (lambda ns: {f".claude/skills/s{n}.md": skill() for n in ns}, 198),

@@ -9,7 +9,7 @@ from fuzz import large
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.matchers import fires
 from skillhone.lint.config import load_config
-from skillhone.lint.fixes import fix_file
+from skillhone.lint.fixes import fix_file, fix_files
 from skillhone.transcripts.records import UNREADABLE, read_records
 from support.fixes import linter_at
 from support.linting import faults, rules_in, skill
@@ -25,6 +25,7 @@ COSTLY = "*a" * 12 + "*b"
         ("grants", 100_000),
         ("shared", 200_000),
         ("sources", 700_000),
+        ("fixes", 200_000),
         ("files", 990_000),
         ("body '$1'", 990_000),
         ("body '```!'", 990_000),
@@ -120,3 +121,9 @@ def test_a_file_that_is_no_transcript_is_not_read_to_its_end(project):
     damaged = ("junk\n" * 9_999 + "{}\n") * 2
     records = list(read_records(str(write(project, {"s.jsonl": damaged + "junk\n" * 50_000}) / "s.jsonl")))
     assert (len(records), sum(each is not UNREADABLE for each in records)) == (30_000, 2)
+
+
+def test_fixes_in_two_files_do_not_grant_together(project):
+    files = {large.MANIFEST: '{"name": "p",}', large.SKILL: skill("allowed_tools: Bash")}
+    fixed = fix_files(linter_at(write(project, files)), [str(project / path) for path in files])
+    assert [each.after for each in fixed] == ['{"name": "p"}', files[large.SKILL]]

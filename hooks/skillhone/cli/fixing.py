@@ -16,7 +16,7 @@ from skillhone.lint.wording import count
 
 def plan(linter: Linter, findings: list[Finding], unsafe: bool) -> list[fixes.Fixed]:
     paths = dict.fromkeys(finding.path for finding in findings if finding.fix)
-    return [fixed for path in paths if (fixed := fixes.fix_file(linter, path, unsafe=unsafe)).findings]
+    return [fixed for fixed in fixes.fix_files(linter, paths, unsafe=unsafe) if fixed.findings]
 
 
 def write(planned: list[fixes.Fixed]) -> tuple[int, bool]:

@@ -6,6 +6,7 @@ import os
 import stat
 from collections import Counter
 from collections.abc import Iterator, KeysView, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from skillhone.claude.document import Document, Fault
@@ -96,9 +97,8 @@ class Files:
         return self.overlay[path] is not None if path in self.overlay else os.path.isfile(path)
 
     def is_folder(self, path: str) -> bool:
-        return os.path.isdir(path) or any(
-            text is not None and other.startswith(path + os.sep) for other, text in self.overlay.items()
-        )
+        below = self._overlaid.get(path, ())
+        return os.path.isdir(path) or any(self.overlay.get(other) is not None for other in below)
 
     def is_executable(self, path: str) -> bool:
         """Always true on Windows, which has no run bit."""
@@ -118,6 +118,16 @@ class Files:
 
     def forget_folders(self) -> None:
         self._folders.clear()
+        vars(self).pop("_overlaid", None)
+
+    @cached_property
+    def _overlaid(self) -> dict[str, list[str]]:
+        """The overlay's paths under each folder. `--fix` may lay thousands of files over the disk."""
+        below: dict[str, list[str]] = {}
+        for path in self.overlay:
+            for folder in ancestors(parent_of(path)):
+                below.setdefault(folder, []).append(path)
+        return below
 
     def _below(self, path: str, seen: frozenset[str], visits: Counter[str]) -> Iterator[str]:
         folder = self.folder(path)
@@ -152,14 +162,12 @@ class Files:
             pass
         except OSError as error:
             failure = _reason(path, error)
-        for other, text in self.overlay.items():
-            if other != path and is_inside(other, path):
-                name, deeper, _ = other[len(path) :].lstrip(os.sep).partition(os.sep)
-                names = folders if deeper else files
-                if text is not None and name not in names:
-                    names.append(name)
-                elif text is None and not deeper and name in names:
-                    names.remove(name)
+        for other in self._overlaid.get(path, ()):
+            name, deeper, _ = other[len(path) :].lstrip(os.sep).partition(os.sep)
+            if self.overlay.get(other) is not None:
+                (folders if deeper else files).append(name)
+            elif other in self.overlay and not deeper and name in files:
+                files.remove(name)
         return Folder(
             dict.fromkeys(sorted(files)).keys(), dict.fromkeys(sorted(folders)).keys(), links, failure
         )

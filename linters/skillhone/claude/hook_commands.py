@@ -13,7 +13,7 @@ from skillhone.claude.shell import Command, Script, Word
 
 # Far above real use. Longer commands are not looked into.
 _MAX_COMMAND = 20_000
-_MAX_COMMANDS = 200_000  # Shared equally by the hooks of one file.
+_MAX_COMMANDS = 100_000  # Shared equally by the hooks of one file.
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _INTERPRETERS = r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bun|deno|uv|pwsh|source|\.|" + "|".join(SHELLS)
 _WRAPPERS = ("env", "exec", "nohup", "nice", "timeout", "npx", "bunx", "xargs")

@@ -2,8 +2,10 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from skillhone.claude.components import Component
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.files import parse
 from skillhone.claude.workspace import Workspace
@@ -46,29 +48,45 @@ def safe_among(workspace: Workspace, findings: list[Finding]) -> list[Finding]:
 
 
 def fix_file(linter: Linter, path: str, *, unsafe: bool = False) -> Fixed:
-    """The file with its fixes applied. Neither the disk nor the linter is changed."""
-    workspace = _copy(linter.workspace)
-    scratch = Linter(workspace, linter.config)
-    before = text = workspace.files.read(path)
-    applied: list[Finding] = []
+    return fix_files(linter, [path], unsafe=unsafe)[0]
+
+
+def fix_files(linter: Linter, paths: Iterable[str], *, unsafe: bool = False) -> list[Fixed]:
+    """The files with their fixes applied. Neither the disk nor the linter is changed.
+
+    They go through each round together, so that a scope is loaded once a round and not once a file.
+    """
+    workspace = linter.workspace
+    fixed = {path: Fixed(path, text := workspace.files.read(path), text, []) for path in paths}
+    pending = list(fixed.values())
+    for done in range(1, _MAX_ROUNDS + 1):
+        scratch = Linter(workspace := _copy(workspace), linter.config)
+        steps = [(each, batch) for each in pending if (batch := _next_batch(scratch, each.path, unsafe))]
+        changed = [
+            each._replace(after=_applied(workspace, each.path, batch), findings=each.findings + batch)
+            for each, batch in steps
+        ]
+        for each in changed:
+            fixed[each.path], workspace.files.overlay[each.path] = each, each.after
+            workspace.files.run_bits |= dict.fromkeys(each.executables, True)
+        if not (pending := [each for each in changed if done * len(each.before) <= _MAX_CHECKED]):
+            break
+    return list(fixed.values())
+
+
+def _next_batch(linter: Linter, path: str, unsafe: bool) -> list[Finding]:
+    workspace = linter.workspace
 
     def harms(batch: list[Finding]) -> bool:
         return _breaks(workspace, path, batch) or (not unsafe and _widens(workspace, path, batch))
 
-    for _ in range(min(_MAX_ROUNDS, 1 + _MAX_CHECKED // (len(text) + 1))):
-        file = workspace.file(path)
-        findings = [finding for finding in (scratch.check_file(file) if file else ()) if finding.fix]
-        batch = _compatible(findings if unsafe else safe_among(workspace, findings))
-        # Fixes that are each harmless can together revive a file, or break one.
-        if harms(batch):
-            batch = next(([each] for each in batch[:_MAX_ROUNDS] if not harms([each])), [])
-        if not batch:
-            break
-        applied += batch
-        text = _applied(workspace, path, batch)
-        workspace.files.run_bits |= dict.fromkeys(Fixed(path, before, text, batch).executables, True)
-        scratch.edit(path, text)
-    return Fixed(path, before, text, applied)
+    file = workspace.file(path)
+    findings = [finding for finding in (linter.check_file(file) if file else ()) if finding.fix]
+    batch = _compatible(findings if unsafe else safe_among(workspace, findings))
+    # Fixes that are each harmless can together revive a file, or break one.
+    if batch and harms(batch):
+        return next(([each] for each in batch[:_MAX_ROUNDS] if not harms([each])), [])
+    return batch
 
 
 def write(fixed: Fixed) -> None:
@@ -123,8 +141,10 @@ def _widens(workspace: Workspace, path: str, findings: list[Finding]) -> bool:
     speaks_for_others = file.kind in ("plugin", "hooks", "marketplace")
     if not speaks_for_others and not any(word in text for word in ("allow", "ermission", "enable")):
         return False
-    from skillhone.lint.grants import grants, offers_grants
+    from skillhone.lint.grants import gains_grants, grants, offers_grants
 
+    if isinstance(file, Component):
+        return gains_grants(file, parse(path, text))
     changed = _copy(workspace)
     changed.files.overlay[path] = text
     if not (after := changed.file(path)):

@@ -1,11 +1,12 @@
 """What a file lets Claude do without asking. A fix that adds to this is never safe."""
 
+import copy
 from collections.abc import Iterator
 from typing import Any
 
 from skillhone.claude import hooks, settings
 from skillhone.claude.components import Component, File
-from skillhone.claude.document import as_text
+from skillhone.claude.document import Document, as_text
 from skillhone.claude.plugins import Marketplace
 from skillhone.claude.tool_lists import tool_entries
 
@@ -21,6 +22,20 @@ def grants(file: File) -> set[tuple[str, str]]:
     if file.kind in ("plugin", "hooks"):
         return {grant for component in file.scope.components for grant in grants(component)}
     return set()
+
+
+def gains_grants(component: Component, changed: Document) -> bool:
+    """Told from the file alone, which is quick in a large plugin, and holds if others are fixed with it."""
+    after = copy.copy(component)
+    after.refresh()
+    after.document = changed
+    if after.defect or not (granted := set(_of_component(after))):
+        return False
+    # Under another name, or once it is listed, it may step out of another's shadow.
+    stands_as_before = (after.name, after.unlisted) == (component.name, component.unlisted)
+    if component.defect or not (stands_as_before or component.loads):
+        return True
+    return not granted <= set(_of_component(component))
 
 
 def offers_grants(catalog: File, changed: list[int]) -> bool:

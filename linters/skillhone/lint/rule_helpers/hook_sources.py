@@ -19,6 +19,7 @@ HOLDER_KEYS = "hooks plugins"
 
 # Larger scripts are bundles, in which nothing can be told from a pattern.
 _MAX_CHARACTERS = 200_000
+MAX_MATCHES = 1_000  # That a rule looks at, in one command or script.
 _MAX_IN_ALL = 2_000_000  # Shared equally by the hooks of one file, each of which scans its scripts.
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from skillhone.claude.components import File
 from skillhone.claude.handlers import Handler, handlers
@@ -12,7 +13,14 @@ from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers import restructure
 from skillhone.lint.rule_helpers.consequences import BLOCKED
-from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources
+from skillhone.lint.rule_helpers.hook_sources import (
+    HOLDER_KEYS,
+    HOLDERS,
+    MAX_MATCHES,
+    Source,
+    is_complete,
+    sources,
+)
 from skillhone.lint.wording import code
 
 _EXIT = r"(?:\b|System)[eE]xit(?:\(| ++|Code ?= ?)"
@@ -121,7 +129,7 @@ def _wrong_status(handler: Handler, found: list[Source]) -> Problem | None:
         return None
     inspects_call = handler.event == "PreToolUse" and ("if" in handler.fields or _has("tool_input", found))
     for source in found:
-        for status in re.finditer(_EXIT_1, source.text):
+        for status in islice(re.finditer(_EXIT_1, source.text), MAX_MATCHES):
             near = source.around(status.start(), 3)
             if re.search(_REFUSAL, near) or (inspects_call and not re.search(_OWN_ERROR, near)):
                 message = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."

@@ -14,7 +14,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers.consequences import failure, revives
-from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS, Source, sources
+from skillhone.lint.rule_helpers.hook_sources import HOLDER_KEYS, HOLDERS, MAX_MATCHES, Source, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.lint.wording import code, listed
 
@@ -47,7 +47,7 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
         found = sources(handler)
         provided = _provided(file, found)
         for source in found:
-            uses = [each for each in _uses(source) if each.name not in provided]
+            uses = [each for each in _uses(source) if each.name not in provided][:MAX_MATCHES]
             # The first is enough: they have one cause, and one cure.
             if problem := next(filter(None, (_unset(source, each) for each in uses)), None):
                 yield problem
