@@ -23,7 +23,7 @@ from skillhone.cli.project import open_project, shown
 from skillhone.jobs.encoding import indented
 from skillhone.lint.config import Config
 from skillhone.lint.escape import for_terminal
-from skillhone.transcripts import locate
+from skillhone.transcripts import locate, saved
 from skillhone.transcripts.evaluate import evaluate
 from skillhone.transcripts.report import Report, to_json
 
@@ -71,6 +71,7 @@ def run(args: argparse.Namespace) -> int:
         files = with_agents(files)
     with progress_bar("Reading the session") as progress:
         report = evaluate(files, workspace, config, args.target or "", progress)
+    saved.save(report, workspace)  # For the editor.
     if files.id != asked_for:
         report.notes.insert(0, f"no agent ran in session {asked_for}, so --scan chose {files.id}")
     if args.output_dir:
