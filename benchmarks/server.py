@@ -94,6 +94,7 @@ class Client:
         ):
             self.version += 1
             document = {"uri": self.uri, "version": self.version}
+            time.sleep(0.05)  # A very quick typist.
             start = time.perf_counter()
             self.send(
                 "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}

@@ -5,6 +5,10 @@ vim.notify = function(message)
   table.insert(NOTICES, message)
 end
 
+vim.lsp.handlers["window/showMessage"] = function(_, params)
+  vim.notify(params.message)
+end
+
 --- Waits until `probe` gives a true value, and returns it.
 function WaitFor(what, probe)
   local value

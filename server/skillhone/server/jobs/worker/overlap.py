@@ -62,17 +62,16 @@ def _summary(report: Report) -> str:
 class Neighbours:
     """A folder's skills as they were at a pause in the typing. It answers for later text too."""
 
-    def __init__(self, project: Project, earlier: "Neighbours | None") -> None:
+    def __init__(self, project: Project, index: Index | None) -> None:
+        """An index is slow to build, so an earlier one is kept if it lacks only the edits to one skill."""
         skills = project.skills()
         self._catalog = load_catalog(skills, project.config, project.root, for_judge=True)
         self._scopes = {skill.path: skill.scope.root for skill in skills}
         self._places = {skill.path: description_of(skill) for skill in skills}
-        # An index is slow to build, and can do without the edits to one skill.
-        self._revision: int = project.snapshot.revision
-        self._index: Index = (
-            earlier._index if earlier and self._is_near(earlier) else Index(self._catalog.skills)
-        )
         self._judged = {skill.path: saved.load(skill, self._catalog) for skill in self._catalog.skills}
+        if not index or len({skill.path for skill in {*index.skills} ^ {*self._catalog.skills}}) > 1:
+            index = Index(self._catalog.skills)
+        self.index = index
 
     def marks(self) -> list[Mark]:
         return [
@@ -92,7 +91,7 @@ class Neighbours:
 
     def count_similar(self, project: Project, component: Component) -> int:
         """Those with similar words, and those that the model found to overlap."""
-        similar = self._similar(read_skill(component, project.root), self._index.worth_a_look)
+        similar = self._similar(read_skill(component, project.root), self.index.worth_a_look)
         return len({other.path for other in similar} | self._overlapping(component))
 
     def hint(self, project: Project, component: Component) -> Mark | None:
@@ -101,17 +100,13 @@ class Neighbours:
             if self._scopes[other.path] != component.scope.root and other.path not in self._overlapping(
                 component
             ):
-                words = listed(self._index.shared_words(skill, other, 4))
+                words = listed(self.index.shared_words(skill, other, 4))
                 message = f"Very similar to {other.qualified_name}: both have {words}."
                 link = (self._places[other.path], other.qualified_name)
                 return Mark(
                     description_of(component), "overlap", "similar-skill", "Hint", message, related=link
                 )
         return None
-
-    def _is_near(self, earlier: "Neighbours") -> bool:
-        changed = {skill.path for skill in {*earlier._index.skills} ^ {*self._catalog.skills}}
-        return earlier._revision == self._revision and len(changed) <= 1
 
     def _overlapping(self, component: Component) -> set[str]:
         return {each.other.path for each in self._judged.get(component.path, ()) if not each.stale}
@@ -120,8 +115,8 @@ class Neighbours:
         """The index may be behind on one of them, so each is tried again as it is now."""
         return [
             other
-            for other, _ in self._index.similar(skill, _MOST_SIMILAR, at_least)
+            for other, _ in self.index.similar(skill, _MOST_SIMILAR, at_least)
             if (now := self._catalog.by_path.get(other.path)) and not self._catalog.is_intended(skill, now)
-            if now == other or self._index.similarity(skill, now) >= at_least
+            if now == other or self.index.similarity(skill, now) >= at_least
             if os.path.realpath(other.path) != os.path.realpath(skill.path)
         ]

@@ -1,5 +1,6 @@
 """Keeps the editor's view of saved results in step with the text. It only reads, and never ends."""
 
+import asyncio
 import os
 import traceback
 from contextlib import suppress
@@ -22,6 +23,8 @@ from skillhone.suites.saved import FOLDER
 # In seconds: the pause in typing after which all is read again, and how often to look for others' runs.
 _PAUSE = 0.25
 _POLL = 1
+# Edits that come quicker than anyone types, as from a macro, are taken together.
+_REST = 0.03
 
 
 async def run(editor: Editor) -> None:
@@ -35,6 +38,7 @@ async def run(editor: Editor) -> None:
                 views[snapshot.root].follow(snapshot)
             editor.tell("set_hints", {root: view.hints() for root, view in views.items()})
             stamps = None
+            await asyncio.sleep(_REST)
         elif (now := _stamps(list(views))) != stamps:
             stamps = now
             results = {root: view.read() for root, view in views.items()}
@@ -63,13 +67,14 @@ class View:
     def __init__(self, snapshot: Snapshot) -> None:
         self._project = _open(snapshot)
         self._neighbours: Neighbours | None = None
+        self._reopened = False
         self._results = Results([], [], [])
 
     def follow(self, snapshot: Snapshot) -> None:
         if snapshot.revision == self._project.snapshot.revision:
             self._project.edit(snapshot)
         else:
-            self._project = _open(snapshot)
+            self._project, self._reopened = _open(snapshot), True
 
     def hints(self) -> list[Mark]:
         project, neighbours = self._project, self._neighbours
@@ -92,7 +97,10 @@ class View:
 
     def _read(self) -> Results:
         project = self._project
-        neighbours = self._neighbours = Neighbours(project, self._neighbours)
+        # Let go of the rest before reading it anew. A change on disk, such as a save, renews the index too.
+        index = self._neighbours.index if self._neighbours and not self._reopened else None
+        self._neighbours, self._reopened = None, False
+        neighbours = self._neighbours = Neighbours(project, index)
         results = Results(neighbours.marks(), [], [])
         scores = routing.read(project, results)
         suites.read(project, results)
