@@ -37,7 +37,8 @@ class Runner:
         root, files = self.folder / "current", seed.project(text)
         shutil.rmtree(root, ignore_errors=True)
         write(
-            root, {".git": b""} | {name: each.encode(errors="surrogatepass") for name, each in files.items()}
+            root,
+            {".git/HEAD": b""} | {name: each.encode(errors="surrogatepass") for name, each in files.items()},
         )
         signal.signal(signal.SIGPROF, _interrupt)
         signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS)

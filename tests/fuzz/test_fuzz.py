@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from fuzz import properties
+from fuzz import large, properties
 from fuzz.runner import Runner
 from fuzz.targets import TARGETS, Seed
 from support.linting import skill
@@ -37,6 +37,8 @@ def test_a_crash_and_a_hang_are_noticed(tmp_path, monkeypatch):
     ("target", "text"),
     [
         ("tools", "\ufffdBash (git status)"),
+        ("tools", "\ufeffBash (git$(($((atus)Ba](](then ash (git status)\nRead, Bash\n[Skill*a"),
+        ("permissions", "Bash(" + "{a,b}" * 60 + " *)"),
         ("matchers", "mcp__notes@@"),
     ],
 )
@@ -48,6 +50,7 @@ def test_found_texts(target, text, project):
     "files",
     [
         {SKILL: skill("name: \x85")},
+        large.BASE | large.case(fields="type: [x]"),
     ],
 )
 def test_found_files(files, project):

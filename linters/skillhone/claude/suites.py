@@ -39,8 +39,9 @@ class Grader(NamedTuple):
     keys: KeyPath  # Empty for a grader file.
 
     @property
-    def type(self) -> object:
-        return self.fields.get("type")
+    def type(self) -> str | None:
+        named = self.fields.get("type")
+        return named if isinstance(named, str) else None
 
     @property
     def needs_call(self) -> bool:

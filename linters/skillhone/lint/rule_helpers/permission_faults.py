@@ -17,6 +17,7 @@ from skillhone.lint.wording import code, listed
 
 _NAMES = {*TOOLS, *TOOL_ALIASES, *RETIRED_TOOLS}
 _MAX_LENGTH = 10_000
+_MAX_COMMAS = 8  # In braces that a fix writes out. Each pair of braces can double the rules.
 # After a `)` and before the next tool's name: an operator, or mere space.
 _BETWEEN_RULES = r"(?<=\))\s*+(?:,|;|&&|\|\|?|(?i:or|and)\b|(?<=\s))\s*+(?=[A-Z]\w*+(?:\(|$)|mcp__)"
 _BRACES = r"(?<!\$)\{([^{},\s\"':]*+(?:, ?[^{},\s\"':]*+)++)\}"
@@ -156,6 +157,8 @@ def _pattern_fault(rule: Permission, place: str) -> Fault | None:
     is_literal = rule.tool == "Bash" and ("*" not in argument or re.search("[\"']", argument))
     if is_literal or not (found := re.search(_BRACES, argument)):
         return None
+    if argument.count(",") > _MAX_COMMAS:
+        return Fault("Braces are not expanded in a rule")
     meant = [
         argument[: found.start()] + each.strip() + argument[found.end() :] for each in found[1].split(",")
     ]

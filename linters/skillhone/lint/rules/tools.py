@@ -83,6 +83,8 @@ def _outside_parentheses(text: str) -> str:
 def _rejoin(document: Document, keys: KeyPath, text: str) -> Fix | None:
     entries = re.findall(r"(?:[^\s,;|(\[\]\"']++|(?<! ) *+\([^)]*+\)?)++", text)
     joined = ", ".join(re.sub(r"^(\w+) +\(", r"\1(", entry) for entry in entries if entry != "-")
+    if _separator_fault(joined, str(keys[0])):
+        return None
     return edits.set_value(document, keys, joined, f"Write {code(joined)}", safe=True)
 
 
