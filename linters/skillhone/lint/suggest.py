@@ -6,7 +6,7 @@ from itertools import islice
 
 # Else a thousand slips among a thousand like names would cost a million comparisons.
 MAX_NAMES = 1_000
-_MAX_COMPARED = 50
+_MAX_COMPARED = 20
 
 
 def same_word(one: str, other: str) -> bool:
@@ -21,12 +21,14 @@ def near_miss(word: str, known: Iterable[str]) -> str | None:
 
 @lru_cache(maxsize=1024)  # A catalog repeats its slips in file after file.
 def _nearest(word: str, known: tuple[str, ...]) -> str | None:
-    plain = _plain(word)
+    plain, forms = _plain(word), _plain_forms(known)
+    if plain in forms:
+        return forms[plain]
     letters = set(plain)
     allowed = 0 if len(plain) < 3 else 1 if len(plain) < 9 else 2
     alike = (
         (name, other)
-        for name, other in _plain_forms(known)
+        for other, name in forms.items()
         if abs(len(other) - len(plain)) <= allowed and len(letters.difference(other)) <= allowed
     )
     distances = ((_distance(plain, other, allowed), name) for name, other in islice(alike, _MAX_COMPARED))
@@ -35,8 +37,8 @@ def _nearest(word: str, known: tuple[str, ...]) -> str | None:
 
 
 @lru_cache(maxsize=32)
-def _plain_forms(names: tuple[str, ...]) -> list[tuple[str, str]]:
-    return [(name, _plain(name)) for name in names]
+def _plain_forms(names: tuple[str, ...]) -> dict[str, str]:
+    return {_plain(name): name for name in sorted(names, reverse=True)}
 
 
 def _plain(word: str) -> str:
