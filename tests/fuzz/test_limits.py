@@ -10,6 +10,7 @@ from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.matchers import fires
 from skillhone.lint.config import load_config
 from skillhone.lint.fixes import fix_file, fix_files
+from skillhone.lint.suggest import near_miss
 from skillhone.transcripts.records import UNREADABLE, read_records
 from support.fixes import linter_at
 from support.linting import faults, rules_in, skill
@@ -127,3 +128,7 @@ def test_fixes_in_two_files_do_not_grant_together(project):
     files = {large.MANIFEST: '{"name": "p",}', large.SKILL: skill("allowed_tools: Bash")}
     fixed = fix_files(linter_at(write(project, files)), [str(project / path) for path in files])
     assert [each.after for each in fixed] == ['{"name": "p"}', files[large.SKILL]]
+
+
+def test_a_slip_of_case_is_told_among_many_like_names():
+    assert near_miss("Page-01.png", [f"page-{n:02}.png" for n in range(100)]) == "page-01.png"
