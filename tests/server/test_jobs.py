@@ -273,6 +273,18 @@ async def test_a_missing_extra_gives_one_message_before_any_question(start, tmp_
         assert await titles(editor, OPEN_PR)
 
 
+async def test_files_saved_on_windows_give_the_same_result(tmp_path, home, standin):
+    root = jobs.write_marketplace(tmp_path / "my skills é😀")
+    for path, start in ((OPEN_PR, ""), (QUERIES, "\ufeff")):
+        sandbox.write(root, {path: start + (root / path).read_text().replace("\n", "\r\n")})
+    standin.respond = jobs.model
+    async with lsp.start(root, home, standin=standin, encoding="utf-8") as editor:
+        await run(editor, QUERIES, LOST, "Run this routing query")
+        assert "Unsaved" not in editor.questions[0]
+        assert (await titles(editor, OPEN_PR))[0].startswith("routing 0/1 (2 not run) · ")
+        assert editor.results(QUERIES) == [LOSS]
+
+
 async def test_a_file_outside_every_folder_has_its_jobs(start):
     async with start(folders=[]) as editor:
         await run(editor, QUERIES, LOST, "Run this routing query")
