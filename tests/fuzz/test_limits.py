@@ -34,6 +34,7 @@ COSTLY = "*a" * 12 + "*b"
         ("allowed ' '", 990_000),
         ("preload 'p:s№, '", 990_000),
         ("transcript agent 'a№.py '", 500_000),
+        ("transcript agent 'RESULT: a№\\n'", 990_000),
     ],
 )
 def test_a_huge_input_is_done_with(name, size, project, monkeypatch):

@@ -14,6 +14,7 @@ _PLACEHOLDER = re.compile(
 )
 _DOCUMENT = re.compile(r"[\w>}\]*]\.(?:md|txt|log|jsonl?|ya?ml|csv|html)$")
 _FILE = re.compile(r"[\w>}\]*]\.[A-Za-z][A-Za-z0-9]{0,7}$|[\w>}\]]/$")
+_MAX_STATUSES = 100  # Each is tried at every status line of a reply.
 _ROLE_OF_SUFFIX = {"-dev": "producer", "-qa": "reviewer", "-pm": "terminal", "-log": "writer"}
 _ROLE_OF_STATUS = {"signed-off": "reviewer", "complete": "producer"}
 
@@ -40,7 +41,7 @@ def handoffs(body: str) -> list[Handoff]:
     for status, result, rest in _DECLARED_STATUS.findall(body):
         if re.search(r"\w", rest):
             values.setdefault(status or result, []).extend(_values(rest))
-    return [Handoff(label, tuple(dict.fromkeys(found))) for label, found in values.items()]
+    return [Handoff(label, tuple(dict.fromkeys(found))[:_MAX_STATUSES]) for label, found in values.items()]
 
 
 def _values(text: str) -> list[str]:

@@ -17,7 +17,7 @@ from skillhone.lint.linter import Linter
 # One fix can uncover the next, as when a file starts to parse.
 _MAX_ROUNDS = 25
 # A round checks the whole file, and judging a fix parses it. These bound the characters read for each.
-_MAX_CHECKED = 500_000
+_MAX_CHECKED = 250_000
 _MAX_JUDGED = 2_000_000
 
 
