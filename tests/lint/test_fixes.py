@@ -154,3 +154,14 @@ def test_fixing_a_description_loses_no_word_and_settles(words, newline, unsafe):
     assert after.count("\n") == after.count(newline)
     if after != text:
         assert Workspace(root, {path: after}).component(path).fields["model"] == "haiku"
+
+
+def test_safe_fixes_in_two_files_do_not_revive_a_plugin_together(project):
+    handler = '{"type": "command", "command": "true", "timeout": "5"}'
+    files = {
+        MANIFEST: '{"name": "kit", "version": 1.0}',
+        "kit/hooks/hooks.json": f'{{"hooks": {{"PreToolUse": [{{"hooks": [{handler}]}}]}}}}',
+    }
+    write(project, files | GRANTING_SKILL)
+    done = fixes.fix_files(linter_at(project), [str(project / name) for name in files])
+    assert [each.after != each.before for each in done] == [True, False]

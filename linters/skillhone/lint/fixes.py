@@ -62,16 +62,29 @@ def fix_files(linter: Linter, paths: Iterable[str], *, unsafe: bool = False) -> 
     for done in range(1, _MAX_ROUNDS + 1):
         scratch = Linter(workspace := _copy(workspace), linter.config)
         steps = [(each, batch) for each in pending if (batch := _next_batch(scratch, each.path, unsafe))]
+        waiting = [] if unsafe else _waiting(workspace, [each for each, _ in steps])
         changed = [
             each._replace(after=_applied(workspace, each.path, batch), findings=each.findings + batch)
             for each, batch in steps
+            if each not in waiting
         ]
         for each in changed:
             fixed[each.path], workspace.files.overlay[each.path] = each, each.after
             workspace.files.run_bits |= dict.fromkeys(each.executables, True)
-        if not (pending := [each for each in changed if done * len(each.before) <= _MAX_CHECKED]):
+        if not (pending := [each for each in changed + waiting if done * len(each.before) <= _MAX_CHECKED]):
             break
     return list(fixed.values())
+
+
+def _waiting(workspace: Workspace, fixable: list[Fixed]) -> list[Fixed]:
+    """A plugin's manifest and hooks take turns, so that the fix that would revive it is judged as such."""
+    first: dict[object, Fixed] = {}
+    files = ((each, workspace.file(each.path)) for each in fixable)
+    return [
+        each
+        for each, file in files
+        if file and file.kind in ("plugin", "hooks") and first.setdefault(file.scope, each) is not each
+    ]
 
 
 def _next_batch(linter: Linter, path: str, unsafe: bool) -> list[Finding]:
