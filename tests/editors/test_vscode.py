@@ -35,6 +35,8 @@ def test_a_working_session(vsix, project, home):
 
         code.open(REVIEWER)
         code.go_to(4, 15)
+        # VS Code asks for actions by itself after a move, and drops a request that is then under way.
+        code.page.wait_for_timeout(1000)
         code.keyboard.press("Control+.")
         code.choose(".action-widget", "Grep")
         expect(code.editor).to_contain_text("tools: Read, Grep")

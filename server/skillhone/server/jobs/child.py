@@ -23,13 +23,15 @@ class Child:
 
     async def run(self, module: str, *arguments: object) -> Any:
         """What the module's `run` returns, or None if the worker crashed or was killed."""
-        process = await asyncio.create_subprocess_exec(
-            # With -P, no file in the working directory is taken for a module.
-            *(sys.executable, "-P", "-m", "skillhone.server.jobs.worker"),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            start_new_session=True,
-        )
+        # If the server exits at this very moment, asyncio would wait for ever for the pipes.
+        async with asyncio.timeout(_SECONDS_TO_STOP):
+            process = await asyncio.create_subprocess_exec(
+                # With -P, no file in the working directory is taken for a module.
+                *(sys.executable, "-P", "-m", "skillhone.server.jobs.worker"),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                start_new_session=True,
+            )
         assert process.stdin and process.stdout
         process.stdin.write(framed((module, arguments)))
         serving = asyncio.create_task(self._serve(process.stdout, process.stdin))
