@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from skillhone.claude import shell
 from skillhone.claude.components import Component, File
+from skillhone.claude.document import Document
 from skillhone.claude.files import resolve
 from skillhone.claude.handlers import Handler, handlers
 from skillhone.claude.shell import Command, Script, Word
@@ -89,7 +91,15 @@ def folders(handler: Handler) -> dict[str, str]:
 def runs(handler: Handler) -> list[Run]:
     """The scripts that the handler starts, in order."""
     known = folders(handler)
-    return [run for script in scripts_inline(handler) for run in _runs(script, known)]
+    found, key = _runs_found_in(handler.file.document), (handler.keys, *known.items())
+    if key not in found:
+        found[key] = [run for script in scripts_inline(handler) for run in _runs(script, known)]
+    return found[key]
+
+
+@lru_cache(maxsize=1)  # Many rules ask about each handler, one file at a time.
+def _runs_found_in(document: Document) -> dict[object, list[Run]]:
+    return {}
 
 
 def script_paths(file: File) -> list[str]:

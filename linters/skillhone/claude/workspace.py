@@ -14,6 +14,10 @@ from skillhone.claude.scopes import Loose, Project, Scope
 from skillhone.claude.walk import Walk, is_config_folder, personal_folder
 
 _EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
+# All that can matter outside a project, a plugin and a folder of evals.
+_UNOWNED = (".md", "marketplace.json", "settings.json", "settings.local.json")
+# Their agents have other fields.
+_OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
 _CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 
 
@@ -35,6 +39,7 @@ class Workspace:
         self._classified: dict[str, File | None] = {}
         self._owners: dict[str, list[Scope]] = {}
         self._loose: dict[tuple[str, str], Loose] = {}
+        self._holds: dict[str, str | None] = {}
         self._marketplaces: dict[str, list[Marketplace]] = {}
 
     @cached_property
@@ -144,7 +149,7 @@ class Workspace:
         for path in changed:
             self.files.forget(path)
         self.files.forget_folders()
-        for cache in (self._classified, self._owners, self._loose, self._marketplaces):
+        for cache in (self._classified, self._owners, self._loose, self._holds, self._marketplaces):
             cache.clear()
         forget_cached(self)
 
@@ -207,6 +212,8 @@ class Workspace:
         if name not in listed.files:
             error = self.files.folder(path).error if name in listed.folders else None
             return self._unreadable(path, owners, error) if error else None
+        if not (owners or name.endswith(_UNOWNED) or name in listed.links or folder.endswith("evals")):
+            return None
         for scope in owners:
             if path in scope.files:
                 return scope.files[path]
@@ -241,17 +248,21 @@ class Workspace:
         if name == "SKILL.md":
             scope = self._loose_scope(parent_of(folder), "skill")
             return scope.files.get(path) or Component(path, "skill", scope, os.path.basename(folder))
-        if name.endswith(".md") and (
-            f"{os.sep}agents{os.sep}" in path or f"{os.sep}commands{os.sep}" in path
-        ):
-            for parent in ancestors(folder):
-                holds = os.path.basename(parent)
-                if holds in ("agents", "commands"):
-                    # These hold another tool's agents, with other fields.
-                    foreign = re.search(r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$", parent)
-                    return None if foreign else self._loose_scope(folder, holds[:-1]).files.get(path)
-                if self._is_top(parent) or "SKILL.md" in self.files.folder(parent).files:
-                    break
+        if not name.endswith(".md"):
+            return None
+        if folder not in self._holds:
+            self._holds[folder] = self._loose_kind(folder)
+        holds = self._holds[folder]
+        return self._loose_scope(folder, holds).files.get(path) if holds else None
+
+    def _loose_kind(self, folder: str) -> str | None:
+        """What the Markdown in a folder is, going by an `agents` or `commands` folder around it."""
+        for parent in ancestors(folder):
+            name = parent.rpartition(os.sep)[2]
+            if name in ("agents", "commands"):
+                return None if re.search(_OF_ANOTHER_TOOL, parent) else name.removesuffix("s")
+            if self._is_top(parent) or "SKILL.md" in self.files.folder(parent).files:
+                break
         return None
 
     def _unreadable(self, path: str, owners: list[Scope], reason: str) -> File:

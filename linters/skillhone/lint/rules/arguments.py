@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from skillhone.claude import body, markdown
 from skillhone.claude.components import Component
-from skillhone.claude.document import Span
+from skillhone.claude.document import Span, as_text
 from skillhone.claude.files import resolve
 from skillhone.claude.known.builtins import BODY_VARIABLES
 from skillhone.lint import edits
@@ -136,7 +136,7 @@ def argument_undeclared(skill: Component, config: Config) -> Iterator[Problem]:
     document = skill.document
     if "$" not in document.text or "arguments" in skill.fields or has_stand_in(skill, "arguments"):
         return
-    for name in re.findall(r"\w++", document.source(("argument-hint",)))[:20]:
+    for name in re.findall(r"\w++", as_text(skill.fields["argument-hint"]))[:20]:
         at = document.text.find(f" ${name}", document.body_start) + 1
         span = Span(at, at + len(name) + 1)
         is_word = at and name[0].isalpha() and not re.match(r"\w", document.text[span.end : span.end + 1])
