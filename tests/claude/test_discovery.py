@@ -1,8 +1,11 @@
 import os
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from skillhone.claude.files import relative
+from skillhone.claude.walk import Patterns
 from skillhone.claude.workspace import Workspace
 from support.linting import agent, marketplace, skill
 from support.sandbox import write
@@ -111,3 +114,19 @@ def test_an_edit_says_whether_other_files_are_affected(project):
     assert workspace.component(path).scope.find("renamed", agent=True)
     assert workspace.edit(path, None)
     assert workspace.component(path).name == "c"
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["a", "b", "/", "*", "**", "?", "!", "[ab]", " "]), max_size=5).map("".join),
+        max_size=3,
+    ),
+    st.lists(st.sampled_from(["a", "b", "ab", "a b", "!a"]), min_size=1, max_size=3).map("/".join),
+    st.booleans(),
+)
+@settings(max_examples=1000)
+def test_the_shortcut_past_ignore_patterns_changes_no_verdict(lines, name, is_folder):
+    patterns = Patterns("/root", lines)
+    verdict = patterns.verdict(f"/root/{name}", is_folder)
+    patterns.literals = [""]
+    assert verdict == patterns.verdict(f"/root/{name}", is_folder)

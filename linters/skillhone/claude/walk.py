@@ -46,13 +46,15 @@ class Patterns:
         self.lines = list(islice(usable, _MAX_PATTERNS))
         # A line can match only a path that holds its longest literal run. Most paths hold none, which
         # saves importing pathspec and compiling the lines.
-        runs = (re.split(r"\[.*\]|\\.|[*?/!\s]", line) for line in self.lines)
+        runs = (
+            re.split(r"\[.*\]|\\.|[*?\s]", f"/{line.removeprefix('!').strip('/ ')}/") for line in self.lines
+        )
         self.literals = [max(parts, key=len) for parts in runs]
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
         """True if the last line that matches excludes the path, False if it is a `!` line, else None."""
         name = relative(path, self.folder) + "/" * is_folder
-        if not any(map(name.__contains__, self.literals)):
+        if not any(map(f"/{name}/".__contains__, self.literals)):
             return None
         return self._spec.check_file(name).include
 
