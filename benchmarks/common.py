@@ -81,7 +81,8 @@ def generate_marketplace(root, skills=200, per_plugin=10, lines=150, seed=1):
                 {"name": plugin, "version": "1.0.0"}
             )
             files[f"plugins/{plugin}/agents/helper.md"] = (
-                f"---\nname: helper\ndescription: Use when {prose(12)}.\ntools: Read, Grep\n---\n\n{prose(200)}\n"
+                f"---\nname: helper\ndescription: Use when {prose(12)}.\ntools: Read, Grep\n---\n\n"
+                f"{prose(200)}\n"
             )
         folder = f"plugins/{plugin}/skills/skill-{number}"
         body = "\n".join(prose(8) for _ in range(lines))

@@ -113,7 +113,10 @@ def test_several_processes_find_what_one_does(project, monkeypatch):
     write(project, {f"{folder}/SKILL.md": CUT for folder in folders})
     monkeypatch.setattr(parallel, "_processors", lambda: 2)
     linter = linter_at(project)
-    assert parallel.check_files(linter, linter.workspace.all_files) == linter_at(project).check()
+    assert (
+        parallel.check_paths(linter, linter.workspace.candidates([str(project)])).findings
+        == linter_at(project).check()
+    )
 
 
 def test_a_crash_in_another_process_is_reported(project, monkeypatch):
@@ -125,4 +128,4 @@ def test_a_crash_in_another_process_is_reported(project, monkeypatch):
     monkeypatch.setitem(all_rules(), "skill-name", crashing)
     linter = linter_at(project)
     with pytest.raises(RuleCrash, match="g7/s/SKILL"):
-        parallel.check_files(linter, linter.workspace.all_files)
+        parallel.check_paths(linter, linter.workspace.candidates([str(project)]))

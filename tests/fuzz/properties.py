@@ -26,7 +26,7 @@ def lints(root):
     findings = linter.check()
     for finding in findings:
         _spans_are_inside(linter.workspace, finding)
-    _renders(Report(linter.workspace, linter.workspace.all_files, findings))
+    _renders(Report(linter.workspace, [file.kind for file in linter.workspace.all_files], findings))
     for path in sorted({finding.path for finding in findings if finding.fix}):
         for unsafe in (False, True):
             _fixes_settle(linter, path, unsafe)

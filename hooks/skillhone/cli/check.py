@@ -18,14 +18,12 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from skillhone.claude.components import Component, File
 from skillhone.claude.errors import SkillhoneError
 from skillhone.claude.files import absolute
 from skillhone.claude.workspace import Workspace
 from skillhone.cli.formats import FORMATS, Report
-from skillhone.cli.parallel import check_files
+from skillhone.cli.parallel import Outcome, check_paths
 from skillhone.lint.config import Config, find_root, is_project_root, load_config
-from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 from skillhone.lint.registry import all_rules, why_unknown
 from skillhone.lint.wording import count
@@ -62,8 +60,7 @@ class Checked(NamedTuple):
     """One project's part of a run."""
 
     linter: Linter
-    files: list[File]
-    findings: list[Finding]
+    outcome: Outcome
     skipped: Counter[str]
 
 
@@ -86,8 +83,7 @@ def run(args: argparse.Namespace) -> int:
         from skillhone.cli import fixing
 
         planned = []
-        for linter, files, findings, _ in results:
-            own = {file.path for file in files}
+        for linter, (own, findings, _), _ in results:
             planned += fixing.plan(linter, [each for each in findings if each.path in own], args.unsafe_fixes)
         if args.diff:
             fixing.show_diff(planned)
@@ -144,8 +140,8 @@ def _config(args: argparse.Namespace, folder: str) -> Config:
 def _check(paths: list[str], config: Config) -> Checked:
     workspace = Workspace(config.root or os.getcwd(), excluded=config.exclusion)
     linter = Linter(workspace, config)
-    files, skipped = workspace.collect(paths or [os.getcwd()]), workspace.skipped
-    return Checked(linter, files, check_files(linter, files), skipped)
+    candidates, skipped = workspace.candidates(paths or [os.getcwd()]), workspace.skipped
+    return Checked(linter, check_paths(linter, candidates), skipped)
 
 
 def _check_staged(paths: list[str], config: Config) -> Checked:
@@ -157,29 +153,27 @@ def _check_staged(paths: list[str], config: Config) -> Checked:
     changes, deleted = staged_changes(top)
     linter = Linter(Workspace(top, dict.fromkeys(deleted), config.exclusion), config)
     elsewhere = caused_elsewhere(linter, changes)
-    files, skipped = (
-        linter.workspace.collect(paths or filter(os.path.isfile, changes)),
-        linter.workspace.skipped,
-    )
-    findings = sorted({*check_files(linter, files), *elsewhere}, key=lambda finding: finding.order)
-    return Checked(linter, files, findings, skipped)
+    candidates = linter.workspace.candidates(paths or filter(os.path.isfile, changes))
+    skipped, outcome = linter.workspace.skipped, check_paths(linter, candidates)
+    findings = sorted({*outcome.findings, *elsewhere}, key=lambda finding: finding.order)
+    return Checked(linter, outcome._replace(findings=findings), skipped)
 
 
 def _report(args: argparse.Namespace, results: list[Checked]) -> Report:
     report = Report(
         results[0].linter.workspace,
-        [file for each in results for file in each.files],
-        [finding for each in results for finding in each.findings],
+        [kind for each in results for kind in each.outcome.kinds.values()],
+        [finding for each in results for finding in each.outcome.findings],
     )
     report.skipped = sum((each.skipped for each in results), Counter())
     report.show_infos = args.info or bool(args.select)
     report.show_statistics = args.statistics
-    if hidden := sum(each.linter.baselined.get(file.path, 0) for each in results for file in each.files):
+    if hidden := sum(each.outcome.baselined for each in results):
         report.summary["baselined"] = hidden
         report.notes.append(f"The baseline hides {count(hidden, 'finding')} (--no-baseline lists them).")
     threshold = _threshold(args, [each.linter.config for each in results])
     if threshold is not None:
-        _add_coverage(report, threshold)
+        _add_coverage(report, results, threshold)
     return report
 
 
@@ -195,10 +189,11 @@ def _threshold(args: argparse.Namespace, configs: list[Config]) -> float | None:
     )
 
 
-def _add_coverage(report: Report, threshold: float) -> None:
+def _add_coverage(report: Report, results: list[Checked], threshold: float) -> None:
     from skillhone.lint.eval_queries import coverage
 
-    found = coverage(file for file in report.files if isinstance(file, Component))
+    components = (each.linter.workspace.component(path) for each in results for path in each.outcome.kinds)
+    found = coverage(filter(None, components))
     # Rounded down, so that a miss never reads as 100%.
     percent = 1000 * found.covered // found.total / 10 if found.total else 100.0
     passed = found.percent >= threshold

@@ -5,54 +5,70 @@ A `multiprocessing` pool would take longer to import and start than most runs ta
 
 import os
 import sys
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import NamedTuple, TypeVar
 
-from skillhone.claude.components import Component, File
-from skillhone.claude.scopes import Scope
+from skillhone.claude.components import Component
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 
 R = TypeVar("R")
 
-_FILES_WORTH_A_PROCESS = 120
+_PATHS_WORTH_A_PROCESS = 140
 _MAX_PROCESSES = 8
 _BATCHES_A_PROCESS = 24
 
 
-def check_files(linter: Linter, files: list[File]) -> list[Finding]:
-    processes = min(_processors(), len(files) // _FILES_WORTH_A_PROCESS, _MAX_PROCESSES)
+class Outcome(NamedTuple):
+    kinds: dict[str, str]  # Of each path that was checked.
+    findings: list[Finding]
+    baselined: int
+
+
+def check_paths(linter: Linter, paths: list[str]) -> Outcome:
+    """`paths` are a workspace's candidates."""
+    processes = min(_processors(), len(paths) // _PATHS_WORTH_A_PROCESS, _MAX_PROCESSES)
     if processes < 2:
-        return linter.check(files)
-    batches = _batches(files, processes)
-
-    def check(batch: int) -> tuple[list[Finding], dict[str, int]]:
-        found = linter.check(batches[batch])
-        for file in batches[batch]:
-            if isinstance(file, Component):
-                file.release()  # Memory that is used again costs less time than new memory.
-        return found, linter.baselined
-
-    findings = []
-    for found, baselined in _map(check, len(batches), processes):
-        findings += found
-        linter.baselined |= baselined
-    return sorted(findings, key=lambda finding: finding.path)
+        return _check(linter, paths)
+    batches = _batches(paths, processes)
+    outcomes = _map(lambda at: _check(linter, batches[at]), len(batches), processes)
+    return Outcome(
+        dict(sorted(item for each in outcomes for item in each.kinds.items())),
+        sorted((finding for each in outcomes for finding in each.findings), key=lambda each: each.path),
+        sum(each.baselined for each in outcomes),
+    )
 
 
-def _batches(files: list[File], processes: int) -> list[list[File]]:
-    """Largest first. A scope stays in one batch if it can, since each process would parse all of it."""
-    by_scope: dict[Scope, list[File]] = {}
+def _check(linter: Linter, paths: list[str]) -> Outcome:
+    files = list(filter(None, map(linter.workspace.file, paths)))
+    findings = linter.check(files)
     for file in files:
-        by_scope.setdefault(file.scope, []).append(file)
-    share = len(files) // processes + 1
-    batches: list[list[File]] = [[]]
-    for group in by_scope.values():
-        for start in range(0, len(group), share):
-            if len(batches[-1]) > share / _BATCHES_A_PROCESS:
-                batches.append([])
-            batches[-1] += group[start : start + share]
+        if isinstance(file, Component):
+            file.release()  # Memory that is used again costs less time than new memory.
+    baselined = sum(linter.baselined.get(file.path, 0) for file in files)
+    return Outcome({file.path: file.kind for file in files}, findings, baselined)
+
+
+def _batches(paths: list[str], processes: int) -> list[list[str]]:
+    """Largest first. A folder stays whole if it can, since each process would parse all of its scope."""
+    share = len(paths) // processes
+    batches: list[list[str]] = [[]]
+    start = len(os.path.commonpath([paths[0], paths[-1]])) + 1
+    for folder in _folders(paths, start, max(share // 4, _PATHS_WORTH_A_PROCESS)):
+        if len(batches[-1]) > share / _BATCHES_A_PROCESS:
+            batches.append([])
+        batches[-1] += folder
     return sorted(batches, key=len, reverse=True)
+
+
+def _folders(paths: list[str], start: int, most: int) -> Iterator[list[str]]:
+    """The largest subtrees of at most so many paths. The paths are alike up to `start`."""
+    if len(paths) <= most:
+        yield paths
+        return
+    for name, group in groupby(paths, lambda path: path[start:].partition(os.sep)[0]):
+        yield from _folders(list(group), start + len(name) + 1, most)
 
 
 def _map(work: Callable[[int], R], count: int, processes: int) -> list[R]:

@@ -11,6 +11,7 @@ from skillhone.claude.components import Component
 from skillhone.claude.document import Document, Span, occurrences
 from skillhone.claude.tool_lists import strings
 
+_DOLLAR_WORD = re.compile(r"\$(\{?\w++\[?)")
 # Amounts such as $1.50, $1,000 and $1k are kept.
 _POSITIONAL = re.compile(r"\$(?<!\\\$)(?:ARGUMENTS\[(\d{1,3})\]|(\d)(?![A-Za-z0-9_]|\.\d|,\d{3}))")
 _CURRENCY = r"\b[A-Z]{1,2}$"  # As in US$1.
@@ -30,9 +31,18 @@ class Command(NamedTuple):
     text: str
 
 
+@lru_cache(maxsize=1)  # Rules take one file at a time.
+def dollar_words(document: Document) -> frozenset[str]:
+    """The word after each `$`, with any `{` before it and `[` after it. This one pass saves many."""
+    text = document.text
+    return frozenset(_DOLLAR_WORD.findall(text, document.body_start) if "$" in text else ())
+
+
 def positionals(document: Document) -> Iterator[Positional]:
     """Each `$1` or `$ARGUMENTS[1]` that an argument replaces, in code or not."""
     text = document.text
+    if not any(word[0].isdigit() or word == "ARGUMENTS[" for word in dollar_words(document)):
+        return
     for found in islice(_POSITIONAL.finditer(text, document.body_start), _MAX_POSITIONALS):
         if found[1] or not _is_spared(text, *found.span()):
             yield Positional(Span(*found.span()), int(found[1] or found[2]))

@@ -3,10 +3,10 @@
 import os
 import re
 import unicodedata
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from skillhone.claude import listing
+from skillhone.claude.cached import cached_property, forget_cached
 from skillhone.claude.document import Document, as_text
 from skillhone.claude.files import parent_of
 from skillhone.claude.js_text import SPACES, head, length, trim
@@ -255,10 +255,3 @@ class Component(File):
 
 def _scalar(value: Any) -> str | None:
     return None if value is None or isinstance(value, list | dict) else trim(as_text(value)) or None
-
-
-def forget_cached(holder: object) -> None:
-    """Drop the values of an object's cached properties."""
-    for name in list(vars(holder)):
-        if isinstance(getattr(type(holder), name, None), cached_property):
-            delattr(holder, name)

@@ -1,6 +1,5 @@
 """The disk as the model sees it: read once, with unsaved text laid over it."""
 
-import contextlib
 import errno
 import os
 import stat
@@ -41,8 +40,8 @@ class Files:
         self._folders: dict[str, Folder] = {}
         self._documents: dict[str, Document] = {}
 
-    def read(self, path: str, limit: int | None = None) -> str:
-        """The text, BOM included, decoded as Claude Code decodes it, or its start. Raises OSError."""
+    def read(self, path: str) -> str:
+        """The text, BOM included, decoded as Claude Code decodes it. Raises OSError."""
         if path in self.overlay:
             text = self.overlay[path]
             if text is None:
@@ -55,17 +54,9 @@ class Files:
             if not stat.S_ISREG(status.st_mode):
                 raise OSError(errno.EINVAL, "Not a regular file", path)
             _check_size(path, status.st_size)
-            return os.read(descriptor, limit or status.st_size).decode(errors="replace")
+            return os.read(descriptor, status.st_size).decode(errors="replace")
         finally:
             os.close(descriptor)
-
-    def has_frontmatter(self, path: str) -> bool:
-        """Or is meant to, or cannot be read. The usual opening settles it, and parsing can wait."""
-        with contextlib.suppress(OSError):
-            if self.read(path, 4).startswith("---\n"):
-                return True
-        document = self.document(path)
-        return bool(document.frontmatter or document.fault)
 
     def is_utf8(self, path: str) -> bool:
         """Whether each U+FFFD in the text is really in the file, and does not stand for a bad byte."""

@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, KeysView
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from skillhone.claude.cached import cached_property
 from skillhone.claude.components import Component, File
 from skillhone.claude.document import KeyPath
 from skillhone.claude.files import is_inside, resolve
@@ -191,7 +191,8 @@ class Plugin(Scope):
         # A rejected manifest is one fault: the files in the default folder are not to blame.
         replaced = key in self.fields and not any(each.keys[0] == key for each in self.manifest_mismatches)
         mapped = self._mapped_commands() if kind == "command" else {}
-        for path in ([] if replaced else [self.default(key)]) + self.declared(key):
+        present = not replaced and key in self.workspace.files.folder(self.root).folders
+        for path in [self.default(key)] * present + self.declared(key):
             folder, name = os.path.split(path)
             if name.endswith(".md") and name in self._names_in(folder):
                 stem, description = mapped.get(path, (name.removesuffix(".md"), None))

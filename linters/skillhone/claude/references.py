@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from skillhone.claude.body import dollar_words
 from skillhone.claude.components import Component
 from skillhone.claude.document import Span, occurrences
 from skillhone.claude.files import resolve
@@ -143,7 +144,9 @@ def variable_paths(component: Component) -> Iterator[PathReference]:
     bases = {"${CLAUDE_SKILL_DIR}": component.folder} if component.is_skill_file else {}
     if component.in_plugin:
         bases["${CLAUDE_PLUGIN_ROOT}"] = component.scope.root
-    for at in occurrences(text, "${CLAUDE_", component.document.body_start) if bases and "$" in text else ():
+    if not any(variable[1:-1] in dollar_words(component.document) for variable in bases):
+        return
+    for at in occurrences(text, "${CLAUDE_", component.document.body_start):
         for variable, base in bases.items():
             if text.startswith(variable, at) and (tail := _path_tail(text, at + len(variable))):
                 span = Span(at, at + len(variable) + len(tail))

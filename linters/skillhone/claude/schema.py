@@ -79,12 +79,12 @@ def mismatches(shape: Shape, value: Any, keys: KeyPath = ()) -> Iterator[Mismatc
 
 def departure(shape: Shape, value: Any) -> str | None:
     """How the value itself is wrong, "type" or "value", leaving its members aside."""
-    types = shape.types.split()
+    types = shape.types  # No type's name holds another's.
     if "flag" in types:
         return None if is_on(value) or as_text(value).strip().lower() in FALSE_WORDS else "type"
     if shape.quoted and isinstance(value, str):
         value = unquoted(value)
-    kind = type_of(value)
+    kind = "string" if type(value) is str else type_of(value)
     if kind not in types and "any" not in types and not (kind == "integer" and "number" in types):
         return "type"
     if kind == "string":

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skillhone.claude.components import Component, File, forget_cached
+from skillhone.claude.cached import cached_property, forget_cached
+from skillhone.claude.components import Component, File
 from skillhone.claude.files import ancestors, relative
 from skillhone.claude.js_text import alphabetical
 from skillhone.claude.known.builtins import BUILTIN_COMMANDS, BUILTIN_SKILLS
@@ -201,5 +201,6 @@ class Loose(Scope):
         elif self.holds in ("agent", "command"):
             for name in files.folder(self.root).files:
                 path = self.root + os.sep + name
-                if name.endswith(".md") and name != "SKILL.md" and files.has_frontmatter(path):
+                document = files.document(path) if name.endswith(".md") and name != "SKILL.md" else None
+                if document and (document.frontmatter or document.fault):
                     yield Component(path, self.holds, self, name.removesuffix(".md"))

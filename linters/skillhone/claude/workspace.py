@@ -4,9 +4,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping
-from functools import cached_property
 
-from skillhone.claude.components import Component, File, forget_cached
+from skillhone.claude.cached import cached_property, forget_cached
+from skillhone.claude.components import Component, File
 from skillhone.claude.files import Files, ancestors, parent_of, unreadable
 from skillhone.claude.misplaced import find_misplaced
 from skillhone.claude.plugins import CATALOG, Marketplace, Plugin
@@ -73,6 +73,10 @@ class Workspace:
 
     def collect(self, paths: Iterable[str]) -> list[File]:
         """Claude Code's files among these files and below these folders, each once."""
+        return list(filter(None, map(self.file, self.candidates(paths))))
+
+    def candidates(self, paths: Iterable[str]) -> list[str]:
+        """The sorted paths that `collect` asks `file` about."""
         walk = Walk(self.files, self.excluded)
         candidates: list[str] = []
         for path in paths:
@@ -83,8 +87,22 @@ class Workspace:
             else:
                 candidates.append(path)
         self.skipped = walk.skipped
-        found = [file for path in sorted(set(candidates)) if (file := self.file(path))]
-        return _without_linked_copies(found) if walk.saw_link else found
+        found = set(candidates)
+        return sorted(found - self._linked_copies(found) if walk.saw_link else found)
+
+    def _linked_copies(self, paths: set[str]) -> set[str]:
+        """Of the paths that lead to one file, all but one that Claude Code loads, or else the real one."""
+        by_target: dict[str, list[str]] = {}
+        for path in sorted(paths):
+            by_target.setdefault(os.path.realpath(path), []).append(path)
+        copies: set[str] = set()
+        for target, same in by_target.items():
+            files = list(filter(None, map(self.file, same))) if len(same) > 1 else []
+            files.sort(
+                key=lambda file: (file.scope.kind == "loose" or bool(file.misplaced), file.path != target)
+            )
+            copies.update(file.path for file in files[1:])
+        return copies
 
     def file(self, path: str) -> File | None:
         """What the file at this path is, or None if it is nothing to Claude Code."""
@@ -269,11 +287,3 @@ class Workspace:
         file = File(path, "unreadable", owners[0] if owners else self._loose_scope(parent_of(path)))
         file.document = unreadable(path, reason)
         return file
-
-
-def _without_linked_copies(found: list[File]) -> list[File]:
-    """Of the paths that lead to one file, keep one that Claude Code loads, and then the real one."""
-    real = {file: os.path.realpath(file.path) for file in found}
-    ranked = sorted(found, key=lambda f: (f.scope.kind == "loose" or bool(f.misplaced), real[f] != f.path))
-    kept = {real[file]: file for file in reversed(ranked)}
-    return [file for file in found if kept[real[file]] is file]

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from skillhone.claude.components import File
 from skillhone.claude.files import relative
 from skillhone.claude.workspace import Workspace
 from skillhone.lint.findings import Finding
@@ -15,9 +14,9 @@ FORMATS = ("text", "json", "github", "sarif")
 
 
 class Report:
-    def __init__(self, workspace: Workspace, files: list[File], findings: list[Finding]) -> None:
+    def __init__(self, workspace: Workspace, kinds: list[str], findings: list[Finding]) -> None:
         self.workspace = workspace
-        self.files = files
+        self.kinds = kinds  # Of each file that was checked.
         self.findings = findings
         self.skipped = workspace.skipped
         self.severities = Counter(finding.severity for finding in findings)

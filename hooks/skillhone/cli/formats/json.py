@@ -9,7 +9,7 @@ from skillhone.lint.findings import SEVERITIES, Finding, Location
 
 def render(report: Report) -> str:
     summary = {
-        "files": len(report.files),
+        "files": len(report.kinds),
         **{f"{severity}s": report.severities[severity] for severity in SEVERITIES},
         "fixed": report.fixed,
         "skipped": report.skipped,

@@ -40,7 +40,7 @@ def render(report: Report) -> str:
 
 
 def summary(report: Report) -> Iterator[str]:
-    kinds = Counter(file.kind for file in report.files)
+    kinds = Counter(report.kinds)
     checked = ", ".join(count(kinds[kind], noun) for kind, noun in _NOUNS.items() if kinds[kind])
     skipped = ", ".join(f"{number} {reason}" for reason, number in sorted(report.skipped.items()))
     found = (
@@ -50,7 +50,7 @@ def summary(report: Report) -> Iterator[str]:
     yield from map(for_terminal, report.notes)
     if report.fixed:
         yield f"Fixed {count(report.fixed, 'finding')}."
-    if report.files or report.findings:
+    if report.kinds or report.findings:
         yield _totals(report)
     fixable = [finding for finding in report.shown if finding.fix]
     safe = sum(finding in report.safely_fixable for finding in fixable)

@@ -15,8 +15,9 @@ from skillhone.lint.wording import code, did_you_mean
 
 def path_problems(plugin: Plugin, document: Document, owner: KeyPath) -> Iterator[Problem]:
     """`owner` is the key path of the object that holds the component keys."""
-    for key in COMPONENT_FIELDS:
-        value = document.get((*owner, key))
+    fields = document.get(owner)
+    for key in filter(fields.__contains__, COMPONENT_FIELDS) if isinstance(fields, dict) else ():
+        value = fields[key]
         items = enumerate(value) if isinstance(value, list) else ()
         for keys, path in [((*owner, key), value), *(((*owner, key, index), item) for index, item in items)]:
             if isinstance(path, str) and path.startswith("./") and "\0" not in path:

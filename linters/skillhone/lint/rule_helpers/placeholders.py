@@ -87,7 +87,7 @@ def _reads_as_argument(skill: Component, span: Span) -> bool:
 def foreign(skill: Component) -> Iterator[Foreign]:
     text, start = skill.document.text, skill.document.body_start
     names = body.argument_names(skill)[:20]
-    if "$" in text:
+    if any(word != "ARGUMENTS" and "arg" in word.lower() for word in body.dollar_words(skill.document)):
         for found in re.compile(r"\$(?:\{(ARGUMENTS(?:\[\d\])?)\}|(ARGUMENT|ARGS|[aA]rguments)\b)").finditer(
             text, start
         ):

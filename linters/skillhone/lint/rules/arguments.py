@@ -137,6 +137,8 @@ def argument_undeclared(skill: Component, config: Config) -> Iterator[Problem]:
     if "$" not in document.text or "arguments" in skill.fields or has_stand_in(skill, "arguments"):
         return
     for name in re.findall(r"\w++", as_text(skill.fields["argument-hint"]))[:20]:
+        if name not in body.dollar_words(document):
+            continue
         at = document.text.find(f" ${name}", document.body_start) + 1
         span = Span(at, at + len(name) + 1)
         is_word = at and name[0].isalpha() and not re.match(r"\w", document.text[span.end : span.end + 1])
@@ -194,7 +196,7 @@ def variable_unset(component: Component, config: Config) -> Iterator[Problem]:
         Read ${CLAUDE_SKILL_DIR}/codes.md first.
     """
     document = component.document
-    if "$" not in document.text:
+    if not any("CLAUDE_" in word for word in body.dollar_words(document)):
         return
     replaced = body.variables_of(component)
     reported = set()
