@@ -28,7 +28,7 @@ def sources(tmp_path_factory):
     clone = snapshot(folder / "clone")
     succeed(sys.executable, "-m", "build", "--outdir", folder, cwd=clone)
     [wheel], [sdist] = folder.glob("*.whl"), folder.glob("*.tar.gz")
-    return {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+{clone.as_uri()}"}
+    return {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+file://localhost{clone}"}
 
 
 def test_the_readme_s_first_command(tmp_path):
