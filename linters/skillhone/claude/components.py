@@ -86,8 +86,8 @@ class Component(File):
 
     def release(self) -> None:
         """Let go of the text, which is read again if it is needed again."""
-        if vars(self).pop("document", None):
-            self.scope.workspace.files.forget(self.path)
+        vars(self).pop("document", None)
+        self.scope.workspace.files.release(self.path)
 
     @property
     def body(self) -> str:

@@ -107,6 +107,10 @@ class Files:
         if self._documents.pop(path, None) is None:
             self._documents = {key: kept for key, kept in self._documents.items() if not is_inside(key, path)}
 
+    def release(self, path: str) -> None:
+        """Free a document that has not changed."""
+        self._documents.pop(path, None)
+
     def forget_folders(self) -> None:
         self._folders.clear()
         vars(self).pop("_overlaid", None)

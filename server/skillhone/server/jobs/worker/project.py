@@ -34,6 +34,8 @@ class Project:
 
     def skills(self) -> list[Component]:
         if self.snapshot.walks:
+            for other in (*self.workspace.agents, *self.workspace.commands):
+                other.release()  # Discovery read them, and the long-lived reader has no use for their text.
             return [skill for skill in self.workspace.skills if not skill.misplaced]
         found = (skills_at(self.workspace, path) for path in self.snapshot.overlay)
         return list(dict.fromkeys(skill for skills in found for skill in skills))
