@@ -70,7 +70,7 @@ def measure(root):
         # An installed package has its bytecode, and a checkout may not.
         env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": home}
         cwd = root / "project" if (root / "project").is_dir() else home
-        return size, side_by_side(commands, runs=7 if size < 500 else 3, cwd=cwd, env=env)
+        return size, side_by_side(commands, runs=15 if size < 500 else 3, cwd=cwd, env=env)
 
 
 def report(results):

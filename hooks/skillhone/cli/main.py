@@ -37,8 +37,8 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             # Left to itself, Windows would add a CR to each line of a patch.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    if sys.argv[1:2] == ["check"]:
-        gc.disable()  # The run is short, and nearly all that it allocates is needed to the end.
+    if sys.argv[1:2] in (["check"], ["transcript"], ["which"]):
+        gc.disable()  # These runs are short, and leave next to no cycles to look for.
     try:
         status = run(sys.argv[1:])
     except BrokenPipeError:

@@ -11,7 +11,6 @@ Examples:
 """
 
 import argparse
-import gc
 import sys
 
 from skillhone.claude.errors import SkillhoneError
@@ -53,7 +52,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    gc.disable()  # The records hold no cycles, and looking for some takes a tenth of the run.
     workspace, config = open_project()
     args.format = args.format or ("text" if sys.stdout.isatty() else "json")
     if args.last and args.target:

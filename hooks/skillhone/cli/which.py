@@ -8,7 +8,6 @@ Examples:
 """
 
 import argparse
-import gc
 import json
 
 from skillhone.claude.errors import SkillhoneError
@@ -31,7 +30,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not all(prompt.strip() for prompt in args.prompts):
         raise SkillhoneError("a prompt is empty")
-    gc.disable()  # As in `check`: nearly all that the run allocates is needed to the end.
     workspace, _, skills = overlap_input.open_workspace(args.plugins_dir or ".", args.plugin)
     overlap_input.warn_of_faults(skills)
     results = candidates(args.prompts, skills, workspace.root, args.limit)
