@@ -169,11 +169,16 @@ class Files:
 
 
 def parse(path: str, text: str) -> Document:
-    if "\0" in text[:200]:
+    if is_binary(text):
         return unreadable(path, "it is UTF-16 or binary, and Claude Code reads only UTF-8")
     if path.endswith(".json"):
         return parse_json(path, text)
     return parse_yaml(path, text) if path.endswith((".yaml", ".yml")) else parse_markdown(path, text)
+
+
+def is_binary(text: str) -> bool:
+    """UTF-16 counts, since it reads as UTF-8 with a NUL beside each letter."""
+    return "\0" in text[:200]
 
 
 def unreadable(path: str, reason: str) -> Document:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, KeysView
+from collections.abc import Iterable, Iterator, KeysView
 from typing import TYPE_CHECKING, Any
 
 from skillhone.claude.cached import cached_property
@@ -65,6 +65,13 @@ class Marketplace:
         if any(each.kind != "unknown" for each in mismatches(known.MARKETPLACE, top)):
             return "marketplace.json is invalid"
         return "its name is reserved" if is_reserved(self.data["name"]) else None
+
+    def unmet(self, dependencies: Iterable[Any]) -> Iterator[tuple[int, str]]:
+        """The index and name of each that is not listed. Other marketplaces are taken on trust."""
+        for index, needed in enumerate(dependencies):
+            name = needed.get("name") if isinstance(needed, dict) and "marketplace" not in needed else needed
+            if isinstance(name, str) and "@" not in name and name not in self.named:
+                yield index, name
 
     def why_uninstallable(self, entry: dict[str, Any]) -> str | None:
         source = entry["source"]
@@ -130,11 +137,10 @@ class Plugin(Scope):
         return self.marketplace.why_uninstallable(self.entry) or self._unmet_dependency(self.marketplace)
 
     def _unmet_dependency(self, marketplace: Marketplace) -> str | None:
-        """Those in other marketplaces are taken on trust."""
-        for needed in (self.fields if self.manifest else self.entry).get("dependencies", ()):
-            name = needed.get("name") if isinstance(needed, dict) and "marketplace" not in needed else needed
-            if isinstance(name, str) and "@" not in name and name not in marketplace.named:
-                return f"its plugin depends on `{name}`, which the marketplace does not list"
+        for _, name in marketplace.unmet(
+            (self.fields if self.manifest else self.entry).get("dependencies", ())
+        ):
+            return f"its plugin depends on `{name}`, which the marketplace does not list"
         return None
 
     @property

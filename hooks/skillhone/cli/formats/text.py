@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+from skillhone.claude.files import is_binary
 from skillhone.claude.listing import width
 from skillhone.cli.formats import Report
 from skillhone.cli.style import paint
@@ -95,7 +96,7 @@ def _lines(report: Report, path: str) -> Lines:
         text = report.workspace.files.read(path).removeprefix("\ufeff")
     except OSError:
         text = ""
-    return Lines("" if "\0" in text[:200] else text)
+    return Lines("" if is_binary(text) else text)
 
 
 def _place(report: Report, location: Location) -> str:

@@ -15,6 +15,8 @@ BLOCKED = {
     "SubagentStop": "the subagent is sent back to work each time that it stops",
 }
 
+CANNOT_ADD = "Nobody can add this marketplace."
+
 
 def of_lost_frontmatter(component: Component) -> str:
     if component.kind == "agent" and component.in_plugin:
@@ -41,7 +43,7 @@ def of_unusable(file: File) -> str:
         return of_rejected_plugin(file.scope)
     return {
         "hooks": "Claude Code runs none of these hooks.",
-        "marketplace": "Nobody can add this marketplace.",
+        "marketplace": CANNOT_ADD,
         "unreadable": "Nothing in it loads or is checked.",
     }.get(file.kind, f"Claude Code cannot load this {file.kind} as written.")
 

@@ -14,11 +14,11 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rule_helpers.component_paths import path_problems
+from skillhone.lint.rule_helpers.consequences import CANNOT_ADD
 from skillhone.lint.rule_helpers.mismatch import explain, meant_key
 from skillhone.lint.suggest import near_miss
 from skillhone.lint.wording import code, did_you_mean
 
-_CANNOT_ADD = "Nobody can add this marketplace."
 _CANNOT_INSTALL = "This plugin cannot be installed."
 
 
@@ -49,16 +49,16 @@ def marketplace_invalid(catalog: File, config: Config) -> Iterator[Problem]:
     """
     document, entries = catalog.document, catalog.fields.get("plugins")
     if not isinstance(entries, list):
-        yield from _explained(document, mismatches(MARKETPLACE, document.data), _CANNOT_ADD)
+        yield from _explained(document, mismatches(MARKETPLACE, document.data), CANNOT_ADD)
         return
-    yield from _explained(document, mismatches(MARKETPLACE, {**catalog.fields, "plugins": []}), _CANNOT_ADD)
+    yield from _explained(document, mismatches(MARKETPLACE, {**catalog.fields, "plugins": []}), CANNOT_ADD)
     for index, entry in enumerate(entries):
         yield from _explained(document, plugin_mismatches(ENTRY, entry, ("plugins", index)), _CANNOT_INSTALL)
     name = catalog.fields.get("name")
     is_official = "anthropic" in str(catalog.fields.get("owner")).lower()
     borrowed = str(name).lower() in OFFICIAL_MARKETPLACES and not is_official
     if isinstance(name, str) and (borrowed or is_reserved(name)):
-        yield Problem(("name",), f"The name {code(name)} is reserved. {_CANNOT_ADD} Choose another.")
+        yield Problem(("name",), f"The name {code(name)} is reserved. {CANNOT_ADD} Choose another.")
 
 
 def _explained(document: Document, found: Iterable[Mismatch], consequence: str) -> Iterator[Problem]:

@@ -86,12 +86,9 @@ def plugin_dependency(manifest: File, config: Config) -> Iterator[Problem]:
     marketplace, wanted = _plugin(manifest).marketplace, manifest.fields["dependencies"]
     if not marketplace or not isinstance(wanted, list):
         return
-    offered = [str(entry.get("name")) for entry in marketplace.entries]
-    for index, item in enumerate(wanted):
-        name = item.get("name") if isinstance(item, dict) and "marketplace" not in item else item
-        if isinstance(name, str) and "@" not in name and name not in offered:
-            message = f"The marketplace has no plugin {code(name)}, and this one does not load without it."
-            yield Problem(("dependencies", index), message + did_you_mean(near_miss(name, offered)))
+    for index, name in marketplace.unmet(wanted):
+        message = f"The marketplace has no plugin {code(name)}, and this one does not load without it."
+        yield Problem(("dependencies", index), message + did_you_mean(near_miss(name, marketplace.named)))
 
 
 @rule("plugin-unlisted", "warning", on="plugin")
