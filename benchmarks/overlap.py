@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 from benchmarks.common import generate_marketplace, print_table, side_by_side, time_once, verdict
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config
 from skillhone.overlap.catalog import Catalog, load_catalog
 from skillhone.overlap.index import Index

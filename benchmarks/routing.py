@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.common import find_peer, generate_marketplace, print_table, time_once, verdict
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from support.sandbox import SKILLHONE, clean_env, write
 from support.standin import StandIn, call, say
 

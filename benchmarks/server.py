@@ -19,7 +19,7 @@ import pytest_lsp
 from lsprotocol.converters import get_converter
 
 from benchmarks.common import generate_marketplace, print_table, time_once, verdict
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from support.editor_jobs import never_answers
 from support.sandbox import SKILLHONE, clean_env
 from support.standin import StandIn

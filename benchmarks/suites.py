@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.common import generate_marketplace, print_table, side_by_side, verdict
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.suites import BLANK_PROMPT
-from skillhone.claude.workspace import Workspace
 from skillhone.suites.choose import choose_suites
 from skillhone.suites.starter import draft_case
 from support.sandbox import SKILLHONE, write

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillhone.claude.files import relative
-from skillhone.claude.walk import Patterns
-from skillhone.claude.workspace import Workspace
+from skillhone.base.paths import relative
+from skillhone.claude.disk.walk import Patterns
+from skillhone.claude.disk.workspace import Workspace
 from support.linting import agent, marketplace, skill
 from support.sandbox import write
 

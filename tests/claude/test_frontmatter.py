@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.frontmatter import parse_markdown
+from skillhone.claude.disk.frontmatter import parse_markdown
 
 PIECES = [
     *"ab1:-#'\"\\[]{}&*!|>@,?",

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.js_text import alphabetical, head, length, replace_invisible
+from skillhone.syntax.js_text import alphabetical, head, length, replace_invisible
 
 
 def test_the_order_of_names():

@@ -1,6 +1,6 @@
 import pytest
 
-from skillhone.claude.matchers import alternatives, fires, matched_tools
+from skillhone.claude.setup.matchers import alternatives, fires, matched_tools
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.permissions import RuleSet, allows_command, covers, parse_rule, wildcard_match
+from skillhone.claude.setup.permissions import RuleSet, allows_command, covers, parse_rule, wildcard_match
 
 
 @given(st.text("ab*", max_size=6), st.text("ab", max_size=6))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.shell import parse
+from skillhone.syntax.shell import parse
 
 SOURCES = [
     "",

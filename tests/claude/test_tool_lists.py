@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.frontmatter import parse_markdown
-from skillhone.claude.tool_lists import split_tools, tool_entries, tools_in_effect
+from skillhone.claude.disk.frontmatter import parse_markdown
+from skillhone.claude.setup.tool_lists import split_tools, tool_entries, tools_in_effect
 
 entries = st.from_regex(r"[A-Z][a-z]{1,5}(\([a-z ,*]{0,8}\))?", fullmatch=True)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.yaml_text import load, parse_yaml
+from skillhone.syntax.yaml_text import load, parse_yaml
 
 texts = st.text(st.characters(exclude_categories=["Cs", "Co"]), max_size=8)
 values = st.recursive(

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from skillhone.cli import parallel
+from skillhone.cli.check import parallel
 from skillhone.lint.linter import RuleCrash
 from skillhone.lint.registry import all_rules
 from support import sandbox

@@ -9,8 +9,8 @@ import time
 
 import pytest
 
+from skillhone.base import atomic
 from skillhone.cli import main
-from skillhone.lint import atomic
 from skillhone.suites import saved
 from support import overlap, sandbox
 from support.routing import claude_processes, evals, marketplace, obey, skill

@@ -3,11 +3,11 @@
 import importlib
 import json
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import parse
-from skillhone.claude.workspace import Workspace
-from skillhone.cli import transcript_text
-from skillhone.cli.formats import FORMATS, Report
+from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.files import parse
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.cli.check.formats import FORMATS, Report
+from skillhone.cli.transcript import text as transcript_text
 from skillhone.lint.config import load_config
 from skillhone.lint.fixes import fix_file
 from skillhone.lint.linter import Linter
@@ -56,7 +56,7 @@ def _spans_are_inside(workspace, finding):
 def _renders(report):
     report.show_infos = True
     for name in FORMATS:
-        output = importlib.import_module(f"skillhone.cli.formats.{name}").render(report).encode()
+        output = importlib.import_module(f"skillhone.cli.check.formats.{name}").render(report).encode()
         if name in ("json", "sarif"):
             json.loads(output)
 

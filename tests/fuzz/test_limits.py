@@ -6,8 +6,8 @@ import os
 import pytest
 
 from fuzz import large
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.matchers import fires
+from skillhone.base.errors import SkillhoneError
+from skillhone.claude.setup.matchers import fires
 from skillhone.lint.config import load_config
 from skillhone.lint.fixes import fix_file, fix_files
 from skillhone.lint.suggest import near_miss

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.lint.baseline import write_baseline
 from skillhone.lint.config import BASELINE_NAME, load_config
 from support.adoption import DEAD_LINK, NEEDS_FORK, faults, rules_in, skill

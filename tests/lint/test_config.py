@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.claude.known.prices import Price
 from skillhone.lint.config import load_config
 from skillhone.lint.config_file import SETTINGS

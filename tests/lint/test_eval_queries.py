@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import parse
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.files import parse
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint import eval_queries
 from skillhone.lint.config import Config
 from skillhone.lint.linter import Linter

@@ -4,9 +4,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.json_text import parse_json
 from skillhone.lint.positions import Lines
 from skillhone.lint.suggest import near_miss
+from skillhone.syntax.json_text import parse_json
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=8),

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.linter import Linter

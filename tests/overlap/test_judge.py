@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.overlap import prompt, saved
 from skillhone.overlap.judge import judge
 from skillhone.overlap.plan import make_plan

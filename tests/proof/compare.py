@@ -12,10 +12,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from skillhone.claude import listing
+from skillhone.claude.disk.plugins import CATALOG
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.plugins import OFFICIAL_MARKETPLACES
-from skillhone.claude.plugins import CATALOG
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.setup import listing
 
 from .real import UNLIMITED, empty_session, start
 

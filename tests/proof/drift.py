@@ -10,9 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from skillhone.claude import listing
 from skillhone.claude.known import CLAUDE_CODE_VERSION, builtins, tools
 from skillhone.claude.known.hooks import EVENTS
+from skillhone.claude.setup import listing
 from skillhone.jobs.extra import bundled_claude
 from support.sandbox import clean_env, run, write
 

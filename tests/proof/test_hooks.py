@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from skillhone.claude import handlers, matchers, settings
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.hooks import EVENTS
 from skillhone.claude.known.settings import SETTINGS as SCHEMA
 from skillhone.claude.known.settings import TOLERATED
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.setup import handlers, matchers, settings
 from support.hooks import PLUGIN, SETTINGS, as_files, command, on
 from support.linting import agent, faults, skill
 from support.sandbox import clean_env, run_claude, write

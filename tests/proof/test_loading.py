@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from skillhone.claude import listing
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup import listing
 from support.sandbox import REPOSITORY, write
 
 from . import generated

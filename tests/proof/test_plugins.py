@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from support.sandbox import clean_env, run_claude, write
 
 from .compare import compare

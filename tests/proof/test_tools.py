@@ -1,8 +1,8 @@
 """The tools that a launched agent really gets, against the model."""
 
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.tools import OPTIONAL_TOOLS, RETIRED_TOOLS, TOOL_ALIASES, TOOLS
-from skillhone.claude.tool_lists import tools_in_effect
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.setup.tool_lists import tools_in_effect
 from support.sandbox import write
 
 from . import generated

@@ -1,6 +1,6 @@
 import pytest
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.routing import cases
 from skillhone.routing.plan import Options, make_plan
 from skillhone.routing.run import Run

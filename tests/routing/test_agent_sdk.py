@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.jobs import agent_sdk
 from support.standin import Reply, call, say
 

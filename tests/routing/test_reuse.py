@@ -1,6 +1,6 @@
 import pytest
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.jobs import agent_sdk
 from skillhone.routing import cases
 from skillhone.routing.plan import Options, make_plan

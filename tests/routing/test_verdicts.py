@@ -6,7 +6,7 @@ import tempfile
 
 import pytest
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.routing.stage import Stage, rivals
 from support.routing import evals, marketplace, query_of, skill
 from support.sandbox import write

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.suites.choose import choose_suites
 from skillhone.suites.options import Options, from_environment
 from skillhone.suites.plan import describe, plan_suites

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from skillhone.claude import suites
-from skillhone.claude.files import relative
+from skillhone.base.paths import relative
+from skillhone.claude.disk import suites
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.suites import BLANK_CRITERIA, BLANK_PROMPT
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
-from skillhone.claude.workspace import Workspace
 from support.fixes import linter_at
 from support.sandbox import clean_env, run_claude, write
 from support.standin import StandIn

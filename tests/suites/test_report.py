@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.suites import report, saved, table
 from skillhone.suites.results import parse
 from support.sandbox import write

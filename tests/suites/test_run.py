@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.suites.choose import choose_suites
 from skillhone.suites.marks import last_results
 from skillhone.suites.options import Options

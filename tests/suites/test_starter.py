@@ -5,8 +5,8 @@ import regress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.frontmatter import parse_markdown
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.frontmatter import parse_markdown
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.suites.output_section import read_output
 from skillhone.suites.starter import draft_case
 from support.fixes import linter_at

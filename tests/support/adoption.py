@@ -1,6 +1,6 @@
 """Small projects for the tests of the config, the comments, the baseline and the CI formats."""
 
-from skillhone.claude.files import relative
+from skillhone.base.paths import relative
 from support.fixes import linter_at
 
 SKILL = ".claude/skills/survey/SKILL.md"

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint import fixes
 from skillhone.lint.config import load_config
 from skillhone.lint.linter import Linter

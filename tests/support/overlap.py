@@ -2,7 +2,7 @@
 
 import json
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import load_config
 from skillhone.overlap.catalog import Skill, load_catalog
 from support.sandbox import write

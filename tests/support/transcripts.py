@@ -6,7 +6,7 @@ import tarfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import load_config
 from skillhone.transcripts import locate
 from skillhone.transcripts.evaluate import evaluate

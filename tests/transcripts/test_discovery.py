@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.workspace import Workspace
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config
 from skillhone.transcripts import contracts, dag
 from skillhone.transcripts.project import Project

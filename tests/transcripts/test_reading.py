@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.transcripts import locate
 from skillhone.transcripts.markdown import to_markdown
 from skillhone.transcripts.session import read_session

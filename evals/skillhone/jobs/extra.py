@@ -4,7 +4,7 @@ import importlib.util
 import os
 from pathlib import Path
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 
 
 def require(module: str) -> Path:

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Iterable, Sequence
 
-from skillhone.claude.listing import width
-from skillhone.lint.escape import for_markdown, for_terminal
+from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.claude.setup.listing import width
 
 
 def aligned(rows: Iterable[Sequence[object]], right: Container[int] = ()) -> list[str]:

@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from skillhone.claude.components import Component
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import absolute, relative
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import absolute, relative
+from skillhone.base.wording import code, did_you_mean, listed
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.suggest import near_miss
-from skillhone.lint.wording import code, did_you_mean, listed
 
 
 def of_plugins(skills: list[Component], globs: Sequence[str]) -> list[Component]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import jinja2
 
-from skillhone.lint.escape import for_terminal
+from skillhone.base.escape import for_terminal
 
 
 def render(package: str, filters: Mapping[str, Callable[..., str]], /, **values: object) -> str:

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import msgspec
 import platformdirs
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.atomic import write_atomically
+from skillhone.base.errors import SkillhoneError
 from skillhone.jobs.encoding import encode
-from skillhone.lint.atomic import write_atomically
 
 T = TypeVar("T")
 FORMAT = 1

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from skillhone.claude.components import Component
+from skillhone.claude.disk.components import Component
 from skillhone.overlap.catalog import Skill, read_skill
 from skillhone.overlap.index import Index, Match
 

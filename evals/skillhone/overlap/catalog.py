@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
-from skillhone.claude.components import Component, File
-from skillhone.claude.document import as_text
-from skillhone.claude.files import relative
-from skillhone.claude.tool_lists import tool_entries
+from skillhone.base.paths import relative
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint.config import Config
+from skillhone.syntax.document import as_text
 
 _BODY_LENGTH = 2000
 

@@ -4,7 +4,7 @@ import asyncio
 import math
 from collections import deque
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.overlap import prompt
 from skillhone.overlap.model import Ask, Reply, connect

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.claude.known.prices import Usage, as_usage
 from skillhone.jobs import agent_sdk, extra
 from skillhone.overlap import prompt

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from skillhone.base.wording import count
 from skillhone.jobs.pages import render
-from skillhone.lint.wording import count
 from skillhone.overlap.catalog import Skill
 from skillhone.overlap.report import Finding, Report, clusters
 from skillhone.overlap.words import marked

@@ -9,18 +9,18 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from skillhone.claude.components import Component
-from skillhone.claude.document import Document, KeyPath, Span
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.scopes import Scope
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.wording import code, listed
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.jobs.naming import of_plugins
 from skillhone.lint import eval_queries
 from skillhone.lint.eval_queries import Coverage, Query
 from skillhone.lint.positions import locate
-from skillhone.lint.wording import code, listed
 from skillhone.routing.results import Case
 from skillhone.routing.stage import Stage, rivals
+from skillhone.syntax.document import Document, KeyPath, Span
 
 
 class Group(NamedTuple):

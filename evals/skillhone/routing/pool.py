@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.jobs.agent_sdk import NoAnswer
 from skillhone.routing.worker import Decision, Question, Worker
 

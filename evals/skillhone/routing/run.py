@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.claude.known import prices
 from skillhone.jobs import agent_sdk
 from skillhone.jobs.agent_sdk import NoAnswer

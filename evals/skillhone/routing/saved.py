@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from skillhone.claude.components import Component
+from skillhone.claude.disk.components import Component
 from skillhone.routing import history
 from skillhone.routing.cases import select
 from skillhone.routing.results import Result

@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from skillhone.claude import listing
-from skillhone.claude.components import Component
-from skillhone.claude.files import is_inside
-from skillhone.claude.plugins import Plugin
-from skillhone.claude.scopes import Scope
+from skillhone.base.paths import is_inside
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.setup import listing
 from skillhone.jobs import agent_sdk, store
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import json
 import re
 
-from skillhone.claude.components import Component
+from skillhone.claude.disk.components import Component
 from skillhone.jobs import agent_sdk
 from skillhone.lint import eval_queries
 from skillhone.routing.stage import rivals

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from skillhone.claude import suites
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import relative, resolve
-from skillhone.claude.plugins import Plugin
-from skillhone.claude.suites import Case
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import relative, resolve
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk import suites
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.suites import Case
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.suggest import near_miss
-from skillhone.lint.wording import code, did_you_mean
 
 
 class Suite(NamedTuple):

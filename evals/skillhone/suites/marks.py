@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillhone.claude.document import Document, KeyPath
-from skillhone.claude.files import relative
-from skillhone.claude.suites import Case
+from skillhone.base.paths import relative
+from skillhone.claude.disk.suites import Case
 from skillhone.lint.findings import Location
 from skillhone.lint.positions import locate
 from skillhone.suites import report, saved, table
 from skillhone.suites.choose import Suite
 from skillhone.suites.plan import fingerprints
 from skillhone.suites.report import Row
+from skillhone.syntax.document import Document, KeyPath
 
 
 @dataclass(frozen=True)

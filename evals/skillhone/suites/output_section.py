@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from skillhone.claude.components import Component
-from skillhone.claude.markdown import in_fence, line_before
+from skillhone.claude.disk.components import Component
+from skillhone.syntax.markdown import in_fence, line_before
 
 # What a skill leaves open in a path or a heading.
 PLACEHOLDER = r"\$\{[^{}]*+\}|\$\w++|<[^<>]*+>|\{++[^{}]*+\}++|\[[^][]*+\]|YYYY[-MD]*+|\*++"

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillhone.claude import suites
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import Files, is_inside, relative, resolve
-from skillhone.claude.suites import Case
-from skillhone.lint.wording import code, count
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.wording import code, count
+from skillhone.claude.disk import suites
+from skillhone.claude.disk.files import Files
+from skillhone.claude.disk.suites import Case
 from skillhone.suites import saved
 from skillhone.suites.choose import Suite
 from skillhone.suites.options import Options

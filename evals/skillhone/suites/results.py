@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 
 SCHEMA_VERSION = 1
 NOTES_FORMAT = 1

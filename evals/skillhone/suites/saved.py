@@ -10,8 +10,8 @@ import contextlib
 import os
 from pathlib import Path
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.lint.atomic import write_atomically
+from skillhone.base.atomic import write_atomically
+from skillhone.base.errors import SkillhoneError
 from skillhone.suites import report
 from skillhone.suites.report import Report
 from skillhone.suites.results import Results, parse

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from ruamel.yaml import YAML
 
-from skillhone.claude import suites
-from skillhone.claude.components import Component
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import relative
+from skillhone.base.atomic import write_atomically
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import relative
+from skillhone.base.wording import code
+from skillhone.claude.disk import suites
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.suites import BLANK_PROMPT, SKIPPED_FOLDERS
-from skillhone.claude.plugins import Plugin
-from skillhone.claude.workspace import Workspace
 from skillhone.jobs.naming import named_skill
-from skillhone.lint.atomic import write_atomically
-from skillhone.lint.wording import code
 from skillhone.suites.output_section import PLACEHOLDER, Output, read_output
 
 # Stands for whatever a skill leaves open in its artifact's path.

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.base.wording import count
 from skillhone.jobs.layout import aligned, markdown_table
-from skillhone.lint.escape import for_markdown, for_terminal
-from skillhone.lint.wording import count
 from skillhone.suites.report import FailedGrader, Report, Row
 
 _HEADER = ("plugin", "case", "with", "without", "delta", "fired")

@@ -4,12 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.wording import count
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.prices import FALLBACK_MODEL, price_of
-from skillhone.claude.workspace import Workspace
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.lint.config import Config
-from skillhone.lint.wording import count
 from skillhone.transcripts import report
 from skillhone.transcripts.checks import CHECKS, GROUPS
 from skillhone.transcripts.checks.base import Check, Evidence, Offence, skip

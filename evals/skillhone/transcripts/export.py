@@ -4,12 +4,12 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from skillhone.claude.components import Component
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.atomic import write_atomically
+from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.components import Component
 from skillhone.jobs.naming import named_skill
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.lint import eval_queries
-from skillhone.lint.atomic import write_atomically
 from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.project import Lookup
 from skillhone.transcripts.usage import read_uses

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.jobs import store
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.transcripts.locate import SessionFiles, sessions_in

@@ -9,7 +9,7 @@ import unicodedata
 from collections import defaultdict
 from typing import NamedTuple
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.transcripts.records import read_header
 
 _LONGEST_SLUG = 200

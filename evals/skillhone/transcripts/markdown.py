@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from skillhone.base.escape import for_markdown
 from skillhone.jobs.layout import dollars, markdown_table
-from skillhone.lint.escape import for_markdown
 from skillhone.transcripts.checks import GROUPS
 from skillhone.transcripts.report import AgentReport, Report
 from skillhone.transcripts.spending import Tokens

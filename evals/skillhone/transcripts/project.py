@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from skillhone.claude import scopes
-from skillhone.claude.components import Component
-from skillhone.claude.files import relative
-from skillhone.claude.tool_lists import split_tools, strings
-from skillhone.claude.workspace import Workspace
+from skillhone.base.paths import relative
+from skillhone.claude.disk import scopes
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.tool_lists import split_tools, strings
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter

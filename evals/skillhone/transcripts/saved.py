@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import resolve
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import resolve
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.jobs import store
 from skillhone.transcripts.report import Report
 

@@ -3,8 +3,8 @@
 import os
 import re
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.lint.atomic import write_atomically
+from skillhone.base.atomic import write_atomically
+from skillhone.base.errors import SkillhoneError
 from skillhone.transcripts.markdown import to_markdown
 from skillhone.transcripts.page import to_html
 from skillhone.transcripts.report import Report, to_json

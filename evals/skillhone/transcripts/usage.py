@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from skillhone.base.wording import count
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.prices import FALLBACK_MODEL, price_of
-from skillhone.claude.workspace import Workspace
 from skillhone.jobs.progress import Progress, no_progress
-from skillhone.lint.wording import count
 from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.project import Lookup
 from skillhone.transcripts.session import Session, read_session

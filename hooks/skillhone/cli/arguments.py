@@ -5,8 +5,8 @@ import math
 import os
 from collections.abc import Callable, Iterable
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import absolute
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import absolute
 
 
 def number(kind: type, least: float, most: float = math.inf) -> Callable[[str], float]:

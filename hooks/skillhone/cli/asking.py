@@ -3,8 +3,8 @@
 import re
 import sys
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.lint.escape import for_terminal
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
 
 
 def can_ask() -> bool:

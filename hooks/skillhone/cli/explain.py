@@ -8,7 +8,7 @@ Examples:
 import argparse
 import textwrap
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.cli.style import paint
 from skillhone.lint import rule_docs
 from skillhone.lint.registry import Rule, rules_matching, why_unknown

@@ -12,8 +12,8 @@ import json
 import os
 import sys
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import absolute, is_inside, relative
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import absolute, is_inside, relative
 
 _MOST_FINDINGS = 20
 
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _report(path: str, cwd: str) -> str | None:
-    from skillhone.claude.workspace import Workspace
+    from skillhone.claude.disk.workspace import Workspace
 
     root = cwd if is_inside(path, cwd) else os.path.dirname(path)
     workspace = Workspace(root)

@@ -11,7 +11,7 @@ import io
 import os
 import sys
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 
 COMMANDS = {
     "check": "find what Claude Code will get wrong",
@@ -77,7 +77,7 @@ def run(argv: list[str]) -> int:
     except BrokenPipeError:
         raise
     except (SkillhoneError, OSError) as error:
-        from skillhone.lint.escape import for_terminal
+        from skillhone.base.escape import for_terminal
 
         print("skillhone: " + "\n".join(map(for_terminal, _explain(error).split("\n"))), file=sys.stderr)
         return 2
@@ -87,7 +87,7 @@ def run(argv: list[str]) -> int:
 def _explain(error: Exception) -> str:
     if not (isinstance(error, OSError) and error.strerror):
         return str(error)
-    from skillhone.claude.files import relative
+    from skillhone.base.paths import relative
 
     reason = error.strerror[0].lower() + error.strerror[1:]
     if not isinstance(error.filename, str):
@@ -98,9 +98,9 @@ def _explain(error: Exception) -> str:
 def _overview(argv: list[str]) -> int:
     from importlib.metadata import version
 
+    from skillhone.base.wording import code, did_you_mean
     from skillhone.claude.known import CLAUDE_CODE_VERSION
     from skillhone.lint.suggest import near_miss
-    from skillhone.lint.wording import code, did_you_mean
 
     parser = argparse.ArgumentParser(
         prog="skillhone",

@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from skillhone.base.escape import for_terminal
 from skillhone.jobs.progress import Progress
-from skillhone.lint.escape import for_terminal
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 

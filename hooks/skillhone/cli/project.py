@@ -4,11 +4,11 @@ import os
 import sys
 from collections.abc import Iterable
 
-from skillhone.claude.components import File
-from skillhone.claude.files import relative
-from skillhone.claude.workspace import Workspace
+from skillhone.base.escape import for_terminal
+from skillhone.base.paths import relative
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config, load_config
-from skillhone.lint.escape import for_terminal
 
 
 def open_project(root: str = ".") -> tuple[Workspace, Config]:

@@ -15,14 +15,14 @@ import sys
 import textwrap
 from collections.abc import Iterator
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
+from skillhone.base.wording import count
 from skillhone.cli.asking import ask_numbers, can_ask, parse_numbers
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.project import open_project
 from skillhone.jobs.encoding import indented
 from skillhone.jobs.layout import aligned, dollars
-from skillhone.lint.escape import for_terminal
-from skillhone.lint.wording import count
 from skillhone.transcripts import export
 from skillhone.transcripts.locate import SessionFiles, project_sessions
 from skillhone.transcripts.project import Lookup

@@ -10,11 +10,11 @@ Examples:
 import argparse
 import json
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.cli import overlap_input
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
 from skillhone.cli.arguments import number
+from skillhone.cli.overlap import input as overlap_input
 from skillhone.jobs.layout import aligned
-from skillhone.lint.escape import for_terminal
 from skillhone.overlap.candidates import Candidates, candidates
 
 

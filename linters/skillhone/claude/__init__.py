@@ -1,1 +1,1 @@
-"""What Claude Code does when it loads a project: known values, parsers and discovery."""
+"""The model of Claude Code: what it knows, what it finds on disk, and what it has in effect."""

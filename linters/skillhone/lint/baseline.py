@@ -14,12 +14,12 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from skillhone.claude.components import Component, File
-from skillhone.claude.document import Document, KeyPath
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import relative, resolve
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import relative, resolve
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.findings import Finding
+from skillhone.syntax.document import Document, KeyPath
 
 VERSION = 1
 _SAMPLED_LINES = 8
@@ -60,7 +60,7 @@ def read_baseline(path: str) -> Baseline:
 
 def write_baseline(path: str, workspace: Workspace, findings: Iterable[Finding]) -> int:
     """Returns how many were recorded. The file is sorted, a finding a line, so that it merges well."""
-    from skillhone.lint.atomic import write_atomically
+    from skillhone.base.atomic import write_atomically
 
     folder = os.path.dirname(path)
     by_file: dict[File, list[str]] = {}

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from skillhone.claude.components import COMPONENT_KINDS, Component, File
-from skillhone.claude.files import is_inside
-from skillhone.claude.plugins import Plugin
-from skillhone.claude.suites import eval_folder
-from skillhone.claude.workspace import Workspace
+from skillhone.base.paths import is_inside
+from skillhone.claude.disk.components import COMPONENT_KINDS, Component, File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.suites import eval_folder
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 from skillhone.lint.registry import all_rules

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from skillhone.claude.files import ancestors, is_inside
-from skillhone.claude.walk import Patterns
+from skillhone.base.paths import ancestors, is_inside
+from skillhone.claude.disk.walk import Patterns
 from skillhone.lint.findings import Severity
 from skillhone.lint.registry import Rule, all_rules, rules_matching
 

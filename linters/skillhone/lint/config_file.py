@@ -6,15 +6,15 @@ import tomllib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from skillhone.claude.document import KeyPath
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import relative, resolve
-from skillhone.claude.schema import Mismatch, Shape, mismatches
-from skillhone.claude.walk import is_too_costly
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import relative, resolve
+from skillhone.base.wording import code, did_you_mean, listed
+from skillhone.claude.disk.walk import is_too_costly
 from skillhone.lint.config import Config, Override
 from skillhone.lint.findings import SEVERITIES
 from skillhone.lint.registry import nearest, rules_matching, why_unknown
-from skillhone.lint.wording import code, did_you_mean, listed
+from skillhone.syntax.document import KeyPath
+from skillhone.syntax.schema import Mismatch, Shape, mismatches
 
 if TYPE_CHECKING:
     from skillhone.claude.known.prices import Price

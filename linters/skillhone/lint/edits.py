@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from skillhone.claude import yaml_text
-from skillhone.claude.document import Document, KeyPath, Span
 from skillhone.lint.findings import Edit, Fix
+from skillhone.syntax import yaml_text
+from skillhone.syntax.document import Document, KeyPath, Span
 
 
 def literal(document: Document, value: Any) -> str:

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from skillhone.claude.components import Component
-from skillhone.claude.document import Document, KeyPath, Span
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.plugins import Plugin
-from skillhone.claude.scopes import Project
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.scopes import Project
 from skillhone.lint import edits
 from skillhone.lint.findings import Edit, Problem
 from skillhone.lint.suggest import near_miss
-from skillhone.lint.wording import code
+from skillhone.syntax.document import Document, KeyPath, Span
 
 _EXAMPLE = '`{"query": "...", "should_trigger": true}`'
 

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from skillhone.claude.components import File
-from skillhone.claude.document import KeyPath, Span
+from skillhone.claude.disk.components import File
+from skillhone.syntax.document import KeyPath, Span
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")

@@ -5,12 +5,12 @@ import stat
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skillhone.claude.components import Component
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import parse
-from skillhone.claude.workspace import Workspace
+from skillhone.base.atomic import write_atomically
+from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.files import parse
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint import edits
-from skillhone.lint.atomic import write_atomically
 from skillhone.lint.findings import Edit, Finding
 from skillhone.lint.linter import Linter
 

@@ -4,11 +4,12 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
-from skillhone.claude import hooks, settings
-from skillhone.claude.components import Component, File
-from skillhone.claude.document import Document, as_text
-from skillhone.claude.plugins import Marketplace
-from skillhone.claude.tool_lists import tool_entries
+from skillhone.claude.disk import hooks
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.plugins import Marketplace
+from skillhone.claude.setup import settings
+from skillhone.claude.setup.tool_lists import tool_entries
+from skillhone.syntax.document import Document, as_text
 
 _WIDER_MODES = ("acceptEdits", "auto", "dontAsk", "bypassPermissions")
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import cache
 
-from skillhone.claude.components import Component, File
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.scopes import Scope
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding, Fix, Problem
 from skillhone.lint.positions import locate

@@ -3,8 +3,8 @@
 import itertools
 from functools import cached_property, lru_cache
 
-from skillhone.claude.document import Document, KeyPath, Span
 from skillhone.lint.findings import Location
+from skillhone.syntax.document import Document, KeyPath, Span
 
 
 def locate(document: Document, at: KeyPath | Span) -> Location:

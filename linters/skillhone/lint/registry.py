@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from skillhone.claude.components import KINDS
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import KINDS
 from skillhone.lint.findings import Problem, Severity
-from skillhone.lint.wording import code, did_you_mean
 
 Check = Callable[[Any, Any], Iterable[Problem]]
 C = TypeVar("C", bound=Check)
@@ -67,10 +67,13 @@ def rule(
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    """Every rule in every module of `rules/`, by name."""
-    for module in sorted(os.listdir(os.path.join(os.path.dirname(__file__), "rules"))):
-        if module.endswith(".py") and not module.startswith("_"):
-            importlib.import_module(f"skillhone.lint.rules.{module.removesuffix('.py')}")
+    """Every rule in every module below `rules/`, by name."""
+    here = os.path.dirname(__file__)
+    for folder, _, names in sorted(os.walk(os.path.join(here, "rules"))):
+        package = "skillhone.lint" + folder.removeprefix(here).replace(os.sep, ".")
+        for name in sorted(names):
+            if name.endswith(".py") and not name.startswith("_"):
+                importlib.import_module(f"{package}.{name.removesuffix('.py')}")
     return dict(sorted(_RULES.items()))
 
 

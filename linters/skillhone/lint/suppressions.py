@@ -7,13 +7,13 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from skillhone.claude import markdown
-from skillhone.claude.document import Document, Span
-from skillhone.claude.files import parse
+from skillhone.claude.disk.files import parse
 from skillhone.lint import edits
 from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.positions import Lines
 from skillhone.lint.registry import rules_matching
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, Span
 
 # Far above real use. Beyond these, findings are reported as if there were no comment.
 _MAX_COMMENTS = 500

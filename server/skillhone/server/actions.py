@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from skillhone.claude.components import Component
-from skillhone.claude.document import Span
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.components import Component
 from skillhone.lint import eval_queries, fixes
 from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.suppressions import suppress
@@ -17,6 +16,7 @@ from skillhone.server.jobs.offers import job_actions
 from skillhone.server.protocol import FIX_ALL, MAKE_EXECUTABLE, QUICK_FIX
 from skillhone.server.session import Session, Spot
 from skillhone.server.sync import Sync
+from skillhone.syntax.document import Span
 
 # Editors ask on every move of the cursor, and a selection can hold any number of findings.
 _MOST_FINDINGS = 20

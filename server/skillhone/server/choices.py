@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from lsprotocol.types import CompletionItemKind as Kind
 
-from skillhone.claude import references
-from skillhone.claude.components import Component, File
-from skillhone.claude.document import KeyPath
-from skillhone.claude.files import resolve
+from skillhone.base.paths import resolve
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known import builtins, hooks
 from skillhone.claude.known.tools import TOOLS
-from skillhone.claude.plugins import Plugin
-from skillhone.claude.schema import Shape
-from skillhone.claude.scopes import Project
+from skillhone.claude.setup import references
+from skillhone.syntax.document import KeyPath
+from skillhone.syntax.schema import Shape
 
 # Where a variable, a path or a name is being typed. Each ends at the cursor.
 _VARIABLE = re.compile(r"\$(?:\{[A-Z_]*+|C[A-Z_]*+)?\Z")

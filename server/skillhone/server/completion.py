@@ -7,12 +7,12 @@ from typing import Any
 
 from lsprotocol import types
 
-from skillhone.claude.markdown import line_before
-from skillhone.claude.schema import Shape
 from skillhone.server import choices, snippets
 from skillhone.server.cursor import Cursor
 from skillhone.server.session import Session, Spot
 from skillhone.server.shapes import child, cursor_in, member, shape_at
+from skillhone.syntax.markdown import line_before
+from skillhone.syntax.schema import Shape
 
 _EMPTY_JSON = {"string": '"$1"', "list": "[$1]", "object": "{$1}"}
 _REST_OF_WORD = re.compile(r"[\w.:-]*+")

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from skillhone.claude.document import KeyPath
+from skillhone.syntax.document import KeyPath
 
 _FLOW_TOKEN = re.compile(
     r"""

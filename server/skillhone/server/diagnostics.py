@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.lint.findings import Finding
 from skillhone.server import rule_pages
 from skillhone.server.folder import Folder

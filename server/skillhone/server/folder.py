@@ -5,9 +5,9 @@ import itertools
 import os
 from collections.abc import Iterable, Mapping
 
-from skillhone.claude.components import File
-from skillhone.claude.files import is_inside
-from skillhone.claude.workspace import Workspace
+from skillhone.base.paths import is_inside
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config
 from skillhone.lint.linter import Linter
 

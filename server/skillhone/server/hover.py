@@ -4,18 +4,18 @@ import re
 
 from lsprotocol import types
 
-from skillhone.claude import listing, matchers
-from skillhone.claude.components import Component
-from skillhone.claude.document import KeyPath, Span
+from skillhone.base.escape import for_markdown
+from skillhone.claude.disk.components import Component
 from skillhone.claude.known import builtins, hooks
-from skillhone.claude.schema import Shape
+from skillhone.claude.setup import listing, matchers
 from skillhone.lint.config import Config
-from skillhone.lint.escape import for_markdown
 from skillhone.server import choices
 from skillhone.server.cursor import Cursor
 from skillhone.server.links import link_at
 from skillhone.server.session import Session, Spot
 from skillhone.server.shapes import cursor_in, shape_at
+from skillhone.syntax.document import KeyPath, Span
+from skillhone.syntax.schema import Shape
 
 Said = tuple[list[str], Span]  # Paragraphs of Markdown, and the text that they are about.
 

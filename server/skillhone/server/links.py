@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from skillhone.claude import matchers, references
-from skillhone.claude.components import Component, File
-from skillhone.claude.document import KeyPath, Span
-from skillhone.claude.files import resolve
+from skillhone.base.paths import resolve
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.plugins import MANIFEST
 from skillhone.claude.known import hooks
-from skillhone.claude.plugins import MANIFEST
-from skillhone.claude.schema import Shape
+from skillhone.claude.setup import matchers, references
 from skillhone.server.choices import as_component, base_of_paths, event_of, folder_of_variable, runs_command
 from skillhone.server.shapes import member, shape_at
+from skillhone.syntax.document import KeyPath, Span
+from skillhone.syntax.schema import Shape
 
 _IN_RULE = re.compile(r"\b(Skill|Agent|Task)\(([\w-]++(?::[\w-]++)*+)")
 _IN_COMMAND = re.compile(

@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from lsprotocol import types
 
-from skillhone.claude.components import Component, File
-from skillhone.claude.document import Span
+from skillhone.claude.disk.components import Component, File
 from skillhone.server.folder import Folder
 from skillhone.server.links import Link, link_at, links_in
 from skillhone.server.session import Session, Spot
+from skillhone.syntax.document import Span
 
 TOP = types.Range(types.Position(0, 0), types.Position(0, 0))
 

@@ -8,16 +8,16 @@ from urllib.parse import unquote
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from skillhone.claude import yaml_text
-from skillhone.claude.components import Component, File
-from skillhone.claude.document import Span
-from skillhone.claude.files import is_inside
+from skillhone.base.paths import is_inside
+from skillhone.claude.disk.components import Component, File
 from skillhone.lint import edits
 from skillhone.lint.findings import Edit
 from skillhone.server.folder import Folder
 from skillhone.server.links import Link, link_at
 from skillhone.server.navigation import links_near, name_span, target_at
 from skillhone.server.session import Session, Spot
+from skillhone.syntax import yaml_text
+from skillhone.syntax.document import Span
 
 
 class Refusal(JsonRpcException):

@@ -4,8 +4,8 @@ from functools import cache
 
 from lsprotocol import types
 
+from skillhone.base.atomic import write_atomically
 from skillhone.jobs import store
-from skillhone.lint.atomic import write_atomically
 from skillhone.lint.registry import all_rules
 from skillhone.lint.rule_docs import to_markdown
 

@@ -8,15 +8,15 @@ from lsprotocol import types
 from pygls import uris
 from pygls.lsp.server import LanguageServer
 
-from skillhone.claude.components import File
-from skillhone.claude.document import Document, Span
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import is_inside
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import is_inside
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config, load_config
 from skillhone.lint.findings import Edit
 from skillhone.server.folder import Folder
 from skillhone.server.positions import Positions
+from skillhone.syntax.document import Document, Span
 
 
 class Buffer(NamedTuple):

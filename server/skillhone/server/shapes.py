@@ -4,15 +4,15 @@ import os
 import re
 from typing import Any
 
-from skillhone.claude.components import File
-from skillhone.claude.document import Document, KeyPath
+from skillhone.claude.disk.components import File
 from skillhone.claude.known import suites
 from skillhone.claude.known.components import FRONTMATTER
 from skillhone.claude.known.hooks import HOOKS, HOOKS_FILE
 from skillhone.claude.known.plugins import MARKETPLACE, PLUGIN
 from skillhone.claude.known.settings import SETTINGS
-from skillhone.claude.schema import Shape
 from skillhone.server import cursor
+from skillhone.syntax.document import Document, KeyPath
+from skillhone.syntax.schema import Shape
 
 _QUERY = Shape(
     "object",

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillhone.claude.components import Component, File
+from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.hooks import HOOKS
-from skillhone.claude.schema import Shape
 from skillhone.server.cursor import Cursor
+from skillhone.syntax.schema import Shape
 
 _DESCRIPTION = "description: ${1:What it does}. Use when ${2:the user asks for it}."
 _FILES = {

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from skillhone.claude import markdown
-from skillhone.claude.components import Component, File
-from skillhone.claude.document import Span
-from skillhone.claude.files import relative
+from skillhone.base.paths import relative
+from skillhone.claude.disk.components import Component, File
 from skillhone.server.folder import Folder
 from skillhone.server.links import links_in
 from skillhone.server.navigation import TOP, name_span
 from skillhone.server.session import Session
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Span
 
 _KINDS = {
     "skill": types.SymbolKind.Function,

@@ -4,8 +4,8 @@ import os
 
 from lsprotocol import types
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import ancestors, is_inside
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import ancestors, is_inside
 from skillhone.server.diagnostics import Publisher
 from skillhone.server.session import Buffer, Session, path_of
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skillhone.lint.wording import count
+from skillhone.base.wording import count
 from skillhone.transcripts.project import Project
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.session import Session

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from skillhone.claude import shell
-from skillhone.lint.wording import count
+from skillhone.base.wording import count
+from skillhone.syntax import shell
 from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import excerpt, some

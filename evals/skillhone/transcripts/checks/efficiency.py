@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from skillhone.base.wording import count
 from skillhone.jobs.layout import dollars
-from skillhone.lint.wording import count
 from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, judge_each, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import duration

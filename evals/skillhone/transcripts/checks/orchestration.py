@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from skillhone.lint.wording import count
+from skillhone.base.wording import count
 from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, judge_each
 from skillhone.transcripts.checks.spec import linted
 from skillhone.transcripts.project import Project

@@ -5,7 +5,7 @@ import glob
 import itertools
 import re
 
-from skillhone.lint.wording import count
+from skillhone.base.wording import count
 from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each, skip
 from skillhone.transcripts.contracts import as_glob
 from skillhone.transcripts.runs import Run

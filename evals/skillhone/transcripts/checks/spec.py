@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
+from skillhone.base.wording import count
 from skillhone.claude.known.builtins import BUILTIN_AGENTS
 from skillhone.lint.findings import Finding
 from skillhone.lint.registry import all_rules, rules_matching
-from skillhone.lint.wording import count
 from skillhone.transcripts.checks.base import (
     Check,
     Evidence,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
-from skillhone.lint.wording import count
+from skillhone.base.wording import count
 from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import duration

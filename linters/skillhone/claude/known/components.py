@@ -1,6 +1,6 @@
 """The frontmatter of skills, commands and agents."""
 
-from skillhone.claude.schema import Shape
+from skillhone.syntax.schema import Shape
 
 _TEXT = "string number boolean"
 _NAMES = Shape("string")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from skillhone.claude.schema import Shape
+from skillhone.syntax.schema import Shape
 
 HANDLER_TYPES = ("command", "http", "mcp_tool", "prompt", "agent")
 _NO_MODEL = ("command", "http", "mcp_tool")

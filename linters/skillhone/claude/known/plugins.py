@@ -1,6 +1,6 @@
 """plugin.json and marketplace.json."""
 
-from skillhone.claude.schema import Shape
+from skillhone.syntax.schema import Shape
 
 _STRING = Shape("string")
 _NAME = r"[^\s:@/\\]+"

@@ -1,7 +1,7 @@
 """settings.json and settings.local.json. Claude Code has more keys, and ignores those that it lacks."""
 
 from skillhone.claude.known.hooks import HOOKS
-from skillhone.claude.schema import Shape
+from skillhone.syntax.schema import Shape
 
 
 def _text(doc: str, *values: str) -> Shape:

@@ -1,6 +1,6 @@
 """The files of a plugin's eval suite: prompt.md, case.yaml and graders/<name>.md."""
 
-from skillhone.claude.schema import Shape
+from skillhone.syntax.schema import Shape
 
 # Claude Code refuses a case that still holds one of these lines of its blank template.
 BLANK_PROMPT = "TODO: describe what the agent should do"

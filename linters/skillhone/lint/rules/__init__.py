@@ -1,1 +1,1 @@
-"""The rules, grouped by subject. Every module here is loaded."""
+"""The rules, by subject. Every module below is loaded."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from skillhone.claude.components import Component, File
-from skillhone.claude.scopes import Scope
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.scopes import Scope
 from skillhone.lint import eval_queries
 from skillhone.lint.config import Config
 from skillhone.lint.eval_queries import Query
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
-from skillhone.lint.wording import code
 
 _CONSEQUENCE = "Until then, the skill counts as having no evals and `skillhone routing` does not run."
 

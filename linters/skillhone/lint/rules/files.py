@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from skillhone.claude.components import File
-from skillhone.claude.document import Span
-from skillhone.claude.files import relative
-from skillhone.claude.json_text import extras
-from skillhone.claude.misplaced import skill_around
+from skillhone.base.paths import relative
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.misplaced import skill_around
+from skillhone.lint import consequences
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rule_helpers import consequences
-from skillhone.lint.wording import code
+from skillhone.syntax.document import Span
+from skillhone.syntax.json_text import extras
 
 _JSON = "settings hooks plugin marketplace"
 _MARKDOWN = "skill command agent"

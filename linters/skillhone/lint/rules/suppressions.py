@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from skillhone.base.wording import code, did_you_mean
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import nearest_rule, rule, rules_matching
-from skillhone.lint.wording import code, did_you_mean
 
 if TYPE_CHECKING:
     from skillhone.lint.suppressions import Suppressions

@@ -9,9 +9,9 @@ from typing import Any, cast
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
 from skillhone.lint import eval_queries
-from skillhone.lint.escape import for_terminal
 from skillhone.server.actions import adding
 from skillhone.server.folder import Folder
 from skillhone.server.jobs.child import Child

@@ -4,7 +4,7 @@ import pickle
 import struct
 from typing import Literal, NamedTuple
 
-from skillhone.claude.document import Document, KeyPath, Span
+from skillhone.syntax.document import Document, KeyPath, Span
 
 RUN_ROUTING = "skillhone.runRouting"
 CHECK_OVERLAP = "skillhone.checkOverlap"

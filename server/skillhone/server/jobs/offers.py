@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from skillhone.claude import suites
-from skillhone.claude.components import Component, File
-from skillhone.claude.plugins import Plugin
+from skillhone.claude.disk import suites
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.plugins import Plugin
 from skillhone.lint import eval_queries
 from skillhone.lint.positions import locate
 from skillhone.server.jobs import messages as commands

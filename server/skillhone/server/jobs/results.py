@@ -10,7 +10,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from skillhone.lint.escape import for_terminal
+from skillhone.base.escape import for_terminal
 from skillhone.server.folder import Folder
 from skillhone.server.jobs.child import Child
 from skillhone.server.jobs.messages import Mark, Place, Results, Snapshot, Target, Test

@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
 from skillhone.jobs.agent_sdk import redact
 from skillhone.server.jobs.messages import Outcome
 from skillhone.server.jobs.worker.editor import Declined, Editor

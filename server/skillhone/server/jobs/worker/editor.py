@@ -9,8 +9,8 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+from skillhone.base.atomic import write_atomically
 from skillhone.jobs import store
-from skillhone.lint.atomic import write_atomically
 from skillhone.server.jobs.messages import LENGTH, Outcome, framed
 
 

@@ -3,10 +3,10 @@
 import os
 from collections import Counter
 
-from skillhone.claude.components import Component
+from skillhone.base.wording import count, listed
+from skillhone.claude.disk.components import Component
 from skillhone.jobs import extra
 from skillhone.jobs.layout import dollars
-from skillhone.lint.wording import count, listed
 from skillhone.overlap import saved
 from skillhone.overlap.catalog import Skill, load_catalog, read_skill
 from skillhone.overlap.index import Index

@@ -2,10 +2,11 @@
 
 import os
 
-from skillhone.claude.components import Component
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import Files, ancestors, is_inside
-from skillhone.claude.workspace import Workspace
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import ancestors, is_inside
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.files import Files
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config, load_config
 from skillhone.routing.cases import skills_at
 from skillhone.server.jobs.messages import Place, Snapshot, Target

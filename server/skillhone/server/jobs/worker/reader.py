@@ -6,12 +6,12 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from skillhone.claude import listing
-from skillhone.claude.components import Component
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.wording import count
+from skillhone.claude.disk.components import Component
+from skillhone.claude.setup import listing
 from skillhone.jobs import store
 from skillhone.lint.config import Config
-from skillhone.lint.wording import count
 from skillhone.server.jobs import messages
 from skillhone.server.jobs.messages import Lens, Mark, Results, Snapshot, Target
 from skillhone.server.jobs.worker import routing, suites, transcripts

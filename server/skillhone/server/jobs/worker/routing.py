@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
-from skillhone.claude.components import Component
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import relative
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import relative
+from skillhone.base.wording import listed
+from skillhone.claude.disk.components import Component
 from skillhone.jobs import extra
 from skillhone.jobs.layout import dollars
 from skillhone.lint import eval_queries
-from skillhone.lint.wording import listed
 from skillhone.routing import cases
 from skillhone.routing.plan import Options, Plan, make_plan
 from skillhone.routing.results import Case, Report, Result

@@ -2,12 +2,12 @@
 
 import json
 
-from skillhone.claude.errors import SkillhoneError
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.wording import code
 from skillhone.claude.known import prices
 from skillhone.jobs import extra
 from skillhone.jobs.layout import dollars
 from skillhone.lint import eval_queries
-from skillhone.lint.wording import code
 from skillhone.routing.plan import default_model
 from skillhone.routing.suggest import draft
 from skillhone.server.jobs.messages import Outcome, Snapshot, Target

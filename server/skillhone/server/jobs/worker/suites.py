@@ -2,9 +2,9 @@
 
 import os
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.claude.files import is_inside
-from skillhone.claude.suites import case_around
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import is_inside
+from skillhone.claude.disk.suites import case_around
 from skillhone.jobs import extra
 from skillhone.jobs.layout import dollars
 from skillhone.server.jobs.messages import (

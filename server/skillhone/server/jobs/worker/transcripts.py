@@ -2,8 +2,8 @@
 
 import re
 
+from skillhone.base.wording import count
 from skillhone.jobs.layout import dollars
-from skillhone.lint.wording import count
 from skillhone.server.jobs.messages import (
     TRANSCRIPT_REPORT,
     Lens,

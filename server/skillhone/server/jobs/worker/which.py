@@ -1,7 +1,7 @@
 """Lists the skills that compete for a prompt, and opens the one that is chosen."""
 
-from skillhone.claude.errors import SkillhoneError
-from skillhone.lint.wording import code
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.wording import code
 from skillhone.overlap.candidates import candidates
 from skillhone.server.jobs.messages import Outcome, Snapshot, Target
 from skillhone.server.jobs.worker.editor import Editor

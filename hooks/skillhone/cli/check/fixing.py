@@ -1,0 +1,55 @@
+"""`check --fix` and `check --diff`."""
+
+import difflib
+import os
+import re
+import sys
+
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
+from skillhone.base.paths import relative
+from skillhone.base.wording import count
+from skillhone.lint import fixes
+from skillhone.lint.findings import Finding
+from skillhone.lint.linter import Linter
+
+
+def plan(linter: Linter, findings: list[Finding], unsafe: bool) -> list[fixes.Fixed]:
+    paths = dict.fromkeys(finding.path for finding in findings if finding.fix)
+    return [fixed for fixed in fixes.fix_files(linter, paths, unsafe=unsafe) if fixed.findings]
+
+
+def write(planned: list[fixes.Fixed]) -> tuple[int, bool]:
+    """How many findings were fixed, and whether every file could be written."""
+    done, complete = 0, True
+    for fixed in planned:
+        name = relative(fixed.path, os.getcwd())
+        try:
+            fixes.write(fixed)
+        except (SkillhoneError, OSError) as error:
+            print(for_terminal(f"skillhone: left {name} as it is: {error}"), file=sys.stderr)
+            complete = False
+            continue
+        done += len(fixed.findings)
+        for finding in fixed.findings:
+            assert finding.fix
+            print(for_terminal(f"{name}:{finding.location.line}: {finding.fix.title}"), file=sys.stderr)
+    return done, complete
+
+
+def show_diff(planned: list[fixes.Fixed]) -> None:
+    """A patch that `git apply` accepts."""
+    for fixed in planned:
+        name = relative(fixed.path, os.getcwd())
+        old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (fixed.before, fixed.after))
+        for line in difflib.unified_diff(old, new, f"a/{name}", f"b/{name}"):
+            _emit(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n")
+    for path in sorted({path for fixed in planned for path in fixed.executables}):
+        name = relative(path, os.getcwd())
+        _emit(f"diff --git a/{name} b/{name}\nold mode 100644\nnew mode 100755\n")
+    total = sum(len(fixed.findings) for fixed in planned)
+    print(f"Would fix {count(total, 'finding')} in {count(len(planned), 'file')}.", file=sys.stderr)
+
+
+def _emit(text: str) -> None:
+    sys.stdout.write("\n".join(map(for_terminal, text.split("\n"))) if sys.stdout.isatty() else text)

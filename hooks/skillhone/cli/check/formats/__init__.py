@@ -1,0 +1,54 @@
+"""The output formats of `check`. Each module has `render(report) -> str`."""
+
+import os
+from collections import Counter
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+from skillhone.base.paths import relative
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.lint.findings import Finding
+
+FORMATS = ("text", "json", "github", "sarif")
+
+
+class Report:
+    def __init__(self, workspace: Workspace, kinds: list[str], findings: list[Finding]) -> None:
+        self.workspace = workspace
+        self.kinds = kinds  # Of each file that was checked.
+        self.findings = findings
+        self.skipped = workspace.skipped
+        self.severities = Counter(finding.severity for finding in findings)
+        self.show_infos = False
+        self.show_statistics = False
+        self.fixed = 0
+        self.failure = ""  # Why the run fails, apart from its findings.
+        # Further results: the keys for JSON, and the same as sentences.
+        self.summary: dict[str, Any] = {}
+        self.notes: list[str] = []
+        self._cwd = os.getcwd()
+
+    @property
+    def shown(self) -> list[Finding]:
+        """What the formats for people list."""
+        return [finding for finding in self.findings if self.show_infos or finding.severity != "info"]
+
+    @property
+    def statistics(self) -> list[tuple[tuple[str, str], int]]:
+        """How many findings each rule has at each severity, the commonest first."""
+        counts = Counter((finding.rule, finding.severity) for finding in self.findings)
+        return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+
+    @cached_property
+    def safely_fixable(self) -> set[Finding]:
+        candidates = [finding for finding in self.findings if finding.fix and finding.fix.safe]
+        if not candidates:
+            return set()
+        from skillhone.lint.fixes import safe_among
+
+        by_file = groupby(candidates, key=lambda finding: finding.path)
+        return {finding for _, found in by_file for finding in safe_among(self.workspace, list(found))}
+
+    def path(self, path: str) -> str:
+        return relative(path, self._cwd)

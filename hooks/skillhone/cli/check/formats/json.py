@@ -1,0 +1,46 @@
+"""The format that scripts read."""
+
+import json
+from typing import Any
+
+from skillhone.cli.check.formats import Report
+from skillhone.lint.findings import SEVERITIES, Finding, Location
+
+
+def render(report: Report) -> str:
+    summary = {
+        "files": len(report.kinds),
+        **{f"{severity}s": report.severities[severity] for severity in SEVERITIES},
+        "fixed": report.fixed,
+        "skipped": report.skipped,
+        **report.summary,
+    }
+    if report.show_statistics:
+        summary["statistics"] = [
+            {"rule": rule, "severity": severity, "count": number}
+            for (rule, severity), number in report.statistics
+        ]
+    return json.dumps({"findings": [_finding(report, each) for each in report.findings], "summary": summary})
+
+
+def _finding(report: Report, finding: Finding) -> dict[str, Any]:
+    safe = finding.fix is not None and finding in report.safely_fixable
+    return {
+        **_location(report, finding.location),
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "fixable": safe,
+        "fix": finding.fix and {"title": finding.fix.title, "safe": safe},
+        "related": [{**_location(report, place), "message": message} for place, message in finding.related],
+    }
+
+
+def _location(report: Report, location: Location) -> dict[str, Any]:
+    return {
+        "path": report.path(location.path),
+        "line": location.line,
+        "column": location.column,
+        "end_line": location.end_line,
+        "end_column": location.end_column,
+    }

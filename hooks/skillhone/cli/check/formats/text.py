@@ -1,0 +1,116 @@
+"""Compiler-style text."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from skillhone.base.escape import for_terminal
+from skillhone.base.wording import count
+from skillhone.claude.disk.files import is_binary
+from skillhone.claude.setup.listing import width
+from skillhone.cli.check.formats import Report
+from skillhone.cli.style import paint
+from skillhone.lint.findings import Finding, Location
+from skillhone.lint.positions import Lines
+
+_EXCERPT = 100
+_NOUNS = {
+    "skill": "skill",
+    "command": "command",
+    "agent": "agent",
+    "settings": "settings file",
+    "hooks": "hooks file",
+    "plugin": "plugin manifest",
+    "marketplace": "marketplace",
+    "evals": "eval file",
+    "suite": "suite file",
+    "stray": "misplaced file",
+    "unreadable": "unreadable path",
+}
+
+
+def render(report: Report) -> str:
+    if report.show_statistics:
+        lines = [
+            f"{number:6}  {paint(f'{level:7}', level)}  {rule}" for (rule, level), number in report.statistics
+        ]
+    else:
+        lines = [line for finding in report.shown for line in _finding(report, finding)]
+    failure = [paint(for_terminal(report.failure), "error")] if report.failure else []
+    return "\n".join([*lines, *summary(report), *failure])
+
+
+def summary(report: Report) -> Iterator[str]:
+    kinds = Counter(report.kinds)
+    checked = ", ".join(count(kinds[kind], noun) for kind, noun in _NOUNS.items() if kinds[kind])
+    skipped = ", ".join(f"{number} {reason}" for reason, number in sorted(report.skipped.items()))
+    found = (
+        f"Checked {checked}." if checked else "Found no skill, agent, command, settings or plugin to check."
+    )
+    yield found + (f" Skipped: {skipped}." if skipped else "")
+    yield from map(for_terminal, report.notes)
+    if report.fixed:
+        yield f"Fixed {count(report.fixed, 'finding')}."
+    if report.kinds or report.findings:
+        yield _totals(report)
+    fixable = [finding for finding in report.shown if finding.fix]
+    safe = sum(finding in report.safely_fixable for finding in fixable)
+    if safe:
+        yield f"--fix repairs {safe}." + (
+            f" --unsafe-fixes adds {len(fixable) - safe}." * (len(fixable) > safe)
+        )
+    elif fixable:
+        yield f"--fix --unsafe-fixes repairs {len(fixable)}; review them first with --diff --unsafe-fixes."
+
+
+def _totals(report: Report) -> str:
+    numbers = report.severities
+    parts = [paint(count(numbers[each], each), each) for each in ("error", "warning") if numbers[each]]
+    text = ", ".join(parts) or paint("No errors or warnings", "good")
+    if numbers["info"]:
+        text += f", {count(numbers['info'], 'info')}" + ("" if report.show_infos else " (--info lists them)")
+    return text + "."
+
+
+def _finding(report: Report, finding: Finding) -> Iterator[str]:
+    location = finding.location
+    label = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    yield f"{paint(_place(report, location), 'bold')}: {label} {for_terminal(finding.message)}"
+    line = _lines(report, location.path).text_from(location.span.start - location.column + 1)
+    if line.strip():
+        excerpt, indent, length = _excerpt(line, location)
+        yield paint(f"{location.line:5} | ", "dim") + excerpt
+        yield paint(f"{'':5} | ", "dim") + " " * indent + paint("^" * length, finding.severity)
+    for place, message in finding.related[:3]:
+        yield paint(f"{'':5} = {_place(report, place)}: {for_terminal(message)}", "dim")
+    if finding.fix:
+        kind = "fix" if finding in report.safely_fixable else "unsafe fix"
+        yield paint(f"{'':5} = {kind}: {for_terminal(finding.fix.title)}", "dim")
+    yield ""
+
+
+@lru_cache(maxsize=1)  # Findings come file by file.
+def _lines(report: Report, path: str) -> Lines:
+    """Without a parse, which another process may have done."""
+    try:
+        text = report.workspace.files.read(path).removeprefix("\ufeff")
+    except OSError:
+        text = ""
+    return Lines("" if is_binary(text) else text)
+
+
+def _place(report: Report, location: Location) -> str:
+    return f"{for_terminal(report.path(location.path))}:{location.line}:{location.column}"
+
+
+def _excerpt(line: str, location: Location) -> tuple[str, int, int]:
+    """The part of the line around the finding, and the columns before and under its underline."""
+    start = location.column - 1
+    end = location.end_column - 1 if location.end_line == location.line else len(line)
+    left = 0 if end <= _EXCERPT or start < 40 else start - 30
+    right = left + _EXCERPT
+    before, marked, after = (
+        for_terminal(part.replace("\t", "  "))
+        for part in ("…" * (left > 0) + line[left:start], line[start : min(end, right)], line[end:right])
+    )
+    return before + marked + after + "…" * (right < len(line)), width(before), max(width(marked), 1)

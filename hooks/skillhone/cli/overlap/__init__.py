@@ -1,0 +1,159 @@
+"""Find skills that do the same job.
+
+An offline index shortlists similar pairs, and a model judges them, which costs money. --dry-run says
+how much. --offline asks no model: it lists similar pairs, and fails only on identical descriptions.
+
+Exit 1: any finding in a judged full scan; otherwise a high one. Exit 2: a pair was not judged.
+
+Examples:
+  skillhone overlap --offline
+  skillhone overlap --dry-run
+  skillhone overlap --max-cost-usd 5 --output overlap.html
+  skillhone overlap --since origin/main --format github
+  skillhone overlap --new-skill plugins/ops/skills/log-triage
+"""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import json
+import math
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from skillhone.base.atomic import write_atomically
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
+from skillhone.cli.arguments import number, output_file
+from skillhone.cli.overlap import formats as overlap_formats
+from skillhone.cli.overlap import input as overlap_input
+from skillhone.cli.progress import progress_bar
+from skillhone.jobs.encoding import indented
+from skillhone.overlap.catalog import Catalog, load_catalog
+from skillhone.overlap.report import Report, offline_report
+
+if TYPE_CHECKING:
+    from skillhone.overlap.plan import Plan
+
+_REPORT_FILE = "overlap-report.json"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="check only the skills here against the rest")
+    overlap_input.add_catalog_options(parser, default="plugins/ if it exists, or else .; with PATH, .")
+    add("--new-skill", action="append", default=[], metavar="DIR", help="check this skill against the rest")
+    add("--since", metavar="GIT_REF", help="check the skills added or changed since then against the rest")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--offline", action="store_true", help="rank pairs by wording, with no model")
+    mode.add_argument("--dry-run", action="store_true", help="print what a judged run would send, as JSON")
+    add("--model", help="the judge (default: ANTHROPIC_MODEL, or else the current Sonnet)")
+    add(
+        "--max-cost-usd",
+        type=number(float, 0),
+        default=math.inf,
+        metavar="USD",
+        help="stop short of spending more",
+    )
+    add(
+        "-j", "--workers", type=number(int, 1), default=4, metavar="N", help="requests at a time (default: 4)"
+    )
+    add("--no-cache", action="store_true", help="judge every pair anew")
+    add("--format", choices=["text", "json", "github", "html"], default="text", help="what to print")
+    add(
+        "--limit",
+        type=number(int, 0),
+        default=20,
+        metavar="N",
+        help="pairs to list as text (default: 20; 0 for all)",
+    )
+    add(
+        "-o",
+        "--output",
+        type=output_file,
+        metavar="FILE",
+        help=f"the JSON report, or the page if it ends in .html (default: {_REPORT_FILE}; none with PATH)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.offline:
+        gc.disable()  # As in `check`: nearly all that the run allocates is needed to the end.
+    if not args.plugins_dir:
+        # A git hook's paths may lie anywhere in the repository.
+        args.plugins_dir = "plugins" if os.path.isdir("plugins") and not args.paths else "."
+        if args.plugins_dir != ".":
+            print("Reading plugins/. For the whole folder, pass `--plugins-dir .`", file=sys.stderr)
+    workspace, config, skills = overlap_input.open_workspace(
+        args.plugins_dir, args.plugin, may_be_empty=bool(args.paths)
+    )
+    new = overlap_input.new_skills(args, workspace, skills)
+    overlap_input.warn_of_faults(skills if new is None else new, for_judge=not args.offline)
+    catalog = load_catalog(skills, config, workspace.root, new=new, for_judge=not args.offline)
+    if args.offline:
+        with progress_bar("Comparing skills"):
+            report = offline_report(catalog)
+        return _present(args, catalog, report)
+
+    from skillhone.overlap.plan import make_plan
+
+    with progress_bar("Comparing skills"):
+        plan = make_plan(catalog, args.model, use_cache=not args.no_cache)
+    print(for_terminal(overlap_formats.describe_plan(plan)), file=sys.stderr)
+    if args.dry_run:
+        print(json.dumps(overlap_formats.plan_as_json(plan)))
+        return 0
+    return _present(args, catalog, _judge(args, plan))
+
+
+def _judge(args: argparse.Namespace, plan: Plan) -> Report:
+    from skillhone.cli.interrupts import Interrupted, run_job
+    from skillhone.overlap import saved
+    from skillhone.overlap.judge import judge
+
+    try:
+        with progress_bar("Judging pairs") as progress:
+            report = run_job(judge(plan, progress, workers=args.workers, max_cost_usd=args.max_cost_usd))
+    except Interrupted:
+        print("Interrupted. The verdicts so far are kept for the next run.", file=sys.stderr)
+        raise
+    saved.save(plan, report)
+    return report
+
+
+def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
+    # A git hook passes paths, and must leave the working tree as it is.
+    output = args.output or ("" if args.paths else _REPORT_FILE)
+    wants_page = output.endswith(".html")
+    try:
+        if not (wants_page and args.format == "html"):
+            print(_render(args.format, catalog, report, args.limit), flush=True)
+        if args.format != "text":
+            print(for_terminal(overlap_formats.summary(report)), file=sys.stderr)
+    finally:  # Also after `| head`.
+        if output:
+            _write(output, _render("html" if wants_page else "json", catalog, report, args.limit))
+    if report.not_judged:
+        kept = ["The other verdicts are kept for the next run."] if report.pairs_judged else []
+        raise SkillhoneError("\n".join(overlap_formats.not_judged(report) + kept))
+    return int(report.fails)
+
+
+def _write(path: str, content: str) -> None:
+    try:
+        write_atomically(path, f"{content}\n".encode(errors="replace"))
+    except OSError as error:
+        raise SkillhoneError(f"cannot write {path}: {error.strerror}. Say where with --output.") from error
+    print(for_terminal(f"Wrote {path}"), file=sys.stderr)
+
+
+def _render(form: str, catalog: Catalog, report: Report, limit: int) -> str:
+    if form == "html":
+        from skillhone.overlap.page import page
+
+        return page(report, catalog.skills)
+    if form == "json":
+        return indented(report)
+    return overlap_formats.as_github(report) if form == "github" else overlap_formats.as_text(report, limit)

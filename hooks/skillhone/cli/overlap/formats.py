@@ -1,0 +1,139 @@
+"""An overlap plan or report, for a terminal, and for a comment on GitHub."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.base.wording import count
+from skillhone.cli.style import paint
+from skillhone.jobs.layout import dollars, markdown_row, markdown_table
+from skillhone.overlap.report import SEVERITIES, Finding, Report
+
+if TYPE_CHECKING:
+    from skillhone.overlap.plan import Plan
+
+# GitHub takes 65,536 characters. This is in bytes, and leaves room for the lines around the rows.
+_COMMENT_ROWS_SIZE = 58_000
+_CELL_LENGTH = 400
+_ROWS_IN_VIEW = 10
+_REASONS_SHOWN = 3
+_STYLES = {"high": "error", "medium": "warning", "low": "info"}
+_TABLE_HEAD = markdown_table([("Severity", "Skill", "Conflicts With", "Recommendation")])
+
+
+def describe_plan(plan: Plan) -> str:
+    guess = "" if plan.price_is_known else ", at Sonnet's prices since this model's are unknown"
+    cached = f" ({len(plan.known):,} more are cached)" if plan.known else ""
+    return (
+        f"{count(len(plan.pairs_to_send), 'pair')} for {plan.model} to judge{cached}: "
+        f"{count(len(plan.requests), 'request')}, about {plan.input_tokens:,} input tokens and "
+        f"${plan.estimated_cost_usd:.2f}{guess}."
+    )
+
+
+def plan_as_json(plan: Plan) -> dict[str, object]:
+    return {
+        "pairs": [[pair.a.folder, pair.b.folder] for pair in plan.pairs_to_send],
+        "requests": len(plan.requests),
+        "input_tokens": plan.input_tokens,
+        "pairs_cached": len(plan.known),
+        "model": plan.model,
+        "estimated_cost_usd": round(plan.estimated_cost_usd, 4),
+    }
+
+
+def as_text(report: Report, limit: int) -> str:
+    shown = report.findings[: limit or None]
+    lines = [line for finding in shown for line in _paragraph(finding, report.offline)]
+    if left_out := len(report.findings) - len(shown):
+        lines += [f"{left_out:,} more; --limit 0 lists them all.", ""]
+    lines.append(for_terminal(summary(report)))
+    if report.fails:
+        lines.append("If a pair is meant to overlap, add it to `intended-overlaps` in skillhone.toml.")
+    return "\n".join(lines)
+
+
+def summary(report: Report) -> str:
+    skills = count(report.total_skills_analyzed, "skill")
+    if report.mode == "pr-aware":
+        skills = f"{report.new_skills_checked:,} of {skills}"
+    totals = Counter(finding.severity for finding in report.findings)
+    if report.offline:
+        return (
+            f"Checked {skills} by wording alone: {count(totals['high'], 'pair')} with identical "
+            f"descriptions, {count(totals['low'], 'similar pair')} (advisory)."
+        )
+    findings = ", ".join(f"{totals[severity]:,} {severity}" for severity in SEVERITIES)
+    return (
+        f"Checked {skills}: {findings}. {report.model_used} judged {report.pairs_judged:,} of "
+        f"{count(report.pairs_judged + len(report.not_judged), 'pair')} "
+        f"({report.pairs_cached:,} from the cache) for {dollars(report.cost_usd)}."
+    )
+
+
+def not_judged(report: Report) -> list[str]:
+    """A line for each of the commonest reasons."""
+    reasons = Counter(pair.reason for pair in report.not_judged).most_common(_REASONS_SHOWN)
+    lines = [f"{count(number, 'pair')} not judged: {reason}" for reason, number in reasons]
+    if others := len(report.not_judged) - sum(number for _, number in reasons):
+        lines.append(f"{count(others, 'pair')} not judged for other reasons")
+    return lines
+
+
+def as_github(report: Report) -> str:
+    lines = [
+        "## Skill Overlap Report",
+        f"Skills analyzed: {report.total_skills_analyzed} | New skills: {report.new_skills_checked} | "
+        f"Findings: {report.total_findings}",
+        "",
+    ]
+    for line in not_judged(report):
+        lines += [f"**Incomplete.** {for_markdown(_cut(line))}", ""]
+    if report.offline:
+        lines += ["Ranked by wording alone: no model has judged these skills.", ""]
+    if report.findings:
+        lines += _tables(report)
+    elif not report.not_judged:
+        lines.append("No similar skills found." if report.offline else "No functional overlaps detected.")
+    return "\n".join(lines).rstrip()
+
+
+def _paragraph(finding: Finding, offline: bool) -> Iterator[str]:
+    advisory = offline and finding.severity == "low"
+    label = f"{finding.similarity:.2f}" if advisory else finding.severity
+    details = [_shared(finding)] if advisory else [finding.functional_summary, finding.recommendation]
+    yield paint(f"{label:<8}", _STYLES[finding.severity]) + for_terminal(finding.skill_a)
+    yield from (f"{'':8}{for_terminal(line)}" for line in (finding.skill_b, *details))
+    yield ""
+
+
+def _tables(report: Report) -> list[str]:
+    rows = [_row(finding, report.offline) for finding in report.findings]
+    fitting = sum(size <= _COMMENT_ROWS_SIZE for size in accumulate(len(row.encode()) + 1 for row in rows))
+    lines = [*_TABLE_HEAD, *rows[: min(fitting, _ROWS_IN_VIEW)], ""]
+    if folded := rows[_ROWS_IN_VIEW:fitting]:
+        title = count(len(folded), "more finding")
+        lines += [f"<details><summary>{title}</summary>", "", *_TABLE_HEAD, *folded, "", "</details>", ""]
+    if fitting < len(rows):
+        lines.append(f"{len(rows) - fitting:,} more do not fit in a comment; the JSON report has them all.")
+    return lines
+
+
+def _row(finding: Finding, offline: bool) -> str:
+    advice = finding.recommendation
+    if offline and finding.severity == "low":
+        advice = f"Similarity {finding.similarity:.2f}; {_shared(finding)}"
+    cells = (finding.severity.upper(), finding.skill_a, finding.skill_b, advice)
+    return markdown_row(map(_cut, cells))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _CELL_LENGTH else text[:_CELL_LENGTH] + "…"
+
+
+def _shared(finding: Finding) -> str:
+    return "shared words: " + ", ".join(finding.shared_words)

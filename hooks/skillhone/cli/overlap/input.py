@@ -1,0 +1,97 @@
+"""Finds the skills that `overlap` and `which` are asked about."""
+
+import argparse
+import os
+import sys
+
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
+from skillhone.base.paths import absolute, is_inside
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.cli.arguments import existing
+from skillhone.cli.project import shown, warn_of_unreadable
+from skillhone.jobs.naming import of_plugins
+from skillhone.lint.config import Config, load_config
+from skillhone.overlap.catalog import skills_among
+
+
+def add_catalog_options(parser: argparse.ArgumentParser, default: str) -> None:
+    add = parser.add_argument
+    add("--plugins-dir", metavar="DIR", help=f"where the skills are (default: {default})")
+    add(
+        "--plugin", action="append", default=[], metavar="GLOB", help="only plugins of this name (repeatable)"
+    )
+
+
+def open_workspace(
+    folder: str, plugins: list[str], *, may_be_empty: bool = False
+) -> tuple[Workspace, Config, list[Component]]:
+    paths = existing([folder])
+    if not os.path.isdir(folder):
+        raise SkillhoneError(f"--plugins-dir is not a folder: {folder}")
+    config = load_config(paths[0], with_baseline=False)
+    workspace = Workspace(os.getcwd(), excluded=config.exclusion)
+    workspace.plugins_dir = paths[0] if folder != "." else None
+    files = workspace.collect(paths)
+    warn_of_unreadable(files)
+    skills = of_plugins(skills_among(files), plugins)
+    if not skills and not may_be_empty:
+        raise SkillhoneError(f"found no skills in {paths[0]}. Say where with --plugins-dir.")
+    return workspace, config, skills
+
+
+def new_skills(
+    args: argparse.Namespace, workspace: Workspace, skills: list[Component]
+) -> list[Component] | None:
+    """The skills to check against the rest, or None for a full scan."""
+    if not (args.paths or args.new_skill or args.since is not None):
+        return None
+    new = skills_among(workspace.collect(existing(args.paths)))
+    new += [_named_skill(workspace, path) for path in args.new_skill]
+    if args.since is not None:
+        changed = _changed_since(args.since, args.plugins_dir)
+        new += [skill for skill in skills if os.path.realpath(skill.path) in changed]
+    return new
+
+
+def warn_of_faults(skills: list[Component], *, for_judge: bool = False) -> None:
+    """Without its description a skill matches little, which should not pass for having no overlap."""
+    documents = {skill.document: "its description" for skill in skills}
+    if for_judge:
+        from skillhone.lint.eval_queries import own_eval_files
+
+        documents |= {document: "its queries" for skill in skills for document in own_eval_files(skill)}
+    for document, what in documents.items():
+        if document.fault:
+            path = shown(document.path)
+            print(for_terminal(f"{path}: {what} cannot be read: {document.fault.message}"), file=sys.stderr)
+
+
+def _named_skill(workspace: Workspace, path: str) -> Component:
+    file = path if os.path.basename(path) == "SKILL.md" else os.path.join(path, "SKILL.md")
+    skill = workspace.component(absolute(file))
+    if skill is None:
+        raise SkillhoneError(f"--new-skill needs a folder that holds a SKILL.md: {path}")
+    if (fault := skill.document.fault) and fault.cause == "unreadable":
+        raise SkillhoneError(f"cannot read {file}: {fault.message}")
+    return skill
+
+
+def _changed_since(ref: str, folder: str) -> set[str]:
+    """The real paths of the files added or changed since this branch left `ref`, committed or not."""
+    from skillhone.base.git import git, top_folder
+
+    top = os.path.realpath(top_folder())
+    if not is_inside(os.path.realpath(folder), top):
+        raise SkillhoneError("--since needs a --plugins-dir inside the working directory's repository")
+    try:
+        base = git("merge-base", "--end-of-options", ref, "HEAD").decode().strip()
+    except SkillhoneError as error:
+        raise SkillhoneError(
+            f"--since found no commit that `{ref}` and HEAD share. Check the name; "
+            "a shallow clone needs its history (`fetch-depth: 0`)."
+        ) from error
+    names = git("diff", "--name-only", "--no-renames", "--no-relative", "-z", base, "--")
+    names += git("ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/")
+    return {os.path.realpath(os.path.join(top, name)) for name in os.fsdecode(names).split("\0") if name}

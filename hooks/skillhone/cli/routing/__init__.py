@@ -1,0 +1,211 @@
+"""Test whether Claude picks the right skill for the queries in each skill's evals/evals.json.
+
+It makes the cases, checks that every skill has some, and puts them to a real Claude Code in which nothing
+can run. The last step costs money, and needs the `evals` extra and a key, a token or a login.
+
+Exit 0: passed. 1: a threshold was missed, or an eval file is faulty. 2: some case got no verdict.
+
+Examples:
+  skillhone routing --dry-run                    the cases and what they would cost
+  skillhone routing --threshold 0                coverage only: free, and needs no key
+  skillhone routing --plugin 'ops*' --runs 3     some plugins, three times, to find flaky cases
+  skillhone routing --skill ops:log-triage --query 'why did the job fail?'
+  skillhone routing --suggest ops:log-triage     draft queries for a skill
+"""
+
+import argparse
+import gc
+import importlib
+import os
+import sys
+
+from skillhone.base.atomic import write_atomically
+from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.cli.arguments import number, output_file
+from skillhone.cli.progress import progress_bar
+from skillhone.cli.routing import formats as routing_formats
+from skillhone.cli.routing import input as routing_input
+from skillhone.cli.routing import output as routing_output
+from skillhone.jobs.naming import named_skill, of_plugins
+from skillhone.lint import eval_queries
+from skillhone.lint.config import Config
+from skillhone.routing import cases
+from skillhone.routing.plan import Options, Plan, default_model, make_plan
+from skillhone.routing.results import Report
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    percent, from_one = number(float, 0, 100), number(int, 1)
+    add = parser.add_argument_group("what to test").add_argument
+    add("paths", nargs="*", metavar="PATH", help="a marketplace, plugin, project, skill or eval file")
+    add(
+        "--plugins-dir",
+        metavar="DIR",
+        help="load and test only what is in DIR (default: test plugins/, or .)",
+    )
+    add(
+        "--plugin",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="test these plugins; the others stay loaded",
+    )
+    add(
+        "--skill",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="test these skills; the others stay loaded",
+    )
+    add("--query", metavar="TEXT", help="test one query, from an eval file or new")
+    add("--should-not-trigger", action="store_true", help="with --query: it must not trigger the skill")
+    add = parser.add_argument_group("what passes").add_argument
+    add("--coverage-threshold", type=percent, metavar="PERCENT", help="skills that need evals (default: 100)")
+    add(
+        "--threshold",
+        type=percent,
+        default=95,
+        metavar="PERCENT",
+        help="cases that must pass; 0 runs none (default: 95)",
+    )
+    add = parser.add_argument_group("how to run").add_argument
+    add("--model", default=default_model(), help="default: $ANTHROPIC_MODEL, or opus")
+    add("-j", "--workers", type=from_one, default=Options.workers, metavar="N", help="processes (default: 4)")
+    add(
+        "--timeout",
+        type=number(float, 0.1),
+        default=Options.timeout,
+        metavar="SECONDS",
+        help="per case (default: 30)",
+    )
+    add(
+        "--max-retries",
+        type=number(int, 0, 100),
+        default=Options.max_retries,
+        metavar="N",
+        help="new attempts after a rate limit or a crash (default: 1)",
+    )
+    add(
+        "--max-turns",
+        type=from_one,
+        default=Options.max_turns,
+        metavar="N",
+        help="turns to choose in (default: 5)",
+    )
+    add(
+        "--runs",
+        type=number(int, 1, 1000),
+        default=1,
+        metavar="N",
+        help="run each case N times; all must pass",
+    )
+    add("--no-cache", action="store_true", help="also run the cases that passed before")
+    add(
+        "--primed",
+        action="store_true",
+        help="cache the listing behind a greeting: cheaper for large listings",
+    )
+    add("--max-cost-usd", type=number(float, 0), metavar="USD", help="start no case once this much is spent")
+    add("--dry-run", action="store_true", help="list the cases and estimate the cost")
+    add("--suggest", metavar="SKILL", help="add model-drafted queries to a skill's evals, and run nothing")
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=routing_formats.FORMATS, default="text")
+    add(
+        "-o",
+        "--output",
+        type=output_file,
+        metavar="FILE",
+        help="write that format to FILE, and text to stdout",
+    )
+    add("--write-cases", type=output_file, metavar="FILE", help="also write the cases as YAML")
+    add("--debug", action="store_true", help="log the SDK's traffic to stderr (also CME_DEBUG=1)")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.should_not_trigger and args.query is None:
+        raise SkillhoneError("--should-not-trigger goes with --query")
+    if args.suggest and args.dry_run:
+        raise SkillhoneError("--suggest asks the model, so it cannot be a --dry-run")
+    if args.debug or os.environ.get("CME_DEBUG", "") not in ("", "0"):
+        _log_traffic()
+    workspace, config = routing_input.open_workspace(args)
+    if args.suggest:
+        return _suggest(workspace, config, args)
+    selection = routing_input.select(workspace, args)
+    if args.write_cases and not selection.faults:
+        write_atomically(args.write_cases, cases.as_yaml(selection.cases).encode())
+    thresholds = (args.coverage_threshold, config.coverage_threshold, 100)
+    summary = routing_output.Summary(
+        selection, next(each for each in thresholds if each is not None), args.threshold
+    )
+    interrupted = 0
+    if args.dry_run or (args.threshold and selection.cases and summary.verdict()[0] == 0):
+        summary.plan, summary.dry_run = make_plan(selection.groups, _options(args, config)), args.dry_run
+        if not args.dry_run:
+            summary.report, interrupted = _execute(summary.plan)
+    routing_formats.show(summary, args.format, args.output)
+    return interrupted or summary.verdict()[0]
+
+
+def _options(args: argparse.Namespace, config: Config) -> Options:
+    same_name = ("model", "workers", "timeout", "max_retries", "max_turns", "runs", "primed", "max_cost_usd")
+    return Options(
+        **{name: getattr(args, name) for name in same_name}, reuse=not args.no_cache, prices=config.prices
+    )
+
+
+def _execute(plan: Plan) -> tuple[Report, int]:
+    """The report, and the exit status if a signal stopped the run."""
+    from skillhone.cli.interrupts import Interrupted, run_job
+    from skillhone.routing.run import Run
+
+    with progress_bar("Running cases") as progress:
+        if plan.batches:
+            _import_sdk()
+        job = Run(plan, progress)
+        try:
+            return run_job(job.execute()), 0
+        except Interrupted as interrupt:
+            return job.report(), interrupt.status
+
+
+def _import_sdk() -> None:
+    """Half the cost of the SDK is the garbage collector going over its modules, now and at exit."""
+    gc.disable()
+    importlib.import_module("claude_agent_sdk")
+    gc.freeze()
+    gc.enable()
+
+
+def _suggest(workspace: Workspace, config: Config, args: argparse.Namespace) -> int:
+    from skillhone.claude.known import prices
+    from skillhone.cli.interrupts import run_job
+    from skillhone.routing.suggest import draft
+
+    skills = routing_input.skills_in(workspace, args.paths or [workspace.root])
+    skill = named_skill(args.suggest, workspace, of_plugins(skills, args.plugin))
+    if skill.kind != "skill":
+        raise SkillhoneError(f"{args.suggest} is not a skill, and only skills have routing evals")
+    eval_queries.add_queries(skill, [])  # Refuses a faulty file before any money is spent.
+    with progress_bar("Drafting queries"):
+        drafts, answer = run_job(draft(skill, args.model))
+    # The author may have gone on typing meanwhile.
+    workspace.reload([os.path.join(skill.folder, "evals")])
+    addition = eval_queries.add_queries(skill, drafts)
+    if addition.added:
+        write_atomically(addition.document.path, addition.text.encode())
+    cost = prices.cost(args.model, prices.as_usage(answer.usage), config.prices)
+    print(routing_output.describe_addition(addition, cost, args.format))
+    return 0
+
+
+def _log_traffic() -> None:
+    import logging
+
+    from skillhone.jobs.agent_sdk import log
+
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG)

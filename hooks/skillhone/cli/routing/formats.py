@@ -1,0 +1,141 @@
+"""The formats of `skillhone routing` for scripts and CI."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+from xml.etree import ElementTree
+
+import msgspec
+
+from skillhone.base.atomic import write_atomically
+from skillhone.base.escape import for_markdown, for_terminal, workflow_command
+from skillhone.cli.check.formats.github import checkout_path
+from skillhone.cli.project import shown
+from skillhone.cli.routing.output import Summary, as_text, explain, score_rows, title, totals
+from skillhone.jobs.encoding import indented
+from skillhone.jobs.layout import markdown_table
+from skillhone.routing.results import Case
+
+
+def show(summary: Summary, format: str, path: str | None) -> None:
+    """With a path, the format goes there and stdout gets text."""
+    try:
+        print(as_text(summary, colour=True) if path or format == "text" else FORMATS[format](summary))
+    finally:  # Also after `| head`.
+        if path:
+            write_atomically(path, (FORMATS[format](summary) + "\n").encode(errors="backslashreplace"))
+    status, reason = summary.verdict()
+    if status == 2:
+        print(f"skillhone: {for_terminal(reason)}", file=sys.stderr)
+    if format == "github" and (page := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with open(page, "a", encoding="utf-8") as file:
+            print(as_markdown(summary), file=file)
+
+
+def as_json(summary: Summary) -> str:
+    report, selection, plan = summary.report, summary.selection, summary.plan
+    status, reason = summary.verdict()
+    figures = {
+        "exit_code": status,
+        "reason": reason,
+        "model": plan and plan.options.model,
+        "cases": len(selection.cases),
+        "passed": report.count("pass"),
+        "failed": report.count("fail"),
+        "errors": report.count("error"),
+        "not_run": report.not_run,
+        "cached": sum(result.cached for result in report.results),
+        "flaky": sum(result.flaky for result in report.results),
+        "partial": not report.complete,
+        "pass_rate": report.pass_rate,
+        "threshold": summary.threshold,
+        "coverage": selection.coverage.percent,
+        "coverage_threshold": summary.coverage_threshold,
+        "missing_evals": [shown(skill.folder) for skill in selection.coverage.missing],
+        "faults": [fault._asdict() | {"path": shown(fault.path)} for fault in selection.faults],
+        "notes": selection.notes,
+        "skills": report.scores(),
+        "taken": report.taken(),
+        **msgspec.structs.asdict(report.spend),
+    }
+    cases = [_case_json(result.case) | msgspec.structs.asdict(result) for result in report.results]
+    if summary.dry_run and plan:
+        cases = [
+            _case_json(c) | {"chosen": None, "outcome": None, "cached": c in plan.reused} for c in plan.cases
+        ]
+        figures["estimate"] = plan.estimate()._asdict()
+    for case in cases:
+        case.pop("case", None)
+    return indented({"cases": cases, "summary": figures})
+
+
+def _case_json(case: Case) -> dict[str, Any]:
+    return msgspec.structs.asdict(case) | {"path": shown(case.path)}
+
+
+def as_junit(summary: Summary) -> str:
+    def add(parent: ElementTree.Element, tag: str, **attributes: object) -> ElementTree.Element:
+        # XML cannot hold control characters or these two, even escaped.
+        values = {
+            k: for_terminal(str(v)).translate({0xFFFE: "?", 0xFFFF: "?"}) for k, v in attributes.items()
+        }
+        return ElementTree.SubElement(parent, tag, values)
+
+    root = ElementTree.Element("testsuites")
+    suite = add(root, "testsuite", name="skillhone routing")
+    for result in summary.report.results:
+        case = result.case
+        test = add(suite, "testcase", classname=case.skill, name=title(case), file=shown(case.path))
+        if result.outcome != "pass":
+            add(test, "failure" if result.outcome == "fail" else "error", message=explain(result))
+    status, reason = summary.verdict()
+    if status and (summary.report.stopped or not summary.report.results):
+        # No case says that the run fell short, and the report must not look green.
+        test = add(suite, "testcase", classname="skillhone", name="routing")
+        add(test, "failure" if status == 1 else "error", message=reason)
+    for attribute, path in {"tests": "testcase", "failures": "*/failure", "errors": "*/error"}.items():
+        suite.set(attribute, str(len(suite.findall(path))))
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode")
+
+
+def as_github(summary: Summary) -> str:
+    def annotation(level: str, path: str, line: int, message: str) -> str:
+        return workflow_command(
+            level, message, file=checkout_path(path), line=line, title="skillhone routing"
+        )
+
+    lines = [annotation("error", *fault) for fault in summary.selection.faults]
+    if summary.selection.coverage.percent < summary.coverage_threshold:
+        missing = summary.selection.coverage.missing
+        lines += [annotation("error", skill.path, 1, "This skill has no routing evals.") for skill in missing]
+    for result in summary.report.results:
+        if result.outcome != "pass" or result.flaky:
+            level, case = "warning" if result.outcome == "pass" else "error", result.case
+            lines.append(annotation(level, case.path, case.line, f"{title(case)}\n{explain(result)}"))
+    status, reason = summary.verdict()
+    lines.append(workflow_command("error" if status else "notice", reason, title="skillhone routing"))
+    return "\n".join(lines)
+
+
+def as_markdown(summary: Summary) -> str:
+    """For the summary page of a GitHub Actions job."""
+
+    def table(rows: list[list[str]]) -> list[str]:
+        return [*markdown_table(rows), ""] if rows[1:] else []
+
+    missed = [r for r in summary.report.results if r.outcome != "pass" or r.flaky]
+    cases = [["Case", "Outcome", "Why"], *([title(r.case), r.outcome, explain(r)] for r in missed)]
+    bullets = [f"- {for_markdown(line)}" for line in totals(summary)]
+    return "\n".join(
+        ["## Routing evals", "", *bullets, "", *table(cases), *table(score_rows(summary.report))]
+    )
+
+
+FORMATS: dict[str, Callable[[Summary], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "junit": as_junit,
+    "github": as_github,
+}

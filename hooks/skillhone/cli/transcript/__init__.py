@@ -1,0 +1,118 @@
+"""Report on one session: what each subagent cost, and 46 checks of how the agents worked.
+
+Run it in the folder where you start Claude Code. With no session, it lists them for you to choose.
+Exits with 1 when a check fails. Nothing leaves the machine.
+
+Examples:
+  skillhone transcript
+  skillhone transcript --last
+  skillhone transcript fb6f03fb checkout-run --output-dir ~/reports
+  skillhone transcript path/to/session.jsonl --format html > report.html
+"""
+
+import argparse
+import sys
+
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
+from skillhone.cli.arguments import number
+from skillhone.cli.asking import ask_numbers, can_ask
+from skillhone.cli.progress import progress_bar
+from skillhone.cli.project import open_project, shown
+from skillhone.cli.transcript import text as transcript_text
+from skillhone.jobs.encoding import indented
+from skillhone.lint.config import Config
+from skillhone.transcripts import locate, saved
+from skillhone.transcripts.evaluate import evaluate
+from skillhone.transcripts.report import Report, to_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("session", nargs="?", metavar="SESSION", help="a session's id, the start of one, or a .jsonl file")
+    add("target", nargs="?", metavar="TARGET", help="a label for the report (default: the session's id)")
+    add("--last", action="store_true", help="take the project's newest session")
+    add(
+        "--scan", action="store_true", help="if no agent ran in the session, take the newest in which one did"
+    )
+    add("--output-dir", metavar="DIR", help="also save the report there as JSON, Markdown and HTML")
+    add(
+        "--format",
+        choices=["text", "json", "markdown", "html"],
+        help="default: text on a terminal, else json",
+    )
+    add("--strict", action="store_true", help="exit with 1 on a WARN, too")
+    add(
+        "--limit",
+        type=number(int, 0),
+        default=20,
+        metavar="N",
+        help="how many sessions to list (default: 20; 0 for all)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace, config = open_project()
+    args.format = args.format or ("text" if sys.stdout.isatty() else "json")
+    if args.last and args.target:
+        raise SkillhoneError("give either a session or --last")
+    if args.last:
+        # The one word that is left is the label.
+        args.target, args.session = args.session, None
+    files = _choose(args, workspace.root, config)
+    if files is None:
+        return 0
+    asked_for = files.id
+    if args.scan:
+        from skillhone.transcripts.listing import with_agents
+
+        files = with_agents(files)
+    with progress_bar("Reading the session") as progress:
+        report = evaluate(files, workspace, config, args.target or "", progress)
+    saved.save(report, workspace)  # For the editor.
+    if files.id != asked_for:
+        report.notes.insert(0, f"no agent ran in session {asked_for}, so --scan chose {files.id}")
+    if args.output_dir:
+        from skillhone.transcripts.saving import save_report
+
+        for path in save_report(report, args.output_dir).values():
+            print(f"Wrote {for_terminal(shown(path))}", file=sys.stderr)
+    sys.stdout.write(_render(report, args.format))
+    counts = report.summary.check_counts
+    return int(bool(counts["FAIL"] or (args.strict and counts["WARN"])))
+
+
+def _choose(args: argparse.Namespace, root: str, config: Config) -> locate.SessionFiles | None:
+    """None when there is only a list to show."""
+    if args.session:
+        return locate.find_session(args.session, root)
+    sessions = locate.project_sessions(root)
+    if args.last or args.scan:
+        return sessions[0]
+
+    from skillhone.transcripts.listing import list_sessions
+
+    with progress_bar("Reading sessions") as progress:
+        rows = list_sessions(sessions[: args.limit or None], config.prices, progress)
+    table = transcript_text.session_table(rows, len(sessions))
+    if can_ask():
+        print(table, file=sys.stderr)
+        picked = ask_numbers("Which session? (Enter to quit)", len(rows), several=False)
+        return sessions[picked[0]] if picked else None
+    if args.output_dir or args.format in ("markdown", "html"):
+        raise SkillhoneError("name a session, or pass --last. `skillhone transcript` lists them.")
+    print(indented({"sessions": rows}) if args.format == "json" else table)
+    print("For a report, name one of these sessions or pass --last.", file=sys.stderr)
+    return None
+
+
+def _render(report: Report, format: str) -> str:
+    if format == "markdown":
+        from skillhone.transcripts.markdown import to_markdown
+
+        return to_markdown(report)
+    if format == "html":
+        from skillhone.transcripts.page import to_html
+
+        return to_html(report)
+    return to_json(report) if format == "json" else transcript_text.summary(report)

@@ -1,0 +1,1 @@
+"""What every part needs: errors, paths, wording, escaping and safe writes."""

@@ -1,0 +1,1 @@
+"""Where Claude Code finds its files, and what each one says."""

@@ -1,0 +1,114 @@
+"""Where a file holds hooks, and which entries Claude Code rejects."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS
+from skillhone.syntax.document import KeyPath
+from skillhone.syntax.schema import Mismatch, mismatches
+
+
+def blocks(file: File) -> list[tuple[KeyPath, Any]]:
+    """Each value that Claude Code reads as a map from events to groups, with its key path."""
+    if file.kind == "marketplace":
+        entries = file.fields.get("plugins")
+        listed = enumerate(entries) if isinstance(entries, list) else ()
+        return [block for at, entry in listed for block in _inline(entry, ("plugins", at))]
+    if file.kind == "plugin":
+        return _inline(file.fields, ())
+    is_read = "hooks" in file.fields and not _ignores_hooks(file)
+    return [(("hooks",), file.fields["hooks"])] if is_read else []
+
+
+def _ignores_hooks(file: File) -> bool:
+    return file.kind == "agent" and file.scope.kind == "plugin"
+
+
+def _inline(manifest: Any, keys: KeyPath) -> list[tuple[KeyPath, Any]]:
+    value = manifest.get("hooks") if isinstance(manifest, dict) else None
+    if isinstance(value, list):
+        return [((*keys, "hooks", at), item) for at, item in enumerate(value) if isinstance(item, dict)]
+    return [((*keys, "hooks"), value)] if isinstance(value, dict) else []
+
+
+def events(file: File) -> Iterator[tuple[KeyPath, str, Any]]:
+    """Each key that stands where an event belongs, known or not, with its value."""
+    for keys, block in blocks(file):
+        for name, value in block.items() if isinstance(block, dict) else ():
+            yield (*keys, name), name, value
+
+
+def invalid_entries(file: File) -> Iterator[tuple[str, Mismatch]]:
+    """What Claude Code rejects under each known event."""
+    for keys, name, value in events(file):
+        if name in EVENTS and value is not None:
+            found = mismatches(HOOKS.fields[name], value, keys)
+            yield from ((name, each) for each in found if each.kind != "unknown")
+
+
+def is_valid(event: str, groups: Any) -> bool:
+    return all(each.kind == "unknown" for each in mismatches(HOOKS.fields[event], groups))
+
+
+def stray_guards(file: File) -> list[KeyPath]:
+    """Where hooks for a guard event stand out of place. Claude Code looks for them at any depth."""
+    roots = blocks(file)
+    if file.kind in ("settings", "hooks"):
+        roots = [((), file.document.data)]
+    elif isinstance(file, Component) and not _ignores_hooks(file):
+        roots.append(((), {event: file.fields.get(event) for event in GUARD_EVENTS}))
+    found = [keys for root, value in roots for keys in _guard_keys(value, root)]
+    proper = {keys for keys, _, _ in events(file)}
+    return [keys for keys in found if keys not in proper]
+
+
+def _guard_keys(value: Any, keys: KeyPath) -> Iterator[KeyPath]:
+    members: Any = (
+        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    )
+    for key, member in members:
+        if member and isinstance(member, dict | list):
+            if key in GUARD_EVENTS:
+                yield (*keys, key)
+            else:
+                yield from _guard_keys(member, (*keys, key))
+
+
+def is_group(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("hooks"), list) and bool(value["hooks"])
+
+
+def is_fatal_block(file: File, block: Any) -> bool:
+    """Whether the block is so far from a map of events that Claude Code fears for a guard in it."""
+    if isinstance(block, dict):
+        return is_group(block) or any(is_group(block[key]) for key in block if key not in EVENTS)
+    if file.kind == "settings":
+        return isinstance(block, list) and any(isinstance(each, dict) for each in block)
+    return block not in (None, "", False)
+
+
+def breaks_guard(file: File) -> bool:
+    """Whether the hooks cost the whole settings file, plugin or agent, or a skill's `allowed-tools`."""
+    if file.kind == "hooks" and file.document.bom:
+        return False
+    data = file.document.data
+    return (
+        any(is_fatal_block(file, block) for _, block in blocks(file))
+        or any(event in GUARD_EVENTS for event, _ in invalid_entries(file))
+        or bool(stray_guards(file))
+        or (file.kind == "hooks" and isinstance(data, list) and any(map(is_group, data)))
+    )
+
+
+def own_servers(file: File) -> list[str]:
+    """The MCP servers that the file's plugin brings, by their bare names."""
+    plugin: Any = file.scope
+    if plugin.kind != "plugin":
+        return []
+    documents = map(
+        plugin.workspace.files.document, [plugin.default(".mcp.json"), *plugin.declared("mcpServers")]
+    )
+    tables = [each.data for each in documents] + [plugin.fields.get("mcpServers")]
+    tables = [table.get("mcpServers", table) for table in tables if isinstance(table, dict)]
+    return [name for table in tables if isinstance(table, dict) for name in table]

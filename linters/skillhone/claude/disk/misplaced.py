@@ -1,0 +1,146 @@
+"""Files in a `.claude` folder or a plugin that were meant to load, and lie where nothing looks."""
+
+import os
+import re
+
+from skillhone.base.paths import ancestors, is_inside, relative
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.scopes import Scope
+from skillhone.syntax.document import Document
+
+_FOLDER_KINDS = {"skills": "skill", "commands": "command", "agents": "agent"}
+_FOLDER_SLIPS = {
+    "skill": "skills",
+    "command": "commands",
+    "agent": "agents",
+    "subagents": "agents",
+    "slash-commands": "commands",
+}
+_NOTES = r"(?i)(readme|index|changelog|license|contributing|claude|agents|notes|todo|_.*|.*template.*)(\..*)?"
+_EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
+
+
+def find_misplaced(scope: Scope, path: str) -> File | None:
+    """The file, with its reason, if it looks meant for this scope. The scope does not load it."""
+    parts = relative(path, scope.root).split("/")
+    if reason := _misplaced_json(scope, path, parts):
+        return _stray(scope, path, reason)
+    if reason := _outside_skills(scope, parts):
+        return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
+    inside_manifest_folder = parts[0] == ".claude-plugin"
+    top, *rest = parts[inside_manifest_folder:]
+    folder = _FOLDER_SLIPS.get(top.lower(), top.lower())
+    kind = _FOLDER_KINDS.get(folder)
+    if not rest or not kind or not _looks_like(scope, path, kind, rest):
+        return None
+    if inside_manifest_folder:
+        reason = f"`{top}/` belongs at the plugin's root, not inside `.claude-plugin/`"
+    elif top != folder:
+        reason = f"the folder must be named `{folder}`, not `{top}`"
+    else:
+        reason = _skill_reason(scope, rest) if kind == "skill" else _markdown_reason(scope, path, folder)
+    if reason is None:
+        return None
+    if not path.endswith(".md"):
+        return _stray(scope, path, reason)
+    stem = rest[-2] if kind == "skill" and len(rest) > 1 else rest[-1].removesuffix(".md")
+    return Component(path, kind, scope, stem, reason)
+
+
+def skill_around(scope: Scope, path: str) -> str | None:
+    """The outermost folder below `skills/` that holds this file and a SKILL.md other than it."""
+    folders = [each for each in ancestors(os.path.dirname(path)) if is_inside(each, scope.root)][:-2]
+    for folder in reversed(folders):
+        if (
+            "SKILL.md" in scope.workspace.files.folder(folder).files
+            and os.path.join(folder, "SKILL.md") != path
+        ):
+            return folder
+    return None
+
+
+def _stray(scope: Scope, path: str, reason: str) -> File:
+    file = File(path, "stray", scope, reason)
+    # Claude Code never opens it, so a fault in its syntax is beside the point.
+    file.document = Document(path, scope.workspace.files.document(path).text, "markdown")
+    return file
+
+
+def _misplaced_json(scope: Scope, path: str, parts: list[str]) -> str | None:
+    where = "/".join(parts)
+    if isinstance(scope, Plugin):
+        if re.fullmatch(r"(\.claude-plugin/)?(hooks?/)?hooks?\.json", where):
+            # With hooks of its own, the plugin keeps this one for another tool.
+            return None if scope.of_kind("hooks") else "a plugin's hooks go in `hooks/hooks.json`"
+        if where == "plugin.json" and not scope.manifest:
+            return "the manifest goes in `.claude-plugin/plugin.json`"
+    elif where in ("hooks.json", "hooks/hooks.json"):
+        return "only plugins have a hooks.json; a project's hooks go under `hooks` in `settings.json`"
+    elif re.fullmatch(r"(?i)setting(\.local)?\.json|settings(\.local)?\.(json[c5]?|ya?ml)", where):
+        return "settings are read from `settings.json` and `settings.local.json` only"
+    return None
+
+
+def _outside_skills(scope: Scope, parts: list[str]) -> str | None:
+    if parts == ["SKILL.md"] and isinstance(scope, Plugin) and scope.of_kind("skill"):
+        return "a plugin's own `SKILL.md` counts only while it has no `skills/`; move it to a folder there"
+    is_loose = parts[1:] == ["SKILL.md"] and not parts[0].lower().startswith(("skill", "command", "agent"))
+    if is_loose and scope.kind == "project":
+        return f"skills are read from `skills/`; move it to `skills/{parts[0]}/`"
+    return None
+
+
+def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
+    name = rest[-1]
+    files = scope.workspace.files
+    if kind == "skill":
+        if name != "SKILL.md" and skill_around(scope, path):
+            return False  # A supporting file.
+        if re.fullmatch(r"(?i)skills?(\.md)?\.(md|markdown|mdx|txt)|skill", name):
+            return True
+        if len(rest) > 2 or not name.endswith(".md"):
+            return False
+        if len(rest) == 2 and name == "README.md":
+            return bool(files.document(path).get(("description",)))
+    if re.fullmatch(_NOTES, name) or not name.lower().endswith(_EXTENSIONS):
+        return False
+    document = files.document(path)
+    if name.endswith((".yaml", ".yml")):
+        # By its text, since a renamed Markdown file does not parse as what its name says.
+        return "\ndescription:" in "\n" + document.text
+    if kind == "command":
+        return not name.endswith(".txt") or bool(document.data) or "$ARGUMENTS" in document.text
+    return isinstance(document.data, dict) and "description" in document.data
+
+
+def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
+    if len(rest) == 1:
+        name = "<name>" if rest[0].lower() == "skill.md" else rest[0].removesuffix(".md")
+        return f"a skill needs a folder of its own, as in `skills/{name}/SKILL.md`"
+    if rest[-1] != "SKILL.md":
+        return "the file must be named exactly `SKILL.md`"
+    if scope.kind == "project" and rest[0] == "synced":
+        return "`skills/synced` is reserved; rename the folder"
+    if len(rest) > 2:
+        way_out = ", or list its folder under `skills` in plugin.json" if scope.kind == "plugin" else ""
+        return f"skills are read one folder deep; move it to `skills/{rest[-2]}/`{way_out}"
+    if os.path.join(scope.root, "skills", "SKILL.md") in scope.files:
+        return "`skills/SKILL.md` hides every skill folder beside it; give that file a folder too"
+    return "no marketplace entry lists it under `skills`"
+
+
+def _markdown_reason(scope: Scope, path: str, folder: str) -> str | None:
+    files = scope.workspace.files
+    if "SKILL.md" in files.folder(os.path.dirname(path)).files:
+        # Without a description it is a supporting file.
+        hidden = folder == "commands" and files.document(path).get(("description",))
+        return "the `SKILL.md` beside it hides the folder's other commands; move one" if hidden else None
+    if not path.endswith(".md"):
+        return f"{folder} must end in `.md`, in lower case"
+    # A listed path that is missing has its own finding, and is likely this very file.
+    if isinstance(scope, Plugin) and all(map(files.exists, scope.declared(folder))):
+        return (
+            f"`{folder}` in plugin.json replaces the default folder and leaves this file out; list it there"
+        )
+    return None

@@ -1,0 +1,259 @@
+"""Plugins, and the marketplaces that list them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, KeysView
+from typing import TYPE_CHECKING, Any
+
+from skillhone.base.cached import cached_property
+from skillhone.base.paths import is_inside, resolve
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.known import plugins as known
+from skillhone.syntax.document import KeyPath
+from skillhone.syntax.js_text import alphabetical
+from skillhone.syntax.schema import Mismatch, Shape, departure, mismatches
+
+if TYPE_CHECKING:
+    from skillhone.claude.disk.workspace import Workspace
+
+MANIFEST = os.path.join(".claude-plugin", "plugin.json")
+CATALOG = os.path.join(".claude-plugin", "marketplace.json")
+
+
+class Marketplace:
+    def __init__(self, workspace: "Workspace", root: str) -> None:
+        self.root = root
+        self.document = workspace.files.document(os.path.join(root, CATALOG))
+        # A stray comma is one fault. It should not also turn every plugin into loose files.
+        data = self.document.data or self.document.salvaged
+        self.data: dict[str, Any] = data if isinstance(data, dict) else {}
+        listed = self.data.get("plugins")
+        self.entries: list[dict[str, Any]] = [
+            entry if isinstance(entry, dict) else {} for entry in (listed if isinstance(listed, list) else [])
+        ]
+        self.entries_at: dict[str, list[dict[str, Any]]] = {}
+        # The folder of each local plugin, by its entry's name.
+        self.folders: dict[str, str] = {}
+        self.named: dict[str, dict[str, Any]] = {}
+        for entry in self.entries:
+            self.named.setdefault(str(entry.get("name")), entry)
+            if folder := self.folder_of(entry):
+                self.entries_at.setdefault(folder, []).append(entry)
+                self.folders.setdefault(str(entry.get("name")), folder)
+
+    @property
+    def plugin_root(self) -> str | None:
+        metadata = self.data.get("metadata")
+        folder = metadata.get("pluginRoot") if isinstance(metadata, dict) else None
+        return folder if isinstance(folder, str) else None
+
+    def folder_of(self, entry: dict[str, Any]) -> str | None:
+        """Where a local source points, whether or not it is written correctly."""
+        source = entry.get("source")
+        if not isinstance(source, str) or "\0" in source:
+            return None
+        base = "" if source.startswith("./") else self.plugin_root or ""
+        return resolve(os.path.join(self.root, base), source)
+
+    @cached_property
+    def rejection(self) -> str | None:
+        """Why nobody can add it. Its plugins still load from their folders."""
+        if self.document.fault:
+            return "marketplace.json does not parse"
+        top = {**self.data, "plugins": []} if isinstance(self.data.get("plugins"), list) else self.data
+        if any(each.kind != "unknown" for each in mismatches(known.MARKETPLACE, top)):
+            return "marketplace.json is invalid"
+        return "its name is reserved" if is_reserved(self.data["name"]) else None
+
+    def unmet(self, dependencies: Iterable[Any]) -> Iterator[tuple[int, str]]:
+        """The index and name of each that is not listed. Other marketplaces are taken on trust."""
+        for index, needed in enumerate(dependencies):
+            name = needed.get("name") if isinstance(needed, dict) and "marketplace" not in needed else needed
+            if isinstance(name, str) and "@" not in name and name not in self.named:
+                yield index, name
+
+    def why_uninstallable(self, entry: dict[str, Any]) -> str | None:
+        source = entry["source"]
+        if not (source.startswith("./") or source == "." or self.plugin_root):
+            return "the `source` of its marketplace entry does not start with `./`"
+        found = list(plugin_mismatches(known.ENTRY, entry))
+        if isinstance(entry.get("hooks"), dict):
+            from skillhone.claude.known.hooks import HOOKS
+
+            found += mismatches(HOOKS, entry["hooks"])
+        if any(each.kind != "unknown" or is_fatal(each) for each in found):
+            return "its marketplace entry is invalid"
+        first = self.named[entry["name"]] is entry
+        return None if first else "an earlier marketplace entry has the same name"
+
+
+class Plugin(Scope):
+    kind = "plugin"
+
+    def __init__(
+        self, workspace: "Workspace", root: str, marketplace: Marketplace | None, entry: dict[str, Any]
+    ) -> None:
+        super().__init__(workspace, root)
+        self.marketplace = marketplace
+        self.entry = entry
+        has_manifest = "plugin.json" in workspace.files.folder(os.path.join(root, ".claude-plugin")).files
+        self.manifest = File(os.path.join(root, MANIFEST), "plugin", self) if has_manifest else None
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        """The manifest's keys, as far as they can be read."""
+        document = self.manifest and self.manifest.document
+        data = document and (document.data or document.salvaged)
+        return data if isinstance(data, dict) else {}
+
+    @cached_property
+    def name(self) -> str:
+        names = (self.fields.get("name"), self.entry.get("name"), os.path.basename(self.root))
+        return next((name for name in names if name and isinstance(name, str)), "")
+
+    @cached_property
+    def prefix(self) -> str:
+        return self.name + ":"
+
+    @cached_property
+    def manifest_mismatches(self) -> list[Mismatch]:
+        if not self.manifest or self.manifest.document.fault:
+            return []
+        return list(plugin_mismatches(known.PLUGIN, self.manifest.document.data))
+
+    @cached_property
+    def rejection(self) -> str | None:
+        if self.manifest and (self.manifest.document.fault or any(map(is_fatal, self.manifest_mismatches))):
+            return "Claude Code rejects its plugin's manifest"
+        if self.conflicts_with_entry:
+            return "its marketplace entry has `strict: false` and components, beside a plugin.json"
+        # A hooks file with a BOM is not parsed, so it can lose only itself.
+        read = (file for file in self.of_kind("hooks") if not file.document.bom)
+        if any(file and file.breaks_guard for file in (self.manifest, *read)):
+            return "a hook for a guard event in its plugin is invalid"
+        if not self.marketplace or not self.entry:
+            return None
+        return self.marketplace.why_uninstallable(self.entry) or self._unmet_dependency(self.marketplace)
+
+    def _unmet_dependency(self, marketplace: Marketplace) -> str | None:
+        for _, name in marketplace.unmet(
+            (self.fields if self.manifest else self.entry).get("dependencies", ())
+        ):
+            return f"its plugin depends on `{name}`, which the marketplace does not list"
+        return None
+
+    @property
+    def conflicts_with_entry(self) -> bool:
+        declares = any(key in self.entry for key in known.COMPONENT_FIELDS if not key.endswith("Servers"))
+        return bool(self.manifest) and self.entry.get("strict") is False and declares
+
+    def declared(self, key: str) -> list[str]:
+        """The paths that the manifest and the marketplace entry give under a component key."""
+        paths = []
+        for value in (self.fields.get(key), self.entry.get(key)):
+            if key == "commands" and isinstance(value, dict):
+                value = [command.get("source") for command in value.values() if isinstance(command, dict)]
+            for item in value if isinstance(value, list) else [value]:
+                if isinstance(item, str) and is_inside(path := resolve(self.root, item), self.root):
+                    paths.append(path)
+        return paths
+
+    def default(self, name: str) -> str:
+        return self.root + os.sep + name
+
+    def discover(self) -> Iterator[File]:
+        yield from self._markdown("commands", "command")
+        yield from self._skills()
+        yield from self._markdown("agents", "agent")
+        if self.manifest:
+            yield self.manifest
+        for path in (os.path.join(self.root, "hooks", "hooks.json"), *self.declared("hooks")):
+            if path.endswith(".json") and os.path.basename(path) in self._names_in(os.path.dirname(path)):
+                yield File(path, "hooks", self)
+
+    def _names_in(self, folder: str) -> KeysView[str]:
+        return self.workspace.files.folder(folder).files
+
+    def _skills(self) -> Iterator[Component]:
+        files = self.workspace.files
+        declared = self.declared("skills")
+        folders = [self.default("skills"), *declared]
+        # An entry at its marketplace's root gets only the skills that it lists, if it lists any.
+        at_root = self.marketplace and self.marketplace.root == self.root and "skills" in self.entry
+        if at_root and self.root not in declared and any(map(files.exists, declared)):
+            folders = declared
+        elif "skills" not in (*self.fields, *self.entry, *files.folder(self.root).folders):
+            folders = [self.root] if "SKILL.md" in self._names_in(self.root) else []
+        for folder in folders:
+            if "SKILL.md" in self._names_in(folder):
+                skill = Component(folder + os.sep + "SKILL.md", "skill", self, os.path.basename(folder))
+                skill.names_itself = True
+                yield skill
+            else:
+                yield from sorted(self._skills_in(folder), key=lambda skill: alphabetical(skill.name))
+
+    def _markdown(self, key: str, kind: str) -> Iterator[Component]:
+        # A rejected manifest is one fault: the files in the default folder are not to blame.
+        replaced = key in self.fields and not any(each.keys[0] == key for each in self.manifest_mismatches)
+        mapped = self._mapped_commands() if kind == "command" else {}
+        present = not replaced and key in self.workspace.files.folder(self.root).folders
+        for path in [self.default(key)] * present + self.declared(key):
+            folder, name = os.path.split(path)
+            if name.endswith(".md") and name in self._names_in(folder):
+                stem, description = mapped.get(path, (name.removesuffix(".md"), None))
+                component = Component(path, kind, self, stem)
+                component.given_description = description if isinstance(description, str) else None
+                yield component
+            else:
+                # A folder's files stay together, where the first of them stands.
+                groups: dict[str, list[Component]] = {}
+                for component in self._markdown_in(path, kind):
+                    groups.setdefault(component.folder, []).append(component)
+                yield from (component for group in groups.values() for component in group)
+
+    def _mapped_commands(self) -> dict[str, tuple[str, Any]]:
+        """The name and the description that a map under `commands` gives to each file."""
+        return {
+            resolve(self.root, command["source"]): (name, command.get("description"))
+            for commands in (self.entry.get("commands"), self.fields.get("commands"))
+            if isinstance(commands, dict)
+            for name, command in commands.items()
+            if isinstance(command, dict) and isinstance(command.get("source"), str)
+        }
+
+
+def plugin_mismatches(shape: Shape, data: Any, keys: KeyPath = ()) -> Iterator[Mismatch]:
+    """Where a manifest departs from PLUGIN, or a marketplace entry from ENTRY."""
+    objects = (
+        {key: value for key, value in data.items() if isinstance(value, dict)} if type(data) is dict else {}
+    )
+    # The members of these objects are commands, hooks or servers, not paths.
+    emptied: dict[str, Any] = {key: {} for key in objects if key in known.COMPONENT_FIELDS}
+    yield from mismatches(shape, {**data, **emptied} if emptied else data, keys)
+    for key, member_shape in known.INLINE_MEMBERS.items():
+        for name, member in objects.get(key, {}).items():
+            wanted = member_shape
+            if isinstance(member, dict) and key == "mcpServers":
+                member = {"type": "stdio", **member}
+            elif isinstance(member, dict) and key == "commands" and "content" not in member:
+                wanted = member_shape._replace(required=("source",))
+            yield from (
+                each for each in mismatches(wanted, member, (*keys, key, name)) if each.kind != "unknown"
+            )
+    for name in objects.get("userConfig", ()):
+        if departure(known.OPTION_NAME, name):
+            yield Mismatch("value", (*keys, "userConfig", name), known.OPTION_NAME, name)
+
+
+def is_fatal(mismatch: Mismatch) -> bool:
+    """Whether this fault in plugin.json makes Claude Code reject the whole plugin."""
+    top = mismatch.keys[0] if mismatch.keys else None
+    return top == "userConfig" or (mismatch.kind != "unknown" and top not in known.TOLERATED_IN_PLUGIN)
+
+
+def is_reserved(marketplace_name: str) -> bool:
+    """Whether nobody may use the name. Anthropic alone may use those in OFFICIAL_MARKETPLACES."""
+    name = marketplace_name.lower()
+    imitates = name not in known.OFFICIAL_MARKETPLACES and re.search(known.IMITATION, name)
+    return name in known.RESERVED_MARKETPLACES or bool(imitates)

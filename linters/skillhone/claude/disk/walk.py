@@ -1,0 +1,191 @@
+"""One walk over a tree, past what git ignores and what is only a copy."""
+
+import os
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from skillhone.base.paths import ancestors, is_inside, relative
+from skillhone.claude.disk.files import Files, Folder
+
+if TYPE_CHECKING:
+    import pathspec
+
+_NEVER = frozenset({".git", "__pycache__"})
+# What Claude Code itself keeps in a config folder.
+_STATE = frozenset({"worktrees", "projects", "file-history", "shell-snapshots", "todos", "session-env"})
+# Which files can matter, by their ending: in general, below a folder named as in _OURS, and inside a skill.
+_ANYWHERE, _ANY, _IN_A_SKILL = (".md", ".json", ".yaml", ".yml"), ("",), ("SKILL.md", ".json")
+_OURS = re.compile(r"(?i)\.claude(-plugin)?|(skill|agent|command)s?|evals|plugins")
+# pathspec turns a line into a pattern that backtracks at each `*`.
+_MAX_WILDCARDS, _MAX_LENGTH = 3, 500
+_MAX_PATTERNS = 5_000
+
+
+def _holds_components(folder: str) -> bool:
+    """Whether the files beside a SKILL.md here may be meant to load too."""
+    parent, _, name = folder.rpartition(os.sep)
+    return bool(_OURS.fullmatch(name)) or parent.endswith(os.sep + "commands")
+
+
+def is_too_costly(pattern: str) -> bool:
+    """The wildcards at either end are cheap, and do not count."""
+    inner = pattern.strip("!*/ ").replace("**", "*")
+    return inner.count("*") > _MAX_WILDCARDS or len(pattern) > _MAX_LENGTH or "****" in pattern
+
+
+class Patterns:
+    """Lines in the syntax of .gitignore, relative to one folder."""
+
+    def __init__(self, folder: str, lines: list[str]) -> None:
+        self.folder = folder
+        usable = (line for line in lines if line.strip() and line[0] != "#" and not is_too_costly(line))
+        self.lines = list(islice(usable, _MAX_PATTERNS))
+        # A line can match only a path that holds its longest literal run. Most paths hold none, which
+        # saves importing pathspec and compiling the lines.
+        runs = (
+            re.split(r"\[.*\]|\\.|[*?\s]", f"/{line.removeprefix('!').strip('/ ')}/") for line in self.lines
+        )
+        self.literals = [max(parts, key=len) for parts in runs]
+
+    def verdict(self, path: str, is_folder: bool = False) -> bool | None:
+        """True if the last line that matches excludes the path, False if it is a `!` line, else None."""
+        name = relative(path, self.folder) + "/" * is_folder
+        if not any(map(f"/{name}/".__contains__, self.literals)):
+            return None
+        return self._spec.check_file(name).include
+
+    @cached_property
+    def _spec(self) -> "pathspec.GitIgnoreSpec":
+        import pathspec
+
+        patterns: list[Any] = []
+        for line in self.lines:
+            try:
+                with warnings.catch_warnings(action="ignore"):  # `re` remarks on `[[`.
+                    patterns += pathspec.GitIgnoreSpec.from_lines([line]).patterns
+            except (ValueError, re.error):
+                continue  # Git passes over a malformed line too.
+        return pathspec.GitIgnoreSpec(patterns)
+
+
+class Walk:
+    def __init__(self, files: Files, excluded: Callable[[str, bool], bool] | None = None) -> None:
+        self.files = files
+        self.excluded = excluded
+        self.skipped: Counter[str] = Counter()
+        self.saw_link = False
+
+    def paths(self, root: str) -> Iterator[str]:
+        """The files that may concern Claude Code, and the folders that cannot be read."""
+        ours = any(map(_OURS.fullmatch, root.split(os.sep)[-3:]))
+        pending: list[tuple[str, list[Patterns], tuple[str, ...]]]
+        pending = [(root, self._ignores_above(root), _ANY if ours else _ANYWHERE)]
+        followed = {os.path.realpath(root)}
+        while pending:
+            path, ignores, endings = pending.pop()
+            folder = self.files.folder(path)
+            if folder.error:
+                yield path
+            if path != root and (reason := self._copy_reason(path, folder)):
+                self.skipped[reason] += 1
+                continue
+            if ".gitignore" in folder.files:
+                ignores = [self._gitignore(path), *ignores]
+            self.saw_link = self.saw_link or bool(folder.links)
+            prefix = path.rstrip(os.sep) + os.sep
+            filtered = ignores or self.excluded
+            if "SKILL.md" in folder.files and not _holds_components(path):
+                endings = _IN_A_SKILL
+            if endings is _IN_A_SKILL and ".claude-plugin" in folder.folders:
+                endings = _ANYWHERE
+            for name in folder.files:
+                if name.endswith(endings) and not (
+                    filtered and self._is_left_out(prefix + name, False, ignores)
+                ):
+                    yield prefix + name
+            for name in sorted(folder.folders, reverse=True):
+                child = prefix + name
+                below = _ANY if endings is _ANY or _OURS.fullmatch(name) else endings
+                if name in _NEVER or (
+                    name in folder.links and not (below is _ANY and _is_new(child, followed))
+                ):
+                    continue
+                if name == "node_modules":
+                    self.skipped["node_modules"] += 1
+                elif _is_state(path, name, folder):
+                    self.skipped["worktree" if name == "worktrees" else "Claude Code's own"] += 1
+                elif not (filtered and self._is_left_out(child, True, ignores)):
+                    pending.append((child, ignores, below))
+                elif "settings.local.json" in self.files.folder(child).files and name == ".claude":
+                    local = child + os.sep + "settings.local.json"
+                    if not self._is_left_out(local, False, ignores):
+                        yield local
+
+    def _is_left_out(self, path: str, is_folder: bool, ignores: list[Patterns]) -> bool:
+        if self.excluded and self.excluded(path, is_folder):
+            self.skipped["excluded"] += 1
+            return True
+        verdicts = (patterns.verdict(path, is_folder) for patterns in ignores)
+        ignored = next((verdict for verdict in verdicts if verdict is not None), False)
+        # Git is meant to ignore this one, and Claude Code reads it all the same.
+        if not ignored or path.endswith(os.sep + "settings.local.json"):
+            return False
+        self.skipped["git-ignored"] += 1
+        return True
+
+    def _copy_reason(self, path: str, folder: Folder) -> str | None:
+        if "pyvenv.cfg" in folder.files:
+            return "virtual environment"
+        if ".git" in folder.files and re.search(r"[/\\]worktrees[/\\][^/\\]+$", self._text(path, ".git")):
+            return "worktree"
+        return None
+
+    def _ignores_above(self, root: str) -> list[Patterns]:
+        """The ignore files between the root and its repository's top, nearest first."""
+        found = []
+        for folder in ancestors(root):
+            if folder != root and os.path.isfile(os.path.join(folder, ".gitignore")):
+                found.append(self._gitignore(folder))
+            if os.path.exists(os.path.join(folder, ".git")):
+                found.append(Patterns(folder, self._text(folder, ".git", "info", "exclude").splitlines()))
+                # A folder that was asked for by name is checked, ignored or not.
+                return [each for each in found if each.lines and not each.verdict(root, True)]
+        return []
+
+    def _gitignore(self, folder: str) -> Patterns:
+        return Patterns(folder, self._text(folder, ".gitignore").removeprefix("\ufeff").splitlines())
+
+    def _text(self, *parts: str) -> str:
+        try:
+            return self.files.read(os.path.join(*parts))
+        except OSError:
+            return ""
+
+
+def _is_new(link: str, followed: set[str]) -> bool:
+    """Whether following the link neither loops nor repeats an earlier link."""
+    target = os.path.realpath(link)
+    if target in followed or is_inside(os.path.realpath(os.path.dirname(link)), target):
+        return False
+    followed.add(target)
+    return True
+
+
+def _is_state(parent: str, name: str, folder: Folder) -> bool:
+    if name in ("cache", "marketplaces"):
+        return "known_marketplaces.json" in folder.files or "installed_plugins.json" in folder.files
+    return name in _STATE and is_config_folder(parent, personal_folder())
+
+
+def personal_folder() -> str | None:
+    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
+    return os.path.abspath(chosen) if chosen else None
+
+
+def is_config_folder(folder: str, personal: str | None) -> bool:
+    return folder.endswith(os.sep + ".claude") or folder == personal

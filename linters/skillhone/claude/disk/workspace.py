@@ -1,0 +1,290 @@
+"""Says what each path is to Claude Code. Everything is loaded on first use, so one file stays cheap."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Mapping
+
+from skillhone.base.cached import cached_property, forget_cached
+from skillhone.base.paths import ancestors, parent_of
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.files import Files, unreadable
+from skillhone.claude.disk.misplaced import find_misplaced
+from skillhone.claude.disk.plugins import CATALOG, Marketplace, Plugin
+from skillhone.claude.disk.scopes import Loose, Project, Scope
+from skillhone.claude.disk.walk import Walk, is_config_folder, personal_folder
+
+_EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
+# All that can matter outside a project, a plugin and a folder of evals.
+_UNOWNED = (".md", "marketplace.json", "settings.json", "settings.local.json")
+# Their agents have other fields.
+_OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
+_CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
+
+
+class Workspace:
+    """`root` is the folder to walk. What loads a file may lie above it."""
+
+    def __init__(
+        self,
+        root: str | os.PathLike[str],
+        overlay: Mapping[str, str | None] | None = None,
+        excluded: Callable[[str, bool], bool] | None = None,
+    ) -> None:
+        self.root = os.path.abspath(root)
+        self.files = Files(overlay)
+        self.excluded = excluded
+        self.plugins_dir: str | None = None  # A folder of plugins that is not called `plugins`.
+        self.skipped: Counter[str] = Counter()
+        self._personal = personal_folder()
+        self._classified: dict[str, File | None] = {}
+        self._owners: dict[str, list[Scope]] = {}
+        self._loose: dict[tuple[str, str], Loose] = {}
+        self._holds: dict[str, str | None] = {}
+        self._marketplaces: dict[str, list[Marketplace]] = {}
+
+    @cached_property
+    def all_files(self) -> list[File]:
+        return self.collect([self.root])
+
+    @cached_property
+    def components(self) -> list[Component]:
+        """Every skill, command and agent under the root, loading or not, by path."""
+        return [file for file in self.all_files if isinstance(file, Component)]
+
+    @property
+    def skills(self) -> list[Component]:
+        return [component for component in self.components if component.kind == "skill"]
+
+    @property
+    def commands(self) -> list[Component]:
+        return [component for component in self.components if component.kind == "command"]
+
+    @property
+    def agents(self) -> list[Component]:
+        return [component for component in self.components if component.kind == "agent"]
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        return list(dict.fromkeys(file.scope for file in self.all_files))
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return [scope for scope in self.scopes if isinstance(scope, Plugin)]
+
+    def collect(self, paths: Iterable[str]) -> list[File]:
+        """Claude Code's files among these files and below these folders, each once."""
+        return list(filter(None, map(self.file, self.candidates(paths))))
+
+    def candidates(self, paths: Iterable[str]) -> list[str]:
+        """The sorted paths that `collect` asks `file` about."""
+        walk = Walk(self.files, self.excluded)
+        candidates: list[str] = []
+        for path in paths:
+            if self.files.is_folder(path):
+                candidates += walk.paths(path)
+            elif self.excluded and self.excluded(path, False):
+                walk.skipped["excluded"] += 1
+            else:
+                candidates.append(path)
+        self.skipped = walk.skipped
+        found = set(candidates)
+        return sorted(found - self._linked_copies(found) if walk.saw_link else found)
+
+    def _linked_copies(self, paths: set[str]) -> set[str]:
+        """Of the paths that lead to one file, all but one that Claude Code loads, or else the real one."""
+        by_target: dict[str, list[str]] = {}
+        for path in sorted(paths):
+            by_target.setdefault(os.path.realpath(path), []).append(path)
+        copies: set[str] = set()
+        for target, same in by_target.items():
+            files = list(filter(None, map(self.file, same))) if len(same) > 1 else []
+            files.sort(
+                key=lambda file: (file.scope.kind == "loose" or bool(file.misplaced), file.path != target)
+            )
+            copies.update(file.path for file in files[1:])
+        return copies
+
+    def file(self, path: str) -> File | None:
+        """What the file at this path is, or None if it is nothing to Claude Code."""
+        if path not in self._classified:
+            self._classified[path] = self._classify(path)
+        return self._classified[path]
+
+    def component(self, path: str) -> Component | None:
+        file = self.file(path)
+        return file if isinstance(file, Component) else None
+
+    def owners(self, folder: str) -> list[Scope]:
+        """The nearest project or plugin around a folder. Marketplace entries can share one folder."""
+        if folder not in self._owners:
+            parent = parent_of(folder)
+            found = self._scopes_at(folder)
+            self._owners[folder] = found or ([] if self._is_top(folder) else self.owners(parent))
+        return self._owners[folder]
+
+    def marketplaces(self, folder: str) -> list[Marketplace]:
+        """Those at or above a folder, nearest first."""
+        if folder not in self._marketplaces:
+            above = [] if self._is_top(folder) else self.marketplaces(parent_of(folder))
+            here = "marketplace.json" in self._manifests(folder)
+            self._marketplaces[folder] = [Marketplace(self, folder), *above] if here else above
+        return self._marketplaces[folder]
+
+    def projects_around(self, folder: str) -> list[Project]:
+        """The `.claude` folders that a session started in this folder reads, nearest first."""
+        found = []
+        for parent in ancestors(folder):
+            if ".claude" in self.files.folder(parent).folders and parent != os.path.expanduser("~"):
+                found += self.owners(os.path.join(parent, ".claude"))
+            if self._is_top(parent):
+                break
+        return [scope for scope in found if isinstance(scope, Project)]
+
+    def edit(self, path: str, text: str | None) -> bool:
+        """Lay unsaved text over a file, or lift it with None.
+
+        Returns whether other files may now resolve differently.
+        """
+        file = self.file(path)
+        before = file.outline if isinstance(file, Component) and file.document.frontmatter else None
+        if text is None:
+            self.files.overlay.pop(path, None)
+        else:
+            self.files.overlay[path] = text
+        self.files.forget(path)
+        if file:
+            file.refresh()
+        if isinstance(file, Component) and before and file.document.frontmatter and self.files.is_file(path):
+            if file.outline == before:
+                return False
+            file.scope.refresh()
+        elif not file or file.kind not in ("settings", "evals", "suite") or not os.path.exists(path):
+            self.reload()
+        return True
+
+    def reload(self, changed: Iterable[str] = ()) -> None:
+        """Discover everything anew, after these files or folders changed on disk. Other parses are kept."""
+        for path in changed:
+            self.files.forget(path)
+        self.files.forget_folders()
+        for cache in (self._classified, self._owners, self._loose, self._holds, self._marketplaces):
+            cache.clear()
+        forget_cached(self)
+
+    @cached_property
+    def _repository(self) -> str | None:
+        return next(
+            (each for each in ancestors(self.root) if os.path.exists(os.path.join(each, ".git"))), None
+        )
+
+    def _is_top(self, folder: str) -> bool:
+        """Nothing above the repository around the root has a say."""
+        return folder == self._repository or parent_of(folder) == folder
+
+    def _manifests(self, folder: str) -> Container[str]:
+        if ".claude-plugin" not in self.files.folder(folder).folders:
+            return []
+        return self.files.folder(os.path.join(folder, ".claude-plugin")).files
+
+    def _scopes_at(self, folder: str) -> list[Scope]:
+        if is_config_folder(folder, self._personal):
+            return [Project(self, folder)]
+        marketplaces = self.marketplaces(folder)
+        for marketplace in marketplaces:
+            entries = marketplace.entries_at.get(folder)
+            if entries and not folder.endswith(".claude-plugin"):
+                return [Plugin(self, folder, marketplace, entry) for entry in entries]
+        if "plugin.json" in self._manifests(folder) or self._has_bare_manifest(folder):
+            return [Plugin(self, folder, next(iter(marketplaces), None), {})]
+        return (
+            [Plugin(self, folder, None, {})]
+            if not marketplaces and self._is_laid_out_as_plugin(folder)
+            else []
+        )
+
+    def _is_laid_out_as_plugin(self, folder: str) -> bool:
+        """`plugins/<name>/skills` needs no manifest to load with `claude --plugin-dir`."""
+        parent = parent_of(folder)
+        among_plugins = parent.endswith(os.sep + "plugins") or parent == self.plugins_dir
+        if not among_plugins or self._is_top(folder) or "skills" not in self.files.folder(folder).folders:
+            return False
+        return not self.owners(parent)
+
+    def _has_bare_manifest(self, folder: str) -> bool:
+        """A plugin.json beside components. Other tools' manifests name their schema."""
+        listed = self.files.folder(folder)
+        if "plugin.json" not in listed.files or {"skills", "agents", "commands"}.isdisjoint(listed.folders):
+            return False
+        document = self.files.document(os.path.join(folder, "plugin.json"))
+        return bool(document.get(("name",))) and not document.get(("$schema",))
+
+    def _loose_scope(self, root: str, holds: str = "") -> Loose:
+        if (root, holds) not in self._loose:
+            self._loose[root, holds] = Loose(self, root, holds)
+        return self._loose[root, holds]
+
+    def _classify(self, path: str) -> File | None:
+        folder, name = parent_of(path), path.rpartition(os.sep)[2]
+        listed = self.files.folder(folder)
+        owners = self.owners(folder)
+        if name not in listed.files:
+            error = self.files.folder(path).error if name in listed.folders else None
+            return self._unreadable(path, owners, error) if error else None
+        if not (owners or name.endswith(_UNOWNED) or name in listed.links or folder.endswith("evals")):
+            return None
+        for scope in owners:
+            if path in scope.files:
+                return scope.files[path]
+        if kind := self._supporting_kind(path, folder, name, owners):
+            return File(path, kind, owners[0] if owners else self._loose_scope(folder))
+        if name in listed.links and not os.path.exists(path) and name != "SKILL.md":
+            fault = self.files.document(path).fault
+            near = os.path.basename(folder) in ("skills", "agents", "commands", ".claude", ".claude-plugin")
+            return self._unreadable(path, owners, fault.message) if near and fault else None
+        return (find_misplaced(owners[0], path) if owners else None) or self._loose_file(path, folder, name)
+
+    def _supporting_kind(self, path: str, folder: str, name: str, owners: list[Scope]) -> str | None:
+        if path.endswith(os.sep + CATALOG):
+            return "marketplace"
+        in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)
+        if in_evals and "SKILL.md" in self.files.folder(parent_of(folder)).files:
+            return "evals"
+        in_case = name.lower() in _CASE_FILES or folder.endswith(os.sep + "graders")
+        if in_case and owners and isinstance(owners[0], Plugin):
+            from skillhone.claude.disk.suites import is_suite_file
+
+            if is_suite_file(owners[0], path):
+                return "suite"
+        if name in ("settings.json", "settings.local.json") and not owners:
+            # A personal config folder under another name, as in a repository of dotfiles.
+            beside = {"skills", "agents", "commands", "hooks"}.intersection(self.files.folder(folder).folders)
+            if beside and re.search('"(permissions|PreToolUse|PostToolUse)"', self.files.document(path).text):
+                return "settings"
+        return None
+
+    def _loose_file(self, path: str, folder: str, name: str) -> File | None:
+        if name == "SKILL.md":
+            scope = self._loose_scope(parent_of(folder), "skill")
+            return scope.files.get(path) or Component(path, "skill", scope, os.path.basename(folder))
+        if not name.endswith(".md"):
+            return None
+        if folder not in self._holds:
+            self._holds[folder] = self._loose_kind(folder)
+        holds = self._holds[folder]
+        return self._loose_scope(folder, holds).files.get(path) if holds else None
+
+    def _loose_kind(self, folder: str) -> str | None:
+        """What the Markdown in a folder is, going by an `agents` or `commands` folder around it."""
+        for parent in ancestors(folder):
+            name = parent.rpartition(os.sep)[2]
+            if name in ("agents", "commands"):
+                return None if re.search(_OF_ANOTHER_TOOL, parent) else name.removesuffix("s")
+            if self._is_top(parent) or "SKILL.md" in self.files.folder(parent).files:
+                break
+        return None
+
+    def _unreadable(self, path: str, owners: list[Scope], reason: str) -> File:
+        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(parent_of(path)))
+        file.document = unreadable(path, reason)
+        return file

@@ -1,0 +1,1 @@
+"""What is in effect in a session, given those files."""

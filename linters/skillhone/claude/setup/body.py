@@ -1,0 +1,98 @@
+"""What Claude Code replaces and runs in the body of a skill or a command."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from skillhone.claude.disk.components import Component
+from skillhone.claude.setup.tool_lists import strings
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, Span, occurrences
+
+_DOLLAR_WORD = re.compile(r"\$(\{?\w++\[?)")
+# Amounts such as $1.50, $1,000 and $1k are kept.
+_POSITIONAL = re.compile(r"\$(?<!\\\$)(?:ARGUMENTS\[(\d{1,3})\]|(\d)(?![A-Za-z0-9_]|\.\d|,\d{3}))")
+_CURRENCY = r"\b[A-Z]{1,2}$"  # As in US$1.
+# The text on either side of the `$1` in `awk '{print $1}'`. Any longer program is not spared.
+_AWK_BEFORE, _AWK_AFTER = r"awk(?: +-F ?\S+)? +'\{ *print [$\d, ]*$", r"[$\d, ]*\}'"
+# Far above real use. Each one costs a look at its surroundings, or a shell parse.
+_MAX_POSITIONALS, _MAX_COMMANDS, _MAX_COMMAND_TEXT = 2_000, 200, 50_000
+
+
+class Positional(NamedTuple):
+    span: Span
+    number: int  # From zero.
+
+
+class Command(NamedTuple):
+    span: Span
+    text: str
+
+
+@lru_cache(maxsize=1)  # Rules take one file at a time.
+def dollar_words(document: Document) -> frozenset[str]:
+    """The word after each `$`, with any `{` before it and `[` after it. This one pass saves many."""
+    text = document.text
+    return frozenset(_DOLLAR_WORD.findall(text, document.body_start) if "$" in text else ())
+
+
+def positionals(document: Document) -> Iterator[Positional]:
+    """Each `$1` or `$ARGUMENTS[1]` that an argument replaces, in code or not."""
+    text = document.text
+    if not any(word[0].isdigit() or word == "ARGUMENTS[" for word in dollar_words(document)):
+        return
+    for found in islice(_POSITIONAL.finditer(text, document.body_start), _MAX_POSITIONALS):
+        if found[1] or not _is_spared(text, *found.span()):
+            yield Positional(Span(*found.span()), int(found[1] or found[2]))
+
+
+def _is_spared(text: str, start: int, end: int) -> bool:
+    before = markdown.line_before(text, start)
+    if "awk" in before and re.search(_AWK_BEFORE, before):
+        return bool(re.match(_AWK_AFTER, markdown.line_after(text, end)))
+    return before[-1:].isupper() and bool(re.search(_CURRENCY, before[-3:]))
+
+
+def argument_names(skill: Component) -> list[str]:
+    return [name for _, text in strings(skill.document, "arguments") for name in text.split()]
+
+
+@lru_cache(maxsize=1)  # Rules take one file at a time.
+def commands(document: Document) -> list[Command]:
+    """Each !`command` and ```! block. They run before the model sees the text, even inside a fence."""
+    found, room = [], _MAX_COMMAND_TEXT
+    for command in islice(_commands(document), _MAX_COMMANDS):
+        if (room := room - len(command.text)) < 0:
+            break
+        found.append(command)
+    return found
+
+
+def _commands(document: Document) -> Iterator[Command]:
+    text = document.text
+    done = 0
+    for at in occurrences(text, "!", document.body_start):
+        if at < done:
+            continue
+        if text.endswith("```", 0, at) and (end := text.find("```", at)) > 0:
+            yield Command(Span(at - 3, at + 1), text[at + 1 : end].strip())
+            done = end
+        elif text.startswith("`", at + 1) and text[at - 1 : at].strip() == "":
+            end = text.find("`", at + 2)
+            if end > at + 2 and not _closes_code_span(text, at):
+                yield Command(Span(at, end + 1), text[at + 2 : end].strip())
+                done = end
+
+
+def variables_of(component: Component) -> set[str]:
+    """The `${CLAUDE_…}` variables that are replaced in this body."""
+    names = {"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"} if component.in_plugin else set()
+    if component.kind != "agent":
+        names |= {"CLAUDE_PROJECT_DIR", "CLAUDE_SESSION_ID", "CLAUDE_EFFORT"}
+    return names | ({"CLAUDE_SKILL_DIR"} if component.is_skill_file else set())
+
+
+def _closes_code_span(text: str, at: int) -> bool:
+    return re.findall("`+", markdown.line_before(text, at)).count("`") % 2 == 1

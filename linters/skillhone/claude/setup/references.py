@@ -1,0 +1,199 @@
+"""What a skill, command or agent refers to: other components, and bundled files."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from skillhone.base.paths import resolve
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.setup.body import dollar_words
+from skillhone.claude.setup.tool_lists import strings
+from skillhone.syntax.document import Span, occurrences
+
+_MAX_PRELOADS = 200  # Far above real use. Finding each is a pass over the list.
+_QUALIFIED_TAIL = re.compile(r":[A-Za-z][\w-]*+(?::[\w-]++)*+")
+_LINK_TARGET = re.compile(r"\]\((?!https?:|#)(?:<([^<>\n]{1,300})>|([^\s()<>]{1,300}))(?: +\"[^\"\n]*\")?\)")
+_NO_LOCAL_PATH = re.compile(r"^[/~]|[:${}*\[\\\0]")
+# Not where a placeholder or a wildcard goes on from it.
+_PATH_TAIL = re.compile(r"(?:/(?!\.\.\.)[\w.@+-]++)++(?!/?(?:[{<$\[…]|\*(?!\*(?:\s|$))|\.\.\.))")
+_USUAL_FOLDERS = ("scripts", "references")
+# These are as often the user's own, so they count only in a skill that has them.
+_OTHER_FOLDERS = ("reference", "assets", "templates", "examples", "resources")
+_BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
+# Starting at the slash makes this one quick pass. The group that matches tells the folder.
+_AFTER_BUNDLE_FOLDER = re.compile(
+    "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)()" for name in _BUNDLE_FOLDERS) + ")"
+)
+
+
+class NameReference(NamedTuple):
+    span: Span  # The whole name, with its plugin's prefix and without a leading slash.
+    name: str
+    agent: bool | None  # Whether it must be an agent; None when either would do.
+    target: Component | None
+
+
+class PathReference(NamedTuple):
+    span: Span
+    written: str
+    target: str  # Absolute. It may not exist.
+    form: str  # "link", "variable" or "mention"
+
+
+def visible_scopes(component: Component) -> list[Scope]:
+    """Where a name without a prefix is looked up."""
+    scope = component.scope
+    if scope.kind != "project":
+        return [scope]
+    return [scope, *scope.workspace.projects_around(os.path.dirname(os.path.dirname(scope.root)))]
+
+
+def plugin_named(scope: Scope, name: str) -> Plugin | None:
+    """This plugin, or a local one from a marketplace around this scope. Only that one gets loaded."""
+    if isinstance(scope, Plugin) and scope.name == name:
+        return scope
+    for marketplace in scope.workspace.marketplaces(scope.root):
+        if folder := marketplace.folders.get(name):
+            for owner in scope.workspace.owners(folder):
+                if isinstance(owner, Plugin) and owner.root == folder and owner.name == name:
+                    return owner
+    return None
+
+
+def look_up(component: Component, name: str, *, agent: bool) -> Component | None:
+    """What a name means when this component uses it."""
+    prefix, _, rest = name.partition(":")
+    if rest and (plugin := plugin_named(component.scope, prefix)):
+        return plugin.find(rest, agent=agent)
+    # A plugin's skills answer to their bare names, and its agents do not.
+    if agent and component.in_plugin:
+        return None
+    return next(
+        (found for each in visible_scopes(component) if (found := each.find(name, agent=agent))), None
+    )
+
+
+def field_references(component: Component) -> Iterator[NameReference]:
+    """A skill's `agent`, and an agent's `skills`."""
+    document = component.document
+    wants_agent = component.kind != "agent"
+    names = (
+        (keys, name)
+        for keys, text in strings(document, "agent" if wants_agent else "skills")
+        for name in ([text] if wants_agent else text.replace(",", " ").split())
+    )
+    for keys, name in islice(names, _MAX_PRELOADS):
+        target = look_up(component, name, agent=wants_agent)
+        yield NameReference(document.find(keys, name), name, wants_agent, target)
+
+
+def qualified_references(component: Component) -> Iterator[NameReference]:
+    """Each `plugin:name` in the text whose plugin is at hand."""
+    scope, text = component.scope, component.document.text
+    if scope.kind != "plugin" and not any(each.folders for each in scope.workspace.marketplaces(scope.root)):
+        return
+    for tail in _QUALIFIED_TAIL.finditer(text):
+        prefix = _word_before(text, tail.start())
+        start = tail.start() - len(prefix)
+        if prefix and (plugin := plugin_named(scope, prefix)) and _stands_alone(text, start, tail.end()):
+            name = tail[0][1:]
+            target = plugin.find(name) or plugin.find(name, agent=True)
+            yield NameReference(Span(start, tail.end()), prefix + tail[0], None, target)
+
+
+def bare_references(component: Component) -> Iterator[NameReference]:
+    """`/name`, `Skill(name)`, `Agent(name)` and `subagent_type: name`, where the name resolves."""
+    pattern = (
+        r"(?:(?<![^\s`(\"'*])/|\bSkill\("
+        r"|(?P<agent>\b(?:Agent|Task)\(|\bsubagent_type[\"']?[ :=]+[\"'`]?|@agent-))"
+        r"(?P<name>\w[\w:-]*+)(?![/]|\.\w)"
+    )
+    for found in re.finditer(pattern, component.document.text):
+        name, agent = found["name"].rstrip(":"), bool(found["agent"])
+        target = look_up(component, name, agent=agent)
+        if target and name != (target.qualified_name if target.in_plugin else None):
+            yield NameReference(
+                Span(found.start("name"), found.start("name") + len(name)), name, agent, target
+            )
+
+
+def name_references(component: Component) -> list[NameReference]:
+    """Every reference to a skill, command or agent, in order. For go-to-definition and rename."""
+    found = (*qualified_references(component), *bare_references(component), *field_references(component))
+    return sorted({reference.span: reference for reference in found}.values(), key=lambda each: each.span)
+
+
+def links(component: Component) -> Iterator[PathReference]:
+    """Markdown links to local files. In code, these are only examples."""
+    document = component.document
+    for link in _LINK_TARGET.finditer(document.text, document.body_start):
+        group = 1 if link[1] else 2
+        written = link[group].partition("#")[0].partition("?")[0]
+        if written and not _NO_LOCAL_PATH.search(written):
+            span = Span(link.start(group), link.start(group) + len(written))
+            yield PathReference(span, written, resolve(component.folder, _unescape(written)), "link")
+
+
+def variable_paths(component: Component) -> Iterator[PathReference]:
+    """Paths that start at `${CLAUDE_SKILL_DIR}` or `${CLAUDE_PLUGIN_ROOT}`, where those are replaced."""
+    text = component.document.text
+    bases = {"${CLAUDE_SKILL_DIR}": component.folder} if component.is_skill_file else {}
+    if component.in_plugin:
+        bases["${CLAUDE_PLUGIN_ROOT}"] = component.scope.root
+    if not any(variable[1:-1] in dollar_words(component.document) for variable in bases):
+        return
+    for at in occurrences(text, "${CLAUDE_", component.document.body_start):
+        for variable, base in bases.items():
+            if text.startswith(variable, at) and (tail := _path_tail(text, at + len(variable))):
+                span = Span(at, at + len(variable) + len(tail))
+                yield PathReference(span, variable + tail, resolve(base, tail[1:]), "variable")
+
+
+def mentioned_paths(component: Component) -> Iterator[PathReference]:
+    """Paths such as `scripts/run.py`, into a folder where skills bundle files."""
+    if not component.is_skill_file:
+        return
+    text = component.document.text
+    bundled = component.scope.workspace.files.folder(component.folder).folders
+    for slash in _AFTER_BUNDLE_FOLDER.finditer(text, component.document.body_start):
+        name = _BUNDLE_FOLDERS[(slash.lastindex or 1) - 1]
+        start = slash.start() - len(name)
+        start -= 2 if text.endswith("./", 0, start) else 0
+        counts = name in _USUAL_FOLDERS or name in bundled
+        if counts and text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, slash.start())):
+            span = Span(start, slash.start() + len(tail))
+            yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
+
+
+def path_references(component: Component) -> list[PathReference]:
+    return sorted([*links(component), *variable_paths(component), *mentioned_paths(component)])
+
+
+def _word_before(text: str, end: int) -> str:
+    before = text[max(end - 80, 0) : end]
+    return before[len(before.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")) :]
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Not part of a path, an address, a file name or a pattern."""
+    before = text[max(start - 2, 0) : start]
+    glued = re.search(r"[.:$@]$|[\w./}]/$", before) or re.match(r"[/*<{\[=]|\.\w", text[end : end + 2])
+    return not glued or text.startswith("**", end)
+
+
+def _path_tail(text: str, start: int) -> str | None:
+    """The `/a/b.py` at this offset, without the full stop after it."""
+    tail = _PATH_TAIL.match(text, start)
+    return tail and (tail[0] if tail[0].endswith("/..") else tail[0].rstrip("."))
+
+
+def _unescape(target: str) -> str:
+    if "%" not in target:
+        return target
+    from urllib.parse import unquote
+
+    return unquote(target).replace("\0", "")

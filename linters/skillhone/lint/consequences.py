@@ -1,0 +1,81 @@
+"""What is lost when Claude Code cannot use a file or a hook, in words for a message."""
+
+from skillhone.base.wording import count
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.setup import settings
+from skillhone.claude.setup.handlers import Handler
+from skillhone.lint.findings import Fix, Problem
+
+# What a hook that exits 2 stops.
+BLOCKED = {
+    "PreToolUse": "every matching tool call is blocked",
+    "UserPromptSubmit": "every prompt is blocked",
+    "Stop": "Claude is sent back to work each time that it stops",
+    "SubagentStop": "the subagent is sent back to work each time that it stops",
+}
+
+CANNOT_ADD = "Nobody can add this marketplace."
+
+
+def of_lost_frontmatter(component: Component) -> str:
+    if component.kind == "agent" and component.in_plugin:
+        return "Claude Code loads the agent with a placeholder description and every tool."
+    if component.kind == "agent":
+        return "Claude Code does not load this agent."
+    if component.in_plugin:
+        return f"Claude Code drops every field, and the model is never told of this {component.kind}."
+    return "Claude Code drops every field, and takes the first line of text as the description."
+
+
+def of_rejected_plugin(plugin: Scope) -> str:
+    kinds = [component.kind for component in plugin.components]
+    lost = " and ".join(
+        count(kinds.count(kind), kind) for kind in ("skill", "command", "agent") if kind in kinds
+    )
+    return "Claude Code rejects the whole plugin" + (f", with its {lost}." if lost else ".")
+
+
+def of_unusable(file: File) -> str:
+    if file.kind == "settings":
+        return settings.skip_consequence(file)
+    if file.kind == "plugin":
+        return of_rejected_plugin(file.scope)
+    return {
+        "hooks": "Claude Code runs none of these hooks.",
+        "marketplace": CANNOT_ADD,
+        "unreadable": "Nothing in it loads or is checked.",
+    }.get(file.kind, f"Claude Code cannot load this {file.kind} as written.")
+
+
+def guard_loss(file: File) -> str:
+    """What Claude Code gives up, rather than run without a guard that it cannot read."""
+    if file.kind == "settings":
+        return settings.skip_consequence(file)
+    if file.kind == "agent":
+        return "Claude Code does not load this agent."
+    if file.kind in ("skill", "command"):
+        grants = " or its `allowed-tools`" if "allowed-tools" in file.fields else ""
+        return f"The {file.kind} loads without any of its hooks{grants}."
+    skills = len(file.scope.of_kind("skill")) if file.kind != "marketplace" else 0
+    included = f", its {count(skills, 'skill')} included" if skills else ""
+    return f"Claude Code unloads the whole plugin{included}."
+
+
+def failure(handler: Handler, *, exits_2: bool = False) -> str:
+    """What follows when the handler's command cannot start."""
+    blocks = exits_2 or handler.fields.get("onFailure") == "block"
+    if blocks and handler.event in BLOCKED and not handler.fields.get("async"):
+        return f"The hook fails{' with exit 2' * exits_2}, so {BLOCKED[handler.event]}."
+    if handler.event == "PreToolUse":
+        return "The hook fails, and the tool call goes ahead."
+    return "The hook fails."
+
+
+def revives(fix: Fix | None) -> Fix | None:
+    """Someone who applies this fix should know that a hook starts to run."""
+    return fix and fix._replace(title=f"{fix.title}, so that the hook runs")
+
+
+def reviving(problem: Problem) -> Problem:
+    return problem._replace(fix=revives(problem.fix))

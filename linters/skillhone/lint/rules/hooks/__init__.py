@@ -1,0 +1,1 @@
+"""Rules for hooks and their scripts."""

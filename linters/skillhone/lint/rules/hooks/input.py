@@ -1,0 +1,255 @@
+"""Hooks that read a variable or a field that Claude Code does not give them."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code, listed
+from skillhone.claude.disk.components import File
+from skillhone.claude.known import hooks as known
+from skillhone.claude.setup import matchers
+from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.hook_commands import folders
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.consequences import failure, revives
+from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, MAX_MATCHES, Source, sources
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.shell import Variable
+
+# How Python, JavaScript and Ruby read a variable.
+_FROM_ENVIRONMENT = r"(?:environ(?:\.get\(|\[)|getenv\(|process\.env(?:\.|\[)|ENV\[)\s*+\\?[\"']?([A-Z_]++)"
+_READS_STDIN = r"tool_input|tool_name|stdin|session_id|\$\(cat\)"
+_USER_OPTION = r"\$\{(user_config)(\.\w++)\}"
+_IN_ARGUMENTS = r"\$\{(CLAUDE_\w++|tool_\w++)(\.[\w.]++)?\}"
+_TEMPLATE = r"\{\{ ?(tool_input|tool_response)(\.[\w.]++) ?\}\}"
+_PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
+
+
+@rule("hook-unset-variable", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
+    """A hook uses a variable or a placeholder that Claude Code does not provide there.
+
+    No variable carries a tool's input: it arrives as JSON on stdin. The hook sees an empty string, so a
+    formatter formats nothing and a guard lets everything through.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [
+          {"type": "command", "command": "ruff format \\"$CLAUDE_FILE_PATH\\""}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [
+          {"type": "command", "command": "ruff format \\"$(jq -r .tool_input.file_path)\\""}
+        ]}]}}
+    """
+    for handler in handlers(file):
+        found = sources(handler)
+        provided = _provided(file, found)
+        for source in found:
+            uses = [each for each in _uses(source) if each.name not in provided][:MAX_MATCHES]
+            # The first is enough: they have one cause, and one cure.
+            if problem := next(filter(None, (_unset(source, each) for each in uses)), None):
+                yield problem
+
+
+def _provided(file: File, found: list[Source]) -> set[str]:
+    """The names that the hook's own code, or the project's settings, give a value."""
+    assigned = r"\b(\w++)=|\b(?:read|for)\b((?: ++[\w-]++){1,9})"
+    names = {
+        name for each in found for pair in re.findall(assigned, each.text) for name in "".join(pair).split()
+    }
+    for each in file.scope.of_kind("settings") if found else ():
+        if isinstance(variables := each.fields.get("env"), dict):
+            names.update(variables)
+    return names
+
+
+def _uses(source: Source) -> list[Variable]:
+    """The variables that are read. Code that also reads stdin may just be trying both."""
+    scripts = source.scripts
+    if source.run and any(
+        each.program in ("source", ".", "eval") for script in scripts for each in script.commands
+    ):
+        return []  # Any variable may be set in there.
+    uses = [each for script in scripts for each in script.variables if each.quote != "'"]
+    if not source.run:
+        # These count wherever they stand in the text, with no shell to expand them.
+        pattern = _IN_ARGUMENTS if "args" in source.handler.fields else _USER_OPTION
+        found = (*re.finditer(pattern, source.text), *re.finditer(_TEMPLATE, source.text))
+        uses += [Variable(each[1], *each.span(), "", each[2] or "") for each in found]
+    if re.search(_READS_STDIN, source.text):
+        tested = set(re.findall(r'-[nz] "?\$\{?(\w++)', source.text))
+        return [each for each in uses if each.name not in tested and not re.match(":?[-+]", each.modifier)]
+    return uses + [
+        Variable(each[1], *each.span(1), "", "?") for each in re.finditer(_FROM_ENVIRONMENT, source.text)
+    ]
+
+
+def _unset(source: Source, variable: Variable) -> Problem | None:
+    if variable.modifier.startswith(".") and not source.run:
+        fault: tuple[str, Fix | None] | None = _placeholder_fault(source, variable)
+    else:
+        fault = _variable_fault(source, variable)
+    if not fault:
+        return None
+    # Inside `sh -c`, offsets count from that argument.
+    is_placed = source.text.startswith(("$", "{{", variable.name), variable.start)
+    at = variable.start if is_placed else max(source.text.find("$" + variable.name), 0)
+    return source.problem((at, at + variable.end - variable.start), *fault)
+
+
+def _placeholder_fault(source: Source, variable: Variable) -> tuple[str, Fix | None]:
+    handler, field = source.handler, variable.name + variable.modifier
+    is_template = source.text.startswith("{{", variable.start)
+    written = source.text[variable.start : variable.end] if is_template else f"${{{field}}}"
+    if variable.name == "user_config":
+        option = "$CLAUDE_PLUGIN_OPTION_" + variable.modifier[1:].upper()
+        message = f"A shell command with {code(written)} is refused. Use {code(option)}, or `args`."
+        return message, _replace(handler, re.escape(written), option, safe=False)
+    passed_on = is_template or "args" in handler.fields
+    loss = "It is passed as it stands." if passed_on else failure(handler, exits_2=True)
+    message = f"{code(written)} is not filled in. {loss} {_from_stdin(field)}"
+    return message, _read_field(source, variable, field)
+
+
+def _variable_fault(source: Source, variable: Variable) -> tuple[str, Fix | None] | None:
+    handler, name = source.handler, variable.name
+    shown = code("$" + name)
+    if name == "CLAUDE_SESSION_ID":
+        message = f"{shown} is never set, so it is empty. Use `$CLAUDE_CODE_SESSION_ID`."
+        return message, _rename(source, name, "CLAUDE_CODE_SESSION_ID", safe=True)
+    if name in known.UNSET_VARIABLES or name.startswith(known.UNSET_PREFIXES):
+        field = known.UNSET_VARIABLES.get(name, "tool_input")
+        message = f"{shown} is never set, so the hook sees an empty value. {_from_stdin(field)}"
+        return message, _read_field(source, variable, field)
+    if variable.modifier:
+        return None  # It has a default.
+    if meant := _meant_folder(handler, name, inline=not source.run):
+        cause = "is not set here, so the path is wrong."
+        if name in _PLUGIN_VARIABLES:
+            cause = f"is only for plugins. {failure(handler)}"
+        fix = _rename(source, name, meant, safe=name == "CLAUDE_SKILL_DIR")
+        return f"{shown} {cause} Use {code('$' + meant)}.", revives(fix)
+    if name == "CLAUDE_ENV_FILE" and handler.event not in known.ENV_FILE_EVENTS and not source.run:
+        return f"{shown} is not set on {handler.event}. Move the hook to `SessionStart`.", None
+    return None
+
+
+def _from_stdin(field: str) -> str:
+    return f"Read it from stdin, as in {code(f'jq -r .{field}' if field else '$(cat)')}."
+
+
+def _meant_folder(handler: Handler, name: str, *, inline: bool) -> str | None:
+    """The path variable to use in place of one that is not set for this hook."""
+    file = handler.file
+    has_root = "CLAUDE_PLUGIN_ROOT" in folders(handler) or file.kind == "marketplace"
+    if name in _PLUGIN_VARIABLES:
+        # A loose file may be meant for a plugin.
+        is_skill_folder = has_root and name == "CLAUDE_PLUGIN_ROOT"
+        in_project = file.kind == "settings" or (file.scope.kind == "project" and not is_skill_folder)
+        return "CLAUDE_PROJECT_DIR" if in_project and inline else None
+    if name == "CLAUDE_SKILL_DIR" or name in known.MISTAKEN_PLUGIN_ROOTS:
+        return "CLAUDE_PLUGIN_ROOT" if has_root else "CLAUDE_PROJECT_DIR"
+    if inline and name == "PLUGIN_ROOT" and has_root:
+        return "CLAUDE_PLUGIN_ROOT"
+    if name in known.MISTAKEN_PROJECT_DIRS or (inline and name in ("PROJECT_DIR", "workspaceFolder")):
+        return "CLAUDE_PROJECT_DIR"
+    return None if name in known.PATH_VARIABLES else near_miss(name, known.PATH_VARIABLES)
+
+
+def _replace(handler: Handler, pattern: str, new: str, *, safe: bool) -> Fix | None:
+    command = re.sub(pattern, lambda _: new, handler.text("command"))
+    keys = (*handler.keys, "command")
+    changed = command != handler.text("command")
+    return (
+        edits.set_value(handler.file.document, keys, command, f"Use {code(new)}", safe=safe)
+        if changed
+        else None
+    )
+
+
+def _rename(source: Source, name: str, meant: str, *, safe: bool) -> Fix | None:
+    file = source.handler.file
+    if name == "CLAUDE_SKILL_DIR" and (file.scope.kind == "plugin" or file.kind != "skill"):
+        return None  # The new variable is another folder, so the rest of the path changes too.
+    return None if source.run else _replace(source.handler, rf"\b{name}\b", meant, safe=safe)
+
+
+def _read_field(source: Source, variable: Variable, field: str) -> Fix | None:
+    """Stdin can be read only once, so only where this is the command's one use of its input."""
+    written = source.text[variable.start : variable.end]
+    is_plain = written in ("$" + variable.name, f"${{{variable.name}}}", f"${{{field}}}")
+    others = source.text.replace(written, "", 1)
+    reads_more = (
+        re.search(_READS_STDIN + r"|\bjq\b|CLAUDE_(?!P)|TOOL_", others) or len(sources(source.handler)) > 1
+    )
+    has_shell = not source.run and "args" not in source.handler.fields
+    if not has_shell or not is_plain or reads_more or not re.fullmatch(r"[\w.]+", field):
+        return None
+    return _replace(source.handler, re.escape(written), f"$(jq -r .{field})", safe=False)
+
+
+@rule("hook-unknown-field", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
+    """A hook reads a field that its input does not have.
+
+    It gets `null`, so it acts on nothing, or lets everything through.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": [
+          {"type": "command", "command": "jq -r .tool_input.path | xargs ruff format"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": [
+          {"type": "command", "command": "jq -r .tool_input.file_path | xargs ruff format"}
+        ]}]}}
+    """
+    for handler in handlers(file):
+        if known.EVENTS[handler.event].subject == known.TOOL:
+            for source in sources(handler):
+                if problem := _wrong_tool_field(source) or _wrong_top_field(source):
+                    yield problem
+
+
+def _wrong_tool_field(source: Source) -> Problem | None:
+    # As jq, JavaScript or Python would: `.name`, `?.name`, `["name"]` or `.get("name")`.
+    reads = r"tool_input(?:\??\.(?!get\b)|(?:[\"']\]|[\"'], ?\{\}\))?(?:\.get\(|\[)[\"'])(\w++)(?!\()"
+    found = re.search(reads, source.text)
+    matcher = source.handler.matcher
+    tools = matchers.matched_tools(matcher) if found and "mcp" not in matcher else None
+    if not found or not tools or not all(tool in known.TOOL_INPUTS for tool in tools):
+        return None
+    fields = list(dict.fromkeys(field for tool in tools for field in known.TOOL_INPUTS[tool]))
+    # A script that knows one real field serves several tools, or tries several spellings.
+    if re.search(rf"[.\"']({'|'.join(fields)})\b", source.text):
+        return None
+    meant = near_miss(found[1], fields) or ("file_path" if re.search("path|file", found[1]) else None)
+    meant = meant if meant in fields else None
+    way_out = f"Did you mean {code(meant)}?" if meant else f"It has {listed(fields)}."
+    message = (
+        f"The input of {listed(tools, 'or')} has no {code(found[1])}, so the hook gets nothing. {way_out}"
+    )
+    fix = None
+    if meant and not source.run:
+        fix = _replace(source.handler, rf"(?<=tool_input\.){found[1]}\b", meant, safe=False)
+    return source.problem(found.span(), message, fix)
+
+
+def _wrong_top_field(source: Source) -> Problem | None:
+    names = "|".join(known.MISTAKEN_INPUTS)
+    found = re.search(rf"(?:^|\$\(|^cat \| )jq (?:-\w++ )?[\"']?\.({names})\b[^|)\n]{{0,80}}", source.text)
+    if not found or re.search(r"<|\$|\.json", found[0][2:]):
+        return None  # It reads a file, not the hook's input.
+    meant = known.MISTAKEN_INPUTS[found[1]]
+    if meant.partition(".")[0] in source.text:
+        return None
+    message = (
+        f"The hook's input has no {code('.' + found[1])}, so `jq` gives `null`. Read {code('.' + meant)}."
+    )
+    fix = (
+        None
+        if source.run
+        else _replace(source.handler, rf"(?<![\w}}])\.{found[1]}\b", "." + meant, safe=False)
+    )
+    return source.problem(found.span(1), message, fix)

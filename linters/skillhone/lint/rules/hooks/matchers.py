@@ -1,0 +1,285 @@
+"""Matchers and `if` conditions that never match, or that filter nothing."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code, listed
+from skillhone.claude.disk import hooks
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.builtins import BUILTIN_AGENTS
+from skillhone.claude.known.hooks import AGENT, COMMAND, EVENTS, TOOL
+from skillhone.claude.known.permissions import MISTAKEN_TOOLS
+from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.setup import matchers
+from skillhone.claude.setup.handlers import Group, Handler, groups, handlers
+from skillhone.claude.setup.permissions import parse_rule
+from skillhone.lint import edits, restructure
+from skillhone.lint.config import Config
+from skillhone.lint.consequences import revives
+from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS
+from skillhone.lint.rules.settings.permission_faults import Fault, rule_fault
+from skillhone.lint.suggest import near_miss, same_word
+from skillhone.syntax import jsregex
+
+_NEVER = "The hook never runs."
+_TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
+
+
+@rule("hook-matcher-ignored", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
+    """A `matcher` stands on an event that has nothing to match.
+
+    The hook runs every time: on each prompt, say, and not only on those with a certain word.
+
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "make"}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "make"}]}]}}
+    """
+    for group in groups(file):
+        # An agent's `Stop` runs as `SubagentStop`, which has a subject.
+        has_subject = EVENTS[group.event].subject or (file.kind, group.event) == ("agent", "Stop")
+        if not has_subject and not matchers.matches_all(group.matcher):
+            message = (
+                f"{group.event} ignores `matcher`, so the hook runs every time. Filter in the hook itself."
+            )
+            yield Problem((*group.keys, "matcher"), message)
+
+
+@rule("hook-matcher-dead", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
+    """A `matcher`, or a part of it, can never match.
+
+    The hook does not run, and nothing says so. A matcher sees only the tool's name, never its arguments.
+    It is a list of exact names if it holds only letters, digits, `_`, `-`, spaces, `,` and `|`. Anything
+    else is a case-sensitive JavaScript regular expression.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PreToolUse": [{"matcher": "Bash(git commit *)", "hooks": [
+          {"type": "command", "command": "make check"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+          {"if": "Bash(git commit *)", "type": "command", "command": "make check"}
+        ]}]}}
+    """
+    for group in groups(file):
+        matcher, keys = group.matcher, (*group.keys, "matcher")
+        subject = EVENTS[group.event].subject
+        if (
+            matchers.matches_all(matcher)
+            or subject in ("", "file name")
+            or len(matcher) > matchers.MAX_LENGTH
+        ):
+            continue
+        if subject == TOOL and _is_permission_rule(matcher):
+            message = f"A matcher sees only the tool's name, not its arguments. {_NEVER}"
+            yield Problem(
+                keys, f"{message} Put the rule in the handler's `if`.", revives(_to_if(file, group))
+            )
+        elif fault := _matcher_fault(file, group, config):
+            works = matchers.matching(matcher, _TOOL_NAMES if subject == TOOL else EVENTS[group.event].values)
+            loss = "That part never matches." if works or "|mcp" in matcher else _NEVER
+            yield Problem(keys, fault.message(loss), revives(fault.fix(file.document, keys)), fault.severity)
+
+
+def _is_permission_rule(matcher: str) -> bool:
+    parts = (part.strip() for part in matchers.alternatives(matcher))
+    calls = [part for part in parts if (found := re.match(r"(\w++) ?\(", part)) and found[1] in _TOOL_NAMES]
+    return any(matchers.matched_tools(part) == [] for part in calls)
+
+
+def _to_if(file: File, group: Group) -> Fix | None:
+    document, permission = file.document, parse_rule(group.matcher)
+    inner = group.fields.get("hooks")
+    if rule_fault(group.matcher, "if") or permission.argument is None or not isinstance(inner, list):
+        return None
+    if any(not isinstance(each, dict) or "if" in each for each in inner):
+        return None
+    fix = edits.set_value(document, (*group.keys, "matcher"), permission.tool, "Move the rule to `if`")
+    targets = [] if permission.is_whole_tool else [(*group.keys, "hooks", at) for at in range(len(inner))]
+    steps = [restructure.add(document, keys, "if", group.matcher) for keys in targets]
+    return fix and restructure.fix(fix.title, fix.edits, *steps, safe=True)
+
+
+def _matcher_fault(file: File, group: Group, config: Config) -> Fault | None:
+    matcher, event = group.matcher, EVENTS[group.event]
+    names = matchers.listed_names(matcher)
+    if names is None and (fault := _syntax_fault(matcher)):
+        return fault
+    if names == []:
+        return Fault("The matcher names nothing", ("",))
+    parts = names or matchers.alternatives(matcher)
+    faults = {}
+    for part in parts:
+        if event.subject == TOOL:
+            fault = (
+                _tool_name_fault(part, parts, config) if names else _tool_pattern_fault(part, parts, config)
+            )
+            fault = _server_fault(file, part, matcher) or fault
+        else:
+            fault = _subject_fault(file, group.event, part, exact=bool(names))
+        if fault:
+            faults[part] = fault
+    if not faults:
+        return None
+    first = min(faults.values(), key=lambda fault: fault.severity is not None)
+    if not all(fault.meant for fault in faults.values()):
+        return first._replace(meant=())
+    meant = "|".join(dict.fromkeys(faults[part].meant[0] if part in faults else part for part in parts))
+    return first._replace(meant=(meant,), safe=all(fault.safe for fault in faults.values()))
+
+
+def _syntax_fault(matcher: str) -> Fault | None:
+    if re.search(r"\\[AZz]", matcher):
+        meant = re.sub(r"\\[Zz]", "$", matcher.replace(r"\A", "^"))
+        return Fault(r"JavaScript reads `\A` and `\Z` as plain letters", (meant,), True)
+    if not (error := jsregex.syntax_error(matcher)):
+        return None
+    meant = f"(?i:{matcher[4:]})" if matcher.startswith("(?i)") else matcher.replace("(?P<", "(?<")
+    cause = f"This is not a valid JavaScript regular expression ({error[0].lower()}{error[1:]})"
+    if re.match(r"\*+[./]", matcher):
+        cause = "A matcher is compared with a name, never a path; test the path in the handler's `if`"
+    return Fault(cause, () if jsregex.syntax_error(meant) else (meant,), True)
+
+
+def _tool_name_fault(name: str, others: list[str], config: Config) -> Fault | None:
+    if name in _TOOL_NAMES or name in config.extra_tools:
+        return None
+    if " " in name:
+        known = all(word in _TOOL_NAMES or word in RETIRED_TOOLS for word in name.split())
+        meant = "|".join(name.split()) if known else near_miss(name, TOOLS)
+        return Fault("A space does not separate names", (meant,) if meant else (), known)
+    if name.startswith("mcp__"):
+        whole = name.count("__") > 1 and not name.endswith("__")
+        cause = f"{code(name)} is compared with a tool's whole name, `mcp__<server>__<tool>`"
+        return None if whole else Fault(cause, (name.rstrip("_") + "__.*",), True)
+    if name in RETIRED_TOOLS:
+        harmless = any(other not in RETIRED_TOOLS for other in others)
+        return None if harmless else Fault(f"{code(name)} is no longer a tool", RETIRED_TOOLS[name][:1])
+    meant = near_miss(name, _TOOL_NAMES) or MISTAKEN_TOOLS.get(near_miss(name, MISTAKEN_TOOLS) or "")
+    if meant:
+        # One file may serve several agents, and list each one's name for the same tool.
+        return (
+            None
+            if meant in others
+            else Fault(f"{code(name)} is not a tool", (meant,), same_word(name, meant))
+        )
+    harmless = any(other in _TOOL_NAMES for other in others)
+    return Fault(f"{code(name)} is not a known tool", severity="info" if harmless else "warning")
+
+
+def _tool_pattern_fault(part: str, others: list[str], config: Config) -> Fault | None:
+    if matchers.matching(part, (*_TOOL_NAMES, *config.extra_tools)) != []:
+        return None
+    if re.search(r"[^\w-]", matchers.needed_characters(part)):
+        pieces = [piece for piece in re.split(r"[, ]+", part) if piece]
+        if pieces and all(piece.startswith("mcp__") or matchers.matched_tools(piece) for piece in pieces):
+            cause = "This is a regular expression, in which commas and spaces are plain text"
+            return Fault(cause, ("|".join(pieces),), True)
+        return Fault("A matcher is compared with the tool's name alone; test arguments in the handler's `if`")
+    if re.search(r"mcp__\*_", part):
+        return Fault(
+            "In a regular expression, `*` repeats the `_` before it", (re.sub(r"_\*", "_.*", part),), True
+        )
+    if re.match(r"\^?mcp_[a-z]", part):
+        meant = re.sub(r"_(?=\.\*)", "__", part.replace("mcp_", "mcp__", 1))
+        return Fault("An MCP tool is named `mcp__<server>__<tool>`, with double underscores", (meant,))
+    is_whole_name = re.fullmatch(r"\^\w++\$", part)
+    if not is_whole_name and ("mcp" in part or matchers.matching(part, RETIRED_TOOLS)):
+        return None
+    if found := re.fullmatch(r"(\^?)(\w++)(\$?)", part):
+        fault = _tool_name_fault(found[2], others, config)
+        return fault and fault._replace(meant=tuple(found[1] + each + found[3] for each in fault.meant))
+    if not part.startswith(".") and matchers.matched_tools(f"(?i:{part})"):
+        return Fault("Tool names are case-sensitive", (f"(?i:{part})",))
+    return None
+
+
+def _server_fault(file: File, part: str, matcher: str) -> Fault | None:
+    found = re.match(r"\^?mcp__([\w-]+?)(?:__|$)", part)
+    if not found or "mcp__plugin_" in matcher or found[1] not in hooks.own_servers(file):
+        return None
+    scoped = re.sub(r"[^\w-]", "_", f"plugin_{file.scope.name}_{found[1]}")
+    meant = part[: found.start(1)] + scoped + (part[found.end(1) :] or "__.*")
+    return Fault(f"The tools of this plugin's server start with {code(f'mcp__{scoped}__')}", (meant,), True)
+
+
+def _subject_fault(file: File, event: str, part: str, *, exact: bool) -> Fault | None:
+    subject, values = EVENTS[event].subject, EVENTS[event].values
+    compares = f"{event} compares its matcher with the {subject}"
+    if values and matchers.matching(part, values) == []:
+        started = [value for value in values if len(part) > 2 and value.startswith(part.lower())]
+        meant = near_miss(part, values) or next(iter(started), None)
+        cause = f"{compares}: {listed(values, 'or')}"
+        return Fault(cause, (meant,), same_word(part, meant)) if meant else Fault(cause, severity="warning")
+    if subject == COMMAND and part.lstrip("^").startswith("/"):
+        return Fault(f"{compares}, which has no `/`", (part.replace("/", "", 1),), True)
+    own = file.scope.find(part, agent=subject == AGENT) if exact and subject in (AGENT, COMMAND) else None
+    if own and file.scope.prefix:
+        return Fault(f"{compares}, which includes the plugin", (f"^{own.qualified_name}$",), True)
+    if exact and not own and part in _TOOL_NAMES and subject != COMMAND:
+        return Fault(f"{compares}, not a tool's name")
+    if exact and not own and subject == AGENT:
+        agents = [*BUILTIN_AGENTS, *(each.name for each in file.scope.components if each.kind == "agent")]
+        if (meant := near_miss(part, agents)) and meant != part:
+            return Fault(f"No agent is named {code(part)}", (meant,), same_word(part, meant))
+    return None
+
+
+@rule("hook-if-dead", "error", on=HOLDERS, keys=HOLDER_KEYS, aliases="S14")
+def hook_if_dead(file: File, config: Config) -> Iterator[Problem]:
+    """A handler's `if` can never be true.
+
+    The hook does not run, and nothing says so. `if` holds one permission rule, with no `&&`, `||`,
+    negation or braces, and works only on tool events. Unlike in permissions, `Edit(…)` does not cover Write.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PreToolUse": [{"hooks": [
+          {"type": "command", "command": "make check", "if": "Bash(git commit *) || Bash(git push *)"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PreToolUse": [{"hooks": [
+          {"type": "command", "command": "make check", "if": "Bash(git commit *)"},
+          {"type": "command", "command": "make check", "if": "Bash(git push *)"}
+        ]}]}}
+    """
+    for handler in handlers(file):
+        condition, keys = handler.text("if"), (*handler.keys, "if")
+        if not condition:
+            continue
+        if EVENTS[handler.event].subject != TOOL:
+            yield Problem(
+                keys, f"`if` tests a tool call, and {handler.event} has none. {_NEVER} Remove `if`."
+            )
+        elif fault := rule_fault(condition, "if", config.extra_tools):
+            if len(fault.meant) > 1:
+                message = f"{fault.cause}. {_NEVER} Use one handler each for {listed(fault.meant, most=3)}."
+                steps = restructure.repeat(file.document, keys, fault.meant)
+                yield Problem(keys, message, revives(restructure.fix("Repeat the handler", steps)))
+                continue
+            yield Problem(
+                keys, fault.message(_NEVER), revives(fault.fix(file.document, keys)), fault.severity
+            )
+        elif problem := _against_matcher(handler, condition):
+            yield problem
+
+
+def _against_matcher(handler: Handler, condition: str) -> Problem | None:
+    keys, matcher = (*handler.keys, "if"), handler.matcher
+    tool, argument = parse_rule(condition)
+    selected = matchers.matched_tools(matcher) or []
+    if selected and not matchers.fires(handler.event, matcher, TOOL_ALIASES.get(tool, tool)):
+        return Problem(keys, f"`if` is for {code(tool)}, which the matcher does not select. {_NEVER}")
+    if tool == "Edit" and argument and "Write" in selected and "Write" in matcher:
+        siblings = (each.get("if") for each in handler.group.fields["hooks"] if isinstance(each, dict))
+        if not any(str(each).startswith("Write") for each in siblings):
+            message = (
+                "In `if`, `Edit(…)` does not cover Write, so the hook misses files that are written whole."
+            )
+            return Problem(
+                keys, f"{message} Add a handler with {code(f'Write({argument})')}.", None, "warning"
+            )
+    return None

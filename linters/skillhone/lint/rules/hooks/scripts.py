@@ -1,0 +1,217 @@
+"""Scripts that a hook starts, and that cannot be found or cannot run."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.hook_commands import SHELLS, Run, command_line, folders, runs
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.consequences import failure, revives
+from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, sources
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import KeyPath
+from skillhone.syntax.shell import parse
+
+# A checkout lacks these until something is installed or built.
+_GENERATED = r"(?:^|/)(?:node_modules|\.?venv|vendor|dist|build|target|out|\.git)/"
+_USUAL_FOLDERS = (".claude/hooks", ".claude/scripts", "hooks", "scripts", "hooks/scripts", "bin", "")
+
+
+def _where(handler: Handler, run: Run) -> KeyPath:
+    arguments = handler.fields.get("args")
+    if isinstance(arguments, list) and run.written in arguments:
+        return (*handler.keys, "args", arguments.index(run.written))
+    return (*handler.keys, "command")
+
+
+def _exits_2(run: Run) -> bool:
+    """Whether the hook ends with the status that blocks when the script is not there."""
+    return bool(re.fullmatch(r"python[\d.]*|sh|dash|uv", run.interpreter)) and run.command.after in ("", "&&")
+
+
+def _bundled(handler: Handler, run: Run) -> str | None:
+    """The file in the plugin or the skill that a path in the project was meant for."""
+    file = handler.file
+    files, root = file.scope.workspace.files, folders(handler).get("CLAUDE_PLUGIN_ROOT")
+    from_project = re.fullmatch(r"\$\{?CLAUDE_PROJECT_DIR\}?/(.+)", run.written)
+    if not root or not (run.relative or from_project) or (run.path and files.exists(run.path)):
+        return None
+    written = from_project[1] if from_project else run.written
+    paths = (resolve(folder, written) for folder in (file.folder, root))
+    return next((path for path in paths if files.is_file(path) and is_inside(path, root)), None)
+
+
+def _anchored(handler: Handler, run: Run, variable: str, path: str, *, safe: bool = True) -> Fix | None:
+    """Write the script's path from a variable."""
+    keys, text = _where(handler, run), command_line(handler)
+    new = f"${{{variable}}}/{path}"
+    if text:
+        if run.command not in parse(text).commands or re.search(r'["`$\\]', path):
+            return None
+        new = f'{text[: run.word.start]}"{new}"{text[run.word.end :]}'
+    elif handler.file.document.get(keys) != run.written:
+        return None
+    return revives(
+        edits.set_value(handler.file.document, keys, new, f"Start the path at `${variable}`", safe=safe)
+    )
+
+
+@rule("hook-script-missing", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
+    """A hook runs a script that does not exist.
+
+    The hook fails, and a guard lets the call through. `python3` and `sh` exit 2 for a missing file, which
+    instead blocks every matching call. A script that the command first tests for is left alone.
+
+    With: .claude/hooks/check.sh (executable)
+        #!/bin/sh
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "${CLAUDE_PROJECT_DIR}/scripts/check.sh", "args": []}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "${CLAUDE_PROJECT_DIR}/.claude/hooks/check.sh", "args": []}
+        ]}]}}
+    """
+    files = file.scope.workspace.files
+    for handler in handlers(file):
+        for run in runs(handler):
+            if not run.path or run.optional or files.exists(run.path) or _bundled(handler, run):
+                continue
+            roots = [pair for pair in folders(handler).items() if is_inside(run.path, pair[1])]
+            if not roots or re.search(_GENERATED, relative(run.path, roots[0][1])):
+                continue
+            variable, root = roots[0]
+            # A loose skill may lie in a plugin that has no manifest.
+            beside = resolve(os.path.dirname(file.scope.root), relative(run.path, root))
+            if file.scope.kind == "loose" and files.exists(beside):
+                continue
+            meant = _nearby(handler, run.path, root)
+            message = (
+                f"{code(relative(run.path, root))} does not exist. {failure(handler, exits_2=_exits_2(run))}"
+            )
+            fix = (
+                _anchored(handler, run, variable, meant, safe=False) if meant and variable != "HOME" else None
+            )
+            yield Problem(_where(handler, run), message + did_you_mean(meant), fix)
+
+
+def _nearby(handler: Handler, path: str, root: str) -> str | None:
+    """A file of that name in one of the usual folders, or one of nearly that name beside it."""
+    files = handler.file.scope.workspace.files
+    folder, name = os.path.split(path)
+    candidates = [resolve(root, os.path.join(each, name)) for each in _USUAL_FOLDERS]
+    if isinstance(handler.file, Component):
+        candidates.append(resolve(handler.file.folder, relative(path, root)))
+    if similar := near_miss(name, files.folder(folder).files):
+        candidates.append(os.path.join(folder, similar))
+    return next((relative(each, root) for each in candidates if files.is_file(each)), None)
+
+
+@rule("hook-relative-script", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
+    """A hook names its script by a relative path.
+
+    The path is resolved from wherever Claude last went with `cd`, so the hook stops working mid-session. A
+    script that comes with a plugin or a skill is never found this way, which is an error.
+
+    With: .claude/hooks/check.sh (executable)
+        #!/bin/sh
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": ".claude/hooks/check.sh"}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "\\"${CLAUDE_PROJECT_DIR}/.claude/hooks/check.sh\\""}
+        ]}]}}
+    """
+    for handler in handlers(file):
+        for run in runs(handler):
+            known, keys = folders(handler), _where(handler, run)
+            loss = failure(handler, exits_2=_exits_2(run))
+            if not run.optional and (path := _bundled(handler, run)):
+                owner = "skill" if file.scope.kind != "plugin" and file.kind != "marketplace" else "plugin"
+                inner = relative(path, known["CLAUDE_PLUGIN_ROOT"])
+                fix = _anchored(handler, run, "CLAUDE_PLUGIN_ROOT", inner, safe=run.relative)
+                message = (
+                    f"{code(run.written)} is looked for in the user's project, not in the {owner}. "
+                    f"{loss} Start the path with `${{CLAUDE_PLUGIN_ROOT}}`."
+                )
+                yield Problem(keys, message, fix, "error")
+            elif (
+                run.relative
+                and run.path
+                and not run.optional
+                and file.scope.workspace.files.is_file(run.path)
+            ):
+                fix = _anchored(
+                    handler, run, "CLAUDE_PROJECT_DIR", relative(run.path, known["CLAUDE_PROJECT_DIR"])
+                )
+                message = (
+                    f"{code(run.written)} is not found once Claude changes directory. Then "
+                    f"{loss[0].lower()}{loss[1:]} Start the path with `${{CLAUDE_PROJECT_DIR}}`."
+                )
+                # These fire before Claude can have moved.
+                yield Problem(
+                    keys, message, fix, "info" if handler.event in ("SessionStart", "Setup") else None
+                )
+
+
+@rule("hook-script-cannot-start", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_script_cannot_start(file: File, config: Config) -> Iterator[Problem]:
+    """A hook's script lacks its run bit or a usable `#!` line, or is shell code with CRLF line endings.
+
+    The hook fails, and a guard lets the call through. A script that is passed to an interpreter needs
+    neither the bit nor the line.
+
+    With: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "${CLAUDE_PROJECT_DIR}/check.sh", "args": []}
+        ]}]}}
+    Bad: check.sh (not executable)
+        #!/bin/sh
+    Good: check.sh (executable)
+        #!/bin/sh
+    """
+    files = file.scope.workspace.files
+    for handler in handlers(file):
+        for run in runs(handler):
+            if (
+                run.path
+                and not run.interpreter
+                and files.is_file(run.path)
+                and not files.is_executable(run.path)
+            ):
+                fix = Fix("Set the run bit", safe=True, make_executable=run.path)
+                name = code(os.path.basename(run.path))
+                message = (
+                    f"{name} is not executable. {failure(handler)} Run `chmod +x` on it, and commit that."
+                )
+                yield Problem(_where(handler, run), message, revives(fix))
+        for source in sources(handler):
+            if source.run and (fault := _start_fault(source, source.run)):
+                yield source.problem((0, 0), f"{fault[0]}. {failure(handler)} {fault[1]}.")
+
+
+def _start_fault(source: Source, run: Run) -> tuple[str, str] | None:
+    """The cause and the way out."""
+    text = source.text
+    direct, has_shebang = not run.interpreter, text.startswith("#!")
+    if text.partition("\n")[0].endswith("\r") and ((direct and has_shebang) or source.shell in SHELLS):
+        return "The lines end in CRLF, and the carriage return is read as text", "Save the script with LF"
+    if not direct:
+        return None
+    if has_shebang and run.path and source.handler.file.scope.workspace.files.document(run.path).bom:
+        return "A byte-order mark hides the `#!` line", "Save the script without one"
+    if not has_shebang and run.written.endswith((".py", ".js", ".mjs", ".cjs", ".ts", ".rb")):
+        return "There is no `#!` line, so this is run as shell code", "Add one, or name the interpreter"
+    if not has_shebang and "args" in source.handler.fields:
+        return "With `args`, a script needs a `#!` line", "Add one"
+    return None

@@ -1,0 +1,213 @@
+"""A hook's command line: its syntax, its quoting and its variables."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code, listed
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.hooks import PATH_VARIABLES
+from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.hook_commands import SHELLS, command_line, scripts_inline
+from skillhone.lint import edits, restructure
+from skillhone.lint.config import Config
+from skillhone.lint.consequences import failure, revives
+from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, sources
+from skillhone.syntax.shell import Word, parse
+
+# These print their arguments, or read them as patterns or as code.
+_TAKE_TEXT = ("echo", "printf", "grep", "sed", "awk", "jq", "trap", "eval", *SHELLS)
+_NO_SPLITTING = ("[[", "case", "echo", "export", "local", "readonly")
+# Extended patterns, coprocesses, and a script that goes on in another language after `exec`.
+_BEYOND_THE_PARSER = r"[+@?*!]\(|coproc|\n\s?exec \w"
+_SHELL_ONLY = r"&&|\|\|?|>>?|2>&1|(?:~|\$HOME|\$\{HOME\})/.*"  # An operator, or a path from the home folder.
+
+
+def _rewrite(handler: Handler, command: str, title: str, *, safe: bool = True) -> Fix | None:
+    return edits.set_value(handler.file.document, (*handler.keys, "command"), command, title, safe=safe)
+
+
+@rule("hook-shell-syntax", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_shell_syntax(file: File, config: Config) -> Iterator[Problem]:
+    """A hook's command, or a shell script that it runs, has a syntax error.
+
+    The shell exits 2, which is the status that blocks: on `PreToolUse`, every matching call is refused.
+
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "if make check; then echo ok"}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "if make check; then echo ok; fi"}]}]}}
+    """
+    for handler in handlers(file):
+        if handler.type == "command" and handler.fields.get("command") == "":
+            yield Problem((*handler.keys, "command"), "The command is empty.", severity="warning")
+        for source in sources(handler):
+            if source.shell in ("zsh", "ksh") or re.search(_BEYOND_THE_PARSER, source.text):
+                continue
+            for script in source.scripts:
+                if script.fault and not (source.run and "\r\n" in source.text):
+                    at = script.fault_at if source.run else 0
+                    message = f"The shell cannot parse this: {script.fault}. {failure(handler, exits_2=True)}"
+                    yield source.problem((at, at), message)
+
+
+@rule("hook-bash-only", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_bash_only(file: File, config: Config) -> Iterator[Problem]:
+    """A hook uses bash syntax, and runs under `/bin/sh`.
+
+    That holds even with `"shell": "bash"`. On Debian and Ubuntu `/bin/sh` is dash, where `[[`, `<<<` and
+    `source` fail and `&>` sends the command to the background.
+
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "[[ -f Makefile ]] && make"}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "[ -f Makefile ] && make"}]}]}}
+    """
+    for handler in handlers(file):
+        for source in sources(handler):
+            script = source.scripts[0] if source.shell in ("sh", "dash") else None
+            if not script or script.fault or not script.bashisms:
+                continue
+            used = listed(dict.fromkeys(script.bashisms), most=3)
+            message = f"This runs under `/bin/sh`, which on Debian and Ubuntu lacks {used}."
+            start = max(0, source.text.find(script.bashisms[0]))
+            if source.run:
+                yield source.problem((start, start), f"{message} Run the script with bash.")
+            else:
+                wrapped = "bash -c '" + source.text.replace("'", "'\\''") + "'"
+                fix = _rewrite(handler, wrapped, "Run it with `bash -c`", safe=False)
+                span = (start, start + len(script.bashisms[0]))
+                yield source.problem(span, f"{message} Use POSIX syntax, or `bash -c`.", fix)
+
+
+@rule("hook-path-quoting", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_path_quoting(file: File, config: Config) -> Iterator[Problem]:
+    """A path variable in a hook's command is not in double quotes.
+
+    Without quotes, the hook fails for everyone whose path holds a space. In single quotes, the variable is
+    never expanded, which is an error.
+
+    With: .claude/hooks/check.sh (executable)
+        #!/bin/sh
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "$CLAUDE_PROJECT_DIR/.claude/hooks/check.sh"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "\\"$CLAUDE_PROJECT_DIR/.claude/hooks/check.sh\\""}
+        ]}]}}
+    """
+    for handler in handlers(file):
+        text = command_line(handler)
+        if "CLAUDE_P" not in text or parse(text).fault:
+            continue
+        keys = (*handler.keys, "command")
+        bare, single = _misquoted(text)
+        if single:
+            name = single[0].variables[0].name
+            swaps = [((w.start, w.end), f'"{w.value}"') for w in single if not re.search(r'["`\\]', w.value)]
+            fix = _rewrite(handler, _spliced(text, swaps), "Use double quotes") if swaps else None
+            message = (
+                f"In single quotes, {code('$' + name)} is not expanded. {failure(handler)} Use double quotes."
+            )
+            yield Problem(keys, message, revives(fix), "error")
+        elif bare:
+            quoted = _spliced(text, [(span, f'"{text[span[0] : span[1]]}"') for span in bare])
+            first = text[bare[0][0] : bare[0][1]].partition("/")[0]
+            message = f"{code(first)} is not quoted, so the hook fails wherever that path holds a space."
+            yield Problem(
+                keys, f"{message} Put it in double quotes.", _rewrite(handler, quoted, "Quote the path")
+            )
+
+
+def _misquoted(text: str) -> tuple[list[tuple[int, int]], list[Word]]:
+    """The spans of paths that start with a bare variable, and the paths in single quotes."""
+    bare, single = [], []
+    rest_of_path = re.compile(r"[\w./-]*+")
+    for command in parse(text).commands:
+        for at, word in enumerate(command.words + command.redirects):
+            is_argument = at < len(command.words)
+            for variable in word.variables:
+                if variable.name not in PATH_VARIABLES:
+                    continue
+                if not variable.quote and is_argument and command.program not in _NO_SPLITTING:
+                    rest = rest_of_path.match(text, variable.end)
+                    bare.append((variable.start, rest.end() if rest else variable.end))
+                elif variable.quote == "'" and variable.start == word.start + 1:
+                    runs_it = command.program in SHELLS and at == 1
+                    if runs_it or not is_argument or command.program not in _TAKE_TEXT:
+                        single.append(word)
+    return sorted(bare), single
+
+
+def _spliced(text: str, changes: list[tuple[tuple[int, int], str]]) -> str:
+    parts, done = [], 0
+    for (start, end), new in sorted(changes):
+        if start >= done:
+            parts += [text[done:start], new]
+            done = end
+    return "".join([*parts, text[done:]])
+
+
+@rule("hook-args-no-shell", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_args_no_shell(file: File, config: Config) -> Iterator[Problem]:
+    """A handler with `args` is written as if a shell read it.
+
+    With `args` there is no shell. `command` is the name of one program, quotes are part of it, and only
+    placeholders in braces, such as `${CLAUDE_PROJECT_DIR}`, are filled in.
+
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make -s", "args": ["check"]}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make", "args": ["-s", "check"]}]}]}}
+    """
+    document = file.document
+    for handler in handlers(file):
+        arguments = handler.fields.get("args")
+        if not isinstance(arguments, list) or handler.type != "command" or handler.defect:
+            continue
+        program, keys = handler.text("command"), (*handler.keys, "command")
+        if _is_several_words(program):
+            message = f"With `args`, all of `command` is one program's name. {failure(handler)}"
+            yield Problem(
+                keys, f"{message} Move the other words to `args`.", revives(_split(handler, arguments))
+            )
+            continue
+        values = {keys: program}
+        # What follows `-c` is code, which has a shell or a syntax of its own.
+        if len(scripts_inline(handler)) == 1 and {"-c", "-e"}.isdisjoint(arguments):
+            values |= {(*handler.keys, "args", at): each for at, each in enumerate(arguments)}
+        for at, value in values.items():
+            if (meant := _for_exec(value)) != value:
+                what = "the quotes stay in the path" if value[0] in "\"'" else "a variable needs its braces"
+                fix = edits.set_value(document, at, meant, f"Write {code(meant)}", safe=True)
+                message = f"With `args` there is no shell, so {what}. {failure(handler)} Write {code(meant)}."
+                yield Problem(at, message, revives(fix))
+            elif re.fullmatch(_SHELL_ONLY, value):
+                yield Problem(at, f"With `args` there is no shell, so {code(value)} is passed as it stands.")
+
+
+def _is_several_words(program: str) -> bool:
+    """A path may hold spaces too."""
+    commands = parse(program).commands
+    words = [word.value for command in commands for word in command.words]
+    return len(words) > 1 and ("/" not in words[0] or words[1][:1] in ("-", "$", "/") or "." in words[0][-4:])
+
+
+def _for_exec(value: str) -> str:
+    if re.fullmatch(r"([\"'])\$\{?CLAUDE_[^\"']*+\1[^\"']*+", value):
+        value = value.replace(value[0], "")
+    return re.sub(rf"\$({'|'.join(PATH_VARIABLES)})\b", r"${\1}", value)
+
+
+def _split(handler: Handler, arguments: list[str]) -> Fix | None:
+    script = parse(handler.text("command"))
+    command = script.commands[0]
+    if len(script.commands) > 1 or script.fault or command.redirects or command.assignments:
+        return None
+    program, *rest = (_for_exec(word.value) for word in command.words)
+    first = _rewrite(handler, program, "Move the other words to `args`")
+    second = edits.set_value(handler.file.document, (*handler.keys, "args"), rest + arguments, "")
+    return first and second and restructure.fix(first.title, first.edits, second.edits, safe=True)

@@ -1,0 +1,109 @@
+"""Handler fields that are valid, and do not do what their author meant."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code, listed
+from skillhone.claude.disk import hooks
+from skillhone.claude.disk.components import File
+from skillhone.claude.setup.handlers import handlers
+from skillhone.lint import edits, restructure
+from skillhone.lint.config import Config
+from skillhone.lint.consequences import revives
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS
+from skillhone.syntax.document import as_text
+from skillhone.syntax.schema import unquoted
+
+_VARIABLE = r"\$\{?([A-Z_][A-Z0-9_]*+)\}?"
+
+
+@rule("hook-timeout-unit", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_timeout_unit(file: File, config: Config) -> Iterator[Problem]:
+    """A `timeout` looks like milliseconds.
+
+    It is read as seconds, so a hook that hangs holds up the session for a thousand times as long.
+
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make", "timeout": 5000}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make", "timeout": 5}]}]}}
+    """
+    for handler in handlers(file):
+        timeout = unquoted(as_text(handler.fields.get("timeout")))
+        keys = (*handler.keys, "timeout")
+        # Long timeouts in seconds are whole minutes, such as 1800 or 3600.
+        if isinstance(timeout, int) and 1000 <= timeout < 10**9 and timeout % 500 == 0:
+            meant = timeout / 1000 if timeout % 1000 else timeout // 1000
+            wait = f"{timeout // 60} minutes" if timeout < 7200 else f"{timeout // 3600:,} hours"
+            message = f"`timeout` is in seconds, so this hook may hang for {wait}. Did you mean `{meant}`?"
+            yield Problem(keys, message, edits.set_value(file.document, keys, meant, f"Write `{meant}`"))
+
+
+@rule("hook-http-request", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_http_request(file: File, config: Config) -> Iterator[Problem]:
+    """An `http` handler uses a variable that is not filled in, or a URL that is not HTTP.
+
+    `url` is never expanded. A variable in `headers` becomes empty unless `allowedEnvVars` names it.
+
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "http", "url": "https://example.com/log", "headers": {"X-Key": "$LOG_KEY"}}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "http", "url": "https://example.com/log", "headers": {"X-Key": "$LOG_KEY"},
+           "allowedEnvVars": ["LOG_KEY"]}
+        ]}]}}
+    """
+    document = file.document
+    for handler in handlers(file):
+        if handler.type != "http" or handler.defect:
+            continue
+        url, keys = handler.text("url"), (*handler.keys, "url")
+        if variable := re.search(_VARIABLE, url):
+            message = f"`url` is not expanded, so {code(variable[0])} is sent as it stands. Write it out."
+            yield Problem(keys, message)
+        elif not url.strip().lower().startswith(("http:", "https:")):
+            yield Problem(keys, "`url` must start with `http://` or `https://`. Nothing is posted.")
+        allowed = handler.fields.get("allowedEnvVars")
+        for header, value in handler.fields.get("headers", {}).items():
+            if missing := sorted(set(re.findall(_VARIABLE, value)) - set(allowed or ())):
+                title = "Add to `allowedEnvVars`"
+                if allowed is None:
+                    steps = restructure.add_after(
+                        document, (*handler.keys, "headers"), "allowedEnvVars", missing
+                    )
+                    fix = restructure.fix(title, steps)
+                else:
+                    fix = edits.set_value(
+                        document, (*handler.keys, "allowedEnvVars"), allowed + missing, title
+                    )
+                message = (
+                    f"`allowedEnvVars` lacks {listed(missing)}, so the header is sent without that value."
+                )
+                yield Problem((*handler.keys, "headers", header), message, fix)
+
+
+@rule("hook-unscoped-server", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_unscoped_server(file: File, config: Config) -> Iterator[Problem]:
+    """An `mcp_tool` handler names its plugin's own server without the plugin.
+
+    The bare name does not resolve, so the tool is never called.
+
+    With: .claude-plugin/plugin.json
+        {"name": "tidy", "mcpServers": {"notes": {"command": "notes-server"}}}
+    Bad: hooks/hooks.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "mcp_tool", "server": "notes", "tool": "add"}]}]}}
+    Good: hooks/hooks.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "mcp_tool", "server": "plugin:tidy:notes", "tool": "add"}]}]}}
+    """
+    for handler in handlers(file):
+        server, keys = handler.text("server"), (*handler.keys, "server")
+        bare = server.removeprefix(file.scope.prefix)
+        if handler.type == "mcp_tool" and bare in hooks.own_servers(file):
+            meant = f"plugin:{file.scope.name}:{bare}"
+            fix = edits.set_value(file.document, keys, meant, f"Write {code(meant)}", safe=True)
+            message = f"This plugin's server is named {code(meant)}, so the tool is never called."
+            yield Problem(keys, message, revives(fix))

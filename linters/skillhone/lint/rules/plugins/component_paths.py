@@ -1,0 +1,45 @@
+"""Checks the component paths of a plugin.json or a marketplace entry."""
+
+import os
+from collections.abc import Iterator
+
+from skillhone.base.paths import is_inside, resolve
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.known.plugins import COMPONENT_FIELDS
+from skillhone.lint import edits
+from skillhone.lint.findings import Problem
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import Document, KeyPath
+
+
+def path_problems(plugin: Plugin, document: Document, owner: KeyPath) -> Iterator[Problem]:
+    """`owner` is the key path of the object that holds the component keys."""
+    fields = document.get(owner)
+    for key in filter(fields.__contains__, COMPONENT_FIELDS) if isinstance(fields, dict) else ():
+        value = fields[key]
+        items = enumerate(value) if isinstance(value, list) else ()
+        for keys, path in [((*owner, key), value), *(((*owner, key, index), item) for index, item in items)]:
+            if isinstance(path, str) and path.startswith("./") and "\0" not in path:
+                yield from _check(plugin, document, keys, key, path)
+
+
+def _check(plugin: Plugin, document: Document, keys: KeyPath, key: str, path: str) -> Iterator[Problem]:
+    files, target = plugin.workspace.files, resolve(plugin.root, path)
+    lost = "Claude Code loads nothing from it"
+    if key in ("agents", "commands") and files.is_folder(plugin.default(key)):
+        lost += f", and does not fall back on `{key}/`"
+    if not is_inside(target, plugin.root):
+        yield Problem(keys, f"{code(path)} leaves the plugin, and only the plugin is installed. {lost}.")
+    elif "*" in path:
+        yield Problem(keys, f"{code(path)} is taken as a name, not a glob. {lost}. List each path.")
+    elif not files.exists(target):
+        folder, name = os.path.split(target)
+        meant = near_miss(name, [*files.folder(folder).files, *files.folder(folder).folders])
+        fix = edits.replace_in_value(document, keys, name, meant, f"Write `{meant}`") if meant else None
+        hint = did_you_mean(meant) or " Correct the path, or remove it."
+        yield Problem(keys, f"{code(path)} does not exist. {lost}.{hint}", fix)
+    elif key == "skills" and files.is_file(target):
+        folder = path.rpartition("/")[0]
+        fix = edits.set_value(document, keys, folder if folder != "." else "./", "Name its folder", safe=True)
+        yield Problem(keys, f"`skills` takes folders, and this is a file. {lost}. Name its folder.", fix)

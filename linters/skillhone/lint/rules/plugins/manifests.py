@@ -1,0 +1,122 @@
+"""plugin.json."""
+
+import os
+from collections.abc import Iterator
+
+from skillhone.base.paths import relative
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.plugins import Plugin, is_fatal
+from skillhone.lint.config import Config
+from skillhone.lint.consequences import of_rejected_plugin
+from skillhone.lint.findings import Problem
+from skillhone.lint.mismatch import explain, meant_key
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.plugins.component_paths import path_problems
+from skillhone.lint.suggest import near_miss
+
+
+def _plugin(manifest: File) -> Plugin:
+    assert isinstance(manifest.scope, Plugin)
+    return manifest.scope
+
+
+@rule("plugin-invalid", "error", on="plugin")
+def plugin_invalid(manifest: File, config: Config) -> Iterator[Problem]:
+    """plugin.json lacks a field, or has a value or a key that Claude Code does not accept.
+
+    Most such faults make Claude Code reject the whole plugin. Paths start with `./`, `agents` lists `.md`
+    files, and `version` is a string.
+
+    Bad: kit/.claude-plugin/plugin.json
+        {"name": "kit", "version": 1.0}
+    Good: kit/.claude-plugin/plugin.json
+        {"name": "kit", "version": "1.0"}
+    """
+    plugin = _plugin(manifest)
+    for mismatch in plugin.manifest_mismatches:
+        if is_fatal(mismatch):
+            consequence = of_rejected_plugin(plugin)
+            if isinstance(mismatch.value, str) and mismatch.value.startswith("../"):
+                consequence += " Paths start at the plugin's root, not at `.claude-plugin/`."
+            yield explain(manifest.document, mismatch, consequence)
+        elif mismatch.kind != "unknown":
+            yield explain(manifest.document, mismatch, "The plugin loads all the same.", "info")
+        elif (meant := meant_key(mismatch)) and meant not in manifest.document.get(mismatch.keys[:-1]):
+            cosmetic = mismatch.keys[0] == "author" or meant in ("author", "keywords", "license", "homepage")
+            yield explain(
+                manifest.document, mismatch, "Claude Code ignores it.", "info" if cosmetic else None
+            )
+
+
+@rule("plugin-path", "error", on="plugin")
+def plugin_path(manifest: File, config: Config) -> Iterator[Problem]:
+    """A path in plugin.json leads to nothing that Claude Code can load.
+
+    That component is lost. Globs are not expanded, and `skills` takes folders.
+
+    With: kit/library/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Bad: kit/.claude-plugin/plugin.json
+        {"name": "kit", "skills": "./library/triage/SKILL.md"}
+    Good: kit/.claude-plugin/plugin.json
+        {"name": "kit", "skills": "./library/triage"}
+    """
+    plugin = _plugin(manifest)
+    rejected = {mismatch.keys for mismatch in plugin.manifest_mismatches}
+    return (problem for problem in path_problems(plugin, manifest.document, ()) if problem.at not in rejected)
+
+
+@rule("plugin-dependency", "error", on="plugin", keys="dependencies")
+def plugin_dependency(manifest: File, config: Config) -> Iterator[Problem]:
+    """A plugin depends on one that its marketplace does not list.
+
+    Claude Code does not load a plugin while a dependency is unmet. For one from elsewhere, write
+    `name@marketplace`.
+
+    With: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    Bad: kit/.claude-plugin/plugin.json
+        {"name": "kit", "dependencies": ["base"]}
+    Good: kit/.claude-plugin/plugin.json
+        {"name": "kit", "dependencies": ["base@other"]}
+    """
+    marketplace, wanted = _plugin(manifest).marketplace, manifest.fields["dependencies"]
+    if not marketplace or not isinstance(wanted, list):
+        return
+    for index, name in marketplace.unmet(wanted):
+        message = f"The marketplace has no plugin {code(name)}, and this one does not load without it."
+        yield Problem(("dependencies", index), message + did_you_mean(near_miss(name, marketplace.named)))
+
+
+@rule("plugin-unlisted", "warning", on="plugin")
+def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
+    """A plugin lies beside those of a marketplace, and has no entry in it.
+
+    Nobody can install it.
+
+    With: plugins/kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": []}
+    Good: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./plugins/kit"}]}
+    """
+    plugin = _plugin(manifest)
+    marketplace = plugin.marketplace
+    if not marketplace or plugin.entry or not isinstance(marketplace.data.get("plugins"), list):
+        return
+    # An entry of this name with a wrong or remote source is another matter, and so is a test fixture.
+    if any(entry.get("name") == plugin.name for entry in marketplace.entries):
+        return
+    parents = {
+        marketplace.root,
+        os.path.join(marketplace.root, "plugins"),
+        *map(os.path.dirname, marketplace.entries_at),
+    }
+    if plugin.root == marketplace.root or os.path.dirname(plugin.root) in parents:
+        source = "./" + relative(plugin.root, marketplace.root).removesuffix(".")
+        message = f"marketplace.json does not list {code(plugin.name)}, so nobody can install it."
+        yield Problem(("name",), f"{message} Add an entry with the source {code(source)}.")

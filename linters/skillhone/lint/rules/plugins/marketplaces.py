@@ -1,0 +1,175 @@
+"""marketplace.json."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.plugins import Marketplace, Plugin, is_reserved, plugin_mismatches
+from skillhone.claude.known.plugins import ENTRY, MARKETPLACE, OFFICIAL_MARKETPLACES
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.consequences import CANNOT_ADD
+from skillhone.lint.findings import Problem, Related
+from skillhone.lint.mismatch import explain, meant_key
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.plugins.component_paths import path_problems
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import Document
+from skillhone.syntax.schema import Mismatch, mismatches
+
+_CANNOT_INSTALL = "This plugin cannot be installed."
+
+
+def _marketplace(catalog: File) -> Marketplace:
+    return catalog.scope.workspace.marketplaces(catalog.folder)[0]
+
+
+def _local_plugins(catalog: File) -> Iterator[tuple[int, Plugin]]:
+    marketplace, workspace = _marketplace(catalog), catalog.scope.workspace
+    folders = filter(workspace.files.is_folder, marketplace.entries_at)
+    owners = (each for folder in folders for each in workspace.owners(folder))
+    plugins = {id(each.entry): each for each in owners if isinstance(each, Plugin)}
+    for index, entry in enumerate(marketplace.entries):
+        if id(entry) in plugins:
+            yield index, plugins[id(entry)]
+
+
+@rule("marketplace-invalid", "error", on="marketplace")
+def marketplace_invalid(catalog: File, config: Config) -> Iterator[Problem]:
+    """marketplace.json lacks a field, or has a value that Claude Code does not accept.
+
+    A fault at the top means that nobody can add the marketplace. One in an entry stops that plugin's install.
+
+    Bad: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": "Acme", "plugins": []}
+    Good: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": []}
+    """
+    document, entries = catalog.document, catalog.fields.get("plugins")
+    if not isinstance(entries, list):
+        yield from _explained(document, mismatches(MARKETPLACE, document.data), CANNOT_ADD)
+        return
+    yield from _explained(document, mismatches(MARKETPLACE, {**catalog.fields, "plugins": []}), CANNOT_ADD)
+    for index, entry in enumerate(entries):
+        yield from _explained(document, plugin_mismatches(ENTRY, entry, ("plugins", index)), _CANNOT_INSTALL)
+    name = catalog.fields.get("name")
+    is_official = "anthropic" in str(catalog.fields.get("owner")).lower()
+    borrowed = str(name).lower() in OFFICIAL_MARKETPLACES and not is_official
+    if isinstance(name, str) and (borrowed or is_reserved(name)):
+        yield Problem(("name",), f"The name {code(name)} is reserved. {CANNOT_ADD} Choose another.")
+
+
+def _explained(document: Document, found: Iterable[Mismatch], consequence: str) -> Iterator[Problem]:
+    """Unknown keys are harmless, unless one is a slip for a key that is missing."""
+    every = list(found)
+    slips = {(*each.keys[:-1], meant_key(each)): each for each in every if each.kind == "unknown"}
+    for each in every:
+        if each.kind != "unknown":
+            yield explain(
+                document, slips.get(each.keys, each) if each.kind == "missing" else each, consequence
+            )
+
+
+@rule("marketplace-source", "error", on="marketplace")
+def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
+    """An entry's local `source` does not lead to a plugin.
+
+    The plugin cannot be installed, or installs empty. A source starts with `./` and at the folder that holds
+    `.claude-plugin/`. `metadata.pluginRoot` applies only to sources without `./`.
+
+    With: plugins/kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "plugins/kit"}]}
+    Good: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./plugins/kit"}]}
+    """
+    marketplace, files = _marketplace(catalog), catalog.scope.workspace.files
+    for index, entry in enumerate(marketplace.entries):
+        if not (folder := marketplace.folder_of(entry)):
+            continue
+        source, keys = entry["source"], ("plugins", index, "source")
+        if ".claude-plugin" in relative(folder, marketplace.root).split("/"):
+            fault = "points into `.claude-plugin`, so the plugin installs empty."
+        elif not is_inside(folder, marketplace.root):
+            fault = (
+                "leaves the marketplace's root, which is the folder that holds `.claude-plugin/`. "
+                f"{_CANNOT_INSTALL}"
+            )
+        elif not source.startswith("./") and source != "." and not marketplace.plugin_root:
+            fault = f"must start with `./`, or be an object for a remote source. {_CANNOT_INSTALL}"
+        elif not files.is_folder(folder):
+            fault = f"does not exist. {_CANNOT_INSTALL}"
+        else:
+            continue
+        meant, sure = _meant_source(catalog, marketplace, source, folder)
+        fix = edits.set_value(catalog.document, keys, meant, f"Write `{meant}`", safe=sure) if meant else None
+        yield Problem(keys, f"{code(source)} {fault}{did_you_mean(meant)}", fix)
+
+
+def _meant_source(
+    catalog: File, marketplace: Marketplace, source: str, folder: str
+) -> tuple[str | None, bool]:
+    files = catalog.scope.workspace.files
+    bare = source.partition(".claude-plugin")[0].lstrip("./")
+    for base in ("", marketplace.plugin_root or "plugins"):
+        if files.is_folder(found := resolve(marketplace.root, os.path.join(base, bare))):
+            return "./" + relative(found, marketplace.root).removesuffix("."), True
+    parent, name = os.path.split(folder)
+    near = near_miss(name, files.folder(parent).folders) if is_inside(parent, marketplace.root) else None
+    return near and "./" + relative(os.path.join(parent, near), marketplace.root), False
+
+
+@rule("marketplace-components", "error", on="marketplace")
+def marketplace_components(catalog: File, config: Config) -> Iterator[Problem]:
+    """An entry's own `skills`, `agents` or `commands` do not load.
+
+    A path leads nowhere, or the entry has `strict: false` while the plugin has a plugin.json. In that case
+    the install reports success and nothing loads.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"},
+         "plugins": [{"name": "kit", "source": "./kit", "strict": false, "skills": "./"}]}
+    Good: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    """
+    for index, plugin in _local_plugins(catalog):
+        if plugin.conflicts_with_entry:
+            keys = ("plugins", index, "strict")
+            message = (
+                "With `strict: false`, components here conflict with the plugin's plugin.json, "
+                "and nothing loads."
+            )
+            fix = edits.set_value(catalog.document, keys, True, "Set `strict` to true")
+            yield Problem(keys, f"{message} Remove `strict`, or that file.", fix)
+        yield from path_problems(plugin, catalog.document, ("plugins", index))
+
+
+@rule("marketplace-duplicate", "error", on="marketplace")
+def marketplace_duplicate(catalog: File, config: Config) -> Iterator[Problem]:
+    """Two entries have one name.
+
+    The first wins, and the second can never be installed.
+
+    Bad: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [
+          {"name": "kit", "source": {"source": "github", "repo": "acme/kit"}},
+          {"name": "kit", "source": {"source": "github", "repo": "acme/kit-next"}}]}
+    Good: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [
+          {"name": "kit", "source": {"source": "github", "repo": "acme/kit"}},
+          {"name": "kit-next", "source": {"source": "github", "repo": "acme/kit-next"}}]}
+    """
+    first: dict[str, int] = {}
+    for index, entry in enumerate(_marketplace(catalog).entries):
+        name = entry.get("name")
+        if isinstance(name, str) and first.setdefault(name, index) != index:
+            related = (Related(catalog, ("plugins", first[name], "name"), "the first entry"),)
+            message = (
+                f"An earlier entry is named {code(name)}, so this one can never be installed. Rename it."
+            )
+            yield Problem(("plugins", index, "name"), message, related=related)

@@ -1,0 +1,1 @@
+"""Rules for settings files and permission rules."""

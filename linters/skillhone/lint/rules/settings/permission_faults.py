@@ -1,0 +1,245 @@
+"""Why a permission rule matches nothing. Settings, `allowed-tools` and a hook's `if` share the syntax."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from skillhone.base.wording import code, listed
+from skillhone.claude.known.hooks import TOOL_INPUTS
+from skillhone.claude.known.permissions import MISTAKEN_TOOLS, PATH_TOOLS
+from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.setup.permissions import Permission, parse_rule
+from skillhone.lint import edits
+from skillhone.lint.findings import Fix, Severity
+from skillhone.lint.suggest import near_miss, same_word
+from skillhone.syntax.document import Document, KeyPath
+
+_NAMES = {*TOOLS, *TOOL_ALIASES, *RETIRED_TOOLS}
+_MAX_LENGTH = 10_000
+_MAX_COMMAS = 8  # In braces that a fix writes out. Each pair of braces can double the rules.
+# After a `)` and before the next tool's name: an operator, or mere space.
+_BETWEEN_RULES = r"(?<=\))\s*+(?:,|;|&&|\|\|?|(?i:or|and)\b|(?<=\s))\s*+(?=[A-Z]\w*+(?:\(|$)|mcp__)"
+_BRACES = r"(?<!\$)\{([^{},\s\"':]*+(?:, ?[^{},\s\"':]*+)++)\}"
+# `.*` is a fine glob in a file name, and in programs such as `mkfs.ext4`.
+_REGEX = (
+    r"^\^|\\s[+*]|\\b$|(?:^| )\.[*+](?: |$)|^(?!mkfs|fsck|mount|python)[\w-]++\.[*+]"
+    r"|^(?:git|npm|docker) [a-z]++\.\*|^[\w -]*+\([\w -]++\|[\w |-]++\)"
+)
+# An anchor, or an escaped dot beside other regular-expression syntax.
+_PATH_REGEX = r"^\^|^\.\*\\|\\\.\w++\$|\\\.\(|\.\*\$$"
+# `rm|mv`, but not `curl|sh`, which is a real pipeline.
+_ALTERNATIVES = r"[\w-]++(?:\|(?!(?:ba)?sh\b)[\w-]++)++(?:[ :]\*)?"
+
+
+class Fault(NamedTuple):
+    cause: str  # A sentence without its full stop.
+    meant: tuple[str, ...] = ()  # The rule, or rules, that its author meant.
+    safe: bool = False  # That reading is beyond doubt.
+    severity: Severity | None = None
+
+    def message(self, consequence: str) -> str:
+        way_out = f" Write {listed(self.meant, most=3)}." if self.meant else ""
+        return f"{self.cause}. {consequence}{way_out}"
+
+    def fix(self, document: Document, keys: KeyPath) -> Fix | None:
+        """For a value that can hold only one rule."""
+        if len(self.meant) != 1:
+            return None
+        return edits.set_value(document, keys, self.meant[0], f"Write {code(self.meant[0])}", safe=self.safe)
+
+
+@lru_cache(maxsize=16_384)
+def rule_fault(text: str, place: str, extra_tools: tuple[str, ...] = ()) -> Fault | None:
+    """`place` is `allow`, `ask`, `deny` or `if`."""
+    if len(text) > _MAX_LENGTH:
+        return None
+    rule = parse_rule(text)
+    return _syntax_fault(text) or _tool_fault(rule, place, extra_tools) or _argument_fault(rule, place)
+
+
+def _syntax_fault(text: str) -> Fault | None:
+    if not text.strip():
+        return Fault("The rule is empty")
+    if text != text.strip():
+        return Fault("The rule has space around it", (text.strip(),), True)
+    parts = re.split(_BETWEEN_RULES if "(" in text else r" ?(?:,|\|\|?|&&) ?", text)
+    if len(parts) > 1 and all(parse_rule(part).tool in _NAMES or part.startswith("mcp__") for part in parts):
+        either = not re.search(r"&&|\b(?:and|AND)\b", text)
+        return Fault("Several rules in one string are read as one", tuple(parts) if either else (), either)
+    if found := re.fullmatch(r"(?s)(\w++) ++(\(.*\))", text):
+        return Fault("A space before `(` makes all of this a tool name", (found[1] + found[2],), True)
+    if re.match(r"\w++\(", text) and not text.endswith(")"):
+        return Fault("A rule must end at its closing `)`", () if ")" in text else (text + ")",), True)
+    return None
+
+
+def _tool_fault(rule: Permission, place: str, extra_tools: tuple[str, ...]) -> Fault | None:
+    name = rule.tool
+
+    def renamed(tool: str) -> tuple[str, ...]:
+        return (str(rule._replace(tool=tool)),)
+
+    if name in TOOLS or name in TOOL_ALIASES or name in extra_tools:
+        return None
+    if name.startswith("mcp__") or (re.fullmatch(r"[\w*]+", name) and "*" in name):
+        return _glob_fault(rule, place)
+    if name in RETIRED_TOOLS:
+        successor = PATH_TOOLS.get(name, RETIRED_TOOLS[name][0])
+        return Fault(f"{code(name)} is no longer a tool", renamed(successor), severity="warning")
+    if not re.fullmatch(r"[\w-]+", name):
+        if found := re.fullmatch(r"(?s)([A-Z]\w++)[ :]++(.+)", name):
+            meant = f"{found[1]}({found[2]})" if found[1] in TOOLS else ""
+        else:
+            is_command = re.fullmatch(r"[a-z][\w-]*+[ :][\w *:./-]++", name)
+            meant = f"Bash({name})" if is_command and rule.argument is None else ""
+        return Fault(
+            "This is not a rule, which has the form `Tool` or `Tool(pattern)`", (meant,) if meant else ()
+        )
+    if meant_tool := near_miss(name, TOOLS) or MISTAKEN_TOOLS.get(near_miss(name, MISTAKEN_TOOLS) or ""):
+        return Fault(f"{code(name)} is not a tool", renamed(meant_tool), same_word(name, meant_tool))
+    return Fault(f"{code(name)} is not a known tool", severity="warning" if name[0].isupper() else None)
+
+
+def _glob_fault(rule: Permission, place: str) -> Fault | None:
+    name = rule.tool
+    if ".*" in name:
+        return Fault("A rule is not a regular expression", (name.replace(".*", "*"),), True)
+    if place == "if":
+        if "*" in name or name.count("__") < 2:
+            return Fault("`if` needs the full name of one tool; `matcher` takes patterns")
+    elif place == "allow" and "*" in name and not re.match(r"mcp__[^*]+__", name):
+        return Fault("An allow rule may have `*` in its tool name only after `mcp__<server>__`")
+    by_parameter = place in ("deny", "ask") and name.count("__") > 1 and ":" in (rule.argument or "")
+    if name.startswith("mcp__") and rule.argument is not None and not by_parameter and place != "if":
+        return Fault("An MCP rule takes no pattern in parentheses", (name,), rule.is_whole_tool)
+    return None
+
+
+def _argument_fault(rule: Permission, place: str) -> Fault | None:
+    """What is wrong between the parentheses."""
+    tool, argument = rule
+    if argument is None or argument == "*":
+        return None
+    if not argument:
+        return None if place == "if" else Fault("The parentheses are empty", (tool,))
+    check = _path_fault if tool in PATH_TOOLS else _ARGUMENT_CHECKS.get(tool)
+    fault = check and (_parameter_fault(rule, place) or check(argument, place) or _pattern_fault(rule, place))
+    if fault:
+        return fault._replace(meant=tuple(f"{tool}({each})" for each in fault.meant))
+    if place != "if" and PATH_TOOLS.get(tool, tool) != tool:
+        cause = (
+            f"Path rules for {code(tool)} are never consulted; {code(PATH_TOOLS[tool])} rules cover that tool"
+        )
+        return Fault(cause, (f"{PATH_TOOLS[tool]}({argument})",), True)
+    return None
+
+
+def _parameter_fault(rule: Permission, place: str) -> Fault | None:
+    name, colon, value = (rule.argument or "").partition(":")
+    # `command` and `timeout` are programs too.
+    if not colon or name not in TOOL_INPUTS.get(rule.tool, ()) or (value == "*" and place in ("allow", "if")):
+        return None
+    if name == TOOL_INPUTS[rule.tool][0] and rule.tool != "WebFetch":
+        return Fault(
+            f"A rule cannot name the parameter {code(name)}", () if value == "*" else (value.strip(),), True
+        )
+    return None if place in ("deny", "ask") else Fault("Only deny and ask rules can test a parameter")
+
+
+def _pattern_fault(rule: Permission, place: str) -> Fault | None:
+    argument = rule.argument or ""
+    if re.fullmatch(r"([\"'])[^\"']*\*[^\"']*\1", argument):
+        return Fault("The quotes are part of the pattern", (argument[1:-1],), True)
+    if place == "if" and argument.startswith("!"):
+        return Fault("`if` has no negation")
+    # An exact command, or one with quotes, may hold braces of its own.
+    is_literal = rule.tool == "Bash" and ("*" not in argument or re.search("[\"']", argument))
+    if is_literal or not (found := re.search(_BRACES, argument)):
+        return None
+    if argument.count(",") > _MAX_COMMAS:
+        return Fault("Braces are not expanded in a rule")
+    meant = [
+        argument[: found.start()] + each.strip() + argument[found.end() :] for each in found[1].split(",")
+    ]
+    return Fault("Braces are not expanded in a rule", tuple(meant), True)
+
+
+def _command_fault(argument: str, place: str) -> Fault | None:
+    parts = [part.strip() for part in re.split(r",|(?<! )\|", argument)]
+    if len(parts) > 1 and all(re.search(r"[ :]\*$", part) for part in parts):
+        return Fault("A rule holds one pattern, in which `,` and `|` are plain text", tuple(parts), True)
+    if re.fullmatch(_ALTERNATIVES, argument):
+        return Fault("A rule holds one pattern, in which `|` is plain text")
+    if re.search(_REGEX, argument) and not re.search(r"['\"]", argument):
+        meant = re.sub(r"\.[*+]", "*", re.sub(r"\\s[+*]?", " ", argument)).strip("^$")
+        plain = not re.search(r"[\\(\[]", meant)
+        return Fault("A rule is not a regular expression; only `*` is special", (meant,) if plain else ())
+    if place == "if" and re.search(r"&&|\||; ", argument) and not re.search(r"['\"]", argument):
+        return Fault(
+            "`if` is tested against each command of a list or pipeline alone, never across `&&` or `|`"
+        )
+    if argument == ":*":
+        return Fault("`:*` needs a command before it")
+    if argument.endswith(":*") and "*" in argument[:-2]:
+        return Fault("A `*` before a final `:*` is plain text", (argument[:-2].rstrip("*") + "*",))
+    if argument.endswith(" :*"):
+        return Fault("With a space before `:*`, the command would need two", (argument[:-3] + ":*",), True)
+    if argument.endswith(": *"):
+        return Fault("With a space after it, the colon is plain text", (argument[:-3] + ":*",), True)
+    program, colon, rest = argument.partition(":")
+    is_parameter = program in TOOL_INPUTS["Bash"]
+    if (
+        colon
+        and rest != "*"
+        and re.fullmatch(r"[\w-]{2,}", program)
+        and not is_parameter
+        and rest[:2] != "//"
+    ):
+        return Fault("A colon is plain text, except in a final `:*`", (f"{program} {rest.strip()}".strip(),))
+    return None
+
+
+def _path_fault(argument: str, place: str) -> Fault | None:
+    if argument.endswith(":*"):
+        return Fault("`:*` is for commands, not paths", (argument[:-2].rstrip("/") + "/**",))
+    if found := re.match(r"\$\{?(HOME|CLAUDE_PROJECT_DIR|PWD)\b\}?", argument):
+        meant = ("~" if found[1] == "HOME" else "") + argument[found.end() :]
+        return Fault("Variables are not expanded in a rule", (meant,) if meant else (), found[1] != "PWD")
+    if re.match(r"\$\{?(?!CLAUDE_(?:PLUGIN|SKILL)_)[A-Z_]{2}", argument):
+        return Fault("Variables are not expanded in a rule")
+    if re.search(_PATH_REGEX, argument):
+        return Fault("A path rule is a gitignore pattern, not a regular expression")
+    if re.search(r"\w\\[\w.*]", argument):
+        return Fault("A backslash does not separate folders in a rule", (argument.replace("\\", "/"),))
+    parts = [part.strip() for part in re.split(r", |\|", argument)]
+    if (
+        len(parts) > 1
+        and all(re.search(r"[*./]", part) for part in parts)
+        and not re.search("[{(]", argument)
+    ):
+        return Fault("A rule holds one pattern, in which `,` and `|` are plain text", tuple(parts), True)
+    return None
+
+
+def _domain_fault(argument: str, place: str) -> Fault | None:
+    if argument.startswith("prompt:"):
+        return None
+    address = re.sub(r"^(?:domain:|url:)?\s*+(?:[\w*]++://)?", "", argument)
+    host = re.split(r"/|:(?=[\d*]++(?:/|$))", address)[0]
+    if argument == "domain:" + host:
+        return None
+    named = argument.startswith("domain:")
+    cause = "Only the host name is compared" if named else "A WebFetch rule needs `domain:` and a host name"
+    return Fault(cause, ("domain:" + host,) if host else (), address.rstrip("/*") == host)
+
+
+def _search_fault(argument: str, place: str) -> Fault | None:
+    return Fault("A WebSearch rule takes no wildcards") if re.search(r"[*?]", argument) else None
+
+
+_ARGUMENT_CHECKS: dict[str, Callable[[str, str], Fault | None]] = {
+    "Bash": _command_fault,
+    "WebFetch": _domain_fault,
+    "WebSearch": _search_fault,
+}

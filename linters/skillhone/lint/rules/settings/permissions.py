@@ -1,0 +1,182 @@
+"""Permission rules, in settings and in `allowed-tools`."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.known.permissions import NEEDS_OPERAND, PATH_TOOLS
+from skillhone.claude.known.settings import RULE_LISTS
+from skillhone.claude.setup import settings
+from skillhone.claude.setup.permissions import Permission, RuleSet, parse_rule
+from skillhone.claude.setup.tool_lists import tool_entries
+from skillhone.lint import edits, restructure
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem, Related
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.settings.permission_faults import rule_fault
+from skillhone.syntax.document import KeyPath
+
+_NO_EFFECT = {
+    "allow": "The rule allows nothing.",
+    "ask": "The rule never asks.",
+    "deny": "The rule denies nothing.",
+}
+_SYSTEM_FOLDERS = (
+    "Users", "home", "root", "etc", "tmp", "var", "usr", "opt", "private", "mnt", "proc", "dev",
+)  # fmt: skip
+
+
+def _entries(file: File, place: str) -> list[tuple[KeyPath, Any]]:
+    rules = file.document.get(("permissions", place))
+    return (
+        [(("permissions", place, at), each) for at, each in enumerate(rules)] if type(rules) is list else []
+    )
+
+
+def _rules(file: File, place: str) -> dict[Permission, KeyPath]:
+    """The rules that work."""
+    texts = [(keys, text) for keys, text in _entries(file, place) if isinstance(text, str)]
+    return {parse_rule(text): keys for keys, text in texts if not rule_fault(text, place)}
+
+
+@rule("permission-dead-rule", "error", on="settings", keys="permissions")
+def permission_dead_rule(file: File, config: Config) -> Iterator[Problem]:
+    """A permission rule is invalid, or can match no tool call.
+
+    Claude Code skips it, or keeps it and never applies it, so what it should deny goes through. The other
+    rules stay in force. A dead rule beside one that does its job is only info.
+
+    Bad: .claude/settings.json
+        {"permissions": {"deny": ["bash(rm *)", "Write(.env)", "Read($HOME/.ssh/**)"]}}
+    Good: .claude/settings.json
+        {"permissions": {"deny": ["Bash(rm *)", "Edit(.env)", "Read(~/.ssh/**)"]}}
+    """
+    for place in RULE_LISTS:
+        others = RuleSet(_rules(file, place))
+        for keys, text in _entries(file, place):
+            if not isinstance(text, str):
+                message = f'A rule must be a string, such as `"Bash(rm *)"`. {_NO_EFFECT[place]}'
+                yield Problem(keys, message)
+            elif fault := rule_fault(text, place, config.extra_tools):
+                if fault.meant and all(others.covering(parse_rule(each)) for each in fault.meant):
+                    yield Problem(keys, f"{fault.cause}. Another rule does its job: remove it.", None, "info")
+                    continue
+                steps = restructure.replace_item(file.document, keys, fault.meant) if fault.meant else ()
+                fix = restructure.fix("Correct the rule", steps, safe=fault.safe)
+                yield Problem(keys, fault.message(_NO_EFFECT[place]), fix, fault.severity)
+
+
+@rule("permission-too-narrow", "warning", on="settings", keys="permissions")
+def permission_too_narrow(file: File, config: Config) -> Iterator[Problem]:
+    """A permission rule works, and covers less than it seems to.
+
+    Without `*`, a Bash rule matches one exact command. `/x` starts at the project's root, and `//x` at the
+    file system's. `Edit(path)` covers Write, but `Edit` alone does not.
+
+    Bad: .claude/settings.json
+        {"permissions": {"deny": ["Bash(rm -rf)", "Read(/etc/shadow)"]}}
+    Good: .claude/settings.json
+        {"permissions": {"deny": ["Bash(rm -rf *)", "Read(//etc/shadow)"]}}
+    """
+    for place in RULE_LISTS:
+        rules = _rules(file, place)
+        others = RuleSet(rules)
+        for each, keys in rules.items():
+            found = _wider(file, each, place)
+            if found and not others.covering(found[0]):
+                wider, cause, is_sure = found
+                fix = None
+                if is_sure and wider.tool == each.tool:
+                    fix = edits.set_value(file.document, keys, str(wider), f"Write {code(str(wider))}")
+                way_out = "Write" if wider.tool == each.tool else "Add"
+                yield Problem(
+                    keys, f"{cause}. {way_out} {code(str(wider))}.", fix, None if is_sure else "info"
+                )
+
+
+def _wider(file: File, each: Permission, place: str) -> tuple[Permission, str, bool] | None:
+    """The rule that was probably meant, the reason, and whether this one is all but useless."""
+    tool, argument = each
+    if each == Permission("Edit") and place == "deny":
+        return Permission("Write"), "`Edit` alone does not cover the Write tool", True
+    if argument is None:
+        return None
+    if tool == "Bash" and "*" not in argument and (words := argument.split()):
+        no_operand = words[0] in NEEDS_OPERAND and all(word.startswith("-") for word in words[1:])
+        useless = no_operand and words[-1] not in ("--version", "--help", "-v", "-V", "-h")
+        if useless or (place != "allow" and words[-1].startswith("-")):
+            cause = f"Without `*`, this matches only the exact command {code(argument)}"
+            return Permission(tool, argument + " *"), cause, useless
+    top = argument.split("/")[1] if argument.startswith("/") else ""
+    if tool in PATH_TOOLS and top in _SYSTEM_FOLDERS:
+        in_project = file.scope.workspace.files.exists(os.path.join(os.path.dirname(file.folder), top))
+        cause = "One `/` starts at the project's root, so this does not match the absolute path"
+        return None if in_project else (Permission(tool, "/" + argument), cause, True)
+    return None
+
+
+@rule("permission-shadowed", "warning", on="settings", keys="permissions")
+def permission_shadowed(file: File, config: Config) -> Iterator[Problem]:
+    """An allow or ask rule lies wholly inside a stricter rule.
+
+    `deny` wins over `ask`, and `ask` over `allow`, however narrow the other rule is. There are no exceptions
+    to a deny rule.
+
+    Bad: .claude/settings.json
+        {"permissions": {"allow": ["Bash(git push origin docs)"], "deny": ["Bash(git push *)"]}}
+    Good: .claude/settings.json
+        {"permissions": {"allow": ["Bash(git push origin docs)"], "deny": ["Bash(git push --force *)"]}}
+    """
+    # Shared rules bind the local file. One person's local rules are no fault of the shared file.
+    shared = [each for each in file.scope.of_kind("settings") if each.path.endswith("settings.json")]
+    sources = [file, *(each for each in shared if each is not file and not settings.is_skipped(each))]
+    reported = set()
+    for strict, place in (("deny", "allow"), ("deny", "ask"), ("ask", "allow")):
+        for source in sources:
+            rules = _rules(source, strict)
+            winners = RuleSet(rules)
+            for each, keys in _rules(file, place).items():
+                if keys not in reported and (winner := winners.covering(each)):
+                    reported.add(keys)
+                    message = f"The {strict} rule {code(str(winner))} wins, so this rule never applies."
+                    related = (Related(source, rules[winner], f"The {strict} rule"),)
+                    yield Problem(keys, f"{message} Narrow that rule, or remove this one.", related=related)
+
+
+@rule("allowed-tools-dead-rule", "error", on="skill command", keys="allowed-tools")
+def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[Problem]:
+    """An entry of `allowed-tools` has a pattern that matches nothing, or is empty.
+
+    The command still needs approval. `Bash()`, on the other hand, approves every command.
+
+    Bad: .claude/skills/changes/SKILL.md
+        ---
+        description: Sums up the working tree. Use when the user asks what changed.
+        allowed-tools: Bash(git status:*, git diff:*)
+        ---
+    Good: .claude/skills/changes/SKILL.md
+        ---
+        description: Sums up the working tree. Use when the user asks what changed.
+        allowed-tools: Bash(git status:*), Bash(git diff:*)
+        ---
+    """
+    document = skill.document
+    for entry in tool_entries(document, "allowed-tools"):
+        text, fix = entry.text, None
+        if entry.argument == "" and entry.tool:
+            message = (
+                f"Empty parentheses approve all of {code(entry.name)}. Give a pattern, or leave them out."
+            )
+        elif text == "*":
+            message = "`*` approves nothing here. Name each tool."
+        elif entry.tool and ")" not in text[:-1] and (fault := rule_fault(text, "allow")):
+            message = fault.message("The entry approves nothing.")
+            if meant := ", ".join(fault.meant):
+                fix = edits.replace_in_value(
+                    document, entry.keys, text, meant, "Correct the rule", safe=fault.safe
+                )
+        else:
+            continue
+        yield Problem(document.find(entry.keys, text), message, fix)

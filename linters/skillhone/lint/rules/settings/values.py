@@ -1,0 +1,156 @@
+"""The keys and values of settings.json, hooks and permission rules aside."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.builtins import MODEL_ALIASES
+from skillhone.claude.known.settings import (
+    DEAD_KEYS,
+    MISTAKEN_MODES,
+    PERMISSION_KEYS,
+    PERMISSIONS,
+    PERSONAL_MODES,
+)
+from skillhone.claude.setup import settings
+from skillhone.lint import edits, restructure
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Fix, Problem, Severity
+from skillhone.lint.mismatch import explain, meant_key
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.meant import is_model
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import Document
+from skillhone.syntax.schema import Mismatch, mismatches
+
+
+@rule("settings-invalid-value", "error", on="settings")
+def settings_invalid_value(file: File, config: Config) -> Iterator[Problem]:
+    """A setting has a value of the wrong kind.
+
+    For nearly every key, Claude Code then skips the whole file: its deny rules and hooks stop applying.
+
+    Bad: .claude/settings.json
+        {"cleanupPeriodDays": "30", "permissions": {"deny": ["Read(./.env)"]}}
+    Good: .claude/settings.json
+        {"cleanupPeriodDays": 30, "permissions": {"deny": ["Read(./.env)"]}}
+    """
+    found = [each for each in settings.settings_mismatches(file) if each.kind != "unknown"]
+    skipped = settings.skip_consequence(file) if found else ""
+    for mismatch in found:
+        if not settings.is_fatal(mismatch):
+            yield explain(file.document, mismatch, "Claude Code ignores this setting.", "warning")
+            continue
+        problem = explain(file.document, mismatch, skipped)
+        if not problem.fix and (fix := _reshape(file.document, mismatch)):
+            problem = problem._replace(message=f"{problem.message} {fix.title}.", fix=fix)
+        yield problem
+
+
+def _reshape(document: Document, mismatch: Mismatch) -> Fix | None:
+    kind, keys, shape, value = mismatch
+    key = keys[-1] if keys else ""
+    if kind == "missing":
+        steps = restructure.add(document, keys[:-1], "type", "command") if key == "type" else ()
+        return restructure.fix('Add `"type": "command"`', steps, safe=True)
+    texts = value if isinstance(value, list) and all(isinstance(each, str) for each in value) else None
+    meant: object
+    if "command" in shape.required and isinstance(value, str):
+        meant = {"type": "command", "command": value}
+    elif key == "sandbox" and isinstance(value, bool):
+        meant = {"enabled": value}
+    elif key == "enabledPlugins" and texts is not None:
+        meant = dict.fromkeys(texts, True)
+    elif key == "env" and texts is not None and all("=" in each for each in texts):
+        meant = dict(each.split("=", 1) for each in texts)
+    elif keys[:-1] == ("attribution",) and value is False:
+        meant = ""
+    elif shape.values == ("disable",) and value is True:
+        meant = "disable"
+    elif key == "defaultMode" and str(value) in MISTAKEN_MODES:
+        meant = MISTAKEN_MODES[value]
+    else:
+        return None
+    # Turning a plugin on runs its code.
+    safe = key not in ("enabledPlugins", "defaultMode")
+    return edits.set_value(document, keys, meant, f"Write {code(edits.literal(document, meant))}", safe=safe)
+
+
+@rule("settings-ignored-key", "error", on="settings")
+def settings_ignored_key(file: File, config: Config) -> Iterator[Problem]:
+    """A key in a settings file is misspelt, on the wrong level, or no longer read.
+
+    Claude Code ignores it without a word. Keys that resemble no known one are left alone.
+
+    Bad: .claude/settings.json
+        {"deny": ["Read(./.env)"]}
+    Good: .claude/settings.json
+        {"permissions": {"deny": ["Read(./.env)"]}}
+    """
+    document = file.document
+    for mismatch in settings.settings_mismatches(file):
+        if mismatch.kind != "unknown":
+            continue
+        key, is_top = str(mismatch.keys[-1]), len(mismatch.keys) == 1
+        # An empty value asks for nothing.
+        severity: Severity | None = "info" if mismatch.value in ([], {}, None) else None
+        at = document.key_span(mismatch.keys)
+        if is_top and key in PERMISSION_KEYS:
+            message = f"{code(key)} is ignored here. The setting is `permissions.{PERMISSION_KEYS[key]}`."
+            yield Problem(at, message, _into_permissions(file, key), severity)
+        elif is_top and key in DEAD_KEYS:
+            yield Problem(at, f"{code(key)} is ignored here. {DEAD_KEYS[key]}", None, severity)
+        elif (meant := meant_key(mismatch)) and meant != "hooks":
+            problem = explain(document, mismatch, "Claude Code ignores it.")
+            # A value that was ignored must not come to cost the whole file.
+            valid = all(
+                each.kind == "unknown" for each in mismatches(mismatch.shape.fields[meant], mismatch.value)
+            )
+            yield problem if valid else problem._replace(fix=None)
+
+
+def _into_permissions(file: File, key: str) -> Fix | None:
+    document, name = file.document, PERMISSION_KEYS[key]
+    if any(mismatches(PERMISSIONS.fields[name], file.fields[key])):
+        return None
+    if "permissions" in file.fields:
+        steps = restructure.move(document, (key,), ("permissions",), name)
+    elif key == next(each for each in file.fields if each in PERMISSION_KEYS):
+        # Only the first key makes the object. The others move into it afterwards.
+        steps = restructure.nest(document, (), [key], "permissions")
+        steps = tuple(edit._replace(text=edit.text.replace(f'"{key}"', f'"{name}"', 1)) for edit in steps)
+    else:
+        return None
+    return restructure.fix("Move it into `permissions`", steps, safe=True)
+
+
+@rule("settings-ignored-value", "error", on="settings", keys="permissions env model")
+def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
+    """A setting is valid, and does not have the effect that it seems to.
+
+    A project cannot start sessions in the `auto` or `bypassPermissions` mode. Variables in `env` values are
+    not expanded. A misspelt `model` goes to the API as it is.
+
+    Bad: .claude/settings.json
+        {"permissions": {"defaultMode": "auto"}, "env": {"PATH": "./bin:$PATH"}}
+    Good: .claude/settings.json
+        {"permissions": {"defaultMode": "acceptEdits"}, "env": {"STAGE": "dev"}}
+    """
+    keys = ("permissions", "defaultMode")
+    mode = file.document.get(keys)
+    parent, folder = os.path.split(file.folder)
+    if mode in PERSONAL_MODES and folder == ".claude" and parent != os.path.expanduser("~"):
+        message = f"A project cannot select {code(mode)}, so sessions start in the default mode."
+        yield Problem(keys, f"{message} Set it in `~/.claude/settings.json`.")
+    model = file.fields.get("model")
+    if isinstance(model, str) and not is_model(model) and (meant := near_miss(model, MODEL_ALIASES)):
+        fix = edits.set_value(file.document, ("model",), meant, f"Write `{meant}`", safe=True)
+        yield Problem(("model",), f"The API refuses the model {code(model)}.{did_you_mean(meant)}", fix)
+    variables = file.fields.get("env")
+    for name, value in variables.items() if isinstance(variables, dict) else ():
+        found = isinstance(value, str) and re.search(r"\$\{[A-Za-z_]\w*+[}:]|(?<!\w)\$[A-Z_]{3,}+\b", value)
+        if found and not name.startswith(("PS", "PROMPT")):
+            message = f"Values in `env` are not expanded, so {code(name)} holds {code(value)} as it stands."
+            yield Problem(("env", name), f"{message} Write the value out.", severity="warning")

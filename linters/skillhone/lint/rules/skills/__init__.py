@@ -1,0 +1,1 @@
+"""Rules for skills, commands and agents."""

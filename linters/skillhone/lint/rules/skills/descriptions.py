@@ -1,0 +1,242 @@
+"""The text that Claude chooses skills and agents by."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code, count, listed
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.known.builtins import BUILTIN_ENTRY_SIZES, MAX_LISTED_TEXT
+from skillhone.claude.setup import listing
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Fix, Problem, Related, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.meant import has_stand_in
+from skillhone.syntax.document import KeyPath
+from skillhone.syntax.js_text import head, length
+
+_NOTES = ("readme", "claude", "agents", "changelog", "contributing", "license", "index")
+
+
+def _at_description(component: Component) -> KeyPath:
+    return ("description",) if "description" in component.fields else ()
+
+
+def _is_explained_elsewhere(component: Component, key: str) -> bool:
+    """The key is misspelt, its value became a comment, or the frontmatter ended before it."""
+    document = component.document
+    if key in component.fields:
+        return bool(re.match(r"[ \t]+#", document.text[document.span((key,)).end : document.body_start]))
+    cut_early = document.frontmatter and document.text[document.frontmatter.end - 1] != "\n"
+    return bool(cut_early) or has_stand_in(component, key)
+
+
+def _as_text(component: Component) -> Fix | None:
+    """For a description whose lines YAML took for a list or a map."""
+    document = component.document
+    key, value = document.key_span(("description",)), document.span(("description",))
+    gap = document.text[key.end : value.start]
+    if not isinstance(component.fields.get("description"), list | dict):
+        return None
+    if "\n" not in gap:
+        return edits.set_value(
+            document, ("description",), document.source(("description",)), "Quote it", safe=True
+        )
+    if gap.strip() != ":" or not gap.endswith(" "):
+        return None
+    return edits.replace_text(
+        key._replace(end=key.end + 1), "description: >-", "Make it a block of text", safe=True
+    )
+
+
+@rule("description-missing", "error", on="skill command")
+def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
+    """A skill or a command has no description text.
+
+    In a plugin, the model is not told of it at all. In a project, the first line of the body stands in,
+    which is fine for a command and rarely enough for a skill.
+
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description:
+          Use when: a job fails.
+        ---
+        # Triage
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        # Triage
+    """
+    if skill.declared_description or skill.misplaced or _is_explained_elsewhere(skill, "description"):
+        return
+    value = skill.fields.get("description")
+    hidden = skill.in_plugin and skill.model_invocable and skill.unlisted
+    effect = "the model is never told of it" if hidden else f"{code(skill.description)} stands in for it"
+    if isinstance(value, list | dict):
+        message = (
+            f"YAML reads this as a {'list' if isinstance(value, list) else 'map'}, not as text, so {effect}."
+        )
+        yield Problem(("description",), f"{message} Quote it, or start it with `>-`.", _as_text(skill))
+        return
+    severity: Severity = "error" if hidden and skill.kind == "skill" else "warning"
+    if (
+        not skill.model_invocable
+        or skill.fields.get("when_to_use")
+        or (skill.kind == "command" and not hidden)
+    ):
+        severity = "info"
+    yield Problem(
+        _at_description(skill),
+        f"This {skill.kind} has no `description`, so {effect}. Add one.",
+        None,
+        severity,
+    )
+
+
+@rule("agent-incomplete", "error", on="agent", aliases="S1")
+def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
+    """An agent lacks a `name` or a `description`.
+
+    A project's agent is then skipped without a word. A plugin loads every Markdown file in `agents/`, a
+    README too, with a placeholder description and every tool.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        description: Audits a change. Use after each commit.
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        ---
+    """
+    has_name = agent.in_plugin or agent.fields.get("name") not in (None, "")
+    present = {"name": has_name, "description": bool(agent.declared_description)}
+    missing = [key for key in present if not present[key] and not _is_explained_elsewhere(agent, key)]
+    if not missing or agent.misplaced:
+        return
+    document, stem = agent.document, os.path.basename(agent.path).removesuffix(".md")
+    is_note = not document.frontmatter and (stem.lower() in _NOTES or stem.startswith("_"))
+    if agent.in_plugin and not document.frontmatter:
+        way_out = (
+            "Move it out of `agents/`." if is_note else "Give it frontmatter, or move it out of `agents/`."
+        )
+        yield Problem((), f"Claude Code offers this file to the model as an agent with every tool. {way_out}")
+    elif agent.in_plugin:
+        message = f"With no `description` text, the model is told only {code(agent.description)}. Add one."
+        yield Problem(_at_description(agent), message, _as_text(agent), "warning")
+    elif not is_note:
+        fix = _as_text(agent)
+        if missing == ["name"] and "name" not in agent.fields and document.frontmatter:
+            top = document.frontmatter._replace(end=document.frontmatter.start)
+            fix = edits.replace_text(
+                top, f"name: {edits.literal(document, stem)}{document.newline}", f"Name it `{stem}`"
+            )
+        at = (missing[0],) if missing[0] in agent.fields else ()
+        yield Problem(at, f"Claude Code skips an agent without {listed(missing)} text. Add it.", fix)
+
+
+@rule("description-too-long", "error", on="skill command", aliases="S9")
+def description_too_long(skill: Component, config: Config) -> Iterator[Problem]:
+    """`description` and `when_to_use` together pass 1,536 characters.
+
+    The listing cuts them there, and the end is usually the part that says when to use the skill. Each `<`
+    and `>` counts as four.
+
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: &long Knows the log format of <billing>, <search>, <login>, <mail>, <maps>, <chat>,
+          <feed>, <ads>, <pay>, <cart>, <auth>, <files>, <video>, <audio>, <sync>, <push>, <admin>, <docs>,
+          <help>, <news>, <jobs>, <shop>, <bank>, <tax>, <geo>, <sms>, <cdn>, <dns>, <vpn>, <sso>, <crm>,
+          <erp>, <hr>, <bi>, <ml>, <qa>, <ci>, <cd>, <db>, <mq>, <kv>, <s3>, <ux>, <ui>, <os>, <io>, <id>,
+          <wiki>, <blog>, <forum>, <store>, <queue>, <cache>, <proxy>, <vault>, <audit> and <stats>.
+        when_to_use: *long
+        ---
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Knows the log format of every service. Use when a job fails.
+        ---
+    """
+    if listing.is_cut(skill) and skill.model_invocable:
+        text = listing.full_text(skill)
+        lost = text[len(head(text, MAX_LISTED_TEXT - 1)) :]
+        message = (
+            f"This is {length(text):,} characters as listed, and Claude Code cuts it at {MAX_LISTED_TEXT:,}. "
+            f"The model never sees {code('…' + lost)}. Shorten it."
+        )
+        yield Problem(skill.document.key_span(("description",)), message)
+
+
+@rule("description-duplicate", "warning", on="scope")
+def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
+    """Two skills, or two agents, that load together have the same description.
+
+    Claude has only their names to tell them apart. `skillhone overlap` finds the near matches.
+
+    With: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Bad: .claude/skills/trace/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Explain each frame of the stack trace.
+    Good: .claude/skills/trace/SKILL.md
+        ---
+        description: Reads one stack trace. Use when a crash needs a close look.
+        ---
+    """
+    first: dict[tuple[object, ...], Component] = {}
+    for each in scope.components if scope.kind != "loose" else ():
+        if each.declared_description and each.kind != "command":
+            other = first.setdefault(
+                (each.kind, each.description.lower(), str(each.fields.get("when_to_use"))), each
+            )
+            if each.name != other.name and each.listing and other.listing:
+                message = (
+                    f"{code(other.name)} has the same description, so Claude cannot tell them apart. "
+                    "Reword one."
+                )
+                related = (Related(other, ("description",), "the same description"),)
+                yield Problem(("description",), message, related=related, file=each)
+
+
+@rule("listing-overflow", "error", on="scope")
+def listing_overflow(scope: Scope, config: Config) -> Iterator[Problem]:
+    """A project's or a plugin's descriptions do not fit in the skill listing.
+
+    Claude Code then lists some skills by name alone, and the model rarely picks those. The budget is 30,000
+    characters unless the config or the project's settings say otherwise; the built-in skills take a share.
+
+    With: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Bad: .claude/settings.json
+        {"skillListingBudgetFraction": 0.001}
+    Good: .claude/settings.json
+        {"skillListingBudgetFraction": 0.01}
+    """
+    if scope.kind == "loose":
+        return
+    budget = config.listing_budget or listing.budget_of(scope)
+    skills = [each for each in scope.components if each.kind != "agent"]
+    if sum(map(listing.size_bound, skills)) + sum(BUILTIN_ENTRY_SIZES.values()) <= budget:
+        return
+    fit = listing.fit(skills, budget)
+    if fit.dropped:
+        first, *others = fit.dropped
+        message = (
+            f"This {scope.kind}'s skill listing needs {fit.size:,} characters, and the built-in skills leave "
+            f"{fit.room:,} of {fit.budget:,}. Claude Code drops {count(len(fit.dropped), 'description')}: "
+            f"{listed(each.name for each in fit.dropped)}. Shorten descriptions, or set "
+            "`disable-model-invocation` on skills that users start by hand."
+        )
+        related = tuple(
+            Related(each, _at_description(each), "also listed by name alone") for each in others[:20]
+        )
+        yield Problem(_at_description(first), message, related=related, file=first)

@@ -1,0 +1,188 @@
+"""The !`command` lines that Claude Code runs before the model sees a body."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.paths import relative, resolve
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.setup import body
+from skillhone.claude.setup.references import visible_scopes
+from skillhone.claude.setup.tool_lists import tool_entries
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Edit, Fix, Problem, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.meant import has_stand_in
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, Span, occurrences
+
+_PROGRAM = (
+    r"(?:git|gh|pwd|ls|cat|date|echo|find|grep|head|tail|wc|tree|whoami|npm|node|python3?|bash|sh|jq|uname)\b"
+)
+# After punctuation any command counts. After a word, the `!` may just end a sentence.
+_GLUED = rf"(?:(?<=[:=(\"'*\[|])!`[\w./$]|(?<=\w)!`{_PROGRAM})[^`\n]*`"
+_READERS = ("cat", "head", "tail", "wc", "ls")
+
+
+def _is_example(document: Document, offset: int) -> bool:
+    fence = markdown.fence_start(document, offset)
+    if fence is None or fence == offset:
+        return markdown.in_comment(document, offset)
+    lead_in = document.text[max(fence - 100, 0) : fence].rstrip().rpartition("\n")[2]
+    announced = re.search(r"(?i)example|like this|syntax|e\.g\.|for instance|such as", lead_in)
+    return bool(announced) or markdown.fence_language(document, fence) in ("markdown", "md", "yaml")
+
+
+@rule("shell-example-runs", "error", on="skill command")
+def shell_example_runs(skill: Component, config: Config) -> Iterator[Problem]:
+    r"""An example of !`command`, in a code block or a comment, really runs.
+
+    Claude Code runs it on every use, and aborts the skill if it fails or needs permission. Write `\!`.
+
+    Bad: .claude/commands/teach.md
+        <!-- Errors: !`tail example.log` -->
+    Good: .claude/commands/teach.md
+        <!-- Errors: \!`tail example.log` -->
+    """
+    document = skill.document
+    examples = [each for each in body.commands(document) if _is_example(document, each.span.start)]
+    if examples:
+        more = f", like {len(examples) - 1} more here" if len(examples) > 1 else ""
+        message = (
+            f"Even in an example, {code(examples[0].text)} runs on every use{more}, "
+            "and a failure aborts the skill."
+        )
+        escapes = tuple(Edit(Span(span.start, span.start), "\\") for span, _ in examples)
+        inline = all(document.text[span.start] == "!" for span, _ in examples)
+        yield Problem(
+            examples[0].span, f"{message} Write `\\!`.", Fix("Escape the `!`", escapes) if inline else None
+        )
+
+
+@rule("shell-not-allowed", "error", on="skill command")
+def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
+    """A !`command` is neither read-only nor covered by `allowed-tools` or the project's settings.
+
+    There is no prompt at this stage: the permission check fails and the skill is aborted, unless the user's
+    own settings allow the command.
+
+    Bad: .claude/commands/report.md
+        Setup: !`mkdir reports`
+    Good: .claude/commands/report.md
+        ---
+        allowed-tools: Bash(mkdir *)
+        ---
+        Setup: !`mkdir reports`
+    """
+    document = skill.document
+    commands = [each for each in body.commands(document) if not _is_example(document, each.span.start)]
+    if not commands or skill.fields.get("shell") == "powershell" or has_stand_in(skill, "allowed-tools"):
+        return
+    from skillhone.claude.setup.permissions import allows_command
+
+    rules = [entry.text for entry in tool_entries(document, "allowed-tools")]
+    for settings in (file for scope in visible_scopes(skill) for file in scope.of_kind("settings")):
+        allowed = settings.document.get(("permissions", "allow"))
+        rules += [each for each in allowed if isinstance(each, str)] if isinstance(allowed, list) else []
+    refused = [each for each in commands if not allows_command(rules, each.text)]
+    if refused:
+        more = f" (and {len(refused) - 1} more)" if len(refused) > 1 else ""
+        message = (
+            f"{code(refused[0].text)}{more} is not pre-approved, so Claude Code aborts the {skill.kind}."
+        )
+        yield Problem(refused[0].span, f"{message} Add a `Bash(…)` rule for it to `allowed-tools`.")
+
+
+@rule("shell-fails", "error", on="skill command")
+def shell_fails(skill: Component, config: Config) -> Iterator[Problem]:
+    """A !`command` is bound to fail.
+
+    Claude Code then aborts the skill. The command runs in the project's folder, not the skill's. A project
+    file that is missing may be made later, so that is a warning.
+
+    With: .claude/skills/triage/codes.md
+        E1 is a timeout.
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Codes: !`cat codes.md`
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Codes: !`cat ${CLAUDE_SKILL_DIR}/codes.md`
+    """
+    for span, text in body.commands(skill.document):
+        if not _is_example(skill.document, span.start) and (fault := _failure(skill, text)):
+            cause, way_out, severity = fault
+            yield Problem(
+                span, f"{cause}, so Claude Code aborts the {skill.kind}. {way_out}.", None, severity
+            )
+
+
+def _failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | None:
+    """The cause, the way out, and the severity if that is lower."""
+    # What follows the first command may make up for its failure.
+    if re.search(r"[|;\n]|&&", text) or skill.fields.get("shell") == "powershell":
+        return None
+    from skillhone.syntax import shell
+
+    script = shell.parse(text)
+    if script.fault or len(script.commands) != 1:
+        return None
+    files, command = skill.scope.workspace.files, script.commands[0]
+    bases = {"${CLAUDE_SKILL_DIR}": skill.folder, "${CLAUDE_PLUGIN_ROOT}": skill.scope.root}
+    variable, _, inner = command.program.partition("/")
+    if variable in bases and files.is_file(path := resolve(bases[variable], inner)):
+        runs = files.is_executable(path)
+        return None if runs else (f"{code(inner)} is not executable", "Run `chmod +x` on it", None)
+    project = os.path.dirname(skill.scope.root)
+    for word in command.words:
+        is_path = re.fullmatch(r"[\w.][\w./-]*+", word.value) and re.search(r"/|\.[a-z]", word.value)
+        if not is_path or (skill.scope.kind == "project" and files.exists(resolve(project, word.value))):
+            continue
+        if skill.is_skill_file and files.is_file(path := resolve(skill.folder, word.value)):
+            cause = f"{code(word.value)} is looked for in the project, not the skill"
+            return cause, f"Write `${{CLAUDE_SKILL_DIR}}/{relative(path, skill.folder)}`", None
+        is_shared = skill.scope.kind != "project" or project == os.path.expanduser("~")
+        if command.program in _READERS and not is_shared:
+            return f"{code(word.value)} does not exist", "Correct the path, or add `|| true`", "warning"
+    return None
+
+
+@rule("shell-not-run", "error", on="skill command")
+def shell_not_run(skill: Component, config: Config) -> Iterator[Problem]:
+    """A command that was meant to run stays text.
+
+    The `!` goes before the backticks, at the start of a line or after a space.
+
+    Bad: .claude/commands/where.md
+        Folder:!`pwd`
+    Good: .claude/commands/where.md
+        Folder: !`pwd`
+    """
+    document, text = skill.document, skill.document.text
+    for at in occurrences(text, "!", document.body_start):
+        if text[at - 1 : at] == "`":
+            inside = re.compile(rf"!({_PROGRAM}[^`\n]*)`").match(text, at)
+            lead = markdown.line_before(text, at - 1).strip(" -*")
+            if inside and (not lead or lead.endswith(":")) and not markdown.in_code(document, at - 1):
+                span = Span(at - 1, inside.end())
+                fix = edits.replace_text(span, f"!`{inside[1]}`", "Move the `!` before the backticks")
+                message = "With the `!` inside the backticks, the command is not run. Put it before them."
+                yield Problem(span, message, fix)
+        elif text.startswith("`", at + 1):
+            glued = re.compile(_GLUED).match(text, at)
+            if glued and not markdown.in_code(document, at):
+                fix = edits.replace_text(Span(at, at), " ", "Add a space before the `!`")
+                message = "Without a space before the `!`, the command is not run. Add one."
+                yield Problem(Span(*glued.span()), message, fix)
+        elif text.startswith(" `", at + 1) and text[at - 1 : at].isspace():
+            apart = re.compile(rf"! `{_PROGRAM}[^`\n]*`").match(text, at)
+            if apart and not markdown.in_code(document, at):
+                fix = edits.replace_text(Span(at + 1, at + 2), "", "Remove the space after the `!`")
+                message = "With a space after the `!`, the command is not run. Remove it."
+                yield Problem(Span(*apart.span()), message, fix)

@@ -1,0 +1,193 @@
+"""Frontmatter keys that Claude Code ignores."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Edit, Fix, Problem, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.meant import continues_description, intended_key
+from skillhone.lint.suggest import same_word
+from skillhone.syntax.document import Span
+
+_LOST = {
+    "allowed-tools": "nothing is pre-approved",
+    "description": "the model never sees this text",
+    "disable-model-invocation": "Claude can still start this by itself",
+    "disallowedTools": "the agent keeps these tools",
+    "paths": "the skill is always listed",
+    "tools": "the agent gets every tool",
+    "user-invocable": "this stays in the slash menu",
+    "when_to_use": "the model never sees this text",
+}
+_IN_PLUGINS = {
+    "hooks": "Move them to hooks/hooks.json.",
+    "mcpServers": "Move them to the plugin's .mcp.json.",
+    "permissionMode": "The agent runs in the session's mode; limit it with `tools`.",
+}
+_NO_PATHS = "`paths` works only in a project's or a user's skills. This one is always listed."
+_AGENTS_ONLY = ("permissionMode", "maxTurns", "mcpServers", "isolation")
+_SKILLS_ONLY = ("disable-model-invocation", "paths", "when_to_use")
+_WHEN_NESTED = ("disable-model-invocation", "user-invocable", "allowed-tools", "when_to_use", "argument-hint")
+
+
+@rule("unknown-key", "error", on="skill command agent")
+def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
+    """A frontmatter key is a near miss of a real one.
+
+    Keys are case-sensitive, and Claude Code ignores those that it does not know. Skills say
+    `allowed-tools` and agents say `tools`. Keys of your own, such as `author`, are left alone.
+
+    Bad: .claude/skills/tag/SKILL.md
+        ---
+        description: Tags a version. Use when the user asks for one.
+        disable_model_invocation: true
+        ---
+    Good: .claude/skills/tag/SKILL.md
+        ---
+        description: Tags a version. Use when the user asks for one.
+        disable-model-invocation: true
+        ---
+    """
+    document, known = component.document, FRONTMATTER[component.kind].fields
+    taken = set()
+    for key in component.fields:
+        if key not in known and (meant := intended_key(component, key)):
+            lost = f", so {_LOST[meant]}" if meant in _LOST else ""
+            message = f"Claude Code ignores {code(key)}{lost}. The key is {code(meant)}."
+            fix = edits.rename_key(document, (key,), meant, safe=same_word(key, meant))
+            if meant == "paths" and not _heeds_paths(component):
+                message, fix = f"Claude Code ignores {code(key)}. {_NO_PATHS}", None
+            yield Problem(document.key_span((key,)), message, None if meant in taken else fix)
+            taken.add(meant)
+
+
+@rule("key-without-effect", "warning", on="skill command agent")
+def key_without_effect(component: Component, config: Config) -> Iterator[Problem]:
+    """A real key stands in a kind of file where it does nothing.
+
+    Plugin agents ignore `permissionMode`, `hooks` and `mcpServers`. Commands and plugin skills ignore
+    `paths`. Skills and agents ignore each other's keys. `background` needs `context: fork`, and so does
+    `model` in a skill that only Claude can start.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: kit/agents/auditor.md
+        ---
+        description: Audits a change. Use after each commit.
+        permissionMode: plan
+        ---
+    Good: kit/agents/auditor.md
+        ---
+        description: Audits a change. Use after each commit.
+        disallowedTools: Write, Edit
+        ---
+    """
+    ignored = _ignored_in_agent if component.kind == "agent" else _ignored_in_skill
+    for key, message, severity in ignored(component):
+        yield Problem(component.document.key_span((key,)), message, severity=severity)
+
+
+def _heeds_paths(skill: Component) -> bool:
+    return skill.kind == "skill" and not skill.in_plugin
+
+
+def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
+    fields = skill.fields
+    for key in filter(fields.get, _AGENTS_ONLY):
+        yield (
+            key,
+            f"Only agents have `{key}`; here it is ignored. Fork to an `agent` that sets it.",
+            "warning",
+        )
+    if fields.get("paths") and not _heeds_paths(skill):
+        yield "paths", _NO_PATHS, "error"
+    if "context" in fields:
+        return
+    for key in ("fork", "background"):
+        if fields.get(key) is True:
+            yield key, f"This runs inline, whatever `{key}` says. Add `context: fork`.", "warning"
+    if fields.get("model") not in (None, "inherit") and fields.get("user-invocable") is False:
+        message = "`model` applies only when the user types the command, which nobody can here."
+        yield "model", f"{message} Add `context: fork`.", "warning"
+
+
+def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
+    fields = agent.fields
+    for key in filter(fields.get, _SKILLS_ONLY):
+        if key != "when_to_use" or not agent.in_plugin:
+            yield key, f"Only skills have `{key}`; in an agent it is ignored. Remove it.", "warning"
+    for key in filter(fields.get, IGNORED_IN_PLUGIN_AGENTS) if agent.in_plugin else ():
+        message = f"Claude Code ignores `{key}` in a plugin's agents. {_IN_PLUGINS[key]}"
+        yield key, message, "info" if fields[key] in ("default", "manual") else "error"
+
+
+@rule("key-misplaced", "error", on="skill command", keys="metadata")
+def key_misplaced(skill: Component, config: Config) -> Iterator[Problem]:
+    """A key that changes behaviour stands under `metadata`.
+
+    Claude Code does not look inside `metadata`.
+
+    Bad: .claude/skills/tag/SKILL.md
+        ---
+        description: Tags a version. Use when the user asks for one.
+        metadata:
+          disable-model-invocation: true
+        ---
+    Good: .claude/skills/tag/SKILL.md
+        ---
+        description: Tags a version. Use when the user asks for one.
+        disable-model-invocation: true
+        ---
+    """
+    document, metadata = skill.document, skill.fields["metadata"]
+    for key in _WHEN_NESTED if isinstance(metadata, dict) else ():
+        if key in metadata and key not in skill.fields and metadata[key] != (key == "user-invocable"):
+            keys = ("metadata", key)
+            start, end = document.key_span(keys).start, document.span(keys).end
+            line = document.text.rfind("\n", 0, start)
+            fix = None
+            if not document.text[line:start].strip() and "\n" not in document.text[start:end]:
+                rest = re.compile(r"[^\n]*\n").match(document.text, start)
+                top = document.key_span(("metadata",)).start
+                assert rest
+                moves = (Edit(Span(top, top), rest[0]), Edit(Span(line + 1, rest.end()), ""))
+                fix = Fix("Move it to the top level", moves)
+            message = f"Claude Code ignores {code(key)} under `metadata`. Move it to the top level."
+            yield Problem(document.key_span(keys), message, fix)
+
+
+@rule("description-split", "error", on="skill command agent", keys="description")
+def description_split(component: Component, config: Config) -> Iterator[Problem]:
+    """A description's next line is not indented, and reads as a key of its own.
+
+    Claude Code ignores that key, so the model never sees the line.
+
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors by cause.
+        Use when: a job fails.
+        ---
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: >-
+          Groups log errors by cause.
+          Use when: a job fails.
+        ---
+    """
+    for previous, key in pairwise(component.fields):
+        if previous == "description" and continues_description(component, key):
+            document = component.document
+            start, end = document.span(("description",)).start, document.span((key,)).end
+            lines = [line.strip() for line in document.text[start:end].split("\n")]
+            fix = None
+            if len(lines) == 2 and lines[0] == component.fields["description"]:
+                block = (document.newline + "  ").join([">-", *lines])
+                fix = edits.replace_text(Span(start, end), block, "Make it part of the description")
+            message = f"YAML reads {code(key)} as a new key, so the model never sees this line."
+            yield Problem(document.key_span((key,)), f"{message} Make it part of the description.", fix)

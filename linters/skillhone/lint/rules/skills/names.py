@@ -1,0 +1,313 @@
+"""The names of skills, commands and agents, and clashes between them."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.known.builtins import (
+    BUILTIN_AGENTS,
+    BUILTIN_COMMANDS,
+    BUILTIN_SKILLS,
+    IRREPLACEABLE_SKILLS,
+)
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem, Related, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.quoting import swallowed_comment
+from skillhone.syntax.document import KeyPath
+
+_SLUG = re.compile(r"[a-z][a-z0-9-]*")
+_IN_WORDS = "lower-case letters, digits and hyphens"
+_MAX_SKILL_NAME = 64
+
+
+def _at_name(component: Component) -> KeyPath:
+    return ("name",) if "name" in component.fields else ()
+
+
+@rule("agent-name", "warning", on="agent", keys="name", aliases="S2")
+def agent_name(agent: Component, config: Config) -> Iterator[Problem]:
+    """An agent's name is not lower-case letters, digits and hyphens.
+
+    That is the documented format, though capitals and spaces load. A project's agent does not load if its
+    name holds `:`, starts with `-`, or is a number; that is an error.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: qa:auditor
+        description: Audits a change. Use after each commit.
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        ---
+    """
+    name, document = agent.fields["name"], agent.document
+    if name is None or name in BUILTIN_AGENTS or swallowed_comment(agent, "name"):
+        return
+    if not isinstance(name, str) and not agent.in_plugin:
+        text = document.source(("name",))
+        fix = (
+            None
+            if isinstance(name, list | dict)
+            else edits.set_value(document, ("name",), text, "Quote it", safe=True)
+        )
+        yield Problem(
+            ("name",), "`name` must be a string. Claude Code does not load this agent.", fix, "error"
+        )
+    elif isinstance(name, str) and name and not _SLUG.fullmatch(name):
+        if (":" in name or name.startswith("-")) and not agent.in_plugin:
+            message = "Claude Code does not load an agent whose name holds `:` or starts with `-`."
+            yield Problem(("name",), f"{message} Use {_IN_WORDS}.", severity="error")
+        else:
+            message = (
+                f"{code(name)} loads, but must be typed exactly so. The documented format is {_IN_WORDS}."
+            )
+            yield Problem(("name",), message, severity="info" if _SLUG.fullmatch("a" + name) else None)
+
+
+@rule("agent-name-differs", "info", on="agent", keys="name", aliases="S3")
+def agent_name_differs(agent: Component, config: Config) -> Iterator[Problem]:
+    """An agent's name differs from its file's.
+
+    It works under `name`, and is harder to find.
+
+    Bad: .claude/agents/checker.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        ---
+    """
+    name = agent.declared_name
+    if name and name != agent.stem.rpartition(":")[2]:
+        yield Problem(("name",), f"The agent is called {code(name)}, not after its file.")
+
+
+@rule("skill-name", "warning", on="skill", aliases="S7")
+def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
+    """A skill's name or folder is not up to 64 lower-case letters, digits and hyphens.
+
+    That is the documented format, and other agents enforce it. A folder with a space cannot be typed as a
+    slash command; that is an error.
+
+    Bad: .claude/skills/Log Triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Good: .claude/skills/log-triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    """
+    if skill.misplaced or swallowed_comment(skill, "name"):
+        return
+    # A repository that is one skill is installed under a folder name that we cannot know.
+    folder = None if skill.folder in (skill.scope.root, skill.scope.workspace.root) else skill.stem
+    if skill.unsafe_name and skill.defect:
+        yield Problem(
+            _at_name(skill), f"Claude Code skips this skill: {skill.unsafe_name}. Rename it.", None, "error"
+        )
+        return
+    if folder and " " in skill.name:
+        message = f"The folder {code(folder)} has a space, so the skill cannot be typed as a slash command."
+        yield Problem(_at_name(skill), f"{message} Rename it.", severity="error")
+        return
+    if skill.declared_name and not _is_skill_name(skill.declared_name):
+        name, fix = skill.declared_name, None
+        if folder and _is_skill_name(folder):
+            fix = edits.set_value(skill.document, ("name",), folder, f"Name it `{folder}`, as its folder")
+        yield _off_format(skill, "name", name, usable=not re.search(r"[ :]|^\d+$", name))._replace(fix=fix)
+    elif folder and not _is_skill_name(folder):
+        yield _off_format(skill, "folder name", folder, usable=True)
+
+
+def _is_skill_name(name: str) -> bool:
+    return bool(_SLUG.fullmatch(name)) and len(name) <= _MAX_SKILL_NAME
+
+
+def _off_format(skill: Component, what: str, name: str, *, usable: bool) -> Problem:
+    # The open Agent Skills format allows a leading digit.
+    if usable and name[0].isdigit() and _is_skill_name("a" + name[1:]):
+        message = f"The {what} {code(name)} works, though names are documented to start with a letter."
+        return Problem(_at_name(skill), message, severity="info")
+    effect = "It loads here, but other agents refuse it." if usable else "The slash menu shows the folder's."
+    message = f"The {what} {code(name)} is not up to {_MAX_SKILL_NAME} {_IN_WORDS}. {effect}"
+    return Problem(_at_name(skill), message)
+
+
+@rule("skill-name-differs", "info", on="skill", keys="name", aliases="S8")
+def skill_name_differs(skill: Component, config: Config) -> Iterator[Problem]:
+    """A skill's name differs from its folder's.
+
+    Both work in Claude Code. The model is shown both, and other agents want them equal.
+
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        name: log-triage
+        description: Groups log errors. Use when a job fails.
+        ---
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        name: triage
+        description: Groups log errors. Use when a job fails.
+        ---
+    """
+    if skill.declared_name and skill.declared_name != skill.stem and not skill.misplaced:
+        yield Problem(
+            ("name",), f"The name differs from the folder's, {code(skill.stem)}. The model is shown both."
+        )
+
+
+@rule("command-name-ignored", "error", on="command", keys="name")
+def command_name_ignored(command: Component, config: Config) -> Iterator[Problem]:
+    """A project's command has a `name` that differs from its file's.
+
+    Only the file's name counts, so typing the other one does not run it. A mere title is an info.
+
+    Bad: .claude/commands/explain-issue.md
+        ---
+        name: explain
+        ---
+        Explain issue $ARGUMENTS.
+    Good: .claude/commands/explain.md
+        Explain issue $ARGUMENTS.
+    """
+    name = command.declared_name
+    if (
+        command.scope.kind == "project"
+        and name
+        and name.lstrip("/") != command.name
+        and not command.misplaced
+    ):
+        # `review` in git/review.md is the file's own name, as far as it goes.
+        looks_typed = re.fullmatch(r"/?[a-z][a-z0-9_:-]*", name) and not command.name.endswith(":" + name)
+        message = (
+            f"A project's command ignores `name`: this one is {code('/' + command.name)}. Rename the file."
+        )
+        yield Problem(("name",), message, severity=None if looks_typed else "info")
+
+
+@rule("agent-duplicate", "error", on="scope", aliases="S6")
+def agent_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
+    """Two agents have one name.
+
+    Claude Code loads only one of them.
+
+    With: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        ---
+    Bad: .claude/agents/tester.md
+        ---
+        name: auditor
+        description: Runs the tests. Use before each commit.
+        ---
+    Good: .claude/agents/tester.md
+        ---
+        name: tester
+        description: Runs the tests. Use before each commit.
+        ---
+    """
+    first: dict[str, Component] = {}
+    agents = [each for each in scope.components if each.kind == "agent" and not each.defect]
+    # The file that is named after the agent has the better claim.
+    for agent in sorted(agents, key=lambda each: not each.stem.endswith(each.name)):
+        if (other := first.setdefault(agent.name, agent)) is not agent and not _same_file(agent, other):
+            yield _clash(
+                agent, other, f"Another agent is named {code(agent.name)}, and only one of them loads."
+            )
+
+
+@rule("skill-duplicate", "error", on="scope", aliases="S11")
+def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
+    """Two skills, or a skill and a command, have one name.
+
+    In a project a skill beats a command, and in a plugin a command beats a skill. A folder's name beats
+    another skill's `name`. Typing the name runs the winner.
+
+    With: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Bad: .claude/commands/triage.md
+        Label the open issues.
+    Good: .claude/commands/label.md
+        Label the open issues.
+    """
+    aliases: dict[str, Component] = {}
+    for skill in scope.components:
+        if skill.kind == "agent" or skill.defect:
+            continue
+        other, name = scope.winners[False, skill.name], skill.name
+        if other is skill and skill.alias:
+            name = skill.alias
+            other = scope.winners.get((False, name)) or aliases.setdefault(name, skill)
+        if other is not skill and not _same_file(skill, other):
+            message = (
+                f"{code('/' + scope.prefix + name)} runs another {other.kind} of that name, never this one."
+            )
+            yield _clash(skill, other, message)
+
+
+def _same_file(one: Component, other: Component) -> bool:
+    return os.path.realpath(one.path) == os.path.realpath(other.path)
+
+
+def _clash(loser: Component, other: Component, message: str) -> Problem:
+    related = (Related(other, _at_name(other), f"the other {other.kind}"),)
+    # Loose files clash only for someone who installs both.
+    severity: Severity | None = "warning" if loser.scope.kind == "loose" else None
+    return Problem(_at_name(loser), f"{message} Rename one.", None, severity, related, loser)
+
+
+@rule("shadows-builtin", "warning", on="skill command agent")
+def shadows_builtin(component: Component, config: Config) -> Iterator[Problem]:
+    """A skill, command or agent has the name of a built-in one.
+
+    In a project, one hides the other. A plugin's has a prefix, so there it is only an info.
+
+    Bad: .claude/skills/simplify/SKILL.md
+        ---
+        description: Shortens a text. Use when a draft is too long.
+        ---
+    Good: .claude/skills/shorten/SKILL.md
+        ---
+        description: Shortens a text. Use when a draft is too long.
+        ---
+    """
+    name = component.name
+    builtin = (
+        name in BUILTIN_AGENTS
+        if component.kind == "agent"
+        else name in BUILTIN_SKILLS or name in BUILTIN_COMMANDS
+    )
+    if not builtin or component.misplaced:
+        return
+    if component.qualified_name in IRREPLACEABLE_SKILLS and component.scope.kind == "project":
+        message = f"The built-in {code(name)} cannot be replaced, so Claude Code skips this one. Rename it."
+        yield Problem(_at_name(component), message, severity="error")
+        return
+    if component.in_plugin:
+        message = (
+            f"Plain {code(name)} means the built-in; this one must be called "
+            f"{code(component.qualified_name)}."
+        )
+    else:
+        message = (
+            f"{code(name)} is also built into Claude Code, and one hides the other. Rename it, "
+            "unless you mean that."
+        )
+    yield Problem(
+        _at_name(component), message, severity=None if component.scope.kind == "project" else "info"
+    )

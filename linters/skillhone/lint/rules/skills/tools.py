@@ -1,0 +1,263 @@
+"""The names and separators in tool lists."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code, did_you_mean, listed
+from skillhone.claude.disk.components import Component
+from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.setup.tool_lists import ToolEntry, split_tools, strings, tool_entries
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Fix, Problem, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.quoting import swallowed_comment
+from skillhone.lint.suggest import near_miss, same_word
+from skillhone.syntax.document import Document, KeyPath
+
+_SKILL_LISTS = ("allowed-tools", "disallowed-tools", "disallowedTools")
+_AGENT_LISTS = ("tools", "disallowedTools")
+_ANY_LIST = " ".join(_SKILL_LISTS + _AGENT_LISTS)
+_TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
+_FALSE_SEPARATORS = {";": "A semicolon", "\n": "A line break", "|": "A bar", "[": "A bracket in a string"}
+
+
+def _lists(component: Component) -> list[str]:
+    keys = _AGENT_LISTS if component.kind == "agent" else _SKILL_LISTS
+    return [key for key in keys if key in component.fields and not swallowed_comment(component, key)]
+
+
+def _effect(key: str) -> str:
+    return {"tools": "the agent does not get it", "allowed-tools": "it pre-approves nothing"}.get(
+        key, "it bars nothing"
+    )
+
+
+@rule("tool-list-syntax", "error", on="skill command agent", keys=_ANY_LIST, aliases="S17")
+def tool_list_syntax(component: Component, config: Config) -> Iterator[Problem]:
+    """A tool list is not split the way that it reads.
+
+    Commas and spaces separate entries; semicolons and line breaks do not. So `Bash (git status)` is two
+    entries, and the first pre-approves every command.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        tools: Read; Grep
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        tools: Read, Grep
+        ---
+    """
+    document = component.document
+    for key in _lists(component):
+        value = component.fields[key]
+        if key != "tools" and value and not strings(document, key):
+            yield Problem(
+                (key,), f"{code(key)} must be a list of names or one string. As it is, {_effect(key)}."
+            )
+        for keys, text in strings(document, key):
+            if fault := _separator_fault(text, key):
+                yield Problem(keys, fault, _rejoin(document, keys, text))
+
+
+def _separator_fault(text: str, key: str) -> str | None:
+    if " (" in text and (spaced := re.search(r"\b([A-Z]\w{1,30}) +\(", _outside_parentheses(text))):
+        effect = f"this {'pre-approves' if key == 'allowed-tools' else 'means'} all of {code(spaced[1])}"
+        return f"The space before `(` splits the rule, so {effect}. Remove the space."
+    for entry in split_tools(text) if any(map(text.__contains__, _FALSE_SEPARATORS)) else ():
+        if glue := re.search(r"[;\n|]|^\[", _outside_parentheses(entry)):
+            effect = f"{code(entry)} is one name, and {_effect(key)}"
+            return f"{_FALSE_SEPARATORS[glue[0]]} does not separate tools: {effect}. Use commas."
+    return None
+
+
+def _outside_parentheses(text: str) -> str:
+    return re.sub(r"\([^)]*\)?", "(", text)
+
+
+def _rejoin(document: Document, keys: KeyPath, text: str) -> Fix | None:
+    entries = re.findall(r"(?:[^\s,;|(\[\]\"']++|(?<! ) *+\([^)]*+\)?)++", text)
+    joined = ", ".join(re.sub(r"^(\w+) +\(", r"\1(", entry) for entry in entries if entry != "-")
+    if _separator_fault(joined, str(keys[0])):
+        return None
+    return edits.set_value(document, keys, joined, f"Write {code(joined)}", safe=True)
+
+
+def _entries(component: Component, key: str) -> list[ToolEntry] | None:
+    """None when the list's syntax is at fault, which has its own finding."""
+    if any(_separator_fault(text, key) for _, text in strings(component.document, key)):
+        return None
+    return tool_entries(component.document, key)
+
+
+def _resolves(entry: ToolEntry, config: Config) -> bool:
+    return bool(entry.tool) or entry.text == "*" or entry.name in config.extra_tools
+
+
+def _meant(entry: ToolEntry) -> str | None:
+    if entry.name in RETIRED_TOOLS:
+        return RETIRED_TOOLS[entry.name][0]
+    return near_miss(entry.name, _TOOL_NAMES)
+
+
+@rule("tool-unknown", "warning", on="skill command agent", keys=_ANY_LIST, aliases="S17")
+def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
+    """An entry in a tool list names no tool.
+
+    Claude Code drops it without a word. Names are case-sensitive and take no wildcard. A near miss is an
+    error, and so is a retired tool unless its successor is listed too. Declare tools that are newer than
+    skillhone in `extra-tools`.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        tools: Read, Gerp
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        tools: Read, Grep
+        ---
+    """
+    for key in _lists(component):
+        entries = _entries(component, key) or []
+        dead = [entry for entry in entries if not _resolves(entry, config)]
+        if not dead or (key == "tools" and len(dead) == len(entries)):
+            continue
+        names = {entry.tool for entry in entries}
+        covered = [each for each in dead if _is_covered(each, names, key)]
+        if covered:
+            message = (
+                f"Claude Code no longer has {listed(each.name for each in covered)}. "
+                "Nothing is lost; remove it."
+            )
+            yield Problem(component.document.find(covered[0].keys, covered[0].text), message, severity="info")
+        if dead := [each for each in dead if each not in covered]:
+            what = "is not a tool" if len(dead) == 1 else "are not tools"
+            effect = _effect(key) if len(dead) == 1 else "Claude Code drops them"
+            certain = any(_meant(each) or "*" in each.name for each in dead)
+            message = f"{listed(each.text for each in dead)} {what}, so {effect}."
+            yield _with_suggestions(component, dead, names, message, "error" if certain else "warning")
+
+
+def _is_covered(entry: ToolEntry, names: set[str | None], key: str) -> bool:
+    successors = RETIRED_TOOLS.get(entry.name, ())
+    # Reading needs no approval, so there was nothing to grant.
+    needless = key == "allowed-tools" and successors and entry.name not in ("MultiEdit", "SlashCommand")
+    return bool(needless) or not names.isdisjoint(successors)
+
+
+def _with_suggestions(
+    component: Component, dead: list[ToolEntry], present: set[str | None], message: str, severity: Severity
+) -> Problem:
+    document = component.document
+    meant = {entry: name for entry in dead[:50] if (name := _meant(entry)) and name not in present}
+    fixes = [
+        edits.replace_in_value(document, entry.keys, entry.name, name, "", safe=same_word(entry.name, name))
+        for entry, name in meant.items()
+    ]
+    changes = {fix.edits[0].span: fix.edits[0] for fix in fixes if fix}
+    safe = all(fix and fix.safe for fix in fixes)
+    fix = (
+        Fix(f"Write {listed(meant.values())}", tuple(changes.values()), safe)
+        if len(meant) == len(dead)
+        else None
+    )
+    if meant:
+        hint = (
+            did_you_mean(*meant.values()) if len(meant) == 1 else f" Did you mean {listed(meant.values())}?"
+        )
+    else:
+        hint = " Use Claude Code's names, such as `Read`, `Bash(git *)` or `mcp__server__tool`."
+    return Problem(document.find(dead[0].keys, dead[0].text), message + hint, fix, severity)
+
+
+@rule("agent-no-tools", "error", on="agent", keys="tools", aliases="S17")
+def agent_no_tools(agent: Component, config: Config) -> Iterator[Problem]:
+    """An agent's `tools` leaves it with none.
+
+    If no name resolves, as with another editor's tool names, Claude Code refuses to launch the agent. If the
+    value is blank or a map, the agent starts with no tool. Leave the key out to give it all of them.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        tools: read, grep
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        tools: Read, Grep
+        ---
+    """
+    entries = _entries(agent, "tools")
+    if entries is None or "tools" not in _lists(agent):
+        return
+    if any(_resolves(entry, config) for entry in entries):
+        barred = {entry.text for entry in tool_entries(agent.document, "disallowedTools")}
+        if all(entry.name in barred for entry in entries):
+            message = "`disallowedTools` takes away every tool in `tools`, so the agent has none."
+            yield Problem(("disallowedTools",), f"{message} Keep one of the two keys.")
+    elif entries:
+        message = (
+            "Claude Code refuses to launch this agent, "
+            f"as it has no tool named {listed((e.text for e in entries), 'or', 4)}."
+        )
+        if entries[0].text.lower() == "all":
+            fix = edits.set_value(agent.document, ("tools",), "*", 'Write `"*"`')
+            yield Problem(("tools",), f'{message} For every tool, write `"*"` or leave the key out.', fix)
+        else:
+            yield _with_suggestions(agent, entries, set(), message, "error")
+    else:
+        message = (
+            "The agent starts with no tool at all. List their names, or leave `tools` out to give it all."
+        )
+        yield Problem(("tools",), message, severity="warning" if agent.fields["tools"] == [] else None)
+
+
+@rule("agent-tool-ignored", "error", on="agent", keys="tools disallowedTools")
+def agent_tool_ignored(agent: Component, config: Config) -> Iterator[Problem]:
+    """An agent's tool list asks for something that agents cannot have.
+
+    Agents get or lose whole tools: `Bash(git *)` in `tools` gives all of Bash, and in `disallowedTools`
+    removes all of it. Limit commands with permission rules or a hook. Some tools are the main thread's alone.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        disallowedTools: Bash(rm *)
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        disallowedTools: Write, Edit
+        ---
+    """
+    for key in _lists(agent):
+        entries = _entries(agent, key) or []
+        whole = {entry.tool for entry in entries if entry.argument in (None, "*")}
+        for entry in entries:
+            if entry.tool and entry.tool not in whole and entry.tool != "Agent":
+                whole.add(entry.tool)  # One finding for each tool.
+                effect = "gets all of" if key == "tools" else "loses all of"
+                message = (
+                    f"Agents take whole tools, so this one {effect} {code(entry.name)}. "
+                    "Use a permission rule or a hook."
+                )
+                yield Problem(agent.document.find(entry.keys, entry.text), message)
+            elif key == "tools" and entry.tool in MAIN_THREAD_TOOLS:
+                message = (
+                    f"Only the main thread has {code(entry.name)}; as a subagent, this one does not get it."
+                )
+                yield Problem(agent.document.find(entry.keys, entry.text), message, severity="warning")

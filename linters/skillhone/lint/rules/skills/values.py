@@ -1,0 +1,258 @@
+"""Frontmatter values that Claude Code ignores or misreads."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import Component
+from skillhone.claude.known.builtins import MODEL_ALIASES
+from skillhone.claude.known.components import FRONTMATTER
+from skillhone.claude.setup.tool_lists import strings
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.mismatch import explain
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.meant import is_model
+from skillhone.lint.rules.skills.quoting import swallowed_comment
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.schema import mismatches
+
+_INSTEAD = {
+    "color": "The agent gets a default colour.",
+    "context": "Claude Code runs it inline, not in a subagent.",
+    "disable-model-invocation": "It counts as false, so Claude can still start this by itself.",
+    "effort": "Claude Code uses the default effort.",
+    "isolation": "The agent works in your own checkout.",
+    "maxTurns": "The agent gets no limit.",
+    "memory": "The agent gets no memory.",
+    "permissionMode": "The agent runs in the session's mode.",
+    "shell": "Claude Code uses bash.",
+    "user-invocable": "It counts as false, so this is hidden from the slash menu.",
+}
+_SKILL_KEYS = "disable-model-invocation user-invocable effort context background shell paths arguments agent"
+_AGENT_KEYS = "effort permissionMode maxTurns memory isolation background color omitClaudeMd skills"
+
+
+@rule("skill-value", "error", on="skill command", keys=_SKILL_KEYS, aliases="S16")
+def skill_value(skill: Component, config: Config) -> Iterator[Problem]:
+    """A skill's or a command's field has a value that Claude Code does not accept.
+
+    The field is ignored, or, for a flag, counts as false.
+
+    Bad: .claude/skills/survey/SKILL.md
+        ---
+        description: Maps the code. Use when the user is new to it.
+        context: Fork
+        ---
+    Good: .claude/skills/survey/SKILL.md
+        ---
+        description: Maps the code. Use when the user is new to it.
+        context: fork
+        ---
+    """
+    return _bad_values(skill, _SKILL_KEYS)
+
+
+@rule("agent-value", "error", on="agent", keys=_AGENT_KEYS, aliases="S5")
+def agent_value(agent: Component, config: Config) -> Iterator[Problem]:
+    """An agent's field has a value that Claude Code does not accept.
+
+    The field is ignored. A colour is only cosmetic, so an unknown one is an info.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        maxTurns: ten
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        maxTurns: 10
+        ---
+    """
+    return _bad_values(agent, _AGENT_KEYS)
+
+
+def _bad_values(component: Component, keys: str) -> Iterator[Problem]:
+    for key in keys.split():
+        value = component.fields.get(key)
+        # An empty field is as good as none, but for the one flag that is true by default.
+        unset = value is None and (key != "user-invocable" or key not in component.fields)
+        if unset or swallowed_comment(component, key) or (key == "permissionMode" and component.in_plugin):
+            continue
+        for mismatch in mismatches(FRONTMATTER[component.kind].fields[key], value, (key,)):
+            instead = _INSTEAD.get(key, "Claude Code ignores it.")
+            harmless = key == "color" or value is False or value == "none"
+            problem = explain(component.document, mismatch, instead, "info" if harmless else None)
+            yield problem._replace(fix=None) if harmless else problem
+
+
+@rule("skill-model", "error", on="skill command", keys="model", aliases="S16")
+def skill_model(skill: Component, config: Config) -> Iterator[Problem]:
+    """A skill's or a command's `model` is neither an alias nor a Claude model id.
+
+    Claude Code sends it to the API as written, and the request fails. A name that only a gateway could
+    know is a warning.
+
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        model: sonet
+        ---
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        model: sonnet
+        ---
+    """
+    return _bad_model(skill)
+
+
+@rule("agent-model", "error", on="agent", keys="model", aliases="S4")
+def agent_model(agent: Component, config: Config) -> Iterator[Problem]:
+    """An agent's `model` is neither an alias nor a Claude model id.
+
+    Claude Code sends it to the API as written, even `default`, and the agent fails at launch. A name that
+    only a gateway could know is a warning.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        model: default
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        model: inherit
+        ---
+    """
+    return _bad_model(agent)
+
+
+def _bad_model(component: Component) -> Iterator[Problem]:
+    model = component.fields["model"]
+    if not model or swallowed_comment(component, "model") or (isinstance(model, str) and is_model(model)):
+        return
+    if not isinstance(model, str):
+        yield Problem(
+            ("model",), "`model` must be one name, such as `sonnet`. Claude Code cannot use this value."
+        )
+        return
+    slip = near_miss(model, MODEL_ALIASES)
+    meant = slip or _meant_model(model.lower())
+    fix = (
+        edits.set_value(component.document, ("model",), meant, f"Write `{meant}`", safe=bool(slip))
+        if meant
+        else None
+    )
+    message = (
+        f"{code(model)} is no alias or Claude model id. Claude Code sends it to the API as it is, "
+        "which refuses it."
+    )
+    hint = did_you_mean(meant) or " Use `sonnet`, `opus`, `haiku` or `inherit`."
+    yield Problem(("model",), message + hint, fix, None if meant or " " in model else "warning")
+
+
+def _meant_model(model: str) -> str | None:
+    if model in ("default", "auto"):
+        return "inherit"
+    words = re.split(r"[.-]", model)
+    full_id = "-".join(near_miss(word, MODEL_ALIASES) or word for word in words)
+    return full_id if is_model(full_id) else next((each for each in MODEL_ALIASES if each in model), None)
+
+
+@rule("skill-unreachable", "error", on="skill command", keys="user-invocable")
+def skill_unreachable(skill: Component, config: Config) -> Iterator[Problem]:
+    """Both Claude and the user are barred from a skill.
+
+    It is not listed to the model, its slash command is refused, and agents cannot preload it.
+
+    Bad: .claude/skills/tag/SKILL.md
+        ---
+        description: Tags a version. Use when the user asks for one.
+        disable-model-invocation: true
+        user-invocable: false
+        ---
+    Good: .claude/skills/tag/SKILL.md
+        ---
+        description: Tags a version. Use when the user asks for one.
+        disable-model-invocation: true
+        ---
+    """
+    if (
+        not skill.model_invocable
+        and not skill.user_invocable
+        and not any(_bad_values(skill, "user-invocable"))
+    ):
+        message = "With `disable-model-invocation` too, neither Claude nor the user can run this. Remove one."
+        yield Problem(("user-invocable",), message)
+
+
+@rule("agent-needs-fork", "error", on="skill command", keys="agent")
+def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
+    """`agent` is set on a skill that does not fork.
+
+    The skill runs in the main conversation, with its tools and its model.
+
+    Bad: .claude/skills/survey/SKILL.md
+        ---
+        description: Maps the code. Use when the user is new to it.
+        agent: Explore
+        ---
+    Good: .claude/skills/survey/SKILL.md
+        ---
+        description: Maps the code. Use when the user is new to it.
+        context: fork
+        agent: Explore
+        ---
+    """
+    if skill.fields["agent"] and skill.fields.get("context") in (None, "inline"):
+        document = skill.document
+        key = document.key_span(("agent",))
+        line = f"context: fork{document.newline}agent"
+        fix = None if "context" in skill.fields else edits.replace_text(key, line, "Add `context: fork`")
+        yield Problem(
+            key, "`agent` has no effect without `context: fork`, so this runs inline. Add that line.", fix
+        )
+
+
+@rule("paths-never-match", "error", on="skill", keys="paths")
+def paths_never_match(skill: Component, config: Config) -> Iterator[Problem]:
+    """A glob in `paths` can match no file.
+
+    The skill is listed only once a matching file is read, so it never is. Globs take no `./`, and are
+    separated by commas, not spaces.
+
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        paths: ./logs/**
+        ---
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        paths: logs/**
+        ---
+    """
+    document = skill.document
+    for keys, text in () if skill.in_plugin else strings(document, "paths"):
+        for glob in map(str.strip, text.split(",")):
+            if glob.startswith("./"):
+                better, fault = glob[2:], "starts with `./`"
+            elif _is_several(glob) and not swallowed_comment(skill, "paths"):
+                better, fault = re.sub(r"\s+", ", ", glob), "is separated by spaces, not commas"
+            else:
+                continue
+            fix = edits.replace_in_value(document, keys, glob, better, f"Write {code(better)}", safe=True)
+            message = f"{code(glob)} {fault}, so it matches no file and never brings up the skill."
+            yield Problem(document.find(keys, glob), f"{message} Write {code(better)}.", fix)
+
+
+def _is_several(glob: str) -> bool:
+    """Unlike `My Docs/**`, in which only one word could be a pattern."""
+    return sum(bool(re.search(r"\*|\.\w+$", word)) for word in glob.split()) > 1

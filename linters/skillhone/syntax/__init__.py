@@ -1,0 +1,1 @@
+"""Documents with positions: JSON, YAML, Markdown, shell and schemas."""

@@ -1,0 +1,69 @@
+"""Tells code from prose in a Markdown body."""
+
+import bisect
+import re
+from functools import lru_cache
+
+from skillhone.syntax.document import Document, occurrences
+
+
+def in_fence(document: Document, offset: int) -> bool:
+    return fence_start(document, offset) is not None
+
+
+def fence_start(document: Document, offset: int) -> int | None:
+    """Where the fenced block around this offset opens."""
+    edges = _fence_edges(document)
+    passed = bisect.bisect_right(edges, offset)
+    return edges[passed - 1] if passed % 2 else None
+
+
+def fence_language(document: Document, offset: int) -> str | None:
+    """What the fenced block around this offset says that it holds. None outside one."""
+    fence = fence_start(document, offset)
+    return None if fence is None else line_after(document.text, fence).strip("`~ \r")
+
+
+def in_code(document: Document, offset: int) -> bool:
+    """Inside a fenced block, or between backticks on its line."""
+    if in_fence(document, offset):
+        return True
+    before = line_before(document.text, offset)
+    return "`" in before and len(re.findall("`+", before)) % 2 == 1
+
+
+def in_comment(document: Document, offset: int) -> bool:
+    start = max(offset - 5000, 0)
+    return document.text.rfind("<!--", start, offset) > document.text.rfind("-->", start, offset)
+
+
+def line_before(text: str, offset: int) -> str:
+    """The line up to the offset. Bounded, so that many matches on one huge line stay linear."""
+    return text[max(offset - 500, 0) : offset].rpartition("\n")[2]
+
+
+def line_after(text: str, offset: int) -> str:
+    return text[offset : offset + 500].partition("\n")[0]
+
+
+@lru_cache(maxsize=1)  # Rules take one file at a time.
+def _fence_edges(document: Document) -> list[int]:
+    """The offsets at which fenced blocks open and close, in turn."""
+    text = document.text
+    edges = []
+    opener = ""
+    marks = [*occurrences(text, "```", document.body_start)]
+    if "~" in text:
+        marks = sorted([*marks, *occurrences(text, "~~~", document.body_start)])
+    for at in marks:
+        if text[at - 1] != "\n" and line_before(text, at).strip(" \t>-*.0123456789"):
+            continue
+        line = line_after(text, at)
+        info = line.lstrip(text[at])
+        if not opener and "`" not in info:
+            opener = line[: len(line) - len(info)]
+            edges.append(at)
+        elif opener and line.startswith(opener) and not info.strip():
+            opener = ""
+            edges.append(at)
+    return edges
