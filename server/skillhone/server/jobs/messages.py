@@ -22,6 +22,11 @@ JOBS = {
     WHICH_SKILLS: "which",
     SUGGEST_QUERIES: "suggest",
 }
+# For each command that runs tests: their heading, and the scope that widens a test's path to its group.
+TEST_KINDS = {
+    RUN_ROUTING: ("Routing", ""),
+    RUN_SUITE: ("Eval suites", "plugin"),
+}
 LENGTH = struct.Struct("!I")
 
 
@@ -91,13 +96,22 @@ class Lens(NamedTuple):
     target: Target
 
 
+class Last(NamedTuple):
+    """A test's saved result, whoever started the run."""
+
+    outcome: Literal["pass", "fail", "error"]
+    message: str
+    stale: bool
+
+
 class Test(NamedTuple):
-    """A routing query or a suite's case."""
+    """A row of the Testing view, such as a routing query. Its command has a row in `TEST_KINDS`."""
 
     place: Place
     group: str  # The name of its skill or plugin.
     command: str
     target: Target
+    last: Last | None
 
 
 class Verdict(NamedTuple):

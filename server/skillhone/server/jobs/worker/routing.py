@@ -17,6 +17,7 @@ from skillhone.routing.saved import Saved, saved_results
 from skillhone.routing.stage import rivals
 from skillhone.server.jobs.messages import (
     RUN_ROUTING,
+    Last,
     Lens,
     Mark,
     Outcome,
@@ -109,7 +110,7 @@ def read(project: Project, results: Results) -> dict[str, str]:
                 )
         for query, last in zip(own, found, strict=True):
             place, target = Place.of(query.document, query.keys), Target(skill.path, query=query.text)
-            results.tests.append(Test(place, skill.qualified_name, RUN_ROUTING, target))
+            results.tests.append(Test(place, skill.qualified_name, RUN_ROUTING, target, _last(last)))
             if project.is_open(place.path):
                 results.lenses.append(Lens(place, _title(last), RUN_ROUTING, target))
             if last:
@@ -118,13 +119,24 @@ def read(project: Project, results: Results) -> dict[str, str]:
 
 
 def _score(found: list[Saved | None]) -> str:
-    ran = [each for each in found if each]
-    if not ran:
-        return "routing not run"
-    notes = [f"{len(found) - len(ran)} not run"] * (len(ran) < len(found))
-    notes += ["stale"] * any(each.stale for each in ran)
-    passed = sum(each.result.outcome == "pass" for each in ran)
-    return f"routing {passed}/{len(ran)}" + f" ({', '.join(notes)})" * bool(notes)
+    """A query that got no verdict, as in an outage, is no part of the score."""
+    ran = [saved for saved in found if saved]
+    judged = [saved for saved in ran if saved.result.outcome != "error"]
+    if not judged:
+        return "routing got no verdict" if ran else "routing not run"
+    notes = []
+    if len(judged) < len(ran):
+        notes.append(f"{len(ran) - len(judged)} without a verdict")
+    if len(ran) < len(found):
+        notes.append(f"{len(found) - len(ran)} not run")
+    if any(saved.stale for saved in judged):
+        notes.append("stale")
+    score = f"routing {sum(saved.result.outcome == 'pass' for saved in judged)}/{len(judged)}"
+    return f"{score} ({', '.join(notes)})" if notes else score
+
+
+def _last(saved: Saved | None) -> Last | None:
+    return Last(saved.result.outcome, saved.result.message, saved.stale) if saved else None
 
 
 def _title(last: Saved | None) -> str:

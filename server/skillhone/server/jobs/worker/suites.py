@@ -9,6 +9,7 @@ from skillhone.jobs import extra
 from skillhone.jobs.layout import dollars
 from skillhone.server.jobs.messages import (
     RUN_SUITE,
+    Last,
     Lens,
     Mark,
     Outcome,
@@ -39,10 +40,14 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     question = f"Run the case {case}?" if case else "Run the eval suite?"
     await editor.confirm("Eval suite", [question, *describe(plans, project.root)])
     reports = await run_suites(plans, editor.progress)
-    verdicts = tuple(_verdict(report, row) for report in reports for row in report.rows)
+    verdicts = tuple(
+        _verdict(report.plugin, row, report.threshold) for report in reports for row in report.rows
+    )
     status = max(report.status for report in reports)
     passed = sum(verdict.outcome == "pass" for verdict in verdicts)
-    said = f"suite {passed}/{len(verdicts)}, for {dollars(sum(report.cost_usd for report in reports))}."
+    scored = sum(verdict.outcome != "error" for verdict in verdicts)
+    score = f"{passed}/{scored}" if scored else "got no score"
+    said = f"suite {score}, for {dollars(sum(report.cost_usd for report in reports))}."
     if status == 2:
         return Outcome("error", f"{said} {_why_incomplete(reports)}", verdicts)
     if status or len(verdicts) > 1:
@@ -70,12 +75,19 @@ def _case(project: Project, target: Target) -> str | None:
     return case.name if case else None
 
 
-def _verdict(report: Report, row: Row) -> Verdict:
+def _verdict(plugin: str, row: Row, threshold: float) -> Verdict:
     details = [line for grader in row.failed_graders for line in table.describe(grader)]
     message = "\n".join([_scores(row), *details, *table.describe_lost(row)])
     if row.score is None:
-        return Verdict(report.plugin, row.case, "error", message)
-    return Verdict(report.plugin, row.case, "fail" if row.is_below(report.threshold) else "pass", message)
+        return Verdict(plugin, row.case, "error", message)
+    return Verdict(plugin, row.case, "fail" if row.is_below(threshold) else "pass", message)
+
+
+def _last(saved: LastResult | None) -> Last | None:
+    if not saved:
+        return None
+    verdict = _verdict("", saved.row, saved.threshold)
+    return Last(verdict.outcome, verdict.message, bool(saved.stale))
 
 
 def _why_incomplete(reports: list[Report]) -> str:
@@ -96,7 +108,9 @@ def read(project: Project, results: Results) -> None:
         saved = {last.path: last for last in last_results(suite)}
         for case in suite.cases:
             last, target = saved.get(case.main.path), Target(case.main.path, case=case.name)
-            results.tests.append(Test(Place(case.main.path, 0, ""), suite.name, RUN_SUITE, target))
+            results.tests.append(
+                Test(Place(case.main.path, 0, ""), suite.name, RUN_SUITE, target, _last(last))
+            )
             title = f"Run case · {_scores(last.row)}{' (stale)' * bool(last.stale)}" if last else "Run case"
             for path in filter(project.is_open, (document.path for document in case.documents)):
                 results.lenses.append(Lens(Place(path, 0, ""), title, RUN_SUITE, target))
