@@ -21,19 +21,22 @@ def plan(linter: Linter, findings: list[Finding], unsafe: bool) -> list[fixes.Fi
 
 def write(planned: list[fixes.Fixed]) -> tuple[int, bool]:
     """How many findings were fixed, and whether every file could be written."""
-    done, complete = 0, True
+    done, complete, lines = 0, True, []
     for fixed in planned:
         name = relative(fixed.path, os.getcwd())
         try:
             fixes.write(fixed)
         except (SkillhoneError, OSError) as error:
-            print(for_terminal(f"skillhone: left {name} as it is: {error}"), file=sys.stderr)
+            lines.append(f"skillhone: left {name} as it is: {error}")
             complete = False
             continue
         done += len(fixed.findings)
         for finding in fixed.findings:
             assert finding.fix
-            print(for_terminal(f"{name}:{finding.location.line}: {finding.fix.title}"), file=sys.stderr)
+            lines.append(f"{name}:{finding.location.line}: {finding.fix.title}")
+    # Only now, so that a reader who closes the pipe cannot stop the work halfway.
+    for line in lines:
+        print(for_terminal(line), file=sys.stderr)
     return done, complete
 
 
