@@ -9,17 +9,20 @@ from __future__ import annotations
 import asyncio
 import json
 import logging
+import math
 import os
 import re
 import signal
 import tempfile
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.jobs import extra
+from skillhone.jobs import extra, lifeline
+from skillhone.jobs.meter import Meter
+from skillhone.jobs.spending import Spending
 
 if TYPE_CHECKING:
     from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, Message, ResultMessage
@@ -28,14 +31,16 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 # In the order in which Claude Code prefers them.
-_CREDENTIALS = (
+_PROVIDERS = (
     "CLAUDE_CODE_USE_BEDROCK",
-    "CLAUDE_CODE_USE_VERTEX",
     "CLAUDE_CODE_USE_FOUNDRY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "ANTHROPIC_API_KEY",
-    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+    "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD",
+    "CLAUDE_CODE_USE_MANTLE",
+    "CLAUDE_CODE_USE_VERTEX",
 )
+_KEYS = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
+_SWITCHED_ON = ("1", "true", "yes", "on")
 _ENV = {
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
@@ -73,7 +78,9 @@ class Answer(NamedTuple):
 
 def credential() -> str | None:
     """The name of the variable that signs Claude Code in. With none, it looks for a stored login."""
-    return next((name for name in _CREDENTIALS if os.environ.get(name)), None)
+    names = [name for name in _PROVIDERS if os.environ.get(name, "").strip().lower() in _SWITCHED_ON]
+    names += [name for name in _KEYS if os.environ.get(name)]
+    return names[0] if names else None
 
 
 def claude_version() -> str:
@@ -120,6 +127,7 @@ def locked_options(folder: Path, model: str) -> ClaudeAgentOptions:
         # Without this, `@path` in a prompt attaches the file.
         disallowed_tools=["Read(//**)"],
         extra_args={"no-session-persistence": None},
+        include_partial_messages=True,  # They carry the token counts.
         max_buffer_size=64 * 2**20,
         stderr=lambda line: trace("stderr", line),
     )
@@ -128,30 +136,47 @@ def locked_options(folder: Path, model: str) -> ClaudeAgentOptions:
 class Session:
     """One Claude Code process."""
 
-    def __init__(self, client: ClaudeSDKClient, info: dict[str, Any]) -> None:
+    def __init__(self, client: ClaudeSDKClient, info: dict[str, Any], spending: Spending) -> None:
         self._client = client
+        self._spending = spending
         self.info = info  # What it said about itself on starting.
         self.busy = False
 
-    async def send(self, prompt: str, timeout: float) -> tuple[list[Message], ResultMessage]:
-        """Everything that Claude Code says in reply. After an error, send nothing more to this session."""
-        from claude_agent_sdk import ResultMessage, SystemMessage
+    async def send(
+        self,
+        prompt: str,
+        timeout: float,
+        expected_usd: float = 0,
+        enough: Callable[[Message], bool] = lambda message: False,
+    ) -> tuple[list[Message], ResultMessage]:
+        """Everything that Claude Code says in reply. After an error, send nothing more to this session.
 
+        Each request is counted, as `expected_usd` if the API gives no figure. The reply is cut short at
+        the first message that is `enough`.
+        """
+        from claude_agent_sdk import ResultMessage, StreamEvent, SystemMessage
+
+        self._spending.check()
         messages: list[Message] = []
-        self.busy = True
+        self.busy, cut_short = True, False
         trace(f"{self.info['pid']} <-", prompt)
-        with _failures(timeout):
+        with _failures(timeout), closing(Meter(self._spending, expected_usd)) as meter:
             async with asyncio.timeout(timeout) as deadline:
                 await self._client.query(prompt)
                 async for message in self._client.receive_response():
-                    trace(f"{self.info['pid']} ->", message)
-                    messages.append(message)
+                    meter.read(message)
+                    if not isinstance(message, StreamEvent):
+                        trace(f"{self.info['pid']} ->", message)
+                        messages.append(message)
                     if isinstance(message, SystemMessage) and message.subtype == "api_retry":
                         _allow_retry(message.data, deadline)
+                    if not cut_short and enough(message):
+                        cut_short = True
+                        await self._client.interrupt()
         if not messages or not isinstance(result := messages[-1], ResultMessage):
             raise NoAnswer("Claude Code stopped without an answer", worth_retrying=True)
         self.busy = False
-        if result.is_error and result.terminal_reason != "max_turns":
+        if result.is_error and result.terminal_reason != "max_turns" and not cut_short:
             raise _api_error(messages, result)
         return messages, result
 
@@ -164,23 +189,24 @@ class Session:
 
 
 @asynccontextmanager
-async def start(options: ClaudeAgentOptions) -> AsyncIterator[Session]:
+async def start(options: ClaudeAgentOptions, spending: Spending) -> AsyncIterator[Session]:
     """Start Claude Code. Leaving the block, or cancelling it, ends the request and the process."""
     from claude_agent_sdk import ClaudeSDKClient
 
     client = ClaudeSDKClient(options)
     with _failures(60):
         await client.connect()
-    session = Session(client, await client.get_server_info() or {})
-    try:
-        yield session
-    finally:
+    session = Session(client, await client.get_server_info() or {}, spending)
+    with lifeline.tied(session.info["pid"]):
         try:
-            if session.busy:
-                with suppress(Exception):  # It may be dead already.
-                    await session.stop_request()
+            yield session
         finally:
-            await client.disconnect()
+            try:
+                if session.busy:
+                    with suppress(Exception):  # It may be dead already.
+                        await session.stop_request()
+            finally:
+                await client.disconnect()
 
 
 async def ask(
@@ -196,7 +222,7 @@ async def ask(
         options.max_turns = 3
         if schema:
             options.output_format = {"type": "json_schema", "schema": schema}
-        async with start(options) as session:
+        async with start(options, Spending(math.inf)) as session:
             _, result = await session.send(prompt, timeout)
     if schema and result.structured_output is None:
         raise NoAnswer("the model did not answer in the form that was asked for")

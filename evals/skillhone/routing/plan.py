@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from skillhone.claude.known import prices
 from skillhone.claude.known.prices import Price
 from skillhone.jobs import agent_sdk, store
+from skillhone.jobs.spending import CHARACTERS_PER_TOKEN, default_limit
 from skillhone.routing import history
 from skillhone.routing.cases import Group
 from skillhone.routing.results import Case, Result
@@ -23,7 +25,6 @@ _SETUP_VARIABLES = re.compile(
 # The parts of a request, in characters. Cases share the first; the second follows the query.
 _TOOLS_AND_SYSTEM_PROMPT = 38_700
 _ENVIRONMENT_AND_BUILT_INS = 11_000
-_CHARACTERS_PER_TOKEN = 3
 _OUTPUT_TOKENS = 200
 
 
@@ -80,6 +81,16 @@ class Plan:
         batches = [_estimate(batch, self.options) for batch in self.batches]
         return Estimate(*map(sum, zip(Estimate(0, 0, 0), *batches, strict=True)))
 
+    @cached_property
+    def request_usd(self) -> float:
+        requests, cost_usd, _ = self.estimate()
+        return cost_usd / requests
+
+    @property
+    def limit_usd(self) -> float:
+        limit = self.options.max_cost_usd
+        return default_limit(self.estimate().max_cost_usd) if limit is None else limit
+
 
 def make_plan(groups: list[Group], options: Options) -> Plan:
     variables = {name: value for name, value in os.environ.items() if _SETUP_VARIABLES.match(name)}
@@ -102,8 +113,8 @@ def _estimate(batch: Batch, options: Options) -> Estimate:
     def price(read: int, written: int) -> float:
         usage = prices.Usage(
             output_tokens=_OUTPUT_TOKENS,
-            cache_read_input_tokens=read // _CHARACTERS_PER_TOKEN,
-            cache_creation_input_tokens=written // _CHARACTERS_PER_TOKEN,
+            cache_read_input_tokens=read // CHARACTERS_PER_TOKEN,
+            cache_creation_input_tokens=written // CHARACTERS_PER_TOKEN,
         )
         return prices.cost(options.model, usage, options.prices)
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.jobs.agent_sdk import NoAnswer
+from skillhone.jobs.spending import LimitReached
 from skillhone.routing.worker import Decision, Question, Worker
 
 # After this many questions in a row without an answer, the rest would only wait for their timeouts.
@@ -17,18 +18,16 @@ _LONGEST_PAUSE = 60
 
 
 class Pool:
-    """Calls `on_answer` as each question ends. It starts no more once `may_go_on` says no."""
+    """Calls `on_answer` as each question ends."""
 
     def __init__(
         self,
         new_worker: Callable[[], Worker],
         on_answer: Callable[[Question, Decision | NoAnswer], None],
-        may_go_on: Callable[[], bool],
         max_retries: int,
     ) -> None:
         self._new_worker = new_worker
         self._on_answer = on_answer
-        self._may_go_on = may_go_on
         self._max_retries = max_retries
         self._warm = asyncio.Event()
         self._paused_until = 0.0
@@ -39,7 +38,7 @@ class Pool:
         queue = deque(questions)
         try:
             async with asyncio.TaskGroup() as group:
-                for index in range(min(workers, len(queue)) if self._may_go_on() else 0):
+                for index in range(min(workers, len(queue))):
                     group.create_task(self._work(queue, leads=index == 0))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
@@ -52,7 +51,7 @@ class Pool:
                 with suppress(NoAnswer):
                     await worker.start()
                 await self._warm.wait()
-            while queue and self._may_go_on():
+            while queue:
                 question = queue.popleft()
                 answer = await self._answer(worker, question)
                 self._on_answer(question, answer)
@@ -60,8 +59,11 @@ class Pool:
                 if queue and self._errors_in_a_row >= _ERRORS_IN_AN_OUTAGE:
                     raise SkillhoneError(f"{_ERRORS_IN_AN_OUTAGE} queries in a row got no answer: {answer}")
                 self._warm.set()
-            self._warm.set()
+        except LimitReached:
+            pass  # The other workers' answers are paid for, so they finish.
         finally:
+            queue.clear()  # Whatever ended this worker holds for the others.
+            self._warm.set()
             await worker.close()
 
     async def _answer(self, worker: Worker, question: Question, attempt: int = 0) -> Decision | NoAnswer:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from skillhone.claude.known.prices import Usage
+from skillhone.jobs.spending import Spend
 
 Outcome = Literal["pass", "fail", "error"]
 
@@ -29,21 +29,6 @@ class Result(msgspec.Struct):
     flaky: bool = False  # It has both passed and failed on the same inputs.
     runs: int = 1
     passes: int = 0
-
-
-class Spend(msgspec.Struct):
-    input_tokens: int = 0
-    cache_write_tokens: int = 0
-    cache_read_tokens: int = 0
-    output_tokens: int = 0
-    cost_usd: float = 0
-
-    def add(self, usage: Usage, cost_usd: float) -> None:
-        self.input_tokens += usage.input_tokens
-        self.cache_write_tokens += usage.cache_creation_input_tokens or 0
-        self.cache_read_tokens += usage.cache_read_input_tokens or 0
-        self.output_tokens += usage.output_tokens
-        self.cost_usd += cost_usd
 
 
 class SkillScore(msgspec.Struct):

@@ -9,14 +9,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.claude.known import prices
 from skillhone.jobs import agent_sdk
 from skillhone.jobs.agent_sdk import NoAnswer
 from skillhone.jobs.progress import Progress, no_progress
+from skillhone.jobs.spending import LimitReached, Spending
 from skillhone.routing import history, verdict
 from skillhone.routing.plan import Batch, Plan
 from skillhone.routing.pool import Pool
-from skillhone.routing.results import Report, Spend
+from skillhone.routing.results import Report
 from skillhone.routing.worker import Decision, Question, Worker
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Run:
         self._options = plan.options
         self._progress = progress
         self._results = dict(plan.reused)
-        self._spend = Spend()
+        self._spending = Spending(plan.limit_usd, plan.options.prices)
         self._stopped = "interrupted"
 
     async def execute(self) -> Report:
@@ -42,8 +42,9 @@ class Run:
         try:
             for batch in self._plan.batches:
                 history.check_writable()
+                self._spending.check()
                 await self._run_batch(batch)
-            self._stopped = "the cost limit was reached"
+            self._stopped = str(LimitReached())
         except SkillhoneError as error:
             self._stopped = str(error)
         return self.report()
@@ -51,7 +52,7 @@ class Run:
     def report(self) -> Report:
         results = [self._results[case] for case in self._plan.cases if case in self._results]
         not_run = len(self._plan.cases) - len(results)
-        return Report(results, not_run, self._stopped if not_run else None, self._spend)
+        return Report(results, not_run, self._stopped if not_run else None, self._spending.spend)
 
     async def _run_batch(self, batch: Batch) -> None:
         answers: dict[Question, list[Decision | NoAnswer]] = defaultdict(list)
@@ -72,27 +73,19 @@ class Run:
         questions = [question for question in batch.questions for _ in range(self._options.runs)]
         with agent_sdk.scratch_folder() as folder:
             claude = batch.stage.set_up(folder, self._options.model)
-            if self._options.primed and self._within_budget():
+            if self._options.primed:
                 # After a greeting the query is a second turn, where Claude may choose otherwise.
-                await self._ask(batch, await self._primed(claude), questions, keep_if_passed)
+                await self._ask(batch, await self._primed(batch, claude), questions, keep_if_passed)
                 questions = to_confirm
             await self._ask(batch, claude, questions, keep)
 
     async def _ask(
         self, batch: Batch, claude: ClaudeAgentOptions, questions: Iterable[Question], on_answer: _OnAnswer
     ) -> None:
-        def paid(question: Question, answer: Decision | NoAnswer) -> None:
-            if isinstance(answer, Decision):
-                self._pay(answer.usage)
-            on_answer(question, answer)
-
-        def new_worker() -> Worker:
-            return Worker(claude, batch.stage.aliases, self._options.timeout)
-
-        pool = Pool(new_worker, paid, self._within_budget, self._options.max_retries)
+        pool = Pool(lambda: self._worker(batch, claude), on_answer, self._options.max_retries)
         await pool.ask(questions, self._options.workers)
 
-    async def _primed(self, claude: ClaudeAgentOptions) -> ClaudeAgentOptions:
+    async def _primed(self, batch: Batch, claude: ClaudeAgentOptions) -> ClaudeAgentOptions:
         """Options that fork a conversation which already holds the listing, so that it is cached."""
         if not agent_sdk.credential():
             # The greeting has to be saved, and a stored login would put it among the user's own sessions.
@@ -101,12 +94,11 @@ class Run:
             )
         # Without the betas, the listing gets its cache mark only from the next message.
         greetings = 2 if os.environ.get("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS") else 1
-        worker = Worker(replace(claude, extra_args={}), {}, self._options.timeout)
+        worker = self._worker(batch, replace(claude, extra_args={}))
         try:
             session = await worker.start()
             for _ in range(greetings):
-                _, result = await session.send(_GREETING, self._options.timeout)
-                self._pay(prices.as_usage(result.usage or {}))
+                _, result = await session.send(_GREETING, self._options.timeout, self._plan.request_usd)
         finally:
             await worker.close()
         return replace(claude, resume=result.session_id, fork_session=True)
@@ -121,8 +113,7 @@ class Run:
             )
             self._progress(len(self._results), len(self._plan.cases), f"{result.outcome}: {case.skill}")
 
-    def _pay(self, usage: prices.Usage) -> None:
-        self._spend.add(usage, prices.cost(self._options.model, usage, self._options.prices))
-
-    def _within_budget(self) -> bool:
-        return self._options.max_cost_usd is None or self._spend.cost_usd < self._options.max_cost_usd
+    def _worker(self, batch: Batch, claude: ClaudeAgentOptions) -> Worker:
+        return Worker(
+            claude, batch.stage.aliases, self._options.timeout, self._spending, self._plan.request_usd
+        )

@@ -7,8 +7,8 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from skillhone.claude.known.prices import Usage, as_usage
 from skillhone.jobs import agent_sdk
+from skillhone.jobs.spending import LimitReached, Spending
 
 if TYPE_CHECKING:
     from claude_agent_sdk import ClaudeAgentOptions, HookJSONOutput, Message
@@ -30,14 +30,20 @@ class SkillCall(NamedTuple):
 class Decision:
     calls: list[SkillCall]  # Those of the first reply that has any.
     out_of_turns: bool
-    usage: Usage
     budget: int | None  # Of the listing, if it overflowed.
 
 
 class Worker:
     """A long-lived process that is cleared between queries, and started again after an error."""
 
-    def __init__(self, options: ClaudeAgentOptions, aliases: dict[str, str], timeout: float) -> None:
+    def __init__(
+        self,
+        options: ClaudeAgentOptions,
+        aliases: dict[str, str],
+        timeout: float,
+        spending: Spending,
+        request_usd: float,
+    ) -> None:
         from claude_agent_sdk import HookMatcher
 
         # The SDK passes on PostToolBatch, though its types lack it.
@@ -55,6 +61,8 @@ class Worker:
         self._budget: int | None = None
         self._aliases = aliases
         self._timeout = timeout
+        self._spending = spending
+        self._request_usd = request_usd
         self._exit = AsyncExitStack()
         self._session: agent_sdk.Session | None = None
         self._used = False
@@ -63,7 +71,9 @@ class Worker:
 
     async def start(self) -> agent_sdk.Session:
         if self._session is None:
-            self._session = await self._exit.enter_async_context(agent_sdk.start(self._options))
+            self._session = await self._exit.enter_async_context(
+                agent_sdk.start(self._options, self._spending)
+            )
             self._used = False
         return self._session
 
@@ -73,13 +83,14 @@ class Worker:
 
     async def decide(self, question: Question) -> Decision:
         try:
-            session = await self._empty_session()
-            self._turns_left, self._accepted = question.max_turns, set()
-            messages, result = await session.send(question.query, self._timeout)
+            async with self._spending.reserve(self._request_usd):
+                session = await self._empty_session()
+                self._turns_left, self._accepted = question.max_turns, set()
+                messages, _ = await session.send(question.query, self._timeout, self._request_usd)
         except agent_sdk.NoAnswer:
             await self.close()
             raise
-        return self._decision(messages, as_usage(result.usage or {}), session.info["commands"])
+        return self._decision(messages, session.info["commands"])
 
     async def _empty_session(self) -> agent_sdk.Session:
         # Clearing would lose a primed process's greeting, and a skill can take over the command.
@@ -91,7 +102,7 @@ class Worker:
         self._used = True
         return session
 
-    def _decision(self, messages: list[Message], usage: Usage, commands: list[dict[str, Any]]) -> Decision:
+    def _decision(self, messages: list[Message], commands: list[dict[str, Any]]) -> Decision:
         from claude_agent_sdk import AssistantMessage, TextBlock, ToolUseBlock
 
         replies = [message for message in messages if isinstance(message, AssistantMessage)]
@@ -104,9 +115,11 @@ class Worker:
         answered = blocks and isinstance(blocks[-1], TextBlock) and blocks[-1].text.strip()
         out_of_turns = not calls and self._turns_left == 0
         if not (calls or answered or out_of_turns):
+            if not self._spending.left_usd:
+                raise LimitReached
             # Scored, a gateway that answers nothing would pass every negative.
             raise agent_sdk.NoAnswer("the model's reply was empty")
-        return Decision(calls, out_of_turns, usage, self._budget)
+        return Decision(calls, out_of_turns, self._budget)
 
     def _call(self, name: str, accepted: bool, commands: list[dict[str, Any]]) -> SkillCall:
         """Name the skill as the listing does. A built-in wins a short name that a plugin also has."""
@@ -138,4 +151,4 @@ class Worker:
         # Unlike PreToolUse, this also fires for a skill or tool that does not exist.
         self._turns_left -= 1
         chose = any(call["tool_name"] == "Skill" for call in event["tool_calls"])
-        return {"continue_": not chose and self._turns_left > 0}
+        return {"continue_": not chose and self._turns_left > 0 and self._spending.left_usd > 0}

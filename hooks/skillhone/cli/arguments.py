@@ -28,8 +28,14 @@ def number(kind: type, least: float, most: float = math.inf) -> Callable[[str], 
 
 def output_file(text: str) -> str:
     """An argparse `type`, so that the mistake shows before a run is paid for."""
+    from skillhone.jobs.output import check_output
+
     if not os.path.basename(text) or os.path.isdir(text):
         raise argparse.ArgumentTypeError("give a file name, not a folder")
+    try:
+        check_output(text)
+    except SkillhoneError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
     return text
 
 

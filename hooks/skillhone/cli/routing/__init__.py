@@ -106,7 +106,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="cache the listing behind a greeting: cheaper for large listings",
     )
-    add("--max-cost-usd", type=number(float, 0), metavar="USD", help="start no case once this much is spent")
+    add(
+        "--max-cost-usd",
+        type=number(float, 0),
+        metavar="USD",
+        help="send nothing more once this much is spent",
+    )
     add("--dry-run", action="store_true", help="list the cases and estimate the cost")
     add("--suggest", metavar="SKILL", help="add model-drafted queries to a skill's evals, and run nothing")
     add = parser.add_argument_group("output").add_argument

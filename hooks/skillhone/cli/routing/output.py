@@ -121,7 +121,7 @@ def totals(summary: Summary) -> Iterator[str]:
         yield (
             f"Tokens: {spend.input_tokens:,} in, {spend.cache_write_tokens:,} cache write, "
             f"{spend.cache_read_tokens:,} cache read, {spend.output_tokens:,} out. "
-            f"Cost: {dollars(spend.cost_usd)}"
+            f"Cost: {spend}"
         )
     status, reason = summary.verdict()
     yield f"{_VERDICTS[status]}: {reason}"

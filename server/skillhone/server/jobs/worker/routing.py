@@ -7,7 +7,6 @@ from skillhone.base.paths import relative
 from skillhone.base.wording import listed
 from skillhone.claude.disk.components import Component
 from skillhone.jobs import extra
-from skillhone.jobs.layout import dollars
 from skillhone.lint import eval_queries
 from skillhone.routing import cases
 from skillhone.routing.plan import Options, Plan, make_plan
@@ -67,6 +66,7 @@ def _describe(plan: Plan) -> list[str]:
     return [
         f"Run {_queries(len(to_run))} of {skills} on {plan.options.model}?",
         f"This costs about {estimate(likely)}, or {estimate(most)} with every turn used.",
+        f"It stops at {estimate(plan.limit_usd)}.",
         listed((case.query for case in to_run), most=4) + ".",
         *[f"{len(plan.reused):,} more passed on this text before, and cost nothing."] * bool(plan.reused),
     ]
@@ -85,7 +85,7 @@ def _summary(report: Report, before: Mapping[Case, str]) -> str:
             said += f" {label}: {listed(changed, most=5)}."
     if all(each.cached for each in report.results):
         return f"{said} Each had passed on this text before, so nothing was sent."
-    return f"{said} It cost {dollars(report.spend.cost_usd)}."
+    return f"{said} It cost {report.spend}."
 
 
 def read(project: Project, results: Results) -> dict[str, str]:
