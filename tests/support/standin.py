@@ -6,11 +6,14 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from support.refusals import refusal
+
 _ids = itertools.count(1)
 _ERRORS = {
     400: "invalid_request_error",
     401: "authentication_error",
     404: "not_found_error",
+    413: "request_too_large",
     429: "rate_limit_error",
     529: "overloaded_error",
 }
@@ -41,6 +44,7 @@ class Reply:
     stop_reason: str | None = None
     usage: dict = field(default_factory=lambda: {"input_tokens": 100, "output_tokens": 10})
     headers: dict = field(default_factory=dict)
+    model: str | None = None  # The one that answers, if not the one that was asked for.
 
 
 def say(text, **options):
@@ -53,7 +57,7 @@ def call(tool, arguments, **options):
 
 
 class StandIn:
-    """Answers each request with `respond(request) -> Reply`, and keeps the requests."""
+    """Answers requests with `respond(request) -> Reply`, unless the API would refuse it, and keeps them."""
 
     def __init__(self, respond=lambda request: say("ok")):
         self.respond = respond
@@ -89,7 +93,10 @@ class _Handler(BaseHTTPRequestHandler):
             return
         request = Request(self.path, {key.lower(): value for key, value in self.headers.items()}, body)
         standin.requests.append(request)
-        reply = standin.respond(request)
+        if refused := refusal(request):
+            reply = Reply(status=refused[0], message=refused[1])
+        else:
+            reply = standin.respond(request)
         standin.closing.wait(reply.delay)
         if reply.status != 200:
             error = {"type": _ERRORS.get(reply.status, "api_error"), "message": reply.message}
@@ -121,7 +128,7 @@ def _message(body, reply):
         "id": f"msg_{next(_ids)}",
         "type": "message",
         "role": "assistant",
-        "model": body.get("model"),
+        "model": reply.model or body.get("model"),
         "content": reply.blocks,
         "stop_reason": reply.stop_reason or ("tool_use" if calls_tool else "end_turn"),
         "stop_sequence": None,
@@ -134,8 +141,8 @@ def _events(message):
     start = {**message, "content": [], "stop_reason": None, "usage": {**usage, "output_tokens": 1}}
     yield {"type": "message_start", "message": start}
     for index, block in enumerate(message["content"]):
-        if block["type"] == "text":
-            empty, delta = {**block, "text": ""}, {"type": "text_delta", "text": block["text"]}
+        if (kind := block["type"]) in ("text", "thinking"):
+            empty, delta = {**block, kind: ""}, {"type": f"{kind}_delta", kind: block[kind]}
         else:
             empty = {**block, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
