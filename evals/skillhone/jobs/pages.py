@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import jinja2
 
 from skillhone.base.escape import for_terminal
+from skillhone.base.redaction import redact
 
 
 def render(package: str, filters: Mapping[str, Callable[..., str]], /, **values: object) -> str:
@@ -16,7 +17,7 @@ def render(package: str, filters: Mapping[str, Callable[..., str]], /, **values:
         trim_blocks=True,
         lstrip_blocks=True,
         # Escaping leaves controls and bidirectional overrides in.
-        finalize=lambda value: for_terminal(value) if type(value) is str else value,
+        finalize=lambda value: for_terminal(redact(value)) if type(value) is str else value,
     )
     environment.filters.update(filters)
     return environment.get_template("page.html").render(values)

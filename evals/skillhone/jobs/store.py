@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import msgspec
 import platformdirs
 
-from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.output import write_report
 from skillhone.jobs.encoding import encode
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ def digest(*inputs: Any) -> str:
 def save(path: Path, data: object) -> None:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(path, encode({"format": FORMAT, "data": data}))
+        write_report(path, encode({"format": FORMAT, "data": data}).decode(), private=True)
     except OSError as error:
         raise SkillhoneError(
             f"cannot save results in {folder()}: {error.strerror}. "

@@ -12,6 +12,7 @@ from collections.abc import AsyncGenerator, Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
+from skillhone.base.output import write_report
 from skillhone.jobs.extra import bundled_claude
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.suites import saved
@@ -45,12 +46,20 @@ async def run_suites(
                         done += 1
                         progress(done, total, f"{plan.plugin}/{finished[1]}")
         finally:
+            _hide_secrets(output)
             reports.append(saved.save(plan.results_folder, plan.plugin, _results(plan, output, log)))
             on_report(reports[-1])
         if plan is not plans[-1] and any(cause.hits_every_plugin for cause in reports[-1].causes):
             reports[-1].remarks.append("the remaining plugins would fail in the same way, and were not run")
             break
     return reports
+
+
+def _hide_secrets(output: Path) -> None:
+    """Claude Code's own reports quote a gateway's errors, which may echo the key."""
+    for path in [*output.glob("*.json"), *output.glob("*.html")]:
+        with contextlib.suppress(OSError):  # The results were paid for, and must still be saved.
+            write_report(path, path.read_text(encoding="utf-8", errors="replace"))
 
 
 def _make_folders(plan: Plan) -> Path:

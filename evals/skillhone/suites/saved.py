@@ -10,8 +10,8 @@ import contextlib
 import os
 from pathlib import Path
 
-from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.output import write_report
 from skillhone.suites import report
 from skillhone.suites.report import Report
 from skillhone.suites.results import Results, parse
@@ -61,15 +61,16 @@ def save(folder: Path, plugin: str, content: bytes) -> Report:
         path, earlier = main, last
     incomplete = folder / "incomplete" / main.name
     if earlier and _is_better(report.build(plugin, earlier), new):
-        write_atomically(incomplete if path == main else path.with_suffix(".incomplete.json"), content)
+        write_report(incomplete if path == main else path.with_suffix(".incomplete.json"), content.decode())
         new.remarks.append(f"this run is incomplete, so {_shown(path, folder)} keeps the earlier results")
         return new
     if path == main:
         if main.exists():
-            write_atomically(folder / ("previous" if last else "unreadable") / main.name, main.read_bytes())
+            kept = folder / ("previous" if last else "unreadable") / main.name
+            write_report(kept, main.read_bytes().decode(errors="replace"))
         with contextlib.suppress(FileNotFoundError):
             os.remove(incomplete)
-    write_atomically(path, content)
+    write_report(path, content.decode())
     return new
 
 

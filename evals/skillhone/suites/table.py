@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.base.redaction import redact
 from skillhone.base.wording import count
 from skillhone.jobs.layout import aligned, markdown_table
 from skillhone.suites.report import FailedGrader, Report, Row
@@ -129,7 +130,7 @@ def _number(value: float, places: int = 2) -> str:
 
 
 def _excerpt(text: str) -> str:
-    line = " ".join(text.split())
+    line = " ".join(redact(text).split())
     if len(line) <= _EXCERPT_CHARACTERS:
         return line
     return f"{line[:_EXCERPT_CHARACTERS]}… ({len(text):,} characters)"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.base.wording import count
+from skillhone.base.wording import count, excerpt
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.prices import FALLBACK_MODEL, price_of
 from skillhone.jobs.progress import Progress, no_progress
@@ -20,7 +20,7 @@ from skillhone.transcripts.records import read_header
 from skillhone.transcripts.runs import Run, labels
 from skillhone.transcripts.session import Session, read_session
 from skillhone.transcripts.spending import Reply
-from skillhone.transcripts.text import excerpt, some
+from skillhone.transcripts.text import some
 
 
 def evaluate(

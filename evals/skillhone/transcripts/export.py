@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.redaction import redact
 from skillhone.claude.disk.components import Component
 from skillhone.jobs.naming import named_skill
 from skillhone.jobs.progress import Progress, no_progress
@@ -44,6 +45,7 @@ def real_prompts(
         text = use.origin.text if use.origin and use.kind == "skill" else ""
         # With its command, a prompt would run the skill without the model choosing it.
         query = "".join(text.split(maxsplit=1)[1:]) if use.how == "user" else text
+        query = redact(query)
         if not eval_queries.why_unusable(query):
             key = eval_queries.plain(query)
             prompts.setdefault(key, RealPrompt(query, use.how, use.at, key in known)).times += 1

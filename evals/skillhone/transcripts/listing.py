@@ -7,12 +7,15 @@ from datetime import datetime
 from msgspec import Struct
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.wording import excerpt
 from skillhone.jobs import store
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.transcripts.locate import SessionFiles, sessions_in
 from skillhone.transcripts.session import read_session
 from skillhone.transcripts.spending import Prices
-from skillhone.transcripts.text import excerpt
+
+# Raised when a row is worked out differently, so that the cache is written anew.
+_VERSION = 2
 
 
 class SessionRow(Struct):
@@ -38,7 +41,7 @@ def list_sessions(
     for done, files in enumerate(sessions):
         progress(done, len(sessions), files.id)
         stamps = [(stat.st_size, stat.st_mtime_ns) for stat in map(os.stat, files.paths)]
-        key = store.digest(files.main, stamps, dict(prices))
+        key = store.digest(_VERSION, files.main, stamps, dict(prices))
         rows[key] = known.get(key) or _row(files, prices)
     if rows != known:
         with contextlib.suppress(SkillhoneError):  # Without the cache the list is only slower.

@@ -3,8 +3,8 @@
 import os
 import re
 
-from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.output import write_report
 from skillhone.transcripts.markdown import to_markdown
 from skillhone.transcripts.page import to_html
 from skillhone.transcripts.report import Report, to_json
@@ -16,7 +16,7 @@ def save_report(report: Report, folder: str) -> dict[str, str]:
     paths = {"json": f"{stem}.json", "markdown": f"{stem}-agent-eval.md", "html": f"{stem}-agent-eval.html"}
     _refuse_to_replace_other_json(paths["json"])
     for path, render in zip(paths.values(), (to_json, to_markdown, to_html), strict=True):
-        write_atomically(path, render(report).encode(errors="replace"))
+        write_report(path, render(report), private=True)
     return paths
 
 

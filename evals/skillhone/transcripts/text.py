@@ -8,12 +8,6 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def excerpt(text: str, length: int = 80) -> str:
-    """Transcripts are private, so a report quotes no more than this."""
-    line = " ".join(text[: length * 4].split())
-    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
-
-
 def some(items: Collection[T], show: Callable[[T], str] = str, most: int = 3, separator: str = ", ") -> str:
     more = f"{separator}and {len(items) - most:,} more" if len(items) > most else ""
     return separator.join(map(show, islice(items, most))) + more

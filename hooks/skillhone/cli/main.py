@@ -7,11 +7,11 @@ docstring is its help. Only the module that is asked for gets imported.
 import argparse
 import gc
 import importlib
-import io
 import os
 import sys
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.output import guard_streams
 
 COMMANDS = {
     "check": "find what Claude Code will get wrong",
@@ -30,13 +30,7 @@ COMMANDS = {
 
 
 def main() -> int:
-    if not (sys.stdout and sys.stderr):  # The caller closed one.
-        nowhere = io.StringIO()
-        sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Left to itself, Windows would add a CR to each line of a patch.
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    guard_streams()
     if sys.argv[1:2] in (["check"], ["transcript"], ["which"]):
         gc.disable()  # These runs are short, and leave next to no cycles to look for.
     try:

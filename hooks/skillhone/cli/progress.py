@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from skillhone.base.escape import for_terminal
+from skillhone.base.wording import excerpt
 from skillhone.jobs.progress import Progress
 
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -32,7 +33,7 @@ def progress_bar(title: str) -> Iterator[Progress]:
     ) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total, message: bar.update(
-            task, completed=done, total=total or None, description=for_terminal(message)[:60]
+            task, completed=done, total=total or None, description=for_terminal(excerpt(message, 60))
         )
 
 

@@ -2,29 +2,35 @@
 
 import os
 import stat
+from functools import partial
 
 
-def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
-    """Replace the file, keeping its owner, its mode and any links to it. Missing folders are created."""
+def write_atomically(path: str | os.PathLike[str], content: bytes, *, private: bool = False) -> None:
+    """Replace the file, keeping its owner, its mode and any links to it. Missing folders are created.
+
+    A `private` file can be read by its owner alone, whatever its mode was.
+    """
+    if private and os.path.isfile(path):
+        os.chmod(path, 0o600)
     old = os.stat(path) if os.path.exists(path) else None
     try:
         if old and not stat.S_ISREG(old.st_mode):
             with open(path, "wb") as device:  # Such as /dev/stdout.
                 device.write(content)
-        elif (old and old.st_nlink > 1) or not _replace(os.path.realpath(path), content, old):
+        elif (old and old.st_nlink > 1) or not _replace(os.path.realpath(path), content, old, private):
             _overwrite(path, content)
     except OSError as error:
         error.filename = os.fspath(path)  # The draft's name would mean nothing to the user.
         raise
 
 
-def _replace(target: str, content: bytes, old: os.stat_result | None) -> bool:
+def _replace(target: str, content: bytes, old: os.stat_result | None, private: bool) -> bool:
     """Rename a draft over the file. False, with nothing changed, if the draft cannot get the old owner."""
     folder, name = os.path.split(target)
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".{name[:100]}.{os.urandom(6).hex()}.tmp")
     try:
-        with open(draft, "xb") as file:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
             if old:
                 if not _give_to_owner(draft, old):
                     return False

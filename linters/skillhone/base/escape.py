@@ -2,6 +2,8 @@
 
 import re
 
+from skillhone.base.redaction import redact
+
 # Controls, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
@@ -15,7 +17,7 @@ def for_terminal(text: str) -> str:
 
 def for_markdown(text: str) -> str:
     """One line that is safe in a table cell, with no markup, link or mention."""
-    line = for_terminal(" ".join(text.split()))
+    line = for_terminal(" ".join(redact(text).split()))
     line = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", line)
     line = line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     # GitHub links @name, #1 and bare URLs even when they are escaped; a zero-width space stops it.
@@ -26,7 +28,7 @@ def workflow_command(name: str, message: str, **properties: object) -> str:
     """A line such as `::error file=a.md,line=3::message` for GitHub Actions."""
 
     def data(text: str) -> str:
-        return for_terminal(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+        return for_terminal(redact(text).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
     pairs = (
         f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}"

@@ -4,11 +4,20 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from skillhone.base.redaction import LONGEST_SECRET, redact
+
+
+def excerpt(text: str, length: int = 80) -> str:
+    """The start of a text, on one line. Secrets are hidden first, since half of one is not recognised."""
+    start = text[: length + LONGEST_SECRET]
+    line = " ".join(redact(start).split())
+    return line if len(line) <= length and start == text else line[: length - 1] + "…"
+
 
 def code(value: Any) -> str:
     """A user's value in backticks, on one line and cut to a readable length."""
-    text = " ".join(value[:200].split()) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return f"`{text[:59]}…`" if len(text) > 60 else f"`{text}`" if text else '`""`'
+    text = excerpt(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 60)
+    return f"`{text}`" if text else '`""`'
 
 
 def listed(values: Iterable[Any], joiner: str = "and", most: int = 8) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate, islice
 from typing import Any
 
+from skillhone.base.redaction import remember
 from skillhone.syntax.document import MAX_DEPTH, Document, Fault, KeyPath, Place, Span
 
 _TOKEN = r"""(?x)
@@ -25,6 +26,7 @@ def parse_json(path: str, text: str) -> Document:
     if fault := _past_limit(path, text):
         document.fault = fault
         return document
+    remember(text)
     document.locate = lambda: dict(_places(text))
     repeats = False
 

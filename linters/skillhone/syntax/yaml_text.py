@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 
+from skillhone.base.redaction import remember
 from skillhone.syntax.document import MAX_DEPTH, Document, Fault, KeyPath, Place, Span, as_text
 from skillhone.syntax.libyaml_gaps import HIDE, REVEAL, mend
 
@@ -56,6 +57,7 @@ def load_into(
 
     With `split_crlf`, a CRLF between quotes stays a line break instead of folding, as in Claude Code.
     """
+    remember(source)
     try:
         builder, document.data = _build(source, split_crlf)
     except _Refused as refused:

@@ -8,10 +8,14 @@ from cattrs import Converter
 from lsprotocol import types
 from pygls.protocol import LanguageServerProtocol, default_converter
 
+from skillhone.base.redaction import redact
+
 SOURCE = "skillhone"
 QUICK_FIX = "quickfix"
 FIX_ALL = "source.fixAll.skillhone"
 MAKE_EXECUTABLE = "skillhone.makeExecutable"
+# The fields that a person reads. An edit's text goes into the user's file, and must stay as it is.
+_SHOWN = {"message", "title", "value", "contents", "detail", "documentation", "tooltip", "name"}
 
 
 class Protocol(LanguageServerProtocol):
@@ -21,9 +25,21 @@ class Protocol(LanguageServerProtocol):
         for key in [key for key, future in self._request_futures.items() if future.done()]:
             del self._request_futures[key]
 
+    def _serialize_message(self, data: Any) -> Any:
+        """All that goes to the client passes here. pygls has no public hook for it."""
+        return _redacted(super()._serialize_message(data))
+
     def current_request(self) -> Future[Any] | None:
         """It is cancelled if the client withdraws the request. None if that has already happened."""
         return self._request_futures.get(self.msg_id) if self.msg_id is not None else None
+
+
+def _redacted(data: Any, field: str = "") -> Any:
+    if isinstance(data, dict):
+        return {name: _redacted(value, name) for name, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_redacted(item, field) for item in data]
+    return redact(data) if isinstance(data, str) and field in _SHOWN else data
 
 
 class _Capabilities:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from skillhone.base.wording import count
+from skillhone.base.wording import count, excerpt
 from skillhone.syntax import shell
 from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each, skip
 from skillhone.transcripts.runs import Run
-from skillhone.transcripts.text import excerpt, some
+from skillhone.transcripts.text import some
 from skillhone.transcripts.threads import EDIT_TOOLS, Call
 
 _SOURCE = re.compile(r"\.(?:[cm]?[jt]s|[jt]sx)\b(?!\.\w)|node_modules")

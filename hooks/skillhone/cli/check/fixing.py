@@ -8,10 +8,13 @@ import sys
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
 from skillhone.base.paths import relative
+from skillhone.base.redaction import redact
 from skillhone.base.wording import count
 from skillhone.lint import fixes
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
+
+_NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 
 def plan(linter: Linter, findings: list[Finding], unsafe: bool) -> list[fixes.Fixed]:
@@ -43,15 +46,30 @@ def write(planned: list[fixes.Fixed]) -> tuple[int, bool]:
 def show_diff(planned: list[fixes.Fixed]) -> None:
     """A patch that `git apply` accepts."""
     for fixed in planned:
-        name = relative(fixed.path, os.getcwd())
-        old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (fixed.before, fixed.after))
-        for line in difflib.unified_diff(old, new, f"a/{name}", f"b/{name}"):
-            _emit(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n")
+        _show_patch(fixed)
     for path in sorted({path for fixed in planned for path in fixed.executables}):
         name = relative(path, os.getcwd())
         _emit(f"diff --git a/{name} b/{name}\nold mode 100644\nnew mode 100755\n")
     total = sum(len(fixed.findings) for fixed in planned)
     print(f"Would fix {count(total, 'finding')} in {count(len(planned), 'file')}.", file=sys.stderr)
+
+
+def _show_patch(fixed: fixes.Fixed) -> None:
+    """With a secret, a patch would leak it. With the secret hidden, it would not apply or would erase it."""
+    name = relative(fixed.path, os.getcwd())
+    old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (fixed.before, fixed.after))
+    for context in (3, 1):
+        lines = difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=context)
+        patch = "".join(line if line.endswith("\n") else line + _NO_NEWLINE for line in lines)
+        if redact(patch) == patch:
+            _emit(patch)
+            return
+    print(
+        for_terminal(f"The patch leaves out {name}, as it would show a secret. --fix changes:"),
+        file=sys.stderr,
+    )
+    for line in redact(patch).splitlines()[2:]:
+        print(f"  | {for_terminal(line)}", file=sys.stderr)
 
 
 def _emit(text: str) -> None:

@@ -23,9 +23,9 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
+from skillhone.base.output import write_report
 from skillhone.cli.arguments import number, output_file
 from skillhone.cli.overlap import formats as overlap_formats
 from skillhone.cli.overlap import input as overlap_input
@@ -143,7 +143,7 @@ def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
 
 def _write(path: str, content: str) -> None:
     try:
-        write_atomically(path, f"{content}\n".encode(errors="replace"))
+        write_report(path, f"{content}\n")
     except OSError as error:
         raise SkillhoneError(f"cannot write {path}: {error.strerror}. Say where with --output.") from error
     print(for_terminal(f"Wrote {path}"), file=sys.stderr)

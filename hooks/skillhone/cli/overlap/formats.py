@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from skillhone.base.escape import for_markdown, for_terminal
-from skillhone.base.wording import count
+from skillhone.base.wording import count, excerpt
 from skillhone.cli.style import paint
 from skillhone.jobs.layout import dollars, markdown_row, markdown_table
 from skillhone.overlap.report import SEVERITIES, Finding, Report
@@ -92,7 +92,7 @@ def as_github(report: Report) -> str:
         "",
     ]
     for line in not_judged(report):
-        lines += [f"**Incomplete.** {for_markdown(_cut(line))}", ""]
+        lines += [f"**Incomplete.** {for_markdown(excerpt(line, _CELL_LENGTH))}", ""]
     if report.offline:
         lines += ["Ranked by wording alone: no model has judged these skills.", ""]
     if report.findings:
@@ -128,11 +128,7 @@ def _row(finding: Finding, offline: bool) -> str:
     if offline and finding.severity == "low":
         advice = f"Similarity {finding.similarity:.2f}; {_shared(finding)}"
     cells = (finding.severity.upper(), finding.skill_a, finding.skill_b, advice)
-    return markdown_row(map(_cut, cells))
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _CELL_LENGTH else text[:_CELL_LENGTH] + "…"
+    return markdown_row(excerpt(cell, _CELL_LENGTH) for cell in cells)
 
 
 def _shared(finding: Finding) -> str:

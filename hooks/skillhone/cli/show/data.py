@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from skillhone.base.redaction import redact_address
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
@@ -95,6 +96,7 @@ def _hook(handler: handlers.Handler, reason: str | None) -> Row:
     known = matchers.matched_tools(handler.matcher) if event.subject == TOOL else None
     if event.values:
         known = matchers.matching(handler.matcher, event.values)
+    runs = next(filter(None, map(handler.text, ("command", "url", "prompt", "tool"))), "")
     return {
         "path": project.shown(handler.file.path),
         "event": handler.event,
@@ -105,7 +107,7 @@ def _hook(handler: handlers.Handler, reason: str | None) -> Row:
         "if": handler.text("if") or None,
         "only_while": handler.file.qualified_name if isinstance(handler.file, Component) else None,
         "type": handler.type,
-        "runs": next(filter(None, map(handler.text, ("command", "url", "prompt", "tool"))), ""),
+        "runs": redact_address(runs) if handler.type == "http" else runs,
         "loads": reason is None,
         "reason": reason,
     }

@@ -24,6 +24,7 @@ from skillhone.jobs.encoding import indented
 from skillhone.lint.config import Config
 from skillhone.transcripts import locate, saved
 from skillhone.transcripts.evaluate import evaluate
+from skillhone.transcripts.privacy import remember_settings
 from skillhone.transcripts.report import Report, to_json
 
 
@@ -53,6 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     workspace, config = open_project()
+    remember_settings(workspace.root)
     args.format = args.format or ("text" if sys.stdout.isatty() else "json")
     if args.last and args.target:
         raise SkillhoneError("give either a session or --last")

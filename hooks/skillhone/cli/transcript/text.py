@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from skillhone.base.escape import for_terminal
-from skillhone.base.wording import count
+from skillhone.base.wording import count, excerpt
 from skillhone.cli.style import paint
 from skillhone.jobs.layout import aligned, dollars
 from skillhone.transcripts.report import CheckResult, Report
-from skillhone.transcripts.text import duration, excerpt, when
+from skillhone.transcripts.text import duration, when
 
 if TYPE_CHECKING:
     from skillhone.transcripts.listing import SessionRow

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from skillhone.base.escape import for_terminal
+from skillhone.base.redaction import HIDDEN, LONGEST_SECRET, remember, secrets_in
 from skillhone.base.wording import count
 from skillhone.claude.disk.files import is_binary
 from skillhone.claude.setup.listing import width
@@ -96,6 +97,7 @@ def _lines(report: Report, path: str) -> Lines:
         text = report.workspace.files.read(path).removeprefix("\ufeff")
     except OSError:
         text = ""
+    remember(text.partition("\n---")[0])  # Of Markdown, only the frontmatter.
     return Lines("" if is_binary(text) else text)
 
 
@@ -107,6 +109,7 @@ def _excerpt(line: str, location: Location) -> tuple[str, int, int]:
     """The part of the line around the finding, and the columns before and under its underline."""
     start = location.column - 1
     end = location.end_column - 1 if location.end_line == location.line else len(line)
+    line, start, end = _without_secrets(line, start, end)
     left = 0 if end <= _EXCERPT or start < 40 else start - 30
     right = left + _EXCERPT
     before, marked, after = (
@@ -114,3 +117,16 @@ def _excerpt(line: str, location: Location) -> tuple[str, int, int]:
         for part in ("…" * (left > 0) + line[left:start], line[start : min(end, right)], line[end:right])
     )
     return before + marked + after + "…" * (right < len(line)), width(before), max(width(marked), 1)
+
+
+def _without_secrets(line: str, start: int, end: int) -> tuple[str, int, int]:
+    """The line as it is shown, and where the underline then starts and ends."""
+    skipped = max(start - LONGEST_SECRET, 0)  # A file may be one very long line.
+    line, start, end = line[skipped : start + LONGEST_SECRET], start - skipped, end - skipped
+    for secret in reversed(secrets_in(line)):
+        line = line[: secret.start] + HIDDEN + line[secret.end :]
+        shift = len(HIDDEN) - (secret.end - secret.start)
+        start = start + shift if start >= secret.end else min(start, secret.start)
+        if end > secret.start:
+            end = max(end, secret.end) + shift
+    return line, start, end

@@ -6,7 +6,7 @@ import os
 import sys
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.jobs.agent_sdk import redact
+from skillhone.base.output import guard_streams
 from skillhone.server.jobs.messages import Outcome
 from skillhone.server.jobs.worker.editor import Declined, Editor
 
@@ -22,10 +22,11 @@ async def main() -> None:
     except asyncio.CancelledError:
         outcome = Outcome("cancelled", "cancelled. What had finished is kept." * editor.has_begun)
     except (SkillhoneError, OSError) as error:
-        outcome = Outcome("error", redact(str(error)))
+        outcome = Outcome("error", str(error))
     editor.finish(outcome)
 
 
+guard_streams()
 asyncio.run(main())
 sys.stderr.flush()
 os._exit(0)  # Taking the SDKs down in order would add a second.

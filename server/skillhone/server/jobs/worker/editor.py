@@ -9,7 +9,7 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from skillhone.base.atomic import write_atomically
+from skillhone.base.output import write_report
 from skillhone.jobs import store
 from skillhone.server.jobs.messages import LENGTH, Outcome, framed
 
@@ -65,7 +65,7 @@ class Editor:
         """Opens a page beside the user's file. Returns a sentence to add if the editor could not."""
         folder = store.folder("pages").absolute()
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(folder / name, markdown.encode(errors="replace"))
+        write_report(folder / name, markdown, private=True)
         return "" if await self.ask("show", str(folder / name), False) else f" See {folder / name}"
 
     async def ask(self, method: str, *arguments: object) -> Any:

@@ -18,6 +18,7 @@ from skillhone.server.jobs.worker.editor import Declined, Editor
 from skillhone.server.jobs.worker.project import Project
 from skillhone.transcripts import locate, saved
 from skillhone.transcripts.listing import SessionRow, list_sessions
+from skillhone.transcripts.privacy import remember_settings
 
 _SESSIONS_LISTED = 20
 
@@ -27,6 +28,7 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     from skillhone.transcripts.markdown import to_markdown
 
     project = Project(snapshot)
+    remember_settings(project.root)
     await editor.begin("Transcript report")
     files = locate.find_session(target.session or await _pick(editor, project), project.root)
     report = evaluate(files, project.workspace, project.config, "", editor.progress_or_stop)
