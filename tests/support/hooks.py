@@ -15,6 +15,11 @@ def on(event, *handlers, **group):
     return {event: [{**group, "hooks": list(handlers) or [command()]}]}
 
 
+def specific(event, **fields):
+    """A hook's output, with these fields in `hookSpecificOutput`."""
+    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
+
+
 def as_files(files):
     return {
         name: each if isinstance(each, str) else json.dumps(each, indent=2) for name, each in files.items()

@@ -1,0 +1,144 @@
+"""What a hook's exit status and output do, in our model and in the real Claude Code."""
+
+import json
+
+import pytest
+
+from skillhone.claude.known.hook_output import OUTPUT, PROTOCOLS
+from skillhone.claude.known.hooks import EVENTS
+from skillhone.claude.setup.hook_output import interpret
+from support.hooks import SETTINGS, as_files, command, on, specific
+from support.sandbox import clean_env, run_claude, write
+from support.standin import call, say
+
+WORDS = ("REASON", "CONTEXT", "PLAIN", "STDERR")
+
+
+@pytest.fixture
+def session(project, home, standin):
+    """Runs one turn in which a hook gives each of these answers, and returns Claude Code's messages."""
+
+    def start(event, answers, *arguments, prompt="hi", calls=()):
+        files, handlers = {".claude/commands/greet.md": "Say hello."}, []
+        for at, (stdout, status, stderr) in enumerate(answers):
+            files |= {f"{at}.out": stdout, f"{at}.err": stderr}
+            handlers.append(command(f"cat {at}.out; cat {at}.err >&2; exit {status}"))
+        write(project, as_files({**files, SETTINGS: {"hooks": on(event, *handlers)}}))
+        replies = [call(*arguments) for arguments in calls]
+        standin.respond = lambda request: replies.pop(0) if replies else say("ok")
+        options = ("--output-format", "stream-json", "--verbose", "--include-hook-events", "--max-turns", "3")
+        result = run_claude("-p", prompt, *options, *arguments, cwd=project, env=clean_env(home, standin))
+        return [json.loads(line) for line in result.stdout.splitlines()]
+
+    return start
+
+
+def answer(stdout, status=0, stderr=""):
+    return (stdout if isinstance(stdout, str) else json.dumps(stdout), status, stderr)
+
+
+def test_every_event_has_a_protocol():
+    assert list(PROTOCOLS) == list(EVENTS)
+
+
+def test_each_event_takes_the_fields_that_we_say(session):
+    """The schema goes by the event that the output names, so one event serves to try them all."""
+    names = {name for protocol in PROTOCOLS.values() for name in protocol.fields or ()}
+    wrong = [[1]]
+    valid = {"PermissionRequest": {"decision": {"behavior": "deny"}}, "WorktreeCreate": {"worktreePath": "a"}}
+    outputs = [{name: wrong} for name in {*OUTPUT.fields, *names} - {"async", "asyncTimeout"}]
+    for event, protocol in PROTOCOLS.items():
+        tried = {*protocol.fields, "additionalContext", "permissionDecision"} if protocol.fields else ["x"]
+        outputs += [specific(event, **valid.get(event, {}) | {name: wrong}) for name in tried]
+    messages = session("SessionStart", list(map(answer, outputs)))
+    responses = [message for message in messages if message.get("subtype") == "hook_response"]
+    refused = {response["stdout"] for response in responses if "validation failed" in response["stderr"]}
+    for text in map(json.dumps, outputs):
+        ignored = interpret("SessionStart", 0, text).ignored
+        assert any("refuses" in part.why for part in ignored) == (text in refused), text
+
+
+DENY = specific("PreToolUse", permissionDecision="deny", permissionDecisionReason="REASON")
+DENIAL = json.dumps(DENY)
+BLOCK = {"decision": "block", "reason": "REASON"}
+CASES = [
+    *(
+        ("PreToolUse", given)
+        for given in (
+            answer(DENY, 1),
+            answer(DENY, 2, "STDERR"),
+            answer(f"\ufeff \n{DENIAL}\n"),
+            answer(f"PLAIN\n{DENIAL}"),
+            answer(f"{DENIAL}\nPLAIN"),
+            answer(f"{DENIAL}\n{DENIAL}"),
+            answer({**DENY, "other": 1}),
+            answer({**DENY, "decision": "deny"}),
+            answer({**DENY, "systemMessage": None}),
+            answer({**BLOCK, **specific("Stop", additionalContext="CONTEXT")}),
+            answer({**BLOCK, "hookSpecificOutput": {}}),
+            answer({"permissionDecision": "deny"}),
+            answer(specific("PreToolUse", permissionDecision="deny", reason="REASON")),
+            answer(specific("PreToolUse", permissionDecision="allow"), 2, "STDERR"),
+            answer(specific("PostToolUse", additionalContext="CONTEXT")),
+            answer("PLAIN", 1, "STDERR"),
+        )
+    ),
+    *(
+        ("UserPromptSubmit", answer(text))
+        for text in (
+            "{PLAIN}",
+            '{"a": "PLAIN"}',
+            '{"a": "PLAIN"}\n{"b": 1}',
+            '{"additionalContext": "PLAIN"}',
+        )
+    ),
+    *(
+        ("PermissionRequest", given)
+        for given in (
+            answer(specific("PermissionRequest", decision={"behavior": "allow"}), 2),
+            answer(specific("PermissionRequest", decision={"behavior": "deny", "message": "REASON"})),
+            answer({"decision": "approve"}),
+        )
+    ),
+    *(
+        (event, given)
+        for event in ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "Stop")
+        for given in (answer("PLAIN", 2, "STDERR"), answer(BLOCK), answer({"continue": False}))
+    ),
+    *(
+        (event, given)
+        for event in ("PostToolUse", "PostToolBatch", "UserPromptExpansion", "SessionStart", "Stop")
+        for given in (
+            answer("PLAIN", 0, "STDERR"),
+            answer({"systemMessage": "PLAIN", **specific(event, additionalContext="CONTEXT")}),
+        )
+    ),
+    *((event, answer("", 2, "STDERR")) for event in ("PostToolBatch", "UserPromptExpansion", "SessionStart")),
+]
+
+
+@pytest.mark.parametrize(("event", "given"), CASES, ids=str)
+def test_an_answer_does_what_we_say(session, project, standin, event, given):
+    stdout, status, stderr = given
+    outcome = interpret(event, status, stdout, stderr)
+    uses_tool = "Tool" in event or event == "PermissionRequest"
+    fails = "; false" if event == "PostToolUseFailure" else ""
+    session(
+        event,
+        [given],
+        *(() if event == "PermissionRequest" else ("--allowedTools", "Bash")),
+        prompt="/greet" if event == "UserPromptExpansion" else "hi",
+        calls=[("Bash", {"command": f"touch ran{fails}"})] if uses_tool else (),
+    )
+    blocks = outcome.decision == "deny"
+    if event in ("PreToolUse", "PermissionRequest"):
+        runs = not blocks if event == "PreToolUse" else outcome.decision == "allow"
+        assert (project / "ran").exists() == runs
+    ends = outcome.stops or (blocks and event in ("UserPromptSubmit", "UserPromptExpansion", "PostToolBatch"))
+    if event == "Stop":
+        assert (len(standin.requests) > 1) == bool(blocks or outcome.context)
+    else:
+        assert len(standin.requests) == (2 if uses_tool else 1) - ends
+    told = "" if ends else outcome.reason + outcome.context
+    sent = "".join(request.text for request in standin.requests)
+    assert [word for word in WORDS if word in sent] == [word for word in WORDS if word in told]
