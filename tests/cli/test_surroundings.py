@@ -87,7 +87,7 @@ def test_a_crash_is_not_taken_for_findings(monkeypatch, capsys):
 
 
 def test_a_refused_write_names_the_file_and_not_its_draft(project, monkeypatch, capsys):
-    def refuse(path, mode):
+    def refuse(path, mode, opener):
         raise PermissionError(errno.EACCES, "Permission denied", path)
 
     marketplace(project)
