@@ -1,7 +1,9 @@
-"""Tiny projects whose outcome was observed in Claude Code, each with a correct twin."""
+"""Tiny projects whose outcome was observed in Claude Code, each with a correct twin.
+
+A broken case names the `rule` that finds it, and its `repair`: by "safe" fixes, by "unsafe" ones, or by none.
+"""
 
 import json
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -43,14 +45,13 @@ def fix_all(root, unsafe):
 def test_a_fault_is_found_where_it_is_and_its_twin_is_quiet(case, tmp_path):
     root = lay_out(tmp_path / "broken", case["files"], case["executable"])
     found = faults(root)
-    assert found, case["observed"]
+    assert {finding.rule for finding in found} == {case["rule"]}, case["observed"]
     if case["line"] is not None:
         # A fault in a hook's script is reported on the hook, and points to the script.
         places = [place for each in found for place in (each.location, *dict(each.related))]
         assert any(at.path == str(root / case["path"]) and abs(at.line - case["line"]) <= 2 for at in places)
     assert faults(lay_out(tmp_path / "twin", case["twin"], case["twin_executable"])) == []
-    for rule in {finding.rule for finding in found}:
-        check_fixes(root, rule)
+    check_fixes(root, case["rule"])
 
 
 @each(FINE)
@@ -60,11 +61,16 @@ def test_what_works_is_left_alone(case, tmp_path):
     assert not fix_all(root, unsafe=True)
 
 
-@pytest.mark.parametrize(("unsafe", "share"), [(False, 0.25), (True, 0.5)])
-def test_fixes_repair_their_share(unsafe, share, tmp_path):
-    repaired = Counter()
-    for case in BROKEN:
-        root = lay_out(tmp_path / case["id"], case["files"], case["executable"])
-        repaired[fix_all(root, unsafe) and not faults(root)] += 1
-    print(f"repaired {repaired[True]} of {len(BROKEN)}")
-    assert repaired[True] >= share * len(BROKEN)
+@each(BROKEN)
+def test_a_fault_is_repaired_as_its_case_says(case, tmp_path):
+    root = lay_out(tmp_path, case["files"], case["executable"])
+    repair = None
+    if fix_all(root, unsafe=False) and not faults(root):
+        repair = "safe"
+    elif fix_all(root, unsafe=True) and not faults(root):
+        repair = "unsafe"
+    assert repair == case["repair"]
+
+
+def test_most_faults_can_be_repaired():
+    assert sum(bool(case["repair"]) for case in BROKEN) >= 0.7 * len(BROKEN)
