@@ -10,7 +10,7 @@ from skillhone.lint import fixes
 from skillhone.lint.config import Config
 from skillhone.lint.linter import Linter
 from support.fixes import linter_at
-from support.linting import agent, markdown, marketplace, skill
+from support.linting import agent, faults, markdown, marketplace, skill
 from support.sandbox import write
 
 SKILL = ".claude/skills/triage/SKILL.md"
@@ -165,3 +165,22 @@ def test_safe_fixes_in_two_files_do_not_revive_a_plugin_together(project):
     write(project, files | GRANTING_SKILL)
     done = fixes.fix_files(linter_at(project), [str(project / name) for name in files])
     assert [each.after != each.before for each in done] == [True, False]
+
+
+@pytest.mark.parametrize("key", ["_env", "__disableAllHooks", "env_", "#env"])
+def test_a_parked_setting_is_left_alone(key, project):
+    value = "true" if "Hooks" in key else '{"STAGE": "dev"}'
+    text = f'{{"{key}": {value}}}'
+    assert fixed(project, {SETTINGS: text}, unsafe=True) == text
+    assert faults(project) == []
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_fix_inside_a_block_keeps_the_block_and_its_comment(newline, project):
+    def with_command(path):
+        head = ("hooks:", "  Stop:", "    - hooks:", "        - type: command")
+        block = ("          command: | # note", "            date", f"            ls {path}")
+        return skill(*head, *block).replace("\n", newline)
+
+    after = fixed(project, {SKILL: with_command("$CLAUDE_PROJECT_DIR/logs")}, unsafe=True)
+    assert after in (with_command('"$CLAUDE_PROJECT_DIR"/logs'), with_command('"$CLAUDE_PROJECT_DIR/logs"'))

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from skillhone.lint.findings import Edit, Fix
+from skillhone.lint.suggest import is_parked
 from skillhone.syntax import yaml_text
 from skillhone.syntax.document import Document, KeyPath, Span
 
@@ -18,11 +19,17 @@ def literal(document: Document, value: Any) -> str:
 
 
 def set_value(document: Document, keys: KeyPath, value: Any, title: str, *, safe: bool = False) -> Fix | None:
-    """None where the value is not written out at this key path, as under a YAML alias."""
+    """None where the value is not written out here, as under a YAML alias, or a comment would be lost."""
     if keys not in document.places:
         return None
+    source = document.source(keys).rstrip(" \t\r\n")
     start = document.span(keys).start
-    end = start + len(document.source(keys).rstrip(" \t\r\n"))
+    end = start + len(source)
+    if document.syntax != "json" and "\n" in source:
+        if block := _refilled_block(source, value, document.newline):
+            return Fix(title, (Edit(Span(start, end), block),), safe)
+        if not source.startswith(("'", '"')) and re.search(r"\s#", source):
+            return None
     key = document.places[keys].key
     if key and document.syntax != "json" and document.text[key.end : start].strip() == ":":
         start = key.end + 1  # A list may start at its key's own indent, where a scalar may not.
@@ -30,9 +37,20 @@ def set_value(document: Document, keys: KeyPath, value: Any, title: str, *, safe
     return Fix(title, (Edit(Span(start, end), space + literal(document, value)),), safe)
 
 
+def _refilled_block(source: str, value: Any, newline: str) -> str | None:
+    """A YAML `|` or `>` block with its header line as it is, and this text below it."""
+    found = re.match(r"([|>][^\n]*\n)\s*?([ ]*)\S", source)
+    if not found or not isinstance(value, str):
+        return None
+    header, indent = found.groups()
+    text = value.rstrip("\n")
+    block = header + newline.join(indent + line if line else "" for line in text.split("\n"))
+    return block if yaml_text.load(f"key: {block}")[0] == {"key": text} else None
+
+
 def rename_key(document: Document, keys: KeyPath, name: str, *, safe: bool = False) -> Fix | None:
-    """None where that key is taken already."""
-    if keys not in document.places or (*keys[:-1], name) in document.places:
+    """None where that key is taken already, or this one is parked."""
+    if keys not in document.places or (*keys[:-1], name) in document.places or is_parked(str(keys[-1])):
         return None
     return Fix(f"Rename to `{name}`", (Edit(document.key_span(keys), literal(document, name)),), safe)
 

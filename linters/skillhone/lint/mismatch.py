@@ -5,7 +5,7 @@ from typing import Any
 from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.lint import edits
 from skillhone.lint.findings import Fix, Problem, Severity
-from skillhone.lint.suggest import near_miss, same_word
+from skillhone.lint.suggest import is_parked, near_miss, same_word
 from skillhone.syntax import schema
 from skillhone.syntax.document import Document, KeyPath
 from skillhone.syntax.schema import Mismatch, Shape
@@ -27,6 +27,8 @@ def meant_key(mismatch: Mismatch) -> str | None:
 
 
 def nearest_key(shape: Shape, key: str) -> str | None:
+    if is_parked(key):
+        return None
     found = near_miss(key, [*shape.fields, *shape.mistaken])
     return found and shape.mistaken.get(found, found)
 

@@ -14,6 +14,11 @@ def same_word(one: str, other: str) -> bool:
     return _plain(one) == _plain(other)
 
 
+def is_parked(key: str) -> bool:
+    """JSON has no comments, so people switch a key off by writing `_hooks`, `hooks_` or `//hooks`."""
+    return key.startswith(("_", "#", "//")) or key.endswith("_")
+
+
 def near_miss(word: str, known: Iterable[str]) -> str | None:
     """The one known name that differs in case, separators or a slip of the hand."""
     return _nearest(word, tuple(islice(known, MAX_NAMES))) if len(word) < 200 else None

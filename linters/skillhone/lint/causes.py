@@ -1,0 +1,34 @@
+"""One cause gives one finding, however many places in a file show it."""
+
+from collections.abc import Hashable, Iterable, Iterator
+
+from skillhone.claude.disk.components import File
+from skillhone.lint.findings import Fix, Problem, Related
+
+
+def one_for_each_cause(file: File, problems: Iterable[tuple[Hashable, Problem]]) -> Iterator[Problem]:
+    """Takes (cause, problem) pairs. The first of each cause stands for the others, and its fix mends all."""
+    groups: dict[Hashable, list[Problem]] = {}
+    for cause, problem in problems:
+        # A fix must clear its whole finding, and a safe one may hold no guess.
+        kind_of_fix = problem.fix and problem.fix.safe
+        groups.setdefault((cause, problem.severity, kind_of_fix), []).append(problem)
+    for first, *others in groups.values():
+        if not others:
+            yield first
+            continue
+        yield first._replace(
+            message=f"{first.message} ({len(others):,} more like it in this file.)",
+            fix=_joined([problem.fix for problem in (first, *others) if problem.fix]),
+            related=first.related + tuple(Related(file, other.at, "the same here") for other in others),
+        )
+
+
+def _joined(fixes: list[Fix]) -> Fix | None:
+    if not fixes:
+        return None
+    title = fixes[0].title
+    if any(fix.title != title for fix in fixes):
+        title += ", and mend the others likewise"
+    edits = dict.fromkeys(edit for fix in fixes for edit in fix.edits)
+    return fixes[0]._replace(title=title, edits=tuple(edits))
