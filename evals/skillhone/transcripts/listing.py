@@ -10,7 +10,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import excerpt
 from skillhone.jobs import store
 from skillhone.jobs.progress import Progress, no_progress
-from skillhone.transcripts.locate import SessionFiles, sessions_in
+from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.session import read_session
 from skillhone.transcripts.spending import Prices
 
@@ -47,17 +47,6 @@ def list_sessions(
         with contextlib.suppress(SkillhoneError):  # Without the cache the list is only slower.
             store.save(cache, rows)
     return list(rows.values())
-
-
-def with_agents(files: SessionFiles) -> SessionFiles:
-    """This session if an agent ran in it, or else the newest one beside it in which one did."""
-
-    def has_agents(candidate: SessionFiles) -> bool:
-        return bool(read_session(candidate, {}).agents)
-
-    if has_agents(files):
-        return files
-    return next(filter(has_agents, sessions_in(os.path.dirname(files.main))), files)
 
 
 def _row(files: SessionFiles, prices: Prices) -> SessionRow:

@@ -24,8 +24,8 @@ from skillhone.cli.project import open_project
 from skillhone.jobs.encoding import indented
 from skillhone.jobs.layout import aligned, dollars
 from skillhone.transcripts import export
-from skillhone.transcripts.locate import SessionFiles, project_sessions
-from skillhone.transcripts.privacy import remember_settings
+from skillhone.transcripts.driver import Transcripts
+from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.project import Lookup
 from skillhone.transcripts.text import when
 from skillhone.transcripts.usage import Row, UsageReport, count_usage
@@ -46,8 +46,7 @@ def run(args: argparse.Namespace) -> int:
     if args.pick is not None and args.export_evals is None:
         raise SkillhoneError("--pick goes with --export-evals SKILL")
     workspace, config = open_project()
-    remember_settings(workspace.root)
-    sessions = project_sessions(workspace.root)
+    sessions = Transcripts(workspace, config).sessions()
     if args.export_evals is not None:
         _export(args, sessions, Lookup(workspace))
         return 0

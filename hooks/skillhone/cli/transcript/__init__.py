@@ -21,10 +21,7 @@ from skillhone.cli.progress import progress_bar
 from skillhone.cli.project import open_project, shown
 from skillhone.cli.transcript import text as transcript_text
 from skillhone.jobs.encoding import indented
-from skillhone.lint.config import Config
-from skillhone.transcripts import locate, saved
-from skillhone.transcripts.evaluate import evaluate
-from skillhone.transcripts.privacy import remember_settings
+from skillhone.transcripts.driver import Transcripts
 from skillhone.transcripts.report import Report, to_json
 
 
@@ -53,27 +50,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    workspace, config = open_project()
-    remember_settings(workspace.root)
+    transcripts = Transcripts(*open_project())
     args.format = args.format or ("text" if sys.stdout.isatty() else "json")
     if args.last and args.target:
         raise SkillhoneError("give either a session or --last")
     if args.last:
         # The one word that is left is the label.
         args.target, args.session = args.session, None
-    files = _choose(args, workspace.root, config)
-    if files is None:
-        return 0
-    asked_for = files.id
-    if args.scan:
-        from skillhone.transcripts.listing import with_agents
-
-        files = with_agents(files)
+    elif not (args.session or args.scan):
+        args.session = _choose(args, transcripts)
+        if not args.session:
+            return 0
     with progress_bar("Reading the session") as progress:
-        report = evaluate(files, workspace, config, args.target or "", progress)
-    saved.save(report, workspace)  # For the editor.
-    if files.id != asked_for:
-        report.notes.insert(0, f"no agent ran in session {asked_for}, so --scan chose {files.id}")
+        report = transcripts.report(args.session, progress, args.target or "", args.scan)
     if args.output_dir:
         from skillhone.transcripts.saving import save_report
 
@@ -84,23 +73,15 @@ def run(args: argparse.Namespace) -> int:
     return int(bool(counts["FAIL"] or (args.strict and counts["WARN"])))
 
 
-def _choose(args: argparse.Namespace, root: str, config: Config) -> locate.SessionFiles | None:
-    """None when there is only a list to show."""
-    if args.session:
-        return locate.find_session(args.session, root)
-    sessions = locate.project_sessions(root)
-    if args.last or args.scan:
-        return sessions[0]
-
-    from skillhone.transcripts.listing import list_sessions
-
+def _choose(args: argparse.Namespace, transcripts: Transcripts) -> str | None:
+    """A session's path, or None when there is only a list to show."""
     with progress_bar("Reading sessions") as progress:
-        rows = list_sessions(sessions[: args.limit or None], config.prices, progress)
-    table = transcript_text.session_table(rows, len(sessions))
+        rows, total = transcripts.newest(args.limit, progress)
+    table = transcript_text.session_table(rows, total)
     if can_ask():
         print(table, file=sys.stderr)
         picked = ask_numbers("Which session? (Enter to quit)", len(rows), several=False)
-        return sessions[picked[0]] if picked else None
+        return rows[picked[0]].path if picked else None
     if args.output_dir or args.format in ("markdown", "html"):
         raise SkillhoneError("name a session, or pass --last. `skillhone transcript` lists them.")
     print(indented({"sessions": rows}) if args.format == "json" else table)

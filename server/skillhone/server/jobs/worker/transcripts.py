@@ -16,51 +16,41 @@ from skillhone.server.jobs.messages import (
 )
 from skillhone.server.jobs.worker.editor import Declined, Editor
 from skillhone.server.jobs.worker.project import Project
-from skillhone.transcripts import locate, saved
-from skillhone.transcripts.listing import SessionRow, list_sessions
-from skillhone.transcripts.privacy import remember_settings
+from skillhone.transcripts import saved
+from skillhone.transcripts.listing import SessionRow
+from skillhone.transcripts.text import when
 
 _SESSIONS_LISTED = 20
 
 
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
-    from skillhone.transcripts.evaluate import evaluate
+    # Reading saved results needs neither.
+    from skillhone.transcripts.driver import Transcripts
     from skillhone.transcripts.markdown import to_markdown
 
     project = Project(snapshot)
-    remember_settings(project.root)
+    transcripts = Transcripts(project.workspace, project.config)
     await editor.begin("Transcript report")
-    files = locate.find_session(target.session or await _pick(editor, project), project.root)
-    report = evaluate(files, project.workspace, project.config, "", editor.progress_or_stop)
-    saved.save(report, project.workspace)
+    session = target.session
+    if not session:
+        rows, _ = transcripts.newest(_SESSIONS_LISTED, editor.progress_or_stop)
+        chosen = await editor.choose("Report on which session?", list(map(_label, rows)))
+        if chosen is None:
+            raise Declined
+        session = rows[chosen].path
+    report = transcripts.report(session, editor.progress_or_stop)
     checks, cost = report.summary.check_counts, report.summary.session_cost_usd
-    said = f"session {files.id[:8]} cost {dollars(cost)}."
+    said = f"session {report.session_id[:8]} cost {dollars(cost)}."
     said += f" Checks: {checks['FAIL']} failed, {checks['WARN']} warned."
     said += await editor.show_page(
-        f"session-{re.sub(r'[^A-Za-z0-9-]', '', files.id)[:36]}.md", to_markdown(report)
+        f"session-{re.sub(r'[^A-Za-z0-9-]', '', report.session_id)[:36]}.md", to_markdown(report)
     )
     return Outcome("failed" if checks["FAIL"] else "passed", said)
 
 
-async def _pick(editor: Editor, project: Project) -> str:
-    sessions = locate.project_sessions(project.root)[:_SESSIONS_LISTED]
-    rows = list_sessions(sessions, project.config.prices, editor.progress_or_stop)
-    chosen = await editor.choose("Report on which session?", list(map(_label, rows)))
-    if chosen is None:
-        raise Declined
-    return rows[chosen].path
-
-
 def _label(row: SessionRow) -> str:
-    date = f"{row.date.astimezone():%Y-%m-%d %H:%M}" if row.date else "undated"
-    facts = (
-        date,
-        row.first_prompt[:60],
-        count(row.agents, "agent"),
-        f"{dollars(row.cost_usd)}",
-        row.session_id[:8],
-    )
-    return " · ".join(filter(None, facts))
+    facts = (when(row.date), row.first_prompt[:60], count(row.agents, "agent"), dollars(row.cost_usd))
+    return " · ".join(filter(None, [*facts, row.session_id[:8]]))
 
 
 def read(project: Project, results: Results) -> None:
