@@ -1,21 +1,83 @@
-"""Asks git."""
+"""Asks git, in such a way that a repository's config starts no program and opens no connection."""
 
 import os
-import subprocess
+from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import ancestors
+
+if TYPE_CHECKING:
+    import subprocess
+
+# Of the programs that a config can name, the commands that we use would start only a file monitor, and
+# a transport to fetch what a partial clone lacks. None of them compares a working file, which runs filters.
+_COMMAND = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+# Git sets these for a hook. They describe the working directory's repository, and no other.
+_OF_THIS_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
-def git(*arguments: str, input: bytes = b"") -> bytes:
+def start(*arguments: str, folder: str | None = None) -> "subprocess.Popen[bytes]":
+    """With pipes for all three streams. `folder` is the top of a repository; by default, of this one."""
+    import subprocess
+
+    environment = os.environ | _ENVIRONMENT
+    own = repository_around(os.getcwd())
+    if folder and own and folder != own and os.path.exists(os.path.join(folder, ".git")):
+        environment = {name: text for name, text in environment.items() if name not in _OF_THIS_REPOSITORY}
+    pipe = subprocess.PIPE
     try:
-        done = subprocess.run(["git", *arguments], input=input, capture_output=True)
+        return subprocess.Popen(
+            [*_COMMAND, *arguments], cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
+        )
     except FileNotFoundError as error:
         raise SkillhoneError("this needs git, which is not on PATH") from error
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+
+
+def git(*arguments: str, folder: str | None = None, input: bytes = b"") -> bytes:
+    process = start(*arguments, folder=folder)
+    output, errors = process.communicate(input)
+    if process.returncode:
+        reason = errors.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
         raise SkillhoneError(f"git {arguments[0]} failed: {reason}")
-    return done.stdout
+    return output
+
+
+def repository_around(folder: str) -> str | None:
+    return next((top for top in ancestors(folder) if os.path.exists(os.path.join(top, ".git"))), None)
 
 
 def top_folder() -> str:
+    """Of the working directory's repository.
+
+    Git is asked last. In the hooks of a linked worktree, it takes any working directory for the top.
+    """
+    if "GIT_WORK_TREE" not in os.environ and (top := repository_around(os.getcwd())):
+        return top
     return os.path.abspath(os.fsdecode(git("rev-parse", "--show-cdup").strip()))
+
+
+def find_commit(ref: str, top: str) -> str:
+    """The id of the commit that a user named."""
+    try:
+        arguments = ("--verify", "--end-of-options", ref + "^{commit}")
+        return git("rev-parse", *arguments, folder=top).decode().strip()
+    except SkillhoneError as error:
+        raise SkillhoneError(f"git knows no commit `{ref}`. {_way_out(top)}") from error
+
+
+def branch_point(ref: str, top: str, branch: str = "HEAD") -> str:
+    """The id of the commit at which a branch left `ref`."""
+    commits = find_commit(ref, top), find_commit(branch, top)
+    try:
+        return git("merge-base", *commits, folder=top).decode().strip()
+    except SkillhoneError as error:
+        raise SkillhoneError(f"`{ref}` and `{branch}` share no commit. {_way_out(top)}") from error
+
+
+def _way_out(top: str) -> str:
+    if git("rev-parse", "--is-shallow-repository", folder=top).strip() == b"true":
+        return (
+            "This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
+        )
+    return "Check the name, or run `git fetch`."

@@ -1,8 +1,7 @@
-"""The disk as the model sees it: read once, with unsaved text laid over it."""
+"""A tree as the model sees it: read once, with unsaved text laid over it."""
 
 import errno
 import os
-import stat
 from collections import Counter
 from collections.abc import Iterator, KeysView, Mapping
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from skillhone.base.paths import ancestors, is_inside, parent_of
 from skillhone.claude.disk.frontmatter import parse_markdown
+from skillhone.claude.disk.tree import Tree, check_size
 from skillhone.syntax.document import Document, Fault
 from skillhone.syntax.json_text import parse_json
 from skillhone.syntax.yaml_text import parse_yaml
@@ -19,9 +19,6 @@ MAX_MARKDOWN_BYTES = 1_000_000
 MAX_BYTES = 5_000_000
 _MAX_FOLDER_DEPTH = 200  # Discovery recurses once for each level.
 _MAX_VISITS = 8  # Of one folder, through links. Pairs of links in a chain would double them at each step.
-
-# Without O_NONBLOCK, opening a FIFO waits for a writer.
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 class Folder(NamedTuple):
@@ -35,10 +32,12 @@ class Folder(NamedTuple):
 class Files:
     """Paths are absolute and normalised. In the overlay, None hides a file."""
 
-    def __init__(self, overlay: Mapping[str, str | None] | None = None) -> None:
+    def __init__(self, overlay: Mapping[str, str | None] | None = None, tree: Tree | None = None) -> None:
+        self.tree = tree or Tree()
         self.overlay = dict(overlay or {})
-        self.run_bits: dict[str, bool] = {}  # Laid over the disk's, like the text.
+        self.run_bits: dict[str, bool] = {}  # Laid over the tree's, like the text.
         self._folders: dict[str, Folder] = {}
+        self._real_folders: dict[str, str] = {}
         self._documents: dict[str, Document] = {}
 
     def read(self, path: str) -> str:
@@ -47,24 +46,13 @@ class Files:
             text = self.overlay[path]
             if text is None:
                 raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
-            _check_size(path, len(text.encode(errors="replace")))
+            check_size(path, len(text.encode(errors="replace")), _limit(path))
             return text
-        descriptor = os.open(path, _READ_FLAGS)
-        try:
-            status = os.fstat(descriptor)
-            if not stat.S_ISREG(status.st_mode):
-                raise OSError(errno.EINVAL, "Not a regular file", path)
-            _check_size(path, status.st_size)
-            return os.read(descriptor, status.st_size).decode(errors="replace")
-        finally:
-            os.close(descriptor)
+        return self.tree.read(path, _limit(path)).decode(errors="replace")
 
     def is_utf8(self, path: str) -> bool:
         """Whether each U+FFFD in the text is really in the file, and does not stand for a bad byte."""
-        if path in self.overlay:
-            return True
-        with open(path, "rb") as file:
-            return file.read() == self.read(path).encode()
+        return path in self.overlay or self.tree.read(path, _limit(path)) == self.read(path).encode()
 
     def document(self, path: str) -> Document:
         """The file, parsed according to its extension. Never raises."""
@@ -72,7 +60,7 @@ class Files:
             try:
                 self._documents[path] = parse(path, self.read(path))
             except OSError as error:
-                self._documents[path] = unreadable(path, _reason(path, error))
+                self._documents[path] = unreadable(path, self._reason(path, error))
         return self._documents[path]
 
     def folder(self, path: str) -> Folder:
@@ -86,22 +74,33 @@ class Files:
         return self._below(path, frozenset(), Counter())
 
     def is_file(self, path: str) -> bool:
-        return self.overlay[path] is not None if path in self.overlay else os.path.isfile(path)
+        return self.overlay[path] is not None if path in self.overlay else self.tree.kind(path) == "file"
 
     def is_folder(self, path: str) -> bool:
         below = self._overlaid.get(path, ())
-        return os.path.isdir(path) or any(self.overlay.get(other) is not None for other in below)
+        return self.tree.kind(path) == "folder" or any(self.overlay.get(other) is not None for other in below)
 
     def is_executable(self, path: str) -> bool:
         """Always true on Windows, which has no run bit."""
-        return self.run_bits[path] if path in self.run_bits else os.access(path, os.X_OK)
+        return self.run_bits[path] if path in self.run_bits else self.tree.is_executable(path)
 
     def exists(self, path: str) -> bool:
         """By the folder's listing, which a walk has read already, and so in exact case on every system."""
         folder, name = self.folder(parent_of(path)), path.rpartition(os.sep)[2]
         if name in folder.links or folder.error or not name:
-            return os.path.exists(path)
+            return self.tree.kind(path) is not None
         return name in folder.files or name in folder.folders
+
+    def real_path(self, path: str) -> str:
+        """With every link followed. The folders' listings say where there is none, which saves asking."""
+        folder, name = os.path.split(path)
+        if not name:
+            return path
+        if folder not in self._folders or name in self._folders[folder].links:
+            return self.tree.real_path(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = self.real_path(folder)
+        return os.path.join(self._real_folders[folder], name)
 
     def forget(self, path: str) -> None:
         """Drop what was read from a file, or from everything in a folder."""
@@ -114,6 +113,7 @@ class Files:
 
     def forget_folders(self) -> None:
         self._folders.clear()
+        self._real_folders.clear()
         vars(self).pop("_overlaid", None)
 
     @cached_property
@@ -134,9 +134,9 @@ class Files:
             if name not in folder.links:
                 yield from self._below(child, seen, visits)
                 continue
-            real = os.path.realpath(child)
+            real = self.real_path(child)
             visits[real] += 1
-            loops = real in seen or is_inside(os.path.realpath(path), real)
+            loops = real in seen or is_inside(self.real_path(path), real)
             if not loops and visits[real] <= _MAX_VISITS:
                 yield from self._below(child, seen | {real}, visits)
 
@@ -145,19 +145,16 @@ class Files:
         folders: list[str] = []
         links, failure = set(), None
         try:
-            with os.scandir(path) as entries:
-                if path.count(os.sep) > _MAX_FOLDER_DEPTH:
-                    raise OSError(errno.ENAMETOOLONG, f"It is nested over {_MAX_FOLDER_DEPTH} folders deep")
-                for entry in entries:
-                    if entry.is_symlink():
-                        links.add(entry.name)
-                        (folders if os.path.isdir(entry) else files).append(entry.name)
-                    else:
-                        (folders if entry.is_dir() else files).append(entry.name)
+            if path.count(os.sep) > _MAX_FOLDER_DEPTH and self.tree.kind(path) == "folder":
+                raise OSError(errno.ENAMETOOLONG, f"It is nested over {_MAX_FOLDER_DEPTH} folders deep")
+            for name, is_folder, is_link in self.tree.entries(path):
+                (folders if is_folder else files).append(name)
+                if is_link:
+                    links.add(name)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             pass
         except OSError as error:
-            failure = _reason(path, error)
+            failure = self._reason(path, error)
         for other in self._overlaid.get(path, ()):
             name, deeper, _ = other[len(path) :].lstrip(os.sep).partition(os.sep)
             if self.overlay.get(other) is not None:
@@ -167,6 +164,14 @@ class Files:
         return Folder(
             dict.fromkeys(sorted(files)).keys(), dict.fromkeys(sorted(folders)).keys(), links, failure
         )
+
+    def _reason(self, path: str, error: OSError) -> str:
+        if error.errno == errno.ELOOP:
+            return "it is a symbolic link that loops"
+        if error.errno == errno.ENOENT and (target := self.tree.link_target(path)):
+            return f"it is a symbolic link to `{target}`, which does not exist"
+        reason = error.strerror or str(error)
+        return reason[0].lower() + reason[1:]
 
 
 def parse(path: str, text: str) -> Document:
@@ -188,16 +193,5 @@ def unreadable(path: str, reason: str) -> Document:
     return document
 
 
-def _check_size(path: str, size: int) -> None:
-    limit = MAX_MARKDOWN_BYTES if path.endswith(".md") else MAX_BYTES
-    if size > limit:
-        raise OSError(errno.EFBIG, f"It has {size:,} bytes, over the limit of {limit:,}", path)
-
-
-def _reason(path: str, error: OSError) -> str:
-    if error.errno == errno.ELOOP:
-        return "it is a symbolic link that loops"
-    if error.errno == errno.ENOENT and os.path.islink(path):
-        return f"it is a symbolic link to `{os.readlink(path)}`, which does not exist"
-    reason = error.strerror or str(error)
-    return reason[0].lower() + reason[1:]
+def _limit(path: str) -> int:
+    return MAX_MARKDOWN_BYTES if path.endswith(".md") else MAX_BYTES

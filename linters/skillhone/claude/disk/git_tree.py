@@ -1,0 +1,256 @@
+"""A commit, or the one that is being made, read as if it were checked out. Nothing is written."""
+
+import errno
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from skillhone.base import git
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import ancestors, is_inside, resolve
+from skillhone.claude.disk.tree import Kind, Tree, check_size
+
+FILE, EXECUTABLE, LINK, FOLDER, SUBMODULE = "100644", "100755", "120000", "40000", "160000"
+_MAX_LINKS = 40  # In one path, as on Linux.
+# How git-lfs and git-crypt store a file. Only their filters can give its content, and we run none.
+_FILTERED = (b"version https://git-lfs.", b"\0GITCRYPT\0")
+
+
+class Entry(NamedTuple):
+    mode: str
+    id: str | None  # None for what is read from the working folder.
+
+
+class GitTree(Tree):
+    """A commit with changes laid over it, where None deletes a path. Without a commit, only the changes.
+
+    Folders are read when they are first asked for, so the size of the repository does not matter. What
+    lies outside it, or in a submodule that lacks the commit, is read from the disk.
+    """
+
+    def __init__(self, top: str, commit: str | None, changes: Mapping[str, Entry | None] = {}) -> None:
+        self.top = top
+        self.commit = commit
+        self.changes = changes
+        self._changed: dict[str, set[str]] = {}  # The names in each folder that are or hold a change.
+        for path in changes:
+            for changed in ancestors(path):
+                if changed == top:
+                    break
+                self._changed.setdefault(os.path.dirname(changed), set()).add(os.path.basename(changed))
+        self._stores = {top: _Objects(top)}  # By the top of a repository or submodule.
+        self._committed: dict[str, dict[str, Entry] | None] = {}
+        self._listings: dict[str, dict[str, Entry] | None] = {}
+        self._real_paths: dict[str, str] = {}
+
+    def with_working_files(self, paths: Iterable[str]) -> "GitTree":
+        """As it would be if the text of these files were staged."""
+        changes = dict(self.changes)
+        for path in filter(os.path.isfile, map(os.path.realpath, paths)):
+            if is_inside(path, self.top):
+                new = Entry(EXECUTABLE if os.access(path, os.X_OK) else FILE, None)
+                changes[path] = (self._entry(path) or new)._replace(id=None)
+        return GitTree(self.top, self.commit, changes)
+
+    def read(self, path: str, limit: int) -> bytes:
+        real = self.real_path(path)
+        entry = self._entry(real)
+        if not entry or entry.mode == LINK:
+            number = errno.ELOOP if entry else errno.ENOENT
+            raise OSError(number, os.strerror(number), path)
+        if entry.mode in (FOLDER, SUBMODULE):
+            raise OSError(errno.EINVAL, "Not a regular file", path)
+        content = self._store(real).read(entry.id, path, limit) if entry.id else None
+        return super().read(real, limit) if content is None or content.startswith(_FILTERED) else content
+
+    def entries(self, folder: str) -> Iterator[tuple[str, bool, bool]]:
+        real = self.real_path(folder)
+        listing = self._listing(real)
+        if listing is None:
+            yield from super().entries(real)
+            return
+        for name, entry in listing.items():
+            if entry.mode == LINK:
+                yield name, self.kind(os.path.join(real, name)) == "folder", True
+            else:
+                yield name, entry.mode in (FOLDER, SUBMODULE), False
+
+    def kind(self, path: str) -> Kind | None:
+        entry = self._entry(self.real_path(path))
+        if not entry or entry.mode == LINK:
+            return None
+        return "folder" if entry.mode in (FOLDER, SUBMODULE) else "file"
+
+    def is_executable(self, path: str) -> bool:
+        entry = self._entry(self.real_path(path))
+        return entry is not None and entry.mode not in (FILE, LINK)
+
+    def link_target(self, path: str) -> str | None:
+        folder, name = os.path.split(path)
+        return self._link_target(os.path.join(self.real_path(folder), name))
+
+    def real_path(self, path: str, links: int = 0) -> str:
+        """A link that loops stays in the path."""
+        folder, name = os.path.split(path)
+        if is_inside(self.top, path):
+            return path
+        if path not in self._real_paths:
+            real = resolve(self.real_path(folder, links), name) if name else folder
+            if links < _MAX_LINKS and (target := self._link_target(real)):
+                self._real_paths[path] = real
+                real = self.real_path(os.path.join(os.path.dirname(real), target), links + 1)
+            self._real_paths[path] = real
+        return self._real_paths[path]
+
+    def got_crlf_from_git(self, path: str) -> bool:
+        entry = self._entry(self.real_path(path))
+        return entry is not None and entry.id is None and super().got_crlf_from_git(path)
+
+    def ignored_below(self, folder: str) -> set[str] | None:
+        return set()  # What is committed is not ignored.
+
+    def close(self) -> None:
+        for store in self._stores.values():
+            store.close()
+
+    def _link_target(self, path: str) -> str | None:
+        """The folder around the path is real."""
+        entry = self._entry(path)
+        if not entry or entry.mode != LINK:
+            return None
+        if not entry.id:
+            return super().link_target(path)
+        with suppress(OSError):
+            return os.fsdecode(self._store(path).read(entry.id, path))
+        return None
+
+    def _entry(self, path: str) -> Entry | None:
+        """The folder around the path is real."""
+        folder, name = os.path.split(path)
+        listing = self._listing(folder)
+        if listing is not None and name != ".git":
+            return listing.get(name)
+        if os.path.islink(path) and not is_inside(self.top, path):
+            return Entry(LINK, None)
+        if kind := super().kind(path):
+            return Entry(
+                FOLDER if kind == "folder" else EXECUTABLE if os.access(path, os.X_OK) else FILE, None
+            )
+        return None
+
+    def _listing(self, folder: str) -> dict[str, Entry] | None:
+        """None where the disk has to answer."""
+        if folder not in self._listings:
+            listing = self._committed_in(folder)
+            if listing is not None and folder in self._changed:
+                listing = self._with_changes(folder, listing)
+            self._listings[folder] = listing
+        return self._listings[folder]
+
+    def _with_changes(self, folder: str, committed: dict[str, Entry]) -> dict[str, Entry]:
+        listing = dict(committed)
+        for name in self._changed[folder]:
+            path = os.path.join(folder, name)
+            if entry := self.changes.get(path):
+                listing[name] = entry
+            elif path in self._changed and self._listing(path) != {}:
+                listing[name] = Entry(FOLDER, None)
+            else:
+                listing.pop(name, None)  # Git keeps no empty folder.
+        return listing
+
+    def _committed_in(self, folder: str) -> dict[str, Entry] | None:
+        if folder not in self._committed:
+            self._committed[folder] = self._read_folder(folder) if is_inside(folder, self.top) else None
+        return self._committed[folder]
+
+    def _read_folder(self, folder: str) -> dict[str, Entry] | None:
+        if folder == self.top:
+            return self._stores[folder].listing(self.commit, folder) if self.commit else {}
+        parent, name = os.path.split(folder)
+        around = self._committed_in(parent)
+        if around is None:
+            return None
+        entry = self.changes.get(folder, around.get(name))
+        if not entry or not entry.id or entry.mode not in (FOLDER, SUBMODULE):
+            return {}
+        if entry.mode == FOLDER:
+            return self._store(folder).listing(entry.id, folder)
+        if os.path.exists(os.path.join(folder, ".git")):
+            with suppress(SkillhoneError):
+                return self._stores.setdefault(folder, _Objects(folder)).listing(entry.id, folder)
+        return None
+
+    def _store(self, path: str) -> "_Objects":
+        return next(self._stores[top] for top in ancestors(path) if top in self._stores)
+
+
+def index(top: str) -> GitTree:
+    """What `git commit` would record now. Its `commit` is HEAD, and its `changes` are what is staged."""
+    try:
+        head = git.git("rev-parse", "--verify", "--quiet", "HEAD", folder=top).decode().strip()
+    except SkillhoneError:
+        head = None  # Before the first commit.
+    base = head or git.git("hash-object", "-t", "tree", "--stdin", folder=top).decode().strip()
+    return GitTree(top, head, _differences(top, "diff-index", "--cached", "--ita-invisible-in-index", base))
+
+
+def between(top: str, old: str, new: str) -> GitTree:
+    """The commit `new`, as `old` with changes."""
+    return GitTree(top, old, _differences(top, "diff-tree", "-r", old, new))
+
+
+def _differences(top: str, command: str, *arguments: str) -> dict[str, Entry | None]:
+    fields = git.git(command, "-z", "--ignore-submodules=none", *arguments, "--", folder=top).split(b"\0")
+    changes: dict[str, Entry | None] = {}
+    for record, name in zip(fields[::2], fields[1::2], strict=False):
+        _, mode, _, new_id, status = record.decode().split()
+        path = resolve(top, os.fsdecode(name))
+        if status == "U":  # The index holds each side of a conflict, and no version to commit.
+            changes[path] = Entry(FILE, None) if os.path.isfile(path) else None
+        else:
+            changes[path] = None if status == "D" else Entry(mode, new_id)
+    return changes
+
+
+class _Objects:
+    """One `git cat-file` that hands out a repository's objects."""
+
+    def __init__(self, top: str) -> None:
+        self.top = top
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def read(self, name: str, path: str, limit: int | None = None) -> bytes:
+        """`path` is for the OSError."""
+        process = self._process = self._process or git.start("cat-file", "--batch", folder=self.top)
+        assert process.stdin and process.stdout
+        try:
+            with suppress(BrokenPipeError):
+                os.write(process.stdin.fileno(), name.encode() + b"\n")
+            size = process.stdout.readline().strip().rpartition(b" ")[2]
+            if not size.isdigit():
+                raise OSError(errno.EIO, "This clone has not fetched it", path)
+            check_size(path, int(size), limit or int(size))
+        except OSError:
+            self.close()  # It has stopped, or has more to say than we want to hear.
+            raise
+        return process.stdout.read(int(size) + 1)[:-1]
+
+    def listing(self, name: str, folder: str) -> dict[str, Entry]:
+        try:
+            content = self.read(name + "^{tree}", folder)
+        except OSError as error:
+            raise SkillhoneError(f"this clone has not fetched {folder} at {name[:12]}") from error
+        records = re.findall(rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % (len(name) // 2), content)
+        return {os.fsdecode(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in records}
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            with process:
+                process.kill()
+
+    __del__ = close

@@ -1,0 +1,74 @@
+"""Where files come from. This is the working folder; `git_tree` has a commit and the index."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from typing import Literal
+
+from skillhone.claude.disk import checkout
+
+Kind = Literal["file", "folder", "other"]
+
+# Without O_NONBLOCK, opening a FIFO waits for a writer.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+class Tree:
+    """Paths are absolute and normalised. Links are followed."""
+
+    def read(self, path: str, limit: int) -> bytes:
+        """Raises OSError, also for more bytes than the limit."""
+        descriptor = os.open(path, _READ_FLAGS)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise OSError(errno.EINVAL, "Not a regular file", path)
+            check_size(path, status.st_size, limit)
+            return os.read(descriptor, status.st_size)
+        finally:
+            os.close(descriptor)
+
+    def entries(self, folder: str) -> Iterator[tuple[str, bool, bool]]:
+        """Each name, whether it leads to a folder, and whether it is a link. Raises OSError."""
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.is_symlink():
+                    yield entry.name, os.path.isdir(entry), True
+                else:
+                    yield entry.name, entry.is_dir(), False
+
+    def kind(self, path: str) -> Kind | None:
+        try:
+            mode = os.stat(path).st_mode
+        except (OSError, ValueError):
+            return None
+        return "folder" if stat.S_ISDIR(mode) else "file" if stat.S_ISREG(mode) else "other"
+
+    def is_executable(self, path: str) -> bool:
+        return os.access(path, os.X_OK)
+
+    def link_target(self, path: str) -> str | None:
+        return os.readlink(path) if os.path.islink(path) else None
+
+    def real_path(self, path: str) -> str:
+        return os.path.realpath(path)
+
+    def got_crlf_from_git(self, path: str) -> bool:
+        """Whether the file is committed with LF, and only checkouts set up as on Windows have CRLF."""
+        return checkout.converts_to_crlf(self.real_path(path))
+
+    def ignored_below(self, folder: str) -> set[str] | None:
+        """The untracked files and folders that git ignores, or None if git cannot say.
+
+        Raises PermissionError if a list of them cannot be read.
+        """
+        return checkout.ignored_below(folder)
+
+    def close(self) -> None:
+        """Let go of what is open. The tree can still be used."""
+
+
+def check_size(path: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise OSError(errno.EFBIG, f"It has {size:,} bytes, over the limit of {limit:,}", path)
