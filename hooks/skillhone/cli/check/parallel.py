@@ -1,23 +1,24 @@
-"""Checks a large tree in forked copies of this process.
+"""Checks a large tree in several processes."""
 
-A `multiprocessing` pool would take longer to import and start than most runs take in all.
-"""
-
+import gc
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 
-R = TypeVar("R")
-
-_PATHS_WORTH_A_PROCESS = 140
+_CAN_FORK = sys.platform != "win32"
+_PATHS_WORTH_A_PROCESS = 250 if _CAN_FORK else 2000
 _MAX_PROCESSES = 8
-_BATCHES_A_PROCESS = 24
+_BATCHES_A_PROCESS = 8
+
+_workers_linter: Linter
 
 
 class Outcome(NamedTuple):
@@ -31,13 +32,32 @@ def check_paths(linter: Linter, paths: list[str]) -> Outcome:
     processes = min(_processors(), len(paths) // _PATHS_WORTH_A_PROCESS, _MAX_PROCESSES)
     if processes < 2:
         return _check(linter, paths)
-    batches = _batches(paths, processes)
-    outcomes = _map(lambda at: _check(linter, batches[at]), len(batches), processes)
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    workspace = linter.workspace
+    workspace.files.tree.close()  # Each process needs its own connection to git.
+    if not _CAN_FORK:  # What has been read so far would have to be sent.
+        workspace = Workspace(workspace.root, excluded=workspace.excluded)
+        workspace.files.tree = linter.workspace.files.tree
+    context = get_context("fork" if _CAN_FORK else "spawn")
+    with ProcessPoolExecutor(processes, context, _start_worker, (workspace, linter.config)) as pool:
+        outcomes = list(pool.map(_check_in_worker, _batches(paths, processes)))
     return Outcome(
-        dict(sorted(item for each in outcomes for item in each.kinds.items())),
-        sorted((finding for each in outcomes for finding in each.findings), key=lambda each: each.path),
-        sum(each.baselined for each in outcomes),
+        dict(sorted(item for outcome in outcomes for item in outcome.kinds.items())),
+        sorted((found for outcome in outcomes for found in outcome.findings), key=lambda found: found.path),
+        sum(outcome.baselined for outcome in outcomes),
     )
+
+
+def _start_worker(workspace: Workspace, config: Config) -> None:
+    global _workers_linter
+    _workers_linter = Linter(workspace, config)
+    gc.disable()
+
+
+def _check_in_worker(paths: list[str]) -> Outcome:
+    return _check(_workers_linter, paths)
 
 
 def _check(linter: Linter, paths: list[str]) -> Outcome:
@@ -71,42 +91,5 @@ def _folders(paths: list[str], start: int, most: int) -> Iterator[list[str]]:
         yield from _folders(list(group), start + len(name) + 1, most)
 
 
-def _map(work: Callable[[int], R], count: int, processes: int) -> list[R]:
-    """`work` on each number below `count`, which is at most 256."""
-    import pickle
-
-    # Each byte in this pipe is one number, for whichever process is free first.
-    queue, feed = os.pipe()
-    os.write(feed, bytes(range(count)))
-    os.close(feed)
-
-    def drain() -> dict[int, R]:
-        return {ticket[0]: work(ticket[0]) for ticket in iter(lambda: os.read(queue, 1), b"")}
-
-    children = {}
-    for _ in range(processes - 1):
-        results, pipe = os.pipe()
-        if not (child := os.fork()):
-            try:
-                os.close(results)
-                with open(pipe, "wb") as file:
-                    file.write(pickle.dumps(drain()))
-            finally:
-                os._exit(0)
-        os.close(pipe)
-        children[child] = results
-    done = drain()
-    os.close(queue)
-    for results in children.values():
-        with open(results, "rb") as reader:
-            done |= pickle.loads(reply) if (reply := reader.read()) else {}
-    for child in children:
-        os.waitpid(child, 0)
-    # What a child failed at is done again here, so that its error is raised here.
-    return [done[number] if number in done else work(number) for number in range(count)]
-
-
 def _processors() -> int:
-    if sys.platform == "win32":
-        return 1  # It cannot fork.
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
