@@ -60,7 +60,7 @@ def test_a_fresh_install_runs_every_documented_command(source, python, extra, so
     installed = {
         each["name"] for each in json.loads(succeed(programs / "pip", "list", "--format=json", cwd=tmp_path))
     }
-    assert len(installed & {"anthropic", "claude-agent-sdk"}) == (2 if extra else 0)
+    assert ("claude-agent-sdk" in installed) == bool(extra)
 
     command = [
         REPOSITORY / "tests/offline",

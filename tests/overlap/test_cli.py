@@ -104,7 +104,7 @@ def test_a_dry_run_says_what_is_sent(skillhone, project, standin):
     assert plan["requests"] == len(standin.requests) > 1
     assert sorted(plan["pairs"]) == sorted([*pair] for each in standin.requests for pair in pairs_of(each))
     sent = sum(
-        len(f"{each.body['system']}{each.text}{each.body['output_config']}") for each in standin.requests
+        len(each.text + "".join(part["text"] for part in each.body["system"])) for each in standin.requests
     )
     assert plan["input_tokens"] == pytest.approx(sent / 4, rel=0.02)
     assert json.loads(skillhone("overlap", "--dry-run").stdout)["pairs"] == []

@@ -1,17 +1,14 @@
 import asyncio
 import json
+import shutil
 import time
-from collections import Counter
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.overlap import prompt, saved
 from skillhone.overlap.judge import judge
 from skillhone.overlap.plan import make_plan
-from skillhone.overlap.shortlist import Pair
 from support.overlap import (
     CREATE_PR,
     SUBMIT_PR,
@@ -23,7 +20,6 @@ from support.overlap import (
     marketplace,
     pairs_of,
     question_of,
-    skill,
 )
 from support.routing import use_standin
 from support.sandbox import write
@@ -65,8 +61,7 @@ def test_the_judge_gets_tools_and_negative_queries_as_data(run, project, standin
         "Run gh.",
     )
     assert len(pairs_of(request)) == 6
-    assert "tools" not in request.body
-    assert request.body["output_config"]["format"]["schema"] == prompt.SCHEMA
+    assert not request.body["tools"]
     assert request.body["model"] == "claude-sonnet-5-6"
 
 
@@ -95,24 +90,35 @@ def test_a_verdict_on_a_pair_not_asked_about_is_discarded(run, standin):
 
 
 BAD_REPLIES = {
-    "cut off": say('{"findings": []}', stop_reason="max_tokens"),
-    "refused": say('{"findings": []}', stop_reason="refusal"),
-    "stopped early": say('{"findings": []}', stop_reason="schema_enforcement_failed"),
+    "cut off": say("{}", stop_reason="max_tokens"),
+    "refused": say("{}", stop_reason="refusal"),
     "malformed": say("No overlap."),
     "was malformed": Reply(),
-    "answer was malformed": say(json.dumps({"findings": [finding(1, 2, "severe")]})),
-    "not from the Messages API": say("", usage="none"),
+    "no verdict": say('{"findings": []}'),
+    "gave no verdict": say(json.dumps({"findings": [finding(1, 2, "severe")], "no_overlap": [[1, 2]]})),
 }
 
 
 @pytest.mark.parametrize("reason", BAD_REPLIES)
-def test_a_bad_reply_is_retried_then_not_judged_and_never_cached(run, standin, reason):
+def test_a_bad_reply_is_retried_then_not_judged_and_never_cached(run, project, standin, reason):
+    for folder in (BAKE, "plugins/data/skills/tune-query"):
+        shutil.rmtree(project / folder)
     standin.respond = lambda request: BAD_REPLIES[reason]
+    assert [reason in pair.reason for pair in run().not_judged] == [True]
+    assert len(standin.requests) == (6 if reason == "cut off" else 3)
+    assert make_plan(catalog_of(project)).known == {}
+
+
+def test_a_pair_that_the_answer_skips_is_asked_about_again(run, standin):
+    def respond(request):
+        first, *rest = question_of(request)["pairs"]
+        answer = {"no_overlap": rest} if rest else {"findings": [finding(*first, "High")]}
+        return say(f"```json\n{json.dumps(answer)}\n```")
+
+    standin.respond = respond
     report = run()
-    assert [reason in pair.reason for pair in report.not_judged] == [True] * 6
-    assert set(Counter(pair for each in standin.requests for pair in pairs_of(each)).values()) == {3}
-    standin.respond = judge_that()
-    assert found(run()) == [(CREATE_PR, SUBMIT_PR)]
+    assert (found(report), report.findings[0].severity) == ([(CREATE_PR, SUBMIT_PR)], "high")
+    assert [len(pairs_of(request)) for request in standin.requests] == [6, 1]
 
 
 def test_halving_rescues_an_answer_that_is_too_long(run, standin):
@@ -122,7 +128,9 @@ def test_halving_rescues_an_answer_that_is_too_long(run, standin):
     standin.respond = respond
     report = run()
     assert (found(report), report.not_judged) == ([(CREATE_PR, SUBMIT_PR)], [])
-    assert report.cost_usd == pytest.approx(3 * (100 * 2 + 10 * 10) / 1e6)
+    first, again, *halves = (request.body["max_tokens"] for request in standin.requests)
+    assert (again, halves) == (2 * first, [first, first])
+    assert report.cost_usd == pytest.approx(4 * (100 * 2 + 10 * 10) / 1e6)
 
 
 def test_a_rate_limit_is_waited_out(run, standin):
@@ -131,7 +139,7 @@ def test_a_rate_limit_is_waited_out(run, standin):
     assert found(run()) == [(CREATE_PR, SUBMIT_PR)]
 
 
-@pytest.mark.parametrize(("status", "most", "says"), [(401, 4, "ANTHROPIC_API_KEY"), (404, 4, "--model")])
+@pytest.mark.parametrize(("status", "most", "says"), [(401, 2, "ANTHROPIC_API_KEY"), (404, 2, "model")])
 def test_a_failure_that_would_repeat_ends_the_run(run, project, standin, status, most, says):
     many_skills(project, 90)
     standin.respond = lambda request: Reply(status=status, message="bad sk-ant-fake-key")
@@ -187,18 +195,28 @@ async def test_requests_run_together_and_cancelling_keeps_what_arrived(run, proj
     assert len(make_plan(catalog_of(project)).known) == len(pairs_of(standin.requests[0]))
 
 
-def test_a_gateway_gets_its_token_headers_and_model(run, standin, monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "gateway-token")
-    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "x-mode: coding")
+def test_the_report_names_and_prices_the_model_that_answered(run, standin, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_MODEL", "our-endpoint")
-    assert run().model_used == "our-endpoint"
-    headers = standin.requests[0].headers
-    assert (headers["authorization"], headers["x-mode"]) == ("Bearer gateway-token", "coding")
-    assert "x-api-key" not in headers
+    standin.respond = judge_that(model="claude-opus-5-6")
+    report = run()
+    assert standin.requests[0].body["model"] == "our-endpoint"
+    assert (report.model_used, report.cost) == ("claude-opus-5-6", "$0.0006")
+
+
+def test_a_reply_without_a_token_count_is_not_free(run, standin):
+    standin.respond = judge_that(usage={})
+    assert run().cost.startswith("about $0.05")
+
+
+def test_a_run_that_is_given_no_limit_has_one(run, project, standin):
+    many_skills(project, 90)
+    standin.respond = judge_that(usage={"input_tokens": 1_000_000, "output_tokens": 10})
+    assert "cost limit" in run().not_judged[0].reason
+    assert len(standin.requests) == 1
 
 
 @pytest.mark.parametrize("login", ["token", "stored"])
-def test_without_a_key_it_goes_through_claude_code(run, standin, home, monkeypatch, login):
+def test_a_login_serves_in_place_of_a_key(run, standin, home, monkeypatch, login):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     if login == "token":
         monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "sk-ant-oat01-fake")
@@ -210,15 +228,6 @@ def test_without_a_key_it_goes_through_claude_code(run, standin, home, monkeypat
     assert report.cost_usd > 0
     [request] = standin.requests
     assert request.headers["authorization"] == "Bearer sk-ant-oat01-fake"
-    assert {tool["name"] for tool in request.body["tools"]} <= {"StructuredOutput", "DeferredToolPlaceholder"}
-
-
-@given(
-    st.text()
-    | st.recursive(st.none() | st.integers(), st.lists).map(lambda it: json.dumps({"findings": [it]}))
-)
-def test_no_malformed_answer_passes_for_no_overlap(text):
-    assert prompt.read_answer(text, [Pair(skill("a", ""), skill("b", ""), 0)]) is None
 
 
 def saved_on(project, folder, overlay=None):
@@ -260,8 +269,7 @@ def test_a_saved_finding_goes_when_its_pair_leaves_the_shortlist(run, project, s
 
 def test_a_malformed_base_url_is_named(run, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:port")
-    with pytest.raises(SkillhoneError, match="ANTHROPIC_BASE_URL"):
-        run()
+    assert "Invalid URL" in run().not_judged[0].reason
 
 
 def test_copies_of_a_skill_give_the_same_findings_in_a_repeat(run, project, standin):

@@ -6,7 +6,7 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import load_config
 from skillhone.overlap.catalog import Skill, load_catalog
 from support.sandbox import write
-from support.standin import call, say
+from support.standin import say
 
 CREATE_PR = "plugins/git/skills/create-pr"
 SUBMIT_PR = "plugins/ship/skills/submit-pr"
@@ -68,10 +68,12 @@ def judge_that(
     overlaps=lambda a, b: {a, b} == {CREATE_PR, SUBMIT_PR}, severity="high", text="Merge them.", **options
 ):
     def respond(request):
-        asked = zip(question_of(request)["pairs"], pairs_of(request), strict=True)
-        answer = {"findings": [finding(*ids, severity, text) for ids, folders in asked if overlaps(*folders)]}
-        if request.body.get("tools"):
-            return call("StructuredOutput", answer, **options)
+        answer = {"findings": [], "no_overlap": []}
+        for ids, folders in zip(question_of(request)["pairs"], pairs_of(request), strict=True):
+            if overlaps(*folders):
+                answer["findings"].append(finding(*ids, severity, text))
+            else:
+                answer["no_overlap"].append(ids)
         return say(json.dumps(answer), **options)
 
     return respond

@@ -40,7 +40,6 @@ _PROVIDERS = (
     "CLAUDE_CODE_USE_VERTEX",
 )
 _KEYS = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
-_SWITCHED_ON = ("1", "true", "yes", "on")
 _ENV = {
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
@@ -64,9 +63,10 @@ _SECONDS_TO_STOP = 1
 class NoAnswer(SkillhoneError):
     """One request failed, and the next may work. Any other SkillhoneError from here would repeat."""
 
-    def __init__(self, message: str, *, worth_retrying: bool = False) -> None:
+    def __init__(self, message: str, *, worth_retrying: bool = False, status: int | None = None) -> None:
         super().__init__(redact(message))
         self.worth_retrying = worth_retrying
+        self.status = status  # Of the HTTP reply, if the API refused.
 
 
 class Answer(NamedTuple):
@@ -76,9 +76,13 @@ class Answer(NamedTuple):
     cost_usd: float
 
 
+def is_switched_on(variable: str) -> bool:
+    return os.environ.get(variable, "").strip().lower() in ("1", "true", "yes", "on")
+
+
 def credential() -> str | None:
     """The name of the variable that signs Claude Code in. With none, it looks for a stored login."""
-    names = [name for name in _PROVIDERS if os.environ.get(name, "").strip().lower() in _SWITCHED_ON]
+    names = [name for name in _PROVIDERS if is_switched_on(name)]
     names += [name for name in _KEYS if os.environ.get(name)]
     return names[0] if names else None
 
@@ -176,7 +180,11 @@ class Session:
         if not messages or not isinstance(result := messages[-1], ResultMessage):
             raise NoAnswer("Claude Code stopped without an answer", worth_retrying=True)
         self.busy = False
-        if result.is_error and result.terminal_reason != "max_turns" and not cut_short:
+        if (
+            result.is_error
+            and result.terminal_reason not in ("max_turns", "budget_exhausted")
+            and not cut_short
+        ):
             raise _api_error(messages, result)
         return messages, result
 
@@ -259,7 +267,8 @@ def _api_error(messages: list[Message], result: ResultMessage) -> SkillhoneError
         return _refused(text)
     if kinds & {"billing_error", "model_not_found"}:
         return SkillhoneError(redact(text))
-    return NoAnswer(text, worth_retrying=bool(kinds & {"rate_limit", "server_error"}))
+    is_passing = bool(kinds & {"rate_limit", "server_error"})
+    return NoAnswer(text, worth_retrying=is_passing, status=result.api_error_status)
 
 
 def _refused(cause: str) -> SkillhoneError:

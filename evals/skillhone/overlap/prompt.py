@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal, get_args
 
 import msgspec
 
+from skillhone.jobs.ask import Question
 from skillhone.overlap.catalog import Skill
 from skillhone.overlap.shortlist import Pair
 
@@ -29,31 +30,11 @@ so most do not overlap. Decide by what a user would get from each skill, not by 
 Sharing a field, tools or a template is no overlap. Nor are different steps of one workflow, or the same \
 task for another language, product or regulation.
 
-Answer with JSON: `findings`, one for each pair that overlaps, and none for the others. A finding has the \
-ids `skill_a` and `skill_b`, a `functional_summary` of what both do, an `explanation`, the `severity`, and \
-a `recommendation` for the authors. Give each text one sentence, and call skills by name in it, not by id.\
+Give a verdict on every pair. List each pair that does not overlap in `no_overlap`, as its two ids. For \
+each that does, add to `findings` the ids `skill_a` and `skill_b`, a `functional_summary` of what both do, \
+an `explanation`, the `severity`, and a `recommendation` for the authors. Give each text one sentence, and \
+call skills by name in it, not by id.\
 """
-
-_FINDING = {
-    "skill_a": {"type": "integer"},
-    "skill_b": {"type": "integer"},
-    "functional_summary": {"type": "string"},
-    "explanation": {"type": "string"},
-    "severity": {"type": "string", "enum": ["high", "medium", "low"]},
-    "recommendation": {"type": "string"},
-}
-
-
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
-
-
-SCHEMA = _object({"findings": {"type": "array", "items": _object(_FINDING)}})
 
 # In characters. The excerpt fills what a short description leaves.
 _DESCRIPTION = 1024
@@ -71,13 +52,18 @@ class Verdict(msgspec.Struct):
     recommendation: str
 
 
-class _Finding(Verdict):
+class _Finding(msgspec.Struct):
     skill_a: int
     skill_b: int
+    functional_summary: str
+    explanation: str
+    severity: str  # Read leniently, so that one odd word does not void the other verdicts.
+    recommendation: str
 
 
-class _Answer(msgspec.Struct):
-    findings: list[_Finding]
+class Answer(msgspec.Struct):
+    findings: list[_Finding] = []
+    no_overlap: list[list[int]] = []
 
 
 def card(skill: Skill) -> dict[str, object]:
@@ -93,30 +79,29 @@ def card(skill: Skill) -> dict[str, object]:
     return {key: value for key, value in fields.items() if value}
 
 
-def question(pairs: Sequence[Pair]) -> str:
+def question(pairs: Sequence[Pair], max_tokens: int) -> Question[Answer]:
     ids = _ids(pairs)
     # As JSON, a skill's text cannot pass for another skill or for the list of pairs.
     message = {
         "skills": [{"id": number, "folder": skill.folder, **card(skill)} for skill, number in ids.items()],
         "pairs": [[ids[pair.a], ids[pair.b]] for pair in pairs],
     }
-    return json.dumps(message, ensure_ascii=False, separators=(",", ":"))
+    text = json.dumps(message, ensure_ascii=False, separators=(",", ":"))
+    return Question(SYSTEM, text, Answer, max_tokens)
 
 
-def read_answer(text: str, pairs: Sequence[Pair]) -> dict[Pair, Verdict | None] | None:
-    """The verdict on each pair that was asked about, and on no other. None if the answer is malformed."""
-    try:
-        answer = msgspec.json.decode(text, type=_Answer)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
-        return None
-    found = {
-        frozenset((finding.skill_a, finding.skill_b)): msgspec.convert(
-            msgspec.structs.asdict(finding), Verdict
-        )
-        for finding in answer.findings
-    }
+def verdicts_in(answer: Answer, pairs: Sequence[Pair]) -> dict[Pair, Verdict | None]:
+    """The verdicts on pairs that were asked about. A pair on which the answer is silent has none."""
+    given: dict[frozenset[int], Verdict | None] = dict.fromkeys(map(frozenset, answer.no_overlap))
+    for finding in answer.findings:
+        key = frozenset((finding.skill_a, finding.skill_b))
+        given.pop(key, None)
+        fields = msgspec.structs.asdict(finding) | {"severity": finding.severity.strip().lower()}
+        if fields["severity"] in get_args(Severity):
+            given[key] = msgspec.convert(fields, Verdict)
     ids = _ids(pairs)
-    return {pair: found.get(frozenset((ids[pair.a], ids[pair.b]))) for pair in pairs}
+    keys = {pair: frozenset((ids[pair.a], ids[pair.b])) for pair in pairs}
+    return {pair: given[key] for pair, key in keys.items() if key in given}
 
 
 def _ids(pairs: Sequence[Pair]) -> dict[Skill, int]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
+from skillhone.jobs.layout import dollars
 from skillhone.overlap.catalog import Catalog
 from skillhone.overlap.index import Index
 from skillhone.overlap.prompt import Severity, Verdict
@@ -15,6 +16,7 @@ from skillhone.overlap.shortlist import Pair, shortlist
 from skillhone.overlap.verdicts import Verdicts
 
 if TYPE_CHECKING:
+    from skillhone.jobs.spending import Spend
     from skillhone.overlap.plan import Plan
 
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
@@ -65,6 +67,11 @@ class Report(msgspec.Struct, kw_only=True):
     pairs_cached: int = 0
     not_judged: list[NotJudged] = []
     cost_usd: float = 0
+    cost_is_estimate: bool = False
+
+    @property
+    def cost(self) -> str:
+        return f"about {dollars(self.cost_usd)}" if self.cost_is_estimate else dollars(self.cost_usd)
 
     @property
     def fails(self) -> bool:
@@ -83,15 +90,18 @@ def offline_report(catalog: Catalog) -> Report:
     return _report(catalog, index, verdicts)
 
 
-def judged_report(plan: Plan, verdicts: Verdicts, unjudged: dict[Pair, str], cost_usd: float) -> Report:
+def judged_report(
+    plan: Plan, model: str, verdicts: Verdicts, unjudged: dict[Pair, str], spend: Spend
+) -> Report:
     return msgspec.structs.replace(
         _report(plan.catalog, plan.index, verdicts),
-        model_used=plan.model,
+        model_used=model,
         offline=False,
         pairs_judged=len(verdicts),
         pairs_cached=len(plan.known),
         not_judged=[NotJudged(pair.a.folder, pair.b.folder, reason) for pair, reason in unjudged.items()],
-        cost_usd=round(cost_usd, 6),
+        cost_usd=round(spend.cost_usd, 6),
+        cost_is_estimate=bool(spend.estimated_usd),
     )
 
 

@@ -16,7 +16,7 @@ class VerdictCache:
     """One file for each skill, with its verdicts against the skills whose fingerprints sort after its own."""
 
     def __init__(self, model: str) -> None:
-        self._folder = store.folder("overlap", "verdicts", store.digest(model, prompt.SYSTEM, prompt.SCHEMA))
+        self._folder = store.folder("overlap", "verdicts", store.digest(model, prompt.SYSTEM))
         self._file = cache(self._read)
 
     def check_writable(self) -> None:

@@ -18,7 +18,6 @@ from __future__ import annotations
 import argparse
 import gc
 import json
-import math
 import os
 import sys
 from typing import TYPE_CHECKING
@@ -50,13 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode.add_argument("--offline", action="store_true", help="rank pairs by wording, with no model")
     mode.add_argument("--dry-run", action="store_true", help="print what a judged run would send, as JSON")
     add("--model", help="the judge (default: ANTHROPIC_MODEL, or else the current Sonnet)")
-    add(
-        "--max-cost-usd",
-        type=number(float, 0),
-        default=math.inf,
-        metavar="USD",
-        help="stop short of spending more",
-    )
+    add("--max-cost-usd", type=number(float, 0), metavar="USD", help="send nothing that could pass this")
     add(
         "-j", "--workers", type=number(int, 1), default=4, metavar="N", help="requests at a time (default: 4)"
     )
@@ -101,7 +94,7 @@ def run(args: argparse.Namespace) -> int:
 
     with progress_bar("Comparing skills"):
         plan = make_plan(catalog, args.model, use_cache=not args.no_cache)
-    print(for_terminal(overlap_formats.describe_plan(plan)), file=sys.stderr)
+    print(for_terminal(overlap_formats.describe_plan(plan, args.max_cost_usd)), file=sys.stderr)
     if args.dry_run:
         print(json.dumps(overlap_formats.plan_as_json(plan)))
         return 0

@@ -25,13 +25,14 @@ _STYLES = {"high": "error", "medium": "warning", "low": "info"}
 _TABLE_HEAD = markdown_table([("Severity", "Skill", "Conflicts With", "Recommendation")])
 
 
-def describe_plan(plan: Plan) -> str:
+def describe_plan(plan: Plan, limit_usd: float | None) -> str:
+    limit_usd = plan.default_limit_usd if limit_usd is None else limit_usd
     guess = "" if plan.price_is_known else ", at Sonnet's prices since this model's are unknown"
     cached = f" ({len(plan.known):,} more are cached)" if plan.known else ""
     return (
         f"{count(len(plan.pairs_to_send), 'pair')} for {plan.model} to judge{cached}: "
         f"{count(len(plan.requests), 'request')}, about {plan.input_tokens:,} input tokens and "
-        f"${plan.estimated_cost_usd:.2f}{guess}."
+        f"${plan.estimated_cost_usd:.2f}{guess}. The limit is {dollars(limit_usd)}."
     )
 
 
@@ -71,7 +72,7 @@ def summary(report: Report) -> str:
     return (
         f"Checked {skills}: {findings}. {report.model_used} judged {report.pairs_judged:,} of "
         f"{count(report.pairs_judged + len(report.not_judged), 'pair')} "
-        f"({report.pairs_cached:,} from the cache) for {dollars(report.cost_usd)}."
+        f"({report.pairs_cached:,} from the cache) for {report.cost}."
     )
 
 

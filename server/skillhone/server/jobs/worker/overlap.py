@@ -6,7 +6,6 @@ from collections import Counter
 from skillhone.base.wording import count, listed
 from skillhone.claude.disk.components import Component
 from skillhone.jobs import extra
-from skillhone.jobs.layout import dollars
 from skillhone.overlap import saved
 from skillhone.overlap.catalog import Skill, load_catalog, read_skill
 from skillhone.overlap.index import Index
@@ -28,13 +27,10 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     skills, chosen = project.skills(), project.skills_of(target)
     new = None if chosen == skills else chosen
     plan = make_plan(load_catalog(skills, project.config, project.root, new=new, for_judge=True))
-    # Room for retries, and for the longest answer, which the judge sets aside before each request.
-    longest = max((plan.cost(request.highest_usage) for request in plan.requests), default=0)
-    ceiling = 2 * (plan.estimated_cost_usd + longest)
     if plan.requests:
-        extra.require("anthropic")
-        await editor.confirm("Overlap", [*_describe(plan, ceiling), *project.unsaved_note()])
-    report = await judge(plan, editor.progress, max_cost_usd=ceiling)
+        extra.bundled_claude()
+        await editor.confirm("Overlap", [*_describe(plan), *project.unsaved_note()])
+    report = await judge(plan, editor.progress)
     saved.save(plan, report)
     if report.not_judged:
         return Outcome(
@@ -43,11 +39,12 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     return Outcome("failed" if report.findings else "passed", _summary(report))
 
 
-def _describe(plan: Plan, ceiling: float) -> list[str]:
+def _describe(plan: Plan) -> list[str]:
     skills = listed((skill.qualified_name for skill in plan.catalog.to_check), most=3)
+    cost, limit = estimate(plan.estimated_cost_usd), estimate(plan.default_limit_usd)
     return [
         f"Have {plan.model} judge {count(len(plan.pairs_to_send), 'pair')} for overlap with {skills}?",
-        f"This costs about {estimate(plan.estimated_cost_usd)}, and stops before {estimate(ceiling)}.",
+        f"This costs about {cost}, and stops before {limit}.",
         *[f"{len(plan.known):,} more were judged before, and cost nothing."] * bool(plan.known),
     ]
 
@@ -56,7 +53,7 @@ def _summary(report: Report) -> str:
     totals = Counter(finding.severity for finding in report.findings)
     kinds = ", ".join(f"{totals[severity]} {severity}" for severity in SEVERITIES if totals[severity])
     found = f"{count(len(report.findings), 'overlap')} ({kinds})" if kinds else "no overlap"
-    return f"{found} in {count(report.pairs_judged, 'pair')}, for {dollars(report.cost_usd)}."
+    return f"{found} in {count(report.pairs_judged, 'pair')}, for {report.cost}."
 
 
 class Neighbours:
