@@ -21,6 +21,7 @@ from typing import NamedTuple
 
 from benchmarks.common import find_peer, generate_marketplace, print_table, time_once, verdict
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.session import line_of
 from support.sandbox import SKILLHONE, clean_env, write
 from support.standin import StandIn, call, say
 
@@ -48,7 +49,7 @@ def respond(request):
 def add_cases(root):
     for folder in list(root.rglob("skills/*/evals")):
         shutil.rmtree(folder)
-    skills = [skill for skill in Workspace(root).skills if skill.in_plugin and skill.listing][:CASES]
+    skills = [skill for skill in Workspace(root).skills if skill.in_plugin and line_of(skill)][:CASES]
     for index, skill in enumerate(skills):
         queries = [f"Job {number} for {skill.qualified_name}" for number in range(index, CASES, len(skills))]
         entries = [{"query": query, "should_trigger": True} for query in queries]

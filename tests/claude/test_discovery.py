@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from skillhone.base.paths import relative
 from skillhone.claude.disk.walk import Patterns
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.session import Setup, loss_of
 from support.linting import agent, marketplace, skill
 from support.sandbox import write
 
@@ -55,7 +56,7 @@ def test_one_file_reads_only_its_own_plugin(project, monkeypatch):
     workspace = Workspace(write(project, MONOREPO))
     read, paths = workspace.files.read, []
     monkeypatch.setattr(workspace.files, "read", lambda path: paths.append(path) or read(path))
-    assert workspace.component(str(project / "plugins/folder/skills/b/SKILL.md")).loads
+    assert not loss_of(workspace.component(str(project / "plugins/folder/skills/b/SKILL.md")))
     assert all("plugins/folder" in path or "marketplace.json" in path for path in paths)
 
 
@@ -106,13 +107,13 @@ def test_a_linked_file_counts_once_where_claude_code_loads_it(project):
     assert found(project) == [".claude/skills/a/SKILL.md", ".claude/skills/b/SKILL.md"]
 
 
-def test_an_edit_says_whether_other_files_are_affected(project):
+def test_an_edit_drops_what_was_worked_out_before(project):
     workspace = Workspace(write(project, MONOREPO))
     path = str(project / "api/.claude/agents/c.md")
-    assert not workspace.edit(path, agent("c", body="Other words."))
-    assert workspace.edit(path, agent("renamed"))
-    assert workspace.component(path).scope.find("renamed", agent=True)
-    assert workspace.edit(path, None)
+    assert Setup.of(workspace.component(path)).find("c", agent=True)
+    workspace.edit(path, agent("renamed"))
+    assert Setup.of(workspace.component(path)).find("renamed", agent=True)
+    workspace.edit(path, None)
     assert workspace.component(path).name == "c"
 
 

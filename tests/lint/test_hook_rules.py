@@ -327,10 +327,10 @@ GIT = command(**{"if": "Bash(git *)"})
         ),
     ],
 )
-def test_safe_fixes_restructure_any_layout(project, layout, broken, repaired):
+def test_fixes_restructure_any_layout(project, layout, broken, repaired):
     name, dump = LAYOUTS[layout]
     path = str(write(project, {name: dump(broken)}) / name)
-    fixes.write(fixes.fix_file(linter_at(project), path))
+    fixes.write(fixes.fix_file(linter_at(project), path, unsafe=True))
     assert faults(project) == []
     assert Workspace(project).file(path).fields["hooks"] == repaired
 
@@ -353,7 +353,7 @@ def test_no_safe_fix_turns_off_what_runs(project, hooks):
 def test_a_yaml_comment_survives_a_move(project):
     text = skill("hooks:", "  Stop:", "    - type: command  # why", "      # more", "      command: make")
     path = str(write(project, {".claude/skills/a/SKILL.md": text}) / ".claude/skills/a/SKILL.md")
-    after = fixes.fix_file(linter_at(project), path).after
+    after = fixes.fix_file(linter_at(project), path, unsafe=True).after
     assert (
         "    - hooks:\n        - type: command  # why\n          # more\n          command: make\n" in after
     )

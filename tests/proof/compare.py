@@ -15,22 +15,24 @@ from pathlib import Path
 from skillhone.claude.disk.plugins import CATALOG
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.plugins import OFFICIAL_MARKETPLACES
-from skillhone.claude.setup import listing
+from skillhone.claude.setup.losses import marketplace_loss
+from skillhone.claude.setup.session import Setup
 
 from .real import UNLIMITED, empty_session, start
 
 
-def differences(session, components, budget=UNLIMITED, claude=None):
-    """Each way in which a session departs from the model of these components, in their order of loading."""
+def differences(session, scopes, budget=UNLIMITED, claude=None):
+    """Each way in which a session departs from the model of these scopes, in their order of loading."""
     empty = empty_session(claude)
-    fit = listing.fit(components, budget)
-    skills = listing.in_listing_order(components)
-    agents = [each for each in components if each.kind == "agent"]
+    setup = Setup(scopes)
+    listing = setup.listing(budget)
+    skills = listing.skills
+    agents = [each for each in setup.components if each.kind == "agent"]
 
     # Under a tight budget, some built-in skills are listed by name alone.
     built_in = {*empty.skill_lines, *(line.partition(":")[0] for line in empty.skill_lines)}
     sent = [line for line in session.skill_lines if line not in built_in]
-    predicted = [line for each in skills if (line := fit.line(each)) and line not in built_in]
+    predicted = [line for each in skills if (line := listing.line(each)) and line not in built_in]
     yield from _unequal("line", sent, predicted)
     if sent != predicted and sorted(sent) == sorted(predicted):
         real, ours = next(pair for pair in zip(sent, predicted, strict=True) if pair[0] != pair[1])
@@ -38,16 +40,16 @@ def differences(session, components, budget=UNLIMITED, claude=None):
 
     text = f"\n{session.agent_text}\n"
     for agent in agents:
-        if agent.listing:
-            if f"\n{agent.listing}\n" not in text:
-                yield f"predicted only, line: {agent.listing!r}"
-            text = text.replace(f"\n{agent.listing}\n", "\n", 1)
+        if line := listing.line(agent):
+            if f"\n{line}\n" not in text:
+                yield f"predicted only, line: {line!r}"
+            text = text.replace(f"\n{line}\n", "\n", 1)
     yield from _unequal("line", set(text.split("\n")) - {"", *empty.agent_text.split("\n")}, [])
 
     typed = [each for each in skills if each.user_invocable and not each.conditional]
     typed = [each for each in typed if " " not in each.qualified_name]
     for key, loaded in (("agents", agents), ("slash_commands", typed)):
-        names = {each.qualified_name for each in loaded if each.loads}
+        names = {each.qualified_name for each in loaded if not setup.loss(each)}
         own = set(empty.init[key])
         yield from _unequal(key, set(session.init[key]) - own, names - own)
 
@@ -69,10 +71,9 @@ def compare(folder, budget=UNLIMITED, claude=None):
         workspace = Workspace(copy)
         runs = (*_project_runs(workspace, scratch), *_plugin_runs(workspace, scratch))
         for directory, scopes, arguments, settings in runs:
-            components = [component for scope in scopes for component in scope.components]
             session = start(directory, *arguments, claude=claude, budget=budget, settings=settings)
-            count += len(components)
-            found += differences(session, components, budget, claude)
+            count += sum(len(scope.components) for scope in scopes)
+            found += differences(session, scopes, budget, claude)
     return count, found
 
 
@@ -92,7 +93,7 @@ def _prepare_marketplaces(copy):
     workspace = Workspace(copy)
     for path in list(copy.rglob(CATALOG)):
         marketplace = workspace.marketplaces(str(path.parents[1]))[0]
-        if marketplace.rejection:
+        if marketplace_loss(marketplace):
             path.unlink()
         elif marketplace.data["name"].lower() in OFFICIAL_MARKETPLACES:
             path.unlink()  # It may be a link to the original.

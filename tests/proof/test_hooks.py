@@ -9,6 +9,7 @@ from skillhone.claude.known.hooks import EVENTS
 from skillhone.claude.known.settings import SETTINGS as SCHEMA
 from skillhone.claude.known.settings import TOLERATED
 from skillhone.claude.setup import handlers, matchers, settings
+from skillhone.claude.setup.session import loss_of
 from support.hooks import PLUGIN, SETTINGS, as_files, command, on
 from support.linting import agent, faults, skill
 from support.sandbox import clean_env, run_claude, write
@@ -145,7 +146,7 @@ def test_an_invalid_entry_on_another_event_loses_only_itself(session, project):
     ]
     session({SETTINGS: {"hooks": {"Stop": groups, "PreToolUse": None, "stop": [{"hooks": [mark(8)]}]}}})
     found = handlers.handlers(Workspace(project).file(str(project / SETTINGS)))
-    assert set(marks(project)) == {str(each.keys[-1]) for each in found if not each.defect} == {"0", "1", "2"}
+    assert set(marks(project)) == {str(each.keys[-1]) for each in found if not each.loss} == {"0", "1", "2"}
 
 
 def test_commands_that_we_accept_start_their_script(session, project):
@@ -225,7 +226,7 @@ def test_which_plugins_and_agents_are_unloaded(session, project, hooks):
     files = {f"kit/{name}": each for name, each in plugin.items()}
     files[".claude/agents/b.md"] = agent("b", f"hooks: {json.dumps(hooks)}")
     loaded = session(files, "--plugin-dir", "kit")
-    ours = {each.qualified_name for each in Workspace(project).components if each.loads}
+    ours = {each.qualified_name for each in Workspace(project).components if not loss_of(each)}
     assert ours == {"kit:a", "b"}.intersection(loaded["slash_commands"] + loaded["agents"])
 
 

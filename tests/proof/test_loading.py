@@ -5,7 +5,7 @@ import json
 import pytest
 
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.setup import listing
+from skillhone.claude.setup.session import Setup, loss_of
 from support.sandbox import REPOSITORY, write
 
 from . import generated
@@ -150,8 +150,8 @@ def test_links_to_one_file_load_once(project):
     for link, target in {"skills/a": "b", "skills/z": "b", "commands/d.md": "c.md"}.items():
         (top / link).symlink_to(target)
     (scope,) = Workspace(project).scopes
-    assert list(differences(start(project), scope.components)) == []
-    assert [each.name for each in scope.components if each.loads] == ["a", "c"]
+    assert list(differences(start(project), [scope])) == []
+    assert [each.name for each in scope.components if not loss_of(each)] == ["a", "c"]
 
 
 @pytest.mark.parametrize("hooks", [BAD_GUARD, "PreToolUse:\n  - hooks: [{type: command, command: x}]"])
@@ -159,7 +159,7 @@ def test_an_invalid_guard_hook_unloads_only_a_project_agent(project, hooks):
     text = markdown("name: a", "description: x", hooks)
     write(project, in_both({"agents/a.md": text, "skills/a/SKILL.md": text}))
     assert agrees(project) == 4
-    assert [each.loads for each in Workspace(project).components] == [False, True, True, True]
+    assert [not loss_of(each) for each in Workspace(project).components] == [False, True, True, True]
 
 
 def sized_skills(folder):
@@ -182,16 +182,16 @@ def sized_skills(folder):
 def test_who_loses_a_description_at_each_budget(project):
     replaces_built_in = {".claude/skills/code-review/SKILL.md": markdown("description: mine")}
     write(project, MANIFEST | sized_skills(".claude") | sized_skills("kit") | replaces_built_in)
-    components = [each for scope in Workspace(project).scopes for each in scope.components]
+    setup = Setup(Workspace(project).scopes)
     # The budgets on both sides of a change, where one column decides.
-    outcomes = [len(listing.fit(components, budget).dropped) for budget in range(5000, 14500)]
+    outcomes = [len(setup.listing(budget).dropped) for budget in range(5000, 14500)]
     edges = [5000 + at for at in range(1, len(outcomes)) if outcomes[at] != outcomes[at - 1]]
-    assert (outcomes[0], outcomes[-1]) == (len(components), 0)
+    assert (outcomes[0], outcomes[-1]) == (len(setup.components), 0)
     for budget in (
         edge - below for edge in (edges[0], edges[len(edges) // 2], edges[-1]) for below in (0, 1)
     ):
         session = start(project, "--plugin-dir=kit", budget=budget)
-        assert list(differences(session, components, budget)) == [], budget
+        assert list(differences(session, setup.scopes, budget)) == [], budget
 
 
 @pytest.mark.parametrize(
@@ -207,8 +207,8 @@ def test_the_budget_that_settings_give(project, settings, budget):
     skills = {f".claude/skills/s{n}/SKILL.md": markdown("description: " + "x" * 200) for n in range(130)}
     write(project, skills | {".claude/settings.json": json.dumps(settings)})
     (scope,) = Workspace(project).scopes
-    assert listing.budget_of(scope) == budget
-    assert list(differences(start(project, budget=None), scope.components, budget)) == []
+    assert Setup.of(scope).listing().budget == budget
+    assert list(differences(start(project, budget=None), [scope], budget)) == []
 
 
 def test_the_comparison_notices_a_difference(project):
@@ -217,7 +217,7 @@ def test_the_comparison_notices_a_difference(project):
         {".claude/skills/a/SKILL.md": "One", ".claude/agents/b.md": markdown("name: b", "description: x")},
     )
     edited = {str(project / ".claude/skills/a/SKILL.md"): "Two", str(project / ".claude/agents/b.md"): ""}
-    assert list(differences(start(project), Workspace(project, edited).components)) == [
+    assert list(differences(start(project), Workspace(project, edited).scopes)) == [
         "real only, line: '- a: One'",
         "predicted only, line: '- a: Two'",
         "real only, line: '- b: x (Tools: All tools)'",
@@ -243,5 +243,5 @@ def test_the_comparison_runs_nothing_from_the_folder(project, tmp_path):
     }
     write(project, in_both({"skills/a/SKILL.md": markdown("description: x") + f"\n!`{command}`"}) | files)
     assert agrees(project) == 2
-    assert all(each.loads for each in Workspace(project).components)
+    assert not any(loss_of(each) for each in Workspace(project).components)
     assert not (tmp_path / "ran").exists()

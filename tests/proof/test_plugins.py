@@ -5,6 +5,7 @@ import json
 import pytest
 
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.losses import marketplace_loss, scope_loss
 from support.sandbox import clean_env, run_claude, write
 
 from .compare import compare
@@ -84,7 +85,7 @@ def marketplace(cases):
 def rejections(folder):
     """Whether each plugin is rejected, once the real program has agreed."""
     assert compare(folder)[1] == []
-    return [bool(plugin.rejection) for plugin in Workspace(folder).plugins]
+    return [bool(scope_loss(plugin)) for plugin in Workspace(folder).plugins]
 
 
 def test_manifest_fields(project):
@@ -148,5 +149,5 @@ def test_entries_that_share_the_root(project):
 def test_which_marketplaces_can_be_added(project, home, fields):
     write(project, catalog([], **fields))
     result = run_claude("plugin", "marketplace", "add", project, cwd=home, env=clean_env(home))
-    rejection = Workspace(project).marketplaces(str(project))[0].rejection
+    rejection = marketplace_loss(Workspace(project).marketplaces(str(project))[0])
     assert bool(result.returncode) == bool(rejection), result.stderr

@@ -2,6 +2,7 @@
 
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.tools import OPTIONAL_TOOLS, RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.setup.session import loss_of
 from skillhone.claude.setup.tool_lists import tools_in_effect
 from support.sandbox import write
 
@@ -36,7 +37,7 @@ def test_the_tools_at_launch(project):
         project,
         MANIFEST | files | generated.tool_agents(3, 25, ".claude") | generated.tool_agents(4, 15, "kit"),
     )
-    agents = {agent.qualified_name: agent for agent in Workspace(project).agents if agent.loads}
+    agents = {agent.qualified_name: agent for agent in Workspace(project).agents if not loss_of(agent)}
     predicted = {name: tools_in_effect(agent.document) for name, agent in agents.items()}
     real = launch(project, agents, "--plugin-dir=kit")
     assert {name: tools - BY_SESSION for name, tools in real.items()} == {

@@ -7,7 +7,8 @@ import tempfile
 import pytest
 
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.routing.stage import Stage, rivals
+from skillhone.claude.setup.session import rivals
+from skillhone.routing.stage import Stage
 from support.routing import evals, marketplace, query_of, skill
 from support.sandbox import write
 from support.standin import Reply, call, say

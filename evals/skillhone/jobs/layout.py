@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 
 from skillhone.base.escape import for_markdown, for_terminal
-from skillhone.claude.setup.listing import width
+from skillhone.claude.setup.entries import width
 
 
 def aligned(rows: Iterable[Sequence[object]], right: Container[int] = ()) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skillhone.claude.disk.components import Component
+from skillhone.claude.setup.session import loss_of, unlisted
 from skillhone.overlap.catalog import Skill, read_skill
 from skillhone.overlap.index import Index, Match
 
@@ -30,6 +31,7 @@ def candidates(
 
 
 def _why_unlisted(skill: Component) -> str | None:
-    # Outside a plugin the only other cause is `paths`, and such a skill competes once a file is read.
-    waits_for_a_file = skill.model_invocable and not skill.in_plugin
-    return skill.obstacle or (None if waits_for_a_file else skill.unlisted)
+    # A skill with `paths` competes once a file is read.
+    waits_for_a_file = skill.model_invocable and skill.conditional
+    loss = loss_of(skill) or (None if waits_for_a_file else unlisted(skill))
+    return loss.cause if loss else None

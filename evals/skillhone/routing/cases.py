@@ -14,12 +14,13 @@ from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.session import loss_of, rivals, unlisted
 from skillhone.jobs.naming import of_plugins
 from skillhone.lint import eval_queries
 from skillhone.lint.eval_queries import Coverage, Query
 from skillhone.lint.positions import locate
 from skillhone.routing.results import Case
-from skillhone.routing.stage import Stage, rivals
+from skillhone.routing.stage import Stage
 from skillhone.syntax.document import Document, KeyPath, Span
 
 
@@ -156,9 +157,9 @@ def _group(selection: Selection, cases: dict[Component, list[Case]], within: str
     for skill, its_cases in cases.items():
         if not its_cases:
             continue
-        if not skill.loads:
-            selection.faults.append(Fault(skill.path, 1, f"This skill does not load: {skill.obstacle}."))
-        elif skill.unlisted and skill.model_invocable and not skill.in_plugin:
+        if loss := loss_of(skill):
+            selection.faults.append(Fault(skill.path, 1, f"This skill does not load: {loss.cause}."))
+        elif unlisted(skill) and skill.model_invocable and not skill.in_plugin:
             selection.notes.append(
                 f"{skill.name} is skipped: with `paths`, it is listed only after a file is read."
             )

@@ -7,41 +7,21 @@ shape the listing, so a repository can neither run anything nor choose the endpo
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.components import Component
-from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
-from skillhone.claude.setup import listing
+from skillhone.claude.known.builtins import BUDGET_VARIABLE
+from skillhone.claude.known.settings import LISTING_SETTINGS
+from skillhone.claude.setup.session import Setup, line_of, loss_of, unlisted
+from skillhone.claude.setup.settings import Settings
 from skillhone.jobs import agent_sdk, store
 
 if TYPE_CHECKING:
     from claude_agent_sdk import ClaudeAgentOptions
-
-_LISTING_SETTINGS = ("skillListingBudgetFraction", "skillListingMaxDescChars", "skillOverrides")
-_BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
-
-
-def rivals(scope: Scope, within: str | None = None) -> tuple[Scope, ...]:
-    """The scopes that load with this one: a plugin meets the rest of its marketplace, `within` a folder."""
-    if not isinstance(scope, Plugin):
-        return (scope,)
-    workspace, market = scope.workspace, scope.marketplace
-    found: list[Scope] = [plugin for plugin in workspace.plugins if plugin.marketplace is market]
-    if market:
-        # One that is not listed yet counts if it lies beside this one; elsewhere it is a fixture.
-        found = [each for each in found if os.path.dirname(each.root) == os.path.dirname(scope.root)]
-        found += [owner for folder in market.entries_at for owner in workspace.owners(folder)]
-    by_name = {
-        each.name: each
-        for each in found
-        if each.kind == "plugin" and (within is None or is_inside(each.root, within))
-    }
-    return tuple(each for _, each in sorted((by_name | {scope.name: scope}).items()))
 
 
 class Stage:
@@ -60,8 +40,8 @@ class Stage:
         self.aliases = {name: each.qualified_name for each in skills for name in _other_names(each)}
         self.aliases |= {each.qualified_name: each.qualified_name for each in skills}
         self._skills = {each.qualified_name: each for each in skills}
-        self._dropped: dict[int, set[Component]] = {}
-        lines = [(each.qualified_name, each.listing) for each in self._components]
+        self._setup = Setup(scopes, self._components)
+        lines = [(each.qualified_name, line_of(each)) for each in self._components]
         # It changes with what the model is told, and not with a skill's body.
         self.digest = store.digest(lines, self._files.get("project/.claude/settings.json"))
 
@@ -72,32 +52,27 @@ class Stage:
             self._files[f"{folder}/.claude-plugin/plugin.json"] = json.dumps({"name": scope.name})
         else:
             folder = "project/.claude"
-            self._files[f"{folder}/settings.json"] = json.dumps(_listing_settings(scope))
+            self._files[f"{folder}/settings.json"] = json.dumps(_listing_settings(Setup.of(scope).settings))
             # Claude Code would also load every `.claude` above, up to the top of a repository.
             self._files["project/.git"] = ""
         for component in scope.components:
             # What lies beside a loose folder, outside the workspace, may be anything.
             ours = scope.kind != "loose" or is_inside(component.path, scope.workspace.root)
-            if component.loads and ours and (path := _path_of(component)):
+            if not loss_of(component) and ours and (path := _path_of(component)):
                 self._files[f"{folder}/{path}"] = component.document.text
                 self._components.append(component)
 
     @property
     def listing_size(self) -> int:
         """Characters, under the default budget."""
-        fit = listing.fit(self._components, listing.budget_of(self._components[0].scope))
-        return sum(len(fit.line(each) or "") for each in self._components)
+        return sum(len(self._setup.listing().line(each) or "") for each in self._components)
 
     def handicap(self, name: str, budget: int | None) -> str | None:
         """Why the model could hardly choose this skill. `budget` is set when the listing overflowed."""
         skill = self._skills.get(name)
-        if skill and skill.unlisted:
-            return f"{name} is not in the listing: {skill.unlisted}."
-        if budget is None:
-            return None
-        if budget not in self._dropped:
-            self._dropped[budget] = set(listing.fit(self._components, budget).dropped)
-        if skill not in self._dropped[budget]:
+        if skill and (loss := unlisted(skill)):
+            return f"{name} is not in the listing: {loss.cause}."
+        if budget is None or skill not in self._setup.listing(budget).dropped:
             return None
         return (
             f"The description of {name} was dropped from the listing, which is over its budget of "
@@ -130,10 +105,10 @@ def _other_names(skill: Component) -> list[str]:
     return [name, skill.scope.prefix + name]
 
 
-def _listing_settings(scope: Scope) -> dict[str, Any]:
-    kept: dict[str, Any] = {}
-    for file in scope.of_kind("settings"):
-        kept |= {key: file.fields[key] for key in _LISTING_SETTINGS if key in file.fields}
-        if budget := file.document.get(("env", _BUDGET_VARIABLE)):
-            kept["env"] = {_BUDGET_VARIABLE: str(budget)}
+def _listing_settings(settings: Settings) -> dict[str, Any]:
+    kept = {key: settings.get(key) for key in LISTING_SETTINGS if settings.all(key)}
+    if overrides := settings.members("skillOverrides"):
+        kept["skillOverrides"] = {name: setting.value for name, setting in overrides.items()}
+    if budget := settings.get("env", BUDGET_VARIABLE):
+        kept["env"] = {BUDGET_VARIABLE: str(budget)}
     return kept

@@ -4,9 +4,9 @@ import json
 import re
 
 from skillhone.claude.disk.components import Component
+from skillhone.claude.setup.session import Setup, line_of, rivals
 from skillhone.jobs import agent_sdk
 from skillhone.lint import eval_queries
-from skillhone.routing.stage import rivals
 
 _EACH = 8
 _NEIGHBOURS = 15
@@ -36,7 +36,7 @@ _SCHEMA = {
 async def draft(skill: Component, model: str) -> tuple[list[tuple[str, bool]], agent_sdk.Answer]:
     """(query, should_trigger) pairs for `eval_queries.add_queries`, and the answer that they came in."""
     material = {
-        "skill": skill.entry,
+        "skill": Setup.of(skill).listing().entry(skill),
         "instructions": skill.body[:_BODY_CHARACTERS],
         "competing_skills": _neighbours(skill),
         "existing_queries": [query.text for query in eval_queries.queries_of(skill)],
@@ -52,9 +52,9 @@ def _neighbours(skill: Component) -> list[str]:
     def words(line: str) -> set[str]:
         return set(re.findall(r"\w{4,}", line.lower()))
 
-    own = words(skill.entry)
+    own = words(Setup.of(skill).listing().entry(skill))
     others = (each for scope in rivals(skill.scope) for each in scope.components if each is not skill)
-    lines = [each.entry for each in others if each.kind != "agent" and each.listing]
+    lines = [line for each in others if each.kind != "agent" and (line := line_of(each))]
     return sorted(lines, key=lambda line: -len(own & words(line)) / (len(own | words(line)) or 1))[
         :_NEIGHBOURS
     ]

@@ -16,6 +16,7 @@ from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.suites import BLANK_PROMPT, SKIPPED_FOLDERS
+from skillhone.claude.setup.session import loss_of
 from skillhone.jobs.naming import named_skill
 from skillhone.suites.output_section import PLACEHOLDER, Output, read_output
 
@@ -46,8 +47,8 @@ def draft_case(skill: Component, *, long: bool | None = None) -> Draft:
     output = read_output(skill)
     long = output.is_long if long is None else long
     prompt, to_do = BLANK_PROMPT, ["prompt.md: write a request in plain words, without naming the skill"]
-    if skill.obstacle:
-        to_do.append(f"run `skillhone check`: the skill does not load, since {skill.obstacle}")
+    if loss := loss_of(skill):
+        to_do.append(f"run `skillhone check`: the skill does not load, since {loss.cause}")
     evidence: object = "last_message"
     if output.path:
         exact = re.sub(PLACEHOLDER, _SAMPLE_NAME, output.path)

@@ -9,6 +9,8 @@ from skillhone.base.paths import relative
 from skillhone.claude.disk import scopes
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.references import look_up
+from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import split_tools, strings
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
@@ -40,22 +42,19 @@ class Lookup:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.projects = workspace.projects_around(workspace.root)
-        self._personal = scopes.Project(workspace, config_folder())
+        self._session = Setup([scopes.Project(workspace, config_folder()), *self.projects])
 
     def find(self, name: str, *, agent: bool = False) -> Component | None:
-        places: list[scopes.Scope] = [*self.projects, self._personal]
-        if ":" in name:
-            # Only now, as finding the plugins walks the whole tree.
-            places += [plugin for plugin in self._plugins if name.startswith(plugin.prefix)]
-        found = (scope.find(name.removeprefix(scope.prefix), agent=agent) for scope in places)
-        return next(filter(None, found), None)
+        found = self._session.find(name, agent=agent)
+        # Only now, as finding the plugins walks the whole tree.
+        return found or (self._plugins.find(name, agent=agent) if ":" in name else None)
 
     def shown(self, path: str) -> str:
         return relative(path, self.workspace.root)
 
     @cached_property
-    def _plugins(self) -> list[scopes.Scope]:
-        return list(self.workspace.plugins)
+    def _plugins(self) -> Setup:
+        return Setup(self.workspace.plugins)
 
 
 class Project:
@@ -92,7 +91,9 @@ class Project:
         preloads = [name for _, text in strings(agent.document, "skills") for name in split_tools(text)]
         artifacts = contracts.declared_artifacts(agent.body)
         for name in dict.fromkeys([*preloads, *re.findall(r"(?<![\w:-])[\w:-]*-log(?![\w-])", agent.body)]):
-            if name.endswith("-log") and (skill := agent.scope.find(name) or self.lookup.find(name)):
+            if name.endswith("-log") and (
+                skill := look_up(agent, name, agent=False) or self.lookup.find(name)
+            ):
                 artifacts += contracts.log_artifacts(skill.body)
         handoffs = contracts.handoffs(agent.body)
         links = dag.links(agent.qualified_name, agent.description, agent.body, spellings)

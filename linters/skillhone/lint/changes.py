@@ -1,21 +1,15 @@
 """The findings that a change causes in files that it does not touch."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from skillhone.base.paths import is_inside
-from skillhone.claude.disk.components import COMPONENT_KINDS, Component, File
-from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.disk.suites import eval_folder
+from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.outline import outline, reach
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 from skillhone.lint.registry import all_rules
-
-# Files anywhere in the tree may refer to the names that these give.
-_NAMING = (*COMPONENT_KINDS, "plugin", "marketplace")
 
 
 class Before(NamedTuple):
@@ -58,23 +52,10 @@ def _suspects(linter: Linter, then: Workspace, changes: Mapping[str, Before]) ->
     now = linter.workspace
     suspects: set[str] = set()
     for path in changes:
-        file, earlier = now.file(path), then.file(path)
-        if isinstance(file, Component) and isinstance(earlier, Component) and file.outline == earlier.outline:
-            suspects.update(other.path for other in linter.flagged_in(file.scope))
-        elif not now.files.is_file(path) or (earlier and earlier.kind in _NAMING):
+        reached = reach(now, path, outline(then.file(path)))
+        if reached is None:
             return now.all_files
-        else:
-            suspects.update(_users_of(now, path))
+        suspects |= reached
+        if file := now.file(path):
+            suspects.update(other.path for other in linter.flagged_in(file.scope))
     return now.collect(suspects)
-
-
-def _users_of(workspace: Workspace, path: str) -> Iterator[str]:
-    """What a new file, or a change to settings, a script or a part of an eval suite, can reach."""
-    folder, name = os.path.split(path)
-    file = workspace.file(path)
-    for scope in {*workspace.owners(folder), *workspace.projects_around(folder)}:
-        if isinstance(scope, Plugin) and is_inside(path, suite := eval_folder(scope)):
-            yield suite
-        for other in scope.files.values():
-            if (file and file.scope is scope) or name in other.document.text:
-                yield other.path

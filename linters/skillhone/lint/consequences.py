@@ -1,9 +1,11 @@
 """What is lost when Claude Code cannot use a file or a hook, in words for a message."""
 
+from typing import Any
+
 from skillhone.base.wording import count
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
-from skillhone.claude.setup import settings
+from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.handlers import Handler
 from skillhone.lint.findings import Fix, Problem
 
@@ -15,7 +17,7 @@ BLOCKED = {
     "SubagentStop": "the subagent is sent back to work each time that it stops",
 }
 
-CANNOT_ADD = "Nobody can add this marketplace."
+CANNOT_ADD = KINDS["marketplace"].lost
 
 
 def of_lost_frontmatter(component: Component) -> str:
@@ -38,20 +40,43 @@ def of_rejected_plugin(plugin: Scope) -> str:
 
 def of_unusable(file: File) -> str:
     if file.kind == "settings":
-        return settings.skip_consequence(file)
+        return of_skipped_settings(file)
     if file.kind == "plugin":
         return of_rejected_plugin(file.scope)
-    return {
-        "hooks": "Claude Code runs none of these hooks.",
-        "marketplace": CANNOT_ADD,
-        "unreadable": "Nothing in it loads or is checked.",
-    }.get(file.kind, f"Claude Code cannot load this {file.kind} as written.")
+    return KINDS[file.kind].lost
+
+
+def of_skipped_settings(file: File) -> str:
+    data = file.document.data or file.document.salvaged
+    permissions, events = _member(data, "permissions"), _member(data, "hooks")
+    lists = events.values() if isinstance(events, dict) else []
+    counts = {
+        "deny rule": len(_items(_member(permissions, "deny"))),
+        "ask rule": len(_items(_member(permissions, "ask"))),
+        "hook": sum(len(_items(_member(group, "hooks"))) for groups in lists for group in _items(groups)),
+        "allow rule": len(_items(_member(permissions, "allow"))),
+    }
+    # The two that matter most.
+    lost = [(number, noun) for noun, number in counts.items() if number][:2]
+    if not lost:
+        return "Claude Code skips this whole file, so none of its settings apply."
+    what = " and ".join(count(number, noun) for number, noun in lost)
+    verb = "stops" if sum(number for number, _ in lost) == 1 else "stop"
+    return f"Claude Code skips this whole file, so its {what} {verb} applying."
+
+
+def _member(value: Any, key: str) -> Any:
+    return value.get(key) if isinstance(value, dict) else None
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def guard_loss(file: File) -> str:
     """What Claude Code gives up, rather than run without a guard that it cannot read."""
     if file.kind == "settings":
-        return settings.skip_consequence(file)
+        return of_skipped_settings(file)
     if file.kind == "agent":
         return "Claude Code does not load this agent."
     if file.kind in ("skill", "command"):

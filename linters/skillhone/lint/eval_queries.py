@@ -12,6 +12,8 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Project
+from skillhone.claude.setup.losses import own_loss
+from skillhone.claude.setup.session import unlisted
 from skillhone.lint import edits
 from skillhone.lint.findings import Edit, Problem
 from skillhone.lint.suggest import near_miss
@@ -99,8 +101,8 @@ def queries_of(skill: Component) -> list[Query]:
 
 def needs_evals(skill: Component) -> bool:
     """Not a skill that its author keeps from the model, with `disable-model-invocation` or `paths`."""
-    kept_back = not skill.model_invocable or (skill.unlisted and not skill.in_plugin)
-    return skill.kind == "skill" and not skill.defect and not kept_back
+    kept_back = not skill.model_invocable or (unlisted(skill) and not skill.in_plugin)
+    return skill.kind == "skill" and not own_loss(skill) and not kept_back
 
 
 def has_evals(skill: Component) -> bool:

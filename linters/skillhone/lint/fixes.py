@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
-from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.files import parse
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint import edits
@@ -34,7 +33,7 @@ class Fixed(NamedTuple):
 
 
 def is_safe(workspace: Workspace, finding: Finding) -> bool:
-    """The fix has one plain reading, and brings no allow rule, `allowed-tools` or wider mode into effect."""
+    """The fix has one plain reading, and starts nothing running and approves nothing."""
     return finding.fix is not None and finding.fix.safe and not _widens(workspace, finding.path, [finding])
 
 
@@ -148,32 +147,13 @@ def _breaks(workspace: Workspace, path: str, findings: list[Finding]) -> bool:
 
 def _widens(workspace: Workspace, path: str, findings: list[Finding]) -> bool:
     file = workspace.file(path)
-    if not file or not (changes := _edits_of(findings)):
+    if not file:
         return False
     text = _applied(workspace, path, findings)
-    speaks_for_others = file.kind in ("plugin", "hooks", "marketplace")
-    if not speaks_for_others and not any(word in text for word in ("allow", "ermission", "enable")):
-        return False
-    from skillhone.lint.grants import gains_grants, grants, offers_grants
+    from skillhone.lint.grants import widened_by
 
-    if isinstance(file, Component):
-        return gains_grants(file, parse(path, text))
-    changed = _copy(workspace)
-    changed.files.overlay[path] = text
-    if not (after := changed.file(path)):
-        return False
-    if file.kind == "marketplace":
-        return offers_grants(after, _in_new_text(changes))
-    return not grants(after) <= grants(file)
-
-
-def _in_new_text(changes: list[Edit]) -> list[int]:
-    """Where each edit starts once all are applied."""
-    starts, shift = [], 0
-    for (start, end), text in sorted(changes):
-        starts.append(start + shift)
-        shift += len(text) - (end - start)
-    return starts
+    scripts = [finding.fix.make_executable for finding in findings if finding.fix]
+    return any(scripts) or bool(widened_by(file, text, lambda: _copy(workspace)))
 
 
 def _copy(workspace: Workspace) -> Workspace:

@@ -1,79 +1,53 @@
-"""What a file lets Claude do without asking. A fix that adds to this is never safe."""
+"""What a new text for one file would start running or allow. A fix that does either is never safe."""
 
 import copy
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
 
-from skillhone.claude.disk import hooks
+from skillhone.base.memo import reset
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.plugins import Marketplace
-from skillhone.claude.setup import settings
-from skillhone.claude.setup.tool_lists import tool_entries
-from skillhone.syntax.document import Document, as_text
+from skillhone.claude.disk.files import parse
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.known.settings import RULE_LISTS
+from skillhone.claude.setup.effects import Effect, Widening, effects, widenings
+from skillhone.claude.setup.loading import name_of
+from skillhone.claude.setup.session import Setup
+from skillhone.lint.rules.settings.permission_faults import rule_fault
 
-_WIDER_MODES = ("acceptEdits", "auto", "dontAsk", "bypassPermissions")
 
-
-def grants(file: File) -> set[tuple[str, str]]:
-    """The grants in effect that depend on this file."""
+def widened_by(file: File, text: str, scratch: Callable[[], Workspace]) -> list[Widening]:
+    """`scratch` gives a copy of the file's workspace, to try the text in."""
     if isinstance(file, Component):
-        return {(file.path, grant) for grant in _of_component(file)} if file.loads else set()
-    if file.kind == "settings":
-        return set() if settings.is_skipped(file) else {(file.path, grant) for grant in _of_settings(file)}
-    if file.kind in ("plugin", "hooks"):
-        return {grant for component in file.scope.components for grant in grants(component)}
-    return set()
+        return _in_component(file, text)
+    workspace = scratch()
+    workspace.files.overlay[file.path] = text
+    return _compare(_in_scope(file), _in_scope(workspace.file(file.path)))
 
 
-def gains_grants(component: Component, changed: Document) -> bool:
-    """Told from the file alone, which is quick in a large plugin, and holds if others are fixed with it."""
-    after = copy.copy(component)
-    after.refresh()
-    after.document = changed
-    if after.defect or not (granted := set(_of_component(after))):
-        return False
-    # Under another name, or once it is listed, it may step out of another's shadow.
-    stands_as_before = (after.name, after.unlisted) == (component.name, component.unlisted)
-    if component.defect or not (stands_as_before or component.loads):
-        return True
-    return not granted <= set(_of_component(component))
+def _compare(before: frozenset[Effect], after: frozenset[Effect]) -> list[Widening]:
+    return widenings(frozenset(filter(_works, before)), frozenset(filter(_works, after)))
 
 
-def offers_grants(catalog: File, changed: list[int]) -> bool:
-    """Whether marketplace.json, changed at these offsets, may newly offer a plugin that holds a grant."""
-    workspace = catalog.scope.workspace
-    marketplace: Marketplace = workspace.marketplaces(catalog.folder)[0]
-    spans = [catalog.document.span(("plugins", index)) for index in range(len(marketplace.entries))]
-    touched = [
-        [
-            entry
-            for entry, span in zip(marketplace.entries, spans, strict=True)
-            if span.start <= at <= span.end
-        ]
-        for at in changed
-    ]
-    entries = [entry for each in touched for entry in each] if all(touched) else marketplace.entries
-    folders = [marketplace.folder_of(entry) for entry in entries]
-    scopes = [scope for folder in filter(None, folders) for scope in workspace.owners(folder)]
-    # What a remote plugin holds cannot be seen from here.
-    return None in folders or any(any(_of_component(each)) for scope in scopes for each in scope.components)
+def _works(effect: Effect) -> bool:
+    """False for a permission rule that matches nothing. An unknown tool may be a new one."""
+    fault = effect.kind in RULE_LISTS and rule_fault(effect.name, effect.kind)
+    return not fault or (fault.severity is not None and not fault.meant)
 
 
-def _of_component(component: Component) -> Iterator[str]:
-    if component.kind != "agent":
-        if not hooks.breaks_guard(component):
-            yield from (entry.text for entry in tool_entries(component.document, "allowed-tools"))
-    elif (mode := component.fields.get("permissionMode")) in _WIDER_MODES and not component.in_plugin:
-        yield mode
+def _in_scope(file: File | None) -> frozenset[Effect]:
+    return effects(Setup.of(file), {file, *file.scope.files.values()}) if file else frozenset()
 
 
-def _of_settings(file: File) -> Iterator[str]:
-    for key in ("allow", "additionalDirectories"):
-        rules = file.document.get(("permissions", key))
-        yield from (f"{key} {as_text(rule)}" for rule in (rules if isinstance(rules, list) else ()))
-    if (mode := file.document.get(("permissions", "defaultMode"))) in _WIDER_MODES:
-        yield mode
-    plugins: Any = file.fields.get("enabledPlugins")
-    yield from (f"plugin {name}" for name in (plugins if isinstance(plugins, dict) else ()) if plugins[name])
-    if file.fields.get("enableAllProjectMcpServers") is True:
-        yield "enableAllProjectMcpServers"
+def _in_component(component: Component, text: str) -> list[Widening]:
+    """Only those of its old or new name can come to load or stop, which keeps a large plugin quick."""
+    changed = copy.copy(component)
+    reset(changed)
+    changed.document = parse(component.path, text)
+    setup = Setup.of(component)
+    names = {name_of(component), name_of(changed)}
+    before = [other for name in names for other in setup.loading.namesakes.get(name, ())]
+    if component not in before:
+        before.append(component)  # It is misplaced.
+    elif len(names) > 1:
+        before.sort(key=setup.components.index)
+    after = [changed if other is component else other for other in before]
+    return _compare(effects(setup, before), effects(Setup(setup.scopes, after), after))

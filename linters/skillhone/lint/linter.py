@@ -7,6 +7,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.outline import outline, reach
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding, Fix, Problem
 from skillhone.lint.positions import locate
@@ -83,16 +84,20 @@ class Linter:
         Returns the paths whose findings may have changed, or None if that could be any file.
         """
         file = self.workspace.file(path)
-        before = self._in_scope(file.scope) if file else {}
-        head = isinstance(file, Component) and _head(file)
-        if self.workspace.edit(path, text) or not isinstance(file, Component):
+        flagged, before = self._in_scope(file.scope) if file else {}, outline(file)
+        self.workspace.edit(path, text)
+        is_same_component = isinstance(file, Component) and self.workspace.file(path) is file
+        reached = reach(self.workspace, path, before) if is_same_component else None
+        if not file or reached is None:
             self._forget()
             return None
-        if _head(file) == head and path not in before:
+        if outline(file) == before and path not in flagged:
             return {path}
         del self._scope_problems[file.scope]
-        after = self._in_scope(file.scope)
-        return {path} | {other for other in {*before, *after} if before.get(other) != after.get(other)}
+        now = self._in_scope(file.scope)
+        return {path, *reached} | {
+            other for other in {*flagged, *now} if flagged.get(other) != now.get(other)
+        }
 
     def reload(self, changed: Iterable[str] = ()) -> None:
         """Start over after these files or folders were changed, created or deleted on disk."""
@@ -154,8 +159,3 @@ def _is_full(reported: Reported) -> bool:
 def _has_effect(fix: Fix, text: str) -> bool:
     """On odd input a rule may mean to write just what stands there, which would be fixed for ever."""
     return not fix.edits or any(text[start:end] != new for (start, end), new in fix.edits)
-
-
-def _head(component: Component) -> tuple[str, str]:
-    """All that the rules for a whole scope read of a component."""
-    return component.document.text[: component.document.body_start], component.description

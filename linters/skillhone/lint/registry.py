@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from skillhone.base.wording import code, did_you_mean
-from skillhone.claude.disk.components import KINDS
+from skillhone.claude.known.kinds import KINDS
 from skillhone.lint.findings import Problem, Severity
 
 Check = Callable[[Any, Any], Iterable[Problem]]

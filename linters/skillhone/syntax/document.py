@@ -1,10 +1,9 @@
 """A parsed file that remembers where each key and value stands."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
-
-from skillhone.base.cached import cached_property
 
 KeyPath = tuple[str | int, ...]
 

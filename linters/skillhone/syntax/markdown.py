@@ -2,8 +2,8 @@
 
 import bisect
 import re
-from functools import lru_cache
 
+from skillhone.base.memo import remembered
 from skillhone.syntax.document import Document, occurrences
 
 
@@ -46,7 +46,7 @@ def line_after(text: str, offset: int) -> str:
     return text[offset : offset + 500].partition("\n")[0]
 
 
-@lru_cache(maxsize=1)  # Rules take one file at a time.
+@remembered
 def _fence_edges(document: Document) -> list[int]:
     """The offsets at which fenced blocks open and close, in turn."""
     text = document.text

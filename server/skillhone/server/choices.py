@@ -9,11 +9,11 @@ from lsprotocol.types import CompletionItemKind as Kind
 
 from skillhone.base.paths import resolve
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known import builtins, hooks
 from skillhone.claude.known.tools import TOOLS
 from skillhone.claude.setup import references
+from skillhone.claude.setup.session import Setup, loss_of
+from skillhone.claude.setup.variables import variables as provided
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import Shape
 
@@ -50,7 +50,7 @@ def for_value(file: File, shape: Shape, keys: KeyPath, before: str) -> Offer:
     if shape.names in ("tool", "permission") and (names := _names_in_text(file, before)):
         return names
     if runs_command(keys):
-        return _variables_or_paths(file, before, variables(file, in_hook=True)) or Offer(0, [])
+        return _variables_or_paths(file, before, keys) or Offer(0, [])
     if before.count("(") > before.count(")") and shape.names != "matcher":
         return Offer(0, [])  # The argument of a tool, as in `Bash(git `.
     is_list = shape.names in ("tool", "skill", "matcher")
@@ -60,7 +60,7 @@ def for_value(file: File, shape: Shape, keys: KeyPath, before: str) -> Offer:
 
 def for_body(file: File, before: str) -> Offer | None:
     """`before` is the line up to the cursor."""
-    if offer := _variables_or_paths(file, before, variables(file)) or _names_in_text(file, before):
+    if offer := _variables_or_paths(file, before, None) or _names_in_text(file, before):
         return offer
     found = _RELATIVE_PATH.search(before)
     return _paths(file, file.folder, found[1]) if found else None
@@ -83,28 +83,9 @@ def values(file: File, shape: Shape, keys: KeyPath) -> Iterator[Choice]:
         yield from _components(file, agent=names == "agent")
 
 
-def variables(file: File, in_hook: bool = False) -> dict[str, str]:
-    """The variables that have a value in this file's body or hooks, with their meanings."""
-    is_skill = os.path.basename(file.path) == "SKILL.md"
-    if in_hook:
-        names = list(hooks.PATH_VARIABLES)
-    elif file.kind in ("skill", "command"):
-        names = [name for name in builtins.BODY_VARIABLES if is_skill or name != "CLAUDE_SKILL_DIR"]
-    else:
-        names = ["CLAUDE_PLUGIN_ROOT"] if file.kind == "agent" else []
-    in_plugin = file.scope.kind == "plugin" or file.kind == "marketplace"
-    return {name: builtins.BODY_VARIABLES[name] for name in names if in_plugin or "PLUGIN" not in name}
-
-
-def folder_of_variable(file: File, name: str) -> str | None:
-    scope = file.scope
-    if name == "HOME":
-        return os.path.expanduser("~")
-    if name == "CLAUDE_PROJECT_DIR":
-        return scope.directory if isinstance(scope, Project) else None
-    if name == "CLAUDE_PLUGIN_ROOT" and isinstance(scope, Plugin):
-        return scope.root
-    return file.folder if name in ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT") else None
+def variables(file: File, keys: KeyPath | None = None) -> dict[str, str]:
+    """The variables that have a value in the body or the hook at these keys, with their meanings."""
+    return {name: builtins.VARIABLES[name] for name in provided(file, keys) if name in builtins.VARIABLES}
 
 
 def event_of(keys: KeyPath) -> hooks.Event | None:
@@ -131,14 +112,15 @@ def as_component(file: File) -> Component:
     return file if isinstance(file, Component) else Component(file.path, file.kind, file.scope, "")
 
 
-def _variables_or_paths(file: File, before: str, known: dict[str, str]) -> Offer | None:
+def _variables_or_paths(file: File, before: str, keys: KeyPath | None) -> Offer | None:
     if found := _VARIABLE.search(before):
+        known = variables(file, keys)
         offered = [Choice(f"${{{name}}}", Kind.Variable, doc) for name, doc in known.items()]
         if "CLAUDE_SESSION_ID" in known:
             offered.append(Choice("$ARGUMENTS", Kind.Variable, "All that the user typed after the name."))
         return Offer(len(found[0]), offered)
     found = _VARIABLE_PATH.search(before)
-    base = found and folder_of_variable(file, found[1])
+    base = found and provided(file, keys).get(found[1])
     return _paths(file, base, found[2]) if found and base else None
 
 
@@ -154,7 +136,7 @@ def _paths(file: File, base: str, written: str) -> Offer:
 def _names_in_text(file: File, before: str) -> Offer | None:
     qualified = _QUALIFIED_NAME.search(before)
     if qualified and (plugin := references.plugin_named(file.scope, qualified[2])):
-        return Offer(len(qualified[1]), [_choice(each) for each in plugin.components if each.loads])
+        return Offer(len(qualified[1]), [_choice(each) for each in plugin.components if not loss_of(each)])
     for pattern, agent in ((_SKILL_NAME, False), (_AGENT_NAME, True)):
         if found := pattern.search(before):
             return Offer(len(found[1]), list(_components(file, agent=agent)))
@@ -162,10 +144,9 @@ def _names_in_text(file: File, before: str) -> Offer | None:
 
 
 def _components(file: File, *, agent: bool) -> Iterator[Choice]:
-    for scope in references.visible_scopes(as_component(file)):
-        for (is_agent, _), component in scope.winners.items():
-            if is_agent == agent and component is not file:
-                yield _choice(component)
+    for (is_agent, _), component in Setup.around(file).loading.winners.items():
+        if is_agent == agent and component is not file:
+            yield _choice(component)
     if agent:
         yield from (Choice(name, Kind.Class, "Built into Claude Code.") for name in builtins.BUILTIN_AGENTS)
 

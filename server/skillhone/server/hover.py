@@ -6,8 +6,11 @@ from lsprotocol import types
 
 from skillhone.base.escape import for_markdown
 from skillhone.claude.disk.components import Component
-from skillhone.claude.known import builtins, hooks
-from skillhone.claude.setup import listing, matchers
+from skillhone.claude.known import hooks
+from skillhone.claude.setup import matchers
+from skillhone.claude.setup.entries import width
+from skillhone.claude.setup.listing import Listing
+from skillhone.claude.setup.session import Setup
 from skillhone.lint.config import Config
 from skillhone.server import choices
 from skillhone.server.cursor import Cursor
@@ -15,6 +18,7 @@ from skillhone.server.links import link_at
 from skillhone.server.session import Session, Spot
 from skillhone.server.shapes import cursor_in, shape_at
 from skillhone.syntax.document import KeyPath, Span
+from skillhone.syntax.js_text import length
 from skillhone.syntax.schema import Shape
 
 Said = tuple[list[str], Span]  # Paragraphs of Markdown, and the text that they are about.
@@ -34,34 +38,31 @@ def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
 
 def what_claude_sees(component: Component, config: Config) -> list[str]:
     title = "**What Claude sees**"
-    if component.obstacle:
-        return [f"{title}: nothing. This {component.kind} does not load: {component.obstacle.rstrip('.')}."]
-    if component.unlisted:
-        return [
-            f"{title}: nothing, as {component.unlisted}. Otherwise it would see:",
-            _block(component.entry),
-        ]
-    if component.kind == "agent":
-        return [title, _block(component.entry), "Agents are listed in full, outside the skills' budget."]
-    scope = component.scope
+    setup, scope = Setup.of(component), component.scope
+    if loss := setup.loss(component):
+        return [f"{title}: nothing. This {component.kind} does not load: {loss.cause.rstrip('.')}."]
     # A loose skill gets copied into a project by itself.
-    listed = [component] if scope.kind == "loose" else scope.components
-    fit = listing.fit(listed, config.listing_budget or listing.budget_of(scope))
-    size = listing.width(component.entry)
-    share = f"{size:,} characters, {size / max(fit.budget, 1):.1%} of the listing's budget of {fit.budget:,}."
-    if len(listed) > 1:
-        share += f" This {scope.kind} needs {fit.size:,} of the {fit.room:,} that the built-in skills leave."
-    if component in fit.dropped:
+    listing = (Setup([scope], [component]) if scope.kind == "loose" else setup).listing(config.listing_budget)
+    entry = listing.entry(component)
+    if loss := setup.loading.unlisted(component):
+        return [f"{title}: nothing, as {loss.cause}. Otherwise it would see:", _block(entry)]
+    if component.kind == "agent":
+        return [title, _block(entry), "Agents are listed in full, outside the skills' budget."]
+    size, budget = width(entry), listing.budget
+    share = f"{size:,} characters, {size / max(budget, 1):.1%} of the listing's budget of {budget:,}."
+    if len(listing.skills) > 1:
+        needs = f"{listing.size:,} of the {listing.room:,}"
+        share += f" This {scope.kind} needs {needs} that the built-in skills leave."
+    if component in listing.dropped:
         share = f"The listing is over its budget, so this description is **dropped**. It takes {share}"
-    return [title, _block(fit.line(component) or ""), *_cut(component), share]
+    return [title, _block(listing.line(component) or ""), *_cut(listing, component), share]
 
 
-def _cut(skill: Component) -> list[str]:
-    lost = listing.full_text(skill)[builtins.MAX_LISTED_TEXT - 1 :]
-    if len(lost) <= 1:
+def _cut(listing: Listing, skill: Component) -> list[str]:
+    if not (lost := listing.cut_text(skill)):
         return []
-    said = f"It is **cut** at {builtins.MAX_LISTED_TEXT:,} characters. Claude misses these {len(lost):,}:"
-    return [said, _block(lost[:300] + "…" * (len(lost) > 300))]
+    said = f"It is **cut** at {listing.longest_text:,} characters. Claude misses these {length(lost):,}:"
+    return [said, _block(lost if len(lost) <= 300 else lost[:300] + "…")]
 
 
 def _on_reference(spot: Spot) -> Said | None:
@@ -77,7 +78,9 @@ def _on_reference(spot: Spot) -> Said | None:
 
 def _on_variable(spot: Spot, cursor: Cursor | None) -> Said | None:
     span = _word_at(spot, r"\w+")
-    known = choices.variables(spot.file, in_hook=cursor is not None and choices.runs_command(cursor.path))
+    known = choices.variables(
+        spot.file, cursor.path if cursor and choices.runs_command(cursor.path) else None
+    )
     doc = known.get(spot.file.document.text[span.start : span.end])
     return ([doc], span) if doc else None
 

@@ -10,7 +10,8 @@ from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import MANIFEST
 from skillhone.claude.known import hooks
 from skillhone.claude.setup import matchers, references
-from skillhone.server.choices import as_component, base_of_paths, event_of, folder_of_variable, runs_command
+from skillhone.claude.setup.variables import folders
+from skillhone.server.choices import as_component, base_of_paths, event_of, runs_command
 from skillhone.server.shapes import member, shape_at
 from skillhone.syntax.document import KeyPath, Span
 from skillhone.syntax.schema import Shape
@@ -66,7 +67,7 @@ def _in_field(file: File, keys: KeyPath, shape: Shape) -> Iterator[Link]:
     document = file.document
     value = document.get(keys)
     if runs_command(keys):
-        yield from _in_command(file, document.span(keys))
+        yield from _in_command(file, keys)
     elif shape.names == "path" and _is_spelt_out(file, span := document.find(keys, value), value):
         yield _to_path(file, span, resolve(base_of_paths(file, keys), value))
     elif names := _names(file, keys, shape):
@@ -93,10 +94,11 @@ def _names(file: File, keys: KeyPath, shape: Shape) -> dict[str, bool]:
     return {}
 
 
-def _in_command(file: File, span: Span) -> Iterator[Link]:
-    for found in _IN_COMMAND.finditer(file.document.text, *span):
+def _in_command(file: File, keys: KeyPath) -> Iterator[Link]:
+    bases = {"HOME": os.path.expanduser("~")} | folders(file, keys)
+    for found in _IN_COMMAND.finditer(file.document.text, *file.document.span(keys)):
         part, implied = ("under", "HOME") if found["under"] else ("relative", "CLAUDE_PROJECT_DIR")
-        if base := folder_of_variable(file, found["variable"] or implied):
+        if base := bases.get(found["variable"] or implied):
             yield _to_path(file, Span(*found.span(part)), resolve(base, found[part]))
 
 

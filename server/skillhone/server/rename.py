@@ -10,6 +10,7 @@ from pygls.exceptions import JsonRpcException
 
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.findings import Edit
 from skillhone.server.folder import Folder
@@ -79,7 +80,7 @@ def _check_name(component: Component, name: str) -> None:
             "A name has up to 64 letters, digits, hyphens and underscores, and YAML must read it as text."
         )
     folders = component.name[: component.name.rfind(":") + 1]
-    other = component.scope.find(folders + name, agent=component.kind == "agent")
+    other = Setup.of(component).find(component.scope.prefix + folders + name, agent=component.kind == "agent")
     if other and other is not component:
         raise Refusal(f"The {other.kind} in {other.path} has that name already.")
 

@@ -6,10 +6,8 @@ from typing import Any
 
 from skillhone.claude.disk.components import File
 from skillhone.claude.known import suites
-from skillhone.claude.known.components import FRONTMATTER
-from skillhone.claude.known.hooks import HOOKS, HOOKS_FILE
-from skillhone.claude.known.plugins import MARKETPLACE, PLUGIN
-from skillhone.claude.known.settings import SETTINGS
+from skillhone.claude.known.hooks import HOOKS
+from skillhone.claude.known.kinds import KINDS
 from skillhone.server import cursor
 from skillhone.syntax.document import Document, KeyPath
 from skillhone.syntax.schema import Shape
@@ -30,14 +28,7 @@ _EVALS = _QUERIES._replace(
     fields={"skill_name": Shape("string", "The skill under test.", names="skill")}
     | dict.fromkeys(("evals", "tests"), _QUERIES)
 )
-_ROOTS = {
-    **FRONTMATTER,
-    "settings": SETTINGS,
-    "hooks": HOOKS_FILE,
-    "plugin": PLUGIN,
-    "marketplace": MARKETPLACE,
-    "evals": _EVALS,
-}
+_ROOTS = {name: kind.shape for name, kind in KINDS.items()} | {"evals": _EVALS}
 _FRONTMATTER = re.compile(r"---[^\S\n]*+\n(.*?)(?:^---|\Z)", re.DOTALL | re.MULTILINE)
 
 

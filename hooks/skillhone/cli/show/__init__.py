@@ -16,10 +16,11 @@ import json
 import os
 import re
 
-from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known import CLAUDE_CODE_VERSION
-from skillhone.claude.setup import listing
+from skillhone.claude.setup.listing import budget_under
+from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.snapshot import by_scope, snapshot
 from skillhone.cli.arguments import existing
 from skillhone.cli.project import warn_of_unreadable
 from skillhone.cli.show.data import describe
@@ -40,14 +41,17 @@ def run(args: argparse.Namespace) -> int:
     config = load_config(paths[0], with_baseline=False)
     workspace = Workspace(config.root or os.getcwd(), excluded=config.exclusion)
 
-    def budget_of(scope: Scope) -> int:
-        if args.context:
-            return listing.budget_of(scope, args.context)
-        return args.budget or config.listing_budget or listing.budget_of(scope)
-
     files = workspace.collect(paths)
     warn_of_unreadable(files)
-    shown = describe(files, budget_of)
+    grouped = by_scope(files)
+    personal = [scope for scope in grouped if scope.is_personal]
+    snapshots = []
+    for scope, own in grouped.items():
+        # The personal folder loads in every project, and its skills win.
+        setup = Setup([*personal, scope] if scope.kind == "project" and scope not in personal else [scope])
+        budget = budget_under(setup.settings, args.context) if args.context else args.budget
+        snapshots.append(snapshot(setup, scope, own, config.listing_budget if budget is None else budget))
+    shown = describe(snapshots)
     if args.format == "json":
         print(json.dumps({"claude_code_version": CLAUDE_CODE_VERSION, **shown}, indent=2))
     else:

@@ -1,42 +1,23 @@
-"""The files that Claude Code reads, and what it makes of a skill, a command or an agent."""
+"""The files that Claude Code reads, and what a skill, a command or an agent says of itself."""
 
 import os
 import re
-import unicodedata
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from skillhone.base.cached import cached_property, forget_cached
-from skillhone.base.paths import parent_of
-from skillhone.claude.known.builtins import IRREPLACEABLE_SKILLS
-from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS, WITHOUT_EFFECT
-from skillhone.claude.setup import listing
 from skillhone.claude.setup.tool_lists import strings
 from skillhone.syntax.document import Document, as_text
 from skillhone.syntax.js_text import SPACES, head, length, trim
-from skillhone.syntax.schema import departure, is_on
+from skillhone.syntax.schema import is_on
 
 if TYPE_CHECKING:
     from skillhone.claude.disk.scopes import Scope
-
-COMPONENT_KINDS = ("skill", "command", "agent")
-# A stray is a file that is only wrongly placed or named. An unreadable is a folder or link that we met.
-KINDS = (
-    *COMPONENT_KINDS,
-    "settings",
-    "hooks",
-    "plugin",
-    "marketplace",
-    "evals",
-    "suite",
-    "stray",
-    "unreadable",
-)
 
 
 class File:
     def __init__(self, path: str, kind: str, scope: "Scope", misplaced: str | None = None) -> None:
         self.path = path
-        self.folder = parent_of(path)
+        self.folder = os.path.dirname(path)
         self.kind = kind
         self.scope = scope
         # Why Claude Code never looks at this path, and where the file should go.
@@ -51,20 +32,6 @@ class File:
         """The top-level keys; none when the file does not parse."""
         data = self.document.data
         return data if isinstance(data, dict) else {}
-
-    @property
-    def breaks_guard(self) -> bool:
-        """Whether a hook that could block something is invalid, which costs far more than that hook."""
-        if self.kind != "hooks" and self.fields.keys().isdisjoint(
-            ("hooks", "PreToolUse", "PermissionRequest")
-        ):
-            return False
-        from skillhone.claude.disk.hooks import breaks_guard
-
-        return breaks_guard(self)
-
-    def refresh(self) -> None:
-        forget_cached(self)
 
 
 class Component(File):
@@ -167,90 +134,9 @@ class Component(File):
         return any(trim(glob).removesuffix("/**") not in ("", "**") for glob in globs)
 
     @property
-    def fields_in_effect(self) -> dict[str, Any]:
-        """The fields that Claude Code knows, accepts and applies in a file of this kind and place."""
-        ignored = {*WITHOUT_EFFECT}
-        if self.kind == "agent":
-            ignored.update(IGNORED_IN_PLUGIN_AGENTS if self.in_plugin else ["when_to_use"])
-        else:
-            ignored.update([] if self.fields.get("context") == "fork" else ["agent", "background"])
-            ignored.update([] if self.conditional else ["paths"])
-            ignored.update(["name"] if self.kind == "command" and not self.in_plugin else [])
-            ignored.update(["hooks", "allowed-tools"] if self.breaks_guard else [])
-        shapes = FRONTMATTER[self.kind].fields
-        # A flag is always read: anything but a word for true turns it off.
-        return {
-            key: is_on(value) if shapes[key].types == "flag" else value
-            for key, value in self.fields.items()
-            if key in shapes and key not in ignored
-            if shapes[key].types == "flag" or not departure(shapes[key], value)
-        }
-
-    @property
-    def unsafe_name(self) -> str | None:
-        """Why Claude Code will not put its name before the model."""
-        name = self.qualified_name
-        safe = name.isprintable() and name == name.strip() and "<" not in name and ">" not in name
-        return None if safe else "its name holds `<`, `>`, an invisible character or an outer space"
-
-    @cached_property
-    def defect(self) -> str | None:
-        """Why this file does not load, whatever the files around it."""
-        fault = self.document.fault
-        if fault and fault.cause == "unreadable":
-            return fault.message
-        if self.misplaced or (self.kind == "agent" and self.in_plugin):
-            return self.misplaced
-        if self.kind != "agent":
-            yields = self.qualified_name in IRREPLACEABLE_SKILLS
-            return "a built-in skill has the same name" if yields else self.unsafe_name
-        name = self.fields.get("name")
-        if fault:
-            return "its frontmatter does not parse"
-        if not name:
-            return "it has no `name`"
-        if not isinstance(name, str) or ":" in unicodedata.normalize("NFKC", name) or name.startswith("-"):
-            return "its `name` is not text, starts with `-` or holds `:`"
-        if not self.declared_description:
-            return "it has no `description` text"
-        return "a hook for a guard event in it is invalid" if self.breaks_guard else None
-
-    @property
-    def obstacle(self) -> str | None:
-        """Why it does not load. For a loose file: why it would not, once copied into a project."""
-        if self.defect or self.scope.rejection:
-            return self.defect or self.scope.rejection
-        if original := self.scope.repeats.get(self):
-            return f"the same file loads as `{original.qualified_name}`"
-        winner = self.scope.winners.get((self.kind == "agent", self.name), self)
-        # The model gets the first of a name among those that are listed.
-        if winner is self or (winner.unlisted and not self.unlisted):
-            return None
-        return f"another {winner.kind} has the same name"
-
-    @property
-    def loads(self) -> bool:
-        return self.obstacle is None
-
-    @cached_property
-    def entry(self) -> str:
-        """Its line in the list that the model chooses from, were it listed in full."""
-        return listing.agent_entry(self) if self.kind == "agent" else listing.skill_entry(self)
-
-    @cached_property
-    def unlisted(self) -> str | None:
-        """Why the model is not told of it, although it loads."""
-        return listing.why_unlisted(self)
-
-    @property
-    def listing(self) -> str | None:
-        """The line that the model is given, budget aside; `listing.fit` applies the budget."""
-        return self.entry if self.loads and not self.unlisted else None
-
-    @property
-    def outline(self) -> tuple[object, ...]:
-        """All that a reference from another file depends on."""
-        return (self.name, self.alias, self.defect, self.model_invocable)
+    def head(self) -> tuple[str, str]:
+        """All of the file that has a bearing before it is used."""
+        return self.document.text[: self.document.body_start], self.description
 
 
 def _scalar(value: Any) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS
 from skillhone.syntax.document import KeyPath
@@ -88,6 +89,7 @@ def is_fatal_block(file: File, block: Any) -> bool:
     return block not in (None, "", False)
 
 
+@remembered
 def breaks_guard(file: File) -> bool:
     """Whether the hooks cost the whole settings file, plugin or agent, or a skill's `allowed-tools`."""
     if file.kind == "hooks" and file.document.bom:
@@ -99,16 +101,3 @@ def breaks_guard(file: File) -> bool:
         or bool(stray_guards(file))
         or (file.kind == "hooks" and isinstance(data, list) and any(map(is_group, data)))
     )
-
-
-def own_servers(file: File) -> list[str]:
-    """The MCP servers that the file's plugin brings, by their bare names."""
-    plugin: Any = file.scope
-    if plugin.kind != "plugin":
-        return []
-    documents = map(
-        plugin.workspace.files.document, [plugin.default(".mcp.json"), *plugin.declared("mcpServers")]
-    )
-    tables = [each.data for each in documents] + [plugin.fields.get("mcpServers")]
-    tables = [table.get("mcpServers", table) for table in tables if isinstance(table, dict)]
-    return [name for table in tables if isinstance(table, dict) for name in table]

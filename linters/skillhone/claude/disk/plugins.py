@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, KeysView
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from skillhone.base.cached import cached_property
 from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known import plugins as known
+from skillhone.claude.known.kinds import Kind
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.js_text import alphabetical
 from skillhone.syntax.schema import Mismatch, Shape, departure, mismatches
@@ -56,36 +57,12 @@ class Marketplace:
         base = "" if source.startswith("./") else self.plugin_root or ""
         return resolve(os.path.join(self.root, base), source)
 
-    @cached_property
-    def rejection(self) -> str | None:
-        """Why nobody can add it. Its plugins still load from their folders."""
-        if self.document.fault:
-            return "marketplace.json does not parse"
-        top = {**self.data, "plugins": []} if isinstance(self.data.get("plugins"), list) else self.data
-        if any(each.kind != "unknown" for each in mismatches(known.MARKETPLACE, top)):
-            return "marketplace.json is invalid"
-        return "its name is reserved" if is_reserved(self.data["name"]) else None
-
     def unmet(self, dependencies: Iterable[Any]) -> Iterator[tuple[int, str]]:
         """The index and name of each that is not listed. Other marketplaces are taken on trust."""
         for index, needed in enumerate(dependencies):
             name = needed.get("name") if isinstance(needed, dict) and "marketplace" not in needed else needed
             if isinstance(name, str) and "@" not in name and name not in self.named:
                 yield index, name
-
-    def why_uninstallable(self, entry: dict[str, Any]) -> str | None:
-        source = entry["source"]
-        if not (source.startswith("./") or source == "." or self.plugin_root):
-            return "the `source` of its marketplace entry does not start with `./`"
-        found = list(plugin_mismatches(known.ENTRY, entry))
-        if isinstance(entry.get("hooks"), dict):
-            from skillhone.claude.known.hooks import HOOKS
-
-            found += mismatches(HOOKS, entry["hooks"])
-        if any(each.kind != "unknown" or is_fatal(each) for each in found):
-            return "its marketplace entry is invalid"
-        first = self.named[entry["name"]] is entry
-        return None if first else "an earlier marketplace entry has the same name"
 
 
 class Plugin(Scope):
@@ -123,25 +100,19 @@ class Plugin(Scope):
         return list(plugin_mismatches(known.PLUGIN, self.manifest.document.data))
 
     @cached_property
-    def rejection(self) -> str | None:
-        if self.manifest and (self.manifest.document.fault or any(map(is_fatal, self.manifest_mismatches))):
-            return "Claude Code rejects its plugin's manifest"
-        if self.conflicts_with_entry:
-            return "its marketplace entry has `strict: false` and components, beside a plugin.json"
-        # A hooks file with a BOM is not parsed, so it can lose only itself.
-        read = (file for file in self.of_kind("hooks") if not file.document.bom)
-        if any(file and file.breaks_guard for file in (self.manifest, *read)):
-            return "a hook for a guard event in its plugin is invalid"
-        if not self.marketplace or not self.entry:
-            return None
-        return self.marketplace.why_uninstallable(self.entry) or self._unmet_dependency(self.marketplace)
+    def servers(self) -> dict[str, Any]:
+        """The MCP servers that it brings, by their bare names."""
+        return self._table("mcpServers", ".mcp.json")
 
-    def _unmet_dependency(self, marketplace: Marketplace) -> str | None:
-        for _, name in marketplace.unmet(
-            (self.fields if self.manifest else self.entry).get("dependencies", ())
-        ):
-            return f"its plugin depends on `{name}`, which the marketplace does not list"
-        return None
+    @cached_property
+    def language_servers(self) -> dict[str, Any]:
+        return self._table("lspServers", ".lsp.json")
+
+    def _table(self, key: str, default_file: str) -> dict[str, Any]:
+        paths = [self.default(default_file), *self.declared(key)]
+        tables = [*(self.workspace.files.document(path).data for path in paths), self.fields.get(key)]
+        tables = [table.get(key, table) for table in tables if isinstance(table, dict)]
+        return {name: entry for table in tables if isinstance(table, dict) for name, entry in table.items()}
 
     @property
     def conflicts_with_entry(self) -> bool:
@@ -168,9 +139,12 @@ class Plugin(Scope):
         yield from self._markdown("agents", "agent")
         if self.manifest:
             yield self.manifest
-        for path in (os.path.join(self.root, "hooks", "hooks.json"), *self.declared("hooks")):
-            if path.endswith(".json") and os.path.basename(path) in self._names_in(os.path.dirname(path)):
-                yield File(path, "hooks", self)
+        yield from self._other_files()
+
+    def _places(self, kind: Kind) -> list[str]:
+        declared = self.declared(kind.manifest_key) if kind.manifest_key else []
+        defaults = [resolve(self.root, place) for place in kind.in_plugin]
+        return defaults + [path for path in declared if path.endswith(".json")]
 
     def _names_in(self, folder: str) -> KeysView[str]:
         return self.workspace.files.folder(folder).files

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skillhone.base.cached import cached_property, forget_cached
-from skillhone.base.paths import ancestors, relative
+from skillhone.base.paths import ancestors, relative, resolve
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.known.builtins import BUILTIN_COMMANDS, BUILTIN_SKILLS
+from skillhone.claude.known.kinds import KINDS, Kind
 from skillhone.syntax.js_text import alphabetical
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class Scope:
     kind = ""  # "project", "plugin" or "loose"
+    is_personal = False
 
     def __init__(self, workspace: "Workspace", root: str) -> None:
         self.workspace = workspace
@@ -45,58 +46,8 @@ class Scope:
         return ""
 
     @cached_property
-    def rejection(self) -> str | None:
-        """Why nothing in the scope loads."""
-        return None
-
-    @cached_property
     def components(self) -> list[Component]:
         return [file for file in self.files.values() if isinstance(file, Component)]
-
-    @cached_property
-    def winners(self) -> dict[tuple[bool, str], Component]:
-        """Who holds each name. Agents (True) have names of their own; skills and commands share theirs."""
-        winners: dict[tuple[bool, str], Component] = {}
-        for component in self.components:
-            key = (component.kind == "agent", component.name)
-            # The first one wins, except among a project's agents.
-            if not component.defect and (key not in winners or (key[0] and not component.in_plugin)):
-                winners[key] = component
-        return winners
-
-    @cached_property
-    def repeats(self) -> dict[Component, Component]:
-        """For each later path that leads to one file, the first, which is the one that loads."""
-        folders = {each.folder for each in self.components}
-        folders |= set(map(os.path.dirname, folders))
-        if not any(self.workspace.files.folder(folder).links for folder in folders):
-            return {}
-        first: dict[tuple[bool, str], Component] = {}
-        return {
-            each: original
-            for each in self.components
-            if (original := first.setdefault((each.kind == "agent", os.path.realpath(each.path)), each))
-            is not each
-        }
-
-    @cached_property
-    def aliases(self) -> dict[str, Component]:
-        """Who holds each second name: the first to ask for it, unless it is somebody's real name."""
-        aliases: dict[str, Component] = {}
-        for skill in self.winners.values():
-            if skill.alias and (False, skill.alias) not in self.winners and not skill.conditional:
-                typed = self.prefix + skill.alias
-                if typed not in BUILTIN_SKILLS and typed not in BUILTIN_COMMANDS:
-                    aliases.setdefault(skill.alias, skill)
-        return aliases
-
-    @cached_property
-    def _declared(self) -> dict[tuple[bool, str], Component]:
-        return {(each.kind == "agent", each.alias or each.name): each for each in reversed(self.components)}
-
-    def find(self, name: str, *, agent: bool = False) -> Component | None:
-        """The agent, or else the skill or command, of that name without a prefix. It may fail to load."""
-        return self.winners.get((agent, name)) or self._declared.get((agent, name))
 
     def of_kind(self, kind: str) -> list[File]:
         return [file for file in self.files.values() if file.kind == kind]
@@ -120,11 +71,18 @@ class Scope:
     def _skill_folders(self) -> list[str]:
         return [each.folder for each in self.components if each.kind == "skill"]
 
-    def refresh(self) -> None:
-        """Forget what was worked out from the files' names and fields."""
-        forget_cached(self)
-        for component in self.components:
-            vars(component).pop("entry", None)  # It shows an alias only while nobody else holds it.
+    def _other_files(self) -> Iterator[File]:
+        """The files that are no components, at the places that their kinds give."""
+        files = self.workspace.files
+        for name, kind in KINDS.items():
+            if kind.group == "component":
+                continue
+            for path in self._places(kind):
+                if os.path.basename(path) in files.folder(os.path.dirname(path)).files:
+                    yield File(path, name, self)
+
+    def _places(self, kind: Kind) -> list[str]:
+        return [resolve(self.root, place) for place in kind.in_project]
 
     def _skills_in(self, parent: str) -> Iterator[Component]:
         files = self.workspace.files
@@ -162,6 +120,10 @@ class Project(Scope):
 
     kind = "project"
 
+    def __init__(self, workspace: "Workspace", root: str) -> None:
+        super().__init__(workspace, root)
+        self.is_personal = os.path.basename(root) != ".claude" or self.directory == os.path.expanduser("~")
+
     @property
     def directory(self) -> str:
         """The folder that Claude Code is started in."""
@@ -180,9 +142,7 @@ class Project(Scope):
         commands = self._markdown_in(self.root + os.sep + "commands", "command")
         yield from sorted(commands, key=lambda command: alphabetical(command.stem))
         yield from self._markdown_in(self.root + os.sep + "agents", "agent")
-        for name in ("settings.json", "settings.local.json"):
-            if name in self.workspace.files.folder(self.root).files:
-                yield File(self.root + os.sep + name, "settings", self)
+        yield from self._other_files()
 
 
 class Loose(Scope):

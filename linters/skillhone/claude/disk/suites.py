@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import relative
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
@@ -228,7 +229,7 @@ def _in_suite(plugin: Plugin, folders: list[str]) -> bool:
     return "evals" in folders if wanted == ["evals"] else folders[: len(wanted)] == wanted
 
 
-@lru_cache(maxsize=1)  # Rules take one file at a time, and files come and go only with a new File.
+@remembered
 def _enclosing(file: File) -> tuple[Plugin, str, list[str]] | None:
     plugin = file.scope
     assert isinstance(plugin, Plugin)
@@ -252,11 +253,15 @@ def _case_paths(plugin: Plugin, folder: str) -> list[str]:
 
 
 def _case(plugin: Plugin, folder: str, paths: list[str]) -> Case:
-    return _case_from(plugin, folder, tuple(map(plugin.workspace.files.document, paths)))
+    known_cases = _cases_of(plugin)
+    if folder not in known_cases:
+        known_cases[folder] = Case(plugin, folder, tuple(map(plugin.workspace.files.document, paths)))
+    return known_cases[folder]
 
 
-# An edit gives a file a new document, so a case is never out of date.
-_case_from = lru_cache(maxsize=1)(Case)
+@remembered
+def _cases_of(plugin: Plugin) -> dict[str, Case]:
+    return {}
 
 
 def _grader(document: Document) -> Grader:

@@ -4,8 +4,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping
+from functools import cached_property
 
-from skillhone.base.cached import cached_property, forget_cached
+from skillhone.base.memo import forget, reset
 from skillhone.base.paths import ancestors, parent_of
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import Files, unreadable
@@ -141,27 +142,27 @@ class Workspace:
                 break
         return [scope for scope in found if isinstance(scope, Project)]
 
-    def edit(self, path: str, text: str | None) -> bool:
-        """Lay unsaved text over a file, or lift it with None.
-
-        Returns whether other files may now resolve differently.
-        """
+    def edit(self, path: str, text: str | None) -> None:
+        """Lay unsaved text over a file, or lift it with None. All that was worked out from it is dropped."""
         file = self.file(path)
-        before = file.outline if isinstance(file, Component) and file.document.frontmatter else None
+        was_settled = file and self._is_settled(file)
         if text is None:
             self.files.overlay.pop(path, None)
         else:
             self.files.overlay[path] = text
         self.files.forget(path)
         if file:
-            file.refresh()
-        if isinstance(file, Component) and before and file.document.frontmatter and self.files.is_file(path):
-            if file.outline == before:
-                return False
-            file.scope.refresh()
-        elif not file or file.kind not in ("settings", "evals", "suite") or not os.path.exists(path):
+            reset(file)
+            forget(file.scope)
+            forget(self)
+        if not (file and was_settled and self._is_settled(file)):
             self.reload()
-        return True
+
+    def _is_settled(self, file: File) -> bool:
+        """Whether its text has no say in what this file or any other is."""
+        if isinstance(file, Component):
+            return bool(file.document.frontmatter) and len(self.owners(file.folder)) < 2
+        return file.kind in ("settings", "evals", "suite") and os.path.exists(file.path)
 
     def reload(self, changed: Iterable[str] = ()) -> None:
         """Discover everything anew, after these files or folders changed on disk. Other parses are kept."""
@@ -170,17 +171,17 @@ class Workspace:
         self.files.forget_folders()
         for cache in (self._classified, self._owners, self._loose, self._holds, self._marketplaces):
             cache.clear()
-        forget_cached(self)
+        reset(self)
 
     @cached_property
-    def _repository(self) -> str | None:
+    def repository(self) -> str | None:
         return next(
             (each for each in ancestors(self.root) if os.path.exists(os.path.join(each, ".git"))), None
         )
 
     def _is_top(self, folder: str) -> bool:
         """Nothing above the repository around the root has a say."""
-        return folder == self._repository or parent_of(folder) == folder
+        return folder == self.repository or parent_of(folder) == folder
 
     def _manifests(self, folder: str) -> Container[str]:
         if ".claude-plugin" not in self.files.folder(folder).folders:

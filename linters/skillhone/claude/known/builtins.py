@@ -29,21 +29,28 @@ BUILTIN_COMMANDS = frozenset(
     stickers tasks team-onboarding terminal-setup theme tui usage workflows""".split()  # noqa: SIM905
 )
 
-# Replaced in a body when written with braces.
-BODY_VARIABLES = {
+# What each variable holds. `setup.variables` says which are set where.
+VARIABLES = {
     "CLAUDE_PROJECT_DIR": "The project's root folder.",
     "CLAUDE_SESSION_ID": "The id of this session.",
+    "CLAUDE_CODE_SESSION_ID": "The id of this session.",
     "CLAUDE_EFFORT": "The effort level in use.",
+    "CLAUDE_ENV_FILE": "A file whose `export` lines apply to later Bash commands.",
     "CLAUDE_SKILL_DIR": "The folder of this SKILL.md. Commands do not get it.",
-    "CLAUDE_PLUGIN_ROOT": "The folder where this plugin is installed. Plugins only.",
+    "CLAUDE_PLUGIN_ROOT": "The folder of this plugin or, in a project skill's hook, of that skill.",
     "CLAUDE_PLUGIN_DATA": "A folder for this plugin's data that survives updates. Plugins only.",
 }
+# Replaced in some body, when written with braces.
+BODY_VARIABLES = tuple(
+    name for name in VARIABLES if name not in ("CLAUDE_CODE_SESSION_ID", "CLAUDE_ENV_FILE")
+)
 
 # The skill listing, in display columns.
 MAX_LISTED_TEXT = 1536
 DEFAULT_CONTEXT_TOKENS = 1_000_000
 CHARACTERS_PER_TOKEN = 3
 DEFAULT_BUDGET_FRACTION = 0.01
+BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 # What each built-in skill takes of the budget, with its line break.
 BUILTIN_ENTRY_SIZES = {
     "dataviz": 1448,
@@ -62,4 +69,6 @@ BUILTIN_ENTRY_SIZES = {
 }
 # These lose their descriptions before anyone else does. The others never lose theirs.
 SHORTENED_BUILTINS = ("init", "security-review")
+# `disableBundledSkills` leaves this one.
+ALWAYS_BUNDLED = ("plugin-authoring",)
 BUILTIN_LISTING_SIZE = sum(BUILTIN_ENTRY_SIZES.values()) - 1

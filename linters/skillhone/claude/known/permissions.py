@@ -6,16 +6,6 @@ PATH_TOOLS = {
     **dict.fromkeys(("Edit", "Write", "MultiEdit", "NotebookEdit"), "Edit"),
 }
 
-# Names from other tools, and Claude Code's own.
-MISTAKEN_TOOLS = {
-    **dict.fromkeys(("Shell", "Terminal", "Exec", "Execute", "Run", "Command", "RunCommand"), "Bash"),
-    **dict.fromkeys(("ReadFile", "FileRead", "View"), "Read"),
-    **dict.fromkeys(("WriteFile", "FileWrite", "Create", "CreateFile"), "Write"),
-    **dict.fromkeys(("EditFile", "FileEdit", "Update", "Replace", "StrReplace"), "Edit"),
-    "Fetch": "WebFetch",
-    "Subagent": "Agent",
-}
-
 # Programs that do nothing without an operand, so that a rule without one matches no real call.
 _NEED_OPERANDS = """
     cat chmod chown cp curl dd docker eval gh git grep kill killall kubectl ln mkdir mv nc npm npx pip pkill

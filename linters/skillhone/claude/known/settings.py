@@ -29,6 +29,8 @@ RULE_LISTS = ("allow", "ask", "deny")
 # These parse anywhere, and take effect only in the user's own settings.
 PERSONAL_MODES = ("auto", "bypassPermissions")
 
+# In these, more runs without asking than in the default mode.
+WIDER_MODES = ("acceptEdits", *PERSONAL_MODES)
 MISTAKEN_MODES = {
     **dict.fromkeys(("ask", "prompt", "normal"), "default"),
     **dict.fromkeys(("allowEdits", "autoEdit", "autoAccept"), "acceptEdits"),
@@ -124,7 +126,11 @@ SETTINGS = Shape(
             "number", "The share of the context that the list of skills may take.", above=0, at_most=1
         ),
         "skillListingMaxDescChars": Shape("integer", "The length at which a description is cut.", above=0),
-        "skillOverrides": Shape("object", "How visible each skill is, by name."),
+        "skillOverrides": Shape(
+            "object",
+            "How visible each skill is, by name. It does not reach a plugin's skills.",
+            items=Shape("string", values=("on", "name-only", "user-invocable-only", "off")),
+        ),
         "disableBundledSkills": _switch("Removes the skills that come with Claude Code."),
         "disableSkillShellExecution": _switch("Stops `!` commands in skills from running."),
         "defaultShell": _text("The shell for `!` at the prompt.", "bash", "powershell"),
@@ -158,6 +164,24 @@ SETTINGS = Shape(
     mistaken={"environment": "env", "envVars": "env", "defaultModel": "model", "plugins": "enabledPlugins"},
 )
 
+# These shape the list of skills.
+LISTING_SETTINGS = (
+    "skillListingBudgetFraction", "skillListingMaxDescChars", "skillOverrides", "disableBundledSkills",
+)  # fmt: skip
+# These have no bearing on what loads, runs or is allowed.
+NO_BEARING = (
+    "$schema", "model", "fallbackModel", "advisorModel", "effortLevel", "alwaysThinkingEnabled",
+    "showThinkingSummaries", "outputStyle", "language", "theme", "tui", "respectGitignore", "attribution",
+    "includeCoAuthoredBy", "includeGitInstructions", "prUrlTemplate", "autoMemoryEnabled",
+    "companyAnnouncements", "feedbackSurveyRate", "promptSuggestionEnabled", "spinnerTipsEnabled",
+    "spinnerVerbs", "syntaxHighlightingDisabled", "prefersReducedMotion",
+)  # fmt: skip
+HARMLESS = (*LISTING_SETTINGS, *NO_BEARING)
+# These only take away. Any other setting, known or not, counts as letting more happen.
+RESTRICTING = (
+    "disableAllHooks", "disableSkillShellExecution", "disabledMcpjsonServers",
+    "permissions.disableBypassPermissionsMode", "permissions.disableAutoMode",
+)  # fmt: skip
 # A bad value here loses only itself. Anywhere else but `hooks` it costs the whole file.
 TOLERATED = ("effortLevel", "theme", "extraKnownMarketplaces")
 

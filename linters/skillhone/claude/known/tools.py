@@ -59,6 +59,8 @@ NAMED_ONLY_TOOLS = ("Glob", "Grep", "TaskCreate")
 # An agent that runs in the background does not get these.
 FOREGROUND_TOOLS = ("CronCreate", "CronDelete", "CronList", "ListAgents", "ReportFindings")
 
+# These change nothing and reach nothing outside.
+READING_TOOLS = ("Read", "Glob", "Grep")
 # Old names that still work.
 TOOL_ALIASES = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
 

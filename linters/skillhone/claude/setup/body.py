@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.tool_lists import strings
 from skillhone.syntax import markdown
@@ -31,7 +31,7 @@ class Command(NamedTuple):
     text: str
 
 
-@lru_cache(maxsize=1)  # Rules take one file at a time.
+@remembered
 def dollar_words(document: Document) -> frozenset[str]:
     """The word after each `$`, with any `{` before it and `[` after it. This one pass saves many."""
     text = document.text
@@ -59,7 +59,7 @@ def argument_names(skill: Component) -> list[str]:
     return [name for _, text in strings(skill.document, "arguments") for name in text.split()]
 
 
-@lru_cache(maxsize=1)  # Rules take one file at a time.
+@remembered
 def commands(document: Document) -> list[Command]:
     """Each !`command` and ```! block. They run before the model sees the text, even inside a fence."""
     found, room = [], _MAX_COMMAND_TEXT
@@ -84,14 +84,6 @@ def _commands(document: Document) -> Iterator[Command]:
             if end > at + 2 and not _closes_code_span(text, at):
                 yield Command(Span(at, end + 1), text[at + 2 : end].strip())
                 done = end
-
-
-def variables_of(component: Component) -> set[str]:
-    """The `${CLAUDE_…}` variables that are replaced in this body."""
-    names = {"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"} if component.in_plugin else set()
-    if component.kind != "agent":
-        names |= {"CLAUDE_PROJECT_DIR", "CLAUDE_SESSION_ID", "CLAUDE_EFFORT"}
-    return names | ({"CLAUDE_SKILL_DIR"} if component.is_skill_file else set())
 
 
 def _closes_code_span(text: str, at: int) -> bool:

@@ -3,14 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import resolve
-from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.components import File
+from skillhone.claude.setup import variables
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.syntax import shell
-from skillhone.syntax.document import Document
+from skillhone.syntax.document import KeyPath
 from skillhone.syntax.shell import Command, Script, Word
 
 # Far above real use. Longer commands are not looked into.
@@ -71,34 +72,20 @@ def _shell_argument(command: Command) -> str | None:
 
 def folders(handler: Handler) -> dict[str, str]:
     """Where each path variable, and `HOME`, leads, as far as the files at hand tell."""
-    file, scope = handler.file, handler.file.scope
-    known = {}
-    if file.kind == "marketplace":
-        entry = file.document.get(handler.keys[:2])
-        for marketplace in scope.workspace.marketplaces(os.path.dirname(file.folder))[:1]:
-            if root := marketplace.folder_of(entry):
-                known["CLAUDE_PLUGIN_ROOT"] = root
-    elif scope.kind == "plugin":
-        known["CLAUDE_PLUGIN_ROOT"] = scope.root
-    elif isinstance(file, Component) and file.is_skill_file:
-        known["CLAUDE_PLUGIN_ROOT"] = file.folder
-    if scope.kind == "project" and os.path.basename(scope.root) == ".claude":
-        parent = os.path.dirname(scope.root)
-        known["HOME" if parent == os.path.expanduser("~") else "CLAUDE_PROJECT_DIR"] = parent
-    return known
+    return variables.folders(handler.file, handler.keys)
 
 
 def runs(handler: Handler) -> list[Run]:
     """The scripts that the handler starts, in order."""
-    known = folders(handler)
-    found, key = _runs_found_in(handler.file.document), (handler.keys, *known.items())
-    if key not in found:
-        found[key] = [run for script in scripts_inline(handler) for run in _runs(script, known)]
-    return found[key]
+    found = _runs_in(handler.file)
+    if handler.keys not in found:
+        known = folders(handler)
+        found[handler.keys] = [run for script in scripts_inline(handler) for run in _runs(script, known)]
+    return found[handler.keys]
 
 
-@lru_cache(maxsize=1)  # Many rules ask about each handler, one file at a time.
-def _runs_found_in(document: Document) -> dict[object, list[Run]]:
+@remembered
+def _runs_in(file: File) -> dict[KeyPath, list[Run]]:
     return {}
 
 

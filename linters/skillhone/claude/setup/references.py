@@ -1,6 +1,5 @@
 """What a skill, command or agent refers to: other components, and bundled files."""
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -11,7 +10,9 @@ from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.setup.body import dollar_words
+from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import strings
+from skillhone.claude.setup.variables import folders
 from skillhone.syntax.document import Span, occurrences
 
 _MAX_PRELOADS = 200  # Far above real use. Finding each is a pass over the list.
@@ -44,14 +45,6 @@ class PathReference(NamedTuple):
     form: str  # "link", "variable" or "mention"
 
 
-def visible_scopes(component: Component) -> list[Scope]:
-    """Where a name without a prefix is looked up."""
-    scope = component.scope
-    if scope.kind != "project":
-        return [scope]
-    return [scope, *scope.workspace.projects_around(os.path.dirname(os.path.dirname(scope.root)))]
-
-
 def plugin_named(scope: Scope, name: str) -> Plugin | None:
     """This plugin, or a local one from a marketplace around this scope. Only that one gets loaded."""
     if isinstance(scope, Plugin) and scope.name == name:
@@ -68,13 +61,11 @@ def look_up(component: Component, name: str, *, agent: bool) -> Component | None
     """What a name means when this component uses it."""
     prefix, _, rest = name.partition(":")
     if rest and (plugin := plugin_named(component.scope, prefix)):
-        return plugin.find(rest, agent=agent)
+        return Setup.of(plugin).find(name, agent=agent)
     # A plugin's skills answer to their bare names, and its agents do not.
     if agent and component.in_plugin:
         return None
-    return next(
-        (found for each in visible_scopes(component) if (found := each.find(name, agent=agent))), None
-    )
+    return Setup.around(component).find(component.scope.prefix + name, agent=agent)
 
 
 def field_references(component: Component) -> Iterator[NameReference]:
@@ -100,9 +91,9 @@ def qualified_references(component: Component) -> Iterator[NameReference]:
         prefix = _word_before(text, tail.start())
         start = tail.start() - len(prefix)
         if prefix and (plugin := plugin_named(scope, prefix)) and _stands_alone(text, start, tail.end()):
-            name = tail[0][1:]
-            target = plugin.find(name) or plugin.find(name, agent=True)
-            yield NameReference(Span(start, tail.end()), prefix + tail[0], None, target)
+            name, setup = prefix + tail[0], Setup.of(plugin)
+            target = setup.find(name) or setup.find(name, agent=True)
+            yield NameReference(Span(start, tail.end()), name, None, target)
 
 
 def bare_references(component: Component) -> Iterator[NameReference]:
@@ -141,11 +132,12 @@ def links(component: Component) -> Iterator[PathReference]:
 def variable_paths(component: Component) -> Iterator[PathReference]:
     """Paths that start at `${CLAUDE_SKILL_DIR}` or `${CLAUDE_PLUGIN_ROOT}`, where those are replaced."""
     text = component.document.text
-    bases = {"${CLAUDE_SKILL_DIR}": component.folder} if component.is_skill_file else {}
-    if component.in_plugin:
-        bases["${CLAUDE_PLUGIN_ROOT}"] = component.scope.root
-    if not any(variable[1:-1] in dollar_words(component.document) for variable in bases):
+    if not any(word.startswith("{CLAUDE_") for word in dollar_words(component.document)):
         return
+    # The project's files may be made later, so only those that come with the component count.
+    bases = {
+        f"${{{name}}}": base for name, base in folders(component).items() if name != "CLAUDE_PROJECT_DIR"
+    }
     for at in occurrences(text, "${CLAUDE_", component.document.body_start):
         for variable, base in bases.items():
             if text.startswith(variable, at) and (tail := _path_tail(text, at + len(variable))):

@@ -1,13 +1,59 @@
-"""Whether Claude Code applies a settings file. One bad value makes it skip the whole file."""
+"""The settings in effect. One bad value makes Claude Code skip a whole file."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
+from skillhone.base.memo import remembered
 from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.settings import SETTINGS, TOLERATED
+from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import Mismatch, mismatches
 
 
+class Setting(NamedTuple):
+    """A value, and where it is written."""
+
+    value: Any
+    file: File
+    keys: KeyPath
+
+
+class Settings:
+    def __init__(self, files: Iterable[File]) -> None:
+        """The files come weakest first."""
+        self.files = [file for file in files if not is_skipped(file)]
+
+    def all(self, *keys: str) -> list[Setting]:
+        """What each file gives at these keys, weakest first."""
+        found = (Setting(file.document.get(keys), file, keys) for file in self.files)
+        return [setting for setting in found if setting.value is not None]
+
+    def get(self, *keys: str) -> Any:
+        """The single value that wins; None if no file gives one."""
+        found = self.all(*keys)
+        return found[-1].value if found else None
+
+    def items(self, *keys: str) -> list[Setting]:
+        """The items of a list. Claude Code joins those of all the files."""
+        return [
+            Setting(item, file, (*keys, index))
+            for value, file, _ in self.all(*keys)
+            if isinstance(value, list)
+            for index, item in enumerate(value)
+        ]
+
+    def members(self, *keys: str) -> dict[str, Setting]:
+        """The members of an object. Each comes from the strongest file that has it."""
+        return {
+            name: Setting(member, file, (*keys, name))
+            for value, file, _ in self.all(*keys)
+            if isinstance(value, dict)
+            for name, member in value.items()
+        }
+
+
+@remembered
 def settings_mismatches(file: File) -> list[Mismatch]:
     """Where the file departs from the schema. Hooks have rules of their own."""
     data = file.document.data
@@ -21,38 +67,7 @@ def is_fatal(mismatch: Mismatch) -> bool:
 
 
 def is_skipped(file: File) -> bool:
-    fatal = any(map(is_fatal, settings_mismatches(file)))
     fault = file.document.fault
     # An empty file counts as `{}`.
     unparsed = fault is not None and (fault.cause != "syntax" or bool(file.document.text.strip()))
-    return fatal or unparsed or hooks.breaks_guard(file)
-
-
-def skip_consequence(file: File) -> str:
-    """A sentence that says what is lost with the file."""
-    data = file.document.data or file.document.salvaged
-    permissions, events = _member(data, "permissions"), _member(data, "hooks")
-    groups = (
-        [group for value in events.values() for group in _items(value)] if isinstance(events, dict) else []
-    )
-    counts = {
-        "deny rule": len(_items(_member(permissions, "deny"))),
-        "ask rule": len(_items(_member(permissions, "ask"))),
-        "hook": sum(len(_items(_member(group, "hooks"))) for group in groups),
-        "allow rule": len(_items(_member(permissions, "allow"))),
-    }
-    # The two that matter most.
-    lost = [(number, noun) for noun, number in counts.items() if number][:2]
-    if not lost:
-        return "Claude Code skips this whole file, so none of its settings apply."
-    what = " and ".join(f"{number} {noun}{'s' * (number > 1)}" for number, noun in lost)
-    verb = "stops" if sum(number for number, _ in lost) == 1 else "stop"
-    return f"Claude Code skips this whole file, so its {what} {verb} applying."
-
-
-def _member(value: Any, key: str) -> Any:
-    return value.get(key) if isinstance(value, dict) else None
-
-
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
+    return unparsed or any(map(is_fatal, settings_mismatches(file))) or hooks.breaks_guard(file)

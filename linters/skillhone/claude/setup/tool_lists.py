@@ -9,9 +9,8 @@ from skillhone.claude.known.tools import (
     FOREGROUND_TOOLS,
     MAIN_THREAD_TOOLS,
     NAMED_ONLY_TOOLS,
-    TOOL_ALIASES,
-    TOOLS,
 )
+from skillhone.claude.setup.tools import tool_name
 from skillhone.syntax.document import Document, KeyPath
 from skillhone.syntax.js_text import trim
 
@@ -28,8 +27,7 @@ class ToolEntry:
         self.name = name = text.partition("(")[0] if text.endswith(")") else text
         # What stands in the parentheses.
         self.argument = text[len(name) + 1 : -1] if name != text else None
-        # The tool that the entry resolves to. MCP names are taken on trust.
-        self.tool = name if name in TOOLS or name.startswith("mcp__") else TOOL_ALIASES.get(name)
+        self.tool = tool_name(name).tool
 
 
 def split_tools(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from skillhone.base.paths import relative
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.misplaced import skill_around
+from skillhone.claude.known.kinds import COMPONENTS, CONFIGS
 from skillhone.lint import consequences
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
@@ -14,12 +15,10 @@ from skillhone.lint.registry import rule
 from skillhone.syntax.document import Span
 from skillhone.syntax.json_text import extras
 
-_JSON = "settings hooks plugin marketplace"
-_MARKDOWN = "skill command agent"
 _SAMPLE_FOLDERS = r"(?i)template|example|sample|asset|reference|resource|fixture|test|eval"
 
 
-@rule("file-unreadable", "error", on=f"{_MARKDOWN} {_JSON} unreadable", broken=True)
+@rule("file-unreadable", "error", on=f"{COMPONENTS} {CONFIGS} unreadable", broken=True)
 def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
     """A file or folder cannot be read.
 
@@ -44,7 +43,7 @@ def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
         yield Problem(fault.span, f"This is past skillhone's limits, and is not checked: {fault.message}.")
 
 
-@rule("file-encoding", "warning", on=f"{_MARKDOWN} {_JSON}")
+@rule("file-encoding", "warning", on=f"{COMPONENTS} {CONFIGS}")
 def file_encoding(file: File, config: Config) -> Iterator[Problem]:
     """A file is not valid UTF-8.
 
@@ -65,7 +64,7 @@ def file_encoding(file: File, config: Config) -> Iterator[Problem]:
         yield Problem(Span(at, at + 1), message)
 
 
-@rule("json-syntax", "error", on=_JSON, broken=True)
+@rule("json-syntax", "error", on=CONFIGS, broken=True)
 def json_syntax(file: File, config: Config) -> Iterator[Problem]:
     """Settings, hooks or a manifest is not strict JSON.
 
@@ -103,7 +102,7 @@ def _with_its_line(text: str, span: Span) -> Span:
     return Span(start, span.end)
 
 
-@rule("duplicate-key", "error", on=f"{_MARKDOWN} {_JSON}")
+@rule("duplicate-key", "error", on=f"{COMPONENTS} {CONFIGS}")
 def duplicate_key(file: File, config: Config) -> Iterator[Problem]:
     """A key occurs twice.
 
@@ -125,7 +124,7 @@ def duplicate_key(file: File, config: Config) -> Iterator[Problem]:
         yield Problem(span, message, severity="info" if repeated else None)
 
 
-@rule("file-misplaced", "error", on=f"{_MARKDOWN} stray")
+@rule("file-misplaced", "error", on=f"{COMPONENTS} stray")
 def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     """A file in a `.claude` folder or a plugin has a name or a place that Claude Code does not look for.
 

@@ -8,26 +8,14 @@ from skillhone.base.escape import for_terminal
 from skillhone.base.redaction import HIDDEN, LONGEST_SECRET, remember, secrets_in
 from skillhone.base.wording import count
 from skillhone.claude.disk.files import is_binary
-from skillhone.claude.setup.listing import width
+from skillhone.claude.known.kinds import KINDS
+from skillhone.claude.setup.entries import width
 from skillhone.cli.check.formats import Report
 from skillhone.cli.style import paint
 from skillhone.lint.findings import Finding, Location
 from skillhone.lint.positions import Lines
 
 _EXCERPT = 100
-_NOUNS = {
-    "skill": "skill",
-    "command": "command",
-    "agent": "agent",
-    "settings": "settings file",
-    "hooks": "hooks file",
-    "plugin": "plugin manifest",
-    "marketplace": "marketplace",
-    "evals": "eval file",
-    "suite": "suite file",
-    "stray": "misplaced file",
-    "unreadable": "unreadable path",
-}
 
 
 def render(report: Report) -> str:
@@ -43,7 +31,7 @@ def render(report: Report) -> str:
 
 def summary(report: Report) -> Iterator[str]:
     kinds = Counter(report.kinds)
-    checked = ", ".join(count(kinds[kind], noun) for kind, noun in _NOUNS.items() if kinds[kind])
+    checked = ", ".join(count(kinds[name], kind.noun) for name, kind in KINDS.items() if kinds[name])
     skipped = ", ".join(f"{number} {reason}" for reason, number in sorted(report.skipped.items()))
     found = (
         f"Checked {checked}." if checked else "Found no skill, agent, command, settings or plugin to check."

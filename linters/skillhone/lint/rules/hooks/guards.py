@@ -149,7 +149,7 @@ def _too_late(handler: Handler, found: list[Source]) -> Problem | None:
         if refuses or re.search(rf"permissionDecision{_IS}{_QUOTE}deny", source.text):
             keys, document = handler.group.keys[:-1], handler.file.document
             is_alone = len(document.get(keys)) == len(handler.group.fields["hooks"]) == 1
-            fix = edits.rename_key(document, keys, "PreToolUse") if is_alone and not handler.defect else None
+            fix = edits.rename_key(document, keys, "PreToolUse") if is_alone and not handler.loss else None
             message = "A hook here refuses a call that has already run. Move it to `PreToolUse`."
             return Problem(document.key_span(keys) if is_alone else handler.keys, message, fix)
     return None

@@ -8,7 +8,8 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.known import hooks as known
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.handlers import Handler, handlers
-from skillhone.claude.setup.hook_commands import folders
+from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.variables import variables
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure, revives
@@ -59,10 +60,7 @@ def _provided(file: File, found: list[Source]) -> set[str]:
     names = {
         name for each in found for pair in re.findall(assigned, each.text) for name in "".join(pair).split()
     }
-    for each in file.scope.of_kind("settings") if found else ():
-        if isinstance(variables := each.fields.get("env"), dict):
-            names.update(variables)
-    return names
+    return names | Setup.of(file).settings.members("env").keys()
 
 
 def _uses(source: Source) -> list[Variable]:
@@ -131,7 +129,7 @@ def _variable_fault(source: Source, variable: Variable) -> tuple[str, Fix | None
             cause = f"is only for plugins. {failure(handler)}"
         fix = _rename(source, name, meant, safe=name == "CLAUDE_SKILL_DIR")
         return f"{shown} {cause} Use {code('$' + meant)}.", revives(fix)
-    if name == "CLAUDE_ENV_FILE" and handler.event not in known.ENV_FILE_EVENTS and not source.run:
+    if name == "CLAUDE_ENV_FILE" and name not in variables(handler.file, handler.keys) and not source.run:
         return f"{shown} is not set on {handler.event}. Move the hook to `SessionStart`.", None
     return None
 
@@ -143,12 +141,12 @@ def _from_stdin(field: str) -> str:
 def _meant_folder(handler: Handler, name: str, *, inline: bool) -> str | None:
     """The path variable to use in place of one that is not set for this hook."""
     file = handler.file
-    has_root = "CLAUDE_PLUGIN_ROOT" in folders(handler) or file.kind == "marketplace"
+    provided = variables(file, handler.keys)
+    has_root = "CLAUDE_PLUGIN_ROOT" in provided
     if name in _PLUGIN_VARIABLES:
         # A loose file may be meant for a plugin.
-        is_skill_folder = has_root and name == "CLAUDE_PLUGIN_ROOT"
-        in_project = file.kind == "settings" or (file.scope.kind == "project" and not is_skill_folder)
-        return "CLAUDE_PROJECT_DIR" if in_project and inline else None
+        in_project = file.kind == "settings" or file.scope.kind == "project"
+        return "CLAUDE_PROJECT_DIR" if in_project and inline and name not in provided else None
     if name == "CLAUDE_SKILL_DIR" or name in known.MISTAKEN_PLUGIN_ROOTS:
         return "CLAUDE_PLUGIN_ROOT" if has_root else "CLAUDE_PROJECT_DIR"
     if inline and name == "PLUGIN_ROOT" and has_root:

@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator
 
 from skillhone.base.wording import code, listed
-from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.builtins import BUILTIN_AGENTS
 from skillhone.claude.known.hooks import AGENT, COMMAND, EVENTS, TOOL
-from skillhone.claude.known.permissions import MISTAKEN_TOOLS
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.handlers import Group, Handler, groups, handlers
 from skillhone.claude.setup.permissions import parse_rule
+from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.tools import server_of
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import revives
 from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.guesses import TOOL_NAMES, meant_tool
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS
 from skillhone.lint.rules.settings.permission_faults import Fault, rule_fault
@@ -24,7 +25,6 @@ from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import jsregex
 
 _NEVER = "The hook never runs."
-_TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
 
 
 @rule("hook-matcher-ignored", "warning", on=HOLDERS, keys=HOLDER_KEYS)
@@ -80,14 +80,14 @@ def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
                 keys, f"{message} Put the rule in the handler's `if`.", revives(_to_if(file, group))
             )
         elif fault := _matcher_fault(file, group, config):
-            works = matchers.matching(matcher, _TOOL_NAMES if subject == TOOL else EVENTS[group.event].values)
+            works = matchers.matching(matcher, TOOL_NAMES if subject == TOOL else EVENTS[group.event].values)
             loss = "That part never matches." if works or "|mcp" in matcher else _NEVER
             yield Problem(keys, fault.message(loss), revives(fault.fix(file.document, keys)), fault.severity)
 
 
 def _is_permission_rule(matcher: str) -> bool:
     parts = (part.strip() for part in matchers.alternatives(matcher))
-    calls = [part for part in parts if (found := re.match(r"(\w++) ?\(", part)) and found[1] in _TOOL_NAMES]
+    calls = [part for part in parts if (found := re.match(r"(\w++) ?\(", part)) and found[1] in TOOL_NAMES]
     return any(matchers.matched_tools(part) == [] for part in calls)
 
 
@@ -146,10 +146,10 @@ def _syntax_fault(matcher: str) -> Fault | None:
 
 
 def _tool_name_fault(name: str, others: list[str], config: Config) -> Fault | None:
-    if name in _TOOL_NAMES or name in config.extra_tools:
+    if name in TOOL_NAMES or name in config.extra_tools:
         return None
     if " " in name:
-        known = all(word in _TOOL_NAMES or word in RETIRED_TOOLS for word in name.split())
+        known = all(word in TOOL_NAMES or word in RETIRED_TOOLS for word in name.split())
         meant = "|".join(name.split()) if known else near_miss(name, TOOLS)
         return Fault("A space does not separate names", (meant,) if meant else (), known)
     if name.startswith("mcp__"):
@@ -159,7 +159,7 @@ def _tool_name_fault(name: str, others: list[str], config: Config) -> Fault | No
     if name in RETIRED_TOOLS:
         harmless = any(other not in RETIRED_TOOLS for other in others)
         return None if harmless else Fault(f"{code(name)} is no longer a tool", RETIRED_TOOLS[name][:1])
-    meant = near_miss(name, _TOOL_NAMES) or MISTAKEN_TOOLS.get(near_miss(name, MISTAKEN_TOOLS) or "")
+    meant = meant_tool(name)
     if meant:
         # One file may serve several agents, and list each one's name for the same tool.
         return (
@@ -167,12 +167,12 @@ def _tool_name_fault(name: str, others: list[str], config: Config) -> Fault | No
             if meant in others
             else Fault(f"{code(name)} is not a tool", (meant,), same_word(name, meant))
         )
-    harmless = any(other in _TOOL_NAMES for other in others)
+    harmless = any(other in TOOL_NAMES for other in others)
     return Fault(f"{code(name)} is not a known tool", severity="info" if harmless else "warning")
 
 
 def _tool_pattern_fault(part: str, others: list[str], config: Config) -> Fault | None:
-    if matchers.matching(part, (*_TOOL_NAMES, *config.extra_tools)) != []:
+    if matchers.matching(part, (*TOOL_NAMES, *config.extra_tools)) != []:
         return None
     if re.search(r"[^\w-]", matchers.needed_characters(part)):
         pieces = [piece for piece in re.split(r"[, ]+", part) if piece]
@@ -200,9 +200,12 @@ def _tool_pattern_fault(part: str, others: list[str], config: Config) -> Fault |
 
 def _server_fault(file: File, part: str, matcher: str) -> Fault | None:
     found = re.match(r"\^?mcp__([\w-]+?)(?:__|$)", part)
-    if not found or "mcp__plugin_" in matcher or found[1] not in hooks.own_servers(file):
+    if not found or "mcp__plugin_" in matcher:
         return None
-    scoped = re.sub(r"[^\w-]", "_", f"plugin_{file.scope.name}_{found[1]}")
+    tool = Setup.of(file).tool("mcp__" + found[1])
+    if tool.kind != "unscoped":
+        return None
+    scoped = server_of(tool.successors[0])
     meant = part[: found.start(1)] + scoped + (part[found.end(1) :] or "__.*")
     return Fault(f"The tools of this plugin's server start with {code(f'mcp__{scoped}__')}", (meant,), True)
 
@@ -217,10 +220,12 @@ def _subject_fault(file: File, event: str, part: str, *, exact: bool) -> Fault |
         return Fault(cause, (meant,), same_word(part, meant)) if meant else Fault(cause, severity="warning")
     if subject == COMMAND and part.lstrip("^").startswith("/"):
         return Fault(f"{compares}, which has no `/`", (part.replace("/", "", 1),), True)
-    own = file.scope.find(part, agent=subject == AGENT) if exact and subject in (AGENT, COMMAND) else None
+    own = None
+    if exact and subject in (AGENT, COMMAND):
+        own = Setup.of(file).find(file.scope.prefix + part, agent=subject == AGENT)
     if own and file.scope.prefix:
         return Fault(f"{compares}, which includes the plugin", (f"^{own.qualified_name}$",), True)
-    if exact and not own and part in _TOOL_NAMES and subject != COMMAND:
+    if exact and not own and part in TOOL_NAMES and subject != COMMAND:
         return Fault(f"{compares}, not a tool's name")
     if exact and not own and subject == AGENT:
         agents = [*BUILTIN_AGENTS, *(each.name for each in file.scope.components if each.kind == "agent")]

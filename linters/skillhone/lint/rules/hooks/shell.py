@@ -166,7 +166,7 @@ def hook_args_no_shell(file: File, config: Config) -> Iterator[Problem]:
     document = file.document
     for handler in handlers(file):
         arguments = handler.fields.get("args")
-        if not isinstance(arguments, list) or handler.type != "command" or handler.defect:
+        if not isinstance(arguments, list) or handler.type != "command" or handler.loss:
             continue
         program, keys = handler.text("command"), (*handler.keys, "command")
         if _is_several_words(program):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
+from skillhone.claude.known.kinds import HOOK_HOLDERS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import SHELLS, Run, is_short_enough, runs, scripts_inline
 from skillhone.lint.findings import Fix, Problem, Related, Severity
@@ -14,7 +15,7 @@ from skillhone.syntax.document import Span
 from skillhone.syntax.shell import Script, parse
 
 # The kinds of file that hold hooks, and the top-level keys that they stand under.
-HOLDERS = "settings hooks plugin marketplace skill command agent"
+HOLDERS = HOOK_HOLDERS
 HOLDER_KEYS = "hooks plugins"
 
 # Larger scripts are bundles, in which nothing can be told from a pattern.

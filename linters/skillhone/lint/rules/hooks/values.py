@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from skillhone.base.wording import code, listed
-from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.setup.handlers import handlers
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
@@ -59,7 +59,7 @@ def hook_http_request(file: File, config: Config) -> Iterator[Problem]:
     """
     document = file.document
     for handler in handlers(file):
-        if handler.type != "http" or handler.defect:
+        if handler.type != "http" or handler.loss:
             continue
         url, keys = handler.text("url"), (*handler.keys, "url")
         if variable := re.search(_VARIABLE, url):
@@ -102,7 +102,7 @@ def hook_unscoped_server(file: File, config: Config) -> Iterator[Problem]:
     for handler in handlers(file):
         server, keys = handler.text("server"), (*handler.keys, "server")
         bare = server.removeprefix(file.scope.prefix)
-        if handler.type == "mcp_tool" and bare in hooks.own_servers(file):
+        if handler.type == "mcp_tool" and isinstance(file.scope, Plugin) and bare in file.scope.servers:
             meant = f"plugin:{file.scope.name}:{bare}"
             fix = edits.set_value(file.document, keys, meant, f"Write {code(meant)}", safe=True)
             message = f"This plugin's server is named {code(meant)}, so the tool is never called."

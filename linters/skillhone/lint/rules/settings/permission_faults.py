@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from skillhone.base.wording import code, listed
 from skillhone.claude.known.hooks import TOOL_INPUTS
-from skillhone.claude.known.permissions import MISTAKEN_TOOLS, PATH_TOOLS
+from skillhone.claude.known.permissions import PATH_TOOLS
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
 from skillhone.claude.setup.permissions import Permission, parse_rule
 from skillhone.lint import edits
 from skillhone.lint.findings import Fix, Severity
-from skillhone.lint.suggest import near_miss, same_word
+from skillhone.lint.guesses import meant_tool
+from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Document, KeyPath
 
 _NAMES = {*TOOLS, *TOOL_ALIASES, *RETIRED_TOOLS}
@@ -96,8 +97,8 @@ def _tool_fault(rule: Permission, place: str, extra_tools: tuple[str, ...]) -> F
         return Fault(
             "This is not a rule, which has the form `Tool` or `Tool(pattern)`", (meant,) if meant else ()
         )
-    if meant_tool := near_miss(name, TOOLS) or MISTAKEN_TOOLS.get(near_miss(name, MISTAKEN_TOOLS) or ""):
-        return Fault(f"{code(name)} is not a tool", renamed(meant_tool), same_word(name, meant_tool))
+    if real := meant_tool(name):
+        return Fault(f"{code(name)} is not a tool", renamed(real), same_word(name, real))
     return Fault(f"{code(name)} is not a known tool", severity="warning" if name[0].isupper() else None)
 
 

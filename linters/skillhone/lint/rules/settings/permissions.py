@@ -8,8 +8,8 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.permissions import NEEDS_OPERAND, PATH_TOOLS
 from skillhone.claude.known.settings import RULE_LISTS
-from skillhone.claude.setup import settings
 from skillhone.claude.setup.permissions import Permission, RuleSet, parse_rule
+from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
@@ -130,8 +130,8 @@ def permission_shadowed(file: File, config: Config) -> Iterator[Problem]:
         {"permissions": {"allow": ["Bash(git push origin docs)"], "deny": ["Bash(git push --force *)"]}}
     """
     # Shared rules bind the local file. One person's local rules are no fault of the shared file.
-    shared = [each for each in file.scope.of_kind("settings") if each.path.endswith("settings.json")]
-    sources = [file, *(each for each in shared if each is not file and not settings.is_skipped(each))]
+    shared = [other for other in Setup.of(file).settings.files if other.path.endswith("settings.json")]
+    sources = dict.fromkeys([file, *shared])
     reported = set()
     for strict, place in (("deny", "allow"), ("deny", "ask"), ("ask", "allow")):
         for source in sources:

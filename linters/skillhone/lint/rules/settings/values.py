@@ -1,6 +1,5 @@
 """The keys and values of settings.json, hooks and permission rules aside."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -17,6 +16,7 @@ from skillhone.claude.known.settings import (
 from skillhone.claude.setup import settings
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
+from skillhone.lint.consequences import of_skipped_settings
 from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
@@ -38,7 +38,7 @@ def settings_invalid_value(file: File, config: Config) -> Iterator[Problem]:
         {"cleanupPeriodDays": 30, "permissions": {"deny": ["Read(./.env)"]}}
     """
     found = [each for each in settings.settings_mismatches(file) if each.kind != "unknown"]
-    skipped = settings.skip_consequence(file) if found else ""
+    skipped = of_skipped_settings(file) if found else ""
     for mismatch in found:
         if not settings.is_fatal(mismatch):
             yield explain(file.document, mismatch, "Claude Code ignores this setting.", "warning")
@@ -140,8 +140,7 @@ def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
     """
     keys = ("permissions", "defaultMode")
     mode = file.document.get(keys)
-    parent, folder = os.path.split(file.folder)
-    if mode in PERSONAL_MODES and folder == ".claude" and parent != os.path.expanduser("~"):
+    if mode in PERSONAL_MODES and file.scope.kind == "project" and not file.scope.is_personal:
         message = f"A project cannot select {code(mode)}, so sessions start in the default mode."
         yield Problem(keys, f"{message} Set it in `~/.claude/settings.json`.")
     model = file.fields.get("model")

@@ -9,6 +9,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.builtins import BODY_VARIABLES
 from skillhone.claude.setup import body
+from skillhone.claude.setup.variables import variables
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
@@ -199,7 +200,7 @@ def variable_unset(component: Component, config: Config) -> Iterator[Problem]:
     document = component.document
     if not any("CLAUDE_" in word for word in body.dollar_words(document)):
         return
-    replaced = body.variables_of(component)
+    replaced = variables(component)
     reported = set()
     for found in re.compile(_VARIABLE).finditer(document.text, document.body_start):
         written = found["name"]

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from skillhone.base.wording import code, count, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.scopes import Scope
-from skillhone.claude.known.builtins import BUILTIN_ENTRY_SIZES, MAX_LISTED_TEXT
-from skillhone.claude.setup import listing
+from skillhone.claude.setup.entries import full_text
+from skillhone.claude.setup.session import Setup, line_of, unlisted
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Related, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.meant import has_stand_in
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.js_text import head, length
+from skillhone.syntax.js_text import length
 
 _NOTES = ("readme", "claude", "agents", "changelog", "contributing", "license", "index")
 
@@ -73,7 +73,7 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
     if skill.declared_description or skill.misplaced or _is_explained_elsewhere(skill, "description"):
         return
     value = skill.fields.get("description")
-    hidden = skill.in_plugin and skill.model_invocable and skill.unlisted
+    hidden = skill.in_plugin and skill.model_invocable and unlisted(skill)
     effect = "the model is never told of it" if hidden else f"{code(skill.description)} stands in for it"
     if isinstance(value, list | dict):
         message = (
@@ -141,7 +141,7 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
 
 @rule("description-too-long", "error", on="skill command", aliases="S9")
 def description_too_long(skill: Component, config: Config) -> Iterator[Problem]:
-    """`description` and `when_to_use` together pass 1,536 characters.
+    """`description` and `when_to_use` together pass 1,536 characters, or `skillListingMaxDescChars`.
 
     The listing cuts them there, and the end is usually the part that says when to use the skill. Each `<`
     and `>` counts as four.
@@ -160,12 +160,11 @@ def description_too_long(skill: Component, config: Config) -> Iterator[Problem]:
         description: Knows the log format of every service. Use when a job fails.
         ---
     """
-    if listing.is_cut(skill) and skill.model_invocable:
-        text = listing.full_text(skill)
-        lost = text[len(head(text, MAX_LISTED_TEXT - 1)) :]
+    listing = Setup.of(skill).listing()
+    if (lost := listing.cut_text(skill)) and skill.model_invocable:
         message = (
-            f"This is {length(text):,} characters as listed, and Claude Code cuts it at {MAX_LISTED_TEXT:,}. "
-            f"The model never sees {code('…' + lost)}. Shorten it."
+            f"This is {length(full_text(skill)):,} characters as listed, and Claude Code cuts it at "
+            f"{listing.longest_text:,}. The model never sees {code('…' + lost)}. Shorten it."
         )
         yield Problem(skill.document.key_span(("description",)), message)
 
@@ -196,7 +195,7 @@ def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
             other = first.setdefault(
                 (each.kind, each.description.lower(), str(each.fields.get("when_to_use"))), each
             )
-            if each.name != other.name and each.listing and other.listing:
+            if each.name != other.name and line_of(each) and line_of(other):
                 message = (
                     f"{code(other.name)} has the same description, so Claude cannot tell them apart. "
                     "Reword one."
@@ -223,18 +222,14 @@ def listing_overflow(scope: Scope, config: Config) -> Iterator[Problem]:
     """
     if scope.kind == "loose":
         return
-    budget = config.listing_budget or listing.budget_of(scope)
-    skills = [each for each in scope.components if each.kind != "agent"]
-    if sum(map(listing.size_bound, skills)) + sum(BUILTIN_ENTRY_SIZES.values()) <= budget:
-        return
-    fit = listing.fit(skills, budget)
-    if fit.dropped:
-        first, *others = fit.dropped
+    listing = Setup.of(scope).listing(config.listing_budget)
+    if listing.dropped:
+        first, *others = listing.dropped
         message = (
-            f"This {scope.kind}'s skill listing needs {fit.size:,} characters, and the built-in skills leave "
-            f"{fit.room:,} of {fit.budget:,}. Claude Code drops {count(len(fit.dropped), 'description')}: "
-            f"{listed(each.name for each in fit.dropped)}. Shorten descriptions, or set "
-            "`disable-model-invocation` on skills that users start by hand."
+            f"This {scope.kind}'s skill listing needs {listing.size:,} characters, and the built-in skills "
+            f"leave {listing.room:,} of {listing.budget:,}. Claude Code drops "
+            f"{count(len(listing.dropped), 'description')}: {listed(each.name for each in listing.dropped)}. "
+            "Shorten descriptions, or set `disable-model-invocation` on skills that users start by hand."
         )
         related = tuple(
             Related(each, _at_description(each), "also listed by name alone") for each in others[:20]

@@ -8,8 +8,9 @@ from skillhone.base.paths import relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup import body
-from skillhone.claude.setup.references import visible_scopes
+from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import tool_entries
+from skillhone.claude.setup.variables import folders
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem, Severity
@@ -83,9 +84,8 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
     from skillhone.claude.setup.permissions import allows_command
 
     rules = [entry.text for entry in tool_entries(document, "allowed-tools")]
-    for settings in (file for scope in visible_scopes(skill) for file in scope.of_kind("settings")):
-        allowed = settings.document.get(("permissions", "allow"))
-        rules += [each for each in allowed if isinstance(each, str)] if isinstance(allowed, list) else []
+    allowed = Setup.around(skill).settings.items("permissions", "allow")
+    rules += [setting.value for setting in allowed if isinstance(setting.value, str)]
     refused = [each for each in commands if not allows_command(rules, each.text)]
     if refused:
         more = f" (and {len(refused) - 1} more)" if len(refused) > 1 else ""
@@ -134,7 +134,7 @@ def _failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | 
     if script.fault or len(script.commands) != 1:
         return None
     files, command = skill.scope.workspace.files, script.commands[0]
-    bases = {"${CLAUDE_SKILL_DIR}": skill.folder, "${CLAUDE_PLUGIN_ROOT}": skill.scope.root}
+    bases = {f"${{{name}}}": folder for name, folder in folders(skill).items()}
     variable, _, inner = command.program.partition("/")
     if variable in bases and files.is_file(path := resolve(bases[variable], inner)):
         runs = files.is_executable(path)
@@ -147,7 +147,7 @@ def _failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | 
         if skill.is_skill_file and files.is_file(path := resolve(skill.folder, word.value)):
             cause = f"{code(word.value)} is looked for in the project, not the skill"
             return cause, f"Write `${{CLAUDE_SKILL_DIR}}/{relative(path, skill.folder)}`", None
-        is_shared = skill.scope.kind != "project" or project == os.path.expanduser("~")
+        is_shared = skill.scope.kind != "project" or skill.scope.is_personal
         if command.program in _READERS and not is_shared:
             return f"{code(word.value)} does not exist", "Correct the path, or add `|| true`", "warning"
     return None

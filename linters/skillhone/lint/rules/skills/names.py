@@ -13,6 +13,8 @@ from skillhone.claude.known.builtins import (
     BUILTIN_SKILLS,
     IRREPLACEABLE_SKILLS,
 )
+from skillhone.claude.setup.losses import UNSAFE_NAME, has_unsafe_name, own_loss
+from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related, Severity
@@ -113,9 +115,9 @@ def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
         return
     # A repository that is one skill is installed under a folder name that we cannot know.
     folder = None if skill.folder in (skill.scope.root, skill.scope.workspace.root) else skill.stem
-    if skill.unsafe_name and skill.defect:
+    if has_unsafe_name(skill) and own_loss(skill):
         yield Problem(
-            _at_name(skill), f"Claude Code skips this skill: {skill.unsafe_name}. Rename it.", None, "error"
+            _at_name(skill), f"Claude Code skips this skill: {UNSAFE_NAME}. Rename it.", None, "error"
         )
         return
     if folder and " " in skill.name:
@@ -220,7 +222,7 @@ def agent_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
         ---
     """
     first: dict[str, Component] = {}
-    agents = [each for each in scope.components if each.kind == "agent" and not each.defect]
+    agents = [each for each in scope.components if each.kind == "agent" and not own_loss(each)]
     # The file that is named after the agent has the better claim.
     for agent in sorted(agents, key=lambda each: not each.stem.endswith(each.name)):
         if (other := first.setdefault(agent.name, agent)) is not agent and not _same_file(agent, other):
@@ -245,14 +247,15 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
     Good: .claude/commands/label.md
         Label the open issues.
     """
+    winners = Setup.of(scope).loading.winners
     aliases: dict[str, Component] = {}
     for skill in scope.components:
-        if skill.kind == "agent" or skill.defect:
+        if skill.kind == "agent" or own_loss(skill):
             continue
-        other, name = scope.winners[False, skill.name], skill.name
+        other, name = winners[False, skill.qualified_name], skill.name
         if other is skill and skill.alias:
             name = skill.alias
-            other = scope.winners.get((False, name)) or aliases.setdefault(name, skill)
+            other = winners.get((False, scope.prefix + name)) or aliases.setdefault(name, skill)
         if other is not skill and not _same_file(skill, other):
             message = (
                 f"{code('/' + scope.prefix + name)} runs another {other.kind} of that name, never this one."

@@ -11,6 +11,7 @@ from skillhone.claude.disk.components import Component
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_SKILLS
 from skillhone.claude.setup import references
 from skillhone.claude.setup.references import NameReference, PathReference
+from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
@@ -36,7 +37,7 @@ _COMMAND_BLOCKS = (None, "", "!", "bash", "sh", "shell", "console")
 def _candidates(component: Component, name: str, agent: bool | None) -> list[str]:
     """The names that a reference like this one could use."""
     plugin = references.plugin_named(component.scope, name.partition(":")[0]) if ":" in name else None
-    scopes = [plugin] if plugin else references.visible_scopes(component)
+    scopes = [plugin] if plugin else Setup.around(component).scopes
     near = (each for scope in scopes for each in scope.components[:MAX_NAMES])
     found = [each for each in near if agent in (None, each.kind == "agent")]
     return [each.qualified_name if plugin or agent else each.name for each in found]

@@ -5,20 +5,21 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk.components import Component
-from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, RETIRED_TOOLS
+from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import ToolEntry, split_tools, strings, tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Severity
+from skillhone.lint.guesses import meant_tool
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
-from skillhone.lint.suggest import near_miss, same_word
+from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Document, KeyPath
 
 _SKILL_LISTS = ("allowed-tools", "disallowed-tools", "disallowedTools")
 _AGENT_LISTS = ("tools", "disallowedTools")
 _ANY_LIST = " ".join(_SKILL_LISTS + _AGENT_LISTS)
-_TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
 _FALSE_SEPARATORS = {";": "A semicolon", "\n": "A line break", "|": "A bar", "[": "A bracket in a string"}
 
 
@@ -95,14 +96,16 @@ def _entries(component: Component, key: str) -> list[ToolEntry] | None:
     return tool_entries(component.document, key)
 
 
-def _resolves(entry: ToolEntry, config: Config) -> bool:
-    return bool(entry.tool) or entry.text == "*" or entry.name in config.extra_tools
+def _resolves(component: Component, entry: ToolEntry, config: Config) -> bool:
+    return (
+        bool(Setup.of(component).tool(entry.name).tool)
+        or entry.text == "*"
+        or entry.name in config.extra_tools
+    )
 
 
-def _meant(entry: ToolEntry) -> str | None:
-    if entry.name in RETIRED_TOOLS:
-        return RETIRED_TOOLS[entry.name][0]
-    return near_miss(entry.name, _TOOL_NAMES)
+def _meant(component: Component, entry: ToolEntry) -> str | None:
+    return next(iter(Setup.of(component).tool(entry.name).successors), None) or meant_tool(entry.name)
 
 
 @rule("tool-unknown", "warning", on="skill command agent", keys=_ANY_LIST, aliases="S17")
@@ -128,10 +131,12 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
     """
     for key in _lists(component):
         entries = _entries(component, key) or []
-        dead = [entry for entry in entries if not _resolves(entry, config)]
+        dead = [entry for entry in entries if not _resolves(component, entry, config)]
         if not dead or (key == "tools" and len(dead) == len(entries)):
             continue
         names = {entry.tool for entry in entries}
+        # A list may give both names of a server's tool, for users who add that server themselves.
+        dead = [entry for entry in dead if not entry.tool or _meant(component, entry) not in names]
         covered = [each for each in dead if _is_covered(each, names, key)]
         if covered:
             message = (
@@ -142,7 +147,7 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
         if dead := [each for each in dead if each not in covered]:
             what = "is not a tool" if len(dead) == 1 else "are not tools"
             effect = _effect(key) if len(dead) == 1 else "Claude Code drops them"
-            certain = any(_meant(each) or "*" in each.name for each in dead)
+            certain = any(_meant(component, each) or "*" in each.name for each in dead)
             message = f"{listed(each.text for each in dead)} {what}, so {effect}."
             yield _with_suggestions(component, dead, names, message, "error" if certain else "warning")
 
@@ -158,7 +163,7 @@ def _with_suggestions(
     component: Component, dead: list[ToolEntry], present: set[str | None], message: str, severity: Severity
 ) -> Problem:
     document = component.document
-    meant = {entry: name for entry in dead[:50] if (name := _meant(entry)) and name not in present}
+    meant = {entry: name for entry in dead[:50] if (name := _meant(component, entry)) and name not in present}
     fixes = [
         edits.replace_in_value(document, entry.keys, entry.name, name, "", safe=same_word(entry.name, name))
         for entry, name in meant.items()
@@ -202,7 +207,7 @@ def agent_no_tools(agent: Component, config: Config) -> Iterator[Problem]:
     entries = _entries(agent, "tools")
     if entries is None or "tools" not in _lists(agent):
         return
-    if any(_resolves(entry, config) for entry in entries):
+    if any(_resolves(agent, entry, config) for entry in entries):
         barred = {entry.text for entry in tool_entries(agent.document, "disallowedTools")}
         if all(entry.name in barred for entry in entries):
             message = "`disallowedTools` takes away every tool in `tools`, so the agent has none."

@@ -7,12 +7,12 @@ from skillhone.claude.disk import suites
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.suites import REJECTED, Grader, Value
 from skillhone.claude.known import suites as known
-from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
+from skillhone.lint.guesses import meant_tool
 from skillhone.lint.registry import rule
-from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
 
 
@@ -121,7 +121,7 @@ def _unknown(tool: Value, consequence: str) -> Problem:
     name: str = tool.data
     if not _is_bare(name):
         return Problem(tool.at, f"{code(name)} is not one tool's bare name, such as `Bash`. {consequence}")
-    meant = TOOL_ALIASES.get(name) or next(iter(RETIRED_TOOLS.get(name, ())), None) or near_miss(name, TOOLS)
+    meant = TOOL_ALIASES.get(name) or meant_tool(name)
     fix = None
     if meant and not isinstance(tool.at, Span):
         fix = edits.replace_in_value(tool.document, tool.at, name, meant, f"Write `{meant}`")

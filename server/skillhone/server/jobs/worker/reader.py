@@ -9,7 +9,8 @@ from pathlib import Path
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import count
 from skillhone.claude.disk.components import Component
-from skillhone.claude.setup import listing
+from skillhone.claude.setup.entries import width
+from skillhone.claude.setup.session import Setup, line_of
 from skillhone.jobs import store
 from skillhone.lint.config import Config
 from skillhone.server.jobs import messages
@@ -123,7 +124,7 @@ def _open(snapshot: Snapshot) -> Project:
 
 
 def _share(skill: Component, config: Config) -> str:
-    if not skill.listing:
+    if not (line := line_of(skill)):
         return "not listed"
-    budget = config.listing_budget or listing.budget_of(skill.scope)
-    return f"{listing.width(skill.listing) / max(budget, 1):.1%} of the listing"
+    budget = Setup.of(skill).listing(config.listing_budget).budget
+    return f"{width(line) / max(budget, 1):.1%} of the listing"

@@ -6,6 +6,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import relative
 from skillhone.base.wording import listed
 from skillhone.claude.disk.components import Component
+from skillhone.claude.setup.session import rivals
 from skillhone.jobs import extra
 from skillhone.lint import eval_queries
 from skillhone.routing import cases
@@ -13,7 +14,6 @@ from skillhone.routing.plan import Options, Plan, make_plan
 from skillhone.routing.results import Case, Report, Result
 from skillhone.routing.run import Run
 from skillhone.routing.saved import Saved, saved_results
-from skillhone.routing.stage import rivals
 from skillhone.server.jobs.messages import (
     RUN_ROUTING,
     Last,

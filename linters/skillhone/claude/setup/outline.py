@@ -1,0 +1,54 @@
+"""What other files can see of one file, and so what a change to it can reach."""
+
+import os
+from typing import NamedTuple
+
+from skillhone.claude.disk import suites
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.known.kinds import KINDS
+from skillhone.claude.setup.losses import own_loss
+
+
+class Outline(NamedTuple):
+    # What a reference from anywhere in the tree depends on.
+    public: object
+    # What the files that load with it depend on.
+    shared: object
+
+
+def outline(file: File | None) -> Outline | None:
+    if not file:
+        return None
+    if isinstance(file, Component):
+        public = (file.kind, file.name, file.alias, own_loss(file), file.model_invocable)
+        return Outline(public, file.head)
+    return Outline(file.kind, (file.document.bom, file.document.text))
+
+
+def reach(workspace: Workspace, path: str, before: Outline | None) -> set[str] | None:
+    """The other files that a change at this path can bear on, or None if that could be any.
+
+    What a scope's components do to each other, such as filling the listing, is for the caller to look at.
+    """
+    file = workspace.file(path)
+    after = outline(file)
+    if not workspace.files.is_file(path) or (before and (not after or after.public != before.public)):
+        return None
+    if after and after == before:
+        return set()
+    if file and KINDS[file.kind].shapes_plugins:
+        return None
+    folder, name = os.path.split(path)
+    reached: set[str] = set()
+    for scope in {*workspace.owners(folder), *workspace.projects_around(folder)}:
+        reached.update(other.path for other in scope.files.values() if not isinstance(other, Component))
+        # One component sees only the public part of another.
+        if not (isinstance(file, Component) and before):
+            is_own = file and file.scope is scope
+            reached.update(other.path for other in scope.components if is_own or name in other.document.text)
+        if isinstance(scope, Plugin):
+            for below in (suites.eval_folder(scope), folder):
+                reached.update(each.path for case in suites.cases(scope, below) for each in case.documents)
+    return reached - {path}
