@@ -66,7 +66,7 @@ def create() -> LanguageServer:
         server.command(command)(_job(publisher.results, command))
 
     @server.command(protocol.MAKE_EXECUTABLE)
-    def make_executable(path: str, script: str) -> None:
+    async def make_executable(path: str, script: str) -> None:
         _call("actions.make_executable", sync, path, script)
 
     return server

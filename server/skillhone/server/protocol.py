@@ -1,11 +1,12 @@
 """The names that clients know us by, and how their messages are read."""
 
 import re
-from concurrent.futures import Future
 from typing import Any
 
 from cattrs import Converter
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, default_converter
 
 from skillhone.base.redaction import redact
@@ -16,22 +17,30 @@ FIX_ALL = "source.fixAll.skillhone"
 MAKE_EXECUTABLE = "skillhone.makeExecutable"
 # The fields that a person reads. An edit's text goes into the user's file, and must stay as it is.
 _SHOWN = {"message", "title", "value", "contents", "detail", "documentation", "tooltip", "name"}
+_ABOUT_DOCUMENTS = (
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+)
 
 
 class Protocol(LanguageServerProtocol):
-    def handle_message(self, message: Any) -> None:
-        super().handle_message(message)
-        # pygls keeps a future for every notification about a document: 2 kB a keystroke, for ever.
-        for key in [key for key, future in self._request_futures.items() if future.done()]:
-            del self._request_futures[key]
+    def __init__(self, server: LanguageServer, converter: Converter) -> None:
+        super().__init__(server, converter)
+        # The session keeps the buffers. pygls's own handlers would also hold 2 kB a keystroke, for ever.
+        for method in _ABOUT_DOCUMENTS:
+            del self.fm.builtin_features[method]
+        self.fm.builtin_features[types.WORKSPACE_EXECUTE_COMMAND] = self._execute
+
+    async def _execute(self, params: types.ExecuteCommandParams) -> Any:
+        """Cancelling the request cancels this task. pygls's would answer, and let a job go on spending."""
+        if params.command not in self.fm.commands:
+            raise JsonRpcInvalidParams(f"There is no command {params.command}.")
+        return await self.fm.commands[params.command](*params.arguments or ())
 
     def _serialize_message(self, data: Any) -> Any:
         """All that goes to the client passes here. pygls has no public hook for it."""
         return _redacted(super()._serialize_message(data))
-
-    def current_request(self) -> Future[Any] | None:
-        """It is cancelled if the client withdraws the request. None if that has already happened."""
-        return self._request_futures.get(self.msg_id) if self.msg_id is not None else None
 
 
 def _redacted(data: Any, field: str = "") -> Any:

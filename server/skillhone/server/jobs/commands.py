@@ -1,10 +1,10 @@
 """Carries out a command: starts its worker, and puts the worker's questions and progress to the user."""
 
+import asyncio
 import os
 import uuid
-from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -18,7 +18,6 @@ from skillhone.server.jobs.child import Child
 from skillhone.server.jobs.messages import CANCEL_JOBS, JOBS, Outcome, Snapshot, Target
 from skillhone.server.jobs.offers import query_on
 from skillhone.server.jobs.results import Shown
-from skillhone.server.protocol import Protocol
 from skillhone.server.session import Session, path_of
 
 _SHOWN_AS = {"error": types.MessageType.Error, "failed": types.MessageType.Warning}
@@ -27,12 +26,11 @@ _jobs: dict[tuple[str, str], "Job"] = {}
 
 
 async def execute(shown: Shown, command: str, argument: Any) -> dict[str, Any]:
-    request = cast(Protocol, shown.session.server.protocol).current_request()
     try:
         if command == CANCEL_JOBS:
             outcome = _cancel_all()
         else:
-            outcome = await _run(shown, request, command, argument) if request else Outcome("cancelled")
+            outcome = await _run(shown, command, argument)
     except SkillhoneError as error:
         outcome = Outcome("error", str(error))
     if outcome.message:
@@ -48,7 +46,7 @@ def _cancel_all() -> Outcome:
     return Outcome("passed", "" if _jobs else "no job is running.")
 
 
-async def _run(shown: Shown, request: Future[Any], command: str, argument: Any) -> Outcome:
+async def _run(shown: Shown, command: str, argument: Any) -> Outcome:
     if not shown.session.trusted:
         raise SkillhoneError("no job runs in an untrusted workspace. Trust it first.")
     folder, target = _read_argument(shown.session, argument)
@@ -58,11 +56,13 @@ async def _run(shown: Shown, request: Future[Any], command: str, argument: Any) 
             raise SkillhoneError("this job is already running. Wait for it, or cancel it.")
         earlier.child.stopping.set()  # Its question was left unanswered.
     job = _jobs[key] = Job(shown.session, folder.root)
-    # pygls would answer "cancelled" and let the job go on spending.
-    request.add_done_callback(lambda _: job.child.stopping.set())
     snapshot = Snapshot(folder.root, folder.walks, folder.revision, dict(folder.workspace.files.overlay))
+    working = asyncio.create_task(job.child.run(JOBS[command], snapshot, target))
     try:
-        outcome: Outcome | None = await job.child.run(JOBS[command], snapshot, target)
+        outcome: Outcome | None = await asyncio.shield(working)
+    except asyncio.CancelledError:  # The client has withdrawn the request. The worker says what it kept.
+        job.child.stopping.set()
+        outcome = await working
     finally:
         job.end()
         if _jobs.get(key) is job:
