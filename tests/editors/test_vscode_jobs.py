@@ -75,3 +75,24 @@ def test_the_testing_view_runs_and_cancels(code, home, standin):
     code.command("Test: Cancel Test Run")
     vscode.wait_for(lambda: len(jobs.job_processes(home)) == 1)
     assert len(standin.requests) == sent + 1
+    expect(failed).to_have_attribute("aria-label", re.compile("Failed"))
+
+
+def test_the_testing_view_follows_a_lens_and_saves_no_draft(code, project):
+    code.open(OPEN_PR)
+    code.lens("routing not run").dblclick()
+    code.agree("Run 3 queries")
+    expect(code.lens("routing 2/3")).to_be_visible()
+    expect(code.dialog).to_have_count(0)
+    lost = code.show_tests().filter(has_text=LOST)
+    expect(lost).to_have_attribute("aria-label", re.compile("Failed"))
+
+    code.open(OPEN_PR)
+    code.go_to(3, 999)
+    code.keyboard.type(f" {CURE}")
+    expect(lost).to_have_attribute("aria-label", re.compile("outdated"))
+    lost.hover()
+    lost.get_by_role("button", name="Run Test").click()
+    code.agree("Unsaved text is used")
+    expect(lost).to_have_attribute("aria-label", re.compile("Passed"))
+    assert CURE not in (project / OPEN_PR).read_text()

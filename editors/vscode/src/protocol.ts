@@ -14,13 +14,17 @@ export interface Outcome {
   verdicts: { group: string; name: string; outcome: "pass" | "fail" | "error"; message: string }[];
 }
 
-/** A routing query or a suite's case. Its group is its skill or its plugin. */
+/** Such as a routing query, whose group is its skill, or a suite's case, whose group is its plugin. */
 export interface Test {
   root: string;
+  kind: string;
   group: string;
   name: string;
   uri: string;
   line: number;
   command: string;
   argument: Argument;
+  groupArgument: Argument;
+  /** Its saved result, whoever started the run. */
+  last: { outcome: "pass" | "fail" | "error"; message: string; stale: boolean } | null;
 }

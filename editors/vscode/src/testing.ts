@@ -1,110 +1,146 @@
-// Routing queries and suite cases in the Testing view: a branch for each job, then a group, then the tests.
+// The server's tests in the Testing view: a branch for each kind, then a group, then the tests.
+// The view shows only the results that the server has saved, so it agrees with the lenses and diagnostics.
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { Argument, Outcome, Test } from "./protocol";
+import type { Argument, Test } from "./protocol";
 import type { Server } from "./server";
-
-const ROUTING = "skillhone.runRouting";
 
 /** Running an item is one command, so a whole group asks for consent once. */
 interface Job {
   command: string;
   argument: Argument;
-  test?: Test;
+  last?: Test["last"];
 }
 
 export class TestView {
   private readonly controller = vscode.tests.createTestController("skillhone", "skillhone");
   private readonly jobs = new WeakMap<vscode.TestItem, Job>();
-  private readonly listener: vscode.Disposable;
+  private readonly listeners: vscode.Disposable[];
+  private profile: vscode.TestRunProfile | undefined;
+  private runsUnderWay = 0;
 
   constructor(private readonly server: Server) {
-    this.controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, this.run.bind(this), true);
-    this.listener = server.tests.event((tests) => this.show(tests));
+    this.listeners = [
+      server.tests.event((tests) => this.show(tests)),
+      vscode.workspace.onDidChangeTextDocument(() => this.offerRun()),
+      vscode.workspace.onDidCloseTextDocument(() => this.offerRun()),
+      vscode.commands.registerCommand("skillhone.runDraft", (item?: vscode.TestItem) =>
+        this.run(new vscode.TestRunRequest(item?.id ? [item] : undefined)),
+      ),
+    ];
+    this.offerRun();
   }
 
   dispose(): void {
-    this.listener.dispose();
-    this.controller.dispose();
+    vscode.Disposable.from(...this.listeners, this.controller).dispose();
+  }
+
+  /** VS Code saves every file before it runs a profile. While there is a draft, our own buttons stand in. */
+  private offerRun(): void {
+    const hasDraft = vscode.workspace.textDocuments.some(
+      (document) => document.isDirty && !document.isUntitled,
+    );
+    if (hasDraft) {
+      this.profile?.dispose();
+      this.profile = undefined;
+    } else {
+      this.profile ??= this.controller.createRunProfile(
+        "Run",
+        vscode.TestRunProfileKind.Run,
+        (request) => this.run(request),
+        true,
+      );
+    }
+    void vscode.commands.executeCommand(
+      "setContext",
+      "skillhone.hasDraft",
+      hasDraft && this.controller.items.size > 0,
+    );
   }
 
   private show(tests: Test[]): void {
     const kept = new Set<vscode.TestItem>();
+    let resultsChanged = false;
     // Items are reused, since a run that is under way holds on to them.
-    const item = (parent: vscode.TestItemCollection, id: string, label: string, job: Job) => {
-      const uri = job.test && vscode.Uri.parse(job.test.uri);
-      const found = parent.get(id) ?? this.controller.createTestItem(id, label, uri);
+    const item = (parent: vscode.TestItemCollection, id: string, label: string, job: Job, uri?: string) => {
+      const found =
+        parent.get(id) ?? this.controller.createTestItem(id, label, uri ? vscode.Uri.parse(uri) : undefined);
       if (!parent.get(id)) {
         parent.add(found);
       }
+      resultsChanged ||=
+        JSON.stringify(this.jobs.get(found)?.last ?? null) !== JSON.stringify(job.last ?? null);
       this.jobs.set(found, job);
       kept.add(found);
       return found;
     };
     for (const test of tests) {
-      const { command, root, group, name, line } = test;
-      const isRouting = command === ROUTING;
-      const branch = item(
-        this.controller.items,
-        `${command} ${root}`,
-        isRouting ? "Routing" : "Eval suites",
-        {
-          command,
-          argument: { uri: root, scope: "workspace" },
-        },
-      );
-      branch.description = path.basename(vscode.Uri.parse(root).fsPath);
-      const { uri } = test.argument;
-      const parent = item(branch.children, isRouting ? `${uri}` : group, group, {
+      const { command, root, kind, group, groupArgument, name, uri, line } = test;
+      const branch = item(this.controller.items, `${command} ${root}`, kind, {
         command,
-        argument: { uri, scope: isRouting ? undefined : "plugin" },
+        argument: { uri: root },
       });
+      branch.description = path.basename(vscode.Uri.parse(root).fsPath);
+      // Two folders may hold skills of one name. A group with a scope is reached from any of its files.
+      const groupId = groupArgument.scope ? group : `${groupArgument.uri}`;
+      const parent = item(branch.children, groupId, group, { command, argument: groupArgument });
       // VS Code refuses an id with NUL, which JSON spells out.
-      const leaf = item(parent.children, JSON.stringify([test.uri, name]), name, { ...test, test });
+      const leaf = item(parent.children, JSON.stringify([uri, name]), name, test, uri);
       leaf.range = new vscode.Range(line, 0, line, 0);
     }
     prune(this.controller.items, kept);
+    this.offerRun();
+    if (resultsChanged && this.runsUnderWay === 0) {
+      const quietly = new vscode.TestRunRequest(undefined, undefined, undefined, false, true);
+      this.finish(this.controller.createTestRun(quietly, "Saved results", false));
+    }
   }
 
-  private async run(request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> {
-    const run = this.controller.createTestRun(request);
+  private async run(request: vscode.TestRunRequest): Promise<void> {
+    const run = this.controller.createTestRun(request, undefined, false);
     const chosen = request.include ?? children(this.controller.items);
+    this.runsUnderWay += 1;
     try {
-      for (const item of chosen.flatMap((each) => without(each, request.exclude ?? []))) {
+      for (const item of chosen.flatMap((part) => without(part, request.exclude ?? []))) {
         const job = this.jobs.get(item);
-        if (!job || token.isCancellationRequested) {
+        if (!job || run.token.isCancellationRequested) {
           break;
         }
-        const tests = leaves(item);
-        for (const test of tests) {
+        for (const test of leaves(item)) {
           run.enqueued(test);
         }
         const outcome = await this.server.execute(job.command, job.argument, run.token);
-        run.appendOutput(`${outcome?.message || "cancelled"}\r\n`);
-        for (const test of tests) {
-          this.record(run, test, outcome);
-        }
+        run.appendOutput(`${(outcome?.message || "cancelled").replaceAll("\n", "\r\n")}\r\n`);
         if (!outcome || outcome.status === "cancelled") {
           break;
         }
       }
     } finally {
-      run.end();
+      this.runsUnderWay -= 1;
+      this.finish(run);
     }
   }
 
-  private record(run: vscode.TestRun, item: vscode.TestItem, outcome: Outcome | undefined): void {
-    const test = this.jobs.get(item)?.test;
-    const verdict = outcome?.verdicts.find(({ group, name }) => group === test?.group && name === test.name);
-    if (verdict?.outcome === "pass") {
-      run.passed(item);
-    } else if (verdict?.outcome === "fail") {
-      run.failed(item, new vscode.TestMessage(verdict.message));
-    } else if (outcome?.status === "error") {
-      run.errored(item, new vscode.TestMessage(verdict?.message ?? outcome.message));
-    } else {
-      run.skipped(item);
+  /** Ends a run with every test's saved result. VS Code dims those that are stale, or are saved no more. */
+  private finish(run: vscode.TestRun): void {
+    const outdated: vscode.TestItem[] = [];
+    for (const test of children(this.controller.items).flatMap(leaves)) {
+      const last = this.jobs.get(test)?.last;
+      if (last?.outcome === "pass") {
+        run.passed(test);
+      } else if (last?.outcome === "fail") {
+        run.failed(test, new vscode.TestMessage(last.message));
+      } else if (last) {
+        run.errored(test, new vscode.TestMessage(last.message));
+      }
+      if (!last || last.stale) {
+        outdated.push(test);
+      }
+    }
+    run.end();
+    if (outdated.length > 0) {
+      this.controller.invalidateTestResults(outdated);
     }
   }
 }
@@ -122,7 +158,7 @@ function without(item: vscode.TestItem, hidden: readonly vscode.TestItem[]): vsc
   if (hidden.includes(item)) {
     return [];
   }
-  const holdsOne = hidden.some((each) => each.parent === item || each.parent?.parent === item);
+  const holdsOne = hidden.some((test) => test.parent === item || test.parent?.parent === item);
   return holdsOne ? children(item.children).flatMap((child) => without(child, hidden)) : [item];
 }
 
