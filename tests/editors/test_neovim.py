@@ -67,10 +67,13 @@ def test_evals_are_created(neovim, project):
         end
         WaitFor("the finding", missing)
         vim.lsp.buf.code_action({{ apply = true, filter = function(it) return it.title:find("Create") end }})
-        WaitFor("the new file", function() return not missing() end)
+        WaitFor("the new file to open", function() return vim.endswith(vim.fn.bufname(), "evals.json") end)
+        vim.cmd.buffer("SKILL.md")
+        WaitFor("the finding to go", function() return not missing() end)
         vim.cmd.wall()
     """)
-    assert len(json.loads((project / ".claude/skills/deploy/evals/evals.json").read_text())) == 2
+    queries = json.loads((project / ".claude/skills/deploy/evals/evals.json").read_text())
+    assert [query["should_trigger"] for query in queries] == [True, False]
 
 
 def test_hover_definition_and_rename(neovim, project):

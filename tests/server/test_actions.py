@@ -1,10 +1,8 @@
-import json
 import os
 
 from lsprotocol import types
 
-from support import lsp
-from support.editor_files import DEPLOY, GUARD, REVIEWER, SETTINGS, agent
+from support.editor_files import GUARD, REVIEWER, SETTINGS, agent
 
 
 async def actions(editor, place, only=None):
@@ -36,14 +34,6 @@ async def test_fix_all_does_what_the_command_line_does(editor, files, skillhone)
     assert result(editor, REVIEWER, fix_all) == (files / REVIEWER).read_text() != text
 
 
-async def test_missing_evals_can_be_created(editor, files):
-    [create] = [each for each in await actions(editor, editor.type(DEPLOY)) if "evals.json" in each.title]
-    editor.apply(create.edit)
-    queries = json.loads((files / ".claude/skills/deploy/evals/evals.json").read_text())
-    assert [query["should_trigger"] for query in queries] == [True, False]
-    await editor.until(lambda: "evals-missing" in [each.code for each in editor.diagnostics(DEPLOY)], False)
-
-
 async def test_no_file_is_made_executable_unless_a_finding_asks(editor, files):
     (files / GUARD).chmod(0o644)
     editor.report(GUARD)
@@ -52,9 +42,3 @@ async def test_no_file_is_made_executable_unless_a_finding_asks(editor, files):
         params = types.ExecuteCommandParams("skillhone.makeExecutable", arguments)
         await editor.lsp.workspace_execute_command_async(params)
         assert os.access(files / script, os.X_OK) == executable
-
-
-async def test_a_plain_client_gets_plain_edits(files, home):
-    async with lsp.start(files, home, client=None) as editor:
-        fix, *_ = await actions(editor, editor.type(REVIEWER, agent("reviewer", "tools: Read, G‸erp\n")))
-        assert [each.new_text for each in fix.edit.changes[editor.uri(REVIEWER)]] == ["Grep"]

@@ -4,7 +4,7 @@ import pytest
 import pytest_asyncio
 from lsprotocol import types
 
-from skillhone.server.snippets import as_plain_text
+from skillhone.server.capabilities import without_placeholders
 from support import lsp, sandbox
 from support.editor_files import (
     ANNOUNCE,
@@ -39,8 +39,11 @@ async def complete(editor, path, marked):
     )
     for item in found.items:
         if item.insert_text_format == types.InsertTextFormat.Snippet:
-            item.text_edit.new_text = as_plain_text(item.text_edit.new_text)
-    texts = {item.label: editor.edited(path, [item.text_edit]) for item in found.items}
+            item.text_edit.new_text = without_placeholders(item.text_edit.new_text)
+    texts = {
+        item.label: editor.edited(path, [item.text_edit, *(item.additional_text_edits or ())])
+        for item in found.items
+    }
     editor.close(path)
     return texts
 
@@ -68,13 +71,14 @@ async def complete(editor, path, marked):
         (SURVEY, skill("a", "Then /%s."), "de‸", "deploy", "deploy"),
         (ANNOUNCE, skill("a", "Then /%s"), "ops:‸", "ops:release", "ops:release"),
         (SETTINGS, "{%s}", "‸", "permissions", '"permissions": {}'),
-        (SETTINGS, '{\n  "model": "opus"\n  %s\n', '"ho‸', "hooks", '"hooks": {}'),
+        (SETTINGS, '{\n  "model": "opus"%s\n', '\n  "ho‸', "hooks", ',\n  "hooks": {}'),
+        (SETTINGS, '{\n  %s\n  "model": "opus"\n}', '"ho‸"', "hooks", '"hooks": {},'),
         (SETTINGS, '{"hooks": {%s}}', '"Ses‸"', "SessionStart", '"SessionStart": []'),
         (SETTINGS, '{"hooks": {"PreToolUse": [{"matcher": "Edit|%s"', "W‸", "Write", "Write"),
         (SETTINGS, '{"hooks": {"SessionStart": [{"matcher": %s}', "‸", "compact", '"compact"'),
         (SETTINGS, '{"hooks": {"SubagentStop": [{"matcher": "%s"}', "‸", "reviewer", "reviewer"),
         (SETTINGS, HANDLER % '"type": "%s"', "‸", "mcp_tool", "mcp_tool"),
-        (SETTINGS, HANDLER % '%s, "type": "command"', '"‸"', "async", '"async": '),
+        (SETTINGS, HANDLER % '%s, "type": "command"', '"‸"', "async", '"async": true'),
         (SETTINGS, HANDLER % '"type": "command", "async": %s', "‸", "true", "true"),
         (
             SETTINGS,

@@ -40,3 +40,16 @@ async def test_edits_leave_nothing_behind(files):
 def test_it_exits_quietly_when_the_editor_goes(skillhone):
     done = skillhone("server", "--stdio")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_requests_out_of_turn_are_refused():
+    protocol, output = create().protocol, io.BytesIO()
+    protocol.set_writer(StdoutWriter(output), include_headers=False)
+    search, start = ("workspace/symbol", {"query": ""}), ("initialize", {"capabilities": {}})
+    codes = []
+    for number, (method, params) in enumerate([search, start, start, search, ("shutdown", None), search]):
+        text = json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
+        sent = output.tell()
+        protocol.handle_message(json.loads(text, object_hook=protocol.structure_message))
+        codes.append(json.loads(output.getvalue()[sent:]).get("error", {}).get("code"))
+    assert codes == [-32002, None, -32600, None, None, -32600]

@@ -26,6 +26,7 @@ async def start(
     client="visual-studio-code",
     standin=None,
     options=None,
+    capabilities=None,
     **env,
 ):
     """Yields an `Editor`. `folders` are relative to `root`; by default `root` is the only one."""
@@ -36,7 +37,9 @@ async def start(
     lsp.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda params: None)
     lsp.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: editor.answer(params))
     lsp.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: editor.take(params.edit))
-    capabilities = pytest_lsp.client_capabilities(client) if client else types.ClientCapabilities()
+    capabilities = capabilities or (
+        pytest_lsp.client_capabilities(client) if client else types.ClientCapabilities()
+    )
     capabilities.general = types.GeneralClientCapabilities(position_encodings=[encoding])
     folders = [
         types.WorkspaceFolder(editor.uri(each), each) for each in (["."] if folders is None else folders)
@@ -149,7 +152,9 @@ class Editor:
 
     def apply(self, edit):
         """Applies a workspace edit to the disk, and closes every buffer."""
-        for change in edit.document_changes:
+        for uri, edits in (edit.changes or {}).items():
+            sandbox.write(self.root, {self.path(uri): self.edited(self.path(uri), edits)})
+        for change in edit.document_changes or ():
             if isinstance(change, types.RenameFile):
                 os.rename(to_fs_path(change.old_uri), to_fs_path(change.new_uri))
             elif isinstance(change, types.CreateFile):

@@ -13,7 +13,7 @@ from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.suppressions import suppress
 from skillhone.server.diagnostics import as_diagnostics, findings_in
 from skillhone.server.jobs.offers import job_actions
-from skillhone.server.protocol import FIX_ALL, MAKE_EXECUTABLE, QUICK_FIX
+from skillhone.server.protocol import FIX_ALL, MAKE_EXECUTABLE, QUICK_FIX, SHOW_FILE, converter
 from skillhone.server.session import Session, Spot
 from skillhone.server.sync import Sync
 from skillhone.syntax.document import Span
@@ -58,7 +58,17 @@ def adding(session: Session, addition: eval_queries.Addition) -> types.Workspace
     return types.WorkspaceEdit(document_changes=[types.CreateFile(session.uri(path)), changes])
 
 
-def make_executable(sync: Sync, path: str, script: str) -> None:
+async def apply_edit(session: Session, edit: object) -> None:
+    """For a client whose code actions can only be commands."""
+    params = types.ApplyWorkspaceEditParams(converter().structure(edit, types.WorkspaceEdit))
+    await session.server.workspace_apply_edit_async(params)
+
+
+async def show_file(session: Session, path: str) -> None:
+    await session.show(path, take_focus=True)
+
+
+async def make_executable(sync: Sync, path: str, script: str) -> None:
     """Runs the fix of a finding in `path`. It changes no file that no finding names."""
     folder = sync.session.folder_of(path)
     findings = findings_in(sync.session, folder, path) if folder else []
@@ -109,8 +119,11 @@ def _create_evals(session: Session, spot: Spot, finding: Finding) -> Iterator[ty
         addition = eval_queries.add_queries(spot.file, _FIRST_QUERIES)
     except SkillhoneError:
         return  # The file that is in the way has a finding of its own.
-    name = os.path.basename(addition.document.path)
-    yield types.CodeAction(f"Create evals/{name}", edit=adding(session, addition))
+    path = addition.document.path
+    show = types.Command("Open it", command=SHOW_FILE, arguments=[path])
+    yield types.CodeAction(
+        f"Create evals/{os.path.basename(path)}", edit=adding(session, addition), command=show
+    )
 
 
 def _fix_all(session: Session, spot: Spot) -> Iterator[types.CodeAction]:

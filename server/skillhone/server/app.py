@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from skillhone.server import protocol
+from skillhone.server.capabilities import fit_answer
 from skillhone.server.diagnostics import Publisher
 from skillhone.server.jobs.messages import CANCEL_JOBS, JOBS
 from skillhone.server.jobs.results import Shown
@@ -58,25 +59,21 @@ def create() -> LanguageServer:
     }
     for method, follow in notifications.items():
         server.feature(method)(partial(follow, sync))
-    for method, name in REQUESTS.items():
-        server.feature(method, _OPTIONS.get(method))(partial(_call, name, session))
+    for method in REQUESTS:
+        server.feature(method, _OPTIONS.get(method))(partial(_answer, method, session))
 
     server.feature(types.TEXT_DOCUMENT_CODE_LENS)(partial(Shown.lenses, publisher.results))
+    running: dict[Any, Any] = {}
     for command in (*JOBS, CANCEL_JOBS):
-        server.command(command)(_job(publisher.results, command))
-
-    @server.command(protocol.MAKE_EXECUTABLE)
-    async def make_executable(path: str, script: str) -> None:
-        _call("actions.make_executable", sync, path, script)
-
+        server.command(command)(partial(_call, "jobs.commands.execute", publisher.results, running, command))
+    server.command(protocol.MAKE_EXECUTABLE)(partial(_call, "actions.make_executable", sync))
+    server.command(protocol.APPLY_EDIT)(partial(_call, "actions.apply_edit", session))
+    server.command(protocol.SHOW_FILE)(partial(_call, "actions.show_file", session))
     return server
 
 
-def _job(results: Shown, command: str) -> Callable[..., Any]:
-    async def execute(*arguments: Any) -> Any:
-        return await _call("jobs.commands.execute", results, command, next(iter(arguments), None))
-
-    return execute
+def _answer(method: str, session: Session, params: Any) -> Any:
+    return fit_answer(session, method, _call(REQUESTS[method], session, params))
 
 
 def _call(name: str, *arguments: Any) -> Any:

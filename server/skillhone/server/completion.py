@@ -9,12 +9,13 @@ from lsprotocol import types
 
 from skillhone.server import choices, snippets
 from skillhone.server.cursor import Cursor
+from skillhone.server.json_slot import Slot, slot_at
 from skillhone.server.session import Session, Spot
 from skillhone.server.shapes import child, cursor_in, member, shape_at
+from skillhone.syntax.document import Span
 from skillhone.syntax.markdown import line_before
 from skillhone.syntax.schema import Shape
 
-_EMPTY_JSON = {"string": '"$1"', "list": "[$1]", "object": "{$1}"}
 _REST_OF_WORD = re.compile(r"[\w.:-]*+")
 
 Items = Iterator[types.CompletionItem]
@@ -22,108 +23,152 @@ Items = Iterator[types.CompletionItem]
 
 def complete(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
     spot = session.spot(params.text_document, params.position)
-    if not spot:
-        return None
-    items = list(_items(spot))
-    if not session.supports("text_document.completion.completion_item.snippet_support"):
-        for item in items:
-            if item.insert_text_format and item.text_edit:
-                item.text_edit.new_text = snippets.as_plain_text(item.text_edit.new_text)
-                item.insert_text_format = None
-    return types.CompletionList(False, items)
+    return types.CompletionList(False, list(items_at(spot))) if spot else None
 
 
-def _items(spot: Spot) -> Items:
+def items_at(spot: Spot) -> Items:
     file, offset = spot.file, spot.offset
     text = file.document.text
     if cursor := cursor_in(file.document, offset):
-        shape = shape_at(file, cursor.data, cursor.path)
-        if shape and (cursor.on_key or cursor.or_item):
-            yield from _keys(spot, cursor, shape)
-        if shape and not cursor.on_key:
-            yield from _values(spot, cursor, shape)
+        if shape := shape_at(file, cursor.data, cursor.path):
+            complete_in = _in_json if file.document.syntax == "json" else _in_yaml
+            yield from complete_in(spot, cursor, shape)
     elif re.fullmatch(r"[\w -]{0,20}\s*", text) and offset <= len(text.partition("\n")[0]):
-        for label, snippet in snippets.for_empty_file(file):
-            yield _snippet(label, snippet, spot.positions.range(0, offset))
+        for snippet in snippets.for_empty_file(file):
+            yield _snippet(snippet, spot.positions.range(0, offset))
     elif offer := choices.for_body(file, line_before(text, offset)):
-        yield from _offered(spot, offer)
+        where = spot.positions.range(*_replaced_by(spot, offer))
+        yield from (_choice(choice, choice.text, where) for choice in offer.choices)
 
 
-def _keys(spot: Spot, cursor: Cursor, shape: Shape) -> Items:
-    text = spot.file.document.text
-    is_json = spot.file.document.syntax == "json"
-    present = _keys_at(cursor.data, cursor.path) - {text[cursor.start : cursor.end]}
+def _in_yaml(spot: Spot, cursor: Cursor, shape: Shape) -> Items:
+    text, offset = spot.file.document.text, spot.offset
+    if cursor.on_key or cursor.or_item:
+        where = spot.positions.range(min(cursor.start, offset), max(cursor.end, offset))
+        present = _other_keys(text, cursor)
+        for key in _missing_keys(shape, present):
+            yield _key(shape, key, snippets.escape(key if cursor.has_colon else f"{key}: "), where)
+        if not cursor.has_colon and not cursor.flow:
+            for snippet in snippets.yaml_hooks(shape, cursor.path, present):
+                yield _snippet(snippet, where)
+    needs_space = not cursor.flow and cursor.start == offset and text[offset - 1 : offset] in (":", "-")
+    if not cursor.on_key and not needs_space:
+        offer = choices.for_value(spot.file, shape, cursor.path, _typed(spot, cursor))
+        where = spot.positions.range(*_replaced_by(spot, offer))
+        yield from (_choice(choice, choice.text, where) for choice in offer.choices)
+
+
+def _in_json(spot: Spot, cursor: Cursor, shape: Shape) -> Items:
+    slot = slot_at(spot.file.document.text, cursor)
+    if not slot:
+        return
+    for item in (_json_keys if cursor.on_key else _json_values)(spot, cursor, shape, slot):
+        assert isinstance(item.text_edit, types.TextEdit)
+        if slot.comma_at == slot.span.start and not cursor.quoted:
+            item.text_edit.new_text = ", " + item.text_edit.new_text
+        elif slot.comma_at is not None:
+            item.additional_text_edits = [
+                types.TextEdit(spot.positions.range(slot.comma_at, slot.comma_at), ",")
+            ]
+        yield item
+
+
+def _json_keys(spot: Spot, cursor: Cursor, shape: Shape, slot: Slot) -> Items:
     # A key is written from just inside its opening quote, where clients start to filter.
-    closed = cursor.quoted and not cursor.has_colon and text.startswith('"', cursor.end)
-    where = spot.positions.range(min(cursor.start, spot.offset), max(cursor.end + closed, spot.offset))
+    where = spot.positions.range(cursor.start, slot.span.end)
 
-    def unquote(snippet: str) -> str:
-        return snippet.removeprefix('"') if cursor.quoted else snippet
+    def fitted(entry: str) -> str:
+        entry = entry.removeprefix('"') if cursor.quoted else entry
+        return entry + "," if slot.needs_comma else entry
 
-    for key in shape.fields:
-        if key not in present and (field := member(shape, key)):
-            written = snippets.escape(key)
-            if not cursor.has_colon:
-                value = "" if field.names == "path" else _EMPTY_JSON.get(field.types.split()[0], "")
-                written = unquote(f'"{written}": {value}') if is_json else f"{written}: "
-            item = _snippet(key, written, where, types.CompletionItemKind.Property)
-            item.documentation = _markdown(field.doc)
-            item.sort_text = ("0" if key in shape.required else "1") + key
+    present = _other_keys(spot.file.document.text, cursor)
+    for key, field in _missing_keys(shape, present).items():
+        entry = f'"{snippets.escape(key)}"'
+        if not cursor.has_colon:
+            entry += f": {snippets.json_value(field)}"
+        yield _key(shape, key, fitted(entry), where)
+    if not cursor.has_colon:
+        for snippet in snippets.json_hooks(shape, cursor.path, present):
+            yield _snippet(snippet._replace(text=fitted(snippet.text)), where)
+
+
+def _json_values(spot: Spot, cursor: Cursor, shape: Shape, slot: Slot) -> Items:
+    text, typed = spot.file.document.text, _typed(spot, cursor)
+    if (len(typed) - len(typed.rstrip("\\"))) % 2:
+        return  # In the middle of an escape.
+    offer = choices.for_value(spot.file, shape, cursor.path, typed)
+    start, end = _replaced_by(spot, offer)
+    head, tail = text[cursor.start : start], text[end : cursor.end]
+    comma = "," if slot.needs_comma else ""
+    for choice in offer.choices:
+        inside = json.dumps(choice.text, ensure_ascii=False)[1:-1]
+        if not cursor.quoted:
+            written = f'"{head}{inside}"' if choice.is_string else choice.text
+            item = _choice(choice, written + comma, spot.positions.range(*slot.span))
+            item.filter_text = head + choice.text
             yield item
-    for label, snippet in snippets.for_keys(shape, cursor, present, is_json):
-        yield _snippet(label, unquote(snippet), where)
+        elif choice.is_string and (cursor.quote_is_open or slot.needs_comma):
+            yield _choice(choice, f'{inside}{tail}"{comma}', spot.positions.range(start, slot.span.end))
+        elif choice.is_string:
+            yield _choice(choice, inside, spot.positions.range(start, end))
+    if not cursor.quoted:
+        for snippet in snippets.json_hook_groups(cursor.path):
+            yield _snippet(snippet._replace(text=snippet.text + comma), spot.positions.range(*slot.span))
 
 
-def _values(spot: Spot, cursor: Cursor, shape: Shape) -> Items:
-    document = spot.file.document
-    if not cursor.flow and document.text[spot.offset - 1] in ":-" and cursor.start == spot.offset:
-        return  # YAML needs a space first.
-    before = document.text[max(cursor.start, spot.offset - 500) : spot.offset]
-    offer = choices.for_value(spot.file, shape, cursor.path, before)
-    if document.syntax == "json":
-        fitting = [each for each in offer.choices if each.is_string or not cursor.quoted]
-        yield from _offered(spot, offer._replace(choices=fitting), quote=not cursor.quoted)
-    else:
-        yield from _offered(spot, offer)
+def _typed(spot: Spot, cursor: Cursor) -> str:
+    """The value up to the cursor."""
+    return spot.file.document.text[max(cursor.start, spot.offset - 500) : spot.offset]
 
 
-def _offered(spot: Spot, offer: choices.Offer, quote: bool = False) -> Items:
+def _replaced_by(spot: Spot, offer: choices.Offer) -> Span:
     text, start = spot.file.document.text, spot.offset - offer.typed
     rest = _REST_OF_WORD.match(text, spot.offset)
     end = spot.offset + len(rest[0].rstrip(".:")) if rest else spot.offset
-    # The editor has closed the brace of `${` already.
-    end += text.startswith("${", start) and text.startswith("}", end)
-    where = spot.positions.range(start, end)
-    for choice in offer.choices:
-        written = json.dumps(choice.text, ensure_ascii=False) if quote and choice.is_string else choice.text
-        yield types.CompletionItem(
-            choice.text,
-            kind=choice.kind,
-            detail=choice.detail or None,
-            documentation=_markdown(choice.doc),
-            text_edit=types.TextEdit(where, written),
-        )
+    if text.startswith("${", start) and text.startswith("}", end):
+        end += 1  # The editor has closed the brace already.
+    return Span(start, end)
 
 
-def _snippet(
-    label: str,
-    text: str,
-    where: types.Range,
-    kind: types.CompletionItemKind = types.CompletionItemKind.Snippet,
-) -> types.CompletionItem:
+def _other_keys(text: str, cursor: Cursor) -> set[str]:
+    """Those of the mapping under the cursor, but for the one that is being changed."""
+    mapping: Any = cursor.data
+    for key in cursor.path:
+        mapping = child(mapping, key)
+    keys = set(mapping) if isinstance(mapping, dict) else set()
+    return keys - {text[cursor.start : cursor.end]} if cursor.has_colon else keys
+
+
+def _missing_keys(shape: Shape, present: set[str]) -> dict[str, Shape]:
+    return {key: field for key in shape.fields if key not in present and (field := member(shape, key))}
+
+
+def _key(shape: Shape, key: str, written: str, where: types.Range) -> types.CompletionItem:
+    item = _snippet(snippets.Snippet(key, written), where)
+    item.kind = types.CompletionItemKind.Property
+    item.documentation = _markdown(shape.fields[key].doc)
+    item.sort_text = ("0" if key in shape.required else "1") + key
+    return item
+
+
+def _choice(choice: choices.Choice, written: str, where: types.Range) -> types.CompletionItem:
     return types.CompletionItem(
-        label,
-        kind=kind,
-        text_edit=types.TextEdit(where, text),
+        choice.text,
+        kind=choice.kind,
+        detail=choice.detail or None,
+        documentation=_markdown(choice.doc),
+        text_edit=types.TextEdit(where, written),
+    )
+
+
+def _snippet(snippet: snippets.Snippet, where: types.Range) -> types.CompletionItem:
+    return types.CompletionItem(
+        snippet.label,
+        kind=types.CompletionItemKind.Snippet,
+        text_edit=types.TextEdit(where, snippet.text),
         insert_text_format=types.InsertTextFormat.Snippet,
     )
 
 
 def _markdown(doc: str) -> types.MarkupContent | None:
     return types.MarkupContent(types.MarkupKind.Markdown, doc) if doc else None
-
-
-def _keys_at(data: Any, keys: tuple[str | int, ...]) -> set[str]:
-    for key in keys:
-        data = child(data, key)
-    return set(data) if isinstance(data, dict) else set()

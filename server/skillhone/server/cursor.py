@@ -19,6 +19,8 @@ _FLOW_TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_LINE_END = re.compile(r"[\r\n]")
+_COLON = re.compile(r"\s*+:")
 _LINE = re.compile(r"(?<![^\r\n])[^\r\n]*+(?:\r\n?|\n|\Z)")
 _YAML_LINE = re.compile(r"([ \t]*+(?:-(?: ++|$))*+)(?:([\w.$-]++):(?:[ \t]++|$))?")
 
@@ -30,6 +32,7 @@ class Cursor:
     end: int
     on_key: bool = False
     quoted: bool = False
+    quote_is_open: bool = False
     has_colon: bool = False  # The key is complete, and only its name is being changed.
     or_item: bool = False  # After `- `, a word may begin a key or be the whole item.
     flow: bool = False  # Inside brackets or braces.
@@ -57,7 +60,22 @@ def _path(stack: list[_Open]) -> KeyPath:
 
 
 def in_json(text: str, offset: int) -> Cursor:
+    line_start = max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
+    rest_of_line = _LINE_END.split(text[offset:], maxsplit=1)[0]
+    if (
+        _count_quotes(text[line_start:offset]) % 2
+        and _count_quotes(text[line_start:offset] + rest_of_line) % 2
+    ):
+        # A quote has just been typed, and must not be paired with the next one on its line.
+        closed = f'{text[:offset]}"{text[offset:]}'
+        cursor = _in_flow(closed, offset, 0, len(closed))
+        cursor.quote_is_open = True
+        return cursor
     return _in_flow(text, offset, 0, len(text))
+
+
+def _count_quotes(text: str) -> int:
+    return re.sub(r"\\.", "", text).count('"')
 
 
 def _in_flow(text: str, offset: int, start: int, end: int) -> Cursor:
@@ -80,9 +98,10 @@ def _in_flow(text: str, offset: int, start: int, end: int) -> Cursor:
             cursor = here(offset, offset)
         elif not cursor and offset <= last and kind != "mark":
             cursor = here(first, last, quoted=kind != "bare")
-            cursor.has_colon = text[token.end() : token.end() + 9].lstrip(" ").startswith(":")
+            cursor.has_colon = bool(_COLON.match(text, token.end(), end))
             if cursor.quoted and last == token.end():
-                cursor.end = offset  # The quote is still open, so the rest of the line is not part of it.
+                # The rest of the line is not part of it.
+                cursor.end, cursor.quote_is_open = offset, True
         level = stack[-1] if stack else top
         if kind != "mark" and isinstance(level.value, dict) and not after_colon:
             level.key = word

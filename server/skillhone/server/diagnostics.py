@@ -9,6 +9,7 @@ from lsprotocol import types
 from skillhone.base.errors import SkillhoneError
 from skillhone.lint.findings import Finding
 from skillhone.server import rule_pages
+from skillhone.server.capabilities import fit_diagnostic
 from skillhone.server.folder import Folder
 from skillhone.server.jobs.results import Shown
 from skillhone.server.protocol import SOURCE
@@ -43,7 +44,7 @@ def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) ->
     # Editors keep hints out of their list of problems, which advice on a thousand files would flood.
     is_open = file.path in session.buffers
     severities = _SEVERITIES if is_open else _SEVERITIES | {"info": types.DiagnosticSeverity.Hint}
-    return [
+    diagnostics = [
         types.Diagnostic(
             range=positions.range(*finding.location.span),
             message=finding.message,
@@ -61,6 +62,7 @@ def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) ->
         )
         for finding in findings
     ]
+    return [fit_diagnostic(session, diagnostic) for diagnostic in diagnostics]
 
 
 class Publisher:

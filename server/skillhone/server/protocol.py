@@ -15,6 +15,8 @@ SOURCE = "skillhone"
 QUICK_FIX = "quickfix"
 FIX_ALL = "source.fixAll.skillhone"
 MAKE_EXECUTABLE = "skillhone.makeExecutable"
+APPLY_EDIT = "skillhone.applyEdit"
+SHOW_FILE = "skillhone.showFile"
 # The fields that a person reads. An edit's text goes into the user's file, and must stay as it is.
 _SHOWN = {"message", "title", "value", "contents", "detail", "documentation", "tooltip", "name"}
 _ABOUT_DOCUMENTS = (
@@ -27,10 +29,34 @@ _ABOUT_DOCUMENTS = (
 class Protocol(LanguageServerProtocol):
     def __init__(self, server: LanguageServer, converter: Converter) -> None:
         super().__init__(server, converter)
+        self._stage = "new"  # Then "running", then "shut down".
         # The session keeps the buffers. pygls's own handlers would also hold 2 kB a keystroke, for ever.
         for method in _ABOUT_DOCUMENTS:
             del self.fm.builtin_features[method]
         self.fm.builtin_features[types.WORKSPACE_EXECUTE_COMMAND] = self._execute
+
+    def handle_message(self, message: Any) -> None:
+        """pygls leaves a request unanswered after `shutdown`, and takes any before `initialize`."""
+        refusal = self._refusal(getattr(message, "method", None))
+        if refusal is None:
+            super().handle_message(message)
+        elif hasattr(message, "id"):
+            self._send_response(message.id, error=refusal)
+
+    def _refusal(self, method: str | None) -> types.ResponseError | None:
+        if method in (None, types.EXIT):
+            return None
+        if self._stage == "shut down":
+            return types.ResponseError(types.ErrorCodes.InvalidRequest, "The server has shut down.")
+        if method == types.INITIALIZE:
+            if self._stage == "running":
+                return types.ResponseError(types.ErrorCodes.InvalidRequest, "It is initialized already.")
+            self._stage = "running"
+        elif self._stage == "new":
+            return types.ResponseError(types.ErrorCodes.ServerNotInitialized, "Send `initialize` first.")
+        elif method == types.SHUTDOWN:
+            self._stage = "shut down"
+        return None
 
     async def _execute(self, params: types.ExecuteCommandParams) -> Any:
         """Cancelling the request cancels this task. pygls's would answer, and let a job go on spending."""

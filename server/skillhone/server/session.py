@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lsprotocol import types
 from pygls import uris
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
@@ -37,6 +40,11 @@ class Spot(NamedTuple):
 def path_of(uri: str) -> str | None:
     path = uris.to_fs_path(uri)
     return os.path.abspath(path) if path and "\0" not in path else None
+
+
+def as_text(message: str) -> str:
+    """VS Code would turn `[text](command:…)` in a query or a name into a link."""
+    return "\n".join(map(for_terminal, message.replace("](", "] (").split("\n")))
 
 
 class Session:
@@ -72,6 +80,30 @@ class Session:
         if message not in self._complaints:
             self._complaints.add(message)
             self.server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.server.window_show_message(types.ShowMessageParams(kind, as_text(f"skillhone: {message}")))
+
+    async def ask(self, kind: types.MessageType, question: str, options: list[str]) -> int | None:
+        """Which option the user chose, if any."""
+        titles = list(map(for_terminal, options))
+        actions = [types.MessageActionItem(title) for title in titles]
+        try:
+            answer = await self.server.window_show_message_request_async(
+                types.ShowMessageRequestParams(kind, as_text(question), actions)
+            )
+        except JsonRpcException:
+            self.complain("skillhone: this editor cannot ask questions. Use the command line.")
+            return None
+        return titles.index(answer.title) if answer and answer.title in titles else None
+
+    async def show(self, path: str, take_focus: bool) -> bool:
+        """Opens a file. False if the client cannot."""
+        if self.supports("window.show_document.support"):
+            params = types.ShowDocumentParams(self.uri(path), take_focus=take_focus)
+            with suppress(JsonRpcException):
+                return (await self.server.window_show_document_async(params)).success
+        return False
 
     def folder_of(self, path: str) -> Folder | None:
         """The innermost folder around a path."""

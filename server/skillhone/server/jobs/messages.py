@@ -27,6 +27,8 @@ TEST_KINDS = {
     RUN_ROUTING: ("Routing", ""),
     RUN_SUITE: ("Eval suites", "plugin"),
 }
+# These cover every folder of the workspace that has a file of this kind. Any other job is about one folder.
+COVERS = {RUN_ROUTING: "evals", CHECK_OVERLAP: "skill", RUN_SUITE: "suite"}
 LENGTH = struct.Struct("!I")
 
 

@@ -11,9 +11,10 @@ from typing import Any
 from lsprotocol import types
 
 from skillhone.base.escape import for_terminal
+from skillhone.server.capabilities import fit_diagnostic
 from skillhone.server.folder import Folder
 from skillhone.server.jobs.child import Child
-from skillhone.server.jobs.messages import Mark, Place, Results, Snapshot, Target, Test
+from skillhone.server.jobs.messages import TEST_KINDS, Mark, Place, Results, Snapshot, Target, Test
 from skillhone.server.protocol import SOURCE
 from skillhone.server.session import Session, path_of
 
@@ -70,7 +71,9 @@ class Shown:
 
     def diagnostics(self, folder: Folder, path: str) -> list[types.Diagnostic]:
         marks = self._marks.get((folder.root, path), [])
-        return [self._diagnostic(folder, mark) for mark in marks[:_MOST_PER_FILE]]
+        return [
+            fit_diagnostic(self.session, self._diagnostic(folder, mark)) for mark in marks[:_MOST_PER_FILE]
+        ]
 
     async def lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
         path = path_of(params.text_document.uri) or ""
@@ -156,14 +159,19 @@ class Shown:
     def _tests(self) -> list[dict[str, Any]]:
         def describe(folder: Folder, test: Test) -> dict[str, Any]:
             location = self._locate(folder, test.place)
+            kind, group_scope = TEST_KINDS[test.command]
+            group = Target(test.target.path, group_scope)
             return {
                 "root": self.session.uri(folder.root),
+                "kind": kind,
                 "group": test.group,
                 "name": test.target.query or test.target.case,
                 "uri": location.uri,
                 "line": location.range.start.line,
                 "command": test.command,
                 "argument": argument_for(self.session, test.target),
+                "groupArgument": argument_for(self.session, group),
+                "last": test.last._asdict() if test.last else None,
             }
 
         return [
