@@ -7,6 +7,8 @@ import subprocess
 import pytest
 
 from skillhone.base.atomic import write_atomically
+from support.git import commit, git
+from support.hooks import as_files, command, on
 from support.linting import skill
 from support.sandbox import SKILLHONE, clean_env, write
 
@@ -66,3 +68,15 @@ def test_a_closed_pipe_does_not_stop_the_fixes(project, home):
     subprocess.run([SKILLHONE, "check", "--fix"], env=clean_env(home, None), stdout=writer, stderr=writer)
     os.close(writer)
     assert {(project / name).read_text() for name in files} == {skill("context: fork")}
+
+
+def test_a_patch_from_a_subfolder_sets_the_run_bit(project, skillhone):
+    app = project / "app"
+    hooks = on("Stop", command('"$CLAUDE_PROJECT_DIR/check.sh"'))
+    write(app, as_files({".claude/settings.json": hooks}) | {"check.sh": "#!/bin/sh\n", SKILL: BROKEN})
+    (app / "check.sh").chmod(0o644)
+    commit(project)
+    write(project, {"fixes.patch": skillhone("check", "--diff", "--unsafe-fixes", cwd=app).stdout})
+    git(app, "apply", "../fixes.patch")
+    assert (app / "check.sh").stat().st_mode & 0o100
+    assert (app / SKILL).read_text() != BROKEN

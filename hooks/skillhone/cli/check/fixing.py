@@ -7,6 +7,7 @@ import sys
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
+from skillhone.base.git import repository_around
 from skillhone.base.paths import relative
 from skillhone.base.redaction import redact
 from skillhone.base.wording import count
@@ -48,7 +49,8 @@ def show_diff(planned: list[fixes.Fixed]) -> None:
     for fixed in planned:
         _show_patch(fixed)
     for path in sorted({path for fixed in planned for path in fixed.executables}):
-        name = relative(path, os.getcwd())
+        # Unlike the headers above, git reads this one from the top of the repository.
+        name = relative(path, repository_around(os.getcwd()) or os.getcwd())
         _emit(f"diff --git a/{name} b/{name}\nold mode 100644\nnew mode 100755\n")
     total = sum(len(fixed.findings) for fixed in planned)
     print(f"Would fix {count(total, 'finding')} in {count(len(planned), 'file')}.", file=sys.stderr)
