@@ -95,6 +95,27 @@ def test_an_unjudged_pair_is_never_a_pass(skillhone, project, standin):
     assert len(json.loads((project / "out/report.json").read_text())["not_judged"]) == 6
 
 
+@pytest.mark.parametrize("name", ["overlap-report.json", "page.html"])
+@pytest.mark.parametrize("free", [["--offline"], ["--no-cache", "--max-cost-usd=0"]])
+def test_a_free_report_never_replaces_a_paid_one(skillhone, project, standin, name, free):
+    output = ["--output", name] if name == "page.html" else []
+    skillhone("overlap", "--offline", *output)
+    assert "Kept" not in skillhone("overlap", "--offline", *output).stderr
+    skillhone("overlap", *output, standin=standin)
+    paid = (project / name).read_text()
+    assert f"Kept {name}" in skillhone("overlap", *free, *output, standin=standin).stderr
+    assert (project / name).read_text() == paid
+    assert (project / name.replace(".", ".unjudged.")).exists()
+
+
+def test_nothing_is_paid_for_a_report_that_cannot_be_written(skillhone, project, standin):
+    (project / "overlap-report.json").mkdir()
+    for output in ([], ["--output", f"{CREATE_PR}/SKILL.md/report.json"]):
+        done = skillhone("overlap", *output, standin=standin)
+        assert (done.returncode, standin.requests) == (2, [])
+        assert "cannot write" in done.stderr
+
+
 def test_a_dry_run_says_what_is_sent(skillhone, project, standin):
     many_skills(project, 60)
     plan = json.loads(skillhone("overlap", "--dry-run", standin=standin).stdout)

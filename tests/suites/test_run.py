@@ -18,7 +18,7 @@ from skillhone.suites.plan import plan_suites
 from skillhone.suites.run import run_suites
 from support import sandbox
 from support.sandbox import write
-from support.standin import Reply, say
+from support.standin import Reply, call, say
 from support.suites import CASE, GRADER, PROMPT, RESULTS, front, is_judge, model, plugin, under
 
 SCAFFOLDED = {
@@ -27,6 +27,7 @@ SCAFFOLDED = {
     "fixtures/seed.txt": "seeded",
     "graders/seed.md": front("type: regex\npattern: seeded\ntarget: {source: file, path: seed.txt}"),
 }
+DEAR = {"input_tokens": 1000, "output_tokens": 20_000}  # $0.404
 NO_RETRY = {"x-should-retry": "false"}
 
 
@@ -98,9 +99,10 @@ def test_a_failing_case_says_why_and_how_it_changed(suite, standin, project):
     assert suite("--yes", "--threshold", "0.5").returncode == 0
 
 
-def test_the_cost_ceiling(suite, project, saved):
+def test_the_cost_ceiling(suite, project, standin, saved):
     write(project / "plugins/notes/evals/later", CASE)
-    result = suite("--yes", EVALS_MAX_COST_USD="0.0001", EVALS_CONCURRENCY="1")
+    standin.respond = model(done=say("ok", usage=DEAR))
+    result = suite("--yes", EVALS_MAX_COST_USD="0.1", EVALS_CONCURRENCY="1")
     assert result.returncode == 2
     assert rows(result) == [
         ["notes", "entry", "ceiling", "-", "-", "1/1"],
@@ -109,6 +111,32 @@ def test_the_cost_ceiling(suite, project, saved):
     assert "(partial: cost ceiling or abort)" in result.stdout
     assert "below the threshold" not in result.stdout
     assert json.loads(saved.read_text())["partialReason"] == "cost_ceiling"
+
+
+def test_a_run_in_flight_is_stopped_at_the_ceiling_and_counted(suite, standin):
+    def respond(request):
+        return call("Glob", {"pattern": "*"}, usage=DEAR, delay=0 if len(standin.requests) < 3 else 60)
+
+    standin.respond = respond
+    result = suite("--yes", "--max-cost-usd=0.5", "-j1")
+    assert result.returncode == 2
+    assert "cost $0.808 (partial: cost ceiling or abort)" in result.stdout
+    assert len(standin.requests) <= 3
+
+
+def test_claude_code_stops_when_skillhone_is_killed(suite, project, env, standin):
+    standin.respond = lambda request: say("ok", delay=60)
+    with subprocess.Popen(
+        [sandbox.SKILLHONE, "suite", "--yes"], env=env, stderr=subprocess.DEVNULL
+    ) as process:
+        while len(standin.requests) < 2 and process.poll() is None:
+            time.sleep(0.02)
+        assert processes_in(env["TMPDIR"])
+        process.kill()
+    deadline = time.monotonic() + 10
+    while processes_in(env["TMPDIR"]) + processes_in(project):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,9 @@ def is_judge(request):
     return not request.body.get("tools")
 
 
-def model(judge=lambda request: say("PASS"), path="CHANGELOG.md", content="## Added\n- CSV export\n"):
+def model(
+    judge=lambda request: say("PASS"), path="CHANGELOG.md", content="## Added\n- CSV export\n", done=None
+):
     """Calls the skill and writes its file when the plugin is there, and only chats when it is not."""
 
     def respond(request):
@@ -54,7 +56,7 @@ def model(judge=lambda request: say("PASS"), path="CHANGELOG.md", content="## Ad
             return judge(request)
         turn = sum(message["role"] == "assistant" for message in request.body["messages"])
         if "notes:changelog" not in str(request.body) or turn > 1:
-            return say("ok")
+            return done or say("ok")
         if turn == 0:
             return call("Skill", {"skill": "notes:changelog"})
         return call("Write", {"file_path": path, "content": content})

@@ -11,7 +11,7 @@ def check_output(path: str) -> None:
     """Raises if the file could not be written. Nothing is created or changed."""
     target = Path(os.path.realpath(path))
     try:
-        if os.path.isfile(path):
+        if os.path.isfile(path) or os.path.isdir(path):
             target.open("ab").close()
         elif os.path.exists(path):
             return  # A device or a pipe, such as /dev/stdout.

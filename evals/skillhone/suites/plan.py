@@ -70,7 +70,7 @@ def describe(plans: list[Plan], folder: str) -> list[str]:
         lines += [f"  uses the unsaved text of {name}" for name in plan.unsaved]
     total = sum(plan.options.max_cost_usd for plan in plans)
     lines.append(
-        f"This spends up to {_dollars(total)} on your Claude account, plus the runs in flight at a ceiling. "
+        f"This spends up to {_dollars(total)} on your Claude account, plus any requests in flight. "
         f"Claude may use {', '.join(plans[0].options.tools)}."
     )
     if any(plan.scripts or plan.hooks for plan in plans):

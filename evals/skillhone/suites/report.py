@@ -84,16 +84,16 @@ def build(plugin: str, results: Results, previous: Results | None = None) -> Rep
     before = {(case.dir, case.name): _score(case, "with") for case in previous.cases} if previous else {}
     for row in rows:
         row.previous_score = before.get((row.folder, row.case))
-    failure = results.skillhone.failure
+    notes = results.skillhone
     return Report(
         plugin,
         results.started_at,
-        results.cost_usd,
+        max(results.cost_usd, round(notes.counted_usd, 9)),
         results.suite.threshold,
         results.partial,
-        results.partial_reason,
+        "cost_ceiling" if results.partial and notes.hit_ceiling else results.partial_reason,
         rows,
-        [failure] if failure else [],
+        [notes.failure] if notes.failure else [],
     )
 
 

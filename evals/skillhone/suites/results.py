@@ -68,6 +68,8 @@ class Notes(_Record):
     format: int = NOTES_FORMAT
     cases: list[PlannedCase] = []
     failure: str | None = None
+    counted_usd: float = 0  # Claude Code's own cost leaves out the runs that were stopped.
+    hit_ceiling: bool = False
 
 
 class Results(_Record):

@@ -8,14 +8,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
 from skillhone.base.output import write_report
+from skillhone.jobs import lifeline
 from skillhone.jobs.extra import bundled_claude
+from skillhone.jobs.output import check_output
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.suites import saved
+from skillhone.suites.meter import Meter
 from skillhone.suites.plan import Plan
 from skillhone.suites.report import Report
 from skillhone.suites.results import Notes, PlannedCase, with_notes
@@ -35,19 +38,29 @@ async def run_suites(
     """
     total, done = sum(plan.runs for plan in plans), 0
     reports: list[Report] = []
+    log: list[str] = []
+
+    def on_line(line: str) -> None:
+        nonlocal done
+        log.append(line)
+        if finished := _FINISHED_RUN.match(line):
+            done += 1
+            progress(done, total, f"{plan.plugin}/{finished[1]}")
+
     for plan in plans:
         progress(done, total, plan.plugin)
-        output, log = _make_folders(plan), []
+        log.clear()
+        output = _make_folders(plan)
+        # Not removed with its content: Claude Code keeps the folder of a failed run for the user.
+        meter = Meter(Path(tempfile.mkdtemp(prefix="skillhone-")), plan.options.max_cost_usd)
         try:
-            async with contextlib.aclosing(_log_of_run(plan, output)) as lines:
-                async for line in lines:
-                    log.append(line)
-                    if finished := _FINISHED_RUN.match(line):
-                        done += 1
-                        progress(done, total, f"{plan.plugin}/{finished[1]}")
+            await _run_claude(plan, output, meter, on_line)
         finally:
+            meter.read()
+            with contextlib.suppress(OSError):
+                meter.folder.rmdir()
             _hide_secrets(output)
-            reports.append(saved.save(plan.results_folder, plan.plugin, _results(plan, output, log)))
+            reports.append(saved.save(plan.results_folder, plan.plugin, _results(plan, output, log, meter)))
             on_report(reports[-1])
         if plan is not plans[-1] and any(cause.hits_every_plugin for cause in reports[-1].causes):
             reports[-1].remarks.append("the remaining plugins would fail in the same way, and were not run")
@@ -64,6 +77,7 @@ def _hide_secrets(output: Path) -> None:
 
 def _make_folders(plan: Plan) -> Path:
     """Find out that results cannot be written before they are paid for. Returns Claude Code's folder."""
+    check_output(str(plan.results_folder / f"{plan.plugin}.json"))
     plan.results_folder.mkdir(exist_ok=True)
     # Where it would put its report anyway. Naming the folder lets us find it.
     output = Path(plan.eval_folder, "results", datetime.now(UTC).strftime("%Y-%m-%dT%H-%M-%S-%fZ"))
@@ -71,15 +85,15 @@ def _make_folders(plan: Plan) -> Path:
     return output
 
 
-async def _log_of_run(plan: Plan, output: Path) -> AsyncGenerator[str, None]:
-    """Run Claude Code and give the lines of its stderr. However this ends, Claude Code has ended too."""
+async def _run_claude(plan: Plan, output: Path, meter: Meter, on_line: Callable[[str], None]) -> None:
+    """Run Claude Code and pass on the lines of its stderr. However this ends, Claude Code has ended too."""
     with tempfile.TemporaryDirectory(prefix="skillhone-", ignore_cleanup_errors=True) as scratch:
         root = await asyncio.to_thread(_with_unsaved_text, plan, Path(scratch))
         process = await asyncio.create_subprocess_exec(
             bundled_claude(),
             *_arguments(plan, root, output),
             cwd=plan.results_folder.parent,
-            env=_environment(Path(scratch)),
+            env=_environment(Path(scratch), meter.folder),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -87,14 +101,22 @@ async def _log_of_run(plan: Plan, output: Path) -> AsyncGenerator[str, None]:
             # Ctrl-C must reach it once, through us, so that it stops its children and writes its results.
             start_new_session=True,
         )
-        assert process.stderr
-        try:
+
+        async def read_log() -> None:
+            assert process.stderr
             async for line in process.stderr:
                 # Paths become relative to the plugin, wherever it was copied.
-                yield line.decode(errors="replace").rstrip().replace(f"{root}{os.sep}", "")
+                on_line(line.decode(errors="replace").rstrip().replace(f"{root}{os.sep}", ""))
             await process.wait()
-        finally:
-            await _stop(process)
+
+        reading, watching = asyncio.create_task(read_log()), asyncio.create_task(meter.watch())
+        with lifeline.tied(process.pid):
+            try:
+                await next(asyncio.as_completed([reading, watching]))
+            finally:
+                watching.cancel()
+                await _stop(process)
+                reading.cancel()
 
 
 def _with_unsaved_text(plan: Plan, scratch: Path) -> Path:
@@ -132,8 +154,10 @@ def _arguments(plan: Plan, root: Path, output: Path) -> list[str]:
     ]
 
 
-def _environment(scratch: Path) -> dict[str, str]:
-    environment = os.environ | {"FORCE_COLOR": "0"}
+def _environment(scratch: Path, runs_folder: Path) -> dict[str, str]:
+    environment = (
+        os.environ | {"FORCE_COLOR": "0"} | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(runs_folder))
+    )
     if not environment.get("DOCKER_CONFIG"):
         # Keeps the user's Docker credentials out of the runs.
         environment["DOCKER_CONFIG"] = tempfile.mkdtemp(prefix="docker-", dir=scratch)
@@ -149,13 +173,13 @@ async def _stop(process: asyncio.subprocess.Process) -> None:
         else:
             process.terminate()
         try:
-            await asyncio.wait_for(process.communicate(), _SECONDS_TO_FINISH_UP)
+            await asyncio.wait_for(process.wait(), _SECONDS_TO_FINISH_UP)
         except TimeoutError:
             process.kill()
             await process.wait()
 
 
-def _results(plan: Plan, output: Path, log: list[str]) -> bytes:
+def _results(plan: Plan, output: Path, log: list[str], meter: Meter) -> bytes:
     """Claude Code's results, with the cases that it says nothing about there."""
     errors = _load_errors(log)
     cases = [
@@ -170,12 +194,13 @@ def _results(plan: Plan, output: Path, log: list[str]) -> bytes:
     if not plan.options.case:
         cases += [PlannedCase(name=place, dir=place, load_error=error) for place, error in errors.items()]
     path = output / "aggregate-result.json"
+    notes = Notes(cases=cases, counted_usd=meter.spending.spend.cost_usd, hit_ceiling=meter.would_pass_limit)
     if path.exists():
-        return with_notes(path.read_bytes(), Notes(cases=cases))
+        return with_notes(path.read_bytes(), notes)
     explained = all(case.load_error for case in cases)
     last_words = " ".join(filter(None, log[-3:]))
-    failure = None if explained else f"Claude Code wrote no results. {last_words}".strip()
-    return with_notes(b'{"cases": []}', Notes(cases=cases, failure=failure))
+    notes.failure = None if explained else f"Claude Code wrote no results. {last_words}".strip()
+    return with_notes(b'{"cases": []}', notes)
 
 
 def _load_errors(log: list[str]) -> dict[str, str]:

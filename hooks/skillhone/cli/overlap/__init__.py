@@ -24,12 +24,13 @@ from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
-from skillhone.base.output import write_report
 from skillhone.cli.arguments import number, output_file
 from skillhone.cli.overlap import formats as overlap_formats
 from skillhone.cli.overlap import input as overlap_input
+from skillhone.cli.overlap import output as overlap_output
 from skillhone.cli.progress import progress_bar
 from skillhone.jobs.encoding import indented
+from skillhone.jobs.output import check_output
 from skillhone.overlap.catalog import Catalog, load_catalog
 from skillhone.overlap.report import Report, offline_report
 
@@ -74,6 +75,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.offline:
         gc.disable()  # As in `check`: nearly all that the run allocates is needed to the end.
+    # A git hook passes paths, and must leave the working tree as it is.
+    if not (args.output or args.paths or args.dry_run):
+        args.output = _REPORT_FILE
+        check_output(args.output)
     if not args.plugins_dir:
         # A git hook's paths may lie anywhere in the repository.
         args.plugins_dir = "plugins" if os.path.isdir("plugins") and not args.paths else "."
@@ -117,8 +122,7 @@ def _judge(args: argparse.Namespace, plan: Plan) -> Report:
 
 
 def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
-    # A git hook passes paths, and must leave the working tree as it is.
-    output = args.output or ("" if args.paths else _REPORT_FILE)
+    output = args.output or ""
     wants_page = output.endswith(".html")
     try:
         if not (wants_page and args.format == "html"):
@@ -127,19 +131,13 @@ def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
             print(for_terminal(overlap_formats.summary(report)), file=sys.stderr)
     finally:  # Also after `| head`.
         if output:
-            _write(output, _render("html" if wants_page else "json", catalog, report, args.limit))
+            overlap_output.write(
+                output, report, _render("html" if wants_page else "json", catalog, report, args.limit)
+            )
     if report.not_judged:
         kept = ["The other verdicts are kept for the next run."] if report.pairs_judged else []
         raise SkillhoneError("\n".join(overlap_formats.not_judged(report) + kept))
     return int(report.fails)
-
-
-def _write(path: str, content: str) -> None:
-    try:
-        write_report(path, f"{content}\n")
-    except OSError as error:
-        raise SkillhoneError(f"cannot write {path}: {error.strerror}. Say where with --output.") from error
-    print(for_terminal(f"Wrote {path}"), file=sys.stderr)
 
 
 def _render(form: str, catalog: Catalog, report: Report, limit: int) -> str:

@@ -1,0 +1,61 @@
+"""Counts what a suite's runs spend while they work.
+
+Claude Code looks at its ceiling only between runs, and has no cost for a run that it stops. But each run
+writes a transcript as it goes.
+"""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from skillhone.claude.known.prices import Usage
+from skillhone.jobs.spending import Spending
+
+_SECONDS_BETWEEN_READS = 0.05
+
+
+class _Reply(msgspec.Struct):
+    id: str
+    model: str
+    usage: Usage
+    stop_reason: str | None = None
+
+
+class _Line(msgspec.Struct):
+    message: _Reply
+
+
+class Meter:
+    def __init__(self, folder: Path, limit_usd: float) -> None:
+        """`folder` is the one in which Claude Code makes a folder for each run."""
+        self.spending = Spending(limit_usd)
+        self.would_pass_limit = False  # The limit is reached, and a run wants to go on.
+        self.folder = folder
+        self._bytes_read: dict[Path, int] = {}
+        self._costs: dict[str, float] = {}
+
+    async def watch(self) -> None:
+        """Returns when the runs must be stopped."""
+        while not self.would_pass_limit:
+            await asyncio.sleep(_SECONDS_BETWEEN_READS)
+            self.read()
+
+    def read(self) -> None:
+        with suppress(OSError):  # A run's folder goes when the run ends.
+            for path in self.folder.glob("*/config/projects/**/*.jsonl"):
+                with path.open("rb") as transcript:
+                    transcript.seek(self._bytes_read.get(path, 0))
+                    while (line := transcript.readline()).endswith(b"\n"):
+                        self._bytes_read[path] = transcript.tell()
+                        with suppress(ValueError, msgspec.DecodeError):  # Most lines are not replies.
+                            self._count(msgspec.json.decode(line, type=_Line).message)
+
+    def _count(self, reply: _Reply) -> None:
+        # A reply has a line for each of its blocks, and its count may grow from one to the next.
+        cost, counted = self.spending.price(reply.model, reply.usage), self._costs.get(reply.id, 0)
+        self._costs[reply.id] = max(cost, counted)
+        self.spending.add_cost(max(cost - counted, 0))
+        if not self.spending.left_usd and reply.stop_reason != "end_turn":
+            self.would_pass_limit = True
