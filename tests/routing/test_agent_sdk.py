@@ -5,41 +5,15 @@ import pytest
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.jobs import agent_sdk
-from support.standin import Reply, call, say
-
-SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
-
-
-def ask(prompt="Count", **options):
-    return agent_sdk.ask(prompt, model="sonnet", system="You count.", **options)
+from skillhone.jobs.spending import Spending
+from support.standin import Reply, say
 
 
-async def test_a_question_is_sent_as_typed_with_no_tools(standin, tmp_path, home):
-    (tmp_path / "private.txt").write_text("the-private-text")
-    answer = await ask(f"/clear @{tmp_path}/private.txt")
-    [request] = standin.requests
-    assert (answer.text, answer.usage["input_tokens"], answer.cost_usd) == (
-        "Hello.",
-        100,
-        pytest.approx(0.0003),
-    )
-    assert not request.body.get("tools")
-    assert "/clear @" in request.text
-    assert "the-private-text" not in request.text
-    assert not list(home.rglob("*.jsonl"))
-
-
-async def test_an_answer_that_matches_the_schema_takes_one_request(standin):
-    standin.respond = lambda request: call("StructuredOutput", {"n": 3})
-    assert (await ask(schema=SCHEMA)).data == {"n": 3}
-    assert len(standin.requests) == 1
-
-
-@pytest.mark.parametrize("reply", [lambda: say("three"), lambda: call("StructuredOutput", {"n": "x"})])
-async def test_an_answer_that_misses_the_schema_is_no_answer(standin, reply):
-    standin.respond = lambda request: reply()
-    with pytest.raises(agent_sdk.NoAnswer):
-        await ask(schema=SCHEMA)
+async def ask(timeout=60):
+    with agent_sdk.scratch_folder() as folder:
+        async with agent_sdk.start(agent_sdk.locked_options(folder, "sonnet"), Spending(1)) as session:
+            _, result = await session.send("Count", timeout)
+    return result.result
 
 
 @pytest.mark.parametrize(
@@ -62,7 +36,7 @@ async def test_an_error_that_would_repeat_is_told_apart(standin, reply, message)
 async def test_waiting_for_a_rate_limit_does_not_count_as_a_timeout(standin):
     replies = iter([Reply(status=429, headers={"retry-after": "3"}), say("late")])
     standin.respond = lambda request: next(replies)
-    assert (await ask(timeout=2.9)).text == "late"
+    assert await ask(timeout=2.9) == "late"
 
 
 async def test_cancelling_does_not_wait_for_the_reply(standin):

@@ -13,7 +13,7 @@ import pytest
 from support import sandbox
 from support.routing import claude_processes, evals, marketplace, skill
 from support.sandbox import write
-from support.standin import call
+from support.standin import say
 
 PASSES = evals(["Q use a:deploy"])
 A_EVALS = "plugins/a/skills/deploy/evals/evals.json"
@@ -233,7 +233,7 @@ def test_the_estimate_is_near_the_size_of_the_real_request(project, skillhone, s
 def test_suggestions_are_added_after_the_existing_queries(project, skillhone, standin):
     marketplace(project, a=evals(["Ship it"]))
     drafts = {"positives": ["Roll out a", "/deploy"], "negatives": ["ship it", "Roll out b"]}
-    standin.respond = lambda request: call("StructuredOutput", drafts)
+    standin.respond = lambda request: say(json.dumps(drafts))
     done = skillhone("routing", "--suggest", "a:deploy", standin=standin)
     assert f"Added 2 to {A_EVALS}" in done.stdout
     assert json.loads((project / A_EVALS).read_text()) == json.loads(

@@ -40,8 +40,8 @@ def model(request):
     tools = json.dumps(request.body.get("tools", []))
     if any(text.startswith('{"skills"') for text in request.texts):
         return overlap.judge_that()(request)
-    if "StructuredOutput" in tools:
-        return call("StructuredOutput", {"positives": ["Why did it crash?"], "negatives": ["Tag it"]})
+    if "competing_skills" in request.text:
+        return say(json.dumps({"positives": ["Why did it crash?"], "negatives": ["Tag it"]}))
     if '"Skill"' in tools and '"tool_result"' not in json.dumps(request.body["messages"]):
         return call("Skill", {"skill": "release:changelog"})
     return say("PASS")

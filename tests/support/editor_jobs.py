@@ -68,7 +68,7 @@ def model(request):
         pair = {OPEN_PR.removesuffix("/SKILL.md"), SUBMIT.removesuffix("/SKILL.md")}
         return overlap.judge_that(lambda a, b: {a, b} == pair)(request)
     if "competing_skills" in request.text:
-        return call("StructuredOutput", DRAFTS)
+        return say(json.dumps(DRAFTS))
     if suites.PROMPT in request.text:
         return suites.model()(request)
     if WON in request.text or (LOST in request.text and CURE in str(request.body)):

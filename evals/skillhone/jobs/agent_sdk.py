@@ -9,17 +9,16 @@ from __future__ import annotations
 import asyncio
 import json
 import logging
-import math
 import os
-import re
 import signal
 import tempfile
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.redaction import redact
 from skillhone.jobs import extra, lifeline
 from skillhone.jobs.meter import Meter
 from skillhone.jobs.spending import Spending
@@ -69,13 +68,6 @@ class NoAnswer(SkillhoneError):
         self.status = status  # Of the HTTP reply, if the API refused.
 
 
-class Answer(NamedTuple):
-    text: str
-    data: Any  # What matched the schema, if one was given.
-    usage: dict[str, Any]  # As the Messages API reports it.
-    cost_usd: float
-
-
 def is_switched_on(variable: str) -> bool:
     return os.environ.get(variable, "").strip().lower() in ("1", "true", "yes", "on")
 
@@ -90,18 +82,6 @@ def credential() -> str | None:
 def claude_version() -> str:
     """The version of the bundled Claude Code, found without starting it."""
     return extra.bundled_claude().with_name("claude.version").read_text(encoding="utf-8").split()[0]
-
-
-def redact(text: str) -> str:
-    """The text without the keys, tokens, passwords and custom header values of the environment."""
-    secrets = [value for name, value in os.environ.items() if re.search("KEY|TOKEN|SECRET|PASSWORD", name)]
-    for header in os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines():
-        secrets += header.partition(":")[2].split()
-    secrets += re.findall(r"^\w+://([^/]*)@", os.environ.get("ANTHROPIC_BASE_URL", ""))
-    for secret in sorted(map(str.strip, secrets), key=len, reverse=True):
-        if len(secret) > 5:  # Shorter values are switches, such as `true`.
-            text = text.replace(secret, "[hidden]")
-    return text
 
 
 @contextmanager
@@ -215,28 +195,6 @@ async def start(options: ClaudeAgentOptions, spending: Spending) -> AsyncIterato
                         await session.stop_request()
             finally:
                 await client.disconnect()
-
-
-async def ask(
-    prompt: str, *, model: str, system: str, schema: dict[str, Any] | None = None, timeout: float = 180
-) -> Answer:
-    """Ask one question, with no tools. With a JSON schema, the answer's `data` matches it."""
-    with scratch_folder() as folder:
-        options = locked_options(folder, model)
-        options.system_prompt = system
-        options.tools = []
-        options.verbatim_prompts = True
-        # A reply that misses the schema is sent back for another try.
-        options.max_turns = 3
-        if schema:
-            options.output_format = {"type": "json_schema", "schema": schema}
-        async with start(options, Spending(math.inf)) as session:
-            _, result = await session.send(prompt, timeout)
-    if schema and result.structured_output is None:
-        raise NoAnswer("the model did not answer in the form that was asked for")
-    return Answer(
-        result.result or "", result.structured_output, result.usage or {}, result.total_cost_usd or 0
-    )
 
 
 @contextmanager

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from skillhone.claude.known import prices
-from skillhone.claude.known.prices import Price
+from skillhone.claude.known import models, prices
+from skillhone.claude.known.prices import Price, Usage
 from skillhone.jobs import agent_sdk, store
-from skillhone.jobs.spending import CHARACTERS_PER_TOKEN, default_limit
+from skillhone.jobs.spending import CHARACTERS_PER_TOKEN, Spending, default_limit
 from skillhone.routing import history
 from skillhone.routing.cases import Group
 from skillhone.routing.results import Case, Result
@@ -49,6 +49,13 @@ class Options:
     def question(self, case: Case) -> Question:
         return Question(case.query, case.max_turns or self.max_turns)
 
+    def price(self, usage: Usage) -> float:
+        return prices.cost(models.resolve(self.model, os.environ), usage, self.prices)
+
+    def spending(self, estimate_usd: float) -> Spending:
+        limit = default_limit(estimate_usd) if self.max_cost_usd is None else self.max_cost_usd
+        return Spending(limit, self.prices)
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -86,10 +93,9 @@ class Plan:
         requests, cost_usd, _ = self.estimate()
         return cost_usd / requests
 
-    @property
-    def limit_usd(self) -> float:
-        limit = self.options.max_cost_usd
-        return default_limit(self.estimate().max_cost_usd) if limit is None else limit
+    @cached_property
+    def spending(self) -> Spending:
+        return self.options.spending(self.estimate().max_cost_usd)
 
 
 def make_plan(groups: list[Group], options: Options) -> Plan:
@@ -111,12 +117,12 @@ def make_plan(groups: list[Group], options: Options) -> Plan:
 
 def _estimate(batch: Batch, options: Options) -> Estimate:
     def price(read: int, written: int) -> float:
-        usage = prices.Usage(
+        usage = Usage(
             output_tokens=_OUTPUT_TOKENS,
             cache_read_input_tokens=read // CHARACTERS_PER_TOKEN,
             cache_creation_input_tokens=written // CHARACTERS_PER_TOKEN,
         )
-        return prices.cost(options.model, usage, options.prices)
+        return options.price(usage)
 
     whole = _TOOLS_AND_SYSTEM_PROMPT + _ENVIRONMENT_AND_BUILT_INS + batch.stage.listing_size
     shared = whole if options.primed else _TOOLS_AND_SYSTEM_PROMPT

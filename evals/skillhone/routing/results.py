@@ -87,3 +87,8 @@ class Report(msgspec.Struct):
             if result.outcome == "fail" and result.chosen and result.chosen != result.case.skill
         )
         return [Taken(by, skill, count) for (by, skill), count in pairs.most_common()]
+
+
+def percent(value: float) -> str:
+    # Rounded down, so that 94.99 never reads as "95% is below 95%".
+    return f"{int(round(value * 10, 6)) / 10:g}%"

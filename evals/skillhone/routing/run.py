@@ -12,7 +12,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.jobs import agent_sdk
 from skillhone.jobs.agent_sdk import NoAnswer
 from skillhone.jobs.progress import Progress, no_progress
-from skillhone.jobs.spending import LimitReached, Spending
+from skillhone.jobs.spending import LimitReached
 from skillhone.routing import history, verdict
 from skillhone.routing.plan import Batch, Plan
 from skillhone.routing.pool import Pool
@@ -34,7 +34,7 @@ class Run:
         self._options = plan.options
         self._progress = progress
         self._results = dict(plan.reused)
-        self._spending = Spending(plan.limit_usd, plan.options.prices)
+        self._spending = plan.spending
         self._stopped = "interrupted"
 
     async def execute(self) -> Report:

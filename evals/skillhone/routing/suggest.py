@@ -3,10 +3,15 @@
 import json
 import re
 
+import msgspec
+
 from skillhone.claude.disk.components import Component
+from skillhone.claude.known.prices import Usage
 from skillhone.claude.setup.session import Setup, line_of, rivals
-from skillhone.jobs import agent_sdk
+from skillhone.jobs import extra
+from skillhone.jobs.ask import Model, Question
 from skillhone.lint import eval_queries
+from skillhone.routing.plan import Options
 
 _EACH = 8
 _NEIGHBOURS = 15
@@ -24,26 +29,35 @@ Write {_EACH} `negatives`: near misses that share its subject or its words but n
 of them one of the competing skills. A reasonable author must agree that this skill is wrong for each.
 
 Every prompt stands alone, differs from the existing ones, and does not start with a slash."""
-_TEXTS = {"type": "array", "items": {"type": "string"}}
-_SCHEMA = {
-    "type": "object",
-    "properties": {"positives": _TEXTS, "negatives": _TEXTS},
-    "required": ["positives", "negatives"],
-    "additionalProperties": False,
-}
+_OUTPUT_TOKENS = 2000  # With some thinking.
 
 
-async def draft(skill: Component, model: str) -> tuple[list[tuple[str, bool]], agent_sdk.Answer]:
-    """(query, should_trigger) pairs for `eval_queries.add_queries`, and the answer that they came in."""
-    material = {
-        "skill": Setup.of(skill).listing().entry(skill),
-        "instructions": skill.body[:_BODY_CHARACTERS],
-        "competing_skills": _neighbours(skill),
-        "existing_queries": [query.text for query in eval_queries.queries_of(skill)],
-    }
-    answer = await agent_sdk.ask(json.dumps(material, indent=1), model=model, system=_SYSTEM, schema=_SCHEMA)
-    kinds = {"positives": True, "negatives": False}
-    return [(text.strip(), wanted) for key, wanted in kinds.items() for text in answer.data[key]], answer
+class _Drafts(msgspec.Struct):
+    positives: list[str]
+    negatives: list[str]
+
+
+class Drafting:
+    """The job, for the command line and the editor. Making it refuses a faulty file and costs nothing."""
+
+    def __init__(self, skill: Component, options: Options) -> None:
+        eval_queries.add_queries(skill, [])
+        extra.bundled_claude()
+        material = {
+            "skill": Setup.of(skill).listing().entry(skill),
+            "instructions": skill.body[:_BODY_CHARACTERS],
+            "competing_skills": _neighbours(skill),
+            "existing_queries": [query.text for query in eval_queries.queries_of(skill)],
+        }
+        self._question = Question(_SYSTEM, json.dumps(material, indent=1), _Drafts)
+        self.estimate_usd = options.price(Usage(self._question.input_tokens, _OUTPUT_TOKENS))
+        self.spending = options.spending(self.estimate_usd)
+        self._model = Model(options.model, self.spending)
+
+    async def run(self) -> list[tuple[str, bool]]:
+        """(query, should_trigger) pairs for `eval_queries.add_queries`."""
+        drafts = await self._model.ask(self._question)
+        return [(text, True) for text in drafts.positives] + [(text, False) for text in drafts.negatives]
 
 
 def _neighbours(skill: Component) -> list[str]:

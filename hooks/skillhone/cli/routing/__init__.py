@@ -23,6 +23,7 @@ from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.arguments import number, output_file
+from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.routing import formats as routing_formats
 from skillhone.cli.routing import input as routing_input
@@ -31,8 +32,8 @@ from skillhone.jobs.naming import named_skill, of_plugins
 from skillhone.lint import eval_queries
 from skillhone.lint.config import Config
 from skillhone.routing import cases
-from skillhone.routing.plan import Options, Plan, default_model, make_plan
-from skillhone.routing.results import Report
+from skillhone.routing.job import Job
+from skillhone.routing.plan import Options, Plan, default_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -141,16 +142,16 @@ def run(args: argparse.Namespace) -> int:
     if args.write_cases and not selection.faults:
         write_atomically(args.write_cases, cases.as_yaml(selection.cases).encode())
     thresholds = (args.coverage_threshold, config.coverage_threshold, 100)
-    summary = routing_output.Summary(
-        selection, next(each for each in thresholds if each is not None), args.threshold
-    )
-    interrupted = 0
-    if args.dry_run or (args.threshold and selection.cases and summary.verdict()[0] == 0):
-        summary.plan, summary.dry_run = make_plan(selection.groups, _options(args, config)), args.dry_run
-        if not args.dry_run:
-            summary.report, interrupted = _execute(summary.plan)
-    routing_formats.show(summary, args.format, args.output)
-    return interrupted or summary.verdict()[0]
+    coverage_threshold = next(value for value in thresholds if value is not None)
+    job = Job(selection, _options(args, config), coverage_threshold, args.threshold, args.dry_run)
+    try:
+        with progress_bar("Running cases") as progress:
+            run_job(job.run(_import_sdk, progress))
+        status = job.verdict()[0]
+    except Interrupted as interrupt:
+        status = interrupt.status
+    routing_formats.show(job, args.format, args.output)
+    return status
 
 
 def _options(args: argparse.Namespace, config: Config) -> Options:
@@ -160,22 +161,7 @@ def _options(args: argparse.Namespace, config: Config) -> Options:
     )
 
 
-def _execute(plan: Plan) -> tuple[Report, int]:
-    """The report, and the exit status if a signal stopped the run."""
-    from skillhone.cli.interrupts import Interrupted, run_job
-    from skillhone.routing.run import Run
-
-    with progress_bar("Running cases") as progress:
-        if plan.batches:
-            _import_sdk()
-        job = Run(plan, progress)
-        try:
-            return run_job(job.execute()), 0
-        except Interrupted as interrupt:
-            return job.report(), interrupt.status
-
-
-def _import_sdk() -> None:
+async def _import_sdk(plan: Plan) -> None:
     """Half the cost of the SDK is the garbage collector going over its modules, now and at exit."""
     gc.disable()
     importlib.import_module("claude_agent_sdk")
@@ -184,24 +170,21 @@ def _import_sdk() -> None:
 
 
 def _suggest(workspace: Workspace, config: Config, args: argparse.Namespace) -> int:
-    from skillhone.claude.known import prices
-    from skillhone.cli.interrupts import run_job
-    from skillhone.routing.suggest import draft
+    from skillhone.routing.suggest import Drafting
 
     skills = routing_input.skills_in(workspace, args.paths or [workspace.root])
     skill = named_skill(args.suggest, workspace, of_plugins(skills, args.plugin))
     if skill.kind != "skill":
         raise SkillhoneError(f"{args.suggest} is not a skill, and only skills have routing evals")
-    eval_queries.add_queries(skill, [])  # Refuses a faulty file before any money is spent.
+    job = Drafting(skill, _options(args, config))
     with progress_bar("Drafting queries"):
-        drafts, answer = run_job(draft(skill, args.model))
+        drafts = run_job(job.run())
     # The author may have gone on typing meanwhile.
     workspace.reload([os.path.join(skill.folder, "evals")])
     addition = eval_queries.add_queries(skill, drafts)
     if addition.added:
         write_atomically(addition.document.path, addition.text.encode())
-    cost = prices.cost(args.model, prices.as_usage(answer.usage), config.prices)
-    print(routing_output.describe_addition(addition, cost, args.format))
+    print(routing_output.describe_addition(addition, job.spending.spend.cost_usd, args.format))
     return 0
 
 

@@ -8,34 +8,35 @@ from xml.etree import ElementTree
 
 import msgspec
 
-from skillhone.base.atomic import write_atomically
 from skillhone.base.escape import for_markdown, for_terminal, workflow_command
+from skillhone.base.output import write_report
 from skillhone.cli.check.formats.github import checkout_path
 from skillhone.cli.project import shown
-from skillhone.cli.routing.output import Summary, as_text, explain, score_rows, title, totals
+from skillhone.cli.routing.output import as_text, explain, score_rows, title, totals
 from skillhone.jobs.encoding import indented
 from skillhone.jobs.layout import markdown_table
+from skillhone.routing.job import Job
 from skillhone.routing.results import Case
 
 
-def show(summary: Summary, format: str, path: str | None) -> None:
+def show(job: Job, format: str, path: str | None) -> None:
     """With a path, the format goes there and stdout gets text."""
     try:
-        print(as_text(summary, colour=True) if path or format == "text" else FORMATS[format](summary))
+        print(as_text(job, colour=True) if path or format == "text" else FORMATS[format](job))
     finally:  # Also after `| head`.
         if path:
-            write_atomically(path, (FORMATS[format](summary) + "\n").encode(errors="backslashreplace"))
-    status, reason = summary.verdict()
+            write_report(path, FORMATS[format](job) + "\n")
+    status, reason = job.verdict()
     if status == 2:
         print(f"skillhone: {for_terminal(reason)}", file=sys.stderr)
     if format == "github" and (page := os.environ.get("GITHUB_STEP_SUMMARY")):
         with open(page, "a", encoding="utf-8") as file:
-            print(as_markdown(summary), file=file)
+            print(as_markdown(job), file=file)
 
 
-def as_json(summary: Summary) -> str:
-    report, selection, plan = summary.report, summary.selection, summary.plan
-    status, reason = summary.verdict()
+def as_json(job: Job) -> str:
+    report, selection, plan = job.report, job.selection, job.plan
+    status, reason = job.verdict()
     figures = {
         "exit_code": status,
         "reason": reason,
@@ -49,9 +50,9 @@ def as_json(summary: Summary) -> str:
         "flaky": sum(result.flaky for result in report.results),
         "partial": not report.complete,
         "pass_rate": report.pass_rate,
-        "threshold": summary.threshold,
+        "threshold": job.threshold,
         "coverage": selection.coverage.percent,
-        "coverage_threshold": summary.coverage_threshold,
+        "coverage_threshold": job.coverage_threshold,
         "missing_evals": [shown(skill.folder) for skill in selection.coverage.missing],
         "faults": [fault._asdict() | {"path": shown(fault.path)} for fault in selection.faults],
         "notes": selection.notes,
@@ -60,7 +61,7 @@ def as_json(summary: Summary) -> str:
         **msgspec.structs.asdict(report.spend),
     }
     cases = [_case_json(result.case) | msgspec.structs.asdict(result) for result in report.results]
-    if summary.dry_run and plan:
+    if job.dry_run and plan:
         cases = [
             _case_json(c) | {"chosen": None, "outcome": None, "cached": c in plan.reused} for c in plan.cases
         ]
@@ -74,7 +75,7 @@ def _case_json(case: Case) -> dict[str, Any]:
     return msgspec.structs.asdict(case) | {"path": shown(case.path)}
 
 
-def as_junit(summary: Summary) -> str:
+def as_junit(job: Job) -> str:
     def add(parent: ElementTree.Element, tag: str, **attributes: object) -> ElementTree.Element:
         # XML cannot hold control characters or these two, even escaped.
         values = {
@@ -84,13 +85,13 @@ def as_junit(summary: Summary) -> str:
 
     root = ElementTree.Element("testsuites")
     suite = add(root, "testsuite", name="skillhone routing")
-    for result in summary.report.results:
+    for result in job.report.results:
         case = result.case
         test = add(suite, "testcase", classname=case.skill, name=title(case), file=shown(case.path))
         if result.outcome != "pass":
             add(test, "failure" if result.outcome == "fail" else "error", message=explain(result))
-    status, reason = summary.verdict()
-    if status and (summary.report.stopped or not summary.report.results):
+    status, reason = job.verdict()
+    if status and (job.report.stopped or not job.report.results):
         # No case says that the run fell short, and the report must not look green.
         test = add(suite, "testcase", classname="skillhone", name="routing")
         add(test, "failure" if status == 1 else "error", message=reason)
@@ -100,40 +101,38 @@ def as_junit(summary: Summary) -> str:
     return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode")
 
 
-def as_github(summary: Summary) -> str:
+def as_github(job: Job) -> str:
     def annotation(level: str, path: str, line: int, message: str) -> str:
         return workflow_command(
             level, message, file=checkout_path(path), line=line, title="skillhone routing"
         )
 
-    lines = [annotation("error", *fault) for fault in summary.selection.faults]
-    if summary.selection.coverage.percent < summary.coverage_threshold:
-        missing = summary.selection.coverage.missing
+    lines = [annotation("error", *fault) for fault in job.selection.faults]
+    if job.selection.coverage.percent < job.coverage_threshold:
+        missing = job.selection.coverage.missing
         lines += [annotation("error", skill.path, 1, "This skill has no routing evals.") for skill in missing]
-    for result in summary.report.results:
+    for result in job.report.results:
         if result.outcome != "pass" or result.flaky:
             level, case = "warning" if result.outcome == "pass" else "error", result.case
             lines.append(annotation(level, case.path, case.line, f"{title(case)}\n{explain(result)}"))
-    status, reason = summary.verdict()
+    status, reason = job.verdict()
     lines.append(workflow_command("error" if status else "notice", reason, title="skillhone routing"))
     return "\n".join(lines)
 
 
-def as_markdown(summary: Summary) -> str:
+def as_markdown(job: Job) -> str:
     """For the summary page of a GitHub Actions job."""
 
     def table(rows: list[list[str]]) -> list[str]:
         return [*markdown_table(rows), ""] if rows[1:] else []
 
-    missed = [r for r in summary.report.results if r.outcome != "pass" or r.flaky]
+    missed = [r for r in job.report.results if r.outcome != "pass" or r.flaky]
     cases = [["Case", "Outcome", "Why"], *([title(r.case), r.outcome, explain(r)] for r in missed)]
-    bullets = [f"- {for_markdown(line)}" for line in totals(summary)]
-    return "\n".join(
-        ["## Routing evals", "", *bullets, "", *table(cases), *table(score_rows(summary.report))]
-    )
+    bullets = [f"- {for_markdown(line)}" for line in totals(job)]
+    return "\n".join(["## Routing evals", "", *bullets, "", *table(cases), *table(score_rows(job.report))])
 
 
-FORMATS: dict[str, Callable[[Summary], str]] = {
+FORMATS: dict[str, Callable[[Job], str]] = {
     "text": as_text,
     "json": as_json,
     "junit": as_junit,

@@ -7,12 +7,11 @@ from skillhone.base.paths import relative
 from skillhone.base.wording import listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.session import rivals
-from skillhone.jobs import extra
 from skillhone.lint import eval_queries
 from skillhone.routing import cases
-from skillhone.routing.plan import Options, Plan, make_plan
+from skillhone.routing.job import Job
+from skillhone.routing.plan import Options, Plan
 from skillhone.routing.results import Case, Report, Result
-from skillhone.routing.run import Run
 from skillhone.routing.saved import Saved, saved_results
 from skillhone.server.jobs.messages import (
     RUN_ROUTING,
@@ -43,16 +42,15 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     if not selection.cases:
         advice = "Write some in evals/evals.json, or use Suggest eval queries."
         raise SkillhoneError(f"there are no queries to run. {' '.join(selection.notes) or advice}")
-    extra.bundled_claude()
-    before = {each.result.case: each.result.outcome for each in saved_results(skills)}
-    plan = make_plan(selection.groups, Options(prices=project.config.prices))
-    if plan.batches:
-        await editor.confirm("Routing evals", [*_describe(plan), *selection.notes, *project.unsaved_note()])
-    report = await Run(plan, editor.progress).execute()
-    verdicts = tuple(Verdict(it.case.skill, it.case.query, it.outcome, it.message) for it in report.results)
-    if not report.complete:
-        return Outcome("error", _why_incomplete(report), verdicts)
-    return Outcome("failed" if report.count("fail") else "passed", _summary(report, before), verdicts)
+    before = {saved.result.case: saved.result.outcome for saved in saved_results(skills)}
+    job = Job(selection, Options(prices=project.config.prices))
+    notes = [*selection.notes, *project.unsaved_note()]
+    await job.run(lambda plan: editor.confirm("Routing evals", [*_describe(plan), *notes]), editor.progress)
+    results, (status, reason) = job.report.results, job.verdict()
+    verdicts = tuple(Verdict(it.case.skill, it.case.query, it.outcome, it.message) for it in results)
+    if status == 2:
+        return Outcome("error", reason, verdicts)
+    return Outcome("failed" if status else "passed", _summary(job.report, before), verdicts)
 
 
 def _queries(number: int) -> str:
@@ -66,15 +64,10 @@ def _describe(plan: Plan) -> list[str]:
     return [
         f"Run {_queries(len(to_run))} of {skills} on {plan.options.model}?",
         f"This costs about {estimate(likely)}, or {estimate(most)} with every turn used.",
-        f"It stops at {estimate(plan.limit_usd)}.",
+        f"It stops at {estimate(plan.spending.limit_usd)}.",
         listed((case.query for case in to_run), most=4) + ".",
         *[f"{len(plan.reused):,} more passed on this text before, and cost nothing."] * bool(plan.reused),
     ]
-
-
-def _why_incomplete(report: Report) -> str:
-    cause = report.stopped or next(each.message for each in report.results if each.outcome == "error")
-    return f"{_queries(report.not_run + report.count('error'))} got no verdict: {cause}"
 
 
 def _summary(report: Report, before: Mapping[Case, str]) -> str:

@@ -4,37 +4,29 @@ import json
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import code
-from skillhone.claude.known import prices
-from skillhone.jobs import extra
-from skillhone.jobs.layout import dollars
-from skillhone.lint import eval_queries
-from skillhone.routing.plan import default_model
-from skillhone.routing.suggest import draft
+from skillhone.routing.plan import Options
+from skillhone.routing.suggest import Drafting
 from skillhone.server.jobs.messages import Outcome, Snapshot, Target
 from skillhone.server.jobs.worker.editor import Editor, estimate
 from skillhone.server.jobs.worker.project import Project
 
-# The skill, its neighbours' descriptions, some thinking and sixteen queries.
-_USUAL_USAGE = prices.Usage(input_tokens=5000, output_tokens=2000)
-
 
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
-    project, model = Project(snapshot), default_model()
+    project = Project(snapshot)
     skill, *others = project.skills_of(target)
     if others:
         raise SkillhoneError("open the skill that needs queries first.")
-    eval_queries.add_queries(skill, [])  # Refuses a faulty file before any money is spent.
-    extra.bundled_claude()
-    question = f"Have {model} draft eval queries for {code(skill.qualified_name)}?"
-    price = f"This costs about {estimate(prices.cost(model, _USUAL_USAGE, project.config.prices))}."
+    options = Options(prices=project.config.prices)
+    job = Drafting(skill, options)
+    question = f"Have {options.model} draft eval queries for {code(skill.qualified_name)}?"
+    price = f"This costs about {estimate(job.estimate_usd)}, and stops at {estimate(job.spending.limit_usd)}."
     await editor.confirm("Suggesting queries", [question, price, *project.unsaved_note()])
-    drafts, answer = await draft(skill, model)
-    cost = prices.cost(model, prices.as_usage(answer.usage), project.config.prices)
+    drafts = await job.run()
     if added := await editor.ask("add_queries", skill.path, drafts):
         path, number = added
         await editor.ask("show", path, True)
         return Outcome(
-            "passed", f"added {number} model-drafted queries, for {dollars(cost)}. Read them, then save."
+            "passed", f"added {number} model-drafted queries, for {job.spending.spend}. Read them, then save."
         )
     entries = [{"query": text, "should_trigger": wanted} for text, wanted in drafts]
     where = await editor.show_page("queries.json", json.dumps(entries, indent=2, ensure_ascii=False))
