@@ -62,7 +62,6 @@ def test_they_stay_hidden_when_a_folder_is_renamed(accepted, old, new):
         (TEXT.replace("guide.md", "other.md"), "file-not-found"),
         (TEXT.replace("Wirte", "Grpe"), "tool-unknown"),
         (TEXT.replace("allowed-tools", "disallowed-tools"), "tool-unknown"),
-        (TEXT.replace("Wirte", "Wirte, Grpe"), "tool-unknown"),
     ],
 )
 def test_a_new_finding_of_an_accepted_rule_is_reported(accepted, text, rule):
@@ -104,7 +103,7 @@ def test_a_changed_baseline_is_a_changed_config(accepted):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"version": 2}', "another version"),
+        ('{"version": 3}', "another version"),
         ("<<<<<<< HEAD", "cannot be read"),
         ("[]", "cannot be read"),
         ('{"version": 1, "files": {"a": 1}}', "cannot be read"),

@@ -1,29 +1,27 @@
 """The errors and warnings that a team has accepted for now, so that only new ones are reported.
 
-A finding is known by its file, its rule and what it is about, never by its line. A file is known by its
-path or, once that path is gone, by its content.
+A file is known by its path or, once that path is gone, by its content.
 """
 
-import bisect
 import json
 import os
-import re
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import relative, resolve
+from skillhone.claude.disk import checkout
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.findings import Finding
-from skillhone.syntax.document import Document, KeyPath
+from skillhone.lint.fingerprints import Fingerprints, digest
+from skillhone.lint.positions import Lines
 
-VERSION = 1
+Item = TypeVar("Item")
+
+VERSION = 2
 _SAMPLED_LINES = 8
-_PROSE = (("description",), ("when_to_use",))
 
 
 class Entry(NamedTuple):
@@ -34,28 +32,30 @@ class Entry(NamedTuple):
 
 class Baseline(NamedTuple):
     folder: str
+    version: int
     entries: Mapping[str, Entry]  # By absolute path.
 
 
-def read_baseline(path: str) -> Baseline:
+def parse_baseline(path: str, content: bytes) -> Baseline:
     folder, name = os.path.dirname(path), relative(path, os.getcwd())
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            stored = json.load(file)
-        if stored["version"] != VERSION:
+        stored = json.loads(content)
+        if stored["version"] not in (1, VERSION):
             raise SkillhoneError(f"{name} is no baseline, or one from another version of skillhone.")
         entries = {
-            resolve(folder, each): Entry(
-                str(entry["identity"]), frozenset(entry["sample"].split()), Counter(list(entry["findings"]))
+            resolve(folder, file): Entry(
+                str(entry["identity"]),
+                frozenset(entry["sample"].split()),
+                Counter(map(str, entry["findings"])),
             )
-            for each, entry in stored["files"].items()
+            for file, entry in stored["files"].items()
         }
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise SkillhoneError(
-            f"{name} cannot be read as a baseline ({error}). Restore it, or delete it and run "
+            f"{name} cannot be read as a baseline ({error}). Restore it, or run "
             "`skillhone check --write-baseline`."
         ) from error
-    return Baseline(folder, entries)
+    return Baseline(folder, stored["version"], entries)
 
 
 def write_baseline(path: str, workspace: Workspace, findings: Iterable[Finding]) -> int:
@@ -63,21 +63,26 @@ def write_baseline(path: str, workspace: Workspace, findings: Iterable[Finding])
     from skillhone.base.atomic import write_atomically
 
     folder = os.path.dirname(path)
-    by_file: dict[File, list[str]] = {}
+    by_file: dict[File, list[Finding]] = {}
     for finding in findings:
-        if finding.severity != "info" and (file := workspace.file(finding.path)):
-            by_file.setdefault(file, []).append(_fingerprint(file, finding, folder))
-    files = {
-        relative(file.path, folder): {
+        if finding.severity != "info" and (file := workspace.file(finding.path)) and not _is_private(file):
+            by_file.setdefault(file, []).append(finding)
+    files = {}
+    for file, accepted in by_file.items():
+        fingerprints = Fingerprints(file)
+        files[relative(file.path, folder)] = {
             "identity": _identity(file),
-            "sample": " ".join(sorted(map(_digest, _lines(file)[:_SAMPLED_LINES]))),
-            "findings": sorted(fingerprints),
+            "sample": " ".join(sorted(map(digest, _lines(file)[:_SAMPLED_LINES]))),
+            "findings": sorted(part for finding in accepted for part in fingerprints.of(finding)),
         }
-        for file, fingerprints in by_file.items()
-    }
     stored = {"version": VERSION, "files": dict(sorted(files.items()))}
     write_atomically(path, (json.dumps(stored, indent=2) + "\n").encode())
     return sum(map(len, by_file.values()))
+
+
+def _is_private(file: File) -> bool:
+    """Personal settings can hold secrets, which a checksum of a line would give away."""
+    return os.path.basename(file.path) == "settings.local.json" and not checkout.is_tracked(file.path)
 
 
 class Filter:
@@ -93,21 +98,39 @@ class Filter:
         self._moves: dict[str, dict[str, str]] = {}
 
     def new_findings(self, file: File, findings: list[Finding]) -> list[Finding]:
-        if all(finding.severity == "info" for finding in findings):
-            return findings
-        entry = self.baseline.entries.get(file.path) or self._before_its_move(file)
+        faults = [finding for finding in findings if finding.severity != "info"]
+        entry = faults and (self.baseline.entries.get(file.path) or self._before_its_move(file))
         if not entry:
             return findings
-        left = entry.findings.copy()
-        new = []
+        match = self._accepted_in_version_1 if self.baseline.version == 1 else self._accepted
+        accepted = Counter(match(file, entry, faults))
+        return [finding for finding in findings if not _take(accepted, finding)]
+
+    def _accepted(self, file: File, entry: Entry, findings: list[Finding]) -> list[Finding]:
+        fingerprints, left = Fingerprints(file), entry.findings.copy()
+        accepted = []
         for finding in findings:
-            fingerprint = (
-                "" if finding.severity == "info" else _fingerprint(file, finding, self.baseline.folder)
-            )
-            left[fingerprint] -= 1
-            if left[fingerprint] < 0:
-                new.append(finding)
-        return new
+            parts = Counter(fingerprints.of(finding))
+            if all(left[part] >= number for part, number in parts.items()):
+                left.subtract(parts)
+                accepted.append(finding)
+        return accepted
+
+    def _accepted_in_version_1(self, file: File, entry: Entry, findings: list[Finding]) -> list[Finding]:
+        """An entry that fits no finding exactly stands for one of its rule, on a line that may be as old."""
+        fingerprints, left = Fingerprints(file), entry.findings.copy()
+        accepted, unmatched = [], []
+        for finding in findings:
+            if _take(left, fingerprints.of_version_1(finding, self.baseline.folder)):
+                accepted.append(finding)
+            else:
+                unmatched.append(finding)
+        rules = Counter(fingerprint.partition(" ")[0] for fingerprint in left.elements())
+        lines, new_lines = Lines(file.document.text), _new_lines(file, entry)
+        for finding in unmatched:
+            if lines.text_of(finding.location.line).strip() not in new_lines and _take(rules, finding.rule):
+                accepted.append(finding)
+        return accepted
 
     def forget(self) -> None:
         """After files have come or gone."""
@@ -121,11 +144,11 @@ class Filter:
         return self.baseline.entries.get(self._moves[identity].get(file.path, ""))
 
     def _find_moves(self, identity: str) -> dict[str, str]:
-        """New paths to old. Each vanished file has one heir at most, so that a copy counts as new."""
+        """New paths to old. An old path is given to one file only, so that a copy counts as new."""
         gone = [path for path in self._by_identity.get(identity, ()) if not self.workspace.files.exists(path)]
         pairs = []
         for file in self._unrecorded_files().get(identity, ()) if gone else ():
-            lines = set(map(_digest, _lines(file)))
+            lines = set(map(digest, _lines(file)))
             for old in gone:
                 sample = self.baseline.entries[old].sample
                 if (shared := len(sample & lines)) * 2 > len(sample):
@@ -148,51 +171,28 @@ class Filter:
         return self._unrecorded
 
 
-def _fingerprint(file: File, finding: Finding, folder: str) -> str:
-    """The rule, the key, the marked text, and the names in the message's first sentence."""
-    document, span = file.document, finding.location.span
-    keys = _keys_at(document, span.start)
-    marked = " ".join(document.text[span.start : span.end].split())
-    # Rewording a description, or the first line of a file, does not make an old fault new.
-    whole_prose = keys in _PROSE and span in (document.span(keys), document.key_span(keys))
-    about = "" if whole_prose or (span.start == 0 and finding.location.end_line == 1) else marked
-    fault = re.split(r"\. (?=[A-Z`])", finding.message, maxsplit=1)[0]
-    quoted = (each for each in re.findall("`([^`]*)`", fault) if each.rstrip("…") not in marked)
-    # These change when a folder is renamed.
-    own = {*re.split(r"[/:]", relative(file.path, folder).removesuffix(".md"))}
-    own.add(file.scope.prefix.rstrip(":"))
-    names = [
-        part for each in quoted for part in re.split(r"[/:]", each) if part.removesuffix(".md") not in own
-    ]
-    fields = [key for key in keys if isinstance(key, str)]
-    return f"{finding.rule} {_digest(json.dumps([fields, about, names]))}"
+def _take(stock: Counter[Item], item: Item) -> bool:
+    """Use one up, if there is one."""
+    if stock[item] <= 0:
+        return False
+    stock[item] -= 1
+    return True
 
 
-def _keys_at(document: Document, offset: int) -> KeyPath:
-    """The innermost key or item around an offset."""
-    starts = _key_starts(document)
-    at = bisect.bisect_right(starts, offset, key=lambda pair: pair[0])
-    keys = starts[at - 1][1] if at else ()
-    while keys and document.span(keys).end < offset:
-        keys = keys[:-1]
-    return keys
-
-
-@lru_cache(maxsize=1)
-def _key_starts(document: Document) -> list[tuple[int, KeyPath]]:
-    starts = (((key or value).start, keys) for keys, (key, value) in document.places.items())
-    return sorted(starts, key=lambda pair: (pair[0], len(pair[1])))
+def _new_lines(file: File, entry: Entry) -> set[str]:
+    """Those that would be in the entry's sample, had the file held them then."""
+    lines = _lines(file)
+    if len(entry.sample) == _SAMPLED_LINES:
+        while lines and digest(lines[-1]) not in entry.sample:
+            lines.pop()
+    return {line for line in lines if digest(line) not in entry.sample}
 
 
 def _identity(file: File) -> str:
-    return _digest(f"{file.kind} {file.description if isinstance(file, Component) else ''}")
+    return digest(f"{file.kind} {file.description if isinstance(file, Component) else ''}")
 
 
 def _lines(file: File) -> list[str]:
     """The longest, which are the most telling, first."""
     lines = {line.strip() for line in file.document.text.split("\n")} - {"", "---"}
     return sorted(lines, key=lambda line: (-len(line), line))
-
-
-def _digest(text: str) -> str:
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"

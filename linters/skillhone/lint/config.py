@@ -5,8 +5,11 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from skillhone.base.paths import ancestors, is_inside
-from skillhone.claude.disk.walk import Patterns
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import ancestors, is_inside, relative
+from skillhone.claude.disk.files import MAX_BYTES
+from skillhone.claude.disk.tree import Tree
+from skillhone.claude.disk.walk import Exclusion, Patterns
 from skillhone.lint.findings import Severity
 from skillhone.lint.registry import Rule, all_rules, rules_matching
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from skillhone.lint.baseline import Baseline
 
 BASELINE_NAME = "skillhone-baseline.json"
+_MAX_CONFIG_BYTES, _MAX_BASELINE_BYTES = 1_000_000, 100_000_000
 
 
 class Override(NamedTuple):
@@ -30,6 +34,7 @@ class Config(NamedTuple):
     ignore: tuple[str, ...] = ()
     overrides: tuple[Override, ...] = ()  # The last that applies wins.
     exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
     extra_tools: tuple[str, ...] = ()
     portable: bool = False
     listing_budget: int | None = None
@@ -38,6 +43,7 @@ class Config(NamedTuple):
     prices: Mapping[str, "Price"] = {}
     baseline_path: str = ""  # Where it is, or would be written.
     baseline: "Baseline | None" = None
+    notice: str = ""  # Something to tell the user, which does not stop the run.
 
     def may_run(self, rule: Rule) -> bool:
         """Whether the rule is on for any file."""
@@ -63,9 +69,14 @@ class Config(NamedTuple):
         return bool(self.exclude) and self._matches(self.exclude, path, is_folder)
 
     @property
-    def exclusion(self) -> Callable[[str, bool], bool] | None:
-        """`excluded` for a Workspace, which walks faster with None."""
-        return self.excluded if self.exclude else None
+    def exclusion(self) -> Exclusion | None:
+        """`exclude` and `include` for a Workspace, which walks faster with None."""
+        return self._exclusion if self.exclude or self.include else None
+
+    def _exclusion(self, path: str, is_folder: bool) -> bool | None:
+        if self.excluded(path, is_folder):
+            return True
+        return False if self.include and self._matches(self.include, path, is_folder) else None
 
     def narrowed(self, select: tuple[str, ...], ignore: tuple[str, ...]) -> "Config":
         """With the command line's choice. A rule that it selects by name runs even if the file ignores it."""
@@ -83,20 +94,39 @@ def _patterns(root: str, lines: tuple[str, ...]) -> Patterns:
     return Patterns(root, [line[1:] if line.startswith("./") else line for line in lines])
 
 
-def load_config(folder: str, *, with_baseline: bool = True) -> Config:
-    """The nearest config at or above the folder, within its repository."""
+class BrokenBaseline(SkillhoneError):
+    def __init__(self, message: str, config: Config) -> None:
+        super().__init__(message)
+        self.config = config  # All the rest, which is sound.
+
+
+def load_config(folder: str, *, with_baseline: bool = True, tree: Tree | None = None) -> Config:
+    """The nearest config at or above the folder, within its repository.
+
+    The config and the baseline are taken as they are in `tree`, if that holds them.
+    """
     root = find_root(os.path.abspath(folder))
     if not root:
         return Config()
-    config = Config(root, baseline_path=os.path.join(root, BASELINE_NAME))
+    usual_baseline = os.path.join(root, BASELINE_NAME)
+    config = Config(root, baseline_path=usual_baseline)
     if path := _config_file(root):
-        from skillhone.lint.config_file import read_config
+        from skillhone.lint.config_file import parse_config
 
-        config = read_config(path, config)
-    if with_baseline and os.path.isfile(config.baseline_path):
-        from skillhone.lint.baseline import read_baseline
+        config = parse_config(path, _read(path, _MAX_CONFIG_BYTES, tree), config)
+    if not with_baseline:
+        return config
+    path = config.baseline_path
+    if os.path.isfile(path) or (tree and tree.kind(path)):
+        from skillhone.lint.baseline import parse_baseline
 
-        config = config._replace(baseline=read_baseline(config.baseline_path))
+        try:
+            return config._replace(baseline=parse_baseline(path, _read(path, _MAX_BASELINE_BYTES, tree)))
+        except SkillhoneError as error:
+            raise BrokenBaseline(str(error), config) from error
+    if path != usual_baseline:
+        name = relative(path, root)
+        return config._replace(notice=f"The baseline {name} does not exist. --write-baseline creates it.")
     return config
 
 
@@ -105,7 +135,7 @@ def find_root(folder: str, is_root: Callable[[str], bool] | None = None) -> str:
 
     A caller with many folders passes a cached `is_project_root`.
     """
-    with_baseline = (each for each in ancestors(folder) if os.path.isfile(os.path.join(each, BASELINE_NAME)))
+    with_baseline = (top for top in ancestors(folder) if os.path.isfile(os.path.join(top, BASELINE_NAME)))
     return next(filter(is_root or is_project_root, ancestors(folder)), "") or next(with_baseline, "")
 
 
@@ -116,8 +146,19 @@ def is_project_root(folder: str) -> bool:
 def _config_file(folder: str) -> str | None:
     if os.path.lexists(own := os.path.join(folder, "skillhone.toml")):
         return own
-    if os.path.isfile(shared := os.path.join(folder, "pyproject.toml")) and os.access(shared, os.R_OK):
-        with open(shared, "rb") as file:
-            if any(line.lstrip(b"\xef\xbb\xbf[ \t").startswith(b"tool.skillhone") for line in file):
-                return shared
+    shared = os.path.join(folder, "pyproject.toml")
+    if os.path.isfile(shared) and b"skillhone" in (content := _read(shared, MAX_BYTES)):
+        from skillhone.lint.config_file import own_table
+
+        return None if own_table(shared, content) is None else shared
     return None
+
+
+def _read(path: str, limit: int, tree: Tree | None = None) -> bytes:
+    try:
+        return (tree if tree and tree.kind(path) else Tree()).read(path, limit)
+    except OSError as error:
+        reason = f"it cannot be read ({error.strerror})"
+        raise SkillhoneError(
+            f"{relative(path, os.getcwd())}: {reason}, and may hold settings for this run."
+        ) from error

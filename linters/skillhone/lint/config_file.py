@@ -45,6 +45,7 @@ SETTINGS = Shape(
         "severity": _SEVERITY,
         "overrides": Shape("list", "a list of tables, each headed [[overrides]]", items=_OVERRIDE),
         "exclude": _TEXTS,
+        "include": _TEXTS,
         "extra-tools": _TEXTS,
         "portable": Shape("boolean", "true or false"),
         "listing-budget": Shape("integer", "a number of characters above 0", above=0),
@@ -54,27 +55,29 @@ SETTINGS = Shape(
         "baseline": _TEXT,
     },
 )
-_MAX_BYTES = 1_000_000
 
 
-def read_config(path: str, defaults: Config) -> Config:
+def own_table(path: str, content: bytes) -> Any:
+    """skillhone's part of a TOML file, however its keys are spelled. None if it has none."""
     name = relative(path, os.getcwd())
-    if not os.path.isfile(path) or os.path.getsize(path) > _MAX_BYTES:
-        raise SkillhoneError(f"{name}: it must be a regular file of at most {_MAX_BYTES:,} bytes.")
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            table = tomllib.loads(file.read())
+        table = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeError as error:
         raise SkillhoneError(f"{name}: it is not UTF-8. Save it as UTF-8.") from error
     except RecursionError as error:
         raise SkillhoneError(f"{name}: it is nested too deeply.") from error
-    except (OSError, ValueError) as error:
+    except ValueError as error:
         raise SkillhoneError(f"{name}: {error}") from error
     # The longer form is accepted in skillhone.toml too, so that it can be pasted from pyproject.toml.
     if isinstance(tool := table.get("tool"), dict) and (len(table) == 1 or path.endswith("pyproject.toml")):
-        table = tool.get("skillhone", {})
-    elif path.endswith("pyproject.toml"):
+        return tool.get("skillhone")
+    return None if path.endswith("pyproject.toml") else table
+
+
+def parse_config(path: str, content: bytes, defaults: Config) -> Config:
+    if (table := own_table(path, content)) is None:
         return defaults
+    name = relative(path, os.getcwd())
     table = _hyphenated(SETTINGS, table)
     faults = [_explain(each) for each in mismatches(SETTINGS, table)] or list(_other_faults(table))
     if faults:
@@ -89,6 +92,7 @@ def _settings(table: dict[str, Any], defaults: Config) -> Config:
         ignore=tuple(table.get("ignore", ())),
         overrides=tuple(map(_override, [*everywhere, *table.get("overrides", ())])),
         exclude=tuple(table.get("exclude", ())),
+        include=tuple(table.get("include", ())),
         extra_tools=tuple(table.get("extra-tools", ())),
         portable=table.get("portable", False),
         listing_budget=int(table["listing-budget"]) if "listing-budget" in table else None,
@@ -153,7 +157,8 @@ def _other_faults(table: dict[str, Any]) -> Iterator[str]:
                     yield f"in `{key}`, {reason}"
     if not all(part["paths"] for part in overrides):
         yield "each of `overrides` needs at least one of `paths`."
-    patterns = [*table.get("exclude", ()), *(path for part in overrides for path in part["paths"])]
+    patterns = [*table.get("exclude", ()), *table.get("include", ())]
+    patterns += [path for part in overrides for path in part["paths"]]
     for pattern in filter(is_too_costly, patterns):
         yield f"the pattern {code(pattern)} is too long or has too many wildcards. Simplify it."
     if any(len(pair) != 2 for pair in table.get("intended-overlaps", ())):
