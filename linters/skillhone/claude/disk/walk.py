@@ -54,7 +54,7 @@ class Patterns:
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
         """True if the last line that matches excludes the path, False if it is a `!` line, else None."""
-        name = relative(path, self.folder) + "/" * is_folder
+        name = relative(path, self.folder) + ("/" if is_folder else "")
         if not any(map(f"/{name}/".__contains__, self.literals)):
             return None
         return self._spec.check_file(name).include
@@ -73,19 +73,35 @@ class Patterns:
         return pathspec.GitIgnoreSpec(patterns)
 
 
+class _IgnoredByGit:
+    """Git's own answer. It takes in the user's global ignore file, and leaves out what is tracked."""
+
+    def __init__(self, paths: set[str]) -> None:
+        self.paths = paths
+
+    def verdict(self, path: str, is_folder: bool = False) -> bool:
+        return path in self.paths
+
+
+Ignores = list[Patterns | _IgnoredByGit]  # The nearest first.
+# True for a path that the config excludes, False for one that it includes.
+Exclusion = Callable[[str, bool], bool | None]
+
+
 class Walk:
-    def __init__(self, files: Files, excluded: Callable[[str, bool], bool] | None = None) -> None:
+    def __init__(self, files: Files, excluded: Exclusion | None = None) -> None:
         self.files = files
         self.excluded = excluded
         self.skipped: Counter[str] = Counter()
         self.saw_link = False
+        self.unread_ignore_files: list[str] = []
 
     def paths(self, root: str) -> Iterator[str]:
         """The files that may concern Claude Code, and the folders that cannot be read."""
         ours = any(map(_OURS.fullmatch, root.split(os.sep)[-3:]))
-        pending: list[tuple[str, list[Patterns], tuple[str, ...]]]
-        pending = [(root, self._ignores_above(root), _ANY if ours else _ANYWHERE)]
-        followed = {os.path.realpath(root)}
+        pending: list[tuple[str, Ignores, tuple[str, ...]]]
+        pending = [(root, self._ask_git(root) or self._ignores_above(root), _ANY if ours else _ANYWHERE)]
+        followed = {self.files.real_path(root)}
         while pending:
             path, ignores, endings = pending.pop()
             folder = self.files.folder(path)
@@ -94,8 +110,10 @@ class Walk:
             if path != root and (reason := self._copy_reason(path, folder)):
                 self.skipped[reason] += 1
                 continue
-            if ".gitignore" in folder.files:
-                ignores = [self._gitignore(path), *ignores]
+            if path != root and (".git" in folder.files or ".git" in folder.folders):
+                ignores = self._ask_git(path)
+            if ".gitignore" in folder.files and not (ignores and isinstance(ignores[0], _IgnoredByGit)):
+                ignores = [self._patterns(path, ".gitignore"), *ignores]
             self.saw_link = self.saw_link or bool(folder.links)
             prefix = path.rstrip(os.sep) + os.sep
             filtered = ignores or self.excluded
@@ -112,7 +130,7 @@ class Walk:
                 child = prefix + name
                 below = _ANY if endings is _ANY or _OURS.fullmatch(name) else endings
                 if name in _NEVER or (
-                    name in folder.links and not (below is _ANY and _is_new(child, followed))
+                    name in folder.links and not (below is _ANY and self._is_new(child, followed))
                 ):
                     continue
                 if name == "node_modules":
@@ -126,7 +144,7 @@ class Walk:
                     if not self._is_left_out(local, False, ignores):
                         yield local
 
-    def _is_left_out(self, path: str, is_folder: bool, ignores: list[Patterns]) -> bool:
+    def _is_left_out(self, path: str, is_folder: bool, ignores: Ignores) -> bool:
         if self.excluded and self.excluded(path, is_folder):
             self.skipped["excluded"] += 1
             return True
@@ -141,39 +159,50 @@ class Walk:
     def _copy_reason(self, path: str, folder: Folder) -> str | None:
         if "pyvenv.cfg" in folder.files:
             return "virtual environment"
-        if ".git" in folder.files and re.search(r"[/\\]worktrees[/\\][^/\\]+$", self._text(path, ".git")):
-            return "worktree"
+        if ".git" in folder.files:
+            pointer = self.files.document(os.path.join(path, ".git")).text
+            return "worktree" if re.search(r"[/\\]worktrees[/\\][^/\\]+$", pointer) else None
         return None
 
-    def _ignores_above(self, root: str) -> list[Patterns]:
-        """The ignore files between the root and its repository's top, nearest first."""
+    def _ask_git(self, folder: str) -> Ignores:
+        """Empty if git cannot say, or ignores the folder itself, which the user then asked for by name."""
+        try:
+            ignored = self.files.tree.ignored_below(folder)
+        except PermissionError as error:
+            self.unread_ignore_files.append(error.filename)
+            return []
+        if ignored is None or not ignored.isdisjoint(ancestors(folder)):
+            return []
+        return [_IgnoredByGit(ignored)]
+
+    def _ignores_above(self, root: str) -> Ignores:
+        """The ignore files between the root and its repository's top."""
         found = []
         for folder in ancestors(root):
-            if folder != root and os.path.isfile(os.path.join(folder, ".gitignore")):
-                found.append(self._gitignore(folder))
-            if os.path.exists(os.path.join(folder, ".git")):
-                found.append(Patterns(folder, self._text(folder, ".git", "info", "exclude").splitlines()))
+            if folder != root and self.files.is_file(os.path.join(folder, ".gitignore")):
+                found.append(self._patterns(folder, ".gitignore"))
+            if self.files.tree.kind(os.path.join(folder, ".git")):
+                found.append(self._patterns(folder, ".git", "info", "exclude"))
                 # A folder that was asked for by name is checked, ignored or not.
-                return [each for each in found if each.lines and not each.verdict(root, True)]
+                return [patterns for patterns in found if patterns.lines and not patterns.verdict(root, True)]
         return []
 
-    def _gitignore(self, folder: str) -> Patterns:
-        return Patterns(folder, self._text(folder, ".gitignore").removeprefix("\ufeff").splitlines())
-
-    def _text(self, *parts: str) -> str:
+    def _patterns(self, folder: str, *names: str) -> Patterns:
+        path, text = os.path.join(folder, *names), ""
         try:
-            return self.files.read(os.path.join(*parts))
+            text = self.files.read(path)
         except OSError:
-            return ""
+            if self.files.is_file(path):
+                self.unread_ignore_files.append(path)
+        return Patterns(folder, text.removeprefix("\ufeff").splitlines())
 
-
-def _is_new(link: str, followed: set[str]) -> bool:
-    """Whether following the link neither loops nor repeats an earlier link."""
-    target = os.path.realpath(link)
-    if target in followed or is_inside(os.path.realpath(os.path.dirname(link)), target):
-        return False
-    followed.add(target)
-    return True
+    def _is_new(self, link: str, followed: set[str]) -> bool:
+        """Whether following the link neither loops nor repeats an earlier link."""
+        target = self.files.real_path(link)
+        if target in followed or is_inside(self.files.real_path(os.path.dirname(link)), target):
+            return False
+        followed.add(target)
+        return True
 
 
 def _is_state(parent: str, name: str, folder: Folder) -> bool:
