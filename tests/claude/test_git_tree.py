@@ -60,11 +60,11 @@ def test_they_agree_with_the_disk(project, seed):
     assert everything(Files(tree=git_tree.index(top)), project) == first
     commit(project)
     change_at_random(project, rng)
-    second, staged = everything(Files(), project), git_tree.index(top)
+    second = everything(Files(), project)
+    assert everything(Files(tree=git_tree.index(top)), project) == second
     commit(project)
     change_at_random(project, rng)
     old, new = find_commit("HEAD~", top), find_commit("HEAD", top)
-    assert everything(Files(tree=staged), project) == second
     assert everything(Files(tree=git_tree.between(top, old, new)), project) == second
     assert everything(Files(tree=git_tree.GitTree(top, old)), project) == first
 

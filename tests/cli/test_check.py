@@ -108,10 +108,13 @@ def test_check_imports_nothing_heavy(project, home):
     assert heavy.isdisjoint(modules)
 
 
-def test_several_processes_find_what_one_does(project, monkeypatch):
+@pytest.mark.parametrize("can_fork", [True, False])
+def test_several_processes_find_what_one_does(project, monkeypatch, can_fork):
+    monkeypatch.setattr(parallel, "_CAN_FORK", can_fork)
     folders = [f"{group}/s{number}" for group in (".claude/skills", "a", "b") for number in range(100)]
     write(project, {f"{folder}/SKILL.md": CUT for folder in folders})
     monkeypatch.setattr(parallel, "_processors", lambda: 2)
+    monkeypatch.setattr(parallel, "_PATHS_WORTH_A_PROCESS", 100)
     linter = linter_at(project)
     assert (
         parallel.check_paths(linter, linter.workspace.candidates([str(project)])).findings
@@ -122,6 +125,7 @@ def test_several_processes_find_what_one_does(project, monkeypatch):
 def test_a_crash_in_another_process_is_reported(project, monkeypatch):
     write(project, {f"g{number}/s/SKILL.md": skill() for number in range(300)})
     monkeypatch.setattr(parallel, "_processors", lambda: 2)
+    monkeypatch.setattr(parallel, "_PATHS_WORTH_A_PROCESS", 100)
     crashing = all_rules()["skill-name"]._replace(
         check=lambda file, config: 1 // ("g7/" not in file.path) and []
     )

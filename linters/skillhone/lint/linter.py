@@ -20,11 +20,7 @@ MAX_PROBLEMS = 200
 
 
 class RuleCrash(SkillhoneError):
-    def __init__(self, rule: Rule, path: str, error: Exception) -> None:
-        super().__init__(
-            f"the rule {rule.name} crashed on {path}: {error!r}\n"
-            f"This is a fault in skillhone. `--ignore {rule.name}` gets past it."
-        )
+    """A fault in skillhone, and not in the file."""
 
 
 class Linter:
@@ -136,7 +132,10 @@ class Linter:
                         reported[-1] = (rule, problem._replace(message=problem.message + more))
                         break
             except Exception as error:
-                raise RuleCrash(rule, path, error) from error
+                raise RuleCrash(
+                    f"the rule {rule.name} crashed on {path}: {error!r}\n"
+                    f"This is a fault in skillhone. `--ignore {rule.name}` gets past it."
+                ) from error
         return reported
 
     def _findings(self, reported: Reported, file: File) -> list[Finding]:

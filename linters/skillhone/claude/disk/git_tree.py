@@ -46,6 +46,9 @@ class GitTree(Tree):
         self._listings: dict[str, dict[str, Entry] | None] = {}
         self._real_paths: dict[str, str] = {}
 
+    def without_changes(self) -> "GitTree":
+        return self._with({})
+
     def with_working_files(self, paths: Iterable[str]) -> "GitTree":
         """As it would be if the text of these files were staged."""
         changes = dict(self.changes)
@@ -53,7 +56,12 @@ class GitTree(Tree):
             if is_inside(path, self.top):
                 new = Entry(EXECUTABLE if os.access(path, os.X_OK) else FILE, None)
                 changes[path] = (self._entry(path) or new)._replace(id=None)
-        return GitTree(self.top, self.commit, changes)
+        return self._with(changes)
+
+    def _with(self, changes: Mapping[str, Entry | None]) -> "GitTree":
+        tree = GitTree(self.top, self.commit, changes)
+        tree._stores = self._stores
+        return tree
 
     def read(self, path: str, limit: int) -> bytes:
         real = self.real_path(path)
@@ -190,12 +198,20 @@ class GitTree(Tree):
 
 def index(top: str) -> GitTree:
     """What `git commit` would record now. Its `commit` is HEAD, and its `changes` are what is staged."""
+    compare = ("diff-index", "--cached", "--ita-invisible-in-index")
     try:
-        head = git.git("rev-parse", "--verify", "--quiet", "HEAD", folder=top).decode().strip()
+        return GitTree(top, "HEAD", _differences(top, *compare, "HEAD"))
     except SkillhoneError:
-        head = None  # Before the first commit.
-    base = head or git.git("hash-object", "-t", "tree", "--stdin", folder=top).decode().strip()
-    return GitTree(top, head, _differences(top, "diff-index", "--cached", "--ita-invisible-in-index", base))
+        if git.git("rev-parse", "--revs-only", "HEAD", folder=top):
+            raise
+    nothing = git.git("hash-object", "-t", "tree", "--stdin", folder=top).decode().strip()
+    return GitTree(top, None, _differences(top, *compare, nothing))  # The first commit.
+
+
+def links(top: str) -> list[str]:
+    """The symbolic links in the index."""
+    listed = b"\0" + git.git("ls-files", "--stage", "-z", folder=top)
+    return [resolve(top, os.fsdecode(name)) for name in re.findall(rb"\x00120000 [^\t]*\t([^\0]*)", listed)]
 
 
 def between(top: str, old: str, new: str) -> GitTree:
@@ -222,6 +238,8 @@ class _Objects:
     def __init__(self, top: str) -> None:
         self.top = top
         self._process: subprocess.Popen[bytes] | None = None
+        self._id_bytes = 20  # As in the last reply. SHA-256 has more.
+        self._listings: dict[str, dict[str, Entry]] = {}
 
     def read(self, name: str, path: str, limit: int | None = None) -> bytes:
         """`path` is for the OSError."""
@@ -230,22 +248,28 @@ class _Objects:
         try:
             with suppress(BrokenPipeError):
                 os.write(process.stdin.fileno(), name.encode() + b"\n")
-            size = process.stdout.readline().strip().rpartition(b" ")[2]
+            header = process.stdout.readline()  # The id, the type and the size.
+            size = header.strip().rpartition(b" ")[2]
             if not size.isdigit():
                 raise OSError(errno.EIO, "This clone has not fetched it", path)
             check_size(path, int(size), limit or int(size))
         except OSError:
             self.close()  # It has stopped, or has more to say than we want to hear.
             raise
+        self._id_bytes = header.index(b" ") // 2
         return process.stdout.read(int(size) + 1)[:-1]
 
     def listing(self, name: str, folder: str) -> dict[str, Entry]:
-        try:
-            content = self.read(name + "^{tree}", folder)
-        except OSError as error:
-            raise SkillhoneError(f"this clone has not fetched {folder} at {name[:12]}") from error
-        records = re.findall(rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % (len(name) // 2), content)
-        return {os.fsdecode(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in records}
+        if name not in self._listings:
+            try:
+                content = self.read(name + "^{tree}", folder)
+            except OSError as error:
+                raise SkillhoneError(f"this clone has not fetched {folder} at {name[:12]}") from error
+            records = re.findall(rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % self._id_bytes, content)
+            self._listings[name] = {
+                os.fsdecode(child): Entry(mode.decode(), raw.hex()) for mode, child, raw in records
+            }
+        return self._listings[name]
 
     def close(self) -> None:
         if process := self._process:
