@@ -6,8 +6,7 @@ import time
 import pytest
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.overlap import prompt, saved
-from skillhone.overlap.judge import judge
+from skillhone.overlap import driver, prompt, saved
 from skillhone.overlap.plan import make_plan
 from support.overlap import (
     CREATE_PR,
@@ -35,10 +34,7 @@ def run(project, home, standin, monkeypatch):
     marketplace(project)
 
     def run(model=None, new=None, **options):
-        plan = make_plan(catalog_of(project, new), model)
-        report = asyncio.run(judge(plan, **options))
-        saved.save(plan, report)
-        return report
+        return asyncio.run(driver.run(make_plan(catalog_of(project, new), model, **options)))
 
     return run
 
@@ -182,7 +178,7 @@ def test_nothing_is_spent_when_verdicts_cannot_be_kept(run, project, standin, mo
 async def test_requests_run_together_and_cancelling_keeps_what_arrived(run, project, standin):
     many_skills(project, 90)
     standin.respond = lambda request: judge_that(delay=60 * (request is not standin.requests[0]))(request)
-    task = asyncio.create_task(judge(make_plan(catalog_of(project)), workers=3))
+    task = asyncio.create_task(driver.run(make_plan(catalog_of(project)), workers=3))
     async with asyncio.timeout(30):
         while len(standin.requests) < 4:
             await asyncio.sleep(0.02)

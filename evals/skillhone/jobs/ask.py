@@ -16,7 +16,7 @@ import msgspec
 
 from skillhone.claude.known import models
 from skillhone.claude.known.prices import Usage
-from skillhone.jobs import agent_sdk
+from skillhone.jobs import agent_sdk, extra
 from skillhone.jobs.agent_sdk import NoAnswer
 from skillhone.jobs.spending import Spending
 
@@ -98,6 +98,7 @@ class Model:
         return await self._request(question, _ENV | _PLAIN_ENV)
 
     async def _request(self, question: Question[T], env: dict[str, str]) -> tuple[str, str]:
+        extra.bundled_claude()
         from claude_agent_sdk import AssistantMessage, TextBlock
 
         highest = self._spending.price(self.id, question.highest_usage)

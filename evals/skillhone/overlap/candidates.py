@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.session import loss_of, unlisted
 from skillhone.overlap.catalog import Skill, read_skill
@@ -18,6 +19,8 @@ class Candidates(NamedTuple):
 def candidates(
     prompts: Sequence[str], components: Sequence[Component], base: str, count: int
 ) -> list[Candidates]:
+    if not all(prompt.strip() for prompt in prompts):
+        raise SkillhoneError("give a prompt, such as a user might type. This one is empty.")
     reasons = {component.path: reason for component in components if (reason := _why_unlisted(component))}
     index = Index([read_skill(component, base) for component in components])
     return [

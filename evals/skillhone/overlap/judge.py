@@ -4,10 +4,9 @@ import asyncio
 from collections import deque
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.jobs import extra
 from skillhone.jobs.agent_sdk import NoAnswer
 from skillhone.jobs.ask import Model
-from skillhone.jobs.progress import Progress, no_progress
+from skillhone.jobs.progress import Progress
 from skillhone.jobs.spending import Spending
 from skillhone.overlap import prompt
 from skillhone.overlap.plan import Plan, Request
@@ -20,29 +19,11 @@ _ATTEMPTS = 3
 _FAILURES_IN_A_ROW = 12
 
 
-async def judge(
-    plan: Plan, progress: Progress = no_progress, *, workers: int = 4, max_cost_usd: float | None = None
-) -> Report:
-    """Verdicts are kept as they arrive, so a cancelled run loses only the requests in flight."""
-    limit = plan.default_limit_usd if max_cost_usd is None else max_cost_usd
-    run = _Run(plan, Spending(limit, plan.catalog.config.prices))
-    if plan.requests:
-        extra.bundled_claude()
-        run.cache.check_writable()
-        await run.send_all(workers, progress)
-    unjudged = {
-        pair: run.problems.get(pair) or run.stopped for pair in plan.pairs if pair not in run.verdicts
-    }
-    # Copies of a skill share their verdicts in the cache. Report what a repeat will find there.
-    verdicts = run.verdicts | run.cache.find(run.verdicts)
-    return judged_report(plan, run.model.id, verdicts, unjudged, run.spending.spend)
-
-
-class _Run:
-    def __init__(self, plan: Plan, spending: Spending) -> None:
+class Judge:
+    def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.spending = spending
-        self.model = Model(plan.model_name, spending)
+        self.spending = Spending(plan.limit_usd, plan.catalog.config.prices)
+        self.model = Model(plan.model_name, self.spending)
         self.cache = VerdictCache(plan.model)
         self.verdicts = dict(plan.known)
         self.problems: dict[Pair, str] = {}
@@ -50,7 +31,15 @@ class _Run:
         self._waiting = deque(plan.requests)
         self._failures = 0
 
+    def report(self) -> Report:
+        left = (pair for pair in self.plan.pairs if pair not in self.verdicts)
+        unjudged = {pair: self.problems.get(pair) or self.stopped for pair in left}
+        # Copies of a skill share their verdicts in the cache. Report what a repeat will find there.
+        verdicts = self.verdicts | self.cache.find(self.verdicts)
+        return judged_report(self.plan, self.model.id, verdicts, unjudged, self.spending.spend)
+
     async def send_all(self, workers: int, progress: Progress) -> None:
+        self.cache.check_writable()
         running: set[asyncio.Task[None]] = set()
         # The first goes alone: it shows whether the key works, and which model's prices apply.
         at_once = 1

@@ -38,6 +38,7 @@ class Plan:
     pairs: list[Pair]  # The whole shortlist.
     known: Verdicts  # Its pairs that need no request.
     requests: list[Request]
+    max_cost_usd: float | None
 
     @property
     def pairs_to_send(self) -> list[Pair]:
@@ -52,8 +53,10 @@ class Plan:
         return sum(self.cost(request.likely_usage) for request in self.requests)
 
     @property
-    def default_limit_usd(self) -> float:
-        """Enough for every answer to be as long as it may, so that it stops only a runaway."""
+    def limit_usd(self) -> float:
+        """By default, enough for every answer to be as long as it may, so that it stops only a runaway."""
+        if self.max_cost_usd is not None:
+            return self.max_cost_usd
         return max(1, math.ceil(sum(self.cost(request.question.highest_usage) for request in self.requests)))
 
     @property
@@ -64,11 +67,13 @@ class Plan:
         return prices.cost(self.model, usage, self.catalog.config.prices)
 
 
-def make_plan(catalog: Catalog, model: str | None = None, *, use_cache: bool = True) -> Plan:
+def make_plan(
+    catalog: Catalog, model: str | None = None, *, use_cache: bool = True, max_cost_usd: float | None = None
+) -> Plan:
     name = model or os.environ.get("ANTHROPIC_MODEL") or _DEFAULT_MODEL
     model = models.resolve(name, os.environ)
     index = Index(catalog.skills)
     pairs = shortlist(catalog, index)
     known = VerdictCache(model).find(pairs) if use_cache else {}
     requests = [Request(group) for group in grouped([pair for pair in pairs if pair not in known])]
-    return Plan(catalog, index, name, model, pairs, known, requests)
+    return Plan(catalog, index, name, model, pairs, known, requests, max_cost_usd)

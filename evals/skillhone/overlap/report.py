@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
+from skillhone.base.wording import count
 from skillhone.jobs.layout import dollars
 from skillhone.overlap.catalog import Catalog
 from skillhone.overlap.index import Index
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 
+_REASONS_SHOWN = 3
 _SAME_DESCRIPTION = Verdict(
     "high",
     "The descriptions are identical.",
@@ -103,6 +105,33 @@ def judged_report(
         cost_usd=round(spend.cost_usd, 6),
         cost_is_estimate=bool(spend.estimated_usd),
     )
+
+
+def summary(report: Report) -> str:
+    skills = count(report.total_skills_analyzed, "skill")
+    if report.mode == "pr-aware":
+        skills = f"{report.new_skills_checked:,} of {skills}"
+    totals = Counter(finding.severity for finding in report.findings)
+    if report.offline:
+        return (
+            f"Checked {skills} by wording alone: {count(totals['high'], 'pair')} with identical "
+            f"descriptions, {count(totals['low'], 'similar pair')} (advisory)."
+        )
+    findings = ", ".join(f"{totals[severity]:,} {severity}" for severity in SEVERITIES)
+    return (
+        f"Checked {skills}: {findings}. {report.model_used} judged {report.pairs_judged:,} of "
+        f"{count(report.pairs_judged + len(report.not_judged), 'pair')} "
+        f"({report.pairs_cached:,} from the cache) for {report.cost}."
+    )
+
+
+def not_judged(report: Report) -> list[str]:
+    """A line for each of the commonest reasons."""
+    reasons = Counter(pair.reason for pair in report.not_judged).most_common(_REASONS_SHOWN)
+    lines = [f"{count(number, 'pair')} not judged: {reason}" for reason, number in reasons]
+    if others := len(report.not_judged) - sum(number for _, number in reasons):
+        lines.append(f"{count(others, 'pair')} not judged for other reasons")
+    return lines
 
 
 def clusters(findings: list[Finding]) -> list[list[Finding]]:

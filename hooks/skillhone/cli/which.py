@@ -10,7 +10,6 @@ Examples:
 import argparse
 import json
 
-from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
 from skillhone.cli.arguments import number
 from skillhone.cli.overlap import input as overlap_input
@@ -28,8 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if not all(prompt.strip() for prompt in args.prompts):
-        raise SkillhoneError("a prompt is empty")
     workspace, _, skills = overlap_input.open_workspace(args.plugins_dir or ".", args.plugin)
     overlap_input.warn_of_faults(skills)
     results = candidates(args.prompts, skills, workspace.root, args.limit)

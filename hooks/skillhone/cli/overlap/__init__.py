@@ -13,14 +13,11 @@ Examples:
   skillhone overlap --new-skill plugins/ops/skills/log-triage
 """
 
-from __future__ import annotations
-
 import argparse
 import gc
 import json
 import os
 import sys
-from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
@@ -32,10 +29,7 @@ from skillhone.cli.progress import progress_bar
 from skillhone.jobs.encoding import indented
 from skillhone.jobs.output import check_output
 from skillhone.overlap.catalog import Catalog, load_catalog
-from skillhone.overlap.report import Report, offline_report
-
-if TYPE_CHECKING:
-    from skillhone.overlap.plan import Plan
+from skillhone.overlap.report import Report, not_judged, offline_report, summary
 
 _REPORT_FILE = "overlap-report.json"
 
@@ -95,30 +89,23 @@ def run(args: argparse.Namespace) -> int:
             report = offline_report(catalog)
         return _present(args, catalog, report)
 
+    from skillhone.cli.interrupts import Interrupted, run_job
+    from skillhone.overlap import driver
     from skillhone.overlap.plan import make_plan
 
     with progress_bar("Comparing skills"):
-        plan = make_plan(catalog, args.model, use_cache=not args.no_cache)
-    print(for_terminal(overlap_formats.describe_plan(plan, args.max_cost_usd)), file=sys.stderr)
+        plan = make_plan(catalog, args.model, use_cache=not args.no_cache, max_cost_usd=args.max_cost_usd)
+    print(for_terminal(driver.describe(plan)), file=sys.stderr)
     if args.dry_run:
         print(json.dumps(overlap_formats.plan_as_json(plan)))
         return 0
-    return _present(args, catalog, _judge(args, plan))
-
-
-def _judge(args: argparse.Namespace, plan: Plan) -> Report:
-    from skillhone.cli.interrupts import Interrupted, run_job
-    from skillhone.overlap import saved
-    from skillhone.overlap.judge import judge
-
     try:
         with progress_bar("Judging pairs") as progress:
-            report = run_job(judge(plan, progress, workers=args.workers, max_cost_usd=args.max_cost_usd))
+            report = run_job(driver.run(plan, progress, args.workers))
     except Interrupted:
         print("Interrupted. The verdicts so far are kept for the next run.", file=sys.stderr)
         raise
-    saved.save(plan, report)
-    return report
+    return _present(args, catalog, report)
 
 
 def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
@@ -128,7 +115,7 @@ def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
         if not (wants_page and args.format == "html"):
             print(_render(args.format, catalog, report, args.limit), flush=True)
         if args.format != "text":
-            print(for_terminal(overlap_formats.summary(report)), file=sys.stderr)
+            print(for_terminal(summary(report)), file=sys.stderr)
     finally:  # Also after `| head`.
         if output:
             overlap_output.write(
@@ -136,7 +123,7 @@ def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
             )
     if report.not_judged:
         kept = ["The other verdicts are kept for the next run."] if report.pairs_judged else []
-        raise SkillhoneError("\n".join(overlap_formats.not_judged(report) + kept))
+        raise SkillhoneError("\n".join(not_judged(report) + kept))
     return int(report.fails)
 
 

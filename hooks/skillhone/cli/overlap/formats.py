@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -10,8 +9,8 @@ from typing import TYPE_CHECKING
 from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.wording import count, excerpt
 from skillhone.cli.style import paint
-from skillhone.jobs.layout import dollars, markdown_row, markdown_table
-from skillhone.overlap.report import SEVERITIES, Finding, Report
+from skillhone.jobs.layout import markdown_row, markdown_table
+from skillhone.overlap.report import Finding, Report, not_judged, summary
 
 if TYPE_CHECKING:
     from skillhone.overlap.plan import Plan
@@ -20,20 +19,8 @@ if TYPE_CHECKING:
 _COMMENT_ROWS_SIZE = 58_000
 _CELL_LENGTH = 400
 _ROWS_IN_VIEW = 10
-_REASONS_SHOWN = 3
 _STYLES = {"high": "error", "medium": "warning", "low": "info"}
 _TABLE_HEAD = markdown_table([("Severity", "Skill", "Conflicts With", "Recommendation")])
-
-
-def describe_plan(plan: Plan, limit_usd: float | None) -> str:
-    limit_usd = plan.default_limit_usd if limit_usd is None else limit_usd
-    guess = "" if plan.price_is_known else ", at Sonnet's prices since this model's are unknown"
-    cached = f" ({len(plan.known):,} more are cached)" if plan.known else ""
-    return (
-        f"{count(len(plan.pairs_to_send), 'pair')} for {plan.model} to judge{cached}: "
-        f"{count(len(plan.requests), 'request')}, about {plan.input_tokens:,} input tokens and "
-        f"${plan.estimated_cost_usd:.2f}{guess}. The limit is {dollars(limit_usd)}."
-    )
 
 
 def plan_as_json(plan: Plan) -> dict[str, object]:
@@ -56,33 +43,6 @@ def as_text(report: Report, limit: int) -> str:
     if report.fails:
         lines.append("If a pair is meant to overlap, add it to `intended-overlaps` in skillhone.toml.")
     return "\n".join(lines)
-
-
-def summary(report: Report) -> str:
-    skills = count(report.total_skills_analyzed, "skill")
-    if report.mode == "pr-aware":
-        skills = f"{report.new_skills_checked:,} of {skills}"
-    totals = Counter(finding.severity for finding in report.findings)
-    if report.offline:
-        return (
-            f"Checked {skills} by wording alone: {count(totals['high'], 'pair')} with identical "
-            f"descriptions, {count(totals['low'], 'similar pair')} (advisory)."
-        )
-    findings = ", ".join(f"{totals[severity]:,} {severity}" for severity in SEVERITIES)
-    return (
-        f"Checked {skills}: {findings}. {report.model_used} judged {report.pairs_judged:,} of "
-        f"{count(report.pairs_judged + len(report.not_judged), 'pair')} "
-        f"({report.pairs_cached:,} from the cache) for {report.cost}."
-    )
-
-
-def not_judged(report: Report) -> list[str]:
-    """A line for each of the commonest reasons."""
-    reasons = Counter(pair.reason for pair in report.not_judged).most_common(_REASONS_SHOWN)
-    lines = [f"{count(number, 'pair')} not judged: {reason}" for reason, number in reasons]
-    if others := len(report.not_judged) - sum(number for _, number in reasons):
-        lines.append(f"{count(others, 'pair')} not judged for other reasons")
-    return lines
 
 
 def as_github(report: Report) -> str:

@@ -24,7 +24,7 @@ from typing import TYPE_CHECKING
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
 from skillhone.base.paths import absolute
-from skillhone.cli.project import open_project, shown
+from skillhone.cli.project import open_project, shown, warn_of_unreadable
 
 if TYPE_CHECKING:
     from skillhone.suites.report import Report
@@ -75,13 +75,16 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if args.dry:
         gc.disable()  # As in `check`: it is short, and needs nearly all that it allocates.
+    workspace, config = open_project()
+    warn_of_unreadable(workspace.all_files)
+    if args.dry:
         from skillhone.cli.suite.dry import list_cases
 
-        return list_cases(*open_project(), args)
+        return list_cases(workspace, config, args)
 
     from skillhone.cli.suite.running import ask_and_run
 
-    reports, status = ask_and_run(*open_project(), args)
+    reports, status = ask_and_run(workspace, config, args)
     if reports:
         _show(reports, args.format)
     return status

@@ -10,11 +10,9 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.asking import ask
 from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
-from skillhone.cli.suite import dry as suite_dry
-from skillhone.jobs.extra import bundled_claude
 from skillhone.lint.config import Config
+from skillhone.suites import driver
 from skillhone.suites.options import from_environment
-from skillhone.suites.plan import describe, plan_suites
 from skillhone.suites.report import Report
 from skillhone.suites.run import run_suites
 
@@ -33,11 +31,8 @@ def ask_and_run(workspace: Workspace, config: Config, args: argparse.Namespace) 
         judge_model=args.judge_model,
         more_tools=tuple(args.allow_tool or ()),
     )
-    suites = suite_dry.chosen_suites(workspace, args)
-    plans = plan_suites(suites, options, named=bool(args.plugins))
-    bundled_claude()  # Say that it is missing before asking.
-    findings = suite_dry.check_suites(workspace, config, suites, args.case)
-    for line in [*map(suite_dry.describe, findings), *describe(plans, os.getcwd())]:
+    plans, lines = driver.prepare(workspace, config, args.plugins, options)
+    for line in lines:
         print(for_terminal(line), file=sys.stderr)
     if not args.yes:
         _ask()

@@ -1,18 +1,17 @@
 """Overlap: has the model judge it, marks its saved findings, and hints at it while a description is typed."""
 
 import os
-from collections import Counter
 
-from skillhone.base.wording import count, listed
+from skillhone.base.wording import listed
 from skillhone.claude.disk.components import Component
 from skillhone.jobs import extra
 from skillhone.overlap import saved
 from skillhone.overlap.catalog import Skill, load_catalog, read_skill
 from skillhone.overlap.index import Index
-from skillhone.overlap.plan import Plan, make_plan
-from skillhone.overlap.report import SEVERITIES, Report
+from skillhone.overlap.plan import make_plan
+from skillhone.overlap.report import not_judged, summary
 from skillhone.server.jobs.messages import Mark, Outcome, Snapshot, Target
-from skillhone.server.jobs.worker.editor import Editor, estimate
+from skillhone.server.jobs.worker.editor import Editor
 from skillhone.server.jobs.worker.project import Project, description_of
 
 # Between one skill's name and description, and all of another skill.
@@ -21,7 +20,7 @@ _MOST_SIMILAR = 20
 
 
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
-    from skillhone.overlap.judge import judge
+    from skillhone.overlap import driver
 
     project = Project(snapshot)
     skills, chosen = project.skills(), project.skills_of(target)
@@ -29,31 +28,11 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     plan = make_plan(load_catalog(skills, project.config, project.root, new=new, for_judge=True))
     if plan.requests:
         extra.bundled_claude()
-        await editor.confirm("Overlap", [*_describe(plan), *project.unsaved_note()])
-    report = await judge(plan, editor.progress)
-    saved.save(plan, report)
+        await editor.confirm("Overlap", [driver.describe(plan), *project.unsaved_note()])
+    report = await driver.run(plan, editor.progress)
     if report.not_judged:
-        return Outcome(
-            "error", f"{count(len(report.not_judged), 'pair')} not judged: {report.not_judged[0].reason}"
-        )
-    return Outcome("failed" if report.findings else "passed", _summary(report))
-
-
-def _describe(plan: Plan) -> list[str]:
-    skills = listed((skill.qualified_name for skill in plan.catalog.to_check), most=3)
-    cost, limit = estimate(plan.estimated_cost_usd), estimate(plan.default_limit_usd)
-    return [
-        f"Have {plan.model} judge {count(len(plan.pairs_to_send), 'pair')} for overlap with {skills}?",
-        f"This costs about {cost}, and stops before {limit}.",
-        *[f"{len(plan.known):,} more were judged before, and cost nothing."] * bool(plan.known),
-    ]
-
-
-def _summary(report: Report) -> str:
-    totals = Counter(finding.severity for finding in report.findings)
-    kinds = ", ".join(f"{totals[severity]} {severity}" for severity in SEVERITIES if totals[severity])
-    found = f"{count(len(report.findings), 'overlap')} ({kinds})" if kinds else "no overlap"
-    return f"{found} in {count(report.pairs_judged, 'pair')}, for {report.cost}."
+        return Outcome("error", not_judged(report)[0])
+    return Outcome("failed" if report.fails else "passed", summary(report))
 
 
 class Neighbours:

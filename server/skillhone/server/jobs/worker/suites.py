@@ -5,7 +5,6 @@ import os
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.suites import case_around
-from skillhone.jobs import extra
 from skillhone.jobs.layout import dollars
 from skillhone.server.jobs.messages import (
     RUN_SUITE,
@@ -22,11 +21,10 @@ from skillhone.server.jobs.messages import (
 )
 from skillhone.server.jobs.worker.editor import Editor
 from skillhone.server.jobs.worker.project import Project
-from skillhone.suites import table
+from skillhone.suites import driver, table
 from skillhone.suites.choose import choose_suites
 from skillhone.suites.marks import LastResult, last_results
 from skillhone.suites.options import from_environment
-from skillhone.suites.plan import describe, plan_suites
 from skillhone.suites.report import Report, Row
 from skillhone.suites.run import run_suites
 
@@ -34,11 +32,10 @@ from skillhone.suites.run import run_suites
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     project = Project(snapshot)
     plugins, case = _plugins(project, target), _case(project, target)
-    suites = choose_suites(project.workspace, plugins, case)
-    plans = plan_suites(suites, from_environment(os.environ, case=case), named=bool(plugins))
-    extra.bundled_claude()
+    options = from_environment(os.environ, case=case)
+    plans, lines = driver.prepare(project.workspace, project.config, plugins, options)
     question = f"Run the case {case}?" if case else "Run the eval suite?"
-    await editor.confirm("Eval suite", [question, *describe(plans, project.root)])
+    await editor.confirm("Eval suite", [question, *lines])
     reports = await run_suites(plans, editor.progress)
     verdicts = tuple(
         _verdict(report.plugin, row, report.threshold) for report in reports for row in report.rows

@@ -1,6 +1,5 @@
 """Lists the skills that compete for a prompt, and opens the one that is chosen."""
 
-from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import code
 from skillhone.overlap.candidates import candidates
 from skillhone.server.jobs.messages import Outcome, Snapshot, Target
@@ -11,8 +10,6 @@ _LISTED = 8
 
 
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
-    if not target.query.strip():
-        raise SkillhoneError("give a prompt, such as a user might type.")
     project = Project(snapshot)
     (found,) = candidates([target.query], project.skills(), project.root, _LISTED)
     rows = [(skill, f"{score:.2f}") for skill, score in found.matches]

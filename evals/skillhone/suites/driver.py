@@ -1,0 +1,38 @@
+"""A run of suites, for the command line and the editor: `prepare`, ask the user, then `run_suites`."""
+
+from collections.abc import Sequence
+
+from skillhone.base.paths import relative
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.jobs.extra import bundled_claude
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Finding
+from skillhone.lint.linter import Linter
+from skillhone.suites.choose import Suite, choose_suites
+from skillhone.suites.options import Options
+from skillhone.suites.plan import Plan, describe, plan_suites
+
+
+def prepare(
+    workspace: Workspace, config: Config, wanted: Sequence[str], options: Options
+) -> tuple[list[Plan], list[str]]:
+    """The plans, and the lines that the user must agree to. Raises if no run could start."""
+    suites = choose_suites(workspace, wanted, options.case)
+    plans = plan_suites(suites, options, named=bool(wanted))
+    bundled_claude()
+    lines = [line_of(finding, workspace.root) for finding in check(workspace, config, suites, options.case)]
+    return plans, lines + describe(plans, workspace.root)
+
+
+def check(workspace: Workspace, config: Config, suites: list[Suite], pattern: str | None) -> list[Finding]:
+    """The errors and warnings in these suites; with a pattern, only in their chosen cases."""
+    cases = [case.folder for suite in suites for case in suite.cases]
+    files = workspace.collect(cases if pattern else [suite.target for suite in suites])
+    linter = Linter(workspace, config._replace(select=("suite-*",)))
+    findings = linter.check([file for file in files if file.kind == "suite"])
+    return [finding for finding in findings if finding.severity != "info"]
+
+
+def line_of(finding: Finding, folder: str) -> str:
+    place = f"{relative(finding.path, folder)}:{finding.location.line}:{finding.location.column}"
+    return f"{place}: {finding.severity}[{finding.rule}] {finding.message}"
