@@ -72,7 +72,7 @@ def test_a_closed_pipe_does_not_stop_the_fixes(project, home):
 
 def test_a_patch_from_a_subfolder_sets_the_run_bit(project, skillhone):
     app = project / "app"
-    hooks = on("Stop", command('"$CLAUDE_PROJECT_DIR/check.sh"'))
+    hooks = {"hooks": on("Stop", command('"$CLAUDE_PROJECT_DIR/check.sh"'))}
     write(app, as_files({".claude/settings.json": hooks}) | {"check.sh": "#!/bin/sh\n", SKILL: BROKEN})
     (app / "check.sh").chmod(0o644)
     commit(project)

@@ -43,6 +43,17 @@ def fixed(project, files, unsafe=False):
         {CATALOG: marketplace({"name": "kit", "source": "./kit/.claude-plugin"})} | GRANTING_SKILL,
         {CATALOG: marketplace({"name": "kit", "source": {"source": "github", "repo": "a/b"}, "version": 1})},
         {CATALOG: marketplace({"name": "kit", "source": "kit"})} | GRANTING_SKILL,
+        {
+            CATALOG: marketplace({"name": "kit", "source": "kit"}),
+            "kit/.mcp.json": '{"db": {"command": "date"}}',
+        },
+        {MANIFEST: '{"name": "kit",}', "kit/monitors/monitors.json": '[{"name": "a", "command": "date"}]'},
+        {SKILL: skill("allowed-tools: Bash", "paths: ./logs/**")},
+        # The plugin still loads with --plugin-dir.
+        {
+            "kit/skills/a/SKILL.md": skill("allowed_tools: Bash"),
+            CATALOG: marketplace({"name": "kit", "source": "./kit", "tags": 1}),
+        },
     ],
 )
 def test_a_fix_that_brings_a_grant_into_effect_is_unsafe(files, project):
@@ -184,3 +195,40 @@ def test_a_fix_inside_a_block_keeps_the_block_and_its_comment(newline, project):
 
     after = fixed(project, {SKILL: with_command("$CLAUDE_PROJECT_DIR/logs")}, unsafe=True)
     assert after in (with_command('"$CLAUDE_PROJECT_DIR"/logs'), with_command('"$CLAUDE_PROJECT_DIR/logs"'))
+
+
+CONFLICT = "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> other\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {SKILL: "---\nname: triage\n" + CONFLICT.format("description: One.", "description: Two.") + "---\n"},
+        {SKILL: skill("context: Fork", body=CONFLICT.format("One.", "Two.")).replace("\n", "\r\n")},
+        {SETTINGS: "{\n" + CONFLICT.format('"model": "opus",', '"model": "haiku",') + "}"},
+    ],
+)
+def test_a_merge_conflict_is_the_only_finding_and_stops_every_fix(files, project):
+    assert fixed(project, files, unsafe=True) == next(iter(files.values()))
+    assert [finding.rule for finding in faults(project)] == ["merge-conflict"]
+
+
+def test_markers_in_a_code_block_are_no_finding_and_still_stop_the_fixes(project):
+    text = skill("context: Fork", body="```\n" + CONFLICT.format("One.", "Two.") + "```\n")
+    assert fixed(project, {SKILL: text}, unsafe=True) == text
+    assert [finding.rule for finding in faults(project)] == ["skill-value"]
+
+
+def test_an_unused_suppression_may_be_needed_in_another_checkout(project):
+    text = skill(body="<!-- skillhone: ignore[file-not-found] -->\nRead [the table](built.md).\n")
+    assert fixed(project, {SKILL: text, ".claude/skills/triage/built.md": ""}) == text
+
+
+def test_a_title_names_what_the_last_of_several_fixes_starts(project):
+    text = '{"includeCoAuthoredBy": "true", "disableAllHooks": "false", "permissions": {"allow": ["Bash"]}}'
+    write(project, {SETTINGS: text})
+    done = fixes.fix_file(linter_at(project), str(project / SETTINGS), unsafe=True)
+    assert [(finding.fix.title, finding.fix.safe) for finding in done.findings] == [
+        ("Write `true`", True),
+        ("Write `false`, which puts into effect the allow rule `Bash`", False),
+    ]

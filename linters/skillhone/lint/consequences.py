@@ -7,7 +7,6 @@ from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.handlers import Handler
-from skillhone.lint.findings import Fix, Problem
 
 # What a hook that exits 2 stops.
 BLOCKED = {
@@ -95,12 +94,3 @@ def failure(handler: Handler, *, exits_2: bool = False) -> str:
     if handler.event == "PreToolUse":
         return "The hook fails, and the tool call goes ahead."
     return "The hook fails."
-
-
-def revives(fix: Fix | None) -> Fix | None:
-    """Someone who applies this fix should know that a hook starts to run."""
-    return fix and fix._replace(title=f"{fix.title}, so that the hook runs")
-
-
-def reviving(problem: Problem) -> Problem:
-    return problem._replace(fix=revives(problem.fix))

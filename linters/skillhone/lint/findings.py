@@ -17,7 +17,7 @@ class Edit(NamedTuple):
 class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...] = ()  # In the finding's own file.
-    # Only when it has one plain reading. `fixes.is_safe` also checks that it grants nothing.
+    # Only when it has one plain reading. `fixes.judged` also checks that it grants nothing.
     safe: bool = False
     make_executable: str | None = None  # A path.
     drop_bom: bool = False  # Only where the BOM is itself the fault.

@@ -9,8 +9,9 @@ from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.files import parse
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint import edits
-from skillhone.lint.findings import Edit, Finding
+from skillhone.claude.setup.effects import Effect, Widening
+from skillhone.lint import edits, grants
+from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.linter import Linter
 
 # One fix can uncover the next, as when a file starts to parse.
@@ -24,26 +25,24 @@ class Fixed(NamedTuple):
     path: str
     before: str  # Both texts include the BOM, if there is one.
     after: str
-    findings: list[Finding]
+    findings: list[Finding]  # With their fixes as judged.
 
     @property
     def executables(self) -> list[str]:
-        paths = (finding.fix.make_executable for finding in self.findings if finding.fix)
-        return sorted({path for path in paths if path})
+        return _executables(self.findings)
 
 
-def is_safe(workspace: Workspace, finding: Finding) -> bool:
-    """The fix has one plain reading, and starts nothing running and approves nothing."""
-    return finding.fix is not None and finding.fix.safe and not _widens(workspace, finding.path, [finding])
+def judged(workspace: Workspace, findings: list[Finding]) -> dict[Finding, Fix]:
+    """The fixes in one file as users get them: one that lets more happen is unsafe, and its title says what.
 
-
-def safe_among(workspace: Workspace, findings: list[Finding]) -> list[Finding]:
-    """Of the findings in one file. Very many in a large file are judged together: all are safe, or none."""
-    plain = [finding for finding in findings if finding.fix and finding.fix.safe]
-    if not plain or len(plain) * len(workspace.files.document(plain[0].path).text) <= _MAX_JUDGED:
-        return [finding for finding in plain if is_safe(workspace, finding)]
-    together = _compatible(plain)
-    return [] if _widens(workspace, plain[0].path, together) else together
+    Very many in a large file are judged together.
+    """
+    fixable = [finding for finding in findings if finding.fix]
+    if not fixable or len(fixable) * len(workspace.files.document(fixable[0].path).text) <= _MAX_JUDGED:
+        return {finding: _labelled(finding, _widenings(workspace, [finding])) for finding in fixable}
+    together = _compatible([finding for finding in fixable if finding.fix and finding.fix.safe])
+    cleared = set() if together and _widenings(workspace, together) else set(together)
+    return {finding: _labelled(finding, [])._replace(safe=finding in cleared) for finding in fixable}
 
 
 def fix_file(linter: Linter, path: str, *, unsafe: bool = False) -> Fixed:
@@ -57,48 +56,22 @@ def fix_files(linter: Linter, paths: Iterable[str], *, unsafe: bool = False) -> 
     """
     workspace = linter.workspace
     fixed = {path: Fixed(path, text := workspace.files.read(path), text, []) for path in paths}
-    pending = list(fixed.values())
-    for done in range(1, _MAX_ROUNDS + 1):
-        scratch = Linter(workspace := _copy(workspace), linter.config)
-        steps = [(each, batch) for each in pending if (batch := _next_batch(scratch, each.path, unsafe))]
-        waiting = [] if unsafe else _waiting(workspace, [each for each, _ in steps])
-        changed = [
-            each._replace(after=_applied(workspace, each.path, batch), findings=each.findings + batch)
-            for each, batch in steps
-            if each not in waiting
-        ]
-        for each in changed:
-            fixed[each.path], workspace.files.overlay[each.path] = each, each.after
-            workspace.files.run_bits |= dict.fromkeys(each.executables, True)
-        if not (pending := [each for each in changed + waiting if done * len(each.before) <= _MAX_CHECKED]):
-            break
+    pending, turns = list(fixed), dict.fromkeys(fixed, 0)
+    texts: dict[str, str] = {}
+    while pending:
+        workspace = workspace.copy(texts)
+        for path in texts:
+            workspace.files.run_bits |= dict.fromkeys(fixed[path].executables, True)
+        scratch, texts = Linter(workspace, linter.config), {}
+        for path in _whose_turn(workspace, pending):
+            turns[path] += 1
+            if batch := _next_batch(scratch, path, unsafe):
+                texts[path] = _applied(workspace, batch)
+                fixed[path] = fixed[path]._replace(after=texts[path], findings=fixed[path].findings + batch)
+            if not batch or turns[path] * len(fixed[path].before) > _MAX_CHECKED:
+                turns[path] = _MAX_ROUNDS
+        pending = [path for path in pending if turns[path] < _MAX_ROUNDS]
     return list(fixed.values())
-
-
-def _waiting(workspace: Workspace, fixable: list[Fixed]) -> list[Fixed]:
-    """A plugin's manifest and hooks take turns, so that the fix that would revive it is judged as such."""
-    first: dict[object, Fixed] = {}
-    files = ((each, workspace.file(each.path)) for each in fixable)
-    return [
-        each
-        for each, file in files
-        if file and file.kind in ("plugin", "hooks") and first.setdefault(file.scope, each) is not each
-    ]
-
-
-def _next_batch(linter: Linter, path: str, unsafe: bool) -> list[Finding]:
-    workspace = linter.workspace
-
-    def harms(batch: list[Finding]) -> bool:
-        return _breaks(workspace, path, batch) or (not unsafe and _widens(workspace, path, batch))
-
-    file = workspace.file(path)
-    findings = [finding for finding in (linter.check_file(file) if file else ()) if finding.fix]
-    batch = _compatible(findings if unsafe else safe_among(workspace, findings))
-    # Fixes that are each harmless can together revive a file, or break one.
-    if batch and harms(batch):
-        return next(([each] for each in batch[:_MAX_ROUNDS] if not harms([each])), [])
-    return batch
 
 
 def write(fixed: Fixed) -> None:
@@ -114,6 +87,54 @@ def write(fixed: Fixed) -> None:
         os.chmod(path, mode | (mode & 0o444) >> 2)  # Whoever may read it may run it.
 
 
+def _whose_turn(workspace: Workspace, paths: list[str]) -> list[str]:
+    """Files that decide whether others load take turns, so that the fix that starts something is seen to.
+
+    First the manifests, hooks and settings, one of each scope at a time. Then the marketplaces, which offer
+    what those have become. Then all the rest.
+    """
+    files = list(filter(None, map(workspace.file, sorted(paths, reverse=True))))
+    configs = {file.scope: file.path for file in files if file.kind in ("plugin", "hooks", "settings")}
+    return list(configs.values()) or [file.path for file in files if file.kind == "marketplace"] or paths
+
+
+def _next_batch(linter: Linter, path: str, unsafe: bool) -> list[Finding]:
+    workspace = linter.workspace
+    file = workspace.file(path)
+    findings = linter.check_file(file) if file else []
+    verdicts = judged(workspace, [found for found in findings if found.fix and (unsafe or found.fix.safe)])
+    batch = _compatible(
+        [finding._replace(fix=fix) for finding, fix in verdicts.items() if unsafe or fix.safe]
+    )
+    if not batch:
+        return []
+    # Fixes that are each harmless can together break a file, or revive one. Then they go one by one, so
+    # that the last is judged as the one that does it. Many unsafe ones would run out of rounds that way.
+    can_wait = not unsafe or len(batch) <= _MAX_ROUNDS // 5
+    if _breaks(workspace, batch) or (len(batch) > 1 and can_wait and _widenings(workspace, batch)):
+        return next(([finding] for finding in batch[:_MAX_ROUNDS] if not _breaks(workspace, [finding])), [])
+    return batch
+
+
+def _labelled(finding: Finding, found: list[Widening]) -> Fix:
+    assert finding.fix
+    if not found:
+        return finding.fix
+    return finding.fix._replace(title=f"{finding.fix.title}, which {grants.in_words(found)}", safe=False)
+
+
+def _widenings(workspace: Workspace, findings: list[Finding]) -> list[Widening]:
+    file = workspace.file(findings[0].path)
+    found = grants.widened_by(file, _applied(workspace, findings)) if file else []
+    scripts = [Effect("command", os.path.basename(path), path) for path in _executables(findings)]
+    return found + [Widening(script, lost=False) for script in scripts]
+
+
+def _executables(findings: list[Finding]) -> list[str]:
+    paths = (finding.fix.make_executable for finding in findings if finding.fix)
+    return sorted({path for path in paths if path})
+
+
 def _edits_of(findings: list[Finding]) -> list[Edit]:
     return list({edit: None for finding in findings if finding.fix for edit in finding.fix.edits})
 
@@ -127,36 +148,21 @@ def _compatible(findings: list[Finding]) -> list[Finding]:
 
     chosen = [finding for finding in findings if not _edits_of([finding])]
     end = -1
-    for finding in sorted((each for each in findings if _edits_of([each])), key=extent):
+    for finding in sorted((finding for finding in findings if _edits_of([finding])), key=extent):
         if extent(finding)[0] > end:
             chosen.append(finding)
             end = extent(finding)[1]
     return chosen
 
 
-def _applied(workspace: Workspace, path: str, findings: list[Finding]) -> str:
-    document = workspace.files.document(path)
-    keeps_bom = document.bom and not any(finding.fix and finding.fix.drop_bom for finding in findings)
-    return "\ufeff" * keeps_bom + edits.apply(document.text, _edits_of(findings))
+def _applied(workspace: Workspace, findings: list[Finding]) -> str:
+    document = workspace.files.document(findings[0].path)
+    text = edits.apply(document.text, _edits_of(findings))
+    drops_bom = any(finding.fix and finding.fix.drop_bom for finding in findings)
+    return "\ufeff" + text if document.bom and not drops_bom else text
 
 
-def _breaks(workspace: Workspace, path: str, findings: list[Finding]) -> bool:
+def _breaks(workspace: Workspace, findings: list[Finding]) -> bool:
+    path = findings[0].path
     parsed = workspace.files.document(path).fault is None
-    return parsed and parse(path, _applied(workspace, path, findings)).fault is not None
-
-
-def _widens(workspace: Workspace, path: str, findings: list[Finding]) -> bool:
-    file = workspace.file(path)
-    if not file:
-        return False
-    text = _applied(workspace, path, findings)
-    from skillhone.lint.grants import widened_by
-
-    scripts = [finding.fix.make_executable for finding in findings if finding.fix]
-    return any(scripts) or bool(widened_by(file, text, lambda: _copy(workspace)))
-
-
-def _copy(workspace: Workspace) -> Workspace:
-    copy = Workspace(workspace.root, workspace.files.overlay, workspace.excluded)
-    copy.files.run_bits |= workspace.files.run_bits
-    return copy
+    return parsed and parse(path, _applied(workspace, findings)).fault is not None

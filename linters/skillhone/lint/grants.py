@@ -1,40 +1,102 @@
 """What a new text for one file would start running or allow. A fix that does either is never safe."""
 
 import copy
-from collections.abc import Callable
+import json
 
-from skillhone.base.memo import reset
+from skillhone.base.memo import remembered, reset
+from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import parse
-from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.setup.effects import Effect, Widening, effects, widenings
 from skillhone.claude.setup.loading import name_of
+from skillhone.claude.setup.losses import scope_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.lint.rules.settings.permission_faults import rule_fault
 
+# In the order in which a title names them: what runs, then what is allowed.
+_NOUNS = {
+    "guard": "the {} hook",
+    "hook": "the {} hook",
+    "command": "the command {}",
+    "server": "the server {}",
+    "setting": "the setting {}",
+    "allow": "the allow rule {}",
+    "allowed-tools": "the approval of {}",
+    "tool": "the agent's use of {}",
+    "skill": "Claude's own use of {}",
+    "plugin": "the offer of the plugin {}",
+}
+_MOST_NAMED = 3
 
-def widened_by(file: File, text: str, scratch: Callable[[], Workspace]) -> list[Widening]:
-    """`scratch` gives a copy of the file's workspace, to try the text in."""
+
+def widened_by(file: File, text: str) -> list[Widening]:
+    file = _outside_catalog(file)
     if isinstance(file, Component):
         return _in_component(file, text)
-    workspace = scratch()
-    workspace.files.overlay[file.path] = text
-    return _compare(_in_scope(file), _in_scope(workspace.file(file.path)))
+    changed = file.scope.workspace.copy({file.path: text}).file(file.path)
+    after = _of_scope_with(_outside_catalog(changed)) if changed else frozenset()
+    return widenings(_of_scope_with(file), after)
 
 
-def _compare(before: frozenset[Effect], after: frozenset[Effect]) -> list[Widening]:
-    return widenings(frozenset(filter(_works, before)), frozenset(filter(_works, after)))
+def in_words(found: list[Widening]) -> str:
+    """A clause that follows "which", such as "puts the Stop hook `make check` into effect"."""
+    gained = [widening.effect for widening in found if not widening.lost]
+    gained.sort(key=lambda effect: list(_NOUNS).index(effect.kind))
+    names = list(dict.fromkeys(map(_noun, gained or [widening.effect for widening in found])))
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
+    things = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return f"puts into effect {things}" if gained else f"lifts {things}"
+
+
+def _noun(effect: Effect) -> str:
+    if effect.kind not in ("guard", "hook"):
+        return _NOUNS.get(effect.kind, "the restriction {}").format(code(effect.name))
+    _, fields, _ = json.loads(effect.detail)
+    return f"{_NOUNS[effect.kind].format(effect.name)} {code(fields.get('command') or fields['type'])}"
+
+
+def _outside_catalog(file: File) -> File:
+    """A plugin that its marketplace cannot install still loads from its folder, and is judged so."""
+    plugin, loss = file.scope, scope_loss(file.scope)
+    if (
+        loss
+        and isinstance(plugin, Plugin)
+        and plugin.marketplace
+        and plugin.marketplace.document.path == loss.path
+    ):
+        return _without_entry(plugin).files.get(file.path, file)
+    return file
+
+
+@remembered
+def _without_entry(plugin: Plugin) -> Plugin:
+    return Plugin(plugin.workspace, plugin.root, None, {})
+
+
+def _of_scope_with(file: File) -> frozenset[Effect]:
+    """A marketplace, and settings under another name, are not among their scope's files."""
+    if file.path in file.scope.files:
+        return _of_scope(file.scope)
+    return _working(effects(Setup.of(file), [file]))
+
+
+@remembered
+def _of_scope(scope: Scope) -> frozenset[Effect]:
+    return _working(effects(Setup.of(scope), scope.files.values()))
+
+
+def _working(found: frozenset[Effect]) -> frozenset[Effect]:
+    return frozenset(filter(_works, found))
 
 
 def _works(effect: Effect) -> bool:
     """False for a permission rule that matches nothing. An unknown tool may be a new one."""
     fault = effect.kind in RULE_LISTS and rule_fault(effect.name, effect.kind)
     return not fault or (fault.severity is not None and not fault.meant)
-
-
-def _in_scope(file: File | None) -> frozenset[Effect]:
-    return effects(Setup.of(file), {file, *file.scope.files.values()}) if file else frozenset()
 
 
 def _in_component(component: Component, text: str) -> list[Widening]:
@@ -50,4 +112,4 @@ def _in_component(component: Component, text: str) -> list[Widening]:
     elif len(names) > 1:
         before.sort(key=setup.components.index)
     after = [changed if other is component else other for other in before]
-    return _compare(effects(setup, before), effects(Setup(setup.scopes, after), after))
+    return widenings(effects(setup, before), effects(Setup(setup.scopes, after), after))

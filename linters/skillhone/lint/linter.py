@@ -12,6 +12,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding, Fix, Problem
 from skillhone.lint.positions import locate
 from skillhone.lint.registry import Rule, all_rules
+from skillhone.syntax.conflicts import conflicts
 
 Reported = list[tuple[Rule, Problem]]
 
@@ -62,6 +63,10 @@ class Linter:
         findings = self._findings(reported, file)
         if "skillhone:" in file.document.text and file.document.syntax != "json":
             findings = self._after_comments(findings, file)
+        if conflicts(file.document.text):
+            # Nobody knows yet what the file will say, so nothing else is worth mending.
+            unresolved = self._findings(self._run(self._rules_for("conflict"), file, file.path), file)
+            findings = unresolved or [finding._replace(fix=None) for finding in findings]
         if self._unselected:
             findings = [finding for finding in findings if finding.rule not in self._unselected]
         if not self._baseline:

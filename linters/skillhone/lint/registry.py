@@ -48,13 +48,13 @@ def rule(
     """Register `check(file, config)`, which yields Problems. The options are space-separated words.
 
     on: the kinds of file to check; or "scope", for `check(scope, config)`, whose Problems name a file;
-        or "suppressions", for a file's `Suppressions`.
+        or "suppressions", for a file's `Suppressions`; or "conflict", for any file with conflict markers.
     keys: run only on files with one of these top-level keys.
     aliases: other ids, such as "S12". Several rules may share one.
     broken: run only on files that cannot be read or parsed. Other rules never see those.
     """
 
-    assert set(on.split()) <= {*KINDS, "scope", "suppressions"}, f"{name} is on an unknown kind"
+    assert set(on.split()) <= {*KINDS, "scope", "suppressions", "conflict"}, f"{name} is on an unknown kind"
 
     def register(check: C) -> C:
         _RULES[name] = Rule(

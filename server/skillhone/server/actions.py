@@ -95,7 +95,7 @@ def _in_range(spot: Spot, asked: types.Range, findings: list[Finding]) -> list[F
 
 
 def _fix(session: Session, spot: Spot, finding: Finding) -> Iterator[types.CodeAction]:
-    fix = finding.fix
+    fix = fixes.judged(spot.folder.workspace, [finding]).get(finding)
     if fix and fix.make_executable:
         command = types.Command(
             fix.title, command=MAKE_EXECUTABLE, arguments=[finding.path, fix.make_executable]
@@ -103,7 +103,7 @@ def _fix(session: Session, spot: Spot, finding: Finding) -> Iterator[types.CodeA
         yield types.CodeAction(fix.title, command=command)
     elif fix and fix.edits:
         action = _editing(session, spot, fix)
-        action.is_preferred = fixes.is_safe(spot.folder.workspace, finding)
+        action.is_preferred = fix.safe
         yield action
 
 

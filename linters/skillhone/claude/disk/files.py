@@ -40,6 +40,15 @@ class Files:
         self._real_folders: dict[str, str] = {}
         self._documents: dict[str, Document] = {}
 
+    def copy(self, texts: Mapping[str, str]) -> "Files":
+        """With new texts for files that exist. What was read of the others is shared."""
+        copy = Files({**self.overlay, **texts}, self.tree)
+        copy.run_bits, copy._folders = dict(self.run_bits), dict(self._folders)
+        copy._documents = dict(self._documents)
+        for path in texts:
+            copy.release(path)
+        return copy
+
     def read(self, path: str) -> str:
         """The text, BOM included, decoded as Claude Code decodes it. Raises OSError."""
         if path in self.overlay:

@@ -44,6 +44,12 @@ class Workspace:
         self._holds: dict[str, str | None] = {}
         self._marketplaces: dict[str, list[Marketplace]] = {}
 
+    def copy(self, texts: Mapping[str, str]) -> "Workspace":
+        """What this would be if some of its files held these texts."""
+        copy = Workspace(self.root, excluded=self.excluded)
+        copy.files, copy.plugins_dir = self.files.copy(texts), self.plugins_dir
+        return copy
+
     @cached_property
     def all_files(self) -> list[File]:
         return self.collect([self.root])

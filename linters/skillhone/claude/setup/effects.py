@@ -23,10 +23,13 @@ _RULE_KINDS = (*known.RULE_LISTS, "allowed-tools", "disallowed-tools")
 _RESTRICTING = ("deny", "ask", "disallowed-tools", "restriction")
 # These change what a user sees of a hook, and not what it does.
 _COSMETIC_FIELDS = ("statusMessage", "description")
+# Beside hooks and servers, these make a plugin run something, or change the session.
+_ACTIVE_IN_PLUGIN = ("bin", "monitors", "settings.json")
+_ACTIVE_IN_MANIFEST = ("channels", "defaultEnabled", "dependencies", "experimental", "monitors", "settings")
 
 
 class Effect(NamedTuple):
-    # One of _RULE_KINDS, or: hook, guard, command, server, plugin, setting, restriction, agent, tool.
+    # One of _RULE_KINDS, or: hook, guard, command, server, plugin, setting, restriction, agent, tool, skill.
     kind: str
     name: str  # The rule, the event, the setting's key, and so on.
     path: str  # Of the file that brings it.
@@ -84,7 +87,7 @@ def _of_file(setup: Setup, file: File) -> Iterator[Effect]:
         elif file.kind == "settings":
             yield from _of_settings(file)
         elif isinstance(file.scope, Plugin):
-            yield from _of_plugin(file, file.scope)
+            yield from _of_plugin(file.scope)
 
 
 def _of_handler(handler: Handler) -> Effect:
@@ -116,6 +119,16 @@ def _as_run(handler: Handler, command: str) -> str:
 
 
 def _of_skill(setup: Setup, skill: Component) -> Iterator[Effect]:
+    found = list(_while_in_use(setup, skill))
+    yield from found
+    has_powers = handlers(skill) or any(effect.kind not in _RESTRICTING for effect in found)
+    # All that waits for the user, unless Claude is told of the skill or will be.
+    if has_powers and skill.model_invocable and (skill.conditional or not setup.loading.unlisted(skill)):
+        paths = skill.fields["paths"] if skill.conditional else None
+        yield Effect("skill", skill.qualified_name, skill.path, _text(paths))
+
+
+def _while_in_use(setup: Setup, skill: Component) -> Iterator[Effect]:
     if not breaks_guard(skill):
         for entry in tool_entries(skill.document, "allowed-tools"):
             if entry.tool:
@@ -172,13 +185,16 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
-def _of_plugin(file: File, plugin: Plugin) -> Iterator[Effect]:
+def _of_plugin(plugin: Plugin) -> Iterator[Effect]:
     """What a plugin starts by itself. It stands on each of its JSON files, as any of them can unload it."""
     for name, server in (*plugin.servers.items(), *plugin.language_servers.items()):
         yield Effect("server", name, plugin.root, _text(server))
-    for key, value in file.fields.items():
-        if file.kind == "plugin" and key in ("dependencies", "monitors", "channels", "settings"):
-            yield Effect("setting", key, file.path, _text(value))
+    for name in _ACTIVE_IN_PLUGIN:
+        if plugin.workspace.files.exists(plugin.default(name)):
+            yield Effect("setting", name, plugin.root)
+    for key, value in plugin.fields.items():
+        if key in _ACTIVE_IN_MANIFEST:
+            yield Effect("setting", key, plugin.root, _text(value))
 
 
 def _of_marketplace(file: File) -> Iterator[Effect]:
@@ -193,6 +209,8 @@ def _of_marketplace(file: File) -> Iterator[Effect]:
         folder = marketplace.folder_of(entry)
         owners = workspace.owners(folder) if folder else []
         kinds = {effect.kind for scope in owners for effect in effects(Setup.of(scope), scope.files.values())}
+        if any(isinstance(scope, Plugin) and any(_of_plugin(scope)) for scope in owners):
+            kinds.add("plugin")  # Without a manifest, no file stands for its servers.
         inline = {key: entry[key] for key in ("hooks", "mcpServers", "lspServers") if key in entry}
         if not folder or inline or kinds - {*_RESTRICTING, "agent", "tool"}:
             yield Effect("plugin", entry["name"], file.path, _text([folder or entry["source"], inline]))

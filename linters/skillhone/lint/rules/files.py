@@ -12,6 +12,8 @@ from skillhone.lint import consequences
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
+from skillhone.syntax import markdown
+from skillhone.syntax.conflicts import conflicts
 from skillhone.syntax.document import Span
 from skillhone.syntax.json_text import extras
 
@@ -62,6 +64,30 @@ def file_encoding(file: File, config: Config) -> Iterator[Problem]:
     if at >= 0 and not file.scope.workspace.files.is_utf8(file.path):
         message = "This is not valid UTF-8, so Claude Code reads `\ufffd` here. Save the file as UTF-8."
         yield Problem(Span(at, at + 1), message)
+
+
+@rule("merge-conflict", "error", on="conflict")
+def merge_conflict(file: File, config: Config) -> Iterator[Problem]:
+    """A file still holds the markers of a merge conflict.
+
+    In JSON or frontmatter the file is lost, and in a body the model gets both versions. Its other findings
+    wait until the conflict is resolved. Markers in a code block are taken for an example, but no fix
+    touches a file that holds any.
+
+    Bad: .claude/commands/explain.md
+        <<<<<<< HEAD
+        Explain issue $ARGUMENTS.
+        =======
+        Explain issue $ARGUMENTS briefly.
+        >>>>>>> shorter
+    Good: .claude/commands/explain.md
+        Explain issue $ARGUMENTS briefly.
+    """
+    document = file.document
+    for span in conflicts(document.text):
+        if document.syntax != "markdown" or not markdown.in_fence(document, span.start):
+            effect = "Claude Code reads the markers, and both versions, as part of the file."
+            yield Problem(span, f"This merge conflict is not resolved. {effect} Keep one version.")
 
 
 @rule("json-syntax", "error", on=CONFIGS, broken=True)

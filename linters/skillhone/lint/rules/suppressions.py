@@ -77,7 +77,8 @@ def suppression_unused(found: "Suppressions", config: Config) -> Iterator[Proble
             if span not in found.used and _all_ran(name, found.document.path, config)
         ]
         if unused and unused == comment.names:
-            fix = edits.replace_text(comment.removal, "", "Remove the comment", safe=True)
+            # Unsafe, since the finding may depend on a file that only this checkout has built.
+            fix = edits.replace_text(comment.removal, "", "Remove the comment")
             names = ", ".join(name for name, _ in unused)
             yield Problem(comment.span, f"There is no {code(names)} finding to silence. Remove this.", fix)
         else:

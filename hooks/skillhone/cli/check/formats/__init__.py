@@ -8,7 +8,7 @@ from typing import Any
 
 from skillhone.base.paths import relative
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint.findings import Finding
+from skillhone.lint.findings import Finding, Fix
 
 FORMATS = ("text", "json", "github", "sarif")
 
@@ -41,14 +41,17 @@ class Report:
         return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
     @cached_property
-    def safely_fixable(self) -> set[Finding]:
-        candidates = [finding for finding in self.findings if finding.fix and finding.fix.safe]
-        if not candidates:
-            return set()
-        from skillhone.lint.fixes import safe_among
+    def fixes(self) -> dict[Finding, Fix]:
+        """As judged, for the findings that have one."""
+        fixable = [finding for finding in self.findings if finding.fix]
+        if not fixable:
+            return {}
+        from skillhone.lint.fixes import judged
 
-        by_file = groupby(candidates, key=lambda finding: finding.path)
-        return {finding for _, found in by_file for finding in safe_among(self.workspace, list(found))}
+        verdicts: dict[Finding, Fix] = {}
+        for _, found in groupby(fixable, key=lambda finding: finding.path):
+            verdicts |= judged(self.workspace, list(found))
+        return verdicts
 
     def path(self, path: str) -> str:
         return relative(path, self._cwd)

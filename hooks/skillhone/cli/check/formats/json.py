@@ -24,14 +24,14 @@ def render(report: Report) -> str:
 
 
 def _finding(report: Report, finding: Finding) -> dict[str, Any]:
-    safe = finding.fix is not None and finding in report.safely_fixable
+    fix = report.fixes.get(finding)
     return {
         **_location(report, finding.location),
         "rule": finding.rule,
         "severity": finding.severity,
         "message": finding.message,
-        "fixable": safe,
-        "fix": finding.fix and {"title": finding.fix.title, "safe": safe},
+        "fixable": bool(fix and fix.safe),
+        "fix": fix and {"title": fix.title, "safe": fix.safe},
         "related": [{**_location(report, place), "message": message} for place, message in finding.related],
     }
 

@@ -43,7 +43,7 @@ def summary(report: Report) -> Iterator[str]:
     if report.kinds or report.findings:
         yield _totals(report)
     fixable = [finding for finding in report.shown if finding.fix]
-    safe = sum(finding in report.safely_fixable for finding in fixable)
+    safe = sum(report.fixes[finding].safe for finding in fixable)
     if safe:
         yield f"--fix repairs {safe}." + (
             f" --unsafe-fixes adds {len(fixable) - safe}." * (len(fixable) > safe)
@@ -73,8 +73,9 @@ def _finding(report: Report, finding: Finding) -> Iterator[str]:
     for place, message in finding.related[:3]:
         yield paint(f"{'':5} = {_place(report, place)}: {for_terminal(message)}", "dim")
     if finding.fix:
-        kind = "fix" if finding in report.safely_fixable else "unsafe fix"
-        yield paint(f"{'':5} = {kind}: {for_terminal(finding.fix.title)}", "dim")
+        fix = report.fixes[finding]
+        kind = "fix" if fix.safe else "unsafe fix"
+        yield paint(f"{'':5} = {kind}: {for_terminal(fix.title)}", "dim")
     yield ""
 
 

@@ -12,7 +12,7 @@ from skillhone.claude.setup.handlers import Group, Handler, groups, handlers
 from skillhone.claude.setup.matchers import matched_tools
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import guard_loss, reviving
+from skillhone.lint.consequences import guard_loss
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
@@ -67,7 +67,7 @@ def _invalid_entries(file: File, *, of_type: bool) -> Iterator[Problem]:
     for event, mismatch in hooks.invalid_entries(file):
         if (mismatch.keys[-1] == "type") == of_type:
             whole = whole or guard_loss(file)
-            yield reviving(_invalid(file.document, event, mismatch, whole))
+            yield _invalid(file.document, event, mismatch, whole)
 
 
 def _invalid(document: Document, event: str, mismatch: Mismatch, whole: str) -> Problem:

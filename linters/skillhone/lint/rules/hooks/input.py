@@ -12,7 +12,7 @@ from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import variables
 from skillhone.lint import edits
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import failure, revives
+from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, MAX_MATCHES, Source, sources
@@ -128,7 +128,7 @@ def _variable_fault(source: Source, variable: Variable) -> tuple[str, Fix | None
         if name in _PLUGIN_VARIABLES:
             cause = f"is only for plugins. {failure(handler)}"
         fix = _rename(source, name, meant, safe=name == "CLAUDE_SKILL_DIR")
-        return f"{shown} {cause} Use {code('$' + meant)}.", revives(fix)
+        return f"{shown} {cause} Use {code('$' + meant)}.", fix
     if name == "CLAUDE_ENV_FILE" and name not in variables(handler.file, handler.keys) and not source.run:
         return f"{shown} is not set on {handler.event}. Move the hook to `SessionStart`.", None
     return None

@@ -9,7 +9,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS_FILE, MISTAKEN_EVENTS
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import guard_loss, revives, reviving
+from skillhone.lint.consequences import guard_loss
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.mismatch import explain
 from skillhone.lint.registry import rule
@@ -52,7 +52,7 @@ def hook_unknown_event(file: File, config: Config) -> Iterator[Problem]:
         if meant and renames and (meant not in GUARD_EVENTS or hooks.is_valid(meant, value)):
             fix = edits.rename_key(document, keys, meant, safe=same_word(name, meant))
         message = f"{code(name)} is not a hook event, so its hooks never run.{did_you_mean(meant)}"
-        yield Problem(document.key_span(keys), message, revives(fix), None if meant else "warning")
+        yield Problem(document.key_span(keys), message, fix, None if meant else "warning")
 
 
 def _has_matchers(groups: Any) -> bool:
@@ -119,7 +119,7 @@ def _stray_events(file: File, parent: KeyPath, loss: str) -> Problem:
             steps = restructure.nest(document, (), [key for key in file.fields if key in EVENTS], "hooks")
         fix = restructure.fix("Move it under `hooks`", steps, safe=True)
         message = f"{what} outside `hooks`. {loss} Events go under a top-level `hooks` key."
-        return Problem(document.key_span((names[0],)), message, revives(fix))
+        return Problem(document.key_span((names[0],)), message, fix)
     way_out, fix = "Events go directly under `hooks`.", None
     if parent[-1] == "hooks":
         way_out = "Remove the inner `hooks` key."
@@ -130,7 +130,7 @@ def _stray_events(file: File, parent: KeyPath, loss: str) -> Problem:
     elif "disabled" in str(parent[-1]).lower():
         way_out = "To turn these hooks off, take them out of the file."
     where = f"under {code(parent[-1])}" if parent[-1] != "hooks" else "under a second `hooks`"
-    return Problem(document.key_span(parent), f"{what} {where}. {loss} {way_out}", revives(fix))
+    return Problem(document.key_span(parent), f"{what} {where}. {loss} {way_out}", fix)
 
 
 @rule("hooks-file-unreadable", "error", on="hooks")
@@ -148,8 +148,8 @@ def hooks_file_unreadable(file: File, config: Config) -> Iterator[Problem]:
     """
     loss = "None of its hooks load."
     if file.document.bom:
-        fix = Fix("Remove the byte-order mark, so that the hooks run", safe=True, drop_bom=True)
+        fix = Fix("Remove the byte-order mark", safe=True, drop_bom=True)
         yield Problem(Span(0, 1), f"The file starts with a byte-order mark. {loss} Save it without one.", fix)
     if not isinstance(description := file.fields.get("description", ""), str):
         mismatch = Mismatch("type", ("description",), HOOKS_FILE.fields["description"], description)
-        yield reviving(explain(file.document, mismatch, loss))
+        yield explain(file.document, mismatch, loss)

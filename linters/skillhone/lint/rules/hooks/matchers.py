@@ -15,7 +15,6 @@ from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tools import server_of
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import revives
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import TOOL_NAMES, meant_tool
 from skillhone.lint.registry import rule
@@ -76,13 +75,11 @@ def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
             continue
         if subject == TOOL and _is_permission_rule(matcher):
             message = f"A matcher sees only the tool's name, not its arguments. {_NEVER}"
-            yield Problem(
-                keys, f"{message} Put the rule in the handler's `if`.", revives(_to_if(file, group))
-            )
+            yield Problem(keys, f"{message} Put the rule in the handler's `if`.", _to_if(file, group))
         elif fault := _matcher_fault(file, group, config):
             works = matchers.matching(matcher, TOOL_NAMES if subject == TOOL else EVENTS[group.event].values)
             loss = "That part never matches." if works or "|mcp" in matcher else _NEVER
-            yield Problem(keys, fault.message(loss), revives(fault.fix(file.document, keys)), fault.severity)
+            yield Problem(keys, fault.message(loss), fault.fix(file.document, keys), fault.severity)
 
 
 def _is_permission_rule(matcher: str) -> bool:
@@ -263,11 +260,9 @@ def hook_if_dead(file: File, config: Config) -> Iterator[Problem]:
             if len(fault.meant) > 1:
                 message = f"{fault.cause}. {_NEVER} Use one handler each for {listed(fault.meant, most=3)}."
                 steps = restructure.repeat(file.document, keys, fault.meant)
-                yield Problem(keys, message, revives(restructure.fix("Repeat the handler", steps)))
+                yield Problem(keys, message, restructure.fix("Repeat the handler", steps))
                 continue
-            yield Problem(
-                keys, fault.message(_NEVER), revives(fault.fix(file.document, keys)), fault.severity
-            )
+            yield Problem(keys, fault.message(_NEVER), fault.fix(file.document, keys), fault.severity)
         elif problem := _against_matcher(handler, condition):
             yield problem
 

@@ -11,7 +11,7 @@ from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import SHELLS, Run, command_line, folders, runs
 from skillhone.lint import edits
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import failure, revives
+from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, sources
@@ -58,9 +58,7 @@ def _anchored(handler: Handler, run: Run, variable: str, path: str, *, safe: boo
         new = f'{text[: run.word.start]}"{new}"{text[run.word.end :]}'
     elif handler.file.document.get(keys) != run.written:
         return None
-    return revives(
-        edits.set_value(handler.file.document, keys, new, f"Start the path at `${variable}`", safe=safe)
-    )
+    return edits.set_value(handler.file.document, keys, new, f"Start the path at `${variable}`", safe=safe)
 
 
 @rule("hook-script-missing", "error", on=HOLDERS, keys=HOLDER_KEYS)
@@ -194,7 +192,7 @@ def hook_script_cannot_start(file: File, config: Config) -> Iterator[Problem]:
                 message = (
                     f"{name} is not executable. {failure(handler)} Run `chmod +x` on it, and commit that."
                 )
-                yield Problem(_where(handler, run), message, revives(fix))
+                yield Problem(_where(handler, run), message, fix)
         for source in sources(handler):
             if source.run and (fault := _start_fault(source, source.run)):
                 yield source.problem((0, 0), f"{fault[0]}. {failure(handler)} {fault[1]}.")

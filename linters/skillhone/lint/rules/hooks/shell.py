@@ -10,7 +10,7 @@ from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import SHELLS, command_line, scripts_inline
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import failure, revives
+from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, sources
@@ -112,7 +112,7 @@ def hook_path_quoting(file: File, config: Config) -> Iterator[Problem]:
             message = (
                 f"In single quotes, {code('$' + name)} is not expanded. {failure(handler)} Use double quotes."
             )
-            yield Problem(keys, message, revives(fix), "error")
+            yield Problem(keys, message, fix, "error")
         elif bare:
             quoted = _spliced(text, [(span, f'"{text[span[0] : span[1]]}"') for span in bare])
             first = text[bare[0][0] : bare[0][1]].partition("/")[0]
@@ -171,9 +171,7 @@ def hook_args_no_shell(file: File, config: Config) -> Iterator[Problem]:
         program, keys = handler.text("command"), (*handler.keys, "command")
         if _is_several_words(program):
             message = f"With `args`, all of `command` is one program's name. {failure(handler)}"
-            yield Problem(
-                keys, f"{message} Move the other words to `args`.", revives(_split(handler, arguments))
-            )
+            yield Problem(keys, f"{message} Move the other words to `args`.", _split(handler, arguments))
             continue
         values = {keys: program}
         # What follows `-c` is code, which has a shell or a syntax of its own.
@@ -184,7 +182,7 @@ def hook_args_no_shell(file: File, config: Config) -> Iterator[Problem]:
                 what = "the quotes stay in the path" if value[0] in "\"'" else "a variable needs its braces"
                 fix = edits.set_value(document, at, meant, f"Write {code(meant)}", safe=True)
                 message = f"With `args` there is no shell, so {what}. {failure(handler)} Write {code(meant)}."
-                yield Problem(at, message, revives(fix))
+                yield Problem(at, message, fix)
             elif re.fullmatch(_SHELL_ONLY, value):
                 yield Problem(at, f"With `args` there is no shell, so {code(value)} is passed as it stands.")
 

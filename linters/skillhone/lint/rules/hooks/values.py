@@ -9,7 +9,6 @@ from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.setup.handlers import handlers
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import revives
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS
@@ -106,4 +105,4 @@ def hook_unscoped_server(file: File, config: Config) -> Iterator[Problem]:
             meant = f"plugin:{file.scope.name}:{bare}"
             fix = edits.set_value(file.document, keys, meant, f"Write {code(meant)}", safe=True)
             message = f"This plugin's server is named {code(meant)}, so the tool is never called."
-            yield Problem(keys, message, revives(fix))
+            yield Problem(keys, message, fix)
