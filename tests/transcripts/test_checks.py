@@ -10,6 +10,8 @@ from support.transcripts import Thread, agent_file, report_on, save_session, ski
 
 WEB = {"package.json": "{}"}
 WRITER = agent_file("w", "Output: docs/out.md\n\n**Status:** done | needs_retry")
+STAGE = agent_file("w", "**Status:** complete | blocked")
+FAN_OUT = agent_file("w", "Spawn a and b.") | agent_file("a") | agent_file("b")
 ORDERED = agent_file("a") | agent_file("b", description="Reviews. Invoked after a completes.")
 
 
@@ -26,6 +28,16 @@ def turns(number, **usage):
 
 def echoes(number):
     return w().bash(*(f"echo {n}" for n in range(number)))
+
+
+def stuck(thread):
+    return thread.bash("make", "make", "make")
+
+
+def piped(runs):
+    """With one agent that the others hand off to."""
+    runs[-1].meta["agentType"] = "a"
+    return runs
 
 
 def during(*windows):
@@ -51,30 +63,38 @@ def nested():
 
 # The check, its status, the project's files and the agents that ran.
 CASES = [
-    ("F1", "WARN", {}, [turns(2), turns(2), turns(2), turns(5)]),
+    ("F1", "WARN", {}, [turns(2), turns(2), turns(2), stuck(turns(2))]),
+    ("F1", "INFO", {}, [turns(2), turns(2), turns(2), turns(5)]),
     ("F1", "PASS", {}, [turns(2), turns(2), turns(2), turns(4)]),
     ("F1", "SKIP", {}, [turns(1), turns(1), turns(9)]),
     ("F3", "INFO", WRITER, [w().write("/p/docs/out.md")]),
     ("F3", "SKIP", {}, []),
-    ("F4", "WARN", {}, [turns(1), turns(1), turns(1, cache_creation_input_tokens=111)]),
+    ("F4", "WARN", {}, [turns(1), turns(1), stuck(turns(1, cache_creation_input_tokens=111))]),
+    ("F4", "INFO", {}, [turns(1), turns(1), turns(1, cache_creation_input_tokens=111)]),
     ("F4", "PASS", {}, [turns(1), turns(1), turns(1, cache_creation_input_tokens=110)]),
-    ("F5", "WARN", {}, during((0, 0.1), (0, 0.6))),
+    ("F5", "WARN", {}, [*during((0, 0.1)), stuck(w())]),
+    ("F5", "INFO", {}, during((0, 0.1), (0, 0.6))),
     ("F5", "PASS", {}, during((0, 1), (0, 5), (3, 3))),
     ("F6", "WARN", {}, [turns(3, cache_read_input_tokens=20_000, cache_creation_input_tokens=50_000)]),
+    ("F6", "WARN", {}, [turns(3, cache_creation_input_tokens=90_000)]),
     ("F6", "PASS", {}, [turns(3, input_tokens=14_000, cache_read_input_tokens=6000)]),
     ("F6", "SKIP", {}, [turns(2, input_tokens=90_000), turns(3, input_tokens=16_000)]),
     ("F7", "WARN", agent_file("x-log"), [Thread("x-log").say(model="claude-fable-5-2")]),
     ("F7", "PASS", agent_file("x-pm"), [Thread("x-pm").say()]),
     ("F7", "SKIP", agent_file("x-dev"), [Thread("x-dev").say(model="claude-opus-5-6")]),
     ("F8", "WARN", {}, [echoes(11)]),
+    ("F8", "INFO", {}, [w().bash(*(f"grep -r {word}" for word in "abcdefghijk"))]),
     ("F8", "PASS", {}, [echoes(10)]),
-    ("F9", "WARN", {}, [w().call("Read", wait=30.5)]),
+    ("F9", "INFO", {}, [w().call("Read", wait=30.5)]),
+    ("F9", "WARN", STAGE, [w().call("Read", wait=30.5)]),
     ("F9", "PASS", {}, [w().call("Read", wait=30).call("Read", wait=99)]),
     ("F10", "WARN", {}, [echoes(6).say().say().say()]),
     ("F10", "PASS", {}, [echoes(7).say().say().say(), echoes(3).say().say()]),
     ("G1", "FAIL", WRITER, [w().write("/p/docs/out.md", fails=True)]),
     ("G1", "FAIL", WRITER, [w().write("/p/mydocs/out.md")]),
     ("G1", "PASS", WRITER, [w().call("Edit", file_path="C:\\p\\docs\\out.md")]),
+    ("G1", "PASS", WRITER, [w().bash("cat > docs/out.md <<E\nx\nE")]),
+    ("G1", "FAIL", WRITER, [w().bash("cat docs/out.md")]),
     ("G1", "SKIP", agent_file("w"), [w().say()]),
     ("G2", "WARN", WRITER, [w().say("**Status:** done").say("It is done.")]),
     ("G2", "WARN", WRITER, [w().say("**Status:** finished")]),
@@ -87,34 +107,57 @@ CASES = [
     ("G4", "SKIP", agent_file("w"), [w().say()]),
     ("G5", "INFO", {}, during((0, 1), (2, 3))),
     ("G5", "SKIP", {}, during((0, 1))),
-    ("H1", "FAIL", WEB, [w().read("/p/src/App.tsx")]),
-    ("H1", "FAIL", {"index.js": ""}, [w().bash("cd src && cat app.js | head")]),
+    ("H1", "INFO", WEB, [Thread("Explore").read("/p/src/App.tsx")]),
+    ("H1", "INFO", WEB | STAGE, [w().read("/p/a.ts").write("/p/b.ts")]),
+    (
+        "H1",
+        "PASS",
+        WEB | STAGE,
+        [w().bash("ls | grep -v node_modules", "grep -r --exclude-dir node_modules a .")],
+    ),
+    ("H1", "FAIL", WEB | STAGE, [w().read("/p/src/App.tsx")]),
+    ("H1", "FAIL", {"index.js": ""} | STAGE, [w().bash("cd src && cat app.js | head")]),
     ("H1", "PASS", WEB, [w().read("/p/a.json").bash("node a.js", "cat > b.js <<E\ncat c.js\nE")]),
     ("H1", "SKIP", {"main.py": ""}, [w().read("/p/src/app.js")]),
-    ("H2", "WARN", {}, [w().bash("ls | while read f; do wc $f; done")]),
+    ("H2", "WARN", STAGE, [w().bash("ls | while read f; do wc $f; done")]),
     ("H2", "PASS", {}, [w().bash("git commit -m 'x; for now; do less; done'")]),
-    ("H3", "WARN", WEB | WRITER, [w().write("/p/docs/out.md", "## Title")]),
+    (
+        "H3",
+        "WARN",
+        WEB | agent_file("w", "Output: a.md\nBegin with ## [date]"),
+        [w().write("/p/a.md", "## Title")],
+    ),
+    ("H3", "PASS", WEB | WRITER, [w().write("/p/docs/out.md", "## Title")]),
+    ("H2", "INFO", {}, [w().bash("for x in y; do b; done")]),
+    ("H4", "WARN", {}, [w().call("WebFetch", url="a").write("b").call("WebFetch", url="a")]),
+    ("H4", "WARN", {}, [w().bash("make", "ls", "make")]),
+    ("H4", "WARN", {}, [w().read("a", fails=True).read("a", fails=True).read("a", fails=True)]),
+    ("H4", "PASS", {}, [w().read("a", fails=True).read("a"), w().read("a").bash("git pull").read("a")]),
+    ("H4", "PASS", {}, [w().call("TaskOutput").call("TaskOutput").bash("sleep 9; ls", "sleep 9; ls")]),
+    ("H5", "PASS", {}, [w().read("a", limit=50).read("a", offset=45, limit=50).read("a", offset="90")]),
     ("H3", "PASS", WEB | WRITER, [w().write("/p/docs/out.md").write("/p/other.md", "x")]),
     ("H3", "SKIP", WRITER, [w().write("/p/docs/out.md", "x")]),
     ("H4", "WARN", {}, [w().call("Grep", a=1, b=2).call("Grep", b=2, a=1)]),
     ("H4", "WARN", {}, [w().read("a").write("b").read("a")]),
     ("H4", "WARN", {}, [w().write("b").write("b")]),
     ("H4", "PASS", {}, [w().bash("test").read("a").write("a").read("a").bash("test"), w().bash("test")]),
-    ("H2", "WARN", {}, [w().bash("if a; then for x in y; do b; done; fi")]),
-    ("H2", "WARN", {}, [w().bash("bash -c 'while a; do b; done'")]),
-    ("H2", "WARN", {}, [w().bash("until a; do b; done; echo 'open")]),
+    ("H2", "WARN", STAGE, [w().bash("if a; then for x in y; do b; done; fi")]),
+    ("H2", "WARN", STAGE, [w().bash("bash -c 'while a; do b; done'")]),
+    ("H2", "WARN", STAGE, [w().bash("until a; do b; done; echo 'open")]),
     ("H2", "PASS", {}, [w().bash("cat <<'END' > f\nfor x in y; do b; done\nEND\nls")]),
-    ("H5", "WARN", {}, [w().read("a").read("a", limit=1).write("b").read("a", offset=9)]),
+    ("H5", "WARN", {}, [w().read("a").read("a", limit=1).write("b").read("a", limit=1)]),
     ("H5", "PASS", {}, [w().read("a").read("a").write("a").read("a").read("a")]),
     ("W1", "INFO", {}, during((0, 1))),
     ("W1", "SKIP", {}, []),
-    ("W3", "WARN", {}, during((0, 1), (1, 2), (2, 3), (3, 4))),
+    ("W3", "WARN", FAN_OUT, piped(during((0, 1), (1, 2), (2, 3), (3, 4)))),
+    ("W3", "INFO", {}, during((0, 1), (1, 2), (2, 3), (3, 4))),
     ("W3", "PASS", {}, during((0, 2), (1, 2), (2, 3), (3, 4))),
     ("W3", "INFO", WRITER, during((0, 1), (1, 2), (2, 3), (3, 4))),
-    ("W4", "WARN", {}, nested()),
+    ("W4", "WARN", FAN_OUT, piped(nested())),
     ("W4", "PASS", {}, during((0, 2), (1, 2), (2, 3), (3, 4))),
     ("W4", "INFO", WRITER, during((0, 1), (1, 2))),
-    ("W5", "WARN", {}, during((0, 4), (6.1, 10))),
+    ("W5", "WARN", FAN_OUT, piped(during((0, 4), (6.1, 10)))),
+    ("W5", "INFO", {}, during((0, 4), (6.1, 10))),
     ("W5", "PASS", {}, during((0, 4), (1, 2), (6, 10))),
     ("W7", "FAIL", ORDERED, [Thread("b"), Thread("a", at=1), Thread("b", at=2)]),
     ("W7", "PASS", ORDERED, [Thread("a"), Thread("b", at=1), Thread("a", at=2)]),
@@ -159,7 +202,8 @@ CASES = [
     ("O4", "WARN", agent_file("a", description="Use when needed."), []),
     ("O4", "WARN", agent_file("a", description="A very capable reviewer of all kinds of source code."), []),
     ("O4", "WARN", {".claude/agents/a.md": "---\nname: a\n---\n"}, []),
-    ("O5", "WARN", {}, [w(prompt="x" * 5001)]),
+    ("O5", "INFO", {}, [w(prompt="x" * 5001)]),
+    ("O5", "WARN", STAGE, [w(prompt="x" * 5001)]),
     ("O5", "PASS", {}, [w(prompt="x" * 5000)]),
     ("O6", "WARN", skill_file("a", description="Deploy the site."), []),
     ("O6", "PASS", skill_file("a", description="Styles a dropdown."), []),
@@ -212,9 +256,7 @@ def test_waiting_for_the_user_is_not_idle_time(project):
 
 
 def test_a_finding_names_the_agents_file_and_what_is_on_disk(project):
-    (finding,) = result(
-        project, "G1", WRITER | {"docs/out.md": ""}, [w().bash("echo > docs/out.md")]
-    ).findings
+    (finding,) = result(project, "G1", WRITER | {"docs/out.md": ""}, [w().bash("make docs")]).findings
     assert finding.path == ".claude/agents/w.md"
     assert finding.detail == "did not write docs/out.md (on disk now) in 1 call, and has not finished"
 

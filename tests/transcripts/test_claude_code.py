@@ -110,3 +110,55 @@ def test_sessions_are_found_where_claude_code_puts_them(
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     assert [files.id for files in locate.project_sessions(str(project / "link"))] == [session]
+
+
+def test_each_hooks_fires_blocks_errors_and_time(project, home, standin, skillhone):
+    guard = "grep -q forbidden && exit 2; echo fine"
+    once = "grep -q 'stop_hook_active.:false' && exit 2; echo fine"
+    commands = {
+        "UserPromptSubmit": [guard],
+        "PreToolUse": [guard, "exit 1", "sleep 0.1; echo slow"],
+        "PostToolUse": ["exit 2", "sleep 60"],
+        "Stop": [once, "true"],
+        "SubagentStop": [once],
+    }
+
+    def handler(command):
+        return {"type": "command", "command": command, "timeout": 0.2 if command == "sleep 60" else 60}
+
+    hooks = {event: [{"hooks": list(map(handler, found))}] for event, found in commands.items()}
+    sandbox.write(project, {".claude/settings.json": json.dumps({"hooks": hooks})})
+
+    def respond(request):
+        turn = sum(message["role"] == "assistant" for message in request.body["messages"])
+        steps = [("Bash", {"command": "echo forbidden"})]
+        if "Begin" in request.text:
+            steps.append(("Agent", {"prompt": "Go", "description": "Go", "run_in_background": False}))
+        return call(*steps[turn]) if turn < len(steps) else say("ok")
+
+    standin.respond = respond
+    env = sandbox.clean_env(home, standin)
+    session = claude(project, env, "Begin")["session_id"]
+    claude(project, env, "forbidden", "--resume", session)
+
+    rows = json.loads(skillhone("transcript", session).stdout)["hooks"]
+    assert {(row["event"], row["command"]): (row["fires"], row["blocks"], row["errors"]) for row in rows} == {
+        ("UserPromptSubmit", guard): (2, 1, 0),
+        ("PreToolUse", guard): (3, 2, 0),
+        ("PreToolUse", "exit 1"): (3, 0, 3),
+        ("PreToolUse", "sleep 0.1; echo slow"): (3, 0, 0),
+        ("PostToolUse", "exit 2"): (1, 1, 0),
+        ("PostToolUse", None): (1, 0, 1),
+        ("Stop", once): (2, 1, 0),
+        ("Stop", "true"): (2, 0, 0),
+        ("SubagentStop", once): (2, 1, 0),
+    }
+    assert next(row["duration_s"] for row in rows if "slow" in str(row["command"])) >= 0.3
+    assert json.loads(skillhone("usage", "--format", "json").stdout)["hooks"] == rows
+
+    # A fork holds copies of these records.
+    claude(project, env, "forbidden", "--resume", session, "--fork-session")
+    later = json.loads(skillhone("usage", "--format", "json").stdout)["hooks"]
+    assert sum(row["fires"] for row in later) == sum(row["fires"] for row in rows) + 1
+    forked = json.loads(skillhone("transcript", "--last").stdout)["hooks"]
+    assert [row["event"] for row in forked] == ["UserPromptSubmit"]

@@ -26,6 +26,11 @@ def discover(project, files):
         ("End with `RESULT: PASS` when it works.\nRESULT: FAIL - <reason>", "RESULT: PASS | FAIL"),
         ("End with `RESULT: PASS` or `RESULT: FAIL`.", "RESULT: PASS | FAIL"),
         ("RESULT: <value>", "RESULT: <value>"),
+        ("---\n**Version:** 2\n**Status:** Production Ready", ""),
+        ("End your reply with **Status:** Done", "**Status:** Done"),
+        ("Write a decision record:\n```\n**Status:** Proposed | Accepted\n```", ""),
+        ("When you are stuck, return:\n```\n**Status:** blocked\n```", ""),
+        ("When done, return:\n```\n**Status:** ok | stuck\n```", "**Status:** ok | stuck"),
         ("Report the status: briefly.\n**Status:**\n", ""),
     ],
 )
@@ -53,6 +58,7 @@ def test_status_in_a_reply(text, status):
         ("Output: docs/a.md", "/p/docs/a.md"),
         ("- **Writes to:** `./docs/<feature>/a.md` (append)", "/p/docs/cart/a.md"),
         ("Delivers: a.csv, b.csv and c.csv.", "/p/c.csv"),
+        ("3. **Output:** docs/a.md", "/p/docs/a.md"),
         ("Artifact: reports/", "/p/reports/x/y.html"),
         ("Artifact: reports/*", "/p/reports/y.html"),
         ("Output: `my docs/résumé.md`", "/p/my docs/résumé.md"),
@@ -67,7 +73,14 @@ def test_artifacts(line, written):
 
 @pytest.mark.parametrize(
     "line",
-    ["Output: JSON", "Output: pass/fail", "Output: Node.js code", "Output: https://a.test/b.md", "Output:"],
+    [
+        "Output: JSON",
+        "Output: pass/fail",
+        "Output: Node.js code",
+        "Output: https://a.test/b.md",
+        "Output:",
+        "```yaml\n  output: 'a.sarif'\n```",
+    ],
 )
 def test_prose_declares_no_artifact(line):
     assert contracts.declared_artifacts(line) == []

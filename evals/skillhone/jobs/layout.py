@@ -27,5 +27,9 @@ def markdown_row(cells: Iterable[object]) -> str:
     return f"| {' | '.join(for_markdown(str(cell)) for cell in cells)} |"
 
 
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
+def dollars(amount: float, out_of: float | None = None) -> str:
+    """The parts of one total, `out_of`, all get the same number of decimals."""
+    largest = amount if out_of is None else out_of
+    if largest >= 1 or not largest:
+        return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+    return f"${amount:.4f}"

@@ -5,10 +5,18 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from skillhone.syntax.document import Document
+from skillhone.syntax.markdown import fence_start, line_before
+
 _LABEL = r"(?:\*\*(Status)(?::\*\*|\*\*:)|\b(RESULT):)"
 _DECLARED_STATUS = re.compile(_LABEL + r"((?:(?!RESULT:|\*\*Status)[^\n])*+)")
 _ANY_STATUS = re.compile(_LABEL + r"[^\w\n]{0,12}(\w[\w-]*)")
-_ARTIFACT_LINE = re.compile(r"^[ \t>*+-]*(?:Output|Writes to|Delivers|Artifact)\**:\**([^\n]*)", re.M | re.I)
+_ARTIFACT_LINE = re.compile(
+    r"^[ \t>*+-]*+(?:\d++[.)] [ *]*+)?(Output|Writes to|Delivers|Artifact)\**:\**([^\n]*)", re.M | re.I
+)
+# The words before a fenced block that make it the format of every reply, and those that do not.
+_ABOUT_THE_REPLY = re.compile(r"\b(?:return|respon|repl[yi]|end\b|final|hand[ -]?off|output format)", re.I)
+_ONE_CASE = re.compile(r"\b(?:example|if|when(?! (?:you are |you're )?(?:done|finished|complete)))\b", re.I)
 _PLACEHOLDER = re.compile(
     r"<[^<>/]*>|\$?\{[^{}/]*\}|\[[^\[\]/]*\]|\$\w+|YYYY|(?<![A-Z])(?:MM|DD|NN+)(?![A-Z])"
 )
@@ -37,11 +45,24 @@ class Handoff(NamedTuple):
 
 
 def handoffs(body: str) -> list[Handoff]:
+    document = Document("", body, "markdown")
     values: dict[str, list[str]] = {}
-    for status, result, rest in _DECLARED_STATUS.findall(body):
-        if re.search(r"\w", rest):
+    for line in _DECLARED_STATUS.finditer(body):
+        status, result, rest = line.groups()
+        if re.search(r"\w", rest) and (result or _is_for_the_reply(document, line.start(), _values(rest))):
             values.setdefault(status or result, []).extend(_values(rest))
     return [Handoff(label, tuple(dict.fromkeys(found))[:_MAX_STATUSES]) for label, found in values.items()]
+
+
+def _is_for_the_reply(document: Document, at: int, values: list[str]) -> bool:
+    """Most status lines are the file's own footer, or part of a document that the agent is to write."""
+    fence = fence_start(document, at)
+    if fence is not None:
+        lead = document.text[max(fence - 300, 0) : fence].strip().rpartition("\n")[2]
+        return bool(_ABOUT_THE_REPLY.search(lead)) and not _ONE_CASE.search(lead)
+    # A footer has one value, written like a title: `Production Ready`, `Active`.
+    is_footer = len(values) == 1 and not (values[0].islower() or values[0].isupper())
+    return not is_footer or bool(_ABOUT_THE_REPLY.search(line_before(document.text, at)))
 
 
 def _values(text: str) -> list[str]:
@@ -69,7 +90,11 @@ def status_in(text: str, declared: list[Handoff]) -> str | None:
 def declared_artifacts(body: str) -> list[str]:
     """The paths on lines such as `Output: docs/spec.md`. `Output: a Node.js script` declares none."""
     paths = []
-    for rest in _ARTIFACT_LINE.findall(body):
+    document = Document("", body, "markdown")
+    for line in _ARTIFACT_LINE.finditer(body):
+        label, rest = line.groups()
+        if label.islower() and fence_start(document, line.start()) is not None:
+            continue  # A key in a sample of YAML.
         words = [word for word in _words(rest) if word not in ("and", "or")]
         if quoted := re.match(r'\s*[`"]([^`"]*+)[`"]\s*$', rest):
             words = [quoted[1]]  # It may have spaces.

@@ -27,6 +27,10 @@ class Transcripts:
     def sessions(self) -> list[locate.SessionFiles]:
         return locate.project_sessions(self.workspace.root)
 
+    def all_sessions(self) -> list[locate.SessionFiles]:
+        """Also those that have lost their main file. They come first, and so are read last."""
+        return locate.without_main_file(locate.transcripts_folder(self.workspace.root)) + self.sessions()
+
     def newest(self, limit: int, progress: Progress) -> tuple[list[SessionRow], int]:
         """Up to `limit` sessions to choose from, or all for 0; and how many there are."""
         sessions = self.sessions()

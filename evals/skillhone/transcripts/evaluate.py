@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import count, excerpt
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.known.prices import FALLBACK_MODEL, price_of
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.lint.config import Config
 from skillhone.transcripts import report
 from skillhone.transcripts.checks import CHECKS, GROUPS
 from skillhone.transcripts.checks.base import Check, Evidence, Offence, skip
 from skillhone.transcripts.checks.spec import is_undeclared
+from skillhone.transcripts.hooks import hook_rows
 from skillhone.transcripts.locate import SessionFiles
+from skillhone.transcripts.notes import Doubts
 from skillhone.transcripts.project import Declared, Project
 from skillhone.transcripts.records import read_header
 from skillhone.transcripts.runs import Run, labels
@@ -60,12 +61,15 @@ def evaluate(
         totals=session.totals,
         discovered_agents=[_discovered(name, agent) for name, agent in project.agents.items()],
         turns=_turns(session),
+        hooks=hook_rows(session.hook_fires()),
     )
 
 
 def _judge(check: Check, seen: Evidence) -> report.CheckResult:
     ignored = check.id in map(str.upper, seen.project.config.ignore)
     outcome = skip("ignored in the config") if ignored else check.judge(seen)
+    if outcome.detail == "no agent ran" and seen.session.spawns_without_file():
+        outcome = skip("the agents' files are missing")
     findings = [_finding(offence, seen.project) for offence in outcome.offences]
     quoted = some(findings, separator="; ")
     return report.CheckResult(
@@ -160,6 +164,7 @@ def _summary(seen: Evidence, checks: list[report.CheckResult]) -> report.Summary
         session_cost_usd=totals["session"].cost_usd,
         claude_code_cost_usd=seen.session.reported_cost,
         unreadable_lines=seen.session.unreadable_lines,
+        agents_without_file=len(seen.session.spawns_without_file()),
     )
 
 
@@ -179,22 +184,15 @@ def _project_notes(seen: Evidence) -> Iterator[str]:
         if file.document.fault:
             path = seen.project.lookup.shown(file.path)
             yield f"{path} does not parse, so its fields were not checked; skillhone check says why"
-    if not seen.runs:
+    if not (seen.runs or seen.session.spawns_without_file()):
         yield "no subagent ran in this session, so only the project's files were checked"
 
 
 def _cost_notes(session: Session, config: Config) -> Iterator[str]:
-    cost = session.cost
-    for model in sorted({reply.model for reply in session.replies()}):
-        if price_of(model, config.prices) is None:
-            yield f"unknown model {model or '(unnamed)'} priced as {FALLBACK_MODEL}"
-    if session.unreadable_lines:
-        yield f"skipped {count(session.unreadable_lines, 'half-written or corrupt line')}"
-    if cut := sum(reply.usage.output_tokens <= 1 for reply in session.replies() if not reply.ended):
-        yield f"{count(cut, 'turn')} recorded no final output count, so the totals are a lower bound"
+    doubts = Doubts(config.prices)
+    doubts.add(session)
+    yield from doubts.notes()
     if session.inherited:
         yield f"forked session: left out {count(len(session.inherited), 'turn')} that the original paid for"
-    elif (
-        session.reported_cost is not None and abs(session.reported_cost - cost) > 1e-6 and not session.went_on
-    ):
-        yield f"Claude Code counted ${session.reported_cost:,.6f}, and this report ${cost:,.6f}"
+    elif session.reported_cost is not None and not (session.agrees_with_claude_code or session.went_on):
+        yield f"Claude Code counted ${session.reported_cost:,.6f}, and this report ${session.cost:,.6f}"

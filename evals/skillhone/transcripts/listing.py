@@ -52,4 +52,5 @@ def list_sessions(
 def _row(files: SessionFiles, prices: Prices) -> SessionRow:
     session = read_session(files, prices)
     main = session.main
-    return SessionRow(files.id, files.main, main.end, excerpt(main.prompt), len(session.agents), session.cost)
+    agents = len(session.agents) + len(session.spawns_without_file())
+    return SessionRow(files.id, files.main, main.end, excerpt(main.prompt), agents, session.cost)

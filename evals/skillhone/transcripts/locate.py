@@ -87,6 +87,15 @@ def sessions_in(folder: str) -> list[SessionFiles]:
     return [_files(path, loose) for _, path in sorted(dated, reverse=True)]
 
 
+def without_main_file(folder: str) -> list[SessionFiles]:
+    """The sessions of which only the agents' files are left."""
+    loose = _loose_agents(folder)
+    names = {os.path.basename(os.path.dirname(path)) for path in _glob(folder, "*/subagents")} | set(loose)
+    paths = [os.path.join(folder, f"{name}.jsonl") for name in sorted(names)]
+    found = [_files(path, loose) for path in paths if not _last_timestamp(path)]
+    return [files._replace(main=os.devnull) for files in found if files.agents]
+
+
 def find_session(name: str, root: str) -> SessionFiles:
     """By its path, its id or the start of its id. Sessions of `root` come before those of other projects."""
     for path in (name, os.path.abspath(name) + ".jsonl"):

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from skillhone.base.escape import for_markdown
-from skillhone.jobs.layout import dollars, markdown_table
+from skillhone.jobs.layout import markdown_table
 from skillhone.transcripts.checks import GROUPS
 from skillhone.transcripts.report import AgentReport, Report
 from skillhone.transcripts.spending import Tokens
-from skillhone.transcripts.text import figure, some
+from skillhone.transcripts.text import HOOKS_CAVEAT, figure, hook_table, some
 
 
 def to_markdown(report: Report) -> str:
-    sections = (_head, _summary, _checks, _agents, _flagged, _recommendations)
+    sections = (_head, _summary, _checks, _agents, _hooks, _flagged, _recommendations)
     return "\n\n".join(paragraph for section in sections for paragraph in section(report)) + "\n"
 
 
@@ -28,6 +28,7 @@ def _head(report: Report) -> Iterator[str]:
 def _summary(report: Report) -> Iterator[str]:
     summary = report.summary
     yield "## Summary"
+    yield report.outline
     yield _table(
         ["Metric", "Value"],
         [
@@ -35,8 +36,8 @@ def _summary(report: Report) -> Iterator[str]:
             ["Token breakdown", _breakdown(summary.tokens, " · ")],
             ["Workflow cache hit ratio", f"{summary.workflow_cache_hit_ratio:.0%}"],
             ["Total billed tokens (cost basis)", f"{summary.total_billed_tokens:,}"],
-            ["Total cost", dollars(summary.total_cost_usd)],
-            ["Session cost (with the main thread and compaction)", dollars(summary.session_cost_usd)],
+            ["Total cost", report.dollars(summary.total_cost_usd)],
+            ["Session cost (with the main thread and compaction)", report.dollars(summary.session_cost_usd)],
             [
                 "Result statuses",
                 ", ".join(f"{name}: {n}" for name, n in summary.status_counts.items()) or "-",
@@ -68,15 +69,24 @@ def _agents(report: Report) -> Iterator[str]:
     def row(agent: AgentReport) -> list[object]:
         return [
             *(agent.label, agent.agent_type, agent.role, ", ".join(agent.models) or "-"),
-            *(f"{agent.peak_context_tokens:,}", f"{agent.cache_hit_ratio:.0%}", dollars(agent.cost_usd)),
+            *(
+                f"{agent.peak_context_tokens:,}",
+                f"{agent.cache_hit_ratio:.0%}",
+                report.dollars(agent.cost_usd),
+            ),
             *(agent.turns, agent.result_status or "-", agent.wrote),
         ]
 
     yield "## Per-Agent Detail"
     header = ["Agent", "Type", "Role", "Model", "Peak context", "Cache hit", "Cost", "Turns", "Result"]
-    yield (
-        _table([*header, "Wrote artifact"], map(row, report.agents)) if report.agents else "No subagent ran."
-    )
+    yield (_table([*header, "Wrote artifact"], map(row, report.agents)) if report.agents else "None to show.")
+
+
+def _hooks(report: Report) -> Iterator[str]:
+    if report.hooks:
+        yield "## Hooks"
+        yield "\n".join(markdown_table(hook_table(report.hooks)))
+        yield HOOKS_CAVEAT
 
 
 def _flagged(report: Report) -> Iterator[str]:
@@ -95,7 +105,7 @@ def _flagged(report: Report) -> Iterator[str]:
                 f"**Peak context:** {agent.peak_context_tokens:,} | **Billed:** {billed}",
                 _fields(
                     ("Cache hit ratio", f"{agent.cache_hit_ratio:.0%}"),
-                    ("Cost", dollars(agent.cost_usd)),
+                    ("Cost", report.dollars(agent.cost_usd)),
                     ("Turns", agent.turns),
                     ("Result", agent.result_status or "-"),
                     ("Wrote artifact", agent.wrote + written),

@@ -4,7 +4,6 @@ import itertools
 from collections import Counter
 from collections.abc import Callable
 
-from skillhone.jobs.layout import dollars
 from skillhone.jobs.pages import render
 from skillhone.transcripts import text
 from skillhone.transcripts.charts import Chart, Clock, Line, axis, chart
@@ -14,7 +13,6 @@ from skillhone.transcripts.report import AgentReport, Report
 _COLOURS = 8
 _MOST_LANES = 40
 _FILTERS: dict[str, Callable[..., str]] = {
-    "dollars": dollars,
     "duration": text.duration,
     "figure": text.figure,
     "some": text.some,
@@ -36,7 +34,9 @@ def to_html(report: Report) -> str:
     clock = Clock([*ends, *(turn.at for turns in report.turns.values() for turn in turns)])
     return render(
         "skillhone.transcripts",
-        _FILTERS,
+        _FILTERS | {"dollars": report.dollars},
+        hooks=text.hook_table(report.hooks),
+        hooks_caveat=text.HOOKS_CAVEAT,
         report=report,
         groups=GROUPS,
         violations=report.violations(),

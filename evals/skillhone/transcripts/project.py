@@ -34,6 +34,8 @@ class Declared(NamedTuple):
     artifacts: list[str]
     preloads: list[str]
     links: dag.Links
+    # Whether it keeps a log, or its file shows a header such as `## [title]`.
+    needs_header: bool
 
 
 class Lookup:
@@ -90,14 +92,23 @@ class Project:
     def _discover(self, agent: Component, spellings: dict[str, str]) -> Declared:
         preloads = [name for _, text in strings(agent.document, "skills") for name in split_tools(text)]
         artifacts = contracts.declared_artifacts(agent.body)
+        needs_header = "## [" in agent.body
         for name in dict.fromkeys([*preloads, *re.findall(r"(?<![\w:-])[\w:-]*-log(?![\w-])", agent.body)]):
             if name.endswith("-log") and (
                 skill := look_up(agent, name, agent=False) or self.lookup.find(name)
             ):
                 artifacts += contracts.log_artifacts(skill.body)
+                needs_header = True
         handoffs = contracts.handoffs(agent.body)
         links = dag.links(agent.qualified_name, agent.description, agent.body, spellings)
         role = contracts.role(agent.name, handoffs)
         return Declared(
-            agent, self.lookup.shown(agent.path), role, handoffs, [*dict.fromkeys(artifacts)], preloads, links
+            agent,
+            self.lookup.shown(agent.path),
+            role,
+            handoffs,
+            [*dict.fromkeys(artifacts)],
+            preloads,
+            links,
+            needs_header,
         )

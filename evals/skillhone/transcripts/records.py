@@ -17,9 +17,10 @@ from msgspec import Raw, Struct, field
 from skillhone.claude.known.prices import Usage
 
 _NULL = Raw(b"null")
-# Request dumps and a subagent's attachments are a third of all lines, and never needed.
+# Request dumps and a subagent's attachments are a third of all lines. Only those of hooks are needed.
 _is_noise = re.compile(
-    rb'{"(?:type":"api-request|parentUuid":[^,]++,"isSidechain":true,"agentId":"a\w++","attachment")'
+    rb'{"(?:type":"api-request|parentUuid":[^,]++,"isSidechain":true,"agentId":"a\w++","attachment"'
+    rb'(?!:{"type":"hook_))'
 ).match
 
 
@@ -48,8 +49,16 @@ class CallSide(Struct, gc=False):
     usage: Usage | None = None
 
 
-class Attachment(Struct, gc=False, rename="camel"):
+class HookRun(Struct, gc=False, rename="camel"):
+    """Several kinds of record name a hook in this way. Each has some of the fields."""
+
     type: str = ""
+    hook_event: str = ""
+    command: str = ""
+    duration_ms: float | None = None
+
+
+class Attachment(HookRun, gc=False, rename="camel"):
     names: list[str] = []
     added_types: list[str] = []
     agent_type: str = ""
@@ -58,6 +67,8 @@ class Attachment(Struct, gc=False, rename="camel"):
     source: Any = None
     sent: CallSide | None = None
     came: CallSide | None = None
+    tool_use_id: str = field(default="", name="toolUseID")
+    blocking_error: HookRun | str = ""
 
 
 class Origin(Struct, gc=False):
@@ -82,6 +93,11 @@ class Record(Struct, gc=False, rename="camel"):
     is_api_error_message: bool = False
     tool_use_result: Raw = _NULL
     total_cost_usd: float | None = field(default=None, name="totalCostUSD")
+    content: Raw = _NULL
+    data: HookRun | None = None
+    tool_use_id: str = field(default="", name="toolUseID")
+    hook_infos: list[HookRun] = []
+    hook_errors: list[str] = []
 
 
 class Header(Struct, rename="camel"):
@@ -133,9 +149,9 @@ def read_records(path: str) -> Iterator[Record]:
 
 
 def _salvage(line: bytes) -> Record:
-    """Cutting a long output can leave half an emoji, which JavaScript writes and msgspec refuses."""
+    """For what msgspec refuses: half an emoji where an output was cut, or null for a field that is unset."""
     try:
-        data = json.loads(line.decode("utf-8-sig", "replace"))
+        data = json.loads(line.decode("utf-8-sig", "replace"), object_pairs_hook=_without_nulls)
         return _decode(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
     except msgspec.ValidationError:
         # Other kinds of record may use the same keys for something else.
@@ -143,6 +159,10 @@ def _salvage(line: bytes) -> Record:
         return UNREADABLE if kind in (None, "user", "assistant") else Record()
     except _DAMAGE:
         return UNREADABLE
+
+
+def _without_nulls(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value for name, value in pairs if value is not None}
 
 
 def read_header(path: str) -> Header:
@@ -169,6 +189,14 @@ def read_meta(agent_path: str) -> Meta:
 def spawned_agent_id(result: Record) -> str:
     try:
         return msgspec.json.decode(result.tool_use_result, type=_Spawned).agent_id
+    except _DAMAGE:
+        return ""
+
+
+def as_text(value: Raw) -> str:
+    """Empty for anything but a string."""
+    try:
+        return msgspec.json.decode(value, type=str)
     except _DAMAGE:
         return ""
 

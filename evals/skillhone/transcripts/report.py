@@ -5,8 +5,11 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct
 
+from skillhone.base.wording import count, excerpt
 from skillhone.jobs.encoding import indented
+from skillhone.jobs.layout import dollars
 from skillhone.transcripts.checks.base import Status
+from skillhone.transcripts.hooks import HookRow
 from skillhone.transcripts.spending import Reply, Spend, Tokens
 
 FORMAT = 1
@@ -104,7 +107,7 @@ class DiscoveredAgent(Struct):
 
 
 class Summary(Struct):
-    """All but the last four are about the subagents."""
+    """All but the last five are about the subagents."""
 
     agents: int
     total_peak_context_tokens: int
@@ -117,6 +120,7 @@ class Summary(Struct):
     session_cost_usd: float
     claude_code_cost_usd: float | None
     unreadable_lines: int
+    agents_without_file: int = 0
 
 
 class Report(Struct):
@@ -137,7 +141,31 @@ class Report(Struct):
     totals: dict[str, Spend]
     discovered_agents: list[DiscoveredAgent]
     # By agent id, for the charts. Calls outside any thread are under "".
-    turns: dict[str, list[Reply]]
+    turns: dict[str, list[Reply]] = {}
+    hooks: list[HookRow] = []
+
+    @property
+    def title(self) -> str:
+        """The label that it was given, or else what the user first asked for."""
+        if self.target != self.session_id:
+            return self.target
+        return excerpt(self.main.first_user_prompt, 70) or f"Session {self.session_id[:8]}"
+
+    @property
+    def outline(self) -> str:
+        """What happened, in two sentences."""
+        summary = self.summary
+        agents = summary.agents + summary.agents_without_file
+        ran = f"{count(agents, 'subagent')} ran" if agents else "No subagent ran"
+        at_least = "at least " if any(note.endswith("lower bound") for note in self.notes) else ""
+        failed, warned = summary.check_counts["FAIL"], summary.check_counts["WARN"]
+        checks = (
+            f"{count(failed, 'check')} failed and {warned} warned" if failed + warned else "No check failed"
+        )
+        return f"{ran}, and the session cost {at_least}{self.dollars(summary.session_cost_usd)}. {checks}."
+
+    def dollars(self, amount: float) -> str:
+        return dollars(amount, out_of=self.summary.session_cost_usd)
 
     def recommendations(self) -> list[CheckResult]:
         """The FAILs, then the WARNs."""

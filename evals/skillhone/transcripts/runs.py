@@ -1,11 +1,14 @@
 """One spawn of an agent, beside what its file declares."""
 
+import re
 from collections import Counter
 from datetime import datetime
+from functools import cached_property
 
 from skillhone.transcripts import contracts
 from skillhone.transcripts.project import Declared
-from skillhone.transcripts.threads import EDIT_TOOLS, Thread
+from skillhone.transcripts.threads import EDIT_TOOLS, Call, Thread
+from skillhone.transcripts.waste import Waste, only_looks, repeated_calls, reread_files, small_calls
 
 
 class Run:
@@ -36,17 +39,24 @@ class Run:
         self.skills = [
             call.target.lstrip("/") for call in self.calls if call.tool == "Skill" and call.succeeded
         ]
-        self.artifact_writes = [
-            call
-            for call in self.calls
-            if call.tool in EDIT_TOOLS
-            and call.succeeded
-            and contracts.is_artifact(call.target, self.artifacts)
-        ]
+        self.artifact_writes = [call for call in self.calls if self.artifacts and self._writes_artifact(call)]
 
         self.start, self.end = thread.start, thread.end
         self.duration = _seconds(self.start, self.end)
         self.time_to_first_tool = _seconds(thread.prompted_at, self.calls[0].at if self.calls else None)
+
+    @cached_property
+    def waste(self) -> Waste:
+        return Waste(repeated_calls(self.calls), reread_files(self.calls), small_calls(self.calls))
+
+    def _writes_artifact(self, call: Call) -> bool:
+        if not call.succeeded:
+            return False
+        if call.tool == "Bash":
+            names = re.findall(r"""[^\s"'<>|;&()]+""", call.target)
+            is_named = any(contracts.is_artifact(name, self.artifacts) for name in names if "." in name)
+            return is_named and not only_looks(call.target)
+        return call.tool in EDIT_TOOLS and contracts.is_artifact(call.target, self.artifacts)
 
 
 def labels(threads: list[Thread]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -9,12 +10,15 @@ from datetime import UTC, datetime
 from msgspec import Struct
 
 from skillhone.jobs.progress import Progress, no_progress
+from skillhone.transcripts.hooks import Fires
 from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.records import UNREADABLE, Meta, Record, read_header, read_meta, read_records
 from skillhone.transcripts.spending import Prices, Reply, Spend, settle, total
 from skillhone.transcripts.threads import MainThread, Prompt, Spawn, Thread
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
+# The id of an agent that was asked for has no such label.
+_HOUSEKEEPING = re.compile(r"a[a-z_]+-[0-9a-f]+$")
 
 
 class Session(Struct):
@@ -39,6 +43,24 @@ class Session(Struct):
     def cost(self) -> float:
         return self.totals["session"].cost_usd
 
+    @property
+    def agrees_with_claude_code(self) -> bool:
+        return self.reported_cost is not None and abs(self.reported_cost - self.cost) <= 1e-6
+
+    def spawns_without_file(self) -> list[Spawn]:
+        """The agents that ran, and of which only the call is left."""
+        linked = {agent.spawn.call.id for agent in self.agents if agent.spawn}
+        known = {agent.id for agent in self.agents}  # A resumed agent has two calls.
+        spawns = (spawn for thread in (self.main, *self.agents) for spawn in thread.spawns.values())
+        return [
+            spawn
+            for spawn in spawns
+            if spawn.call.succeeded and spawn.call.id not in linked and spawn.agent_id not in known
+        ]
+
+    def hook_fires(self) -> Fires:
+        return {key: fire for thread in (self.main, *self.agents) for key, fire in thread.hook_fires.items()}
+
     def replies(self) -> Iterator[Reply]:
         threads = (thread.replies.values() for thread in (self.main, *self.agents))
         return itertools.chain(*threads, self.compaction, self.overhead)
@@ -61,7 +83,7 @@ def read_session(
     session = reader.session
     session.agents.sort(key=lambda agent: agent.start or _NEVER)
     _link(session)
-    _set_warmups_aside(session)
+    _set_housekeeping_aside(session)
     session.totals = {
         "main": session.main.spend,
         "subagents": total(agent.spend for agent in session.agents),
@@ -92,9 +114,12 @@ class _Reader:
                 self._sidechain(record).add(record)
             elif record.message and record.request_session_id not in own:
                 session.inherited.add(record.message.id)
+                session.main.hook_fires.clear()  # The hooks so far ran in the original session, too.
             else:
                 session.went_on |= record.type == "assistant"
                 session.main.add(record)
+                if record.subtype == "stop_hook_summary" and session.inherited and not session.main.replies:
+                    session.main.hook_fires.clear()
         for thread in (session.main, *session.agents):
             thread.close(self._prices)
 
@@ -161,9 +186,15 @@ def _link(session: Session) -> None:
         placed.add(agent)
 
 
-def _set_warmups_aside(session: Session) -> None:
-    warmups = {agent for agent in session.agents if agent.prompt == "Warmup" and not agent.spawn}
-    session.overhead += [
-        reply for agent in session.agents if agent in warmups for reply in agent.replies.values()
-    ]
-    session.agents = [agent for agent in session.agents if agent not in warmups]
+def _set_housekeeping_aside(session: Session) -> None:
+    """Claude Code runs agents of its own to warm the cache, to compact and to suggest prompts."""
+    agents = []
+    for agent in session.agents:
+        is_warmup = agent.prompt == "Warmup" or (agent.replies and not agent.prompt and not agent.calls)
+        if agent.spawn or agent.type or not (is_warmup or _HOUSEKEEPING.match(agent.id)):
+            agents.append(agent)
+        elif agent.id.startswith("acompact-"):
+            session.compaction += agent.replies.values()
+        else:
+            session.overhead += agent.replies.values()
+    session.agents = agents

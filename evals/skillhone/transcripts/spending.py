@@ -8,6 +8,8 @@ from msgspec import Struct, structs
 from skillhone.claude.known.prices import Price, Usage, cost
 
 Prices = Mapping[str, Price]
+# Twice what English prose has, and code has fewer.
+_MOST_CHARACTERS_A_TOKEN = 8
 
 
 class Reply(Struct, gc=False):
@@ -18,9 +20,17 @@ class Reply(Struct, gc=False):
     skill: str | None
     calls_a_tool: bool = False
     ended: bool = False
+    # Of its text and of its calls' input.
+    characters: int = 0
     # These two are set once the usage is final.
     context: int = 0
     cost: float = 0
+
+    @property
+    def is_undercounted(self) -> bool:
+        """An interrupted reply keeps the output count from its start. So do most in 2.0.64 to 2.1.42."""
+        output = self.usage.output_tokens
+        return self.characters > _MOST_CHARACTERS_A_TOKEN * (output + 1) or (output <= 1 and not self.ended)
 
 
 class Tokens(Struct):

@@ -5,6 +5,8 @@ from datetime import datetime
 from itertools import islice
 from typing import TypeVar
 
+from skillhone.transcripts.hooks import HookRow
+
 T = TypeVar("T")
 
 
@@ -28,3 +30,15 @@ def figure(value: float | None) -> str:
 def when(moment: datetime | None) -> str:
     """In the reader's time zone."""
     return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else "-"
+
+
+HOOKS_CAVEAT = "Claude Code does not record every run that succeeds in silence, so these are lower bounds."
+
+
+def hook_table(hooks: list[HookRow]) -> list[list[str]]:
+    rows = [["Event", "Fires", "Blocks", "Errors", "Time", "Hook"]]
+    for hook in hooks:
+        counts = (f"{number:,}" for number in (hook.fires, hook.blocks, hook.errors))
+        time = "-" if hook.duration_s is None else duration(hook.duration_s)
+        rows.append([hook.event, *counts, time, hook.command or "(not recorded)"])
+    return rows

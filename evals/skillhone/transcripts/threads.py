@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from skillhone.claude.known.prices import Usage
-from skillhone.transcripts.records import Block, Message, Meta, Record, spawned_agent_id, texts
+from skillhone.transcripts import hooks
+from skillhone.transcripts.records import Block, Message, Meta, Record, as_text, spawned_agent_id, texts
 from skillhone.transcripts.spending import Prices, Reply, Spend, Tokens, settle
 
 SPAWN_TOOLS = frozenset({"Agent", "Task"})
@@ -25,6 +26,7 @@ _TARGET = {
     "WebFetch": "url",
     "WebSearch": "query",
 }
+_LINES_READ = 2000  # By a Read without a limit.
 _ASKS_THE_USER = frozenset({"AskUserQuestion", "ExitPlanMode"})
 # Text that Claude Code puts into user records.
 _NOT_TYPED = (
@@ -62,6 +64,8 @@ class Call(Struct, gc=False):
     succeeded: bool | None = None
     # Whether a Write holds a line such as `## [title]`.
     has_header: bool = False
+    # The first line that a Read asks for, and the one after its last.
+    lines: tuple[int, int] = (0, 0)
 
 
 class Spawn(Struct):
@@ -91,6 +95,7 @@ class Thread:
         self.calls: dict[str, Call] = {}
         self.spawns: dict[str, Spawn] = {}
         self.preloaded: list[str] = []
+        self.hook_fires: hooks.Fires = {}
         self.retries = 0
         self.api_errors = 0
         self.waits: list[tuple[datetime, datetime]] = []
@@ -144,20 +149,26 @@ class Thread:
         content = message.content
         for block in [Block("text", content)] if isinstance(content, str) else content:
             if block.type == "tool_use":
-                reply.calls_a_tool = True
-                self._add_call(block, record.timestamp)
+                self._add_call(block, reply, record.timestamp)
             elif block.type == "text":
+                reply.characters += len(block.text)
                 self.last_texts.append(block.text)
         return True
 
-    def _add_call(self, block: Block, at: datetime | None) -> None:
+    def _add_call(self, block: Block, reply: Reply, at: datetime | None) -> None:
         tool = block.name
         given = block.input if isinstance(block.input, dict) else {}
         target = str(given.get(_TARGET.get(tool, "file_path")) or "")
-        call = Call(block.id, tool, target, hash((tool, _encode_sorted(given))), at, self.origin)
+        encoded = _encode_sorted(given)
+        reply.calls_a_tool = True
+        reply.characters += len(encoded)
+        call = Call(block.id, tool, target, hash((tool, encoded)), at, self.origin)
         self.calls[block.id] = call
         if tool == "Write":
             call.has_header = bool(_HEADER.search(str(given.get("content"))))
+        elif tool == "Read":
+            first = _whole_number(given.get("offset")) or 1
+            call.lines = first, first + (_whole_number(given.get("limit")) or _LINES_READ)
         elif tool in SPAWN_TOOLS:
             self.spawns[block.id] = Spawn(
                 call, str(given.get("prompt", "")), str(given.get("description", ""))
@@ -170,6 +181,8 @@ class Thread:
                 has_text = True
             elif call := self.calls.get(block.tool_use_id):
                 call.succeeded = not block.is_error
+                if block.is_error:
+                    hooks.add_block(self.hook_fires, as_text(record.tool_use_result), call.id)
                 if call.tool in SPAWN_TOOLS:
                     self.spawns[call.id].agent_id = spawned_agent_id(record)
                 elif call.tool in _ASKS_THE_USER and call.at and record.timestamp:
@@ -182,11 +195,14 @@ class Thread:
         first = parts[0] if parts else ""
         if record.is_meta and "<skill-format>" in first and (skill := _COMMAND.search(first)):
             self.preloaded.append(skill[1])
+        elif record.is_meta and self.replies:
+            hooks.add_subagent_feedback(self.hook_fires, first, record.uuid)
         elif not self.prompt:
             self.prompt, self.prompted_at = "\n".join(parts), record.timestamp
 
     def _add_other(self, record: Record) -> None:
         self.retries += record.subtype == "api_error"
+        hooks.add_record(self.hook_fires, record)
 
 
 class MainThread(Thread):
@@ -226,7 +242,7 @@ class MainThread(Thread):
 
     def _add_other(self, record: Record) -> None:
         attachment = record.attachment
-        if not attachment:
+        if not attachment or attachment.hook_event:
             super()._add_other(record)
         elif attachment.type == "skill_listing":
             self.listed_skills.update(attachment.names)
@@ -237,6 +253,12 @@ class MainThread(Thread):
         elif attachment.command_mode == "prompt" and (text := _typed(texts(attachment.prompt))):
             # Typed while Claude was working.
             self._begin(Prompt(record.uuid, text, record.timestamp))
+
+
+def _whole_number(value: object) -> int:
+    """Models also write numbers as strings."""
+    text = str(value)
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
 
 
 def _typed(parts: list[str]) -> str:

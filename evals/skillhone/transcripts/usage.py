@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from skillhone.base.wording import count
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.known.prices import FALLBACK_MODEL, price_of
 from skillhone.jobs.progress import Progress, no_progress
+from skillhone.transcripts.hooks import Fires, HookRow, hook_rows
 from skillhone.transcripts.locate import SessionFiles
+from skillhone.transcripts.notes import Doubts
 from skillhone.transcripts.project import Lookup
 from skillhone.transcripts.session import Session, read_session
 from skillhone.transcripts.spending import Prices
-from skillhone.transcripts.threads import Prompt
+from skillhone.transcripts.threads import Prompt, Thread
 
 Kind = Literal["skill", "agent"]
 
@@ -36,7 +36,8 @@ class Row(Struct):
     by_model: int = 0
     by_user: int = 0
     preloaded: int = 0
-    cost_usd: float = 0
+    # None when it was used, and the transcripts do not say what that cost.
+    cost_usd: float | None = 0
     # In how many sessions the model was offered it.
     listed_in: int = 0
     last_used: datetime | None = None
@@ -53,6 +54,7 @@ class UsageReport(Struct):
     cost_usd: float
     skills: list[Row]
     agents: list[Row]
+    hooks: list[HookRow]
     notes: list[str]
 
 
@@ -64,7 +66,12 @@ def uses_in(session: Session) -> Iterator[Use]:
             if call.tool == "Skill" and call.succeeded is not False:
                 yield Use(call.id, "skill", call.target.lstrip("/"), "model", call.at, call.origin)
         for name in thread.preloaded:
-            yield Use(f"{thread.id} {name}", "skill", name, "preload", thread.start, None)
+            yield Use(
+                f"{thread.id} {name}", "skill", _in_full(name, thread, session), "preload", thread.start, None
+            )
+    for spawn in session.spawns_without_file():
+        call = spawn.call
+        yield Use(call.id, "agent", call.target or "general-purpose", "model", call.at, call.origin)
     for agent in session.agents:
         origin = agent.origin
         typed = origin is not None and agent.type in origin.mentions
@@ -75,6 +82,15 @@ def uses_in(session: Session) -> Iterator[Use]:
         yield Use(
             agent.id, "agent", agent.type or "unknown", "user" if typed else "model", agent.start, origin
         )
+
+
+def _in_full(name: str, agent: Thread, session: Session) -> str:
+    """An agent may preload a plugin's skill without its prefix. Its own plugin comes first."""
+    listed = session.main.listed_skills
+    if name in listed:
+        return name
+    candidates = [f"{agent.type.partition(':')[0]}:{name}", *sorted(listed)]
+    return next((full for full in candidates if full in listed and full.endswith(f":{name}")), name)
 
 
 def _command(prompt: Prompt) -> str:
@@ -110,12 +126,18 @@ class _Table:
             self._rows[name] = self._rows.setdefault(row.name, row)
         return self._rows[name]
 
+    def charge(self, name: str, cost: float) -> None:
+        row = self[name]
+        row.cost_usd = (row.cost_usd or 0) + cost
+
     def rows(self) -> list[Row]:
         rows = [row for name, row in self._rows.items() if name == row.name]
         for row in rows:
-            row.cost_usd = round(row.cost_usd, 10)
+            row.cost_usd = round(row.cost_usd or 0, 10)
+            if row.uses and not row.cost_usd:
+                row.cost_usd = None
             row.never_used = bool(row.listed_in) and not row.uses
-        return sorted(rows, key=lambda row: (-row.uses, -row.cost_usd, row.name))
+        return sorted(rows, key=lambda row: (-row.uses, -(row.cost_usd or 0), row.name))
 
 
 def count_usage(
@@ -123,29 +145,24 @@ def count_usage(
 ) -> UsageReport:
     lookup = Lookup(workspace)
     skills, agents = _Table(lookup, "skill"), _Table(lookup, "agent")
-    cost, unreadable = 0.0, 0
-    models: set[str] = set()
+    cost, doubts = 0.0, Doubts(prices)
+    fires: Fires = {}
     for session, uses in read_uses(sessions, prices, progress):
         cost += session.cost
-        unreadable += session.unreadable_lines
+        doubts.add(session)
+        fires |= session.hook_fires()
         for use in uses:
             _add((agents if use.kind == "agent" else skills)[use.name], use)
         for reply in session.replies():
-            models.add(reply.model)
             if reply.skill:
-                skills[reply.skill].cost_usd += reply.cost
+                skills.charge(reply.skill, reply.cost)
         for agent in session.agents:
-            agents[agent.type or "unknown"].cost_usd += agent.spend.cost_usd
+            agents.charge(agent.type or "unknown", agent.spend.cost_usd)
         for table, names in ((skills, session.main.listed_skills), (agents, session.main.listed_agents)):
             for name in names:
                 table[name].listed_in += 1
-    notes = [
-        f"unknown model {name} priced as {FALLBACK_MODEL}"
-        for name in sorted(models)
-        if not price_of(name, prices)
-    ]
-    notes += [f"skipped {count(unreadable, 'half-written or corrupt line')}"] if unreadable else []
-    return UsageReport(len(sessions), round(cost, 10), skills.rows(), agents.rows(), notes)
+    hooks, notes = hook_rows(fires), list(doubts.notes())
+    return UsageReport(len(sessions), round(cost, 10), skills.rows(), agents.rows(), hooks, notes)
 
 
 def _add(row: Row, use: Use) -> None:

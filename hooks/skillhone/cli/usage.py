@@ -1,4 +1,4 @@
-"""Count how each skill and agent was used, over all of this project's sessions.
+"""Count how each skill, agent and hook was used, over all of this project's sessions.
 
 Shows how often the model chose it, how often you typed it, what it cost, and which ones were offered
 to the model and never used. Run it in the folder where you start Claude Code. Nothing leaves the machine.
@@ -27,7 +27,7 @@ from skillhone.transcripts import export
 from skillhone.transcripts.driver import Transcripts
 from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.project import Lookup
-from skillhone.transcripts.text import when
+from skillhone.transcripts.text import HOOKS_CAVEAT, hook_table, when
 from skillhone.transcripts.usage import Row, UsageReport, count_usage
 
 
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     if args.pick is not None and args.export_evals is None:
         raise SkillhoneError("--pick goes with --export-evals SKILL")
     workspace, config = open_project()
-    sessions = Transcripts(workspace, config).sessions()
+    sessions = Transcripts(workspace, config).all_sessions()
     if args.export_evals is not None:
         _export(args, sessions, Lookup(workspace))
         return 0
@@ -61,7 +61,7 @@ def _paragraphs(report: UsageReport) -> Iterator[str]:
         return [
             row.name,
             *map(str, (row.by_model, row.by_user, row.preloaded)),
-            dollars(row.cost_usd),
+            "unknown" if row.cost_usd is None else dollars(row.cost_usd, out_of=report.cost_usd),
             when(row.last_used),
         ]
 
@@ -78,6 +78,8 @@ def _paragraphs(report: UsageReport) -> Iterator[str]:
             if names:
                 line = for_terminal(f"{whose} {kind.lower()}s, listed and never used: {', '.join(names)}")
                 yield textwrap.fill(line, 100, subsequent_indent="  ", break_on_hyphens=False)
+    if report.hooks:
+        yield "\n".join([*aligned(hook_table(report.hooks), right=range(1, 5)), HOOKS_CAVEAT])
     yield from (for_terminal(f"Note: {note}") for note in report.notes)
 
 

@@ -53,10 +53,30 @@ def skip(why: str) -> Outcome:
     return Outcome("SKIP", None, why)
 
 
-def judge_each(runs: list[Run], who: str, status: Status, fault: Callable[[Run], str | None]) -> Outcome:
-    """`status` if any of the eligible `runs` has a fault. `who` completes "no agent …"."""
+def judge_each(
+    runs: list[Run],
+    who: str,
+    status: Status,
+    fault: Callable[[Run], str | None],
+    counts: Callable[[Run], bool] = lambda _: True,
+) -> Outcome:
+    """`status` if any of the eligible `runs` has a fault. `who` completes "no agent …".
+
+    What is ordinary work for most agents is a fault only in those for which it `counts`. If only others
+    show it, the status is INFO.
+    """
     if not runs:
         return skip(f"no agent {who}")
-    offences = [Offence(detail, run) for run in runs if (detail := fault(run))]
-    detail = f"{count(len(runs), 'agent')} checked, {len(offences):,} flagged"
-    return Outcome(status if offences else "PASS", len(offences), detail, offences)
+    noted = [Offence(detail, run) for run in runs if (detail := fault(run))]
+    offences = [offence for offence in noted if offence.run and counts(offence.run)]
+    checked = f"{count(len(runs), 'agent')} checked"
+    if noted and not offences:
+        return Outcome("INFO", len(noted), f"{checked}, {len(noted):,} noted as ordinary work", noted)
+    return Outcome(
+        status if offences else "PASS", len(offences), f"{checked}, {len(offences):,} flagged", offences
+    )
+
+
+def is_stage(run: Run) -> bool:
+    """Whether its file makes it a stage of a pipeline, and so holds it to a pipeline's conventions."""
+    return run.role != "unknown" and bool(run.handoffs or run.artifacts)

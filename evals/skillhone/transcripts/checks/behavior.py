@@ -1,11 +1,12 @@
 """H: how the agents used their tools."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
 from skillhone.base.wording import count, excerpt
 from skillhone.syntax import shell
-from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each, skip
+from skillhone.transcripts.checks.base import Evidence, Outcome, check, is_stage, judge_each, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import some
 from skillhone.transcripts.threads import EDIT_TOOLS, Call
@@ -37,7 +38,7 @@ def _quote_all(calls: list[Call], seen: Evidence) -> str:
     "H1",
     "Source code reading",
     "If the agent should judge only the running app, say so and deny it the source. "
-    'If it writes the code, add "H1" to `ignore` in skillhone.toml.',
+    'If it needs the code, add "H1" to `ignore` in skillhone.toml.',
 )
 def source_reading(seen: Evidence) -> Outcome:
     if "web" not in seen.project.types:
@@ -51,10 +52,11 @@ def source_reading(seen: Evidence) -> Outcome:
         ]
         return f"{count(len(reads), 'read')} of {_quote_all(reads, seen)}" if reads else None
 
-    outcome = judge_each(seen.runs, "ran", "FAIL", fault)
-    if outcome.offences:
-        outcome.detail += " (meant for agents that test an app from outside, not those that write it)"
-    return outcome
+    def should_not_read(run: Run) -> bool:
+        edits = (call for call in run.calls if call.tool in EDIT_TOOLS)
+        return is_stage(run) and not any(_SOURCE.search(call.target) for call in edits)
+
+    return judge_each(seen.runs, "ran", "FAIL", fault, should_not_read)
 
 
 def _reads_source(tool: str, target: str) -> bool:
@@ -63,7 +65,16 @@ def _reads_source(tool: str, target: str) -> bool:
     if _READERS.isdisjoint(re.findall(r"\w+", target)):  # Far quicker than parsing.
         return False
     reading = (command for command in _commands(target) if command.program in _READERS)
-    return any(_SOURCE.search(word.value) for each in reading for word in each.words)
+    return any(_SOURCE.search(path) for command in reading for path in _files_read(command))
+
+
+def _files_read(command: shell.Command) -> list[str]:
+    """Without the options, and without the pattern or script that some programs take first."""
+    operands = []
+    for before, word in itertools.pairwise(word.value for word in command.words):
+        if not word.startswith("-") and before not in ("--exclude", "--exclude-dir", "-g", "--glob"):
+            operands.append(word)
+    return operands[1:] if command.program in ("awk", "grep", "rg", "sed") else operands
 
 
 @check("H2", "Shell loop usage", "Pass all the files to one command, or move the loop into a script.")
@@ -76,7 +87,7 @@ def shell_loops(seen: Evidence) -> Outcome:
         ]
         return f"{count(len(loops), 'loop')}: {_quote_all(loops, seen)}" if loops else None
 
-    return judge_each(seen.runs, "ran", "WARN", fault)
+    return judge_each(seen.runs, "ran", "WARN", fault, is_stage)
 
 
 def _loops(script: str) -> bool:
@@ -92,7 +103,8 @@ def artifact_format(seen: Evidence) -> Outcome:
         return [call for call in run.artifact_writes if call.tool == "Write" and call.target.endswith(".md")]
 
     def fault(run: Run) -> str | None:
-        bare = [call for call in written(run) if not call.has_header]
+        assert run.declared
+        bare = [call for call in written(run) if not call.has_header and run.declared.needs_header]
         return (
             f"{count(len(bare), 'write')} with no ## [title] header: {_quote_all(bare, seen)}"
             if bare
@@ -105,7 +117,7 @@ def artifact_format(seen: Evidence) -> Outcome:
 @check("H4", "Repeated identical tool calls", "Tell the agent to reuse a result that it already has.")
 def repeated_calls(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
-        repeats = _repeats(run.calls)
+        repeats = run.waste.repeated
         if not repeats:
             return None
         distinct = {call.fingerprint: call for call in repeats}.values()
@@ -115,22 +127,6 @@ def repeated_calls(seen: Evidence) -> Outcome:
     return judge_each(seen.runs, "ran", "WARN", fault)
 
 
-def _repeats(calls: list[Call]) -> list[Call]:
-    """Running a test again after an edit, or reading the edited file again, is no repeat."""
-    repeats = []
-    edits = 0
-    last_edit: dict[str, int] = {}
-    made_at: dict[int, int] = {}
-    for call in calls:
-        changed_at = last_edit.get(call.target, 0) if call.tool == "Read" else edits
-        if made_at.get(call.fingerprint, -1) >= changed_at:
-            repeats.append(call)
-        if call.tool in EDIT_TOOLS and call.succeeded:
-            edits = last_edit[call.target] = edits + 1
-        made_at[call.fingerprint] = edits
-    return repeats
-
-
 @check(
     "H5",
     "File re-read without edit",
@@ -138,17 +134,8 @@ def _repeats(calls: list[Call]) -> list[Call]:
 )
 def rereads(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
-        reads: dict[str, int] = {}
-        worst: dict[str, tuple[int, Call]] = {}
-        for call in run.calls:
-            if call.tool == "Read":
-                times = reads[call.target] = reads.get(call.target, 0) + 1
-                if times > worst.get(call.target, (2,))[0]:
-                    worst[call.target] = times, call
-            elif call.tool in EDIT_TOOLS and call.succeeded:
-                reads[call.target] = 0
         return some(
-            [f"read {_quote(call, seen.launched_in)} {times} times" for times, call in worst.values()]
+            [f"read {_quote(call, seen.launched_in)} {times} times" for call, times in run.waste.reread]
         )
 
     return judge_each(seen.runs, "ran", "WARN", fault)

@@ -4,11 +4,36 @@ from collections.abc import Callable
 
 from skillhone.base.wording import count
 from skillhone.jobs.layout import dollars
-from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, judge_each, skip
+from skillhone.transcripts.checks.base import (
+    Evidence,
+    Offence,
+    Outcome,
+    Status,
+    check,
+    is_stage,
+    judge_each,
+    skip,
+)
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import duration
 
 _LARGEST_MODELS = ("opus", "fable", "mythos")
+
+
+def _is_wasteful(run: Run) -> bool:
+    """Tasks differ in size, so to be the largest is no fault in itself."""
+    waste = run.waste
+    needless = len(waste.repeated) + len(waste.small) + sum(times - 1 for _, times in waste.reread)
+    return needless > len(run.calls) / 5 or _misses_cache(run)
+
+
+def _uses_much_input(run: Run) -> bool:
+    tokens = run.spend.tokens
+    return run.turns >= 3 and tokens.billed - tokens.output >= 50_000
+
+
+def _misses_cache(run: Run) -> bool:
+    return _uses_much_input(run) and run.spend.tokens.cache_hit_ratio < 0.3
 
 
 def _outliers(runs: list[Run], fewest: int, unit: str, measure: Callable[[Run], int]) -> Outcome:
@@ -21,7 +46,7 @@ def _outliers(runs: list[Run], fewest: int, unit: str, measure: Callable[[Run], 
         value = measure(run)
         return f"{value:,} {unit} against a median of {median:,.10g}" if value > 2 * median else None
 
-    return judge_each(runs, "ran", "WARN", fault)
+    return judge_each(runs, "ran", "WARN", fault, _is_wasteful)
 
 
 @check("F1", "Turn outliers (>2× median)", "Split the task, or cap it with `maxTurns`.")
@@ -60,7 +85,8 @@ def duration_spread(seen: Evidence) -> Outcome:
     if spread <= 5:
         return Outcome("PASS", spread, f"from {duration(least)} to {duration(most)}")
     offence = Offence(f"ran for {duration(most)}, and {quickest.label} for {duration(least)}", slowest)
-    return Outcome("WARN", spread, f"the longest took {spread:.1f}× the shortest", [offence])
+    status: Status = "WARN" if _is_wasteful(slowest) else "INFO"
+    return Outcome(status, spread, f"the longest took {spread:.1f}× the shortest", [offence])
 
 
 @check(
@@ -71,16 +97,12 @@ def duration_spread(seen: Evidence) -> Outcome:
 def cache_hits(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
         tokens = run.spend.tokens
-        if tokens.cache_hit_ratio >= 0.3:
+        if not _misses_cache(run):
             return None
         sent = tokens.billed - tokens.output
         return f"read {tokens.cache_read:,} of {sent:,} tokens from the cache ({tokens.cache_hit_ratio:.0%})"
 
-    eligible = [
-        run
-        for run in seen.runs
-        if run.turns >= 3 and run.spend.tokens.input + run.spend.tokens.cache_read >= 50_000
-    ]
+    eligible = list(filter(_uses_much_input, seen.runs))
     return judge_each(eligible, "had 3 turns and 50,000 input tokens", "WARN", fault)
 
 
@@ -88,7 +110,8 @@ def cache_hits(seen: Evidence) -> Outcome:
 def model_size(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
         large = [model for model in run.models if any(name in model for name in _LARGEST_MODELS)]
-        return f"{run.role} role on {large[0]}, for {dollars(run.spend.cost_usd)}" if large else None
+        cost = dollars(run.spend.cost_usd, out_of=seen.session.cost)
+        return f"{run.role} role on {large[0]}, for {cost}" if large else None
 
     eligible = [run for run in seen.runs if run.role in ("terminal", "writer")]
     return judge_each(eligible, "with a terminal or writer role ran", "WARN", fault)
@@ -102,7 +125,8 @@ def tool_churn(seen: Evidence) -> Outcome:
         tool, calls = run.tools.most_common(1)[0]
         return f"{len(run.calls):,} calls to {count(len(run.tools), 'tool')}, {calls:,} of them to {tool}"
 
-    return judge_each([run for run in seen.runs if len(run.calls) >= 10], "made 10 calls", "WARN", fault)
+    eligible = [run for run in seen.runs if len(run.calls) >= 10]
+    return judge_each(eligible, "made 10 calls", "WARN", fault, lambda run: bool(run.waste.small))
 
 
 @check("F9", "Time-to-first-tool", "Say in the prompt which step comes first, or lower `effort`.")
@@ -112,7 +136,7 @@ def time_to_first_tool(seen: Evidence) -> Outcome:
         return f"first tool call after {duration(wait)}" if wait > 30 else None
 
     eligible = [run for run in seen.runs if run.time_to_first_tool is not None]
-    return judge_each(eligible, "called a tool", "WARN", fault)
+    return judge_each(eligible, "called a tool", "WARN", fault, is_stage)
 
 
 @check(

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from skillhone.base.wording import count
-from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, judge_each
+from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, is_stage, judge_each
 from skillhone.transcripts.checks.spec import linted
 from skillhone.transcripts.project import Project
 from skillhone.transcripts.runs import Run
@@ -41,7 +41,7 @@ def prompt_size(seen: Evidence) -> Outcome:
         size = len(run.thread.prompt)
         return f"its prompt has {size:,} characters" if size > 5000 else None
 
-    return judge_each(seen.runs, "ran", "WARN", fault)
+    return judge_each(seen.runs, "ran", "WARN", fault, is_stage)
 
 
 def _undescribed(project: Project) -> list[Offence]:

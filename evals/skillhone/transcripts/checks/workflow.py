@@ -67,10 +67,22 @@ def _concurrency(runs: list[Run]) -> tuple[int, int]:
     return peak, len(alone)
 
 
+def _is_pipeline(seen: Evidence) -> bool:
+    """Whether agents ran whose files link them. Otherwise the main thread does the work."""
+    links = {run.thread.type: run.declared.links for run in seen.runs if run.declared}
+    return any(name in links for link in links.values() for name in (*link.upstreams, *link.downstreams))
+
+
+def _flow(seen: Evidence, is_bad: bool, value: float, detail: str) -> Outcome:
+    if is_bad and not _is_pipeline(seen):
+        return Outcome("INFO", value, f"{detail}; no pipeline of these agents is declared")
+    return Outcome("WARN" if is_bad else "PASS", value, detail)
+
+
 def _unless_sequential(seen: Evidence, is_bad: bool, value: float, detail: str) -> Outcome:
     if seen.project.dag_shape == "sequential":
         return Outcome("INFO", value, f"{detail}; the declared pipeline is sequential")
-    return Outcome("WARN" if is_bad else "PASS", value, detail)
+    return _flow(seen, is_bad, value, detail)
 
 
 @check("W1", "Total workflow duration")
@@ -114,7 +126,7 @@ def idle_time(seen: Evidence) -> Outcome:
     wall = _covered(windows) + idle
     share = idle / wall if wall else 0
     detail = f"no agent ran for {duration(idle)} of {duration(wall)} ({share:.0%}), waits for the user aside"
-    return Outcome("WARN" if share > 0.2 else "PASS", share, detail)
+    return _flow(seen, share > 0.2, share, detail)
 
 
 @check("W7", "Spawn-order vs declared DAG", "Give the caller the order, or correct the agent's description.")

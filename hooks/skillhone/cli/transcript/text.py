@@ -8,7 +8,7 @@ from skillhone.base.wording import count, excerpt
 from skillhone.cli.style import paint
 from skillhone.jobs.layout import aligned, dollars
 from skillhone.transcripts.report import CheckResult, Report
-from skillhone.transcripts.text import duration, when
+from skillhone.transcripts.text import HOOKS_CAVEAT, duration, hook_table, when
 
 if TYPE_CHECKING:
     from skillhone.transcripts.listing import SessionRow
@@ -23,12 +23,14 @@ def summary(report: Report) -> str:
     counts = ", ".join(f"{number} {status}" for status, number in totals.check_counts.items() if number)
     paragraphs = [
         [
-            paint(f"{for_terminal(report.target)}  {when(report.date)}  DAG: {report.dag_shape}", "dim"),
+            paint(for_terminal(f"{report.title}  {when(report.date)}  {report.session_id}"), "dim"),
             paint(f"Peak context {totals.total_peak_context_tokens:,} tokens", "bold")
             + f" over {count(totals.agents, 'agent')} (main thread: {report.main.peak_context_tokens:,})",
-            f"Cost {dollars(totals.total_cost_usd)} for agents, {dollars(totals.session_cost_usd)} in all",
+            f"Cost {report.dollars(totals.total_cost_usd)} for agents, "
+            f"{report.dollars(totals.session_cost_usd)} in all",
         ],
         list(_agents(report)),
+        [*aligned(hook_table(report.hooks), right=range(1, 5)), HOOKS_CAVEAT] if report.hooks else [],
         [line for check in report.recommendations() for line in _flagged(check)],
         [*(for_terminal(f"Note: {note}") for note in report.notes), f"{len(report.checks)} checks: {counts}"],
     ]
@@ -41,7 +43,7 @@ def _agents(report: Report) -> Iterator[str]:
     rows = [
         [
             *(agent.label, (agent.model or "-").removeprefix("claude-"), f"{agent.peak_context_tokens:,}"),
-            *(f"{agent.cache_hit_ratio:.0%}", dollars(agent.cost_usd), str(agent.turns)),
+            *(f"{agent.cache_hit_ratio:.0%}", report.dollars(agent.cost_usd), str(agent.turns)),
             *(duration(agent.duration_s or 0), agent.result_status or "-"),
         ]
         for agent in shown
@@ -62,13 +64,14 @@ def _flagged(check: CheckResult) -> Iterator[str]:
 
 
 def session_table(rows: list["SessionRow"], total: int) -> str:
+    dearest = max(row.cost_usd for row in rows)
     cells = [
         [
             str(n),
             when(row.date),
             row.session_id[:8],
             str(row.agents),
-            dollars(row.cost_usd),
+            dollars(row.cost_usd, out_of=dearest),
             excerpt(row.first_prompt, 50),
         ]
         for n, row in enumerate(rows, 1)

@@ -13,7 +13,7 @@ _MAX_BODY_LINES = 500
 _MIN_DESCRIPTION = 40
 _TRIGGER = re.compile(
     r"\b(?:(?:use|invoke|call|trigger)(?:e?d)?\b[^.]{0,40}?\b(?:when|whenever|for|to|after|before|if|during)"
-    r"|proactively)\b"
+    r"|(?:spawned|invoked|called) by|proactively)\b"
 )
 _DESTRUCTIVE = re.compile(
     r"\b(?:deploy|commit|push|delete|migrate|release|drop|truncate|reset|publish)(?:e?s)?\b(?!-)"

@@ -39,13 +39,11 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
             raise Declined
         session = rows[chosen].path
     report = transcripts.report(session, editor.progress_or_stop)
-    checks, cost = report.summary.check_counts, report.summary.session_cost_usd
-    said = f"session {report.session_id[:8]} cost {dollars(cost)}."
-    said += f" Checks: {checks['FAIL']} failed, {checks['WARN']} warned."
+    said = f"session {report.session_id[:8]}: {report.outline}"
     said += await editor.show_page(
         f"session-{re.sub(r'[^A-Za-z0-9-]', '', report.session_id)[:36]}.md", to_markdown(report)
     )
-    return Outcome("failed" if checks["FAIL"] else "passed", said)
+    return Outcome("failed" if report.summary.check_counts["FAIL"] else "passed", said)
 
 
 def _label(row: SessionRow) -> str:
