@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ from skillhone.lint.registry import all_rules
 from skillhone.server.folder import Folder
 from support.fixes import linter_at
 from support.git import commit, git
+from support.linting import markdown, skill
+from support.sandbox import write
 
 from .test_rule_examples import write_example
 
@@ -47,7 +50,7 @@ def test_the_editor_after_an_edit(name, project):
             if stale is None:
                 shown, stale = {}, [file.path for file in folder.files()]
             shown |= {other: folder.linter.check_file(folder.file(other)) for other in stale}
-            assert sorted(sum(shown.values(), [])) == sorted(linter_at(project).check()), path
+            assert sorted(chain(*shown.values())) == sorted(linter_at(project).check()), path
 
 
 @pytest.mark.parametrize("name", all_rules())
@@ -67,3 +70,19 @@ def test_the_git_hook_after_a_change(name, project, capsys):
         path.write_text(text)
         git(project, "add", "--all")
         assert fresh - before <= found("--staged") <= fresh, path
+
+
+def test_a_description_reaches_the_plugins_suite(project, skillhone):
+    path = "skills/log-triage/SKILL.md"
+    prompt = "evals/log-triage/prompt.md"
+    files = {
+        ".claude-plugin/plugin.json": '{"name": "ops"}',
+        path: markdown("description: Does log-triage. Use when a job fails."),
+        prompt: "Run log-triage on the failed job.",
+        "evals/log-triage/graders/saved.md": markdown("type: file_exists", "path: out.md", body=""),
+    }
+    folder = Folder(str(commit(project, files)), load_config(str(project)), {})
+    assert "suite-prompt-names-skill" not in skillhone("check").stdout
+    assert str(project / prompt) in folder.edit(str(project / path), skill())
+    git(write(project, {path: skill()}), "add", "--all")
+    assert "suite-prompt-names-skill" in skillhone("check", "--staged").stdout

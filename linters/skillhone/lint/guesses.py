@@ -3,6 +3,7 @@
 from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.claude.setup.tools import tool_name
 from skillhone.lint.suggest import near_miss
+from skillhone.syntax.schema import Shape
 
 TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
 # Other programs' names for the tools.
@@ -14,6 +15,84 @@ _FOREIGN_TOOLS = {
     "Fetch": "WebFetch",
     "Subagent": "Agent",
 }
+MISTAKEN_EVENTS = {
+    **dict.fromkeys(
+        ("PreToolCall", "PreTool", "BeforeTool", "BeforeToolUse", "BeforeToolCall", "BeforeShellExecution"),
+        "PreToolUse",
+    ),
+    **dict.fromkeys(("PreEdit", "PreWrite", "PreBash", "PreCommit", "PreToolExecution"), "PreToolUse"),
+    **dict.fromkeys(
+        ("PostToolCall", "PostTool", "AfterTool", "AfterToolUse", "AfterToolCall"), "PostToolUse"
+    ),
+    **dict.fromkeys(("AfterFileEdit", "AfterEdit", "PostEdit", "PostWrite", "PostCommit"), "PostToolUse"),
+    **dict.fromkeys(("PostToolUseError", "ToolError", "OnError"), "PostToolUseFailure"),
+    **dict.fromkeys(("PromptSubmit", "UserPrompt", "PrePrompt", "BeforeSubmitPrompt"), "UserPromptSubmit"),
+    **dict.fromkeys(("Start", "Startup", "OnStart", "SessionBegin"), "SessionStart"),
+    **dict.fromkeys(("SessionStop", "Exit", "OnExit"), "SessionEnd"),
+    **dict.fromkeys(("AgentStop", "SubagentEnd"), "SubagentStop"),
+}
+MISTAKEN_PROJECT_DIRS = (
+    "CLAUDE_PROJECT_ROOT",
+    "CLAUDE_PROJECT_PATH",
+    "CLAUDE_WORKING_DIR",
+    "CLAUDE_WORKSPACE",
+)
+MISTAKEN_PLUGIN_ROOTS = ("CLAUDE_PLUGIN_DIR", "CLAUDE_PLUGIN_PATH", "CLAUDE_SKILL_ROOT")
+# Top-level fields that the input lacks, and the real ones.
+MISTAKEN_INPUTS = {
+    "file_path": "tool_input.file_path",
+    "command": "tool_input.command",
+    **dict.fromkeys(("toolInput", "input", "params", "parameters", "arguments", "tool_args"), "tool_input"),
+    **dict.fromkeys(("toolName", "tool"), "tool_name"),
+    **dict.fromkeys(("tool_output", "tool_result", "toolResponse"), "tool_response"),
+}
+MISTAKEN_MODES = {
+    **dict.fromkeys(("ask", "prompt", "normal"), "default"),
+    **dict.fromkeys(("allowEdits", "autoEdit", "autoAccept"), "acceptEdits"),
+}
+# For each key, what is written in its place. These count only in an object that has that key.
+_MISTAKEN_KEYS = {
+    "allowed-tools": ("tools",),
+    "paths": ("globs",),
+    "description": ("desc",),
+    "arguments": ("args",),
+    "agent": ("subagent", "subagent_type"),
+    "tools": ("allowed-tools", "allowedTools"),
+    "color": ("colour",),
+    "target": ("focus",),
+    "pattern": ("regex",),
+    "input_match": ("pattern", "match", "input"),
+    "path": ("file",),
+    "focus": ("target",),
+    "criteria": ("rubric", "prompt"),
+    "timeout_seconds": ("timeout",),
+    "allowed_tools": ("tools",),
+    "scaffold_script": ("scaffold",),
+    "history_file": ("history",),
+    "if": ("condition", "when"),
+    "timeout": ("timeoutSec", "timeoutSeconds"),
+    "command": ("cmd", "script", "run"),
+    "args": ("arguments",),
+    "async": ("background",),
+    "url": ("endpoint", "uri"),
+    "input": ("arguments", "args"),
+    "matcher": ("match", "pattern", "tool", "tools", "toolName"),
+    "hooks": ("handlers",),
+    "allow": ("allowed", "allowedTools", "allowList"),
+    "deny": ("denied", "deniedTools", "disallowedTools", "disallow", "denyList", "block"),
+    "defaultMode": ("mode", "permissionMode"),
+    "env": ("environment", "envVars"),
+    "model": ("defaultModel",),
+    "enabledPlugins": ("plugins",),
+}
+
+
+def nearest_key(shape: Shape, key: str) -> str | None:
+    """The key of this object that an unknown one stands for."""
+    mistaken = {wrong: right for wrong, right in MISTAKEN_EVENTS.items() if right in shape.fields}
+    mistaken |= {wrong: right for right in shape.fields for wrong in _MISTAKEN_KEYS.get(right, ())}
+    found = near_miss(key, [*shape.fields, *mistaken])
+    return found if found in shape.fields else mistaken.get(found or "")
 
 
 def meant_tool(name: str) -> str | None:

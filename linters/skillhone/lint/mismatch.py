@@ -5,7 +5,8 @@ from typing import Any
 from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.lint import edits
 from skillhone.lint.findings import Fix, Problem, Severity
-from skillhone.lint.suggest import is_parked, near_miss, same_word
+from skillhone.lint.guesses import nearest_key
+from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import schema
 from skillhone.syntax.document import Document, KeyPath
 from skillhone.syntax.schema import Mismatch, Shape
@@ -24,13 +25,6 @@ _TYPE_WORDS = {
 def meant_key(mismatch: Mismatch) -> str | None:
     """The known key that an unknown one was meant to be. Without one, it may be newer than skillhone."""
     return nearest_key(mismatch.shape, str(mismatch.keys[-1]))
-
-
-def nearest_key(shape: Shape, key: str) -> str | None:
-    if is_parked(key):
-        return None
-    found = near_miss(key, [*shape.fields, *shape.mistaken])
-    return found and shape.mistaken.get(found, found)
 
 
 def explain(

@@ -23,10 +23,9 @@ class Shape(NamedTuple):
     above: float | None = None
     at_most: float | None = None
     quoted: bool = False
-    # For objects: known keys, needed keys, and wrong keys with the key that their authors mean.
+    # For objects: known keys and needed keys.
     fields: Mapping[str, "Shape"] = {}
     required: tuple[str, ...] = ()
-    mistaken: Mapping[str, str] = {}
     # For objects whose `tag` field chooses further fields.
     tag: str = ""
     variants: Mapping[str, "Shape"] = {}
@@ -44,7 +43,6 @@ class Shape(NamedTuple):
         return self._replace(
             fields={**self.fields, **variant.fields},
             required=self.required + variant.required,
-            mistaken={**self.mistaken, **variant.mistaken},
             variants={},
         )
 

@@ -54,14 +54,6 @@ SKILL = Shape(
         "compatibility": Shape("any", "What the skill needs from its environment. No effect in Claude Code."),
         "metadata": Shape("any", "Your own keys and values. No effect in Claude Code."),
     },
-    mistaken={
-        "tools": "allowed-tools",
-        "globs": "paths",
-        "desc": "description",
-        "args": "arguments",
-        "subagent": "agent",
-        "subagent_type": "agent",
-    },
 )
 
 AGENT = Shape(
@@ -108,7 +100,6 @@ AGENT = Shape(
         "experimental": Shape("any", "Recognised by Claude Code, and undocumented."),
         "autoCompactWindow": Shape("any", "The context size at which the agent compacts."),
     },
-    mistaken={"allowed-tools": "tools", "allowedTools": "tools", "desc": "description", "colour": "color"},
 )
 
 IGNORED_IN_PLUGIN_AGENTS = ("permissionMode", "hooks", "mcpServers")

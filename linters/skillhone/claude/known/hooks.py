@@ -74,22 +74,6 @@ EVENTS = {
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
 
 # Names from other tools, or made up, and the event that does their job.
-MISTAKEN_EVENTS = {
-    **dict.fromkeys(
-        ("PreToolCall", "PreTool", "BeforeTool", "BeforeToolUse", "BeforeToolCall", "BeforeShellExecution"),
-        "PreToolUse",
-    ),
-    **dict.fromkeys(("PreEdit", "PreWrite", "PreBash", "PreCommit", "PreToolExecution"), "PreToolUse"),
-    **dict.fromkeys(
-        ("PostToolCall", "PostTool", "AfterTool", "AfterToolUse", "AfterToolCall"), "PostToolUse"
-    ),
-    **dict.fromkeys(("AfterFileEdit", "AfterEdit", "PostEdit", "PostWrite", "PostCommit"), "PostToolUse"),
-    **dict.fromkeys(("PostToolUseError", "ToolError", "OnError"), "PostToolUseFailure"),
-    **dict.fromkeys(("PromptSubmit", "UserPrompt", "PrePrompt", "BeforeSubmitPrompt"), "UserPromptSubmit"),
-    **dict.fromkeys(("Start", "Startup", "OnStart", "SessionBegin"), "SessionStart"),
-    **dict.fromkeys(("SessionStop", "Exit", "OnExit"), "SessionEnd"),
-    **dict.fromkeys(("AgentStop", "SubagentEnd"), "SubagentStop"),
-}
 
 _STRINGS = Shape("list", items=Shape("string"))
 _FILLED = Shape("string", pattern="(?s).+", expects="some text")
@@ -109,7 +93,6 @@ HANDLER = Shape(
         "once": Shape("boolean", "Runs the hook once a session. Works in skills only."),
     },
     required=("type",),
-    mistaken={"condition": "if", "when": "if", "timeoutSec": "timeout", "timeoutSeconds": "timeout"},
     tag="type",
     variants={
         "command": Shape(
@@ -133,8 +116,6 @@ HANDLER = Shape(
                 "onFailure": _ON_FAILURE,
             },
             required=("command",),
-            mistaken={"cmd": "command", "script": "command", "run": "command", "arguments": "args"}
-            | {"background": "async"},
         ),
         "http": Shape(
             doc="Posts the event as JSON.",
@@ -152,7 +133,6 @@ HANDLER = Shape(
                 "onFailure": _ON_FAILURE,
             },
             required=("url",),
-            mistaken={"endpoint": "url", "uri": "url"},
         ),
         "mcp_tool": Shape(
             doc="Calls a tool of a connected MCP server.",
@@ -164,7 +144,6 @@ HANDLER = Shape(
                 ),
             },
             required=("server", "tool"),
-            mistaken={"arguments": "input", "args": "input"},
         ),
         "prompt": Shape(
             doc="Asks a model to decide.",
@@ -194,15 +173,12 @@ GROUP = Shape(
         "hooks": Shape("list", "The handlers, which run in parallel.", items=HANDLER),
     },
     required=("hooks",),
-    mistaken=dict.fromkeys(("match", "pattern", "tool", "tools", "toolName"), "matcher")
-    | {"handlers": "hooks"},
 )
 
 HOOKS = Shape(
     "object",
     "Commands, requests and prompts to run at events, by event name.",
     fields={name: Shape("list", event.doc, items=GROUP) for name, event in EVENTS.items()},
-    mistaken=MISTAKEN_EVENTS,
 )
 
 HOOKS_FILE = Shape(
@@ -226,13 +202,6 @@ DEAD_HANDLER_KEYS = {
 
 # Placeholders for folders. They are also exported to the command.
 PATH_VARIABLES = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
-MISTAKEN_PROJECT_DIRS = (
-    "CLAUDE_PROJECT_ROOT",
-    "CLAUDE_PROJECT_PATH",
-    "CLAUDE_WORKING_DIR",
-    "CLAUDE_WORKSPACE",
-)
-MISTAKEN_PLUGIN_ROOTS = ("CLAUDE_PLUGIN_DIR", "CLAUDE_PLUGIN_PATH", "CLAUDE_SKILL_ROOT")
 
 # Variables that are never set, and the field of the JSON on stdin that holds the value.
 UNSET_VARIABLES = {
@@ -270,12 +239,4 @@ TOOL_INPUTS = {
     "WebFetch": ("url", "prompt"),
     "WebSearch": ("query", "allowed_domains", "blocked_domains"),
     "Skill": ("skill", "args"),
-}
-# Top-level fields that the input lacks, and the real ones.
-MISTAKEN_INPUTS = {
-    "file_path": "tool_input.file_path",
-    "command": "tool_input.command",
-    **dict.fromkeys(("toolInput", "input", "params", "parameters", "arguments", "tool_args"), "tool_input"),
-    **dict.fromkeys(("toolName", "tool"), "tool_name"),
-    **dict.fromkeys(("tool_output", "tool_result", "toolResponse"), "tool_response"),
 }

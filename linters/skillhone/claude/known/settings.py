@@ -31,10 +31,6 @@ PERSONAL_MODES = ("auto", "bypassPermissions")
 
 # In these, more runs without asking than in the default mode.
 WIDER_MODES = ("acceptEdits", *PERSONAL_MODES)
-MISTAKEN_MODES = {
-    **dict.fromkeys(("ask", "prompt", "normal"), "default"),
-    **dict.fromkeys(("allowEdits", "autoEdit", "autoAccept"), "acceptEdits"),
-}
 
 PERMISSIONS = Shape(
     "object",
@@ -50,13 +46,6 @@ PERMISSIONS = Shape(
         "additionalDirectories": _texts("Folders outside the project that Claude may work in."),
         "disableBypassPermissionsMode": _text("`disable` forbids the bypassPermissions mode.", "disable"),
         "disableAutoMode": _text("`disable` forbids the auto mode.", "disable"),
-    },
-    mistaken={
-        **dict.fromkeys(("allowed", "allowedTools", "allowList"), "allow"),
-        **dict.fromkeys(
-            ("denied", "deniedTools", "disallowedTools", "disallow", "denyList", "block"), "deny"
-        ),
-        **dict.fromkeys(("mode", "permissionMode"), "defaultMode"),
     },
 )
 
@@ -161,7 +150,6 @@ SETTINGS = Shape(
         "prefersReducedMotion": _switch("Turns down animation."),
         "skipWebFetchPreflight": _switch("Skips the block list check before a fetch."),
     },
-    mistaken={"environment": "env", "envVars": "env", "defaultModel": "model", "plugins": "enabledPlugins"},
 )
 
 # These shape the list of skills.

@@ -74,7 +74,6 @@ _GRADER_KINDS = {
             "target": _evidence("The text to search."),
         },
         required=("pattern",),
-        mistaken={"focus": "target", "regex": "pattern"},
     ),
     "tool_used": Shape(
         doc="Counts the calls of one tool. Free.",
@@ -87,7 +86,6 @@ _GRADER_KINDS = {
             "max": Shape("integer", "The most calls that pass. No limit by default.", above=-1),
         },
         required=("tool",),
-        mistaken={"pattern": "input_match", "match": "input_match", "input": "input_match"},
     ),
     "tool_order": Shape(
         doc="Checks that one tool is called before another. Free.",
@@ -103,13 +101,11 @@ _GRADER_KINDS = {
             "exists": Shape("boolean", "`false` passes when the run creates no such file."),
         },
         required=("path",),
-        mistaken={"file": "path"},
     ),
     "llm": Shape(
         doc="Asks a judge three times, and passes on two votes. Paid.",
         fields={"criteria": _CRITERIA, "focus": _evidence("What the judge reads.")},
         required=("criteria",),
-        mistaken={"target": "focus", "rubric": "criteria", "prompt": "criteria"},
     ),
     "baseline": Shape(
         doc="Asks a judge whether the run is as good as a recorded one. Paid.",
@@ -179,7 +175,6 @@ CONTEXT_FIELDS = {
 PROMPT_FILE = Shape(
     "object",
     fields=TOP_FIELDS | EXECUTION_FIELDS,
-    mistaken={"timeout": "timeout_seconds", "tools": "allowed_tools"},
 )
 CASE_FILE = Shape(
     "object",
@@ -189,13 +184,11 @@ CASE_FILE = Shape(
             "object",
             "The prompt, and how it is run. Values in prompt.md win.",
             fields={"prompt": _text("What the user types, unless prompt.md has a body."), **EXECUTION_FIELDS},
-            mistaken=PROMPT_FILE.mistaken,
         ),
         "context": Shape(
             "object",
             "What the workspace and the conversation hold before the prompt.",
             fields=CONTEXT_FIELDS,
-            mistaken={"scaffold": "scaffold_script", "history": "history_file"},
         ),
         "graders": Shape(
             "list",

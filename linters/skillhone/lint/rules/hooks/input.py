@@ -10,7 +10,7 @@ from skillhone.claude.setup import matchers
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import variables
-from skillhone.lint import edits
+from skillhone.lint import edits, guesses
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, Problem
@@ -147,11 +147,11 @@ def _meant_folder(handler: Handler, name: str, *, inline: bool) -> str | None:
         # A loose file may be meant for a plugin.
         in_project = file.kind == "settings" or file.scope.kind == "project"
         return "CLAUDE_PROJECT_DIR" if in_project and inline and name not in provided else None
-    if name == "CLAUDE_SKILL_DIR" or name in known.MISTAKEN_PLUGIN_ROOTS:
+    if name == "CLAUDE_SKILL_DIR" or name in guesses.MISTAKEN_PLUGIN_ROOTS:
         return "CLAUDE_PLUGIN_ROOT" if has_root else "CLAUDE_PROJECT_DIR"
     if inline and name == "PLUGIN_ROOT" and has_root:
         return "CLAUDE_PLUGIN_ROOT"
-    if name in known.MISTAKEN_PROJECT_DIRS or (inline and name in ("PROJECT_DIR", "workspaceFolder")):
+    if name in guesses.MISTAKEN_PROJECT_DIRS or (inline and name in ("PROJECT_DIR", "workspaceFolder")):
         return "CLAUDE_PROJECT_DIR"
     return None if name in known.PATH_VARIABLES else near_miss(name, known.PATH_VARIABLES)
 
@@ -235,11 +235,11 @@ def _wrong_tool_field(source: Source) -> Problem | None:
 
 
 def _wrong_top_field(source: Source) -> Problem | None:
-    names = "|".join(known.MISTAKEN_INPUTS)
+    names = "|".join(guesses.MISTAKEN_INPUTS)
     found = re.search(rf"(?:^|\$\(|^cat \| )jq (?:-\w++ )?[\"']?\.({names})\b[^|)\n]{{0,80}}", source.text)
     if not found or re.search(r"<|\$|\.json", found[0][2:]):
         return None  # It reads a file, not the hook's input.
-    meant = known.MISTAKEN_INPUTS[found[1]]
+    meant = guesses.MISTAKEN_INPUTS[found[1]]
     if meant.partition(".")[0] in source.text:
         return None
     message = (

@@ -6,11 +6,12 @@ from typing import Any
 from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
-from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS_FILE, MISTAKEN_EVENTS
+from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS_FILE
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import guard_loss
 from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.guesses import MISTAKEN_EVENTS
 from skillhone.lint.mismatch import explain
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS

@@ -6,18 +6,13 @@ from collections.abc import Iterator
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.builtins import MODEL_ALIASES
-from skillhone.claude.known.settings import (
-    DEAD_KEYS,
-    MISTAKEN_MODES,
-    PERMISSION_KEYS,
-    PERMISSIONS,
-    PERSONAL_MODES,
-)
+from skillhone.claude.known.settings import DEAD_KEYS, PERMISSION_KEYS, PERMISSIONS, PERSONAL_MODES
 from skillhone.claude.setup import settings
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import of_skipped_settings
 from skillhone.lint.findings import Fix, Problem, Severity
+from skillhone.lint.guesses import MISTAKEN_MODES
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.meant import is_model

@@ -8,7 +8,7 @@ from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.components import FRONTMATTER, WITHOUT_EFFECT
 from skillhone.claude.known.tools import TOOLS
 from skillhone.claude.setup.tool_lists import tool_entries
-from skillhone.lint.mismatch import nearest_key
+from skillhone.lint.guesses import nearest_key
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax.schema import departure
 
