@@ -61,6 +61,7 @@ def test_a_working_session(vsix, project, home):
         vscode.wait_for(lambda: "skills: [ship]" in (project / REVIEWER).read_text())
         vscode.wait_for(lambda: "We deploy on Fridays, with /ship." in (project / SURVEY).read_text())
         assert not (project / DEPLOY).parent.exists()
+        expect(code.notifications).to_contain_text("the rename leaves `deploy` on 3 lines")
 
         code.open(REVIEWER)
         expect(code.squiggles("warning")).to_have_count(0)

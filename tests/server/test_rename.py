@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -12,6 +14,7 @@ from support.editor_files import (
     REVIEWER,
     SETTINGS,
     SURVEY,
+    agent,
     skill,
 )
 
@@ -32,6 +35,8 @@ def changed(before, move, replacements):
 async def rename(editor, path, word, name):
     params = types.RenameParams(**editor.at(path, word), new_name=name)
     editor.apply(await editor.lsp.text_document_rename_async(params))
+    shown, editor.lsp.messages = editor.lsp.messages, []
+    return "".join(message.message for message in shown)
 
 
 async def test_a_skill_is_renamed_and_prose_is_not(editor, files):
@@ -54,6 +59,56 @@ async def test_a_skill_is_renamed_and_prose_is_not(editor, files):
             (evals, "deploy", "ship"),
         ],
     )
+
+
+ADDRESSES = """\
+Call GET /deploy, then `ping /deploy`, or open [it](/deploy).
+| /deploy | POST |
+The `/deploy` endpoint is slow, and so is https://example.com/skills/deploy/x.
+```python
+@app.get("/deploy")
+```
+```yaml
+/deploy:
+```
+"""
+
+
+async def test_an_address_is_left_and_listed(editor, files, home):
+    commands = 'Run `/deploy now`, or say "/deploy".\n```\n/deploy staging\n```\n'
+    sandbox.write(files, {SURVEY: skill("survey", commands + ADDRESSES)})
+    said = await rename(editor, DEPLOY, "deploy", "ship")
+    assert (files / SURVEY).read_text() == skill("survey", commands.replace("deploy", "ship") + ADDRESSES)
+    assert f".claude/skills/ship/SKILL.md:3, {SURVEY}:10, " in said
+    listed = Path(said.rpartition("All are in ")[2]).read_text()
+    assert f'{SURVEY}:14: @app.get("/deploy")' in listed and "README.md:3: We deploy with care." in listed
+    assert "Run `" not in listed
+
+
+async def test_every_kind_of_file_follows(editor, files):
+    project = {
+        ".claude/settings.local.json": '{"skillOverrides": {"deploy": "off"}}',
+        ".claude/agents/runner.md": agent("runner", "tools: Bash(.claude/skills/deploy/scripts/*)\n"),
+        ".claude/skills/survey/references/more.md": "Then /deploy, [see](../../deploy/notes.md).\r\n",
+        ".claude/skills/survey/evals/evals.json": '[{"query": "/deploy it", "should_trigger": false}]',
+        ".claude/evals/routing.json": '{"skill_name": "deploy", "evals": []}',
+        "skillhone.toml": 'intended-overlaps = [["survey", "deploy"]]\n',
+    }
+    plugin = {
+        CHECKER: agent("checker") + "Run {baseDir}/skills/release/scripts/tag.sh.\n",
+        "ops/workflows/all.js": 'await agent("Use ops:release", { agentType: "ops:checker" })\n',
+        "ops/skills/release/scripts/tag.sh": 'cat "$CLAUDE_PLUGIN_ROOT"/skills/release/SKILL.md\n',
+    }
+    other = {"docs/skills/announce/scripts/x.sh": "ls skills/release/ /release\n"}
+    sandbox.write(files, project | plugin | other)
+    await rename(editor, DEPLOY, "deploy", "ship")
+    await rename(editor, RELEASE, "release", "publish")
+    after = tree(files)
+    for path, text in (project | plugin).items():
+        assert after[path.replace("release", "publish")] == text.replace("deploy", "ship").replace(
+            "release", "publish"
+        )
+    assert other.items() <= after.items()
 
 
 async def test_an_agent_is_renamed_from_a_reference(editor, files):

@@ -11,6 +11,7 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config
 from skillhone.lint.linter import Linter
 
+NOT_SOURCES = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 _READ = (".md", ".json", ".yaml", ".yml", ".toml", ".gitignore")
 _MOST_LOOKED_AT = 20
 _revisions = itertools.count()

@@ -30,7 +30,7 @@ class Link(NamedTuple):
 
 
 def links_in(file: File) -> list[Link]:
-    found = [*_in_text(file)]
+    found = [*_in_text(file), *_in_skill_overrides(file)]
     if shape := shape_at(file, None, ()):
         data = file.document.data
         found += (link for keys, field in _strings(shape, data, ()) for link in _in_field(file, keys, field))
@@ -46,10 +46,23 @@ def _in_text(file: File) -> Iterator[Link]:
         names = references.name_references(file)
         yield from (_to_path(file, each.span, each.target) for each in references.path_references(file))
     else:
-        names = list(references.qualified_references(as_component(file)))
+        stand_in = as_component(file)
+        names = [*references.qualified_references(stand_in), *references.bare_references(stand_in)]
     for name in names:
         if name.target and _is_spelt_out(file, name.span, name.name):
             yield Link(name.span, name.target.path)
+
+
+def _in_skill_overrides(file: File) -> Iterator[Link]:
+    """The one setting whose keys are names. It does not reach a plugin's skills."""
+    overrides = file.fields.get("skillOverrides") if file.kind == "settings" else None
+    if not isinstance(overrides, dict):
+        return
+    for name in overrides:
+        start, end = file.document.key_span(("skillOverrides", name))
+        target = references.look_up(as_component(file), name, agent=False)
+        if target and not target.in_plugin and _is_spelt_out(file, span := Span(start + 1, end - 1), name):
+            yield Link(span, target.path)
 
 
 def _strings(shape: Shape, value: Any, keys: KeyPath) -> Iterator[tuple[KeyPath, Shape]]:

@@ -7,8 +7,9 @@ from urllib.parse import quote
 from lsprotocol import types
 
 from skillhone.claude.disk.components import Component, File
+from skillhone.server.bundled import bundled_files, text_of
 from skillhone.server.folder import Folder
-from skillhone.server.links import Link, link_at, links_in
+from skillhone.server.links import link_at, links_in
 from skillhone.server.session import Session, Spot
 from skillhone.syntax.document import Span
 
@@ -27,7 +28,8 @@ def references(session: Session, params: types.ReferenceParams) -> list[types.Lo
         return None
     found = [
         session.location(file.document, link.span)
-        for file, link in links_near(spot.folder, target)
+        for file in files_naming(spot.folder, target)
+        for link in links_in(file)
         if link.target == target
     ]
     declaration = params.context.include_declaration and _declaration(session, spot.folder, target)
@@ -53,14 +55,16 @@ def target_at(spot: Spot) -> str | None:
     return spot.file.path if in_head and isinstance(spot.file, Component) else None
 
 
-def links_near(folder: Folder, target: str) -> Iterator[tuple[File, Link]]:
-    """The links of every file that could name the target. Most files can be passed over unparsed."""
+def files_naming(folder: Folder, target: str) -> Iterator[File]:
+    """Every file that could name the target. Most can be passed over unparsed."""
     component = folder.workspace.component(target)
     names = [component.name, component.stem, component.alias or ""] if component else []
     words = {name.rpartition(":")[2] for name in names if name} | {os.path.basename(target)}
-    for file in folder.files():
-        if any(word in file.document.text or quote(word) in file.document.text for word in words):
-            yield from ((file, link) for link in links_in(file))
+    words |= {quote(word, errors="replace") for word in words}
+    for file in (*folder.files(), *bundled_files(folder)):
+        text = text_of(folder.workspace.files, file.path)
+        if any(word in text for word in words):
+            yield file
 
 
 def name_span(component: Component) -> Span:

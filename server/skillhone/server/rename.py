@@ -8,17 +8,26 @@ from urllib.parse import unquote
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from skillhone.base.paths import is_inside
+from skillhone.base.paths import ancestors, is_inside, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.findings import Edit
+from skillhone.server import mentions
 from skillhone.server.folder import Folder
-from skillhone.server.links import Link, link_at
-from skillhone.server.navigation import links_near, name_span, target_at
+from skillhone.server.links import Link, link_at, links_in
+from skillhone.server.navigation import files_naming, name_span, target_at
 from skillhone.server.session import Session, Spot
 from skillhone.syntax import yaml_text
 from skillhone.syntax.document import Span
+from skillhone.syntax.markdown import line_before
+
+# A variable or `~`, then folders; or else folders that are not the end of an absolute path or an address.
+_PATH_SO_FAR = re.compile(
+    r"""(?:(?:(?:\$\{?|\{)(?P<variable>\w++)\}?\\?"?|(?P<home>~))/|(?<![^\s`'"(\[=@*,])(?!/))"""
+    r"(?P<folders>(?:[\w.+-]++/)*+)\Z"
+)
+_INTENDED_OVERLAPS = re.compile(r"(?ms)^[ \t]*+intended[-_]overlaps\s*+=\s*+\[(?!\s*+\]).*?\][\s,]*+\]")
 
 
 class Refusal(JsonRpcException):
@@ -53,16 +62,20 @@ def rename(session: Session, params: types.RenameParams) -> types.WorkspaceEdit 
     _check_name(component, name)
     if new != old:
         _check_move(session, component, old, new)
-    by_file: dict[File, set[Edit]] = {}
-    for file, edit in _edits(spot.folder, component, name, old, new):
-        by_file.setdefault(file, set()).add(edit)
-    changes = [session.changes(file.document, sorted(found)) for file, found in by_file.items()]
+    by_path: dict[str, set[Edit]] = {}
+    for path, edit in _edits(spot.folder, component, name, old, new):
+        by_path.setdefault(path, set()).add(edit)
+    old_name = component.name.rpartition(":")[2]
+    if name != old_name and (left := mentions.mentions_left(spot.folder, old_name, by_path)):
+        session.tell(mentions.describe(left, old_name, spot.folder.root, old, new))
+    files = spot.folder.workspace.files
+    changes = [session.changes(files.document(path), sorted(found)) for path, found in by_path.items()]
     if new == old:
         return session.edit(changes)
     # The move goes first: VS Code saves an edited file after a rename, which would bring the old one back.
-    for file, change in zip(by_file, changes, strict=True):
-        if is_inside(file.path, old):
-            moved = session.uri(new + file.path[len(old) :])
+    for path, change in zip(by_path, changes, strict=True):
+        if is_inside(path, old):
+            moved = session.uri(new + path[len(old) :])
             change.text_document = types.OptionalVersionedTextDocumentIdentifier(moved)
     move = types.RenameFile(session.uri(old), session.uri(new))
     return types.WorkspaceEdit(document_changes=[move, *changes])
@@ -95,17 +108,50 @@ def _check_move(session: Session, component: Component, old: str, new: str) -> N
         raise Refusal(f"{new} exists already.")
 
 
-def _edits(
-    folder: Folder, component: Component, name: str, old: str, new: str
-) -> Iterator[tuple[File, Edit]]:
+def _edits(folder: Folder, component: Component, name: str, old: str, new: str) -> Iterator[tuple[str, Edit]]:
     if component.declared_name and (fix := edits.set_value(component.document, ("name",), name, "")):
-        yield from ((component, edit) for edit in fix.edits)
-    for file, link in links_near(folder, component.path):
-        written = file.document.text[link.span.start : link.span.end]
-        if not link.path and link.target == component.path:
-            yield file, Edit(Span(link.span.start + written.rfind(":") + 1, link.span.end), name)
-        elif link.path and (span := _segment(link, written, old)):
-            yield file, Edit(span, os.path.basename(new))
+        yield from ((component.path, edit) for edit in fix.edits)
+    for file in files_naming(folder, component.path):
+        if not folder.workspace.files.is_utf8(file.path):
+            continue  # The editor would count its characters in another way, and damage it on saving.
+        for link in links_in(file):
+            written = file.document.text[link.span.start : link.span.end]
+            if not link.path and link.target == component.path:
+                yield file.path, Edit(Span(link.span.start + written.rfind(":") + 1, link.span.end), name)
+            elif link.path and (span := _segment(link, written, old)):
+                yield file.path, Edit(span, os.path.basename(new))
+        for span in _in_other_paths(folder, file, old):
+            yield file.path, Edit(span, os.path.basename(new))
+    config = folder.workspace.files.document(os.path.join(folder.config.root, "skillhone.toml"))
+    if component.kind == "skill" and (pairs := _INTENDED_OVERLAPS.search(config.text)):
+        for quoted in re.compile(r"""["']([^"'\n]*+)["']""").finditer(config.text, *pairs.span()):
+            if quoted[1] == component.qualified_name:
+                yield (
+                    config.path,
+                    Edit(Span(quoted.start(1) + len(component.scope.prefix), quoted.end(1)), name),
+                )
+
+
+def _in_other_paths(folder: Folder, file: File, moved: str) -> Iterator[Span]:
+    """The moved name in any path that leads through it, from a place where such a path may start."""
+    text, name, scope = file.document.text, os.path.basename(moved), file.scope
+    skill = next(
+        (top for top in ancestors(file.path) if folder.file(os.path.join(top, "SKILL.md"))), file.folder
+    )
+    project = os.path.dirname(scope.root) if scope.kind == "project" else folder.root
+    starts = {
+        "": [file.folder, skill, scope.root, project],
+        "baseDir": [skill, scope.root],
+        "CLAUDE_SKILL_DIR": [skill],
+        "CLAUDE_PLUGIN_ROOT": [scope.root],
+        "CLAUDE_PROJECT_DIR": [project],
+        "HOME": [os.path.expanduser("~")],
+    }
+    for found in re.finditer(rf"(?<=/){re.escape(name)}(?![\w-]|\.\w)", text):
+        if lead := _PATH_SO_FAR.search(line_before(text, found.start())):
+            bases = starts.get("HOME" if lead["home"] else lead["variable"] or "", [])
+            if any(resolve(base, lead["folders"] + name) == moved for base in bases):
+                yield Span(*found.span())
 
 
 def _segment(link: Link, written: str, moved: str) -> Span | None:

@@ -7,9 +7,8 @@ from lsprotocol import types
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import ancestors, is_inside
 from skillhone.server.diagnostics import Publisher
+from skillhone.server.folder import NOT_SOURCES
 from skillhone.server.session import Buffer, Session, path_of
-
-_CHURN = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 
 
 class Sync:
@@ -62,7 +61,7 @@ class Sync:
         paths = {path: change.type for change in params.changes if (path := path_of(change.uri))}
         for root, folder in list(self.session.folders.items()):
             inside = [path for path in paths if is_inside(path, root)]
-            changed = [path for path in inside if _CHURN.isdisjoint(path[len(root) :].split(os.sep))]
+            changed = [path for path in inside if NOT_SOURCES.isdisjoint(path[len(root) :].split(os.sep))]
             if folder.is_affected_by(changed):
                 self.reload(root, changed)
         # A tab can outlive its file. The file counts as gone until it comes back or is typed in.

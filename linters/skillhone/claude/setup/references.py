@@ -13,7 +13,8 @@ from skillhone.claude.setup.body import dollar_words
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import strings
 from skillhone.claude.setup.variables import folders
-from skillhone.syntax.document import Span, occurrences
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, Span, occurrences
 
 _MAX_PRELOADS = 200  # Far above real use. Finding each is a pass over the list.
 _QUALIFIED_TAIL = re.compile(r":[A-Za-z][\w-]*+(?::[\w-]++)*+")
@@ -29,6 +30,15 @@ _BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
 _AFTER_BUNDLE_FOLDER = re.compile(
     "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)()" for name in _BUNDLE_FOLDERS) + ")"
 )
+# What marks a `/name`, which stands at the NUL, as an address: a method on its line, a call or a link that
+# takes it, a query after it, or a noun beside it.
+_ADDRESS = (
+    r"\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|curl)\b"
+    r"""|(?:[\w\]]\(|=\s*)["'`]?\0|\0[?#{]\w"""
+    r"|(?i:\b(?:endpoints?|routes?|paths?|urls?)\b[\s:*`\"']*\0"
+    r"|\0[\s*`\"']*(?:endpoint|route|path|url|page|folder|directory)\b)"
+)
+_TYPED_LANGUAGES = ("", "text", "txt", "bash", "sh", "shell", "console")
 
 
 class NameReference(NamedTuple):
@@ -97,15 +107,17 @@ def qualified_references(component: Component) -> Iterator[NameReference]:
 
 
 def bare_references(component: Component) -> Iterator[NameReference]:
-    """`/name`, `Skill(name)`, `Agent(name)` and `subagent_type: name`, where the name resolves."""
+    """`/name`, `Skill(name)`, `Agent(name)`, `subagent_type: name` and the like, where the name resolves."""
     pattern = (
-        r"(?:(?<![^\s`(\"'*])/|\bSkill\("
-        r"|(?P<agent>\b(?:Agent|Task)\(|\bsubagent_type[\"']?[ :=]+[\"'`]?|@agent-))"
+        r"(?:(?<![^\s`(\"'*])(?P<slash>/)|\bSkill\("
+        r"|(?P<agent>\b(?:Agent|Task)\(|\b(?:subagent_type|agentType)[\"']?[ :=]+[\"'`]?|@agent-))"
         r"(?P<name>\w[\w:-]*+)(?![/]|\.\w)"
     )
     for found in re.finditer(pattern, component.document.text):
         name, agent = found["name"].rstrip(":"), bool(found["agent"])
         target = look_up(component, name, agent=agent)
+        if target and found["slash"] and not _is_command(component.document, *found.span()):
+            continue
         if target and name != (target.qualified_name if target.in_plugin else None):
             yield NameReference(
                 Span(found.start("name"), found.start("name") + len(name)), name, agent, target
@@ -163,6 +175,20 @@ def mentioned_paths(component: Component) -> Iterator[PathReference]:
 
 def path_references(component: Component) -> list[PathReference]:
     return sorted([*links(component), *variable_paths(component), *mentioned_paths(component)])
+
+
+def _is_command(document: Document, start: int, end: int) -> bool:
+    """Whether a `/name` is one that a user types, and not an address or a path. In doubt, it is not."""
+    before, after = markdown.line_before(document.text, start), markdown.line_after(document.text, end)
+    if document.syntax != "markdown":
+        return before.endswith('"') and before.rstrip('" ').endswith(('"query":', '"prompt":'))
+    if not document.path.lower().endswith(".md") or re.search(_ADDRESS, f"{before}\0{after}"):
+        return False
+    language = markdown.fence_language(document, start)
+    if language is None or language in ("markdown", "md"):
+        return before.endswith("`") or before.count("`") % 2 == 0
+    starts_line = not re.sub(r"^\s*(?:[$>*-]|\d+\.|\w+:)?\s*", "", before)
+    return starts_line and language in _TYPED_LANGUAGES and not document.text.startswith(":", end - 1, end)
 
 
 def _word_before(text: str, end: int) -> str:
