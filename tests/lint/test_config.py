@@ -5,7 +5,7 @@ import pytest
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.known.prices import Price
 from skillhone.lint.config import load_config
-from skillhone.lint.config_file import SETTINGS
+from skillhone.lint.config_shape import CONFIG
 from support.adoption import DEAD_LINK, NEEDS_FORK, SKILL, faults, rules_in, skill
 from support.fixes import linter_at
 from support.sandbox import REPOSITORY, write
@@ -17,7 +17,7 @@ def load(project, text):
 
 def test_the_documented_example_sets_everything(project):
     text = re.search(r"```toml\n(.*?)```", (REPOSITORY / "docs/configuration.md").read_text(), re.S)[1]
-    assert all(key in text for key in SETTINGS.fields)
+    assert all(key in text for key in CONFIG.fields)
     config = load(project, text)
     assert config.extra_tools == ("Deploy",)
     assert (config.portable, config.listing_budget, config.coverage_threshold) == (True, 40000, 80)

@@ -11,7 +11,7 @@ import type { Argument, Outcome, Test } from "./protocol";
 // an agent or a hooks file, so the server decides which of these files are its own.
 const DOCUMENTS = [
   { scheme: "file", pattern: "**/*.{md,MD,json,yaml,yml}" },
-  { scheme: "file", pattern: "**/skillhone.toml" },
+  { scheme: "file", pattern: "**/{skillhone,pyproject}.toml" },
 ];
 
 export class Server {

@@ -6,11 +6,13 @@ Examples:
 """
 
 import argparse
+import os
 import textwrap
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.cli.style import paint
 from skillhone.lint import rule_docs
+from skillhone.lint.config import load_config
 from skillhone.lint.registry import Rule, rules_matching, why_unknown
 
 _STYLES = {"With": "bold", "Bad": "error", "Good": "good"}
@@ -21,9 +23,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if reason := why_unknown(args.rule):
+    policies = load_config(os.getcwd(), with_baseline=False).policies
+    if reason := why_unknown(args.rule, policies):
         raise SkillhoneError(reason)
-    print("\n\n\n".join(map(_explanation, rules_matching(args.rule))))
+    print("\n\n\n".join(map(_explanation, rules_matching(args.rule, policies))))
     return 0
 
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "show": "show what Claude Code loads, and what the model is given",
     "rules": "list the rules",
     "explain": "explain one rule, with examples",
+    "schema": "print the JSON schema of the config",
     "server": "run the language server on stdio",
     "routing": "test whether Claude picks the right skill",
     "overlap": "find skills that do the same job",

@@ -8,10 +8,12 @@ Examples:
 
 import argparse
 import json
+import os
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.cli.style import paint
 from skillhone.lint import rule_docs
+from skillhone.lint.config import load_config
 from skillhone.lint.registry import Rule, rules_matching, why_unknown
 
 _INTRODUCTION = """\
@@ -32,9 +34,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if reason := why_unknown(args.rule):
+    policies = load_config(os.getcwd(), with_baseline=False).policies
+    if reason := why_unknown(args.rule, policies):
         raise SkillhoneError(reason)
-    print(_FORMATS[args.format](rules_matching(args.rule)))
+    print(_FORMATS[args.format](rules_matching(args.rule, policies)))
     return 0
 
 

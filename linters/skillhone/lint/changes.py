@@ -42,7 +42,7 @@ def caused_elsewhere(linter: Linter, changes: Mapping[str, Before]) -> list[Find
 
 def _identity(workspace: Workspace, finding: Finding) -> tuple[object, ...]:
     file = workspace.file(finding.path)
-    if file and "scope" in all_rules()[finding.rule].on:
+    if file and (rule := all_rules().get(finding.rule)) and "scope" in rule.on:
         return (finding.rule, file.scope.root)
     return (finding.rule, finding.path, finding.location.span)
 

@@ -33,6 +33,7 @@ class Config(NamedTuple):
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     overrides: tuple[Override, ...] = ()  # The last that applies wins.
+    policies: tuple[Rule, ...] = ()
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     extra_tools: tuple[str, ...] = ()
@@ -44,6 +45,11 @@ class Config(NamedTuple):
     baseline_path: str = ""  # Where it is, or would be written.
     baseline: "Baseline | None" = None
     notice: str = ""  # Something to tell the user, which does not stop the run.
+
+    @property
+    def rules(self) -> dict[str, Rule]:
+        """skillhone's and the project's own, by name."""
+        return all_rules() | {policy.name: policy for policy in self.policies}
 
     def may_run(self, rule: Rule) -> bool:
         """Whether the rule is on for any file."""
@@ -61,12 +67,12 @@ class Config(NamedTuple):
     def severity_of(self, rule: Rule, path: str, usual: Severity) -> Severity | None:
         """None when the rule is off for this file."""
         for paths, severities in reversed(self.overrides):
-            if (severity := severities.get(rule.name)) and (not paths or self._matches(paths, path, False)):
+            if (severity := severities.get(rule.name)) and (not paths or self.matches(paths, path, False)):
                 return None if severity == "off" else severity
         return usual
 
     def excluded(self, path: str, is_folder: bool) -> bool:
-        return bool(self.exclude) and self._matches(self.exclude, path, is_folder)
+        return bool(self.exclude) and self.matches(self.exclude, path, is_folder)
 
     @property
     def exclusion(self) -> Exclusion | None:
@@ -76,16 +82,21 @@ class Config(NamedTuple):
     def _exclusion(self, path: str, is_folder: bool) -> bool | None:
         if self.excluded(path, is_folder):
             return True
-        return False if self.include and self._matches(self.include, path, is_folder) else None
+        return False if self.include and self.matches(self.include, path, is_folder) else None
 
     def narrowed(self, select: tuple[str, ...], ignore: tuple[str, ...]) -> "Config":
         """With the command line's choice. A rule that it selects by name runs even if the file ignores it."""
-        named = {rule.name for each in select if not each.endswith("*") for rule in rules_matching(each)}
-        ignored = [rule.name for each in self.ignore for rule in rules_matching(each)]
+        named = {
+            rule.name
+            for each in select
+            if not each.endswith("*")
+            for rule in rules_matching(each, self.policies)
+        }
+        ignored = [rule.name for each in self.ignore for rule in rules_matching(each, self.policies)]
         kept = tuple(name for name in ignored if name not in named) if named else self.ignore
         return self._replace(select=select or self.select, ignore=kept + ignore)
 
-    def _matches(self, lines: tuple[str, ...], path: str, is_folder: bool) -> bool:
+    def matches(self, lines: tuple[str, ...], path: str, is_folder: bool = False) -> bool:
         return is_inside(path, self.root) and bool(_patterns(self.root, lines).verdict(path, is_folder))
 
 

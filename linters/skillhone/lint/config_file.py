@@ -11,50 +11,13 @@ from skillhone.base.paths import relative, resolve
 from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk.walk import is_too_costly
 from skillhone.lint.config import Config, Override
-from skillhone.lint.findings import SEVERITIES
-from skillhone.lint.registry import nearest, rules_matching, why_unknown
+from skillhone.lint.config_shape import CONFIG, RATES
+from skillhone.lint.registry import Rule, nearest, rules_matching, why_unknown
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import Mismatch, Shape, mismatches
 
 if TYPE_CHECKING:
     from skillhone.claude.known.prices import Price
-
-_TEXT = Shape("string", "text in quotes", pattern=r"[^\0]+")
-_TEXTS = Shape("list", 'a list such as ["a", "b"]', items=_TEXT)
-_LEVELS = (*SEVERITIES, "off")
-_SEVERITY = Shape("object", "a table of rules", items=Shape("string", listed(_LEVELS, "or"), values=_LEVELS))
-_RATES = ("input", "output", "cache-read", "write-5m", "write-1h")
-_OVERRIDE = Shape(
-    "object",
-    "a table",
-    fields={"paths": _TEXTS, "ignore": _TEXTS, "severity": _SEVERITY},
-    required=("paths",),
-)
-_PRICE = Shape(
-    "object",
-    "a table of rates",
-    fields=dict.fromkeys(_RATES, Shape("number", "a number of US dollars per million tokens")),
-    required=("input", "output"),
-)
-SETTINGS = Shape(
-    "object",
-    "a table",
-    fields={
-        "select": _TEXTS,
-        "ignore": _TEXTS,
-        "severity": _SEVERITY,
-        "overrides": Shape("list", "a list of tables, each headed [[overrides]]", items=_OVERRIDE),
-        "exclude": _TEXTS,
-        "include": _TEXTS,
-        "extra-tools": _TEXTS,
-        "portable": Shape("boolean", "true or false"),
-        "listing-budget": Shape("integer", "a number of characters above 0", above=0),
-        "coverage-threshold": Shape("number", "a number from 0 to 100", at_most=100),
-        "intended-overlaps": Shape("list", 'a list of pairs such as [["a", "b"]]', items=_TEXTS),
-        "prices": Shape("object", "a table of models", items=_PRICE),
-        "baseline": _TEXT,
-    },
-)
 
 
 def own_table(path: str, content: bytes) -> Any:
@@ -78,8 +41,8 @@ def parse_config(path: str, content: bytes, defaults: Config) -> Config:
     if (table := own_table(path, content)) is None:
         return defaults
     name = relative(path, os.getcwd())
-    table = _hyphenated(SETTINGS, table)
-    faults = [_explain(each) for each in mismatches(SETTINGS, table)] or list(_other_faults(table))
+    table = _hyphenated(CONFIG, table)
+    faults = [_explain(each) for each in mismatches(CONFIG, table)] or list(_other_faults(table))
     if faults:
         raise SkillhoneError("\n".join(f"{name}: {fault}" for fault in faults))
     return _settings(table, defaults)
@@ -87,10 +50,12 @@ def parse_config(path: str, content: bytes, defaults: Config) -> Config:
 
 def _settings(table: dict[str, Any], defaults: Config) -> Config:
     everywhere = [{"paths": [], "severity": table["severity"]}] if "severity" in table else []
+    policies = _policies(table)
     return defaults._replace(
+        policies=policies,
         select=tuple(table.get("select", ())),
         ignore=tuple(table.get("ignore", ())),
-        overrides=tuple(map(_override, [*everywhere, *table.get("overrides", ())])),
+        overrides=tuple(_override(part, policies) for part in [*everywhere, *table.get("overrides", ())]),
         exclude=tuple(table.get("exclude", ())),
         include=tuple(table.get("include", ())),
         extra_tools=tuple(table.get("extra-tools", ())),
@@ -103,12 +68,20 @@ def _settings(table: dict[str, Any], defaults: Config) -> Config:
     )
 
 
-def _override(table: dict[str, Any]) -> Override:
+def _policies(table: dict[str, Any]) -> tuple[Rule, ...]:
+    if "policy" not in table:
+        return ()
+    from skillhone.lint.policies import as_rule
+
+    return tuple(map(as_rule, table["policy"]))
+
+
+def _override(table: dict[str, Any], policies: tuple[Rule, ...]) -> Override:
     levels = table.get("severity", {}) | dict.fromkeys(table.get("ignore", ()), "off")
     broadest_first = sorted(levels, key=lambda each: (not each.endswith("*"), len(each)))
     return Override(
         tuple(table["paths"]),
-        {rule.name: levels[each] for each in broadest_first for rule in rules_matching(each)},
+        {rule.name: levels[each] for each in broadest_first for rule in rules_matching(each, policies)},
     )
 
 
@@ -117,7 +90,7 @@ def _price(rates: dict[str, float]) -> "Price":
 
     base = rates["input"]
     usual = {"cache-read": base * 0.1, "write-5m": base * 1.25, "write-1h": base * 2}
-    return Price(*((usual | rates)[name] for name in _RATES))
+    return Price(*((usual | rates)[name] for name in RATES))
 
 
 def _hyphenated(shape: Shape, value: Any) -> Any:
@@ -127,6 +100,8 @@ def _hyphenated(shape: Shape, value: Any) -> Any:
         return {key: _hyphenated(shape.fields.get(key, Shape()), member) for key, member in renamed.items()}
     if isinstance(value, dict) and shape.items:
         return {key: _hyphenated(shape.items, member) for key, member in value.items()}
+    if isinstance(value, list) and shape.items:
+        return [_hyphenated(shape.items, item) for item in value]
     return value
 
 
@@ -140,7 +115,7 @@ def _explain(mismatch: Mismatch) -> str:
     if kind == "missing":
         return f"{_dotted(keys)} is missing."
     hint = did_you_mean(nearest(str(mismatch.value), shape.values))
-    return f"{_dotted(keys or ('tool', 'skillhone'))} must be {shape.doc}.{hint}"
+    return f"{_dotted(keys or ('tool', 'skillhone'))} must be {shape.expects}.{hint}"
 
 
 def _dotted(keys: KeyPath) -> str:
@@ -149,16 +124,22 @@ def _dotted(keys: KeyPath) -> str:
 
 def _other_faults(table: dict[str, Any]) -> Iterator[str]:
     """What a Shape cannot say."""
-    overrides = table.get("overrides", ())
+    overrides, policies = table.get("overrides", ()), _policies(table)
+    if policies:
+        from skillhone.lint.policies import faults_in
+
+        yield from faults_in(table["policy"])
     for part in (table, *overrides):
         for key in ("select", "ignore", "severity"):
             for name in part.get(key, ()):
-                if reason := why_unknown(name, or_transcript_check=part is table and key == "ignore"):
+                if reason := why_unknown(
+                    name, policies, or_transcript_check=part is table and key == "ignore"
+                ):
                     yield f"in `{key}`, {reason}"
     if not all(part["paths"] for part in overrides):
         yield "each of `overrides` needs at least one of `paths`."
     patterns = [*table.get("exclude", ()), *table.get("include", ())]
-    patterns += [path for part in overrides for path in part["paths"]]
+    patterns += [path for part in (*overrides, *table.get("policy", ())) for path in part.get("paths", ())]
     for pattern in filter(is_too_costly, patterns):
         yield f"the pattern {code(pattern)} is too long or has too many wildcards. Simplify it."
     if any(len(pair) != 2 for pair in table.get("intended-overlaps", ())):

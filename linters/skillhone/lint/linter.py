@@ -11,7 +11,7 @@ from skillhone.claude.setup.outline import outline, reach
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding, Fix, Problem
 from skillhone.lint.positions import locate
-from skillhone.lint.registry import Rule, all_rules
+from skillhone.lint.registry import Rule
 from skillhone.syntax.conflicts import conflicts
 
 Reported = list[tuple[Rule, Problem]]
@@ -28,7 +28,7 @@ class Linter:
     def __init__(self, workspace: Workspace, config: Config) -> None:
         self.workspace = workspace
         self.config = config
-        rules = [rule for rule in all_rules().values() if config.must_run(rule)]
+        rules = [rule for rule in config.rules.values() if config.must_run(rule)]
         self._unselected = {rule.name for rule in rules if not config.may_run(rule)}
         self._keys = frozenset(key for rule in rules for key in rule.keys)
 

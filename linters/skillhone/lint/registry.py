@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,19 +24,19 @@ class Rule(NamedTuple):
     name: str
     severity: Severity
     on: tuple[str, ...]
-    keys: frozenset[str]
-    aliases: tuple[str, ...]
-    broken: bool
+    doc: str
     check: Check
-
-    @property
-    def doc(self) -> str:
-        return self.check.__doc__ or ""
+    keys: frozenset[str] = frozenset()
+    aliases: tuple[str, ...] = ()
+    broken: bool = False
 
     def answers_to(self, selector: str) -> bool:
-        if selector.endswith("*"):
-            return self.name.startswith(selector[:-1])
-        return selector == self.name or selector.upper() in self.aliases
+        return selects(selector, self.name) or selector.upper() in self.aliases
+
+
+def selects(selector: str, name: str) -> bool:
+    """Whether it is this name, or a prefix of it such as `hook-*`."""
+    return name.startswith(selector[:-1]) if selector.endswith("*") else selector == name
 
 
 _RULES: dict[str, Rule] = {}
@@ -58,7 +58,14 @@ def rule(
 
     def register(check: C) -> C:
         _RULES[name] = Rule(
-            name, severity, tuple(on.split()), frozenset(keys.split()), tuple(aliases.split()), broken, check
+            name,
+            severity,
+            tuple(on.split()),
+            check.__doc__ or "",
+            check,
+            frozenset(keys.split()),
+            tuple(aliases.split()),
+            broken,
         )
         return check
 
@@ -77,25 +84,27 @@ def all_rules() -> dict[str, Rule]:
     return dict(sorted(_RULES.items()))
 
 
-def rules_matching(selector: str) -> list[Rule]:
+def rules_matching(selector: str, policies: Sequence[Rule] = ()) -> list[Rule]:
     """The rules that a name, an alias, a prefix such as `hook-*`, or `*` stands for."""
-    return [each for each in all_rules().values() if each.answers_to(selector)]
+    return [known for known in (*all_rules().values(), *policies) if known.answers_to(selector)]
 
 
-def why_unknown(selector: str, *, or_transcript_check: bool = False) -> str | None:
+def why_unknown(
+    selector: str, policies: Sequence[Rule] = (), *, or_transcript_check: bool = False
+) -> str | None:
     """None when it stands for some rule."""
     is_transcript_check = selector.upper() in TRANSCRIPT_CHECKS
-    if rules_matching(selector) or (is_transcript_check and or_transcript_check):
+    if rules_matching(selector, policies) or (is_transcript_check and or_transcript_check):
         return None
     if is_transcript_check:
         return f"{code(selector)} is a check of `skillhone transcript`, not a rule."
-    hint = did_you_mean(nearest_rule(selector)) or " `skillhone rules` lists them."
+    hint = did_you_mean(nearest_rule(selector, policies)) or " `skillhone rules` lists them."
     return f"there is no rule {code(selector)}.{hint}"
 
 
-def nearest_rule(selector: str) -> str | None:
+def nearest_rule(selector: str, policies: Sequence[Rule] = ()) -> str | None:
     groups = sorted({name.partition("-")[0] + "-*" for name in all_rules()})
-    return nearest(selector, [*all_rules(), *groups])
+    return nearest(selector, [*all_rules(), *(policy.name for policy in policies), *groups])
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

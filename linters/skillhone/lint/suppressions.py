@@ -11,7 +11,7 @@ from skillhone.claude.disk.files import parse
 from skillhone.lint import edits
 from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.positions import Lines
-from skillhone.lint.registry import rules_matching
+from skillhone.lint.registry import rules_matching, selects
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
 
@@ -51,7 +51,7 @@ class Suppressions:
         for (name, covers), span in orders.items():
             rules = {rule.name for rule in rules_matching(name)}
             for at in range(bisect.bisect_left(starts, covers.start), bisect.bisect_left(starts, covers.end)):
-                if findings[at].rule in rules:
+                if findings[at].rule in rules or selects(name, findings[at].rule):
                     silenced.add(at)
                     self.used.add(span)
         self.kept = [finding for at, finding in enumerate(findings) if at not in silenced]

@@ -2,9 +2,10 @@
 
 import bisect
 import re
+from collections.abc import Iterator
 
 from skillhone.base.memo import remembered
-from skillhone.syntax.document import Document, occurrences
+from skillhone.syntax.document import Document, Span, occurrences
 
 
 def in_fence(document: Document, offset: int) -> bool:
@@ -35,6 +36,15 @@ def in_code(document: Document, offset: int) -> bool:
 def in_comment(document: Document, offset: int) -> bool:
     start = max(offset - 5000, 0)
     return document.text.rfind("<!--", start, offset) > document.text.rfind("-->", start, offset)
+
+
+def headings(document: Document) -> Iterator[tuple[str, str, Span]]:
+    """The `#` marks and the title of each, outside fenced blocks."""
+    for line in re.compile(r"(?m)^ {0,3}(#{1,6})[ \t]++(\S[^\r\n]*)").finditer(
+        document.text, document.body_start
+    ):
+        if not in_fence(document, line.start(1)):
+            yield line[1], line[2].rstrip(), Span(*line.span())
 
 
 def line_before(text: str, offset: int) -> str:

@@ -1,6 +1,7 @@
 """Completes keys and values from the schemas, and variables, paths and names in a body."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 from lsprotocol import types
 
 from skillhone.server import choices, snippets
+from skillhone.server.config_completion import CONFIG_NAMES, complete_config
 from skillhone.server.cursor import Cursor
 from skillhone.server.json_slot import Slot, slot_at
-from skillhone.server.session import Session, Spot
+from skillhone.server.session import Session, Spot, path_of
 from skillhone.server.shapes import child, cursor_in, member, shape_at
 from skillhone.syntax.document import Span
 from skillhone.syntax.markdown import line_before
@@ -22,6 +24,8 @@ Items = Iterator[types.CompletionItem]
 
 
 def complete(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
+    if os.path.basename(path := path_of(params.text_document.uri) or "") in CONFIG_NAMES:
+        return types.CompletionList(False, list(complete_config(session, path, params.position)))
     spot = session.spot(params.text_document, params.position)
     return types.CompletionList(False, list(items_at(spot))) if spot else None
 

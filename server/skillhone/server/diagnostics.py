@@ -44,13 +44,15 @@ def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) ->
     # Editors keep hints out of their list of problems, which advice on a thousand files would flood.
     is_open = file.path in session.buffers
     severities = _SEVERITIES if is_open else _SEVERITIES | {"info": types.DiagnosticSeverity.Hint}
+    rules = folder.config.rules
+    pages = {name: rule_pages.link(rules[name]) for name in {finding.rule for finding in findings}}
     diagnostics = [
         types.Diagnostic(
             range=positions.range(*finding.location.span),
             message=finding.message,
             severity=severities[finding.severity],
             code=finding.rule,
-            code_description=rule_pages.link(finding.rule),
+            code_description=pages[finding.rule],
             source=SOURCE,
             related_information=[
                 types.DiagnosticRelatedInformation(

@@ -4,20 +4,24 @@ from functools import cache
 
 from lsprotocol import types
 
-from skillhone.base.atomic import write_atomically
+from skillhone.base.output import write_report
 from skillhone.jobs import store
-from skillhone.lint.registry import all_rules
+from skillhone.lint.registry import Rule, all_rules
 from skillhone.lint.rule_docs import to_markdown
 
 
-@cache
-def link(rule: str) -> types.CodeDescription | None:
+def link(rule: Rule) -> types.CodeDescription | None:
     """None where the cache cannot be written."""
-    page = store.folder("rules", f"{rule}.md").absolute()
-    text = to_markdown(all_rules()[rule]).encode()
+    # Two projects may give one name to different house rules.
+    parts = () if rule.name in all_rules() else ("house", store.digest(rule.doc))
+    return _page((*parts, f"{rule.name}.md"), to_markdown(rule))
+
+
+@cache
+def _page(parts: tuple[str, ...], text: str) -> types.CodeDescription | None:
+    page = store.folder("rules", *parts).absolute()
     try:
-        if not page.is_file() or page.read_bytes() != text:
-            write_atomically(page, text)
+        write_report(page, text)
     except OSError:
         return None
     return types.CodeDescription(page.as_uri())

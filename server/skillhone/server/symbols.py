@@ -1,7 +1,6 @@
 """The outline of one file, and the search for skills, agents, commands and scripts."""
 
 import os
-import re
 from collections.abc import Iterator
 
 from lsprotocol import types
@@ -64,9 +63,8 @@ def _parts(file: File) -> Iterator[tuple[str, types.SymbolKind, Span]]:
     if document.syntax == "markdown":
         for key in filter(str.strip, map(str, file.fields)):
             yield key, types.SymbolKind.Property, document.key_span((key,))
-        for heading in re.compile(r"(?m)^#{1,6} +(\S[^\r\n]*)").finditer(document.text, document.body_start):
-            if not markdown.in_fence(document, heading.start()):
-                yield heading[1], types.SymbolKind.String, Span(*heading.span())
+        for _, title, span in markdown.headings(document):
+            yield title, types.SymbolKind.String, span
     for link in links_in(file):
         if not link.target.endswith(_NOT_SCRIPTS) and os.path.isfile(link.target):
             yield os.path.basename(link.target), types.SymbolKind.File, link.span

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from skillhone.base.wording import count
 from skillhone.claude.known.builtins import BUILTIN_AGENTS
 from skillhone.lint.findings import Finding
-from skillhone.lint.registry import all_rules, rules_matching
+from skillhone.lint.registry import rules_matching
 from skillhone.transcripts.checks.base import (
     Check,
     Evidence,
@@ -57,7 +57,9 @@ def _unreadable_agents(project: Project) -> list[Offence]:
     """To Claude Code, an agent whose frontmatter does not parse has no fields."""
     paths = {agent.path for agent in project.agent_files}
     return [
-        _offence(each) for each in project.findings if each.path in paths and all_rules()[each.rule].broken
+        _offence(each)
+        for each in project.findings
+        if each.path in paths and project.config.rules[each.rule].broken
     ]
 
 

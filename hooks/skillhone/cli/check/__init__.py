@@ -67,6 +67,7 @@ class Checked(NamedTuple):
 def run(args: argparse.Namespace) -> int:
     _refuse_mistakes(args)
     projects = _projects(args)
+    _refuse_unknown_rules(args, [config for _, config in projects])
     if args.write_baseline or args.prune_baseline:
         from skillhone.cli.check import accepting
 
@@ -110,9 +111,13 @@ def _refuse_mistakes(args: argparse.Namespace) -> None:
         raise SkillhoneError(
             "a baseline covers one whole project, under its config. Leave out the other options."
         )
+
+
+def _refuse_unknown_rules(args: argparse.Namespace, configs: list[Config]) -> None:
+    policies = [policy for config in configs for policy in config.policies]
     for option, names in (("select", args.select), ("ignore", args.ignore)):
         for name in names:
-            if reason := why_unknown(name, or_transcript_check=option == "ignore"):
+            if reason := why_unknown(name, policies, or_transcript_check=option == "ignore"):
                 raise SkillhoneError(f"in --{option}, {reason}")
 
 
@@ -166,6 +171,7 @@ def _report(args: argparse.Namespace, results: list[Checked]) -> Report:
         [finding for each in results for finding in each.outcome.findings],
     )
     report.skipped = sum((each.skipped for each in results), Counter())
+    report.rules = {name: rule for result in results for name, rule in result.linter.config.rules.items()}
     report.show_infos = args.info or bool(args.select)
     report.show_statistics = args.statistics
     if hidden := sum(each.outcome.baselined for each in results):

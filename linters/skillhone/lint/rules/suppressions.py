@@ -41,10 +41,10 @@ def suppression_invalid(found: "Suppressions", config: Config) -> Iterator[Probl
                 "`skillhone: ignore-file[RULE]`.",
             )
         for name, span in comment.names:
-            if not rules_matching(name):
+            if not rules_matching(name, config.policies):
                 unknown += 1  # A suggestion takes milliseconds, so only the first few get one.
                 hint = (
-                    did_you_mean(nearest_rule(name) if unknown <= 20 else None)
+                    did_you_mean(nearest_rule(name, config.policies) if unknown <= 20 else None)
                     or " `skillhone rules` lists them."
                 )
                 yield Problem(span, f"There is no rule {code(name)}, so this silences nothing.{hint}")
@@ -87,7 +87,7 @@ def suppression_unused(found: "Suppressions", config: Config) -> Iterator[Proble
 
 
 def _all_ran(name: str, path: str, config: Config) -> bool:
-    rules = rules_matching(name)
+    rules = rules_matching(name, config.policies)
     return bool(rules) and all(
         config.must_run(each) and config.severity_of(each, path, each.severity) for each in rules
     )

@@ -9,6 +9,7 @@ from typing import Any
 from skillhone.base.paths import relative
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.findings import Finding, Fix
+from skillhone.lint.registry import all_rules
 
 FORMATS = ("text", "json", "github", "sarif")
 
@@ -20,6 +21,7 @@ class Report:
         self.findings = findings
         self.skipped = workspace.skipped
         self.severities = Counter(finding.severity for finding in findings)
+        self.rules = all_rules()  # With the house rules, if there are any.
         self.show_infos = False
         self.show_statistics = False
         self.fixed = 0
