@@ -19,6 +19,12 @@ SOURCES = [
     "x=$(case a in a) b;; esac)",
     "a \\\n  b 2>&1 >>log",
     "echo if then { }",
+    "[[ $c =~ (^|[;& ])git ]] && [[ $c =~ ^(a)#([0-9]+)$|b ]] && [[ $c == @(a|b) ]]",
+    "(a) 200>lock; exec {fd}>log; coproc a; coproc b { c; }; time -p a; !(a); time (a)",
+    "for ((i = 0; i < 2; i++)) { a; }; for x\nin a; do b; done; a/b+c() { d; }",
+    "echo \"${a//'\"'/b}\" $(( $(echo ')' | wc -c) + 1 )) a\u00a0b\fc",
+    "cat <<A\n  A\n)\nA\ncat <<-B\n\t(\n\tB\nx=$(cat <<C\n'\nC)",
+    "grep -E 'rm +(-r|-f)'; if a; then b",
     *("a &&", "| a", "a;; b", "if a; then b", "if a; then fi", "a )", "(a", "{ a }", "for x in a; b; done"),
     *(
         "echo 'a",
@@ -38,6 +44,20 @@ SOURCES = [
 def test_it_finds_a_fault_exactly_where_bash_does(source):
     checked = subprocess.run([shutil.which("bash"), "-n", "-c", source], capture_output=True)
     assert (parse(source).fault is None) == (checked.returncode == 0)
+
+
+@pytest.mark.parametrize(
+    ("last", "is_reached"), [('exec tclsh "$0"', False), ("exit", False), ("a || exit", True)]
+)
+def test_anything_may_follow_the_last_command(last, is_reached):
+    assert bool(parse(f"{last}\nputs (").fault) == is_reached
+
+
+def test_the_tree_leads_to_blocks_substitutions_and_here_documents():
+    [head] = parse("if a; then x=$(b); else cat <<END >&2\nsay $c\nEND\nfi").top
+    [_], [assigning], [printing] = head.blocks
+    assert assigning.assignments[0].parts[1].commands[0].program == "b"
+    assert (printing.operators, printing.here_document.parts[1].name) == (["<<", ">&"], "c")
 
 
 def test_words_lose_their_quotes_and_variables_keep_theirs():
