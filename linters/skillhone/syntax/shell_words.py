@@ -150,7 +150,7 @@ class WordReader(ABC):
 
     def pieces(self, context: str, variables: list[Variable], parts: list[Part]) -> str:
         """Read to the end of a word, or through the `"` or `}` that the context ends in."""
-        value = []
+        value: list[str] = []
         quote = '"' if context in ('"', '"}', "<<") else ""
         while True:
             start = self.at
