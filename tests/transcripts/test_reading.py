@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.transcripts import locate
+from skillhone.transcripts import agent_files, locate
 from skillhone.transcripts.markdown import to_markdown
 from skillhone.transcripts.session import read_session
 from support.sandbox import write
@@ -131,3 +131,18 @@ def test_finding_a_session(project, monkeypatch, tmp_path):
 def test_a_report_from_another_folder_says_so(project, home):
     assert "the session ran in" in report_on(save_session(home), project).notes[0]
     assert "the session ran in" not in str(report_on(save_session(project), project).notes)
+
+
+@pytest.mark.parametrize("cores", [2, 3])
+def test_several_processes_read_the_same_as_one(cores, project, tmp_path, monkeypatch):
+    parent = Thread("w").read("a").say()
+    forks = [Thread("fork", spawnDepth=1).say() for _ in range(3)]
+    for fork in forks:
+        fork.records.insert(0, parent.records[-1])
+    messy = unpack_samples(tmp_path / "samples") / "messy"
+    paths = [save_session(project, parent, *forks), *messy.glob("projects/*/*.jsonl")]
+    alone = [report_on(path, messy / "project") for path in paths]
+    monkeypatch.setattr(agent_files, "cores", lambda: cores)
+    monkeypatch.setattr(agent_files, "_BYTES_WORTH_A_PROCESS", 1)
+    assert [report_on(path, messy / "project") for path in paths] == alone
+    assert alone[0].totals["subagents"].turns == 5

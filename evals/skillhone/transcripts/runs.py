@@ -52,8 +52,8 @@ class Run:
     def _writes_artifact(self, call: Call) -> bool:
         if not call.succeeded:
             return False
-        if call.tool == "Bash":
-            names = re.findall(r"""[^\s"'<>|;&()]+""", call.target)
+        if call.tool == "Bash" and "." in call.target:
+            names = re.split(r"""[\s"'<>|;&()]+""", call.target)
             is_named = any(contracts.is_artifact(name, self.artifacts) for name in names if "." in name)
             return is_named and not only_looks(call.target)
         return call.tool in EDIT_TOOLS and contracts.is_artifact(call.target, self.artifacts)

@@ -1,7 +1,6 @@
 """Reads a session's files into its threads, with each reply counted and priced once."""
 
 import itertools
-import os
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -10,11 +9,12 @@ from datetime import UTC, datetime
 from msgspec import Struct
 
 from skillhone.jobs.progress import Progress, no_progress
+from skillhone.transcripts.agent_files import Context, read_agents
 from skillhone.transcripts.hooks import Fires
 from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.records import UNREADABLE, Meta, Record, read_header, read_meta, read_records
 from skillhone.transcripts.spending import Prices, Reply, Spend, settle, total
-from skillhone.transcripts.threads import MainThread, Prompt, Spawn, Thread
+from skillhone.transcripts.threads import MainThread, Spawn, Thread
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 # The id of an agent that was asked for has no such label.
@@ -75,9 +75,9 @@ def read_session(
     agents = sorted(((path, read_meta(path)) for path in files.agents), key=lambda a: a[1].spawn_depth or 0)
     progress(0, len(agents) + 1, "main thread")
     reader.read_main()
-    for done, (path, meta) in enumerate(agents, 1):
-        progress(done, len(agents) + 1, meta.agent_type or "")
-        reader.read_agent(path, meta)
+    for agent in read_agents(agents, reader.context, progress):
+        reader.session.agents.append(agent)
+        reader.session.unreadable_lines += agent.unreadable_lines
     for path in files.side_calls:
         reader.read_side_calls(path)
     session = reader.session
@@ -96,11 +96,9 @@ def read_session(
 
 class _Reader:
     def __init__(self, files: SessionFiles, prices: Prices, seen: set[str]) -> None:
-        self._prices = prices
-        self._seen = seen
-        self._origins: dict[str, Prompt] = {}
+        self.context = Context(prices, seen, {})
         self._sidechains: dict[str | None, Thread] = {}
-        self.session = Session(files, MainThread(self._seen, self._origins))
+        self.session = Session(files, MainThread(seen, self.context.origins))
 
     def read_main(self) -> None:
         session = self.session
@@ -121,16 +119,7 @@ class _Reader:
                 if record.subtype == "stop_hook_summary" and session.inherited and not session.main.replies:
                     session.main.hook_fires.clear()
         for thread in (session.main, *session.agents):
-            thread.close(self._prices)
-
-    def read_agent(self, path: str, meta: Meta) -> None:
-        agent = self._new_agent(os.path.basename(path).removeprefix("agent-").removesuffix(".jsonl"), meta)
-        for record in read_records(path):
-            if record is UNREADABLE:
-                self.session.unreadable_lines += 1
-            else:
-                agent.add(record)
-        agent.close(self._prices)
+            thread.close(self.context.prices)
 
     def read_side_calls(self, path: str) -> None:
         # Calls run at once, so a response finds its request, which names the model, by descent.
@@ -150,12 +139,12 @@ class _Reader:
         agent = self._sidechains.get(record.parent_uuid)
         if agent is None:
             lost_its_parent = record.parent_uuid and agents
-            agent = agents[-1] if lost_its_parent else self._new_agent(record.uuid, Meta())
+            agent = agents[-1] if lost_its_parent else self._new_agent(record.uuid)
         self._sidechains[record.uuid] = agent
         return agent
 
-    def _new_agent(self, id: str, meta: Meta) -> Thread:
-        agent = Thread(id, meta, self._seen, self._origins)
+    def _new_agent(self, id: str) -> Thread:
+        agent = Thread(id, Meta(), self.context.seen, self.context.origins)
         self.session.agents.append(agent)
         return agent
 

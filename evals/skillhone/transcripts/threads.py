@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -52,13 +53,14 @@ class Prompt(Struct):
     mentions: list[str] = []
 
 
-class Call(Struct, gc=False):
+class Call(Struct, gc=False, array_like=True):
     id: str
     tool: str
     target: str
     # Equal for equal inputs, in whatever order their keys are.
     fingerprint: int
     at: datetime | None
+    # Kept only for the use of a skill or an agent.
     origin: Prompt | None
     # None until its result is seen.
     succeeded: bool | None = None
@@ -73,6 +75,9 @@ class Spawn(Struct):
     prompt: str
     description: str
     agent_id: str = ""
+
+
+_unpack = msgspec.msgpack.Decoder(tuple[dict[str, Reply], dict[str, Call]]).decode
 
 
 class Thread:
@@ -96,6 +101,7 @@ class Thread:
         self.spawns: dict[str, Spawn] = {}
         self.preloaded: list[str] = []
         self.hook_fires: hooks.Fires = {}
+        self.unreadable_lines = 0
         self.retries = 0
         self.api_errors = 0
         self.waits: list[tuple[datetime, datetime]] = []
@@ -106,6 +112,15 @@ class Thread:
         # These two are shared by all the threads of a session.
         self._seen = seen
         self._origins = origins
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For the way back from another process. pickle alone would take as long as the reading did."""
+        packed = msgspec.msgpack.encode((self.replies, self.calls))
+        return vars(self) | {"replies": packed, "calls": {}, "_seen": set(), "_origins": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.replies, self.calls = _unpack(state["replies"])
 
     def add(self, record: Record) -> None:
         kind, message = record.type, record.message
@@ -162,7 +177,8 @@ class Thread:
         encoded = _encode_sorted(given)
         reply.calls_a_tool = True
         reply.characters += len(encoded)
-        call = Call(block.id, tool, target, hash((tool, encoded)), at, self.origin)
+        origin = self.origin if tool == "Skill" or tool in SPAWN_TOOLS else None
+        call = Call(block.id, tool, target, hash((tool, encoded)), at, origin)
         self.calls[block.id] = call
         if tool == "Write":
             call.has_header = bool(_HEADER.search(str(given.get("content"))))

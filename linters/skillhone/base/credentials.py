@@ -62,16 +62,16 @@ _TOKENS = [
     ("a password", "sshpass mysql", rf"(?:sshpass +-p *|mysql\w* [^\n\"|;]{{0,200}}?(?<= )-p){_VALUE}"),
     ("a password", "password", rf"(?i:password)(?: is)? +{_QUOTE}?((?=[A-Za-z_-]*+\d){_WORD}{{6,}})"),
 ]
-_SHAPES = [(kind, word.encode(), pattern) for kind, words, pattern in _TOKENS for word in words.split()]
+_SHAPES = [(kind, word, pattern) for kind, words, pattern in _TOKENS for word in words.split()]
 
 # How the name of a credential ends, and how a value follows its name.
-_NAME_ENDS = (b"key", b"token", b"secret", b"pass", b"pwd", b"_pat", b"credential", b"auth", b"cookie")
+_NAME_ENDS = ("key", "token", "secret", "pass", "pwd", "_pat", "credential", "auth", "cookie")
 _NAME = (
     r"(?:(?i:(?:api|access|secret|private|auth|license|master|signing|encryption|subscription)[_-]?key"
     r"|token|secret|pass(?:word|wd|phrase)|_pass|_pwd|_pat|credentials?|authorization|cookie)|_KEY|_AUTH)"
     r"(?:_\d+)?$"
 )
-_ASSIGNED = rf"(\w{{1,16}}+){_QUOTE}?( *+=(?!=) *+|: *+| ++(?!-)){_VALUE}"
+_ASSIGNED = rf"(?!tokens)(\w{{1,16}}+){_QUOTE}?( *+=(?!=) *+|: *+| ++(?!-)){_VALUE}"
 _NO_SECRET = (
     r"(?:\w+ )?[$%<\[{]|.*(?:\$\{|\$[A-Z_]{3,}\b)"  # A variable or a gap to fill.
     r"|(?:~|\.\.?|/[a-z]+|/Users)/|[A-Z]:\\"  # A path.
@@ -81,8 +81,16 @@ _NO_SECRET = (
 
 def find_secrets(text: str) -> list[Secret]:
     """In order, and without overlaps. Variables and placeholders such as `<token>` are no secrets."""
-    folded = text.encode("ascii", "replace").lower()  # Unlike `text.lower()`, this keeps every offset.
-    found = [*_by_shape(text, folded), *_by_name(text, folded)]
+    folded = text.encode("ascii", "replace").lower().decode()  # Unlike `text.lower()`, this keeps offsets.
+    vocabulary = " ".join(set(folded.split()))  # Far shorter than a long report, and searched many times.
+    found = []
+    for kind, word, pattern in _SHAPES:
+        if word in vocabulary:
+            matches = _matches(text, folded, word, pattern)
+            found += [Secret(*match.span(match.lastindex or 0), kind) for match in matches]
+    for word in _NAME_ENDS:
+        if word in vocabulary:
+            found += _by_name(text, folded, word)
     return merged([secret for secret in found if may_be_secret(text[secret.start : secret.end])])
 
 
@@ -112,32 +120,21 @@ def merged(secrets: list[Secret]) -> list[Secret]:
     return joined
 
 
-def _by_shape(text: str, folded: bytes) -> Iterator[Secret]:
-    for kind, word, pattern in _SHAPES:
-        if word in folded:
-            for found in _matches(text, folded, word, pattern):
-                yield Secret(*found.span(found.lastindex or 0), kind)
-
-
-def _by_name(text: str, folded: bytes) -> Iterator[Secret]:
-    """`NAME=value`, `name: value` and `--name value`."""
-    for word in _NAME_ENDS:
-        if word not in folded:
+def _by_name(text: str, folded: str, word: str) -> Iterator[Secret]:
+    """`NAME=value`, `name: value` and `--name value`, where the name ends with the word."""
+    for found in _matches(text, folded, word, _ASSIGNED):
+        before = re.split(r"[^\w-]", text[max(found.start() - 60, 0) : found.start()])[-1]
+        name, sign, group = before + found[1], found[2].strip(), found.lastindex or 0
+        if not names_a_credential(name) or not (sign or name.startswith("--")):
             continue
-        for found in _matches(text, folded, word, _ASSIGNED):
-            before = re.split(r"[^\w-]", text[max(found.start() - 60, 0) : found.start()])[-1]
-            name, sign, group = before + found[1], found[2].strip(), found.lastindex or 0
-            if not names_a_credential(name) or not (sign or name.startswith("--")):
-                continue
-            # In prose, and after the name of a skill such as `reset-password`, ordinary words follow.
-            is_certain = found[2] == "=" or (
-                sign and name.isupper() and text[found.start(group) - 1] in "\"'"
-            )
-            if is_certain or (len(found[group]) >= 6 and not is_words(found[group])):
-                yield Secret(*found.span(group), f"the value of {name}")
+        # In prose, and after the name of a skill such as `reset-password`, ordinary words follow.
+        is_quoted = text[found.start(group) - 1] in "\"'"
+        is_certain = found[2] == "=" or (name.isupper() and is_quoted)
+        if is_certain or (len(found[group]) >= 6 and not is_words(found[group])):
+            yield Secret(*found.span(group), f"the value of {name}")
 
 
-def _matches(text: str, folded: bytes, word: bytes, pattern: str) -> Iterator[re.Match[str]]:
+def _matches(text: str, folded: str, word: str, pattern: str) -> Iterator[re.Match[str]]:
     match = re.compile(pattern).match
     at = 0
     while (at := folded.find(word, at)) >= 0:
