@@ -16,7 +16,9 @@ def resolve(folder: str, relative: str) -> str:
 def absolute(typed: str) -> str:
     """Spelled as the working directory is. `$PWD` may lead there through a link, as /tmp does on macOS."""
     path, here = os.path.abspath(typed), os.getcwd()
-    for folder in () if is_inside(path, here) else ancestors(path):
+    if is_inside(path, here):
+        return path
+    for folder in ancestors(path):
         if is_inside(here, real := os.path.realpath(folder)):
             return resolve(real, os.path.relpath(path, folder))
     return path
@@ -31,14 +33,8 @@ def relative(path: str, folder: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def parent_of(path: str) -> str:
-    """`os.path.dirname` for a normalised path. That one is slow enough to show in a large tree."""
-    parent = path.rpartition(os.sep)[0]
-    return parent if os.sep in parent else os.path.dirname(path)
-
-
 def ancestors(folder: str) -> Iterator[str]:
     """The folder, then each one above it."""
     yield folder
-    while (parent := parent_of(folder)) != folder:
+    while (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)

@@ -52,7 +52,7 @@ def parse_baseline(path: str, content: bytes) -> Baseline:
         }
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise SkillhoneError(
-            f"{name} cannot be read as a baseline ({error}). Restore it, or run "
+            f"{name} cannot be read as a baseline ({error}). Restore it, or delete it and run "
             "`skillhone check --write-baseline`."
         ) from error
     return Baseline(folder, stored["version"], entries)

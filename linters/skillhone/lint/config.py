@@ -77,7 +77,7 @@ class Config(NamedTuple):
     @property
     def exclusion(self) -> Exclusion | None:
         """`exclude` and `include` for a Workspace, which walks faster with None."""
-        return self.excluded if self.exclude else None
+        return self._exclusion if self.exclude or self.include else None
 
     def _exclusion(self, path: str, is_folder: bool) -> bool | None:
         if self.excluded(path, is_folder):

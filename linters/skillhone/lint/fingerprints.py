@@ -27,7 +27,7 @@ class Fingerprints:
         for place, _ in finding.related:
             if place.path == self.file.path:
                 subjects.append(self._subject(place))
-            elif "scope" in all_rules()[finding.rule].on:
+            elif (rule := all_rules().get(finding.rule)) and "scope" in rule.on:
                 other = self.file.scope.workspace.file(place.path)
                 subjects.append([other.stem if isinstance(other, Component) else ""])
         return [f"{finding.rule} {digest(json.dumps(subject))}" for subject in subjects]

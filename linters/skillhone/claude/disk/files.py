@@ -7,7 +7,7 @@ from collections.abc import Iterator, KeysView, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from skillhone.base.paths import ancestors, is_inside, parent_of
+from skillhone.base.paths import ancestors, is_inside
 from skillhone.claude.disk.frontmatter import parse_markdown
 from skillhone.claude.disk.tree import Tree, check_size
 from skillhone.syntax.document import Document, Fault
@@ -95,7 +95,8 @@ class Files:
 
     def exists(self, path: str) -> bool:
         """By the folder's listing, which a walk has read already, and so in exact case on every system."""
-        folder, name = self.folder(parent_of(path)), path.rpartition(os.sep)[2]
+        parent, name = os.path.split(path)
+        folder = self.folder(parent)
         if name in folder.links or folder.error or not name:
             return self.tree.kind(path) is not None
         return name in folder.files or name in folder.folders
@@ -130,7 +131,7 @@ class Files:
         """The overlay's paths under each folder. `--fix` may lay thousands of files over the disk."""
         below: dict[str, list[str]] = {}
         for path in self.overlay:
-            for folder in ancestors(parent_of(path)):
+            for folder in ancestors(os.path.dirname(path)):
                 below.setdefault(folder, []).append(path)
         return below
 

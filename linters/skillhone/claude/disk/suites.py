@@ -179,7 +179,7 @@ def cases(plugin: Plugin, below: str | None = None) -> Iterator[Case]:
             for name in sorted(listed.folders - known.SKIPPED_FOLDERS, reverse=True):
                 child = folder + os.sep + name
                 if name in listed.links:
-                    if (target := os.path.realpath(child)) in followed:
+                    if (target := plugin.workspace.files.real_path(child)) in followed:
                         continue
                     followed.add(target)
                 pending.append((child, depth + 1))

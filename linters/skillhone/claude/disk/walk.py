@@ -85,7 +85,7 @@ class _IgnoredByGit:
 
 Ignores = list[Patterns | _IgnoredByGit]  # The nearest first.
 # True for a path that the config excludes, False for one that it includes.
-Exclusion = Callable[[str, bool], bool]
+Exclusion = Callable[[str, bool], bool | None]
 
 
 class Walk:

@@ -3,17 +3,20 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 
+from skillhone.base.git import repository_around
 from skillhone.base.memo import forget, reset
-from skillhone.base.paths import ancestors, parent_of
+from skillhone.base.paths import ancestors
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import Files, unreadable
 from skillhone.claude.disk.misplaced import find_misplaced
 from skillhone.claude.disk.plugins import CATALOG, Marketplace, Plugin
 from skillhone.claude.disk.scopes import Loose, Project, Scope
-from skillhone.claude.disk.walk import Walk, is_config_folder, personal_folder
+from skillhone.claude.disk.tree import Tree
+from skillhone.claude.disk.unused import why_unused
+from skillhone.claude.disk.walk import Exclusion, Walk, is_config_folder, personal_folder
 
 _EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
 # All that can matter outside a project, a plugin and a folder of evals.
@@ -30,13 +33,15 @@ class Workspace:
         self,
         root: str | os.PathLike[str],
         overlay: Mapping[str, str | None] | None = None,
-        excluded: Callable[[str, bool], bool] | None = None,
+        excluded: Exclusion | None = None,
+        tree: Tree | None = None,
     ) -> None:
         self.root = os.path.abspath(root)
-        self.files = Files(overlay)
+        self.files = Files(overlay, tree)
         self.excluded = excluded
         self.plugins_dir: str | None = None  # A folder of plugins that is not called `plugins`.
         self.skipped: Counter[str] = Counter()
+        self.unread_ignore_files: list[str] = []
         self._personal = personal_folder()
         self._classified: dict[str, File | None] = {}
         self._owners: dict[str, list[Scope]] = {}
@@ -80,8 +85,10 @@ class Workspace:
         return [scope for scope in self.scopes if isinstance(scope, Plugin)]
 
     def collect(self, paths: Iterable[str]) -> list[File]:
-        """Claude Code's files among these files and below these folders, each once."""
-        return list(filter(None, map(self.file, self.candidates(paths))))
+        """Claude Code's files among these files and below these folders, each once, but for unused ones."""
+        named = set(paths)
+        files = filter(None, map(self.file, self.candidates(named)))
+        return [file for file in files if not why_unused(file, named)]
 
     def candidates(self, paths: Iterable[str]) -> list[str]:
         """The sorted paths that `collect` asks `file` about."""
@@ -94,23 +101,21 @@ class Workspace:
                 walk.skipped["excluded"] += 1
             else:
                 candidates.append(path)
-        self.skipped = walk.skipped
+        self.skipped, self.unread_ignore_files = walk.skipped, walk.unread_ignore_files
         found = set(candidates)
-        return sorted(found - self._linked_copies(found) if walk.saw_link else found)
+        return sorted(self.without_copies(found) if walk.saw_link else found)
 
-    def _linked_copies(self, paths: set[str]) -> set[str]:
-        """Of the paths that lead to one file, all but one that Claude Code loads, or else the real one."""
+    def without_copies(self, paths: set[str]) -> set[str]:
+        """Of the paths that lead to one file, keep one that Claude Code loads, or else the real one."""
         by_target: dict[str, list[str]] = {}
         for path in sorted(paths):
-            by_target.setdefault(os.path.realpath(path), []).append(path)
+            by_target.setdefault(self.files.real_path(path), []).append(path)
         copies: set[str] = set()
         for target, same in by_target.items():
             files = list(filter(None, map(self.file, same))) if len(same) > 1 else []
-            files.sort(
-                key=lambda file: (file.scope.kind == "loose" or bool(file.misplaced), file.path != target)
-            )
+            files.sort(key=lambda file: (bool(why_unused(file)), _is_adrift(file), file.path != target))
             copies.update(file.path for file in files[1:])
-        return copies
+        return paths - copies
 
     def file(self, path: str) -> File | None:
         """What the file at this path is, or None if it is nothing to Claude Code."""
@@ -125,7 +130,7 @@ class Workspace:
     def owners(self, folder: str) -> list[Scope]:
         """The nearest project or plugin around a folder. Marketplace entries can share one folder."""
         if folder not in self._owners:
-            parent = parent_of(folder)
+            parent = os.path.dirname(folder)
             found = self._scopes_at(folder)
             self._owners[folder] = found or ([] if self._is_top(folder) else self.owners(parent))
         return self._owners[folder]
@@ -133,7 +138,7 @@ class Workspace:
     def marketplaces(self, folder: str) -> list[Marketplace]:
         """Those at or above a folder, nearest first."""
         if folder not in self._marketplaces:
-            above = [] if self._is_top(folder) else self.marketplaces(parent_of(folder))
+            above = [] if self._is_top(folder) else self.marketplaces(os.path.dirname(folder))
             here = "marketplace.json" in self._manifests(folder)
             self._marketplaces[folder] = [Marketplace(self, folder), *above] if here else above
         return self._marketplaces[folder]
@@ -168,7 +173,7 @@ class Workspace:
         """Whether its text has no say in what this file or any other is."""
         if isinstance(file, Component):
             return bool(file.document.frontmatter) and len(self.owners(file.folder)) < 2
-        return file.kind in ("settings", "evals", "suite") and os.path.exists(file.path)
+        return file.kind in ("settings", "evals", "suite") and self.files.tree.kind(file.path) is not None
 
     def reload(self, changed: Iterable[str] = ()) -> None:
         """Discover everything anew, after these files or folders changed on disk. Other parses are kept."""
@@ -181,13 +186,11 @@ class Workspace:
 
     @cached_property
     def repository(self) -> str | None:
-        return next(
-            (each for each in ancestors(self.root) if os.path.exists(os.path.join(each, ".git"))), None
-        )
+        return repository_around(self.root)
 
     def _is_top(self, folder: str) -> bool:
         """Nothing above the repository around the root has a say."""
-        return folder == self.repository or parent_of(folder) == folder
+        return folder == self.repository or os.path.dirname(folder) == folder
 
     def _manifests(self, folder: str) -> Container[str]:
         if ".claude-plugin" not in self.files.folder(folder).folders:
@@ -212,7 +215,7 @@ class Workspace:
 
     def _is_laid_out_as_plugin(self, folder: str) -> bool:
         """`plugins/<name>/skills` needs no manifest to load with `claude --plugin-dir`."""
-        parent = parent_of(folder)
+        parent = os.path.dirname(folder)
         among_plugins = parent.endswith(os.sep + "plugins") or parent == self.plugins_dir
         if not among_plugins or self._is_top(folder) or "skills" not in self.files.folder(folder).folders:
             return False
@@ -232,7 +235,7 @@ class Workspace:
         return self._loose[root, holds]
 
     def _classify(self, path: str) -> File | None:
-        folder, name = parent_of(path), path.rpartition(os.sep)[2]
+        folder, name = os.path.dirname(path), path.rpartition(os.sep)[2]
         listed = self.files.folder(folder)
         owners = self.owners(folder)
         if name not in listed.files:
@@ -245,7 +248,7 @@ class Workspace:
                 return scope.files[path]
         if kind := self._supporting_kind(path, folder, name, owners):
             return File(path, kind, owners[0] if owners else self._loose_scope(folder))
-        if name in listed.links and not os.path.exists(path) and name != "SKILL.md":
+        if name in listed.links and not self.files.exists(path) and name != "SKILL.md":
             fault = self.files.document(path).fault
             near = os.path.basename(folder) in ("skills", "agents", "commands", ".claude", ".claude-plugin")
             return self._unreadable(path, owners, fault.message) if near and fault else None
@@ -255,7 +258,7 @@ class Workspace:
         if path.endswith(os.sep + CATALOG):
             return "marketplace"
         in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)
-        if in_evals and "SKILL.md" in self.files.folder(parent_of(folder)).files:
+        if in_evals and "SKILL.md" in self.files.folder(os.path.dirname(folder)).files:
             return "evals"
         in_case = name.lower() in _CASE_FILES or folder.endswith(os.sep + "graders")
         if in_case and owners and isinstance(owners[0], Plugin):
@@ -272,7 +275,7 @@ class Workspace:
 
     def _loose_file(self, path: str, folder: str, name: str) -> File | None:
         if name == "SKILL.md":
-            scope = self._loose_scope(parent_of(folder), "skill")
+            scope = self._loose_scope(os.path.dirname(folder), "skill")
             return scope.files.get(path) or Component(path, "skill", scope, os.path.basename(folder))
         if not name.endswith(".md"):
             return None
@@ -292,6 +295,10 @@ class Workspace:
         return None
 
     def _unreadable(self, path: str, owners: list[Scope], reason: str) -> File:
-        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(parent_of(path)))
+        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(os.path.dirname(path)))
         file.document = unreadable(path, reason)
         return file
+
+
+def _is_adrift(file: File) -> bool:
+    return file.scope.kind == "loose" or bool(file.misplaced)

@@ -122,7 +122,8 @@ class Loading:
         first: dict[tuple[bool, str, str], Component] = {}
         repeats = {}
         for component in self.components:
-            key = (component.kind == "agent", component.scope.prefix, os.path.realpath(component.path))
+            real_path = component.scope.workspace.files.real_path(component.path)
+            key = (component.kind == "agent", component.scope.prefix, real_path)
             if (original := first.setdefault(key, component)) is not component:
                 repeats[component] = original
         return repeats
