@@ -58,5 +58,6 @@ runs:
           mkdir -p -- "$(dirname -- "$SARIF_FILE")"
           # The run below decides the outcome.
           "$SKILLHONE" check "${arguments[@]}" --format sarif > "$SARIF_FILE" || true
+          [ -s "$SARIF_FILE" ] || rm -f -- "$SARIF_FILE"
         fi
         "$SKILLHONE" check "${arguments[@]}" --format github

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from skillhone.base.paths import relative
+from skillhone.claude.disk.unused import Unused
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.findings import Finding, Fix
 from skillhone.lint.registry import all_rules
@@ -20,9 +21,11 @@ class Report:
         self.kinds = kinds  # Of each file that was checked.
         self.findings = findings
         self.skipped = workspace.skipped
+        self.unused: Counter[Unused] = Counter()  # How many files were left alone in each folder.
         self.severities = Counter(finding.severity for finding in findings)
         self.rules = all_rules()  # With the house rules, if there are any.
         self.show_infos = False
+        self.show_repeats = False
         self.show_statistics = False
         self.fixed = 0
         self.failure = ""  # Why the run fails, apart from its findings.

@@ -1,20 +1,26 @@
 """Workflow commands, which GitHub Actions shows as annotations on the changed lines."""
 
 import os
+from collections import Counter
 
 from skillhone.base.escape import workflow_command
 from skillhone.base.paths import is_inside, relative
 from skillhone.cli.check.formats import Report
+from skillhone.cli.check.formats.order import costliest_first, fold
 from skillhone.cli.check.formats.text import summary
 from skillhone.lint.findings import Finding
 
 _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
+_ANNOTATED = 10  # For each step.
 
 
 def render(report: Report) -> str:
-    lines = [_annotation(finding) for finding in report.shown]
-    if report.failure:
-        lines.append(workflow_command("error", report.failure, title="skillhone"))
+    lines = [workflow_command("error", report.failure, title="skillhone")] if report.failure else []
+    # So that one rule does not use up the annotations, its repeats come last.
+    first, repeats = fold(costliest_first(report.workspace, report.shown))
+    lines += map(_annotation, first + repeats)
+    if any(number > _ANNOTATED for number in Counter(found.severity for found in report.shown).values()):
+        lines.append(f"GitHub annotates only the first {_ANNOTATED} of each severity. This log has them all.")
     # The runner obeys its older `##[command]` form anywhere in a line.
     return "\n".join([*lines, *(line.replace("##[", "## [") for line in summary(report))])
 

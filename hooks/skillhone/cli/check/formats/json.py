@@ -13,6 +13,10 @@ def render(report: Report) -> str:
         **{f"{severity}s": report.severities[severity] for severity in SEVERITIES},
         "fixed": report.fixed,
         "skipped": report.skipped,
+        "left_alone": [
+            {"path": report.path(folder), "reason": reason, "files": files}
+            for (folder, reason), files in sorted(report.unused.items())
+        ],
         **report.summary,
     }
     if report.show_statistics:

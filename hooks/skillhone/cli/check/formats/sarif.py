@@ -57,8 +57,8 @@ def _result(report: Report, finding: Finding, rule_index: int) -> dict[str, Any]
 
 
 def _message(text: str) -> dict[str, str]:
-    """In SARIF, `[text](target)` is a link even in plain text."""
-    return {"text": text.replace("](", "] (")}
+    """In SARIF, `[text](target)` is a link even in plain text, and `{0}` is a placeholder."""
+    return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}
 
 
 def _location(report: Report, at: Location) -> dict[str, Any]:

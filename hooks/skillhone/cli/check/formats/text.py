@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import groupby
 
 from skillhone.base.escape import for_terminal
 from skillhone.base.redaction import HIDDEN, LONGEST_SECRET, remember, secrets_in
@@ -11,11 +11,13 @@ from skillhone.claude.disk.files import is_binary
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.entries import width
 from skillhone.cli.check.formats import Report
+from skillhone.cli.check.formats.order import costliest_first, fold
 from skillhone.cli.style import paint
 from skillhone.lint.findings import Finding, Location
 from skillhone.lint.positions import Lines
 
 _EXCERPT = 100
+_MOST_FOLDERS = 20  # Named for one reason, without --all.
 
 
 def render(report: Report) -> str:
@@ -24,7 +26,7 @@ def render(report: Report) -> str:
             f"{number:6}  {paint(f'{level:7}', level)}  {rule}" for (rule, level), number in report.statistics
         ]
     else:
-        lines = [line for finding in report.shown for line in _finding(report, finding)]
+        lines = list(_findings(report))
     failure = [paint(for_terminal(report.failure), "error")] if report.failure else []
     return "\n".join([*lines, *summary(report), *failure])
 
@@ -37,7 +39,7 @@ def summary(report: Report) -> Iterator[str]:
         f"Checked {checked}." if checked else "Found no skill, agent, command, settings or plugin to check."
     )
     yield found + (f" Skipped: {skipped}." if skipped else "")
-    yield from map(for_terminal, report.notes)
+    yield from map(for_terminal, [*_left_alone(report), *report.notes])
     if report.fixed:
         yield f"Fixed {count(report.fixed, 'finding')}."
     if report.kinds or report.findings:
@@ -45,11 +47,22 @@ def summary(report: Report) -> Iterator[str]:
     fixable = [finding for finding in report.shown if finding.fix]
     safe = sum(report.fixes[finding].safe for finding in fixable)
     if safe:
-        yield f"--fix repairs {safe}." + (
-            f" --unsafe-fixes adds {len(fixable) - safe}." * (len(fixable) > safe)
-        )
+        more = f" --unsafe-fixes adds {len(fixable) - safe}." if len(fixable) > safe else ""
+        yield f"--fix repairs {safe}.{more}"
     elif fixable:
         yield f"--fix --unsafe-fixes repairs {len(fixable)}; review them first with --diff --unsafe-fixes."
+
+
+def _left_alone(report: Report) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for (folder, reason), files in sorted(report.unused.items()):
+        by_reason.setdefault(reason, []).append(f"{report.path(folder)} ({count(files, 'file')})")
+    if by_reason:
+        yield "Left alone, as nothing loads them. To check one, name it or add it to `include` in the config:"
+    for reason, folders in sorted(by_reason.items()):
+        if len(folders) > _MOST_FOLDERS and not report.show_repeats:
+            folders[_MOST_FOLDERS:] = [f"and {len(folders) - _MOST_FOLDERS} more (--all lists them)"]
+        yield f"  {reason}: {', '.join(folders)}"
 
 
 def _totals(report: Report) -> str:
@@ -61,11 +74,28 @@ def _totals(report: Report) -> str:
     return text + "."
 
 
-def _finding(report: Report, finding: Finding) -> Iterator[str]:
+def _findings(report: Report) -> Iterator[str]:
+    ordered = costliest_first(report.workspace, report.shown)
+    shown, repeats = (ordered, []) if report.show_repeats else fold(ordered)
+    for path, findings in groupby(shown, key=lambda finding: finding.path):
+        lines = _lines(report, path)
+        for finding in findings:
+            yield from _finding(report, finding, lines)
+    paths: dict[tuple[str, str], list[str]] = {}
+    for finding in repeats:
+        paths.setdefault((finding.severity, finding.rule), []).append(finding.path)
+    for (severity, rule), more in paths.items():
+        label = paint(f"{severity}[{rule}]", severity)
+        yield f"{label} {len(more):,} more, in {count(len(set(more)), 'other file')} (--all lists them)."
+    if paths:
+        yield ""
+
+
+def _finding(report: Report, finding: Finding, lines: Lines) -> Iterator[str]:
     location = finding.location
     label = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
     yield f"{paint(_place(report, location), 'bold')}: {label} {for_terminal(finding.message)}"
-    line = _lines(report, location.path).text_from(location.span.start - location.column + 1)
+    line = lines.text_from(location.span.start - location.column + 1)
     if line.strip():
         excerpt, indent, length = _excerpt(line, location)
         yield paint(f"{location.line:5} | ", "dim") + excerpt
@@ -79,7 +109,6 @@ def _finding(report: Report, finding: Finding) -> Iterator[str]:
     yield ""
 
 
-@lru_cache(maxsize=1)  # Findings come file by file.
 def _lines(report: Report, path: str) -> Lines:
     """Without a parse, which another process may have done."""
     try:
