@@ -1,4 +1,5 @@
 # always_run: a commit that only deletes a file passes no file names, and can still break a reference.
+# verbose: otherwise the warnings of a commit that passes are not shown.
 - id: skillhone
   name: skillhone
   description: Finds what Claude Code will get wrong in the staged files, and what the commit breaks elsewhere.
@@ -6,6 +7,7 @@
   language: python
   always_run: true
   require_serial: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
 
 - id: skillhone-fix
@@ -15,6 +17,7 @@
   language: python
   always_run: true
   require_serial: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
 
 - id: skillhone-coverage
@@ -43,4 +46,5 @@
   language: python
   always_run: true
   require_serial: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, manual]

@@ -65,6 +65,7 @@ def test_a_baseline_from_writing_to_pruning(project, skillhone, home):
     write(project, {SKILL: skill("allowed-tools: Raed\n", DEAD_LINK)})
     assert "Recorded 1 finding " in skillhone("check", "--prune-baseline").stdout
     write(project, {SKILL: skill(NEEDS_FORK + "allowed-tools: Raed\n", DEAD_LINK)})
+    git("add", ".")
     done = skillhone("check", "--staged", "--statistics")
     assert "agent-needs-fork" in done.stdout
     assert "tool-unknown" in done.stdout

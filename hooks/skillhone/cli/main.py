@@ -67,7 +67,7 @@ def run(argv: list[str]) -> int:
     )
     command.configure(parser)
     try:
-        status: int = command.run(parser.parse_intermixed_args(argv[1:]))
+        status: int = command.run(parser.parse_intermixed_args(_with_plain_names(argv[1:])))
         sys.stdout.flush()  # So that a full disk is reported like any other error.
     except BrokenPipeError:
         raise
@@ -77,6 +77,13 @@ def run(argv: list[str]) -> int:
         print("skillhone: " + "\n".join(map(for_terminal, _explain(error).split("\n"))), file=sys.stderr)
         return 2
     return status
+
+
+def _with_plain_names(arguments: list[str]) -> list[str]:
+    """pre-commit adds the names of files with no `--` before them, and one may be `-notes.md`."""
+    if not os.environ.get("PRE_COMMIT"):
+        return arguments
+    return [f"./{word}" if word.startswith("-") and os.path.lexists(word) else word for word in arguments]
 
 
 def _explain(error: Exception) -> str:

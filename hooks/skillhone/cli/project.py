@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Iterable
 
+from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
-from skillhone.base.paths import relative
+from skillhone.base.paths import is_inside, relative
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config, load_config
@@ -19,6 +20,13 @@ def open_project(root: str = ".") -> tuple[Workspace, Config]:
 
 def shown(path: str) -> str:
     return relative(os.path.abspath(path), os.getcwd())
+
+
+def refuse_unread_exclusions(workspace: Workspace, *, personal_too: bool = True) -> None:
+    """After a walk. Going on would take in files that the user has excluded."""
+    for path in workspace.unread_ignore_files:
+        if personal_too or is_inside(path, workspace.repository or workspace.root):
+            raise SkillhoneError(f"{shown(path)} cannot be read, so it is not known which files it excludes.")
 
 
 def warn_of_unreadable(files: Iterable[File]) -> None:

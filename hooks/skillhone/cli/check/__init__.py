@@ -16,17 +16,23 @@ import importlib
 import os
 from collections import Counter
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import absolute
 from skillhone.base.wording import count
+from skillhone.claude.disk.tree import Tree
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.check.formats import FORMATS, Report
-from skillhone.cli.check.parallel import Outcome, check_paths
+from skillhone.cli.check.parallel import Checked, check_paths
+from skillhone.cli.project import refuse_unread_exclusions
 from skillhone.lint.config import Config, find_root, is_project_root, load_config
 from skillhone.lint.linter import Linter
 from skillhone.lint.registry import all_rules, why_unknown
+
+if TYPE_CHECKING:
+    from skillhone.cli.check.staged import Commit
+    from skillhone.lint.fixes import Fixed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="*", metavar="PATH", help="files or folders (default: this folder)")
     add("--format", choices=FORMATS, default="text")
     add("--info", action="store_true", help="list the infos, which text output only counts")
+    add("--all", action="store_true", help="list a rule in every file, where text output shows a few")
     add("--strict", action="store_true", help="fail on warnings too")
-    add("--staged", action="store_true", help="check git's staged files, and what they break elsewhere")
+    add("--staged", action="store_true", help="check the files as they are staged, and what they break")
     for name, help in (
         ("select", "only these rules: names, ids or `prefix-*`"),
         ("ignore", "not these rules"),
@@ -56,17 +63,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-baseline", action="store_true", help="report the accepted findings too")
 
 
-class Checked(NamedTuple):
-    """One project's part of a run."""
-
-    linter: Linter
-    outcome: Outcome
-    skipped: Counter[str]
-
-
 def run(args: argparse.Namespace) -> int:
     _refuse_mistakes(args)
-    projects = _projects(args)
+    named, commit = [absolute(path) for path in args.paths], None
+    if args.staged:
+        from skillhone.cli.check.staged import Commit
+
+        commit = Commit(named)
+    projects = _projects(args, named, commit.tree if commit else None)
     _refuse_unknown_rules(args, [config for _, config in projects])
     if args.write_baseline or args.prune_baseline:
         from skillhone.cli.check import accepting
@@ -76,33 +80,44 @@ def run(args: argparse.Namespace) -> int:
                 paths[0] if paths else config.root or os.getcwd(), config, prune=args.prune_baseline
             )
         return 0
-    check = _check_staged if args.staged else _check
-    results = [check(*project) for project in projects]
+
+    def check() -> list[Checked]:
+        return [commit.check(config) if commit else _check(paths, config) for paths, config in projects]
+
+    results = check()
+    for result in results:
+        # A container's user often cannot read the global ignore file, and should still get a report.
+        refuse_unread_exclusions(result.linter.workspace, personal_too=args.fix or args.diff)
 
     fixed, complete = 0, True
     if args.fix or args.diff:
         from skillhone.cli.check import fixing
 
-        planned = []
-        for linter, (own, findings, _), _ in results:
-            planned += fixing.plan(linter, [each for each in findings if each.path in own], args.unsafe_fixes)
+        planned = [file for result in results for file in _plan(result, commit, args.unsafe_fixes)]
         if args.diff:
             fixing.show_diff(planned)
             return 1 if planned else 0
         fixed, complete = fixing.write(planned)
+        if commit:
+            commit.take_in(planned)
         if fixed:
-            results = [check(*project) for project in projects]
+            results = check()
 
     report = _report(args, results)
     report.fixed = fixed
-    print(importlib.import_module(f"skillhone.cli.check.formats.{args.format}").render(report))
+    if commit:
+        commit.annotate(report)
+    # A framework shows our output even on a pass, for the sake of the warnings.
+    has_news = report.shown or report.failure
+    if has_news or args.format != "text" or not (commit and commit.framework):
+        print(importlib.import_module(f"skillhone.cli.check.formats.{args.format}").render(report))
     failed = report.failure or report.severities["error"] or (args.strict and report.severities["warning"])
     return 2 if not complete else 1 if failed else 0
 
 
 def _refuse_mistakes(args: argparse.Namespace) -> None:
     for path in args.paths:
-        if not os.path.lexists(path):
+        if not args.staged and not os.path.lexists(path):
             raise SkillhoneError(f"{path}: no such file or folder")
     if args.unsafe_fixes and not (args.fix or args.diff):
         raise SkillhoneError("--unsafe-fixes goes with --fix or --diff")
@@ -121,11 +136,12 @@ def _refuse_unknown_rules(args: argparse.Namespace, configs: list[Config]) -> No
                 raise SkillhoneError(f"in --{option}, {reason}")
 
 
-def _projects(args: argparse.Namespace) -> list[tuple[list[str], Config]]:
+def _projects(
+    args: argparse.Namespace, paths: list[str], tree: Tree | None
+) -> list[tuple[list[str], Config]]:
     """The paths, grouped by the config that is nearest to them. A commit has that of this folder."""
-    paths = [absolute(path) for path in args.paths]
     if args.staged or not paths:
-        return [(paths, _config(args, os.getcwd()))]
+        return [(paths, _config(args, os.getcwd(), tree))]
     is_root = cache(is_project_root)
     groups: dict[str, list[str]] = {}
     for path in paths:
@@ -135,8 +151,8 @@ def _projects(args: argparse.Namespace) -> list[tuple[list[str], Config]]:
     return [(group, _config(args, root or group[0])) for root, group in groups.items()]
 
 
-def _config(args: argparse.Namespace, folder: str) -> Config:
-    config = load_config(folder, with_baseline=not args.no_baseline)
+def _config(args: argparse.Namespace, folder: str, tree: Tree | None = None) -> Config:
+    config = load_config(folder, with_baseline=not args.no_baseline, tree=tree)
     if args.coverage_threshold is not None:
         config = config._replace(coverage_threshold=args.coverage_threshold)
     return config.narrowed(tuple(args.select), tuple(args.ignore))
@@ -144,40 +160,39 @@ def _config(args: argparse.Namespace, folder: str) -> Config:
 
 def _check(paths: list[str], config: Config) -> Checked:
     workspace = Workspace(config.root or os.getcwd(), excluded=config.exclusion)
-    linter = Linter(workspace, config)
-    candidates, skipped = workspace.candidates(paths or [os.getcwd()]), workspace.skipped
-    return Checked(linter, check_paths(linter, candidates), skipped)
+    linter, named = Linter(workspace, config), set(paths or [os.getcwd()])
+    candidates, skipped = workspace.candidates(named), workspace.skipped
+    return Checked(linter, check_paths(linter, candidates, named), skipped)
 
 
-def _check_staged(paths: list[str], config: Config) -> Checked:
-    from skillhone.base.git import top_folder
-    from skillhone.cli.check.staged import staged_changes
-    from skillhone.lint.changes import caused_elsewhere
+def _plan(result: Checked, commit: "Commit | None", unsafe: bool) -> "list[Fixed]":
+    """The fixes are always made to the files in the working folder."""
+    from skillhone.cli.check import fixing
 
-    top = top_folder()
-    changes, deleted = staged_changes(top)
-    linter = Linter(Workspace(top, dict.fromkeys(deleted), config.exclusion), config)
-    elsewhere = caused_elsewhere(linter, changes)
-    candidates = linter.workspace.candidates(paths or filter(os.path.isfile, changes))
-    skipped, outcome = linter.workspace.skipped, check_paths(linter, candidates)
-    findings = sorted({*outcome.findings, *elsewhere}, key=lambda finding: finding.order)
-    return Checked(linter, outcome._replace(findings=findings), skipped)
+    linter = result.linter
+    if commit:
+        linter = Linter(Workspace(commit.top, excluded=linter.config.exclusion), linter.config)
+    own = [finding for finding in result.outcome.findings if finding.path not in result.bystanders]
+    return fixing.plan(linter, [found for found in own if linter.workspace.files.is_file(found.path)], unsafe)
 
 
 def _report(args: argparse.Namespace, results: list[Checked]) -> Report:
     report = Report(
         results[0].linter.workspace,
-        [kind for each in results for kind in each.outcome.kinds.values()],
-        [finding for each in results for finding in each.outcome.findings],
+        [kind for result in results for kind in result.outcome.kinds.values()],
+        [finding for result in results for finding in result.outcome.findings],
     )
-    report.skipped = sum((each.skipped for each in results), Counter())
+    report.skipped = sum((result.skipped for result in results), Counter())
     report.rules = {name: rule for result in results for name, rule in result.linter.config.rules.items()}
     report.show_infos = args.info or bool(args.select)
+    report.unused = sum((result.outcome.unused for result in results), Counter())
+    report.notes += [result.linter.config.notice for result in results if result.linter.config.notice]
+    report.show_repeats = args.all or bool(args.select)
     report.show_statistics = args.statistics
-    if hidden := sum(each.outcome.baselined for each in results):
+    if hidden := sum(result.outcome.baselined for result in results):
         report.summary["baselined"] = hidden
         report.notes.append(f"The baseline hides {count(hidden, 'finding')} (--no-baseline lists them).")
-    threshold = _threshold(args, [each.linter.config for each in results])
+    threshold = _threshold(args, [result.linter.config for result in results])
     if threshold is not None:
         _add_coverage(report, results, threshold)
     return report
@@ -191,14 +206,17 @@ def _threshold(args: argparse.Namespace, configs: list[Config]) -> float | None:
         return None
     enforcing = (config for config in configs if config.may_run(all_rules()["evals-missing"]))
     return max(
-        (each.coverage_threshold for each in enforcing if each.coverage_threshold is not None), default=None
+        (config.coverage_threshold for config in enforcing if config.coverage_threshold is not None),
+        default=None,
     )
 
 
 def _add_coverage(report: Report, results: list[Checked], threshold: float) -> None:
     from skillhone.lint.eval_queries import coverage
 
-    components = (each.linter.workspace.component(path) for each in results for path in each.outcome.kinds)
+    components = (
+        result.linter.workspace.component(path) for result in results for path in result.outcome.kinds
+    )
     found = coverage(filter(None, components))
     # Rounded down, so that a miss never reads as 100%.
     percent = 1000 * found.covered // found.total / 10 if found.total else 100.0

@@ -7,6 +7,7 @@ from skillhone.base.escape import for_terminal
 from skillhone.base.paths import is_inside, relative
 from skillhone.base.wording import count
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.cli.project import refuse_unread_exclusions
 from skillhone.lint.baseline import Filter, write_baseline
 from skillhone.lint.config import BASELINE_NAME, Config
 from skillhone.lint.linter import Linter
@@ -28,10 +29,11 @@ def record(folder: str, config: Config, *, prune: bool) -> None:
     workspace = Workspace(folder, excluded=config.exclusion)
     linter = Linter(workspace, config._replace(baseline=None))
     found = {file: linter.check_file(file) for file in workspace.all_files}
+    refuse_unread_exclusions(workspace)
     if prune and config.baseline:
         old = Filter(config.baseline, workspace)
         found = {file: [*set(every) - set(old.new_findings(file, every))] for file, every in found.items()}
-    recorded = write_baseline(path, workspace, [finding for each in found.values() for finding in each])
+    recorded = write_baseline(path, workspace, [finding for own in found.values() for finding in own])
     print(
         for_terminal(
             f"Recorded {count(recorded, 'finding')} in {name}. Commit it; `check` now reports only others."

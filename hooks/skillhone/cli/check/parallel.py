@@ -3,11 +3,13 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator
-from itertools import groupby
+from collections import Counter
+from collections.abc import Iterator, Set
+from itertools import groupby, repeat
 from typing import NamedTuple
 
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.unused import Unused, why_unused
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
@@ -25,28 +27,38 @@ class Outcome(NamedTuple):
     kinds: dict[str, str]  # Of each path that was checked.
     findings: list[Finding]
     baselined: int
+    unused: Counter[Unused]
 
 
-def check_paths(linter: Linter, paths: list[str]) -> Outcome:
-    """`paths` are a workspace's candidates."""
+class Checked(NamedTuple):
+    """One project's part of a run."""
+
+    linter: Linter
+    outcome: Outcome
+    skipped: Counter[str]
+    bystanders: frozenset[str] = frozenset()  # Files that a commit breaks, and does not touch.
+
+
+def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset()) -> Outcome:
+    """`paths` are a workspace's candidates, and `named` is what the user asked for."""
     processes = min(_processors(), len(paths) // _PATHS_WORTH_A_PROCESS, _MAX_PROCESSES)
     if processes < 2:
-        return _check(linter, paths)
+        return _check(linter, paths, named)
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     workspace = linter.workspace
     workspace.files.tree.close()  # Each process needs its own connection to git.
     if not _CAN_FORK:  # What has been read so far would have to be sent.
-        workspace = Workspace(workspace.root, excluded=workspace.excluded)
-        workspace.files.tree = linter.workspace.files.tree
+        workspace = Workspace(workspace.root, excluded=workspace.excluded, tree=workspace.files.tree)
     context = get_context("fork" if _CAN_FORK else "spawn")
     with ProcessPoolExecutor(processes, context, _start_worker, (workspace, linter.config)) as pool:
-        outcomes = list(pool.map(_check_in_worker, _batches(paths, processes)))
+        outcomes = list(pool.map(_check_in_worker, _batches(paths, processes), repeat(named)))
     return Outcome(
         dict(sorted(item for outcome in outcomes for item in outcome.kinds.items())),
         sorted((found for outcome in outcomes for found in outcome.findings), key=lambda found: found.path),
         sum(outcome.baselined for outcome in outcomes),
+        sum((outcome.unused for outcome in outcomes), Counter()),
     )
 
 
@@ -56,18 +68,23 @@ def _start_worker(workspace: Workspace, config: Config) -> None:
     gc.disable()
 
 
-def _check_in_worker(paths: list[str]) -> Outcome:
-    return _check(_workers_linter, paths)
+def _check_in_worker(paths: list[str], named: Set[str]) -> Outcome:
+    return _check(_workers_linter, paths, named)
 
 
-def _check(linter: Linter, paths: list[str]) -> Outcome:
-    files = list(filter(None, map(linter.workspace.file, paths)))
+def _check(linter: Linter, paths: list[str], named: Set[str]) -> Outcome:
+    files, unused = [], Counter[Unused]()
+    for file in filter(None, map(linter.workspace.file, paths)):
+        if reason := why_unused(file, named):
+            unused[reason] += 1
+        else:
+            files.append(file)
     findings = linter.check(files)
     for file in files:
         if isinstance(file, Component):
             file.release()  # Memory that is used again costs less time than new memory.
     baselined = sum(linter.baselined.get(file.path, 0) for file in files)
-    return Outcome({file.path: file.kind for file in files}, findings, baselined)
+    return Outcome({file.path: file.kind for file in files}, findings, baselined, unused)
 
 
 def _batches(paths: list[str], processes: int) -> list[list[str]]:

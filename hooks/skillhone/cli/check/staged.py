@@ -1,44 +1,106 @@
-"""What git has staged, and what those files were before."""
+"""`check --staged`: judges the commit that is being made, whatever the working folder holds."""
 
-import io
 import os
+from typing import TYPE_CHECKING
 
-from skillhone.base.git import git
-from skillhone.base.paths import resolve
-from skillhone.claude.disk.files import MAX_BYTES
-from skillhone.lint.changes import Before
+from skillhone.base import git
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import ancestors, is_inside, relative
+from skillhone.claude.disk import git_tree
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.cli.check.formats import Report
+from skillhone.cli.check.framework import Framework
+from skillhone.cli.check.parallel import Checked, check_paths
+from skillhone.lint import changes
+from skillhone.lint.config import Config
+from skillhone.lint.linter import Linter
 
-_REGULAR, _EXECUTABLE = b":100644", b":100755"
+if TYPE_CHECKING:
+    from skillhone.lint.fixes import Fixed
 
 
-def staged_changes(top: str) -> tuple[dict[str, Before], list[str]]:
-    """Each staged path with its earlier state, and those that the commit deletes."""
-    fields = git("-C", top, "diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev").split(b"\0")
-    records = {
-        resolve(top, os.fsdecode(name)): record.split()
-        for record, name in zip(fields[::2], fields[1::2], strict=False)
+class Commit:
+    def __init__(self, named: list[str]) -> None:
+        self.top = top = git.top_folder()
+        self.framework = Framework() if os.environ.get("PRE_COMMIT") else None
+        old, new = self.framework.refs if self.framework else (None, None)
+        if old and new:
+            self.tree = git_tree.between(top, git.branch_point(old, top, new), git.find_commit(new, top))
+        else:
+            self.tree = git_tree.index(top)
+        for path in named:
+            if not self.framework and not os.path.lexists(path) and not self.tree.kind(path):
+                raise SkillhoneError(f"{relative(path, os.getcwd())}: no such file or folder")
+        self.changed = set(self.tree.changes)
+        self.run_bits: dict[str, bool] = {}
+        # A framework names every staged file, which is not the user's wish to have each one checked.
+        self.named = set() if self.framework else set(named)
+        self.own = self._own_paths(named)
+        if self.framework and not self.changed.issuperset(named):
+            # With --all-files or --files, it means the files as they are now.
+            self.tree = self.tree.with_working_files(named)
+
+    def take_in(self, fixed: "list[Fixed]") -> None:
+        """Go on as if these files were staged, so as to report what is left."""
+        self.tree = self.tree.with_working_files(file.path for file in fixed)
+        self.run_bits = {path: True for file in fixed for path in file.executables}
+
+    def annotate(self, report: Report) -> None:
+        if report.fixed:
+            report.failure = "The fixes are in the working folder only. Review them, then `git add` them."
+        elif report.severities["error"]:
+            report.notes.append("This is what git holds: a change, a new file or a run bit needs `git add`.")
+
+    def check(self, config: Config) -> Checked:
+        """All findings in the commit's own files, and the new ones in any other."""
+        now = Workspace(self.top, excluded=config.exclusion, tree=self.tree)
+        now.files.run_bits |= self.run_bits
+        linter = Linter(now, config)
+        links = self._links_by_target()
+        own = now.candidates(now.without_copies(self.own | _through_links(self.own, links)))
+        checked = Checked(linter, check_paths(linter, own, self.named), now.skipped)
+
+        then = Workspace(self.top, excluded=config.exclusion, tree=self.tree.without_changes())
+        suspects = changes.suspects(linter, then, self.changed | _through_links(self.changed, links))
+        others = check_paths(linter, sorted(set(now.candidates(suspects)) - set(own)), self.named)
+        caused = [
+            found for found in changes.new_among(others.findings, linter, then) if self._covers(found.path)
+        ]
+        outcome = checked.outcome._replace(
+            kinds=checked.outcome.kinds | {found.path: others.kinds[found.path] for found in caused},
+            findings=sorted([*checked.outcome.findings, *caused], key=lambda found: found.order),
+        )
+        return checked._replace(outcome=outcome, bystanders=frozenset(found.path for found in caused))
+
+    def _own_paths(self, named: list[str]) -> set[str]:
+        """The files that the commit answers for in full. A submodule or a linked folder is not among them."""
+        staged = {path: entry for path, entry in self.tree.changes.items() if entry}
+        if not self.framework:
+            own = set(named or staged)
+        elif named or self.framework.passes_names:
+            links = (path for path, entry in staged.items() if entry.mode == git_tree.LINK)
+            own = {*named, *filter(self._covers, links)}  # It never names a link.
+        else:
+            own = set(filter(self._covers, staged))
+        return {path for path in own if path in self.named or self.tree.kind(path) != "folder"}
+
+    def _covers(self, path: str) -> bool:
+        return not self.framework or self.framework.covers(path)
+
+    def _links_by_target(self) -> dict[str, list[str]]:
+        links: dict[str, list[str]] = {}
+        for link in git_tree.links(self.top):
+            target = self.tree.real_path(link)
+            if not is_inside(link, target):
+                links.setdefault(target, []).append(link)
+        return links
+
+
+def _through_links(paths: set[str], links: dict[str, list[str]]) -> set[str]:
+    """The other paths that lead to these files."""
+    return {
+        link + path[len(target) :]
+        for path in paths
+        for target in ancestors(path)
+        for link in links.get(target, ())
     }
-    blobs = {path: record[2] for path, record in records.items() if record[0] in (_REGULAR, _EXECUTABLE)}
-    # A large file is no input of ours, so it is enough to know that it was there.
-    texts = _read([blob for path, blob in blobs.items() if _is_worth_reading(path)])
-    changes = {
-        path: Before(texts.get(blobs[path], "") if path in blobs else None, record[0] == _EXECUTABLE)
-        for path, record in records.items()
-    }
-    return changes, [path for path, record in records.items() if record[4] == b"D"]
-
-
-def _is_worth_reading(path: str) -> bool:
-    if os.path.isfile(path):
-        return os.path.getsize(path) <= MAX_BYTES
-    return path.endswith((".md", ".json", ".sh", ".py", ".js"))
-
-
-def _read(blobs: list[bytes]) -> dict[bytes, str]:
-    replies = io.BytesIO(git("cat-file", "--batch", input=b"\n".join(blobs) + b"\n") if blobs else b"")
-    texts = {}
-    for blob in blobs:
-        header = replies.readline().split()
-        if header[-1].isdigit():
-            texts[blob] = replies.read(int(header[-1]) + 1)[:-1].decode(errors="replace")
-    return texts
