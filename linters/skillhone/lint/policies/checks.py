@@ -17,7 +17,6 @@ from skillhone.syntax.schema import Shape, departure
 
 Faults = Iterator[tuple[KeyPath | Span, str]]
 
-_WHOLE_FILE = Span(0, 0)
 
 
 def require_fields(file: File, names: list[str]) -> Faults:
@@ -46,19 +45,19 @@ def name_pattern(file: File, pattern: str) -> Faults:
     if isinstance(declared, str) and not patterns.matches(pattern, declared):
         yield ("name",), f"The name {code(declared)} does not match {code(pattern)}."
     elif not patterns.matches(pattern, name := _name_on_disk(file)):
-        yield _WHOLE_FILE, f"The name {code(name)} does not match {code(pattern)}."
+        yield (), f"The name {code(name)} does not match {code(pattern)}."
 
 
 def require_files(file: File, paths: list[str]) -> Faults:
     for path in paths:
         if not _exists(file, path):
-            yield _WHOLE_FILE, f"{code(path)} is missing."
+            yield (), f"{code(path)} is missing."
 
 
 def forbid_files(file: File, paths: list[str]) -> Faults:
     for path in paths:
         if _exists(file, path):
-            yield _WHOLE_FILE, f"{code(path)} is not allowed."
+            yield (), f"{code(path)} is not allowed."
 
 
 def require_headings(file: File, titles: list[str]) -> Faults:
@@ -67,13 +66,13 @@ def require_headings(file: File, titles: list[str]) -> Faults:
         title = wanted.lstrip("#")
         level, title = wanted.removesuffix(title), title.strip().casefold()
         if not any(found == title and level in ("", marks) for marks, found in headings):
-            yield _WHOLE_FILE, f"The heading {code(wanted)} is missing."
+            yield (), f"The heading {code(wanted)} is missing."
 
 
 def require_text(file: File, wanted: list[str]) -> Faults:
     for pattern in wanted:
         if not any(patterns.find(pattern, file.document.text)):
-            yield _WHOLE_FILE, f"No text matches {code(pattern)}."
+            yield (), f"No text matches {code(pattern)}."
 
 
 def forbid_text(file: File, forbidden: list[str]) -> Faults:
@@ -99,17 +98,17 @@ def forbid_tools(file: File, tools: list[str]) -> Faults:
 def max_lines(file: File, most: int) -> Faults:
     text = file.document.text
     if (lines := text.removesuffix("\n").count("\n") + 1) > most:
-        yield _WHOLE_FILE, f"The file has {lines:,} lines, more than {most:,}."
+        yield (), f"The file has {lines:,} lines, more than {most:,}."
 
 
 def max_body_length(file: File, most: int) -> Faults:
     if (length := _body_length(file)) > most:
-        yield _WHOLE_FILE, f"The body has {count(length, 'character')}, more than {most:,}."
+        yield (), f"The body has {count(length, 'character')}, more than {most:,}."
 
 
 def min_body_length(file: File, least: int) -> Faults:
     if (length := _body_length(file)) < least:
-        yield _WHOLE_FILE, f"The body has {count(length, 'character')}, fewer than {least:,}."
+        yield (), f"The body has {count(length, 'character')}, fewer than {least:,}."
 
 
 CHECKS: dict[str, Callable[[File, Any], Faults]] = {
@@ -141,9 +140,9 @@ def _values(data: Any, steps: list[str], keys: KeyPath = ()) -> Iterator[tuple[K
             yield from _values(value, steps[1:], (*keys, key))
 
 
-def _around(file: File, keys: KeyPath) -> KeyPath | Span:
+def _around(file: File, keys: KeyPath) -> KeyPath:
     """Where a missing field would stand. At the top that is the first line, which no edit makes new."""
-    return keys if keys[0] in file.fields else _WHOLE_FILE
+    return keys if keys[0] in file.fields else ()
 
 
 def _field_fault(file: File, keys: KeyPath, value: Any, limits: dict[str, Any]) -> str | None:
