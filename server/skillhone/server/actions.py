@@ -42,7 +42,7 @@ def code_actions(
                 for action in make(session, spot, finding):
                     action.kind, action.diagnostics = QUICK_FIX, [diagnostic]
                     actions.append(action)
-    if _is_wanted(FIX_ALL, only) and any(each.fix and each.fix.safe for each in findings):
+    if _is_wanted(FIX_ALL, only) and any(finding.fix and finding.fix.safe for finding in findings):
         actions += _fix_all(session, spot)
     if not only:
         actions += job_actions(session, spot, params.range.start.line)
@@ -72,14 +72,14 @@ async def make_executable(sync: Sync, path: str, script: str) -> None:
     """Runs the fix of a finding in `path`. It changes no file that no finding names."""
     folder = sync.session.folder_of(path)
     findings = findings_in(sync.session, folder, path) if folder else []
-    asking = [each for each in findings if each.fix and each.fix.make_executable == script]
+    asking = [finding for finding in findings if finding.fix and finding.fix.make_executable == script]
     if folder and asking:
         fixes.write(fixes.Fixed(path, "", "", asking))
         sync.reload(folder.root, [script])
 
 
 def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
-    return not only or any((kind + ".").startswith(each + ".") for each in only)
+    return not only or any((kind + ".").startswith(wanted + ".") for wanted in only)
 
 
 def _in_range(spot: Spot, asked: types.Range, findings: list[Finding]) -> list[Finding]:
@@ -90,7 +90,8 @@ def _in_range(spot: Spot, asked: types.Range, findings: list[Finding]) -> list[F
         if finding.location.line - 1 <= asked.end.line and asked.start.line <= finding.location.end_line - 1
     ]
     return sorted(
-        on_lines, key=lambda each: not each.location.span.start <= spot.offset <= each.location.span.end
+        on_lines,
+        key=lambda finding: not finding.location.span.start <= spot.offset <= finding.location.span.end,
     )
 
 

@@ -12,7 +12,7 @@ from skillhone.server import protocol
 from skillhone.server.capabilities import fit_answer
 from skillhone.server.diagnostics import Publisher
 from skillhone.server.jobs.messages import CANCEL_JOBS, JOBS
-from skillhone.server.jobs.results import Shown
+from skillhone.server.jobs.results import ResultsView
 from skillhone.server.session import Session
 from skillhone.server.sync import Sync
 
@@ -62,7 +62,7 @@ def create() -> LanguageServer:
     for method in REQUESTS:
         server.feature(method, _OPTIONS.get(method))(partial(_answer, method, session))
 
-    server.feature(types.TEXT_DOCUMENT_CODE_LENS)(partial(Shown.lenses, publisher.results))
+    server.feature(types.TEXT_DOCUMENT_CODE_LENS)(partial(ResultsView.lenses, publisher.results))
     running: dict[Any, Any] = {}
     for command in (*JOBS, CANCEL_JOBS):
         server.command(command)(partial(_call, "jobs.commands.execute", publisher.results, running, command))

@@ -46,7 +46,7 @@ def for_value(file: File, shape: Shape, keys: KeyPath, before: str) -> Offer:
         root = base_of_paths(file, keys)
         lead = "./" if not before and file.kind in ("plugin", "marketplace") else ""
         offer = _paths(file, root, before)
-        return offer._replace(choices=[each._replace(text=lead + each.text) for each in offer.choices])
+        return offer._replace(choices=[choice._replace(text=lead + choice.text) for choice in offer.choices])
     if shape.names in ("tool", "permission") and (names := _names_in_text(file, before)):
         return names
     if runs_command(keys):
@@ -136,7 +136,10 @@ def _paths(file: File, base: str, written: str) -> Offer:
 def _names_in_text(file: File, before: str) -> Offer | None:
     qualified = _QUALIFIED_NAME.search(before)
     if qualified and (plugin := references.plugin_named(file.scope, qualified[2])):
-        return Offer(len(qualified[1]), [_choice(each) for each in plugin.components if not loss_of(each)])
+        return Offer(
+            len(qualified[1]),
+            [_choice(component) for component in plugin.components if not loss_of(component)],
+        )
     for pattern, agent in ((_SKILL_NAME, False), (_AGENT_NAME, True)):
         if found := pattern.search(before):
             return Offer(len(found[1]), list(_components(file, agent=agent)))

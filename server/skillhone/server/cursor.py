@@ -94,7 +94,7 @@ def _in_flow(text: str, offset: int, start: int, end: int) -> Cursor:
         kind = token.lastgroup or ""
         first, last = token.span(kind)
         word = token[kind]
-        if not cursor and offset < first + (kind == "mark"):
+        if not cursor and (offset < first or (offset == first and kind == "mark")):
             cursor = here(offset, offset)
         elif not cursor and offset <= last and kind != "mark":
             cursor = here(first, last, quoted=kind != "bare")
@@ -164,7 +164,8 @@ def _in_value(text: str, offset: int, start: int, end: int) -> Cursor:
     if offset > start and opener in ("[", "{"):
         return _in_flow(text, offset, start, end)
     if offset > start and opener in ("'", '"'):
-        return Cursor((), start + 1, max(offset, end - (text[end - 1] == opener)), quoted=True)
+        inner_end = end - 1 if text[end - 1] == opener else end
+        return Cursor((), start + 1, max(offset, inner_end), quoted=True)
     return Cursor((), min(start, offset), end)
 
 

@@ -11,7 +11,7 @@ from skillhone.lint.findings import Finding
 from skillhone.server import rule_pages
 from skillhone.server.capabilities import fit_diagnostic
 from skillhone.server.folder import Folder
-from skillhone.server.jobs.results import Shown
+from skillhone.server.jobs.results import ResultsView
 from skillhone.server.protocol import SOURCE
 from skillhone.server.session import Session
 
@@ -31,7 +31,7 @@ def findings_in(session: Session, folder: Folder, path: str) -> list[Finding]:
     try:
         return folder.linter.check_file(file) if file else []
     except SkillhoneError as error:
-        session.complain(f"skillhone: {error}")
+        session.complain(str(error))
         return []
 
 
@@ -70,8 +70,8 @@ def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) ->
 class Publisher:
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.results = Shown(session, self._republish)
-        self._shown: dict[str, list[types.Diagnostic]] = {}
+        self.results = ResultsView(session, self._republish)
+        self._published: dict[str, list[types.Diagnostic]] = {}
         self._waiting: dict[str, None] = {}
         self._all_waiting = False
         self._timer: asyncio.TimerHandle | None = None
@@ -84,7 +84,7 @@ class Publisher:
         if folder:
             diagnostics = as_diagnostics(self.session, folder, findings_in(self.session, folder, path))
             diagnostics += self.results.diagnostics(folder, path)
-        if diagnostics != self._shown.get(path, []) or (always and folder and folder.file(path)):
+        if diagnostics != self._published.get(path, []) or (always and folder and folder.file(path)):
             self._send(path, diagnostics)
 
     def later(self, paths: Iterable[str] | None = None) -> None:
@@ -106,9 +106,9 @@ class Publisher:
 
     def _send(self, path: str, diagnostics: list[types.Diagnostic]) -> None:
         if diagnostics:
-            self._shown[path] = diagnostics
+            self._published[path] = diagnostics
         else:
-            self._shown.pop(path, None)
+            self._published.pop(path, None)
         buffer = self.session.buffers.get(path)
         self.session.server.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(self.session.uri(path), diagnostics, buffer and buffer.version)
@@ -136,5 +136,5 @@ class Publisher:
         for path in self.session.buffers:
             self.publish(path)
         self._waiting = dict.fromkeys([*(file.path for file in self.session.files()), *self.results.paths()])
-        for gone in self._shown.keys() - self._waiting.keys():
+        for gone in self._published.keys() - self._waiting.keys():
             self._send(gone, [])

@@ -42,7 +42,7 @@ class Folder:
     def edit(self, path: str, buffer: str | None) -> set[str] | None:
         """Take a buffer's text, or None once it closes. Returns the paths to check again; None means all."""
         text = None if buffer is None else as_saved(path, buffer)
-        if self._matters(path, text):
+        if self._can_change_findings(path, text):
             return self.linter.edit(path, text)
         files = self.workspace.files
         if text is None:
@@ -70,10 +70,11 @@ class Folder:
             for file in self.files()
         )
 
-    def _matters(self, path: str, text: str | None) -> bool:
+    def _can_change_findings(self, path: str, text: str | None) -> bool:
         """Opening a file changes nothing, and neither does typing in a README."""
         if file := self.workspace.file(path):
-            return not text or text != "\ufeff" * file.document.bom + file.document.text
+            bom = "\ufeff" if file.document.bom else ""
+            return not text or text != bom + file.document.text
         # A file becomes ours when it is new, or when it gains frontmatter.
         probe = Workspace(self.root, self.workspace.files.overlay | {path: text})
         return text is not None and probe.file(path) is not None

@@ -21,7 +21,7 @@ from skillhone.syntax.document import KeyPath, Span
 from skillhone.syntax.js_text import length
 from skillhone.syntax.schema import Shape
 
-Said = tuple[list[str], Span]  # Paragraphs of Markdown, and the text that they are about.
+Answer = tuple[list[str], Span]  # Paragraphs of Markdown, and the text that they are about.
 
 
 def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
@@ -65,7 +65,7 @@ def _cut(listing: Listing, skill: Component) -> list[str]:
     return [said, _block(lost if len(lost) <= 300 else lost[:300] + "…")]
 
 
-def _on_reference(spot: Spot) -> Said | None:
+def _on_reference(spot: Spot) -> Answer | None:
     link = link_at(spot.file, spot.offset)
     target = link and spot.folder.workspace.component(link.target)
     if not link or not target:
@@ -76,7 +76,7 @@ def _on_reference(spot: Spot) -> Said | None:
     ], link.span
 
 
-def _on_variable(spot: Spot, cursor: Cursor | None) -> Said | None:
+def _on_variable(spot: Spot, cursor: Cursor | None) -> Answer | None:
     span = _word_at(spot, r"\w+")
     known = choices.variables(
         spot.file, cursor.path if cursor and choices.runs_command(cursor.path) else None
@@ -85,7 +85,7 @@ def _on_variable(spot: Spot, cursor: Cursor | None) -> Said | None:
     return ([doc], span) if doc else None
 
 
-def _on_field(spot: Spot, cursor: Cursor) -> Said | None:
+def _on_field(spot: Spot, cursor: Cursor) -> Answer | None:
     file, text = spot.file, spot.file.document.text
     span = Span(cursor.start, cursor.end)
     keys = (*cursor.path, text[span.start : span.end]) if cursor.on_key else cursor.path
@@ -93,7 +93,7 @@ def _on_field(spot: Spot, cursor: Cursor) -> Said | None:
     if not shape or span.start == span.end:
         return None
     if isinstance(file, Component) and keys in (("description",), ("when_to_use",)):
-        return [*what_claude_sees(file, spot.folder.config), shape.doc * cursor.on_key], span
+        return [*what_claude_sees(file, spot.folder.config), shape.doc if cursor.on_key else ""], span
     if shape.names == "matcher" and isinstance(matcher := file.document.get(keys), str):
         return [_matches(spot, shape, keys, matcher), shape.doc], span
     if not cursor.on_key:

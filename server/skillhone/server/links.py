@@ -44,7 +44,7 @@ def link_at(file: File, offset: int) -> Link | None:
 def _in_text(file: File) -> Iterator[Link]:
     if isinstance(file, Component):
         names = references.name_references(file)
-        yield from (_to_path(file, each.span, each.target) for each in references.path_references(file))
+        yield from (_to_path(file, path.span, path.target) for path in references.path_references(file))
     else:
         stand_in = as_component(file)
         names = [*references.qualified_references(stand_in), *references.bare_references(stand_in)]

@@ -19,14 +19,14 @@ class Positions:
     def position(self, offset: int) -> types.Position:
         line, column = self._lines.position(offset)
         width = self._width(self._text[offset - column + 1 : offset].rstrip("\r"))
-        return types.Position(line - 1, width + self._bom * (line == 1))
+        return types.Position(line - 1, width + self._bom if line == 1 else width)
 
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
     def offset(self, position: types.Position) -> int:
         """A position past the end of its line, or of the text, means that end."""
-        width = max(position.character - self._bom * (position.line == 0), 0)
+        width = max(position.character - self._bom, 0) if position.line == 0 else position.character
         # A lone surrogate becomes one character, as it was. Half a character is dropped.
         line = self._lines.text_of(position.line + 1).encode(self._codec, "replace")
         before = line[: width * self._unit].decode(self._codec, "ignore")

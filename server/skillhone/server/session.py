@@ -79,7 +79,7 @@ class Session:
         """Show an error, and do not repeat it on every keystroke."""
         if message not in self._complaints:
             self._complaints.add(message)
-            self.server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+            self.tell(message, types.MessageType.Error)
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(kind, as_text(f"skillhone: {message}")))
@@ -93,7 +93,7 @@ class Session:
                 types.ShowMessageRequestParams(kind, as_text(question), actions)
             )
         except JsonRpcException:
-            self.complain("skillhone: this editor cannot ask questions. Use the command line.")
+            self.complain("this editor cannot ask questions. Use the command line.")
             return None
         return titles.index(answer.title) if answer and answer.title in titles else None
 
@@ -149,7 +149,7 @@ class Session:
     def edit(self, changes: list[types.TextDocumentEdit]) -> types.WorkspaceEdit:
         if self.supports("workspace.workspace_edit.document_changes") or self.can("rename"):
             return types.WorkspaceEdit(document_changes=changes)
-        return types.WorkspaceEdit({each.text_document.uri: each.edits for each in changes})  # type: ignore[misc]
+        return types.WorkspaceEdit({change.text_document.uri: change.edits for change in changes})  # type: ignore[misc]
 
     def add_folder(self, root: str, walks: bool = True) -> None:
         """Also starts a folder over if its config has changed. A broken config leaves the last good one."""
@@ -157,7 +157,7 @@ class Session:
         try:
             config = load_config(root)
         except SkillhoneError as error:
-            self.complain(f"skillhone: {error}")
+            self.complain(str(error))
             config = current.config if current else Config()
         if not current or (config, walks) != (current.config, current.walks):
             texts = {path: buffer.text for path, buffer in self.buffers.items() if is_inside(path, root)}

@@ -59,7 +59,7 @@ def cursor_in(document: Document, offset: int) -> cursor.Cursor | None:
     if document.syntax == "yaml":
         return cursor.in_yaml(text, offset, 0, len(text))
     block = _FRONTMATTER.match(text)
-    inside = block and block.start(1) <= offset < block.end(1) + (block.end(1) == len(text))
+    inside = block and block.start(1) <= offset and (offset < block.end(1) or block.end(1) == len(text))
     return cursor.in_yaml(text, offset, *block.span(1)) if block and inside else None
 
 

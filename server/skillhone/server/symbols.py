@@ -40,9 +40,9 @@ def in_document(
     if session.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
         return symbols
     return [
-        types.SymbolInformation(types.Location(params.text_document.uri, each.range), each.name, each.kind)
+        types.SymbolInformation(types.Location(params.text_document.uri, part.range), part.name, part.kind)
         for symbol in symbols
-        for each in (symbol, *(symbol.children or ()))
+        for part in (symbol, *(symbol.children or ()))
     ]
 
 
@@ -76,7 +76,9 @@ def _named(folder: Folder) -> Iterator[tuple[str, Component | str]]:
     for file in folder.files():
         if isinstance(file, Component):
             yield file.qualified_name, file
-        homes = [file.folder] * (file.kind == "skill") + [file.scope.root] * (file.scope.kind != "loose")
+        homes = [file.folder] if file.kind == "skill" else []
+        if file.scope.kind != "loose":
+            homes.append(file.scope.root)
         script_folders |= {home + os.sep + name: None for home in homes for name in ("scripts", "hooks")}
     for script_folder in script_folders:
         for path in folder.workspace.files.below(script_folder):

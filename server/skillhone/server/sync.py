@@ -31,7 +31,7 @@ class Sync:
 
     def folders_changed(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
         event = params.event
-        self._change_roots([each.uri for each in event.added], [each.uri for each in event.removed])
+        self._change_roots([folder.uri for folder in event.added], [folder.uri for folder in event.removed])
 
     def opened(self, params: types.DidOpenTextDocumentParams) -> None:
         document = params.text_document
@@ -66,9 +66,9 @@ class Sync:
                 self.reload(root, changed)
         # A tab can outlive its file. The file counts as gone until it comes back or is typed in.
         for path, buffer in self.session.buffers.items():
-            if changes := [paths[each] for each in ancestors(path) if each in paths]:
+            if changes := [paths[above] for above in ancestors(path) if above in paths]:
                 gone = types.FileChangeType.Deleted in changes and not os.path.exists(path)
-                self._lay_over(path, None if gone else buffer)
+                self._apply_buffer(path, None if gone else buffer)
 
     def _change_roots(self, added: list[str], removed: list[str]) -> None:
         self.session.roots -= set(map(path_of, removed))
@@ -89,16 +89,16 @@ class Sync:
                 self.publisher.later()
         else:
             self.session.buffers.pop(path, None)
-        self._lay_over(path, buffer)
+        self._apply_buffer(path, buffer)
         self.publisher.publish(path, always=buffer is not None)
 
-    def _lay_over(self, path: str, buffer: Buffer | None) -> None:
+    def _apply_buffer(self, path: str, buffer: Buffer | None) -> None:
         for folder in [folder for root, folder in self.session.folders.items() if is_inside(path, root)]:
             try:
                 self.publisher.later(folder.edit(path, buffer.text if buffer else None))
             except SkillhoneError as error:
                 # A rule crashed halfway. Start over, or later edits would be worked out from old text.
-                self.session.complain(f"skillhone: {error}")
+                self.session.complain(str(error))
                 del self.session.folders[folder.root]
                 self.session.add_folder(folder.root, folder.walks)
 

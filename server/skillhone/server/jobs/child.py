@@ -15,10 +15,10 @@ _SECONDS_TO_STOP = 5
 class Child:
     """A worker stops when its input closes, so it does not outlive even a server that is killed."""
 
-    def __init__(self, host: object, patient: bool = True) -> None:
-        """The worker calls the methods of `host`. Unless `patient`, it is given no time to stop."""
+    def __init__(self, host: object, seconds_to_stop: float = _SECONDS_TO_STOP) -> None:
+        """The worker calls the methods of `host`. It is killed if it does not stop in time."""
         self._host = host
-        self._patience = _SECONDS_TO_STOP * patient
+        self._seconds_to_stop = seconds_to_stop
         self.stopping = asyncio.Event()
 
     async def run(self, module: str, *arguments: object) -> Any:
@@ -41,7 +41,7 @@ class Child:
         finally:
             process.stdin.close()
             with suppress(TimeoutError):
-                await asyncio.wait_for(process.wait(), self._patience)
+                await asyncio.wait_for(process.wait(), self._seconds_to_stop)
             if process.returncode is None:
                 with suppress(ProcessLookupError):
                     process.kill()

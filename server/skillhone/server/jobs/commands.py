@@ -12,7 +12,7 @@ from skillhone.server.folder import Folder
 from skillhone.server.jobs.job import Job
 from skillhone.server.jobs.messages import CANCEL_JOBS, COVERS, JOBS, Outcome, Snapshot, Target
 from skillhone.server.jobs.offers import query_on
-from skillhone.server.jobs.results import Shown
+from skillhone.server.jobs.results import ResultsView
 from skillhone.server.session import Session, path_of
 
 Running = dict[tuple[str, str], Job]  # By command and root.
@@ -23,15 +23,19 @@ _DOUBLE_CLICK_SECONDS = 2
 _OPEN_FIRST = "open a skill, or a folder that holds some, first."
 
 
-async def execute(shown: Shown, running: Running, command: str, argument: Any = None) -> dict[str, Any]:
+async def execute(
+    results: ResultsView, running: Running, command: str, argument: Any = None
+) -> dict[str, Any]:
     try:
         outcome = (
-            _cancel_all(running) if command == CANCEL_JOBS else await _run(shown, running, command, argument)
+            _cancel_all(running)
+            if command == CANCEL_JOBS
+            else await _run(results, running, command, argument)
         )
     except SkillhoneError as error:
         outcome = Outcome("error", str(error))
     if outcome.message:
-        shown.session.tell(outcome.message, _SHOWN_AS.get(outcome.status, types.MessageType.Info))
+        results.session.tell(outcome.message, _SHOWN_AS.get(outcome.status, types.MessageType.Info))
     return outcome._asdict() | {"verdicts": [verdict._asdict() for verdict in outcome.verdicts]}
 
 
@@ -41,17 +45,17 @@ def _cancel_all(running: Running) -> Outcome:
     return Outcome("passed", "" if running else "no job is running.")
 
 
-async def _run(shown: Shown, running: Running, command: str, argument: Any) -> Outcome:
-    session = shown.session
+async def _run(results: ResultsView, running: Running, command: str, argument: Any) -> Outcome:
+    session = results.session
     if not session.trusted:
         raise SkillhoneError("no job runs in an untrusted workspace. Trust it first.")
     target = _read_argument(session, argument)
     folders = await _folders(session, command, target)
     if len(folders) == 1:
-        return await _run_in(shown, running, command, folders[0], target)
+        return await _run_in(results, running, command, folders[0], target)
     outcomes = []
     for folder in folders:
-        outcome = await _run_in(shown, running, command, folder, target)
+        outcome = await _run_in(results, running, command, folder, target)
         if outcome.message:
             outcome = outcome._replace(message=f"{os.path.basename(folder.root)}: {outcome.message}")
         outcomes.append(outcome)
@@ -85,8 +89,10 @@ async def _folders(session: Session, command: str, target: Target) -> list[Folde
     return [] if chosen is None else [folders[chosen]]
 
 
-async def _run_in(shown: Shown, running: Running, command: str, folder: Folder, target: Target) -> Outcome:
-    if shown.session.folder_of(target.path) is not folder:
+async def _run_in(
+    results: ResultsView, running: Running, command: str, folder: Folder, target: Target
+) -> Outcome:
+    if results.session.folder_of(target.path) is not folder:
         target = target._replace(path=folder.root)
     key = (command, folder.root)
     if earlier := running.get(key):
@@ -95,7 +101,7 @@ async def _run_in(shown: Shown, running: Running, command: str, folder: Folder, 
         if earlier.target == target and time.monotonic() - earlier.started < _DOUBLE_CLICK_SECONDS:
             return Outcome("cancelled")
         earlier.child.stopping.set()  # Its question was left unanswered.
-    job = running[key] = Job(shown.session, folder.root, target)
+    job = running[key] = Job(results.session, folder.root, target)
     snapshot = Snapshot(folder.root, folder.walks, folder.revision, dict(folder.workspace.files.overlay))
     working = asyncio.create_task(job.child.run(JOBS[command], snapshot, target))
     try:
@@ -110,7 +116,7 @@ async def _run_in(shown: Shown, running: Running, command: str, folder: Folder, 
     if outcome is None:
         return Outcome("error", "the job ended unexpectedly. The server's log has the details.")
     if outcome.status != "cancelled":
-        await shown.catch_up(reread=True)
+        await results.catch_up(reread=True)
     return outcome
 
 

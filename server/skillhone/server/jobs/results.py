@@ -36,7 +36,7 @@ def _titles(results: Results) -> list[tuple[str, str]]:
     return [(lens.place.path, lens.title) for lens in results.lenses]
 
 
-class Shown:
+class ResultsView:
     def __init__(self, session: Session, republish: Callable[[Iterable[str]], None]) -> None:
         self.session = session
         self._republish = republish
@@ -108,7 +108,7 @@ class Shown:
 
     def set_hints(self, hints: dict[str, list[Mark]]) -> None:
         self._hints = hints
-        self._file_marks()
+        self._group_marks()
 
     def set_results(self, results: dict[str, Results], hints: dict[str, list[Mark]]) -> None:
         before, self._results = self._results, results
@@ -124,13 +124,13 @@ class Shown:
 
         if self.session.supports("workspace.code_lens.refresh_support") and differ(_titles):
             self.session.server.workspace_code_lens_refresh(None)
-        if self.session.options.get("tests") and differ(lambda it: it.tests):
+        if self.session.options.get("tests") and differ(lambda part: part.tests):
             self.session.server.protocol.notify("skillhone/tests", {"tests": self._tests()})
 
     async def _read(self) -> None:
         await asyncio.sleep(_HEAD_START)
         self._sent = None
-        await Child(self, patient=False).run("reader")
+        await Child(self, seconds_to_stop=0).run("reader")
 
     def _snapshots(self) -> list[Snapshot]:
         """Without the buffers that no result depends on, such as a README."""
@@ -148,7 +148,7 @@ class Shown:
             for root, folder in self.session.folders.items()
         ]
 
-    def _file_marks(self) -> None:
+    def _group_marks(self) -> None:
         marks = defaultdict(list)
         for root, results in self._results.items():
             for mark in itertools.chain(results.marks, self._hints.get(root, ())):
@@ -192,7 +192,7 @@ class Shown:
         message = "\n".join(map(for_terminal, mark.message.split("\n")))
         return types.Diagnostic(
             range=self._locate(folder, mark.place).range,
-            message="Stale: " * mark.stale + message,
+            message=f"Stale: {message}" if mark.stale else message,
             severity=types.DiagnosticSeverity["Information" if mark.stale else mark.severity],
             code=mark.code,
             source=f"{SOURCE} {mark.job}",

@@ -20,7 +20,7 @@ async def main() -> None:
     except Declined:
         outcome = Outcome("cancelled")
     except asyncio.CancelledError:
-        outcome = Outcome("cancelled", "cancelled. What had finished is kept." * editor.has_begun)
+        outcome = Outcome("cancelled", "cancelled. What had finished is kept." if editor.has_begun else "")
     except (SkillhoneError, OSError) as error:
         outcome = Outcome("error", str(error))
     editor.finish(outcome)

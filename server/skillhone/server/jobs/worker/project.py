@@ -31,7 +31,11 @@ class Project:
 
     def open_components(self, kind: str) -> list[Component]:
         found = map(self.workspace.component, self.snapshot.overlay)
-        return [each for each in found if each and each.kind == kind and not each.misplaced]
+        return [
+            component
+            for component in found
+            if component and component.kind == kind and not component.misplaced
+        ]
 
     def skills(self) -> list[Component]:
         if self.snapshot.walks:
@@ -53,7 +57,9 @@ class Project:
         else:
             folders = (folder for folder in ancestors(target.path) if is_inside(folder, self.root))
             around = (self.workspace.component(os.path.join(folder, "SKILL.md")) for folder in folders)
-            skills = [each for each in around if each and each.kind == "skill" and not each.misplaced][:1]
+            skills = [skill for skill in around if skill and skill.kind == "skill" and not skill.misplaced][
+                :1
+            ]
         if not skills:
             raise SkillhoneError("there is no skill here. Open a SKILL.md or its evals first.")
         return skills
@@ -62,7 +68,7 @@ class Project:
         disk, files = Files(), self.workspace.files
         paths = filter(self.workspace.file, self.snapshot.overlay)
         differs = any(disk.document(path).text.split() != files.document(path).text.split() for path in paths)
-        return ["Unsaved text is used."] * differs
+        return ["Unsaved text is used."] if differs else []
 
 
 def description_of(component: Component) -> Place:

@@ -34,7 +34,7 @@ async def run(editor: Editor) -> None:
     while True:
         snapshots = await editor.ask("changes", _POLL if stamps else _PAUSE)
         if snapshots is not None:
-            views = {each.root: views.get(each.root) or View(each) for each in snapshots}
+            views = {snapshot.root: views.get(snapshot.root) or View(snapshot) for snapshot in snapshots}
             for snapshot in snapshots:
                 views[snapshot.root].follow(snapshot)
             editor.tell("set_hints", {root: view.hints() for root, view in views.items()})
