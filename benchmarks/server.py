@@ -176,9 +176,23 @@ def subject(root):
     return len(skills), path, "\n".join([*head, "allowed-tools: Read", "---", "", "Begin here", *body])
 
 
-def edits(client):
+def edits(client, times=300):
     """In the description, which the rules across files depend on, and in the body."""
-    return max(p95_ms(lambda word=word: client.edit(word)) for word in ("Sorts the mail", "Begin here"))
+    return max(
+        p95_ms(lambda word=word: client.edit(word), times) for word in ("Sorts the mail", "Begin here")
+    )
+
+
+def long_file_ms(root, path, text):
+    """Edits in a file of 900 kB: of the repository's prose, and of a line that keeps several rules busy."""
+    prose = "\n".join(skill.body for skill in Workspace(root).skills) + "\n"
+    slowest = 0
+    for filler in (prose, "See [it](SKILL.md), `scripts/run.py`, $1, /other and !`ls`.\n"):
+        body = (filler * (900_000 // len(filler) + 1)).encode()[:900_000].decode(errors="ignore")
+        with Client(root, path, f"{text}\n{body}") as client:
+            client.settle()
+            slowest = max(slowest, edits(client, 40))
+    return slowest
 
 
 def hint_ms(client, root, path):
@@ -224,6 +238,7 @@ def measure(root, scratch):
         p95_ms(lambda: client.edit("Sorts the mail"), 10_000)
         after = client.megabytes()
 
+    long = long_file_ms(root, path, text)
     busy, cancel = during_a_job(root, path, text, scratch.with_name("home"))
 
     for copy in range(10):
@@ -237,6 +252,7 @@ def measure(root, scratch):
     rows = [
         ("First diagnostic", first, f"1.3x importing pygls ({floor * 1000:.0f} ms)", start <= 1.3 * floor),
         ("Edit to diagnostics, p95", f"{edit:.1f} ms", "5 ms", edit < 5),
+        ("Edit in a 900 kB file, p95", f"{long:.1f} ms", "100 ms", long < 100),
         ("Completion, p95", f"{completion:.1f} ms", "10 ms", completion < 10),
         ("Hover, p95", f"{hover:.1f} ms", "10 ms", hover < 10),
         ("Edit to overlap hint, p95", f"{hint:.1f} ms", "10 ms", hint < 10),
