@@ -122,7 +122,9 @@ def _edits(folder: Folder, component: Component, name: str, old: str, new: str) 
                 yield file.path, Edit(span, os.path.basename(new))
         for span in _in_other_paths(folder, file, old):
             yield file.path, Edit(span, os.path.basename(new))
-    config = folder.workspace.files.document(os.path.join(folder.config.root, "skillhone.toml"))
+    config = folder.workspace.files.document(
+        os.path.join(folder.config.root or folder.root, "skillhone.toml")
+    )
     if component.kind == "skill" and (pairs := _INTENDED_OVERLAPS.search(config.text)):
         for quoted in re.compile(r"""["']([^"'\n]*+)["']""").finditer(config.text, *pairs.span()):
             if quoted[1] == component.qualified_name:
