@@ -167,6 +167,13 @@ def test_each_check(project, terms, path, good, bad, message, newline):
     assert said(project, terms, {path: bad.replace("\n", newline)}) == [message]
 
 
+def test_forbidden_text_can_have_exceptions(project):
+    terms = "forbid-text = ['/home/\\w+']\nallow-text = ['/home/vscode']"
+    assert said(project, terms, {SKILL: skill(body="/home/vscode /home/me")}) == [
+        "`/home/me` is not allowed."
+    ]
+
+
 def test_files_and_paths(project):
     terms = 'kinds = ["skill", "plugin"]\nrequire-files = ["README.md"]\nforbid-files = ["tmp"]'
     files = {"ops/README.md": "", "ops/tmp/a": ""}

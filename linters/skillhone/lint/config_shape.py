@@ -93,6 +93,7 @@ _POLICY = _table(
         "require-headings": _list("Headings that the body must have: `Usage` at any level, or `## Usage`."),
         "require-text": _list("Regular expressions that must each match somewhere in the file."),
         "forbid-text": _list("Regular expressions that must match nowhere in the file."),
+        "allow-text": _list("Regular expressions for exceptions to `forbid-text`."),
         "forbid-tools": _list("Tools that must not be granted, such as `Bash(rm *)`.", _text(names="tool")),
         "max-lines": _count("The most lines in the file."),
         "max-body-length": _count("The most characters below the frontmatter."),

@@ -3,6 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from skillhone.base.wording import code, listed
@@ -10,7 +11,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.known.kinds import KINDS
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.policies.checks import CHECKS
+from skillhone.lint.policies.checks import CHECKS, forbid_text
 from skillhone.lint.policies.patterns import why_unusable
 from skillhone.lint.registry import Rule, rules_matching
 
@@ -22,7 +23,8 @@ class Policy(dict[str, Any]):
         if "paths" in self and not config.matches(tuple(self["paths"]), file.path):
             return
         advice = " ".join(self["message"].split())
-        for key, check in CHECKS.items():
+        checks = CHECKS | {"forbid-text": partial(forbid_text, allowed=self.get("allow-text", []))}
+        for key, check in checks.items():
             if key in self:
                 for place, fault in check(file, self[key]):
                     yield Problem(place, f"{fault} {advice}")
@@ -52,7 +54,7 @@ def faults_in(tables: list[dict[str, Any]]) -> Iterator[str]:
 
 def _patterns(table: dict[str, Any]) -> Iterator[tuple[str, bool]]:
     """Each with whether it is searched for, or else has to match a whole value."""
-    for key in ("require-text", "forbid-text"):
+    for key in ("require-text", "forbid-text", "allow-text"):
         for pattern in table.get(key, ()):
             yield pattern, True
     if "name-pattern" in table:
@@ -66,7 +68,9 @@ def _doc(table: dict[str, Any], kinds: tuple[str, ...]) -> str:
     """As a rule's docstring. What the config says is indented, so that Markdown leaves it as text."""
     nouns = " and ".join(f"{KINDS[kind].noun}s" for kind in kinds)
     terms = [
-        f"{key}: {json.dumps(table[key], ensure_ascii=False)}" for key in ("paths", *CHECKS) if key in table
+        f"{key}: {json.dumps(table[key], ensure_ascii=False)}"
+        for key in ("paths", *CHECKS, "allow-text")
+        if key in table
     ]
     said = textwrap.indent("\n".join([" ".join(table["message"].split()), "", *terms]), "    ")
     return f"A house rule for {nouns}.\n\nThis project's config says:\n\n{said}"

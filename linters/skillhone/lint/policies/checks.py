@@ -1,7 +1,7 @@
 """What a policy can ask of a file. Each check takes the file and the value of its key in the config."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -16,7 +16,6 @@ from skillhone.syntax.document import KeyPath, Span, as_text
 from skillhone.syntax.schema import Shape, departure
 
 Faults = Iterator[tuple[KeyPath | Span, str]]
-
 
 
 def require_fields(file: File, names: list[str]) -> Faults:
@@ -75,11 +74,15 @@ def require_text(file: File, wanted: list[str]) -> Faults:
             yield (), f"No text matches {code(pattern)}."
 
 
-def forbid_text(file: File, forbidden: list[str]) -> Faults:
+def forbid_text(file: File, forbidden: list[str], allowed: Sequence[str] = ()) -> Faults:
     text = file.document.text
+    excused = {
+        offset for pattern in allowed for span in patterns.find(pattern, text) for offset in range(*span)
+    }
     for pattern in forbidden:
         for span in patterns.find(pattern, text):
-            yield span, f"{code(text[span.start : span.end])} is not allowed."
+            if excused.isdisjoint(range(*span)):
+                yield span, f"{code(text[span.start : span.end])} is not allowed."
 
 
 def forbid_tools(file: File, tools: list[str]) -> Faults:

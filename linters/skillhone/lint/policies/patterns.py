@@ -3,9 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from skillhone.syntax.document import Span, occurrences
+
+# Finding one match may take a pass over the text.
+_MAX_MATCHES = 1000
 
 
 def why_unusable(pattern: str, is_searched_for: bool) -> str | None:
@@ -28,7 +32,7 @@ def find(pattern: str, text: str) -> Iterator[Span]:
     plain = _encodable(text).replace("\r\n", "\n")
     # Where in `plain` a carriage return was taken out.
     cuts = [offset - number for number, offset in enumerate(occurrences(text, "\r\n"))]
-    for found in _compiled(f"(?m){pattern}").finditer(plain):
+    for found in islice(_compiled(f"(?m){pattern}").finditer(plain), _MAX_MATCHES):
         yield Span(*(offset + bisect_left(cuts, offset) for offset in found.span()))
 
 
