@@ -11,7 +11,11 @@ from support.transcripts import Thread, agent_file, report_on, save_session, ski
 WEB = {"package.json": "{}"}
 WRITER = agent_file("w", "Output: docs/out.md\n\n**Status:** done | needs_retry")
 STAGE = agent_file("w", "**Status:** complete | blocked")
-FAN_OUT = agent_file("w", "Spawn a and b.") | agent_file("a") | agent_file("b")
+FAN_OUT = (
+    agent_file("w", "Spawn a and b.\n**Status:** complete")
+    | agent_file("a", "**Status:** complete")
+    | agent_file("b")
+)
 ORDERED = agent_file("a") | agent_file("b", description="Reviews. Invoked after a completes.")
 
 
@@ -194,7 +198,8 @@ CASES = [
     ),
     ("S17", "WARN", agent_file("a", tools="read, Write"), []),
     ("S17", "WARN", skill_file("a", more="allowed-tools: Bash git"), []),
-    ("O2", "WARN", agent_file("w"), [echoes(10)]),
+    ("O2", "WARN", STAGE, [echoes(10)]),
+    ("O2", "INFO", agent_file("w"), [echoes(10)]),
     ("O2", "PASS", agent_file("w"), [echoes(9)]),
     ("O2", "PASS", agent_file("w", disallowedTools="Write"), [echoes(10)]),
     ("O3", "INFO", agent_file("w"), [w().call("Skill", skill="tidy")]),
@@ -206,6 +211,7 @@ CASES = [
     ("O5", "WARN", STAGE, [w(prompt="x" * 5001)]),
     ("O5", "PASS", {}, [w(prompt="x" * 5000)]),
     ("O6", "WARN", skill_file("a", description="Deploy the site."), []),
+    ("O6", "INFO", skill_file("a", description="Writes clear prose for a commit message."), []),
     ("O6", "PASS", skill_file("a", description="Styles a dropdown."), []),
     (
         "O6",
@@ -288,3 +294,7 @@ def test_a_parent_is_back_at_work_when_its_subagent_ends(project):
     inner = w(1, parent=outer).say()
     agents = [outer.say(wait=10), inner, w(5).say()]
     assert [result(project, id, {}, agents).value for id in ("W3", "W4")] == [0.666667, 0.333333]
+
+
+def test_agents_of_a_session_from_another_machine_are_not_called_undeclared(project):
+    assert result(project, "S15", {}, [w()], cwd="/home/someone/else").status == "SKIP"

@@ -27,6 +27,7 @@ def discover(project, files):
         ("End with `RESULT: PASS` or `RESULT: FAIL`.", "RESULT: PASS | FAIL"),
         ("RESULT: <value>", "RESULT: <value>"),
         ("---\n**Version:** 2\n**Status:** Production Ready", ""),
+        ("1. **Status**: Confirm design document generated at `specs/a.md`", ""),
         ("End your reply with **Status:** Done", "**Status:** Done"),
         ("Write a decision record:\n```\n**Status:** Proposed | Accepted\n```", ""),
         ("When you are stuck, return:\n```\n**Status:** blocked\n```", ""),
@@ -79,6 +80,7 @@ def test_artifacts(line, written):
         "Output: Node.js code",
         "Output: https://a.test/b.md",
         "Output:",
+        "## Examples\n### Tests\n**Output**: testing.md",
         "```yaml\n  output: 'a.sarif'\n```",
     ],
 )

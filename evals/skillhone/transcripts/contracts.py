@@ -16,6 +16,9 @@ _ARTIFACT_LINE = re.compile(
 )
 # The words before a fenced block that make it the format of every reply, and those that do not.
 _ABOUT_THE_REPLY = re.compile(r"\b(?:return|respon|repl[yi]|end\b|final|hand[ -]?off|output format)", re.I)
+# What to say after the label, and not a value: `**Status:** Confirm that the file exists`.
+_PROSE = re.compile(r" *[A-Z][a-z]+(?: (?!or )[a-z]+){2}[^|\n]*$")
+_HEADING = re.compile(r"^(#+) (.*)", re.M)
 _ONE_CASE = re.compile(r"\b(?:example|if|when(?! (?:you are |you're )?(?:done|finished|complete)))\b", re.I)
 _PLACEHOLDER = re.compile(
     r"<[^<>/]*>|\$?\{[^{}/]*\}|\[[^\[\]/]*\]|\$\w+|YYYY|(?<![A-Z])(?:MM|DD|NN+)(?![A-Z])"
@@ -49,6 +52,8 @@ def handoffs(body: str) -> list[Handoff]:
     values: dict[str, list[str]] = {}
     for line in _DECLARED_STATUS.finditer(body):
         status, result, rest = line.groups()
+        if status and _PROSE.match(rest):
+            continue
         if re.search(r"\w", rest) and (result or _is_for_the_reply(document, line.start(), _values(rest))):
             values.setdefault(status or result, []).extend(_values(rest))
     return [Handoff(label, tuple(dict.fromkeys(found))[:_MAX_STATUSES]) for label, found in values.items()]
@@ -95,6 +100,8 @@ def declared_artifacts(body: str) -> list[str]:
         label, rest = line.groups()
         if label.islower() and fence_start(document, line.start()) is not None:
             continue  # A key in a sample of YAML.
+        if _is_in_an_example(body, line.start()):
+            continue
         words = [word for word in _words(rest) if word not in ("and", "or")]
         if quoted := re.match(r'\s*[`"]([^`"]*+)[`"]\s*$', rest):
             words = [quoted[1]]  # It may have spaces.
@@ -105,6 +112,16 @@ def declared_artifacts(body: str) -> list[str]:
             if "/" in word or _DOCUMENT.search(word) or word in in_code or word == words[-1]:
                 paths.append(word)
     return paths
+
+
+def _is_in_an_example(body: str, at: int) -> bool:
+    """Under a heading such as `## Examples`, or one of its subheadings."""
+    level = 7
+    for marks, title in reversed(_HEADING.findall(body, max(at - 3000, 0), at)):
+        if len(marks) < level and re.search(r"\bexamples?\b", title, re.I):
+            return True
+        level = min(level, len(marks))
+    return False
 
 
 def log_artifacts(body: str) -> list[str]:

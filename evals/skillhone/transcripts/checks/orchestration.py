@@ -1,12 +1,14 @@
 """O: heuristics that hold an agent's frontmatter against what it did."""
 
+import re
 from collections import Counter
 
-from skillhone.base.wording import count
+from skillhone.base.wording import code, count
 from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, is_stage, judge_each
 from skillhone.transcripts.checks.spec import linted
 from skillhone.transcripts.project import Project
 from skillhone.transcripts.runs import Run
+from skillhone.transcripts.usage import uses_in
 
 
 @check("O2", "Tool grants right-sized", "List the tools that it needs in its frontmatter.")
@@ -20,7 +22,10 @@ def tool_grants(seen: Evidence) -> Outcome:
         used = f"{count(len(run.tools), 'tool')} in {len(run.calls):,} calls"
         return f"inherits every tool and used {used}; declare tools: {', '.join(sorted(run.tools))}"
 
-    return judge_each([run for run in seen.runs if run.declared], "that ran is declared", "WARN", fault)
+    # One session does not show all the tools that an agent with a wider job needs.
+    return judge_each(
+        [run for run in seen.runs if run.declared], "that ran is declared", "WARN", fault, is_stage
+    )
 
 
 @check("O3", "Skill preload alignment")
@@ -44,6 +49,26 @@ def prompt_size(seen: Evidence) -> Outcome:
     return judge_each(seen.runs, "ran", "WARN", fault, is_stage)
 
 
+@check("O6", "Destructive skill safety", "Set `disable-model-invocation: true`.")
+def destructive_skills(seen: Evidence) -> Outcome:
+    """The rule goes by words such as "release" and "commit", which most descriptions only mention."""
+    outcome = linted("O6", "", "INFO", "").judge(seen)
+    lookup = seen.project.lookup
+    used = [lookup.find(use.name) for use in uses_in(seen.session) if use.kind == "skill"]
+
+    def acts(offence: Offence) -> bool:
+        skill = lookup.workspace.component(offence.path or "")
+        if not skill:
+            return False
+        # The finding quotes the word. One of the first three says what the skill does.
+        opening = re.findall(r"\w+", skill.description.lower())[:3]
+        return skill in used or any(code(word) in offence.detail for word in opening)
+
+    if offences := list(filter(acts, outcome.offences)):
+        return Outcome("WARN", len(offences), count(len(offences), "finding"), offences)
+    return outcome
+
+
 def _undescribed(project: Project) -> list[Offence]:
     bare = (agent for agent in project.agent_files if agent.fields and not agent.declared_description)
     return [Offence("It has no description.", path=agent.path, line=1) for agent in bare]
@@ -61,5 +86,5 @@ CHECKS = [
         _undescribed,
     ),
     prompt_size,
-    linted("O6", "Destructive skill safety", "WARN", "Set `disable-model-invocation: true`."),
+    destructive_skills,
 ]

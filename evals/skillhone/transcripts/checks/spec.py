@@ -1,5 +1,6 @@
 """S: whether the project's files conform. All but S15 are the linter's rules, found by their alias."""
 
+import os
 from collections.abc import Callable, Iterable
 
 from skillhone.base.wording import count
@@ -77,6 +78,9 @@ def spawned_agents_declared(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
         return f"no file declares {run.thread.type}" if is_undeclared(run) else None
 
+    is_elsewhere = seen.launched_in and not os.path.isdir(seen.launched_in)
+    if is_elsewhere and not seen.project.agent_files and any(map(is_undeclared, seen.runs)):
+        return skip("the session is from another machine, and its agents' files are not here")
     return judge_each(seen.runs, "ran", "WARN", fault)
 
 

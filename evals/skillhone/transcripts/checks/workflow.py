@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from skillhone.base.wording import count
-from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, skip
+from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, is_stage, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import duration
 from skillhone.transcripts.threads import Thread
@@ -68,8 +68,8 @@ def _concurrency(runs: list[Run]) -> tuple[int, int]:
 
 
 def _is_pipeline(seen: Evidence) -> bool:
-    """Whether agents ran whose files link them. Otherwise the main thread does the work."""
-    links = {run.thread.type: run.declared.links for run in seen.runs if run.declared}
+    """Whether stages ran whose files link them. Otherwise the main thread does the work."""
+    links = {run.thread.type: run.declared.links for run in seen.runs if run.declared and is_stage(run)}
     return any(name in links for link in links.values() for name in (*link.upstreams, *link.downstreams))
 
 
