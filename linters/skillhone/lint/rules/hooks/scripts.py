@@ -203,6 +203,8 @@ def _start_fault(source: Source, run: Run) -> tuple[str, str] | None:
     text = source.text
     direct, has_shebang = not run.interpreter, text.startswith("#!")
     if text.partition("\n")[0].endswith("\r") and ((direct and has_shebang) or source.shell in SHELLS):
+        if run.path and source.handler.file.scope.workspace.files.tree.got_crlf_from_git(run.path):
+            return None
         return "The lines end in CRLF, and the carriage return is read as text", "Save the script with LF"
     if not direct:
         return None

@@ -206,7 +206,7 @@ def _script_faults(files: Files, path: str, text: str) -> Iterator[str]:
     if re.match(r"#!.{0,80}\b(python|node|ruby|perl|deno|bun|pwsh)", text):
         yield f"is run with bash, whatever its `#!` line says. {_NO_START} Start it from a bash script."
         return
-    if "\r\n" in text:
+    if "\r\n" in text and not files.tree.got_crlf_from_git(path):
         yield "has CRLF line ends, which bash reads as part of each command. Save it with LF."
     folder = os.path.dirname(path)
     commands = re.sub(r"(?m)^[ \t]*+#.*", "", text)
