@@ -103,7 +103,7 @@ BROKEN = [
     ("argument-index", {COMMAND: "Explain $ARGUMENTS[1].\n"}),
     ("argument-clash", {SKILL: skill(body="Plans from $1/mo for $ARGUMENTS.\n")}),
     ("argument-clash", {SKILL: skill(body="For $ARGUMENTS:\n```sh\nawk '/x/ {print $1}' log\n```\n")}),
-    ("placeholder-unknown", {SKILL: skill(body="Read {baseDir}/SKILL.md.\n")}),
+    ("placeholder-unknown", {SKILL: skill(RUNS, body="!`cat {baseDir}/SKILL.md`\n")}),
     ("variable-unset", {SKILL: skill(body="Read `${CLAUDE_PLUGIN_ROOT}/codes.md`.\n")}),
     ("variable-unset", {AGENT: agent("auditor", body="Read ${CLAUDE_PROJECT_DIR}/rules.md.\n")}),
     ("variable-unset", {SKILL: skill(body="Tag the log with $CLAUDE_SESSION_ID.\n")}),

@@ -2,7 +2,7 @@
 
 from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.claude.setup.tools import tool_name
-from skillhone.lint.suggest import near_miss
+from skillhone.lint.suggest import is_parked, near_miss
 from skillhone.syntax.schema import Shape
 
 TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
@@ -89,6 +89,8 @@ _MISTAKEN_KEYS = {
 
 def nearest_key(shape: Shape, key: str) -> str | None:
     """The key of this object that an unknown one stands for."""
+    if is_parked(key):
+        return None
     mistaken = {wrong: right for wrong, right in MISTAKEN_EVENTS.items() if right in shape.fields}
     mistaken |= {wrong: right for right in shape.fields for wrong in _MISTAKEN_KEYS.get(right, ())}
     found = near_miss(key, [*shape.fields, *mistaken])

@@ -41,6 +41,7 @@ OPTIONAL_TOOLS = {
     "LSP": "Queries a language server.",
     "PowerShell": "Runs a PowerShell command.",
     "PushNotification": "Notifies the user.",
+    "ReadMcpResourceDirTool": "Lists a folder of MCP resources.",
     "ReadMcpResourceTool": "Reads an MCP resource.",
     "RemoteTrigger": "Manages remote triggers.",
     "SendUserFile": "Sends the user a file.",

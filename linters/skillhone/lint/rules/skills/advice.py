@@ -16,7 +16,9 @@ _TRIGGER = re.compile(
     r"|(?:spawned|invoked|called) by|proactively)\b"
 )
 _DESTRUCTIVE = re.compile(
-    r"\b(?:deploy|commit|push|delete|migrate|release|drop|truncate|reset|publish)(?:e?s)?\b(?!-)"
+    # Where a verb stands: at the start of a clause. In "Formats release notes" it is a noun.
+    r"(?:^|[.,;:]\s+|\b(?:and|or|then|to|that)\s+)(?:\w+ly\s+)?"
+    r"((?:deploy|commit|push|delete|migrate|release|drop|truncate|reset|publish)(?:e?s)?)\b(?!-)"
 )
 
 
@@ -91,7 +93,7 @@ def skill_side_effects(skill: Component, config: Config) -> Iterator[Problem]:
         ---
     """
     if (verb := _DESTRUCTIVE.search(skill.description.lower())) and skill.model_invocable:
-        message = f"The description says {code(verb[0])}, and Claude may start this skill unasked."
+        message = f"The description says {code(verb[1])}, and Claude may start this skill unasked."
         yield Problem(
             ("description",), f"{message} If it has side effects, set `disable-model-invocation: true`."
         )

@@ -1,33 +1,21 @@
-"""Placeholders and variables in a body."""
+"""The placeholders for arguments in a body."""
 
-import os
 import re
 from collections.abc import Iterator
 
-from skillhone.base.paths import resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
-from skillhone.claude.known.builtins import BODY_VARIABLES
 from skillhone.claude.setup import body
-from skillhone.claude.setup.variables import variables
 from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Edit, Fix, Problem
+from skillhone.lint.findings import Edit, Fix, Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills import placeholders
 from skillhone.lint.rules.skills.meant import has_stand_in
-from skillhone.lint.suggest import near_miss
+from skillhone.lint.rules.skills.variables import base_dir_problems
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span, as_text
-
-_VARIABLE = r"\$(?P<brace>\{)?(?P<name>CLAUDE_[A-Z_]+)(?(brace)\})(?P<path>/[\w./-]*|)"
-_FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR")
-_MISTAKEN_VARIABLES = {
-    "CLAUDE_PLUGIN_DIR": "CLAUDE_PLUGIN_ROOT",
-    "CLAUDE_PROJECT_ROOT": "CLAUDE_PROJECT_DIR",
-    "CLAUDE_SKILL_PATH": "CLAUDE_SKILL_DIR",
-    "CLAUDE_SKILL_ROOT": "CLAUDE_SKILL_DIR",
-}
 
 
 @rule("argument-index", "error", on="skill command")
@@ -35,10 +23,17 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
     """Numbered arguments start at `$1`.
 
     Claude Code counts from zero. `$1` is the second argument, and stays as it is when there is only one.
+    Where it could be a price, as without an `argument-hint`, this is a warning and has no fix.
 
     Bad: .claude/commands/explain.md
+        ---
+        argument-hint: <issue> <reader>
+        ---
         Explain issue $1 to $2.
     Good: .claude/commands/explain.md
+        ---
+        argument-hint: <issue> <reader>
+        ---
         Explain issue $0 to $1.
     """
     if "$" not in skill.document.text or "arguments" in skill.fields:
@@ -46,13 +41,17 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
     if skill.kind != "command" and not placeholders.takes_arguments(skill):
         return
     used, _ = placeholders.numbered(skill)
-    if min((each.number for each in used), default=0) == 1:
-        text = skill.document.text
+    if min((found.number for found in used), default=0) != 1:
+        return
+    text = skill.document.text
+    first = next(found.span for found in used if found.number == 1)
+    written = code(text[first.start : first.end])
+    message = f"Arguments count from zero, so {written} is the second one, not the first. Start at `$0`."
+    if placeholders.are_surely_arguments(skill, used):
         shifted = (Edit(span, text[span.start : span.end].replace(str(n), str(n - 1))) for span, n in used)
-        first = next(each.span for each in used if each.number == 1)
-        written = code(text[first.start : first.end])
-        message = f"Arguments count from zero, so {written} is the second one, not the first. Start at `$0`."
         yield Problem(first, message, Fix("Count the arguments from zero", tuple(shifted)))
+    else:
+        yield Problem(first, f"{message} If it is no argument, write `\\$1`.", severity="warning")
 
 
 @rule("argument-clash", "warning", on="skill command")
@@ -71,24 +70,28 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     if "$" not in skill.document.text:
         return
     _, clashes = placeholders.numbered(skill)
-    if clashes:
-        span, number = min(clashes, key=lambda each: each.number)
-        more = f" ({len(clashes) - 1} more like it)" if len(clashes) > 1 else ""
-        message = (
-            f"`${number}` is replaced by a word of the arguments{more}. To keep it, write `\\${number}`."
-        )
+    if not clashes:
+        return
+    (span, number), *others = sorted(clashes, key=lambda clash: clash.number)
+    more = f" ({len(others)} more like it)" if others else ""
+    message = f"`${number}` is replaced by a word of the arguments{more}. To keep it, write `\\${number}`."
+    related = tuple(Related(skill, other.span, "replaced too") for other in others)
+    if number != 1 and skill.kind != "command" and not placeholders.takes_arguments(skill):
+        yield Problem(span, message, severity="info", related=related)
+    elif all(clash.number > 1 or placeholders.is_surely_literal(skill, clash.span) for clash in clashes):
         escapes = tuple(Edit(Span(start, start), "\\") for (start, _), _ in clashes)
-        if number == 1 or skill.kind == "command" or placeholders.takes_arguments(skill):
-            yield Problem(span, message, Fix("Escape the dollar signs", escapes))
-        else:
-            yield Problem(span, message, severity="info")
+        yield Problem(span, message, Fix("Escape the dollar signs", escapes), related=related)
+    else:
+        yield Problem(span, f"{message} The first argument is `$0`.", related=related)
 
 
 @rule("placeholder-unknown", "error", on="skill command")
 def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
     """A placeholder is in a syntax that Claude Code does not replace.
 
-    The model gets it as written. Arguments are `$ARGUMENTS`, `$0` or `$name`, without braces.
+    The model gets it as written. Arguments are `$ARGUMENTS`, `$0` or `$name`, without braces. A form that
+    may belong to another tool, such as `{{args}}`, is a warning, and its fix is unsafe. The model is told a
+    skill's folder and can work out `{baseDir}`, so that is an info, except in an inline command.
 
     Bad: .claude/commands/explain.md
         Explain issue ${ARGUMENTS}.
@@ -96,25 +99,25 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
         Explain issue $ARGUMENTS.
     """
     document = skill.document
-    wrong: dict[str, list[Span]] = {}
-    for span, right, even_in_code in placeholders.foreign(skill):
-        if document.text[span.start - 1] != "\\" and (
-            even_in_code or not markdown.in_fence(document, span.start)
-        ):
-            wrong.setdefault(right, []).append(span)
-    for right, spans in wrong.items():
-        written = document.text[spans[0].start : spans[0].end]
+    problems = []
+    for span, right in placeholders.foreign(skill):
+        if document.text[span.start - 1] == "\\":
+            continue
+        written = document.text[span.start : span.end]
+        is_ours = written == "${" + right[1:] + "}"
+        is_known = right[1:] in body.dollar_words(document)  # Then the text may be about the difference.
         # In code it may be an example, and what follows may run on from the name once the braces are gone.
-        doubtful = any(
-            markdown.in_code(document, start) or re.match(r"\w", document.text[end : end + 1])
-            for start, end in spans
+        stands_clear = not markdown.in_code(document, span.start) and not re.match(
+            r"[\w\[]", document.text[span.end : span.end + 1]
         )
-        safe = not doubtful and written.startswith(("${", "{{", "{baseDir"))
-        fix = Fix(f"Write `{right}`", tuple(Edit(span, right) for span in spans), safe)
+        fix = edits.replace_text(
+            span, right, f"Write `{right}`", safe=is_ours and stands_clear and not is_known
+        )
         message = (
             f"Claude Code does not replace {code(written)}, so the model gets it as written. Write `{right}`."
         )
-        yield Problem(spans[0], message, fix, "warning" if written == "{baseDir}" else None)
+        problems.append((right, Problem(span, message, fix, None if is_ours else "warning")))
+    return one_for_each_cause(skill, [*problems, *base_dir_problems(skill)])
 
 
 @rule("argument-undeclared", "warning", on="skill command", keys="argument-hint")
@@ -175,66 +178,3 @@ def agent_placeholder(agent: Component, config: Config) -> Iterator[Problem]:
     if at >= 0 and not markdown.in_code(document, at):
         message = "Agents have no arguments, so `$ARGUMENTS` is not replaced. Speak of the task instead."
         yield Problem(Span(at, at + len("$ARGUMENTS")), message)
-
-
-@rule("variable-unset", "error", on="skill command agent")
-def variable_unset(component: Component, config: Config) -> Iterator[Problem]:
-    """A `${CLAUDE_…}` variable is not replaced in this body.
-
-    It needs its braces. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT` for plugins, and a project's
-    agents get none. The model is left with a path that leads nowhere.
-
-    With: .claude/skills/triage/codes.md
-        E1 is a timeout.
-    Bad: .claude/skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-        Read $CLAUDE_SKILL_DIR/codes.md first.
-    Good: .claude/skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-        Read ${CLAUDE_SKILL_DIR}/codes.md first.
-    """
-    document = component.document
-    if not any("CLAUDE_" in word for word in body.dollar_words(document)):
-        return
-    replaced = variables(component)
-    reported = set()
-    for found in re.compile(_VARIABLE).finditer(document.text, document.body_start):
-        written = found["name"]
-        name = _MISTAKEN_VARIABLES.get(written) or near_miss(written, BODY_VARIABLES)
-        works = found["brace"] and written in replaced
-        if not name or works or not _is_in_use(component, found):
-            continue
-        span, right = Span(found.start(), found.start("path")), f"${{{name}}}"
-        if name in replaced:
-            safe = name == written and not markdown.in_fence(document, span.start)
-            fault = f"Without braces, `${name}`" if name == written else code(written)
-            fix = edits.replace_text(span, right, f"Write `{right}`", safe=safe)
-            yield Problem(span, f"{fault} is not replaced. Write `{right}`.", fix)
-        # A loose file may well end up in a plugin.
-        elif name not in reported and not (component.scope.kind == "loose" and "PLUGIN" in name):
-            reported.add(name)
-            where = f"a {'plugin' if component.in_plugin else 'project'}'s {component.kind}"
-            other = next((each for each in _FOLDER_VARIABLES if each in replaced), None)
-            way_out = f"Start from `${{{other}}}`." if other else "Give the path from the project's root."
-            message = f"`{written}` is not replaced in {where}, so the model gets it as written. {way_out}"
-            yield Problem(span, message)
-
-
-def _is_in_use(component: Component, found: re.Match[str]) -> bool:
-    """As opposed to a text about the variable, or an example of a hook, where the shell expands it."""
-    document, name, path, at = component.document, found["name"], found["path"].rstrip("."), found.start()
-    if document.text[at - 1] == "\\":
-        return False
-    if not markdown.in_code(document, at):
-        return bool(path) or name in ("CLAUDE_SESSION_ID", "CLAUDE_EFFORT")
-    is_hook = "hook" in path or "command" in markdown.line_before(document.text, at)
-    if is_hook or not path.strip("/"):
-        return False
-    if name == "CLAUDE_SKILL_DIR" or not markdown.in_fence(document, at):
-        return True
-    bases = (component.folder, component.scope.root, os.path.dirname(component.scope.root))
-    return any(component.scope.workspace.files.is_file(resolve(base, path[1:])) for base in bases)

@@ -14,6 +14,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.meant import continues_description, intended_key
 from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Span
+from skillhone.syntax.schema import is_on
 
 _LOST = {
     "allowed-tools": "nothing is pre-approved",
@@ -63,8 +64,17 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
             fix = edits.rename_key(document, (key,), meant, safe=same_word(key, meant))
             if meant == "paths" and not _heeds_paths(component):
                 message, fix = f"Claude Code ignores {code(key)}. {_NO_PATHS}", None
-            yield Problem(document.key_span((key,)), message, None if meant in taken else fix)
+            severity: Severity | None = None
+            if _is_the_default(meant, component.fields[key]):
+                message, severity = f"Claude Code ignores {code(key)}. The key is {code(meant)}.", "info"
+            yield Problem(document.key_span((key,)), message, None if meant in taken else fix, severity)
             taken.add(meant)
+
+
+def _is_the_default(key: str, value: object) -> bool:
+    """Then nothing is lost where the key is ignored."""
+    is_flag = key in ("user-invocable", "disable-model-invocation")
+    return is_flag and is_on(value) == (key == "user-invocable")
 
 
 @rule("key-without-effect", "warning", on="skill command agent")
@@ -131,7 +141,8 @@ def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
 def key_misplaced(skill: Component, config: Config) -> Iterator[Problem]:
     """A key that changes behaviour stands under `metadata`.
 
-    Claude Code does not look inside `metadata`.
+    Claude Code does not look inside `metadata`. For `argument-hint` only a hint in the menu is lost,
+    so that is an info.
 
     Bad: .claude/skills/tag/SKILL.md
         ---
@@ -147,7 +158,7 @@ def key_misplaced(skill: Component, config: Config) -> Iterator[Problem]:
     """
     document, metadata = skill.document, skill.fields["metadata"]
     for key in _WHEN_NESTED if isinstance(metadata, dict) else ():
-        if key in metadata and key not in skill.fields and metadata[key] != (key == "user-invocable"):
+        if key in metadata and key not in skill.fields and not _is_the_default(key, metadata[key]):
             keys = ("metadata", key)
             start, end = document.key_span(keys).start, document.span(keys).end
             line = document.text.rfind("\n", 0, start)
@@ -159,10 +170,10 @@ def key_misplaced(skill: Component, config: Config) -> Iterator[Problem]:
                 moves = (Edit(Span(top, top), rest[0]), Edit(Span(line + 1, rest.end()), ""))
                 fix = Fix("Move it to the top level", moves)
             message = f"Claude Code ignores {code(key)} under `metadata`. Move it to the top level."
-            yield Problem(document.key_span(keys), message, fix)
+            yield Problem(document.key_span(keys), message, fix, "info" if key == "argument-hint" else None)
 
 
-@rule("description-split", "error", on="skill command agent", keys="description")
+@rule("description-split", "warning", on="skill command agent", keys="description")
 def description_split(component: Component, config: Config) -> Iterator[Problem]:
     """A description's next line is not indented, and reads as a key of its own.
 
@@ -190,4 +201,5 @@ def description_split(component: Component, config: Config) -> Iterator[Problem]
                 block = (document.newline + "  ").join([">-", *lines])
                 fix = edits.replace_text(Span(start, end), block, "Make it part of the description")
             message = f"YAML reads {code(key)} as a new key, so the model never sees this line."
-            yield Problem(document.key_span((key,)), f"{message} Make it part of the description.", fix)
+            way_out = "Make it part of the description."
+            yield Problem(document.key_span((key,)), f"{message} {way_out}", fix)

@@ -10,6 +10,7 @@ from skillhone.claude.known.tools import TOOLS
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint.guesses import nearest_key
 from skillhone.lint.suggest import near_miss, same_word
+from skillhone.syntax.document import as_text
 from skillhone.syntax.schema import departure
 
 
@@ -29,6 +30,12 @@ def intended_key(component: Component, key: str) -> str | None:
     if shape.names == "tool":
         entries = tool_entries(component.document, key)
         return meant if any(entry.tool or near_miss(entry.name, TOOLS) for entry in entries[:20]) else None
+    if meant == "arguments":  # `args: "[path]"` only describes them.
+        return (
+            meant
+            if any(f"${name}" in component.body for name in as_text(value).replace(",", " ").split()[:20])
+            else None
+        )
     if key == "path":  # Catalogs use it for the file's own place.
         return meant if "*" in str(value) else None
     return None if value is None or departure(shape, value) else meant

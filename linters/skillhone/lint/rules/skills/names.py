@@ -20,6 +20,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
+from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import KeyPath
 
 _SLUG = re.compile(r"[a-z][a-z0-9-]*")
@@ -126,7 +127,8 @@ def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
         return
     if skill.declared_name and not _is_skill_name(skill.declared_name):
         name, fix = skill.declared_name, None
-        if folder and _is_skill_name(folder):
+        # Any other folder's name may be shared, as where each skill lies in a folder called `skill`.
+        if folder and _is_skill_name(folder) and same_word(re.sub(r"\W", "", name), folder):
             fix = edits.set_value(skill.document, ("name",), folder, f"Name it `{folder}`, as its folder")
         yield _off_format(skill, "name", name, usable=not re.search(r"[ :]|^\d+$", name))._replace(fix=fix)
     elif folder and not _is_skill_name(folder):

@@ -1,37 +1,26 @@
-"""References to skills, agents and files that do not resolve."""
+"""References to skills and agents that do not resolve."""
 
 import os
 import re
 from collections.abc import Iterator
 from itertools import islice
 
-from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_SKILLS
 from skillhone.claude.setup import references
-from skillhone.claude.setup.references import NameReference, PathReference
+from skillhone.claude.setup.references import NameReference
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import MAX_NAMES, near_miss, same_word
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
 
-# Before a path, these show that it is only an example, or optional.
-_ILLUSTRATION = (
-    r"(?i)example(?!s?/)|e\.g\.|such as|for instance|[├└→]|\ban? `$"
-    r"|optional|\bif\b.*\b(exists?|present|available|has)\b"
-)
-# These may show that it is yet to be made, unless the path is then run.
-_MAKING = r"(?i)\b((creat|writ|sav|generat|add|stor)(e|es|ed|ing|s)?|if)\b"
-_RUNNING = r"(?i)\b(run|execute|with|using|python3?|bash|node) `?$"
-_MAX_REFERENCES = 2_000  # Of each kind in one file. Far above real use.
-_STAND_IN = r"path/to|(?<![a-z])(your|my|foo|xxx|name)(?![a-z])"
-_COMMAND_BLOCKS = (None, "", "!", "bash", "sh", "shell", "console")
+_MAX_REFERENCES = 2_000  # In one file. Far above real use.
 
 
 def _candidates(component: Component, name: str, agent: bool | None) -> list[str]:
@@ -153,19 +142,19 @@ def reference_not_found(component: Component, config: Config) -> Iterator[Proble
         ---
         Run /kit:start again tomorrow.
     """
-    text = component.document.text
-    in_fields: set[Span] | None = None
+    return one_for_each_cause(component, _dead_references(component))
+
+
+def _dead_references(component: Component) -> Iterator[tuple[str, Problem]]:
+    document = component.document
     for reference in islice(references.qualified_references(component), _MAX_REFERENCES):
-        if reference.target:
+        start, end = reference.span
+        if reference.target or (start < document.body_start and not _is_in_description(component, start)):
             continue
-        if in_fields is None:
-            in_fields = {each.span for each in references.field_references(component)}
-        if reference.span in in_fields:
-            continue
-        before = markdown.line_before(text, reference.span.start)
-        around = before[-40:] + text[reference.span.end : reference.span.end + 12]
+        before = markdown.line_before(document.text, start)
         meant = near_miss(reference.name, _candidates(component, reference.name, None))
         # `redis:latest` and `npm run docs:build` have the same shape.
+        around = before[-40:] + document.text[end : end + 12]
         is_call = re.search(r"(?i)skill|agent|\binvoke|\bdelegate", around) or re.search(
             r"(?i)(/|\b(use|call) \**)$", before
         )
@@ -174,119 +163,14 @@ def reference_not_found(component: Component, config: Config) -> Iterator[Proble
             message = (
                 f"The plugin {code(plugin)} has no skill, command or agent {code(name)}, so calling it fails."
             )
+            hint = did_you_mean(meant) or " Correct or remove the reference."
             fix = edits.replace_text(reference.span, meant, f"Write `{meant}`") if meant else None
-            yield Problem(
-                reference.span, message + (did_you_mean(meant) or " Correct or remove the reference."), fix
-            )
+            yield reference.name, Problem(reference.span, message + hint, fix)
 
 
-@rule("file-not-found", "warning", on="skill command agent")
-def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
-    """A link or a bundled file does not exist.
-
-    Claude tries to read or run it, fails, and goes on without it. Examples and files that the skill creates
-    are left alone.
-
-    With: .claude/skills/triage/references/codes.md
-        E1 is a timeout.
-    Bad: .claude/skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-        Look each one up in [the table](references/code.md).
-    Good: .claude/skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-        Look each one up in [the table](references/codes.md).
-    """
-    files = component.scope.workspace.files
-    missing: dict[str, PathReference] = {}
-    for reference in references.path_references(component)[:_MAX_REFERENCES]:
-        if (
-            reference.target not in missing
-            and not files.exists(reference.target)
-            and _is_needed(component, reference)
-        ):
-            missing[reference.target] = reference
-    for reference in missing.values():
-        folder, name = os.path.split(reference.target)
-        meant = near_miss(name, files.folder(folder).files)
-        fix = None
-        if meant and reference.written.endswith(name) and " " not in meant:
-            span = Span(reference.span.end - len(name), reference.span.end)
-            fix = edits.replace_text(span, meant, f"Write `{meant}`", safe=name.lower() == meant.lower())
-        message = f"{code(reference.written)} does not exist, so Claude cannot read or run it."
-        hint = did_you_mean(meant) or " Add the file, or correct the path."
-        yield Problem(reference.span, message + hint, fix, "error" if reference.form == "variable" else None)
-
-
-def _is_needed(component: Component, reference: PathReference) -> bool:
-    """Whether the text counts on this very file."""
-    document, start = component.document, reference.span.start
-    has_extension = re.search(r"\.[A-Za-z]\w{0,5}$", reference.target)
-    if not has_extension or re.search(_STAND_IN, reference.written) or markdown.in_comment(document, start):
-        return False
-    if reference.form == "link":
-        is_bundled = component.is_skill_file or reference.written.startswith("../")
-        return (
-            is_bundled and not markdown.in_code(document, start) and not _is_elsewhere(component, reference)
-        )
-    if reference.form == "variable" and '"command": "' in document.text:
-        return False  # A guide to writing plugins.
-    if reference.form == "mention" and _is_elsewhere(component, reference):
-        return False
-    before = markdown.line_before(document.text, start)
-    is_output = before.rstrip(" \"'").endswith((">", "-o", "--output"))
-    is_made = re.search(_MAKING, before) and not re.search(_RUNNING, before)
-    if is_output or is_made or re.search(_ILLUSTRATION, before):
-        return False
-    return markdown.fence_language(document, start) in _COMMAND_BLOCKS
-
-
-def _is_elsewhere(component: Component, reference: PathReference) -> bool:
-    """The model resolves a plain path against the project or the plugin just as readily."""
-    scope, files = component.scope, component.scope.workspace.files
-    roots = [scope.root, os.path.dirname(scope.root), scope.workspace.root]
-    if reference.form == "mention":
-        has_folder = files.is_folder(resolve(component.folder, reference.written.partition("/")[0]))
-        if not has_folder and "clone" in component.document.text:
-            return True  # In the repository that it has the user clone.
-        if scope.kind != "loose" and scope.bundles(reference.written):
-            return True
-    return any(files.exists(resolve(root, reference.written)) for root in roots)
-
-
-@rule("attachment-not-found", "error", on="skill")
-def attachment_not_found(skill: Component, config: Config) -> Iterator[Problem]:
-    """An `@path` names a file beside the skill.
-
-    Claude Code looks for it from the project's root, so nothing is attached.
-
-    With: .claude/skills/triage/codes.md
-        E1 is a timeout.
-    Bad: .claude/skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-        Use the codes in @codes.md.
-    Good: .claude/skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-        Use the codes in @${CLAUDE_SKILL_DIR}/codes.md.
-    """
-    document, files = skill.document, skill.scope.workspace.files
-    listed = files.folder(skill.folder)
-    if len(listed.files) + len(listed.folders) < 2 or "@" not in document.text:
-        return
-    for found in re.compile(r"@(?<=\s@)((?:\./)?\w[\w./-]*\.[a-z]{1,5})\b").finditer(
-        document.text, document.body_start
-    ):
-        target = resolve(skill.folder, found[1])
-        in_project = files.is_file(resolve(os.path.dirname(skill.scope.root), found[1]))
-        if files.is_file(target) and is_inside(target, skill.folder) and not in_project:
-            better = "@${CLAUDE_SKILL_DIR}/" + relative(target, skill.folder)
-            message = f"`@` paths start at the project, not the skill, so {code(found[1])} is not attached."
-            fix = edits.replace_text(Span(*found.span()), better, "Start the path at `${CLAUDE_SKILL_DIR}`")
-            yield Problem(Span(*found.span()), f"{message} Write `{better}`.", fix)
+def _is_in_description(component: Component, offset: int) -> bool:
+    """`name` refers to nothing, and `agent` and `skills` have rules of their own."""
+    spans = (
+        component.document.span((key,)) for key in ("description", "when_to_use") if key in component.fields
+    )
+    return any(start <= offset < end for start, end in spans)

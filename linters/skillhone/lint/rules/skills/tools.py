@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, RETIRED_TOOLS
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import ToolEntry, split_tools, strings, tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Fix, Problem, Severity
+from skillhone.lint.findings import Fix, Problem, Related, Severity
 from skillhone.lint.guesses import meant_tool
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
@@ -181,7 +182,9 @@ def _with_suggestions(
         )
     else:
         hint = " Use Claude Code's names, such as `Read`, `Bash(git *)` or `mcp__server__tool`."
-    return Problem(document.find(dead[0].keys, dead[0].text), message + hint, fix, severity)
+    first, *others = (document.find(entry.keys, entry.text) for entry in dead[:50])
+    related = tuple(Related(component, span, "not a tool either") for span in others)
+    return Problem(first, message + hint, fix, severity, related)
 
 
 @rule("agent-no-tools", "error", on="agent", keys="tools", aliases="S17")
@@ -234,7 +237,8 @@ def agent_tool_ignored(agent: Component, config: Config) -> Iterator[Problem]:
     """An agent's tool list asks for something that agents cannot have.
 
     Agents get or lose whole tools: `Bash(git *)` in `tools` gives all of Bash, and in `disallowedTools`
-    removes all of it. Limit commands with permission rules or a hook. Some tools are the main thread's alone.
+    removes all of it. Limit commands with permission rules or a hook. Some tools are the main thread's alone,
+    which is fine for an agent that has an `initialPrompt`, or that the `agent` setting names.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -261,8 +265,25 @@ def agent_tool_ignored(agent: Component, config: Config) -> Iterator[Problem]:
                     "Use a permission rule or a hook."
                 )
                 yield Problem(agent.document.find(entry.keys, entry.text), message)
-            elif key == "tools" and entry.tool in MAIN_THREAD_TOOLS:
+            elif key == "tools" and entry.tool in MAIN_THREAD_TOOLS and not _leads_sessions(agent):
                 message = (
                     f"Only the main thread has {code(entry.name)}; as a subagent, this one does not get it."
                 )
                 yield Problem(agent.document.find(entry.keys, entry.text), message, severity="warning")
+
+
+def _leads_sessions(agent: Component) -> bool:
+    """Whether it is meant for the main thread. Only there does `Agent(name)` limit anything."""
+    chosen = [Setup.of(agent).settings.get("agent")]
+    if isinstance(plugin := agent.scope, Plugin):
+        chosen.append(plugin.workspace.files.document(plugin.default("settings.json")).get(("agent",)))
+        chosen.append(plugin.manifest and plugin.manifest.document.get(("settings", "agent")))
+    names_agents = any(
+        entry.tool == "Agent" and entry.argument for entry in tool_entries(agent.document, "tools")
+    )
+    return (
+        "initialPrompt" in agent.fields
+        or names_agents
+        or agent.name in chosen
+        or agent.qualified_name in chosen
+    )

@@ -1,0 +1,198 @@
+"""Paths in a body that lead to no file."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import Component
+from skillhone.claude.setup import references
+from skillhone.claude.setup.references import PathReference
+from skillhone.claude.setup.variables import folders
+from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Span
+
+_MAX_REFERENCES = 2_000  # In one file. Far above real use.
+_MENTIONS_IN_A_GUIDE = 5
+_SHELLS = ("!", "bash", "sh", "shell", "zsh", "console")
+# Each of these is what stands before a path on its line.
+_RUNNER = (
+    r"""(?i)\b(run|execute|python3?|(ba|z)?sh|node|bun|deno|tsx|ruby|perl|pwsh|source)( -\S+)* [`"']?$"""
+)
+_REDIRECTION = r"""([\w"'] >>?|\btee( -a)?| -o| --output)[ =]?["']?$"""
+_CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
+
+
+@rule("file-not-found", "warning", on="skill command agent")
+def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
+    """A link or a bundled file does not exist.
+
+    Claude tries to read or run it, fails, and goes on without it. Paths in sample code and output, and files
+    that the text supplies or writes, are left alone. A path into a `scripts/` folder that the skill does not
+    have may belong to the user's project: that is an info, unless the text runs it. So is a plain path in
+    a guide to writing skills.
+
+    With: .claude/skills/triage/references/codes.md
+        E1 is a timeout.
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Look each one up in [the table](references/code.md).
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Look each one up in [the table](references/codes.md).
+    """
+    files = component.scope.workspace.files
+    every = references.path_references(component)[:_MAX_REFERENCES]
+    missing = [reference for reference in every if not files.exists(reference.target)]
+    supplied = {reference.target for reference in missing if _is_supplied(component, reference)}
+    needed: dict[str, PathReference] = {}
+    for reference in missing:
+        if reference.target in supplied or reference.target in needed:
+            continue
+        if _is_needed(component, reference) and not _is_elsewhere(component, reference):
+            needed[reference.target] = reference
+    return one_for_each_cause(component, (_not_found(component, reference) for reference in needed.values()))
+
+
+def _not_found(component: Component, reference: PathReference) -> tuple[str, Problem]:
+    """With its cause, which is the folder where that is missing too."""
+    files = component.scope.workspace.files
+    folder, name = os.path.split(reference.target)
+    meant = near_miss(name, files.folder(folder).files)
+    fix = None
+    if meant and reference.written.endswith(name) and " " not in meant:
+        span = Span(reference.span.end - len(name), reference.span.end)
+        fix = edits.replace_text(span, meant, f"Write `{meant}`", safe=name.lower() == meant.lower())
+    message = f"{code(reference.written)} does not exist, so Claude cannot read or run it."
+    hint = did_you_mean(meant) or " Add the file, or correct the path."
+    severity: Severity | None = None
+    if _may_be_the_users(component, reference) or _may_be_an_example(component, reference):
+        severity = "info"
+    cause = reference.target if files.exists(folder) else folder
+    return cause, Problem(reference.span, message + hint, fix, severity)
+
+
+def _is_supplied(component: Component, reference: PathReference) -> bool:
+    """The path heads a listing of the file, or a command writes to it."""
+    document, start = component.document, reference.span.start
+    before = markdown.line_before(document.text, start)
+    is_caption = markdown.in_fence(document, start) and re.match(_CAPTION, before)
+    return bool(is_caption or (markdown.in_code(document, start) and re.search(_REDIRECTION, before)))
+
+
+def _is_needed(component: Component, reference: PathReference) -> bool:
+    """Whether the text counts on this very file, going by where the path stands."""
+    document, start = component.document, reference.span.start
+    if not re.search(r"\.[A-Za-z]\w{0,4}$", reference.target) or markdown.in_comment(document, start):
+        return False
+    if reference.form == "link":
+        return _leads_inside(component, reference) and not markdown.in_code(document, start)
+    if reference.form == "variable" and '"command": "' in document.text:
+        return False  # It shows hooks or servers, so it is a guide to writing plugins.
+    language = markdown.fence_language(document, start)
+    if language is None:
+        return True
+    before = markdown.line_before(document.text, start)
+    if language in _SHELLS:
+        return "#" not in before and (reference.form == "variable" or _is_run(before) or not before.strip())
+    return not language and _is_run(before)
+
+
+def _leads_inside(component: Component, link: PathReference) -> bool:
+    """Not `path/to/file.md` or `.github/ci.yml`, where no part of the way is the skill's."""
+    first, *rest = link.written.removeprefix("./").split("/")
+    if first == ".." or not component.is_skill_file:
+        return first == ".."
+    has_folder = first in component.scope.workspace.files.folder(component.folder).folders
+    return has_folder or (len(rest) < 2 and not first.startswith("."))
+
+
+def _is_run(before: str) -> bool:
+    return bool(re.search(_RUNNER, before))
+
+
+def _may_be_the_users(component: Component, reference: PathReference) -> bool:
+    """Projects have a `scripts/` too, and only a project's own skill can be held against its project."""
+    document, start = component.document, reference.span.start
+    has_folder = "scripts" in component.scope.workspace.files.folder(component.folder).folders
+    if reference.form != "mention" or has_folder or not reference.written.startswith("scripts/"):
+        return False
+    sees_project = "CLAUDE_PROJECT_DIR" in folders(component)
+    if markdown.in_fence(document, start):
+        return not sees_project
+    before = markdown.line_before(document.text, start)
+    return not (_is_run(before) or (sees_project and re.search(r"(?i)\b(use|using|with) `?$", before)))
+
+
+def _may_be_an_example(component: Component, reference: PathReference) -> bool:
+    """A guide to writing skills is full of paths that other skills would have."""
+    return reference.form == "mention" and component.body.count("SKILL.md") >= _MENTIONS_IN_A_GUIDE
+
+
+def _is_elsewhere(component: Component, reference: PathReference) -> bool:
+    """The model resolves a plain path against the project, the plugin or another skill just as readily."""
+    scope, files = component.scope, component.scope.workspace.files
+    if reference.form == "variable":
+        return False
+    roots = [scope.root, os.path.dirname(scope.root), scope.workspace.root]
+    if reference.form == "mention":
+        if scope.kind != "loose" and scope.bundles(reference.written):
+            return True
+        roots += _named_nearby(component, reference.span)
+    return any(files.exists(resolve(root, reference.written)) for root in roots)
+
+
+def _named_nearby(component: Component, span: Span) -> Iterator[str]:
+    """The other skills, and the folders of the project, whose names stand near this place."""
+    scope, text = component.scope, component.document.text
+    words = set(re.findall(r"[\w-]+", text[max(span.start - 300, 0) : span.end + 100]))
+    for parent in (os.path.dirname(component.folder), os.path.dirname(scope.root)):
+        yield from (
+            resolve(parent, word) for word in words if word in scope.workspace.files.folder(parent).folders
+        )
+
+
+@rule("attachment-not-found", "error", on="skill")
+def attachment_not_found(skill: Component, config: Config) -> Iterator[Problem]:
+    """An `@path` names a file beside the skill.
+
+    Claude Code looks for it from the project's root, so nothing is attached.
+
+    With: .claude/skills/triage/codes.md
+        E1 is a timeout.
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Use the codes in @codes.md.
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Use the codes in @${CLAUDE_SKILL_DIR}/codes.md.
+    """
+    document, files = skill.document, skill.scope.workspace.files
+    listed = files.folder(skill.folder)
+    if len(listed.files) + len(listed.folders) < 2 or "@" not in document.text:
+        return
+    for found in re.compile(r"@(?<=\s@)((?:\./)?\w[\w./-]*\.[a-z]{1,5})\b").finditer(
+        document.text, document.body_start
+    ):
+        target = resolve(skill.folder, found[1])
+        in_project = files.is_file(resolve(os.path.dirname(skill.scope.root), found[1]))
+        if files.is_file(target) and is_inside(target, skill.folder) and not in_project:
+            better = "@${CLAUDE_SKILL_DIR}/" + relative(target, skill.folder)
+            message = f"`@` paths start at the project, not the skill, so {code(found[1])} is not attached."
+            fix = edits.replace_text(Span(*found.span()), better, "Start the path at `${CLAUDE_SKILL_DIR}`")
+            yield Problem(Span(*found.span()), f"{message} Write `{better}`.", fix)

@@ -1,0 +1,120 @@
+"""The variables for folders and for the session in a body."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.paths import resolve
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.known.builtins import BODY_VARIABLES
+from skillhone.claude.setup import body
+from skillhone.claude.setup.variables import folders, variables
+from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Span
+
+_VARIABLE = r"\$(?P<brace>\{)?(?P<name>CLAUDE_[A-Z_]+)(?(brace)\})(?P<path>/[\w./-]*|)"
+_BASE_DIR = r"\{(?<![$\\{]\{)baseDir\}(?P<path>/[\w./-]*)"
+_HOOK_COMMAND = r'"command":|(^[\s-]*|`)command: '  # The key of a hook, in JSON or YAML.
+_FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR")
+_MISTAKEN_VARIABLES = {
+    "CLAUDE_PLUGIN_DIR": "CLAUDE_PLUGIN_ROOT",
+    "CLAUDE_PROJECT_ROOT": "CLAUDE_PROJECT_DIR",
+    "CLAUDE_SKILL_PATH": "CLAUDE_SKILL_DIR",
+    "CLAUDE_SKILL_ROOT": "CLAUDE_SKILL_DIR",
+}
+
+
+@rule("variable-unset", "error", on="skill command agent")
+def variable_unset(component: Component, config: Config) -> Iterator[Problem]:
+    """A `${CLAUDE_…}` variable is not replaced in this body.
+
+    It needs its braces. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT` for plugins, and a project's
+    agents get none. The model is left with a path that leads nowhere. Where the path names no file here, the
+    text may only be about the variable, and this is a warning.
+
+    With: .claude/skills/triage/codes.md
+        E1 is a timeout.
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Read $CLAUDE_SKILL_DIR/codes.md first.
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Read ${CLAUDE_SKILL_DIR}/codes.md first.
+    """
+    if not any("CLAUDE_" in word for word in body.dollar_words(component.document)):
+        return iter(())
+    return one_for_each_cause(component, _unreplaced(component))
+
+
+def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
+    """`{baseDir}` before a path in the skill's folder. Before any other, it stands for something else."""
+    document, right = skill.document, "${CLAUDE_SKILL_DIR}"
+    if not skill.is_skill_file or "{baseDir}" not in document.text:
+        return
+    every = list(re.compile(_BASE_DIR).finditer(document.text, document.body_start))
+    bundled = [found for found in every if _leads_somewhere(skill, skill.folder, found["path"])]
+    for found in bundled:
+        span = Span(found.start(), found.start("path"))
+        fix = edits.replace_text(span, right, f"Write `{right}`", safe=len(bundled) == len(every))
+        is_run = any(start <= span.start < end for (start, end), _ in body.commands(document))
+        effect = "the command fails" if is_run else "the model has to work it out"
+        message = f"Claude Code does not replace `{{baseDir}}`, so {effect}. Write `{right}`."
+        yield right, Problem(span, message, fix, None if is_run else "info")
+
+
+def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
+    document, replaced = component.document, variables(component)
+    for found in re.compile(_VARIABLE).finditer(document.text, document.body_start):
+        written, path = found["name"], found["path"]
+        name = _MISTAKEN_VARIABLES.get(written) or near_miss(written, BODY_VARIABLES)
+        if not name or (found["brace"] and written in replaced):
+            continue
+        bases = (component.folder, component.scope.root, os.path.dirname(component.scope.root))
+        is_real = any(_leads_somewhere(component, base, path) for base in bases)
+        if document.text[found.start() - 1] == "\\" or not _is_in_use(component, found, is_real=is_real):
+            continue
+        span, right = Span(found.start(), found.start("path")), f"${{{name}}}"
+        severity: Severity | None = None if is_real else "warning"
+        if name in replaced:
+            base = folders(component).get(name)
+            is_checked = name == written and base is not None and _leads_somewhere(component, base, path)
+            safe = is_checked and not markdown.in_fence(document, span.start)
+            fault = f"Without braces, `${name}`" if name == written else code(written)
+            fix = edits.replace_text(span, right, f"Write `{right}`", safe=safe)
+            yield written, Problem(span, f"{fault} is not replaced. Write `{right}`.", fix, severity)
+        # A loose file may well end up in a plugin.
+        elif component.scope.kind != "loose" or "PLUGIN" not in name:
+            where = f"a {'plugin' if component.in_plugin else 'project'}'s {component.kind}"
+            other = next((folder for folder in _FOLDER_VARIABLES if folder in replaced), None)
+            way_out = f"Start from `${{{other}}}`." if other else "Give the path from the project's root."
+            message = f"`{written}` is not replaced in {where}, so the model gets it as written. {way_out}"
+            yield written, Problem(span, message, severity=severity)
+
+
+def _leads_somewhere(component: Component, base: str, path: str) -> bool:
+    """Whether the path names something below the folder. A full stop after it ends the sentence."""
+    inner = path.rstrip(".").strip("/")
+    return bool(inner) and component.scope.workspace.files.exists(resolve(base, inner))
+
+
+def _is_in_use(component: Component, found: re.Match[str], *, is_real: bool) -> bool:
+    """As opposed to a text about the variable, or an example of a hook, where the shell expands it."""
+    document, name, path, at = component.document, found["name"], found["path"].rstrip("."), found.start()
+    if not markdown.in_code(document, at):
+        return bool(path) or name in ("CLAUDE_SESSION_ID", "CLAUDE_EFFORT")
+    if not path.strip("/") or re.search(_HOOK_COMMAND, markdown.line_before(document.text, at)):
+        return False
+    if name == "CLAUDE_SKILL_DIR":
+        return True  # Hooks do not have this one.
+    return "hooks" not in path.split("/") and (is_real or not markdown.in_fence(document, at))
