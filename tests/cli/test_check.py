@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from skillhone.base import processes
 from skillhone.cli.check import parallel
 from skillhone.lint.linter import RuleCrash
 from skillhone.lint.registry import all_rules
@@ -110,10 +111,10 @@ def test_check_imports_nothing_heavy(project, home):
 
 @pytest.mark.parametrize("can_fork", [True, False])
 def test_several_processes_find_what_one_does(project, monkeypatch, can_fork):
-    monkeypatch.setattr(parallel, "_CAN_FORK", can_fork)
+    monkeypatch.setattr(processes, "CAN_FORK", can_fork)
     folders = [f"{group}/s{number}" for group in (".claude/skills", "a", "b") for number in range(100)]
     write(project, {f"{folder}/SKILL.md": CUT for folder in folders})
-    monkeypatch.setattr(parallel, "_processors", lambda: 2)
+    monkeypatch.setattr(processes, "cores", lambda: 2)
     monkeypatch.setattr(parallel, "_PATHS_WORTH_A_PROCESS", 100)
     linter = linter_at(project)
     assert (
@@ -124,7 +125,7 @@ def test_several_processes_find_what_one_does(project, monkeypatch, can_fork):
 
 def test_a_crash_in_another_process_is_reported(project, monkeypatch):
     write(project, {f"g{number}/s/SKILL.md": skill() for number in range(300)})
-    monkeypatch.setattr(parallel, "_processors", lambda: 2)
+    monkeypatch.setattr(processes, "cores", lambda: 2)
     monkeypatch.setattr(parallel, "_PATHS_WORTH_A_PROCESS", 100)
     crashing = all_rules()["skill-name"]._replace(
         check=lambda file, config: 1 // ("g7/" not in file.path) and []

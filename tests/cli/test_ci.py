@@ -51,6 +51,12 @@ def test_sarif(project, skillhone):
     assert "note" in [each["level"] for each in with_infos["runs"][0]["results"]]
 
 
+def test_a_sarif_message_doubles_its_braces(project, skillhone):
+    write(project, {SKILL: skill("model: '{0}'\n")})
+    [result] = json.loads(skillhone("check", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert "`{{0}}`" in result["message"]["text"]
+
+
 def test_actionlint_accepts_the_action(project, home):
     """It reads an action's metadata through a workflow that uses it, and its steps only as a job's."""
     job = {"runs-on": "ubuntu-latest"}
@@ -82,3 +88,4 @@ def test_the_check_step_takes_its_inputs_as_text(project, home):
     assert not (project / "x").exists()
     assert check(PATHS=".", ARGS="--ignore agent-*").returncode == 0
     assert check(PATHS="missing", SARIF_FILE="b.sarif").returncode == 2
+    assert not (project / "b.sarif").exists()

@@ -1,12 +1,16 @@
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.lint.baseline import write_baseline
 from skillhone.lint.config import BASELINE_NAME, load_config
+from skillhone.lint.registry import all_rules
 from support.adoption import DEAD_LINK, NEEDS_FORK, faults, rules_in, skill
 from support.fixes import linter_at
+from support.git import commit, git
 from support.sandbox import write
 
 SKILL = "ops/skills/survey/SKILL.md"
@@ -112,3 +116,48 @@ def test_a_changed_baseline_is_a_changed_config(accepted):
 def test_a_damaged_baseline_is_an_error(project, text, message):
     with pytest.raises(SkillhoneError, match=message):
         load_config(str(write(project, {BASELINE_NAME: text})))
+
+
+@pytest.fixture
+def reworded(monkeypatch):
+    """Every rule says something else."""
+    for name, rule in all_rules().items():
+
+        def check(subject, config, original=rule.check):
+            return [problem._replace(message="Ask `someone`.") for problem in original(subject, config)]
+
+        monkeypatch.setitem(all_rules(), name, rule._replace(check=check))
+
+
+def test_rewording_a_message_voids_no_entry(accepted, reworded):
+    assert faults(accepted) == []
+
+
+def test_a_baseline_from_0_1_0_hides_the_same_findings(project, skillhone, request):
+    stored = json.loads(Path(__file__).with_name("baseline-0.1.0.json").read_text())
+    write(project, stored["files"] | {BASELINE_NAME: json.dumps(stored["baseline"])})
+    assert len(faults(project, baseline=None)) >= 10
+    assert faults(project) == []
+    request.getfixturevalue("reworded")
+    assert faults(project) == []
+    text = stored["files"][SKILL]
+    assert rules_in(write(project, {SKILL: text.replace("guide.md", "other.md")})) == ["file-not-found"]
+    write(project, {SKILL: text})
+    skillhone("check", "--prune-baseline")
+    assert json.loads((project / BASELINE_NAME).read_text())["version"] == 2
+    assert faults(project) == []
+
+
+def test_personal_settings_are_recorded_only_if_git_tracks_them(project, skillhone):
+    local = ".claude/settings.local.json"
+    commit(project, {".gitignore": local, local: '{"env": {"PASSWORD": "hunter2"},}'})
+    skillhone("check", "--write-baseline")
+    assert json.loads((project / BASELINE_NAME).read_text())["files"] == {}
+    git(project, "add", "--force", local)
+    skillhone("check", "--write-baseline")
+    assert list(json.loads((project / BASELINE_NAME).read_text())["files"]) == [local]
+
+
+def test_a_baseline_that_is_named_and_missing_is_mentioned(project, skillhone):
+    write(project, {"skillhone.toml": 'baseline = "ci/known.json"'})
+    assert "ci/known.json does not exist" in skillhone("check").stdout

@@ -15,7 +15,7 @@ from skillhone.base.escape import for_terminal
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint.config import Config, load_config
+from skillhone.lint.config import BrokenBaseline, Config, load_config
 from skillhone.lint.findings import Edit
 from skillhone.server.folder import Folder
 from skillhone.server.positions import Positions
@@ -156,6 +156,11 @@ class Session:
         current = self.folders.get(root)
         try:
             config = load_config(root)
+            if config.notice:
+                self.complain(config.notice)
+        except BrokenBaseline as error:
+            self.complain(str(error))
+            config = error.config
         except SkillhoneError as error:
             self.complain(str(error))
             config = current.config if current else Config()

@@ -1,13 +1,13 @@
 """Checks a large tree in several processes."""
 
-import gc
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterator, Set
+from functools import partial
 from itertools import groupby, repeat
 from typing import NamedTuple
 
+from skillhone.base import processes
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.unused import Unused, why_unused
 from skillhone.claude.disk.workspace import Workspace
@@ -15,9 +15,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 
-_CAN_FORK = sys.platform != "win32"
-_PATHS_WORTH_A_PROCESS = 250 if _CAN_FORK else 2000
-_MAX_PROCESSES = 8
+_PATHS_WORTH_A_PROCESS = 250 if processes.CAN_FORK else 2000
 _BATCHES_A_PROCESS = 8
 
 _workers_linter: Linter
@@ -41,19 +39,15 @@ class Checked(NamedTuple):
 
 def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset()) -> Outcome:
     """`paths` are a workspace's candidates, and `named` is what the user asked for."""
-    processes = min(_processors(), len(paths) // _PATHS_WORTH_A_PROCESS, _MAX_PROCESSES)
-    if processes < 2:
+    workers = min(processes.cores(), len(paths) // _PATHS_WORTH_A_PROCESS)
+    if workers < 2:
         return _check(linter, paths, named)
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
     workspace = linter.workspace
     workspace.files.tree.close()  # Each process needs its own connection to git.
-    if not _CAN_FORK:  # What has been read so far would have to be sent.
+    if not processes.CAN_FORK:  # What has been read so far would have to be sent.
         workspace = Workspace(workspace.root, excluded=workspace.excluded, tree=workspace.files.tree)
-    context = get_context("fork" if _CAN_FORK else "spawn")
-    with ProcessPoolExecutor(processes, context, _start_worker, (workspace, linter.config)) as pool:
-        outcomes = list(pool.map(_check_in_worker, _batches(paths, processes), repeat(named)))
+    with processes.process_pool(workers, partial(_start_worker, workspace, linter.config)) as pool:
+        outcomes = list(pool.map(_check_in_worker, _batches(paths, workers), repeat(named)))
     return Outcome(
         dict(sorted(item for outcome in outcomes for item in outcome.kinds.items())),
         sorted((found for outcome in outcomes for found in outcome.findings), key=lambda found: found.path),
@@ -65,7 +59,6 @@ def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset())
 def _start_worker(workspace: Workspace, config: Config) -> None:
     global _workers_linter
     _workers_linter = Linter(workspace, config)
-    gc.disable()
 
 
 def _check_in_worker(paths: list[str], named: Set[str]) -> Outcome:
@@ -87,9 +80,9 @@ def _check(linter: Linter, paths: list[str], named: Set[str]) -> Outcome:
     return Outcome({file.path: file.kind for file in files}, findings, baselined, unused)
 
 
-def _batches(paths: list[str], processes: int) -> list[list[str]]:
+def _batches(paths: list[str], workers: int) -> list[list[str]]:
     """Largest first. A folder stays whole if it can, since each process would parse all of its scope."""
-    share = len(paths) // processes
+    share = len(paths) // workers
     batches: list[list[str]] = [[]]
     start = len(os.path.commonpath([paths[0], paths[-1]])) + 1
     for folder in _folders(paths, start, max(share // 4, _PATHS_WORTH_A_PROCESS)):
@@ -106,7 +99,3 @@ def _folders(paths: list[str], start: int, most: int) -> Iterator[list[str]]:
         return
     for name, group in groupby(paths, lambda path: path[start:].partition(os.sep)[0]):
         yield from _folders(list(group), start + len(name) + 1, most)
-
-
-def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

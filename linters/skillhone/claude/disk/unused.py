@@ -109,10 +109,10 @@ def _sign(files: Files, top: str, folder: str) -> str | None:
 def _is_reached(file: File, sign: Unused) -> bool:
     """Whether something outside the folder leads to the file."""
     scope = file.scope
-    if scope.kind != "loose" and not is_inside(scope.root, sign.folder):
-        return not (file.misplaced and sign.reason == BACKUP)
     if file.kind == "marketplace":
         return _is_added(file, os.path.dirname(file.folder), sign.folder)
+    if scope.kind != "loose" and not is_inside(scope.root, sign.folder):
+        return not (file.misplaced and sign.reason == BACKUP)
     if isinstance(scope, Plugin) and scope.entry and scope.marketplace:
         root = scope.marketplace.root
         return not is_inside(root, sign.folder) or _is_added(file, root, sign.folder)
