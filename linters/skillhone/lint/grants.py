@@ -110,6 +110,6 @@ def _in_component(component: Component, text: str) -> list[Widening]:
     if component not in before:
         before.append(component)  # It is misplaced.
     elif len(names) > 1:
-        before.sort(key=setup.components.index)
+        before.sort(key=setup.loading.components.index)
     after = [changed if other is component else other for other in before]
     return widenings(effects(setup, before), effects(Setup(setup.scopes, after), after))

@@ -27,6 +27,17 @@ def meant_key(mismatch: Mismatch) -> str | None:
     return nearest_key(mismatch.shape, str(mismatch.keys[-1]))
 
 
+def cause_of(mismatch: Mismatch) -> object:
+    """Equal for one habit that shows in many places: paths without `./`, or one key in each entry."""
+    if (
+        mismatch.shape.names == "path"
+        and isinstance(mismatch.value, str)
+        and not mismatch.value.startswith("./")
+    ):
+        return "path"
+    return mismatch.kind, *(key for key in mismatch.keys if isinstance(key, str))
+
+
 def explain(
     document: Document, mismatch: Mismatch, consequence: str, severity: Severity | None = None
 ) -> Problem:

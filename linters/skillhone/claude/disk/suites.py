@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from skillhone.base.memo import remembered
-from skillhone.base.paths import relative
+from skillhone.base.paths import ancestors, relative
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known import suites as known
@@ -16,6 +17,7 @@ from skillhone.syntax.schema import Mismatch, departure, mismatches
 
 REJECTED = "Claude Code rejects this case."
 _CASE_FILES = ("prompt.md", "case.yaml")
+_PROGRAMS = (".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".go", "Makefile", "justfile")
 _PLAIN_FOLDERS = r"[A-Za-z0-9][\w.@+-]*+(/[A-Za-z0-9][\w.@+-]*+){0,7}"
 
 
@@ -189,7 +191,19 @@ def is_suite_file(plugin: Plugin, path: str) -> bool:
     """Whether the path is a prompt, a case or a grader, or is meant as one."""
     *folders, name = relative(path, plugin.root).split("/")
     meant = name.lower() in (*_CASE_FILES, "case.yml") or folders[-1:] == ["graders"]
-    return meant and _in_suite(plugin, folders) and known.SKIPPED_FOLDERS.isdisjoint(folders)
+    if not (meant and _in_suite(plugin, folders) and known.SKIPPED_FOLDERS.isdisjoint(folders)):
+        return False
+    return name != "prompt.md" or not _has_own_runner(plugin, os.path.dirname(path))
+
+
+def _has_own_runner(plugin: Plugin, folder: str) -> bool:
+    """Whether a prompt is for a program above it. Then no folder beside it has graders or a case.yaml."""
+    files, parent = plugin.workspace.files, os.path.dirname(folder)
+    above = takewhile(lambda ancestor: ancestor != plugin.root, ancestors(parent))
+    if not any(name.endswith(_PROGRAMS) for ancestor in above for name in files.folder(ancestor).files):
+        return False
+    beside = (files.folder(os.path.join(parent, name)) for name in files.folder(parent).folders)
+    return not any("graders" in case.folders or "case.yaml" in case.files for case in beside)
 
 
 def case_around(file: File) -> Case | None:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from skillhone.base.git import repository_around
 from skillhone.base.memo import forget, reset
-from skillhone.base.paths import ancestors
+from skillhone.base.paths import ancestors, relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import Files, unreadable
 from skillhone.claude.disk.misplaced import find_misplaced
@@ -222,10 +222,17 @@ class Workspace:
         return not self.owners(parent)
 
     def _has_bare_manifest(self, folder: str) -> bool:
-        """A plugin.json beside components. Other tools' manifests name their schema."""
+        """A plugin.json beside components, which was meant for `.claude-plugin/`.
+
+        Another tool's names its schema, lies in that tool's dot-folder, or lies in a plugin that has its own.
+        """
         listed = self.files.folder(folder)
         if "plugin.json" not in listed.files or {"skills", "agents", "commands"}.isdisjoint(listed.folders):
             return False
+        if not self._is_top(folder):
+            is_hidden = re.search(r"(^|/)\.[^./]", relative(folder, self.repository or self.root))
+            if is_hidden or any(owner.kind == "plugin" for owner in self.owners(os.path.dirname(folder))):
+                return False
         document = self.files.document(os.path.join(folder, "plugin.json"))
         return bool(document.get(("name",))) and not document.get(("$schema",))
 

@@ -22,7 +22,9 @@ def full_text(skill: Component) -> str:
     more = skill.fields.get("when_to_use")
     if more is not None and as_text(more):
         text += " - " + as_text(more)
-    return _without_lookalikes(_escaped(text)) if skill.in_plugin else _escaped(text)
+    if skill.in_plugin:
+        return _without_lookalikes(_escaped(text))
+    return text if skill.kind == "workflow" else _escaped(text)
 
 
 def _escaped(text: str) -> str:

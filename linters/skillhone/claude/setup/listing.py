@@ -9,6 +9,12 @@ from skillhone.claude.setup.loading import Loading
 from skillhone.claude.setup.settings import Settings
 from skillhone.syntax.js_text import head, length
 
+# Whether it is a plugin's, and its kind.
+_ORDER = (
+    (False, "skill"), (False, "command"), (True, "workflow"), (False, "workflow"), (True, "command"),
+    (True, "skill"),
+)  # fmt: skip
+
 
 def budget_under(settings: Settings, context_tokens: int = builtins.DEFAULT_CONTEXT_TOKENS) -> int:
     override = str(settings.get("env", builtins.BUDGET_VARIABLE))
@@ -55,10 +61,10 @@ class Listing:
 
     @cached_property
     def skills(self) -> list[Component]:
-        """The skills and commands that load: those skills, then commands, then plugins' in the reverse."""
+        """The skills, commands and workflows that load, in their order."""
         loading = self._loading
         loaded = (skill for skill in loading.components if skill.kind != "agent" and not loading.loss(skill))
-        return sorted(loaded, key=lambda skill: (skill.in_plugin, skill.in_plugin == (skill.kind == "skill")))
+        return sorted(loaded, key=lambda skill: _ORDER.index((skill.in_plugin, skill.kind)))
 
     @cached_property
     def size(self) -> int:

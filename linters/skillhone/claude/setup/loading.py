@@ -132,7 +132,7 @@ class Loading:
 def _displaces(later: Component, first: Component) -> bool:
     """Whether a component takes the name from one that was found before it."""
     if later.in_plugin:
-        return False
+        return later.kind == "workflow" and first.kind != "workflow"
     if later.kind == "agent":
         return later.scope is first.scope or first.scope.is_personal
     return later.kind == "skill" and first.kind == "command"

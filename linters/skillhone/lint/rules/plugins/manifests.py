@@ -3,17 +3,21 @@
 import os
 from collections.abc import Iterator
 
-from skillhone.base.paths import relative
+from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin, is_fatal
+from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import of_rejected_plugin
-from skillhone.lint.findings import Problem
-from skillhone.lint.mismatch import explain, meant_key
+from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.mismatch import cause_of, explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.component_paths import path_problems
 from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import Document
+from skillhone.syntax.schema import Mismatch, departure
 
 
 def _plugin(manifest: File) -> Plugin:
@@ -34,19 +38,49 @@ def plugin_invalid(manifest: File, config: Config) -> Iterator[Problem]:
         {"name": "kit", "version": "1.0"}
     """
     plugin = _plugin(manifest)
-    for mismatch in plugin.manifest_mismatches:
-        if is_fatal(mismatch):
-            consequence = of_rejected_plugin(plugin)
-            if isinstance(mismatch.value, str) and mismatch.value.startswith("../"):
-                consequence += " Paths start at the plugin's root, not at `.claude-plugin/`."
-            yield explain(manifest.document, mismatch, consequence)
-        elif mismatch.kind != "unknown":
-            yield explain(manifest.document, mismatch, "The plugin loads all the same.", "info")
-        elif (meant := meant_key(mismatch)) and meant not in manifest.document.get(mismatch.keys[:-1]):
-            cosmetic = mismatch.keys[0] == "author" or meant in ("author", "keywords", "license", "homepage")
-            yield explain(
-                manifest.document, mismatch, "Claude Code ignores it.", "info" if cosmetic else None
-            )
+    problems = (
+        (cause_of(mismatch), _invalid(plugin, manifest.document, mismatch))
+        for mismatch in plugin.manifest_mismatches
+    )
+    return one_for_each_cause(manifest, ((cause, problem) for cause, problem in problems if problem))
+
+
+def _invalid(plugin: Plugin, document: Document, mismatch: Mismatch) -> Problem | None:
+    if is_fatal(mismatch):
+        consequence = of_rejected_plugin(plugin)
+        if isinstance(mismatch.value, str) and mismatch.value.startswith("../"):
+            consequence += " Paths start at the plugin's root, not at `.claude-plugin/`."
+        problem = explain(document, mismatch, consequence)
+        return problem._replace(fix=problem.fix or _guessed_fix(plugin, document, mismatch))
+    if mismatch.kind != "unknown":
+        return explain(document, mismatch, "The plugin loads all the same.", "info")
+    meant = meant_key(mismatch)
+    if not meant or meant in document.get(mismatch.keys[:-1]):
+        return None
+    cosmetic = mismatch.keys[0] == "author" or meant in ("author", "keywords", "license", "homepage")
+    return explain(document, mismatch, "Claude Code ignores it.", "info" if cosmetic else None)
+
+
+def _guessed_fix(plugin: Plugin, document: Document, mismatch: Mismatch) -> Fix | None:
+    """For a name that is a title, and for `agents` that names a folder."""
+    keys, value = mismatch.keys, mismatch.value
+    if keys == ("name",) and plugin.entry and not departure(mismatch.shape, name := plugin.entry.get("name")):
+        return edits.set_value(document, keys, name, f"Name it {code(name)}, as its marketplace entry does")
+    if (
+        keys[:1] != ("agents",)
+        or not isinstance(value, str)
+        or plugin.fields["agents"] not in (value, [value])
+    ):
+        return None
+    folder = resolve(plugin.root, value)
+    if "\0" in value or not is_inside(folder, plugin.root):
+        return None
+    paths = [
+        "./" + relative(path, plugin.root)
+        for path in plugin.workspace.files.below(folder)
+        if path.endswith(".md")
+    ]
+    return edits.set_value(document, ("agents",), paths, "List the folder's files") if paths else None
 
 
 @rule("plugin-path", "error", on="plugin")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
@@ -9,14 +10,14 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Marketplace, Plugin, is_reserved, plugin_mismatches
 from skillhone.claude.known.plugins import ENTRY, MARKETPLACE, OFFICIAL_MARKETPLACES
 from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import CANNOT_ADD
 from skillhone.lint.findings import Problem, Related
-from skillhone.lint.mismatch import explain, meant_key
+from skillhone.lint.mismatch import cause_of, explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.component_paths import path_problems
 from skillhone.lint.suggest import near_miss
-from skillhone.syntax.document import Document
 from skillhone.syntax.schema import Mismatch, mismatches
 
 _CANNOT_INSTALL = "This plugin cannot be installed."
@@ -49,11 +50,11 @@ def marketplace_invalid(catalog: File, config: Config) -> Iterator[Problem]:
     """
     document, entries = catalog.document, catalog.fields.get("plugins")
     if not isinstance(entries, list):
-        yield from _explained(document, mismatches(MARKETPLACE, document.data), CANNOT_ADD)
+        yield from _explained(catalog, mismatches(MARKETPLACE, document.data), CANNOT_ADD)
         return
-    yield from _explained(document, mismatches(MARKETPLACE, {**catalog.fields, "plugins": []}), CANNOT_ADD)
-    for index, entry in enumerate(entries):
-        yield from _explained(document, plugin_mismatches(ENTRY, entry, ("plugins", index)), _CANNOT_INSTALL)
+    yield from _explained(catalog, mismatches(MARKETPLACE, {**catalog.fields, "plugins": []}), CANNOT_ADD)
+    in_entries = (plugin_mismatches(ENTRY, entry, ("plugins", index)) for index, entry in enumerate(entries))
+    yield from _explained(catalog, chain.from_iterable(in_entries), _CANNOT_INSTALL)
     name = catalog.fields.get("name")
     is_official = "anthropic" in str(catalog.fields.get("owner")).lower()
     borrowed = str(name).lower() in OFFICIAL_MARKETPLACES and not is_official
@@ -61,15 +62,17 @@ def marketplace_invalid(catalog: File, config: Config) -> Iterator[Problem]:
         yield Problem(("name",), f"The name {code(name)} is reserved. {CANNOT_ADD} Choose another.")
 
 
-def _explained(document: Document, found: Iterable[Mismatch], consequence: str) -> Iterator[Problem]:
+def _explained(catalog: File, found: Iterable[Mismatch], consequence: str) -> Iterator[Problem]:
     """Unknown keys are harmless, unless one is a slip for a key that is missing."""
     every = list(found)
-    slips = {(*each.keys[:-1], meant_key(each)): each for each in every if each.kind == "unknown"}
-    for each in every:
-        if each.kind != "unknown":
-            yield explain(
-                document, slips.get(each.keys, each) if each.kind == "missing" else each, consequence
-            )
+    slips = {(*slip.keys[:-1], meant_key(slip)): slip for slip in every if slip.kind == "unknown"}
+    faults = (
+        slips.get(mismatch.keys, mismatch) if mismatch.kind == "missing" else mismatch
+        for mismatch in every
+        if mismatch.kind != "unknown"
+    )
+    problems = ((cause_of(fault), explain(catalog.document, fault, consequence)) for fault in faults)
+    return one_for_each_cause(catalog, problems)
 
 
 @rule("marketplace-source", "error", on="marketplace")
@@ -77,7 +80,8 @@ def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
     """An entry's local `source` does not lead to a plugin.
 
     The plugin cannot be installed, or installs empty. A source starts with `./` and at the folder that holds
-    `.claude-plugin/`. `metadata.pluginRoot` applies only to sources without `./`.
+    `.claude-plugin/`. `metadata.pluginRoot` applies only to sources without `./`. A marketplace inside
+    another that leads to no plugin at all was left behind by a copy; that is an info.
 
     With: plugins/kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -86,7 +90,20 @@ def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
     Good: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./plugins/kit"}]}
     """
-    marketplace, files = _marketplace(catalog), catalog.scope.workspace.files
+    marketplace, *outer = catalog.scope.workspace.marketplaces(catalog.folder)
+    problems = list(_source_problems(catalog, marketplace))
+    is_dead = len(problems) == len(marketplace.entries) and not any(problem.fix for _, problem in problems)
+    if not (problems and is_dead):
+        yield from one_for_each_cause(catalog, problems)
+    elif outer:
+        message = "No source in this marketplace leads to a plugin, and it lies inside another. Remove it."
+        yield Problem(problems[0][1].at, message, severity="info")
+    else:
+        yield from one_for_each_cause(catalog, (("dead", problem) for _, problem in problems))
+
+
+def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[str, Problem]]:
+    files = catalog.scope.workspace.files
     for index, entry in enumerate(marketplace.entries):
         if not (folder := marketplace.folder_of(entry)):
             continue
@@ -106,7 +123,9 @@ def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
             continue
         meant, sure = _meant_source(catalog, marketplace, source, folder)
         fix = edits.set_value(catalog.document, keys, meant, f"Write `{meant}`", safe=sure) if meant else None
-        yield Problem(keys, f"{code(source)} {fault}{did_you_mean(meant)}", fix)
+        # Each missing folder has a cause of its own, unless the one above it is missing too.
+        cause = folder if fault.startswith("does not") and files.is_folder(os.path.dirname(folder)) else fault
+        yield cause, Problem(keys, f"{code(source)} {fault}{did_you_mean(meant)}", fix)
 
 
 def _meant_source(
@@ -137,6 +156,10 @@ def marketplace_components(catalog: File, config: Config) -> Iterator[Problem]:
     Good: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
     """
+    return one_for_each_cause(catalog, _component_problems(catalog))
+
+
+def _component_problems(catalog: File) -> Iterator[tuple[object, Problem]]:
     for index, plugin in _local_plugins(catalog):
         if plugin.conflicts_with_entry:
             keys = ("plugins", index, "strict")
@@ -145,8 +168,9 @@ def marketplace_components(catalog: File, config: Config) -> Iterator[Problem]:
                 "and nothing loads."
             )
             fix = edits.set_value(catalog.document, keys, True, "Set `strict` to true")
-            yield Problem(keys, f"{message} Remove `strict`, or that file.", fix)
-        yield from path_problems(plugin, catalog.document, ("plugins", index))
+            yield "strict", Problem(keys, f"{message} Remove `strict`, or that file.", fix)
+        for problem in path_problems(plugin, catalog.document, ("plugins", index)):
+            yield problem.at, problem
 
 
 @rule("marketplace-duplicate", "error", on="marketplace")

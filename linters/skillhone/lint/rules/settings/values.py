@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.settings import DEAD_KEYS, PERMISSION_KEYS, PERMISSIONS, PERSONAL_MODES
 from skillhone.claude.setup import settings
@@ -125,8 +126,9 @@ def _into_permissions(file: File, key: str) -> Fix | None:
 def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
     """A setting is valid, and does not have the effect that it seems to.
 
-    A project cannot start sessions in the `auto` or `bypassPermissions` mode. Variables in `env` values are
-    not expanded. A misspelt `model` goes to the API as it is.
+    A project cannot start sessions in the `auto` or `bypassPermissions` mode, though personal settings in a
+    repository of dotfiles can. Variables in `env` values are not expanded.
+    A misspelt `model` goes to the API as it is.
 
     Bad: .claude/settings.json
         {"permissions": {"defaultMode": "auto"}, "env": {"PATH": "./bin:$PATH"}}
@@ -135,7 +137,7 @@ def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
     """
     keys = ("permissions", "defaultMode")
     mode = file.document.get(keys)
-    if mode in PERSONAL_MODES and file.scope.kind == "project" and not file.scope.is_personal:
+    if mode in PERSONAL_MODES and file.scope.kind == "project" and not is_for_home(file.scope):
         message = f"A project cannot select {code(mode)}, so sessions start in the default mode."
         yield Problem(keys, f"{message} Set it in `~/.claude/settings.json`.")
     model = file.fields.get("model")

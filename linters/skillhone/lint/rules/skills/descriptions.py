@@ -223,8 +223,10 @@ def listing_overflow(scope: Scope, config: Config) -> Iterator[Problem]:
     if scope.kind == "loose":
         return
     listing = Setup.of(scope).listing(config.listing_budget)
-    if listing.dropped:
-        first, *others = listing.dropped
+    # A workflow is no file that gets findings, so another stands in where only workflows are dropped.
+    places = [skill for skill in listing.dropped if skill.kind != "workflow"] or scope.components[:1]
+    if listing.dropped and places:
+        first, *others = places
         message = (
             f"This {scope.kind}'s skill listing needs {listing.size:,} characters, and the built-in skills "
             f"leave {listing.room:,} of {listing.budget:,}. Claude Code drops "

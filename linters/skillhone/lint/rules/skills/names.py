@@ -235,10 +235,11 @@ def agent_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
 
 @rule("skill-duplicate", "error", on="scope", aliases="S11")
 def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
-    """Two skills, or a skill and a command, have one name.
+    """Two skills, commands or workflows have one name.
 
-    In a project a skill beats a command, and in a plugin a command beats a skill. A folder's name beats
-    another skill's `name`. Typing the name runs the winner.
+    In a project a skill beats a command, and both beat a workflow. In a plugin the order is the reverse. A
+    folder's name beats another skill's `name`. Typing the name runs the winner. A skill that loses only its
+    `name` to a command still works under its folder's, so that is an info.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -262,7 +263,10 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
             message = (
                 f"{code('/' + scope.prefix + name)} runs another {other.kind} of that name, never this one."
             )
-            yield _clash(skill, other, message)
+            problem = _clash(skill, other, message)
+            # A command that wraps a skill takes only its second name, and Claude still has the skill.
+            is_wrapped = name != skill.name and other.kind != "skill"
+            yield problem._replace(severity="info") if is_wrapped else problem
 
 
 def _same_file(one: Component, other: Component) -> bool:

@@ -1,0 +1,33 @@
+"""Tells a `.claude` folder that gets installed as `~/.claude` from a project's own."""
+
+import os
+import re
+
+from skillhone.base.memo import remembered
+from skillhone.base.paths import resolve
+from skillhone.claude.disk.scopes import Project, Scope
+
+_ONLY_AT_HOME = (
+    ".bash_profile", ".bashrc", ".gitconfig", ".inputrc", ".profile", ".tmux.conf", ".vimrc", ".zprofile",
+    ".zshenv", ".zshrc",
+)  # fmt: skip
+_HOME_PATH = r"(?:~|\$HOME|\$\{HOME\})/\.claude/([\w./-]+)"
+
+
+@remembered
+def is_for_home(scope: Scope) -> bool:
+    """The personal folder itself, or its copy in a repository of dotfiles."""
+    if scope.is_personal or not isinstance(scope, Project):
+        return scope.is_personal
+    files = scope.workspace.files
+    beside = files.folder(scope.directory)
+    if not beside.files.isdisjoint(_ONLY_AT_HOME):
+        return True
+    # A package for GNU Stow is a subfolder named after its program, laid out like the home folder.
+    is_subfolder = scope.directory not in (scope.workspace.repository, scope.workspace.root)
+    if is_subfolder and scope.name.startswith("claude") and all(name[0] == "." for name in beside.folders):
+        return True
+    # Its settings reach its own scripts by way of the home folder.
+    text = files.document(os.path.join(scope.root, "settings.json")).text
+    paths = (resolve(scope.root, path) for path in re.findall(_HOME_PATH, text) if "settings" not in path)
+    return any(map(files.is_file, paths))

@@ -1,0 +1,112 @@
+"""What real repositories hold that is no fault, or is one fault however often it shows."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from support.fixes import check_fixes
+from support.linting import agent, faults, markdown, marketplace, rules_in, skill
+from support.sandbox import write
+
+CASES = [
+    json.loads(line) for line in Path(__file__).with_name("false_alarms.jsonl").read_bytes().splitlines()
+]
+CATALOG = ".claude-plugin/marketplace.json"
+MANIFEST = "kit/.claude-plugin/plugin.json"
+KIT = {MANIFEST: '{"name": "kit"}'}
+AUTO = '{"permissions": {"defaultMode": "auto"}}'
+PLUGINS = {f"plugins/{name}/skills/a/SKILL.md": skill() for name in "abc"}
+BARE = {"plugin.json": '{"name": "other"}', "skills/a/SKILL.md": skill()}
+
+
+def under(folder, files):
+    return {f"{folder}/{name}": text for name, text in files.items()}
+
+
+def entries(source, **more):
+    return marketplace(*({"name": name, "source": source + name, **more} for name in "abc"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_a_working_project_gets_no_more_than_its_plain_twin(case, tmp_path):
+    found, twin = (Counter(rules_in(tmp_path / side, case[side])) for side in ("files", "twin"))
+    assert not found - twin, case["observed"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "others", "files"),
+    [
+        ("marketplace-source", 2, {CATALOG: entries("./gone/")}),
+        ("marketplace-source", 2, PLUGINS | {CATALOG: entries("plugins/")}),
+        ("marketplace-invalid", 2, PLUGINS | {CATALOG: entries("./plugins/", author="Acme")}),
+        (
+            "plugin-invalid",
+            2,
+            {MANIFEST: '{"name": "kit", "skills": ["a", "b"], "commands": "c.md"}'}
+            | {
+                f"kit/{name}": markdown(f"description: {name}")
+                for name in ("a/SKILL.md", "b/SKILL.md", "c.md")
+            },
+        ),
+        (
+            "plugin-invalid",
+            0,
+            {MANIFEST: '{"name": "kit", "agents": ["./agents/"]}', "kit/agents/a.md": agent("a")},
+        ),
+        (
+            "plugin-invalid",
+            0,
+            {MANIFEST: '{"name": "My Kit"}', CATALOG: marketplace({"name": "kit", "source": "./kit"})},
+        ),
+    ],
+)
+def test_one_cause_is_one_finding_with_one_fix(rule, others, files, project):
+    [finding] = faults(project, files)
+    assert (finding.rule, len(finding.related)) == (rule, others)
+    assert check_fixes(project, rule) == ("./gone/" not in files.get(CATALOG, ""))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"claude/.claude/settings.json": AUTO, "zsh/.zshrc": ""},
+        {"home/.claude/settings.json": AUTO, "home/.bashrc": ""},
+        {
+            ".claude/settings.json": AUTO[:-1] + ', "apiKeyHelper": "~/.claude/key.sh"}',
+            ".claude/key.sh": "#!/bin/sh\n",
+        },
+        under(".gemini-extensions/kit", BARE),
+        KIT | under("kit/ports/copilot", BARE),
+        KIT | {"kit/evals/one/prompt.md": "Plan it.\n", "kit/evals/grade.py": ""},
+        {
+            ".claude/commands/cook.md": "Use the skill.\n",
+            ".claude/skills/cooking/SKILL.md": skill("name: cook"),
+        },
+    ],
+)
+def test_what_is_meant_for_something_else_is_quiet(files, project):
+    assert rules_in(project, files) == []
+
+
+@pytest.mark.parametrize(
+    ("expected", "files"),
+    [
+        (["settings-ignored-value"], {"web/.claude/settings.json": AUTO, "web/.eslintrc": ""}),
+        (["file-misplaced"], under("kit", BARE)),
+        (["suite-incomplete-case"], KIT | {"kit/evals/one/prompt.md": "Plan it.\n"}),
+        (
+            ["suite-incomplete-case"],
+            KIT
+            | under("kit/evals", dict.fromkeys(["one/prompt.md", "two/prompt.md", "run.sh"], "Plan it.\n"))
+            | {"kit/evals/two/graders/a.md": "---\ntype: regex\npattern: plan\n---\n"},
+        ),
+        (
+            ["marketplace-source"] * 2,
+            {CATALOG: entries("./plugins/"), "plugins/a/skills/a/SKILL.md": skill()},
+        ),
+    ],
+)
+def test_the_same_in_a_live_place_is_still_found(expected, files, project):
+    assert rules_in(write(project, files)) == expected
