@@ -186,12 +186,20 @@ def test_no_pattern_can_hang_a_run(project):
     assert len(said(project, terms, {SKILL: skill(body="a" * 500_000)})) == 1
 
 
+def test_a_pattern_that_runs_out_of_time_says_so(project, monkeypatch):
+    monkeypatch.setattr("skillhone.lint.policies.patterns._MAX_SECONDS", -1)
+    assert said(project, "forbid-text = ['o']", {}) == [
+        "The pattern `o` is too slow on this file. Simplify it."
+    ]
+
+
 @pytest.mark.parametrize(
     ("config", "reason"),
     [
         (policy("forbid-text = ['(']"), "not valid in RE2"),
         (policy("fields.name.pattern = '(?=a)'"), "no look-around"),
         (policy("forbid-text = ['a*']"), "matches empty text"),
+        (policy(f"forbid-text = ['{'[ab]{999}' * 6}']"), "too large"),
         (policy(""), "checks nothing"),
         (policy("max-line = 3"), "Did you mean `max-lines`"),
         (policy('max-lines = 3\nkinds = ["skills"]'), "Did you mean `skill`"),

@@ -12,7 +12,7 @@ from skillhone.claude.known.kinds import KINDS
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.policies.checks import CHECKS, forbid_text
-from skillhone.lint.policies.patterns import why_unusable
+from skillhone.lint.policies.patterns import TooSlow, why_unusable
 from skillhone.lint.registry import Rule, rules_matching
 
 
@@ -24,10 +24,12 @@ class Policy(dict[str, Any]):
             return
         advice = " ".join(self["message"].split())
         checks = CHECKS | {"forbid-text": partial(forbid_text, allowed=self.get("allow-text", []))}
-        for key, check in checks.items():
-            if key in self:
-                for place, fault in check(file, self[key]):
+        for key in [key for key in checks if key in self]:
+            try:
+                for place, fault in checks[key](file, self[key]):
                     yield Problem(place, f"{fault} {advice}")
+            except TooSlow as error:
+                yield Problem((), f"The pattern {code(error.args[0])} is too slow on this file. Simplify it.")
 
 
 def as_rule(table: dict[str, Any]) -> Rule:
