@@ -116,6 +116,15 @@ async def test_the_config_applies_at_once_and_a_broken_one_is_reported(editor, f
     assert "skillhone.toml" in editor.lsp.messages.pop().message
 
 
+async def test_a_broken_baseline_leaves_the_rest_of_the_config(project, home):
+    config = {"skillhone.toml": 'exclude = ["a/"]', "skillhone-baseline.json": "<<<<<<< HEAD"}
+    sandbox.write(project, {f"{name}/{REVIEWER}": TYPO for name in "ab"} | config)
+    async with lsp.start(project, home) as editor:
+        await editor.expect(f"b/{REVIEWER}", ["Gerp"])
+        assert editor.problems(f"a/{REVIEWER}") == []
+        assert "cannot be read as a baseline" in editor.lsp.messages.pop().message
+
+
 async def test_folders_have_their_own_configs_and_come_and_go(project, home):
     sandbox.write(
         project, {f"{name}/{REVIEWER}": TYPO for name in "abc"} | {"b/skillhone.toml": 'ignore = ["S17"]'}

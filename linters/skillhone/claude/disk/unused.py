@@ -29,7 +29,7 @@ _SITES = frozenset({"doc", "docs", "site", "website", "content", "i18n", "locale
 _TOOLS = frozenset(
     {"antigravity", "codex", "copilot", "cursor", "gemini", "kiro", "opencode", "qwen", "windsurf"}
 )
-_LANGUAGE = r"(ar|de|es|fa|fr|he|hi|id|it|ja|ko|nl|pl|pt|ru|sv|th|tr|uk|ur|vi|zh)([-_][a-z]{2,4})?"
+_LANGUAGES = frozenset("ar de es fa fr he hi id it ja ko nl pl pt ru sv th tr uk ur vi zh".split())  # noqa: SIM905
 _DATE = r"20\d\d-?[01]\d-?[0-3]\d"
 _PAGE_FIELDS = frozenset({"layout", "nav_order", "permalink", "sidebar", "sidebar_label", "sidebar_position"})
 _COMPONENT_FIELDS = frozenset({"name", "tools", "model", "allowed-tools", "argument-hint"})
@@ -43,30 +43,39 @@ class Unused(NamedTuple):
 def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
     """The folder for whose sake a file is left alone. `named` are the paths that the user asked for."""
     workspace = file.scope.workspace
-    if file.kind == "evals":  # It goes with its skill.
-        skill = workspace.file(os.path.join(os.path.dirname(file.folder), "SKILL.md"))
-        return (
-            why_unused(skill, named)
-            if skill and file.path not in named and file.folder not in named
-            else None
-        )
     start = next((path for path in ancestors(file.path) if path in named), workspace.root)
-    in_repository = workspace.repository and is_inside(start, workspace.repository)
-    top = workspace.repository if workspace.repository and in_repository else start
-    signs = _signs(workspace, top, file.folder)
-    unused = next((sign for sign in signs if not _is_reached(file, sign)), None) or _by_content(file, top)
+    top = workspace.repository if workspace.repository and is_inside(start, workspace.repository) else start
+    # An eval file goes with its skill.
+    subject = file.kind == "evals" and workspace.file(os.path.join(os.path.dirname(file.folder), "SKILL.md"))
+    unused = _first_that_holds(subject or file, top)
     if not unused or is_inside(start, unused.folder):
         return None
     is_included = workspace.excluded and workspace.excluded(file.path, False) is False
     return None if is_included else unused
 
 
+def _first_that_holds(file: File, top: str) -> Unused | None:
+    signs = _signs(file.scope.workspace, top, file.folder)
+    is_loose = file.scope.kind == "loose" and isinstance(file, Component)
+    site = next((sign.folder for sign in signs if sign.reason == PAGES), None)
+    for sign in signs:
+        if sign.reason in (BACKUP, FIXTURES, OTHER_TOOL) and not _is_reached(file, sign):
+            return sign
+        if is_loose and sign.reason == SUPPORTING and _is_part_of_skill(file, os.path.dirname(sign.folder)):
+            return sign
+        if is_loose and sign.reason == TRANSLATION and _is_translated(file, sign.folder, site, top):
+            return Unused(site or sign.folder, TRANSLATION)
+    if is_loose and file.kind != "skill" and _is_page(file, in_site=site is not None):
+        return Unused(site or file.folder, PAGES)
+    return None
+
+
 def _signs(workspace: "Workspace", top: str, folder: str) -> list[Unused]:
     """Those of the folders from below `top` down to this one."""
-    if folder == top or not is_inside(folder, top):
-        return []
     known = _known_signs(workspace)
     if (top, folder) not in known:
+        if folder == top or not is_inside(folder, top):
+            return []
         above = _signs(workspace, top, os.path.dirname(folder))
         reason = _sign(workspace.files, top, folder)
         known[top, folder] = [*above, Unused(folder, reason)] if reason else above
@@ -95,15 +104,25 @@ def _sign(files: Files, top: str, folder: str) -> str | None:
     copy = re.fullmatch(rf"(.+?)([-_.])(bak|backup|old|orig|{_DATE})[-_.\d]*", name)
     if copy and copy[1] in siblings and (not is_product or copy[2] == "."):
         return BACKUP
-    if "claude" in word:
-        return None
+    if "claude" not in word and _is_another_tools(files, folder, in_catalog):
+        return OTHER_TOOL
+    if os.path.basename(os.path.dirname(parent)) == "skills" and "SKILL.md" in files.folder(parent).files:
+        return SUPPORTING
+    if word.partition("-")[0].partition("_")[0] in _LANGUAGES and len(word) <= len("zh-hant"):
+        return TRANSLATION
+    return PAGES if name in _SITES and not in_catalog else None
+
+
+def _is_another_tools(files: Files, folder: str, in_catalog: bool) -> bool:
+    parent, name = os.path.split(folder)
+    children = files.folder(folder).folders
     if os.path.basename(parent) == ".config" or (name[0] == "." and name != ".config" and not in_catalog):
-        return None if any("claude" in child for child in listed.folders - {".claude-plugin"}) else OTHER_TOOL
+        return not any("claude" in child for child in children - {".claude-plugin"})
     # A folder for each tool, of which Claude Code's is one.
-    if not _TOOLS.isdisjoint(re.split(r"[-_]", word)) and not _CATALOGS.isdisjoint(listed.folders):
-        is_plugin = is_product or os.path.basename(parent) == "plugins"
-        return OTHER_TOOL if not is_plugin and any("claude" in other for other in siblings) else None
-    return None
+    if _CATALOGS.isdisjoint(children) or _TOOLS.isdisjoint(re.split(r"[-_]", name.lower())):
+        return False
+    is_plugin = ".claude-plugin" in children or os.path.basename(parent) == "plugins"
+    return not is_plugin and any("claude" in sibling for sibling in files.folder(parent).folders)
 
 
 def _is_reached(file: File, sign: Unused) -> bool:
@@ -131,41 +150,21 @@ def _is_added(file: File, marketplace: str, folder: str) -> bool:
     return False
 
 
-def _by_content(file: File, top: str) -> Unused | None:
-    """The signs that only a loose skill, agent or command can show."""
-    if file.scope.kind != "loose" or not isinstance(file, Component) or not is_inside(file.folder, top):
-        return None
-    files = file.scope.workspace.files
-    folder, site = top, None
-    for name in file.folder[len(top) :].split(os.sep)[1:]:
-        parent, folder = folder, os.path.join(folder, name)
-        if _is_part_of_skill(file, parent):
-            return Unused(folder, SUPPORTING)
-        if re.fullmatch(_LANGUAGE, name.lower()) and (
-            parent == site or _has_original(files, file.path, folder, top)
-        ):
-            return Unused(site or folder, TRANSLATION)
-        if name in _SITES and not site and _CATALOGS.isdisjoint(parent[len(top) :].split(os.sep)):
-            site = folder
-    if file.kind == "skill" or not _COMPONENT_FIELDS.isdisjoint(file.fields):
-        return None
-    if (site and file.fields) or not _PAGE_FIELDS.isdisjoint(file.fields):
-        return Unused(site or file.folder, PAGES)
-    return None
-
-
-def _is_part_of_skill(file: Component, folder: str) -> bool:
-    """A catalog may file skills below a skill, and a repository that is one skill may offer agents too."""
-    workspace = file.scope.workspace
-    if os.path.basename(os.path.dirname(folder)) != "skills":
-        return False
-    skill = workspace.file(os.path.join(folder, "SKILL.md"))
+def _is_part_of_skill(file: File, skill_folder: str) -> bool:
+    """A catalog may file skills below another skill."""
+    skill = file.scope.workspace.file(os.path.join(skill_folder, "SKILL.md"))
     return skill is not None and (file.kind != "skill" or skill.scope.kind != "loose")
 
 
-def _has_original(files: Files, path: str, language_folder: str, top: str) -> bool:
-    """Whether the same path exists further up, without the language."""
-    rest = path[len(language_folder) + 1 :]
-    above = [folder for folder in ancestors(os.path.dirname(language_folder)) if is_inside(folder, top)]
+def _is_translated(file: File, language_folder: str, site: str | None, top: str) -> bool:
+    """Whether it is in a site's folder for a language, or the same path exists without the language."""
+    parent, rest = os.path.dirname(language_folder), file.path[len(language_folder) + 1 :]
+    above = [folder for folder in ancestors(parent) if is_inside(folder, top)]
     originals = (os.path.join(folder, place, rest) for folder in above for place in ("", ".claude", "en"))
-    return any(map(files.is_file, originals))
+    return parent == site or any(map(file.scope.workspace.files.is_file, originals))
+
+
+def _is_page(file: File, in_site: bool) -> bool:
+    if not file.fields or not _COMPONENT_FIELDS.isdisjoint(file.fields):
+        return False
+    return in_site or not _PAGE_FIELDS.isdisjoint(file.fields)
