@@ -298,3 +298,9 @@ def test_a_parent_is_back_at_work_when_its_subagent_ends(project):
 
 def test_agents_of_a_session_from_another_machine_are_not_called_undeclared(project):
     assert result(project, "S15", {}, [w()], cwd="/home/someone/else").status == "SKIP"
+
+
+def test_paging_after_a_read_that_gave_only_a_preview_is_no_rereading(project):
+    agent = w().read("a")
+    agent.records[-1]["message"]["content"][0]["content"] = "<persisted-output>\nOutput too large"
+    assert result(project, "H5", {}, [agent.read("a", limit=9).read("a", limit=9)]).status == "PASS"

@@ -32,6 +32,12 @@ class Block(Struct, gc=False):
     input: Any = None
     tool_use_id: str = ""
     is_error: bool | None = None
+    content: Raw = _NULL
+
+    @property
+    def is_preview(self) -> bool:
+        """Of a result that was too large, and went to a file."""
+        return bytes(memoryview(self.content)[:19]) == b'"<persisted-output>'
 
 
 class Message(Struct, gc=False):

@@ -199,7 +199,9 @@ class Thread:
                 call.succeeded = not block.is_error
                 if block.is_error:
                     hooks.add_block(self.hook_fires, as_text(record.tool_use_result), call.id)
-                if call.tool in SPAWN_TOOLS:
+                if call.tool == "Read" and block.is_preview:
+                    call.lines = (0, 0)
+                elif call.tool in SPAWN_TOOLS:
                     self.spawns[call.id].agent_id = spawned_agent_id(record)
                 elif call.tool in _ASKS_THE_USER and call.at and record.timestamp:
                     self.waits.append((call.at, record.timestamp))
