@@ -4,6 +4,7 @@ import json
 import random
 import stat
 import string
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -150,12 +151,23 @@ def test_each_shape_is_found_where_it_stands(shape):
         "Authorization: Bearer ${TOKEN} or Bearer <token>, API_KEY=$KEY, API_KEY=your-key-here",
         '"MAX_THINKING_TOKENS": "31999000", "input_tokens": 1234567, "key": "permissions.allow"',
         "https://example.com:8080/a@b git@github.com:a/b ssh://git@github.com/a",
+        'token = request.headers.get("a"); run --key "${SIGNING_KEY:?unset}" ${API_KEY:-}',
         "SSH_KEY=~/.ssh/id_ed25519 docker run -u 1000:1000 image",
         "session 0b7c1d2e-3f40-4a5b-8c6d-7e8f9a0b1c2d at commit 8a787951f0d1f0c9ec707a969ee0f",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("piece", ["hf_", "${A:-", '"\\', "token=", "://a:", "env:\n ", '"env":{'])
+def test_no_pattern_is_quadratic(piece):
+    """That would take minutes."""
+    text = '"env": {"A_KEY": ' + piece * (400_000 // len(piece))
+    start = time.process_time()
+    remember(text)
+    redact(text)
+    assert time.process_time() - start < 10
 
 
 def test_an_ordinary_value_is_hidden_only_after_its_name():

@@ -211,7 +211,7 @@ CASES = [
     ("O5", "WARN", STAGE, [w(prompt="x" * 5001)]),
     ("O5", "PASS", {}, [w(prompt="x" * 5000)]),
     ("O6", "WARN", skill_file("a", description="Deploy the site."), []),
-    ("O6", "INFO", skill_file("a", description="Writes clear prose for a commit message."), []),
+    ("O6", "INFO", skill_file("a", description="Explains how teams test and release software."), []),
     ("O6", "PASS", skill_file("a", description="Styles a dropdown."), []),
     (
         "O6",

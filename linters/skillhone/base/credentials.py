@@ -35,7 +35,7 @@ _TOKENS = [
     (
         "an access token",
         "npm_ hf_ gsk_ sbp_ ntn_ xai- pplx- lin_api_ dop_v1_ shpat_",
-        _START + r"[a-z1_]++-?+[A-Za-z0-9]{20,}+",
+        _START + r"[a-z1_]{2,8}+-?+[A-Za-z0-9]{20,}+",
     ),
     ("a JSON web token", "eyj", r"eyJ[\w-]{8,2000}+\.eyJ[\w-]++\.[\w-]*+"),
     ("a private key", "key-----", r"(?<=PRIVATE )KEY-----((?:[\w+/=\s]|\\+[nr]){16,}+)"),
@@ -72,6 +72,8 @@ _NAME = (
     r"(?:_\d+)?$"
 )
 _ASSIGNED = rf"(?!tokens)(\w{{1,16}}+){_QUOTE}?( *+=(?!=) *+|: *+| ++(?!-)){_VALUE}"
+# `token = request.headers.get(…)`, or the rest of `${TOKEN:?unset}`.
+_CODE = r"[A-Za-z_]++[.\[][A-Za-z_.?\[]*+$|[?:]|-\}"
 _NO_SECRET = (
     r"(?:\w+ )?[$%<\[{]|.*(?:\$\{|\$[A-Z_]{3,}\b)"  # A variable or a gap to fill.
     r"|(?:~|\.\.?|/[a-z]+|/Users)/|[A-Z]:\\"  # A path.
@@ -129,6 +131,8 @@ def _by_name(text: str, folded: str, word: str) -> Iterator[Secret]:
             continue
         # In prose, and after the name of a skill such as `reset-password`, ordinary words follow.
         is_quoted = text[found.start(group) - 1] in "\"'"
+        if not is_quoted and found[2] != "=" and re.match(_CODE, found[group]):
+            continue
         is_certain = found[2] == "=" or (name.isupper() and is_quoted)
         if is_certain or (len(found[group]) >= 6 and not is_words(found[group])):
             yield Secret(*found.span(group), f"the value of {name}")

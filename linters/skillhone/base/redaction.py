@@ -25,7 +25,7 @@ HIDDEN = "[hidden]"
 LONGEST_SECRET = 2000
 
 # These read the text and not the data, because the line that breaks a file is the one that gets quoted.
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _BLOCK = (
     r"(?<![\w-])(?:env|headers)\"?\s*+:"
     rf"(?:\s*+\{{((?:{_STRING}|[^}}])*+)"  # In braces.
@@ -94,7 +94,7 @@ def _of_the_environment() -> dict[str, set[str]]:
 
 
 def _learn(known: dict[str, set[str]], name: str, value: str) -> None:
-    value = re.sub(r"^(?:Bearer|Basic|[Tt]oken) +|\$\{\w+:-(.*)\}$", r"\1", value.strip())
+    value = re.sub(r"^(?:Bearer|Basic|[Tt]oken) +|^(?:\w+ )?\$\{\w+:-(.*)\}$", r"\1", value.strip())
     if not may_be_secret(value):
         return
     if names_a_credential(name):
