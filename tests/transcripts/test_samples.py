@@ -1,8 +1,13 @@
 import json
+import tarfile
+from pathlib import Path
 
 import msgspec
 import pytest
 
+from skillhone.jobs import store
+from skillhone.transcripts.report import Report, to_json
+from skillhone.transcripts.saved import SavedFinding
 from support.transcripts import report_on, unpack_samples
 
 
@@ -68,3 +73,14 @@ def test_older_layouts(samples, version):
     assert (agent.agent_type, agent.parent_id, agent.first_user_prompt) == ("general-purpose", "main", "SUBP")
     assert report.totals["overhead"].turns == (3 if version == "2.0.77" else 0)
     assert any("lower bound" in note for note in report.notes) == (version == "2.1.112")
+
+
+def test_what_version_0_1_0_saved_opens_whole(tmp_path):
+    with tarfile.open(Path(__file__).with_name("written-by-0.1.0.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    old = (tmp_path / "run.json").read_bytes()
+    now = json.loads(to_json(msgspec.json.decode(old, type=Report)))
+    assert (now.pop("hooks"), now["summary"].pop("agents_without_file")) == ([], 0)
+    assert now == json.loads(old)
+    findings = store.load(tmp_path / "findings.json", list[SavedFinding])
+    assert msgspec.to_builtins(findings) == json.loads((tmp_path / "findings.json").read_bytes())["data"]

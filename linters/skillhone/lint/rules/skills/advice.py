@@ -17,7 +17,7 @@ _TRIGGER = re.compile(
 )
 _DESTRUCTIVE = re.compile(
     # Where a verb stands: at the start of a clause. In "Formats release notes" it is a noun.
-    r"(?:^|[.,;:]\s+|\b(?:and|or|then|to|that)\s+)(?:\w+ly\s+)?"
+    r"(?:^|[.,;:]\s+|\b(?:and|or|then|to|that|does a)\s+)(?:\w+ly\s+)?"
     r"((?:deploy|commit|push|delete|migrate|release|drop|truncate|reset|publish)(?:e?s)?)\b(?!-)"
 )
 
