@@ -94,6 +94,7 @@ SKILL = [
         Piece("allowed-tools: Bash", True),
         Piece("allowed_tools: Bash", True, "allowed_tools"),
         Piece("allowed-tools: bash", True, ": bash"),
+        Piece("allowed-tools: mcp__db__drop(*)", True, "drop(*)"),
         Piece("allowed-tools: Bash;Edit", True, "Bash;Edit"),
     ],
     [Piece("context: Fork", False, "Fork")],

@@ -31,6 +31,7 @@ def fixed(project, files, unsafe=False):
     [
         {SKILL: skill("allowed_tools: Bash")},
         {SKILL: skill("allowed-tools: bash")},
+        {SKILL: skill("allowed-tools: Read, mcp__db__drop(*)")},
         {SKILL: markdown('description: "Flaky" jobs.', "allowed-tools: Bash")},
         {SKILL: "\n" + skill("allowed-tools: Bash")},
         {".claude/agents/a.md": agent("a", "permissionMode: bypass-permissions")},
@@ -232,3 +233,10 @@ def test_a_title_names_what_the_last_of_several_fixes_starts(project):
         ("Write `true`", True),
         ("Write `false`, which puts into effect the allow rule `Bash`", False),
     ]
+
+
+@pytest.mark.parametrize("rule", ["Bash(api:security-*)", "Bash(git -C :* diff:*)"])
+def test_no_rule_is_offered_that_would_match_no_command(rule, project):
+    text = f'{{"permissions": {{"allow": ["{rule}"]}}}}'
+    assert fixed(project, {SETTINGS: text}, unsafe=True) == text
+    assert [finding.rule for finding in faults(project)] == ["permission-dead-rule"]

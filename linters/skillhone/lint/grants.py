@@ -90,12 +90,22 @@ def _of_scope(scope: Scope) -> frozenset[Effect]:
 
 
 def _working(found: frozenset[Effect]) -> frozenset[Effect]:
-    return frozenset(filter(_works, found))
+    return frozenset(_untimed(effect) for effect in found if _works(effect))
+
+
+def _untimed(effect: Effect) -> Effect:
+    """A new `timeout` starts nothing."""
+    if effect.kind not in ("guard", "hook"):
+        return effect
+    matcher, fields, scripts = json.loads(effect.detail)
+    fields.pop("timeout", None)
+    return effect._replace(detail=json.dumps([matcher, fields, scripts]))
 
 
 def _works(effect: Effect) -> bool:
     """False for a permission rule that matches nothing. An unknown tool may be a new one."""
-    fault = effect.kind in RULE_LISTS and rule_fault(effect.name, effect.kind)
+    kind = "allow" if effect.kind == "allowed-tools" else effect.kind
+    fault = kind in RULE_LISTS and rule_fault(effect.name, kind)
     return not fault or (fault.severity is not None and not fault.meant)
 
 
@@ -112,4 +122,4 @@ def _in_component(component: Component, text: str) -> list[Widening]:
     elif len(names) > 1:
         before.sort(key=setup.loading.components.index)
     after = [changed if other is component else other for other in before]
-    return widenings(effects(setup, before), effects(Setup(setup.scopes, after), after))
+    return widenings(_working(effects(setup, before)), _working(effects(Setup(setup.scopes, after), after)))

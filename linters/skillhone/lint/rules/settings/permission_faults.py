@@ -31,6 +31,10 @@ _REGEX = (
 _PATH_REGEX = r"^\^|^\.\*\\|\\\.\w++\$|\\\.\(|\.\*\$$"
 # `rm|mv`, but not `curl|sh`, which is a real pipeline.
 _ALTERNATIVES = r"[\w-]++(?:\|(?!(?:ba)?sh\b)[\w-]++)++(?:[ :]\*)?"
+_WITH_SUBCOMMANDS = (
+    "aws", "brew", "bun", "cargo", "docker", "gcloud", "gh", "git", "go", "helm", "kubectl", "make", "npm",
+    "npx", "pip", "pnpm", "terraform", "uv", "yarn",
+)  # fmt: skip
 
 
 class Fault(NamedTuple):
@@ -183,7 +187,8 @@ def _command_fault(argument: str, place: str) -> Fault | None:
     if argument == ":*":
         return Fault("`:*` needs a command before it")
     if argument.endswith(":*") and "*" in argument[:-2]:
-        return Fault("A `*` before a final `:*` is plain text", (argument[:-2].rstrip("*") + "*",))
+        meant = argument[:-2].rstrip("*") + "*"
+        return Fault("A `*` before a final `:*` is plain text", () if ":" in meant else (meant,))
     if argument.endswith(" :*"):
         return Fault("With a space before `:*`, the command would need two", (argument[:-3] + ":*",), True)
     if argument.endswith(": *"):
@@ -197,7 +202,10 @@ def _command_fault(argument: str, place: str) -> Fault | None:
         and not is_parameter
         and rest[:2] != "//"
     ):
-        return Fault("A colon is plain text, except in a final `:*`", (f"{program} {rest.strip()}".strip(),))
+        # In `api:security-*` the first word is no program, and a space would not make it one.
+        is_command = program in _WITH_SUBCOMMANDS or rest.strip()[:1] in ("", "-", "/", ".", "~")
+        spaced = f"{program} {rest.strip()}".strip()
+        return Fault("A colon is plain text, except in a final `:*`", (spaced,) if is_command else ())
     return None
 
 

@@ -284,7 +284,8 @@ def _clash(loser: Component, other: Component, message: str) -> Problem:
 def shadows_builtin(component: Component, config: Config) -> Iterator[Problem]:
     """A skill, command or agent has the name of a built-in one.
 
-    In a project, one hides the other. A plugin's has a prefix, so there it is only an info.
+    In a project, one hides the other. That is a warning for a built-in command. Replacing a built-in skill or
+    agent works, and a plugin's has a prefix, so those are an info.
 
     Bad: .claude/skills/simplify/SKILL.md
         ---
@@ -317,6 +318,6 @@ def shadows_builtin(component: Component, config: Config) -> Iterator[Problem]:
             f"{code(name)} is also built into Claude Code, and one hides the other. Rename it, "
             "unless you mean that."
         )
-    yield Problem(
-        _at_name(component), message, severity=None if component.scope.kind == "project" else "info"
-    )
+    hits_command = component.kind != "agent" and name not in BUILTIN_SKILLS
+    severity: Severity | None = None if hits_command and component.scope.kind == "project" else "info"
+    yield Problem(_at_name(component), message, severity=severity)
