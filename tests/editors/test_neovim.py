@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from support import sandbox
-from support.editor_files import DEPLOY, GUARD, PROJECT, REVIEWER, SETTINGS, SURVEY, agent
+from support.editor_files import DEPLOY, GUARD, PROJECT, REVIEWER, SETTINGS, SURVEY, agent, skill
 from support.neovim import run_neovim
 
 
@@ -131,3 +131,34 @@ def test_without_the_program_it_says_how_to_install_it(neovim):
         PATH="/usr/bin:/bin",
     )
     assert all("uv tool install" in text for text in seen)
+
+
+def test_rename_leaves_an_address_and_says_so(neovim, project):
+    local = ".claude/settings.local.json"
+    body = "Run /deploy.\nThen GET /deploy."
+    sandbox.write(project, {SURVEY: skill("survey", body), local: '{"skillOverrides": {"deploy": "on"}}\n'})
+    notice = neovim(f"""
+        Open("{DEPLOY}")
+        GoTo("deploy")
+        vim.lsp.buf.rename("ship")
+        WaitFor("the rename", function() return Text():find("name: ship") end)
+        vim.cmd.wall()
+        return WaitForNotice("the rename leaves")
+    """)
+    assert (project / SURVEY).read_text() == skill("survey", "Run /ship.\nThen GET /deploy.")
+    assert '"ship"' in (project / local).read_text()
+    assert f"{SURVEY}:7" in notice
+
+
+def test_a_workspace_job_reaches_a_second_folder(neovim, tmp_path):
+    second = sandbox.write(
+        tmp_path / "second",
+        {DEPLOY: skill("deploy"), ".claude/skills/deploy/evals/evals.json": '[{"query": "Ship it"}]'},
+    )
+    notice = neovim(f"""
+        Open("{DEPLOY}")
+        vim.lsp.buf.add_workspace_folder([[{second}]])
+        vim.cmd("Skillhone routing workspace")
+        return WaitForNotice("skillhone:")
+    """)
+    assert "needs `should_trigger`" in notice

@@ -99,3 +99,23 @@ def test_without_the_program_it_says_how_to_install_it(vsix, project, home):
     with vscode.start(vsix, home, PATH="/usr/bin:/bin") as code:
         code.open_folder(project)
         expect(code.notifications).to_contain_text("uv tool install")
+
+
+def test_completion_leaves_valid_json(vsix, project, home):
+    settings = {"hooks": hooks("PostToolUse", "Bash", "true")}
+    sandbox.write(project, PROJECT | {SETTINGS: json.dumps(settings, indent=2)})
+    with vscode.start(vsix, home) as code:
+        code.open_folder(project)
+        code.open(SETTINGS)
+        expect(code.status).to_have_attribute("aria-label", re.compile("Running"))
+        # After the last key, and then before the first event.
+        for line, typed, label in [(14, '\n"disableAllH', "disableAllHooks"), (2, "\nnew", "new hook")]:
+            code.go_to(line, 99)
+            code.keyboard.type(typed)
+            code.keyboard.press("Control+Space")
+            code.choose(".suggest-widget", label)
+            code.keyboard.press("Escape")
+        code.keyboard.press("Control+S")
+        vscode.wait_for(lambda: "make lint" in (project / SETTINGS).read_text())
+        saved = json.loads((project / SETTINGS).read_text())
+        assert (list(saved["hooks"]), saved["disableAllHooks"]) == (["PreToolUse", "PostToolUse"], True)
