@@ -1,5 +1,6 @@
 """What a skill, command or agent refers to: other components, and bundled files."""
 
+import heapq
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -173,8 +174,9 @@ def mentioned_paths(component: Component) -> Iterator[PathReference]:
             yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
 
 
-def path_references(component: Component) -> list[PathReference]:
-    return sorted([*links(component), *variable_paths(component), *mentioned_paths(component)])
+def path_references(component: Component) -> Iterator[PathReference]:
+    """In order, and only as far as they are asked for."""
+    return heapq.merge(links(component), variable_paths(component), mentioned_paths(component))
 
 
 def _is_command(document: Document, start: int, end: int) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
@@ -53,7 +54,7 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
         Look each one up in [the table](references/codes.md).
     """
     files = component.scope.workspace.files
-    every = references.path_references(component)[:_MAX_REFERENCES]
+    every = list(islice(references.path_references(component), _MAX_REFERENCES))
     missing = [reference for reference in every if not files.exists(reference.target)]
     supplied = {reference.target for reference in missing if _is_supplied(component, reference)}
     needed: dict[str, PathReference] = {}

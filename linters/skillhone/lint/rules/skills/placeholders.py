@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup import body
 from skillhone.claude.setup.body import Positional
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Document, Span
 
 # These only choose between two findings, and hold a fix back. They silence nothing.
 _PRICE_BEFORE = (
@@ -40,8 +41,13 @@ class Foreign(NamedTuple):
 
 def takes_arguments(skill: Component) -> bool:
     return (
-        "argument-hint" in skill.fields or "arguments" in skill.fields or "$ARGUMENTS" in skill.document.text
+        "argument-hint" in skill.fields or "arguments" in skill.fields or _has_all_arguments(skill.document)
     )
+
+
+@remembered
+def _has_all_arguments(document: Document) -> bool:
+    return "$ARGUMENTS" in document.text
 
 
 def numbered(skill: Component) -> tuple[list[Positional], list[Positional]]:
@@ -112,7 +118,7 @@ def _reads_as_argument(skill: Component, span: Span, *, in_prose: bool) -> bool:
         return in_prose and (skill.kind == "command" or (takes_arguments(skill) and not is_quoted))
     if is_zero:
         return not re.search(_SCRIPT_NAME, before)
-    return hinted or (skill.kind == "command" and "$ARGUMENTS" not in text)
+    return hinted or (skill.kind == "command" and not _has_all_arguments(document))
 
 
 def foreign(skill: Component) -> Iterator[Foreign]:
