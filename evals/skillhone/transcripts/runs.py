@@ -39,7 +39,7 @@ class Run:
         self.skills = [
             call.target.lstrip("/") for call in self.calls if call.tool == "Skill" and call.succeeded
         ]
-        self.artifact_writes = [call for call in self.calls if self.artifacts and self._writes_artifact(call)]
+        self.artifact_writes = list(filter(self._writes_artifact, self.calls)) if self.artifacts else []
 
         self.start, self.end = thread.start, thread.end
         self.duration = _seconds(self.start, self.end)

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from skillhone.syntax import shell
@@ -69,11 +69,11 @@ def reread_files(calls: list[Call]) -> list[tuple[Call, int]]:
     reads = Counter(call.target for call in calls if call.tool == "Read")
     if max(reads.values(), default=0) < 3:
         return []
-    ranges: dict[str, Counter[tuple[int, int]]] = {}
+    ranges: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
     worst: dict[str, tuple[Call, int]] = {}
     for call in calls:
         if call.tool == "Read" and call.succeeded and not _POLLS.search(call.target):
-            earlier = ranges.setdefault(call.target, Counter())
+            earlier = ranges[call.target]
             earlier[call.lines] += 1
             first, end = call.lines
             times = sum(number for lines, number in earlier.items() if lines[0] <= first and end <= lines[1])
