@@ -137,6 +137,8 @@ class _Reader(_Layout):
         """In a fence, between backticks, or in a block that is indented after a blank line."""
         if markdown.in_code(self.document, offset):
             return True
+        if not self.text.startswith(("    ", "\t"), self.text.rfind("\n", 0, offset) + 1):
+            return False
         at = bisect.bisect_right(self._indented_blocks, offset, key=lambda block: block[0])
         return at > 0 and offset < self._indented_blocks[at - 1][1]
 

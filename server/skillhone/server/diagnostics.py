@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from lsprotocol import types
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.lint.findings import Finding
+from skillhone.lint.findings import Finding, Location
 from skillhone.server import rule_pages
 from skillhone.server.capabilities import fit_diagnostic
 from skillhone.server.folder import Folder
@@ -19,6 +19,8 @@ from skillhone.server.session import Session
 _QUIET = 0.05
 _SLICE = 0.002
 _AT_ONCE = 5
+# A hover lists them all.
+_MOST_RELATED = 20
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -46,6 +48,12 @@ def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) ->
     severities = _SEVERITIES if is_open else _SEVERITIES | {"info": types.DiagnosticSeverity.Hint}
     rules = folder.config.rules
     pages = {name: rule_pages.link(rules[name]) for name in {finding.rule for finding in findings}}
+
+    def locate(place: Location) -> types.Location:
+        if place.path == file.path:  # Its lines are counted already.
+            return types.Location(session.uri(file.path), positions.range(*place.span))
+        return session.location(folder.workspace.files.document(place.path), place.span)
+
     diagnostics = [
         types.Diagnostic(
             range=positions.range(*finding.location.span),
@@ -55,10 +63,8 @@ def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) ->
             code_description=pages[finding.rule],
             source=SOURCE,
             related_information=[
-                types.DiagnosticRelatedInformation(
-                    session.location(folder.workspace.files.document(other.path), other.span), message
-                )
-                for other, message in finding.related
+                types.DiagnosticRelatedInformation(locate(other), message)
+                for other, message in finding.related[:_MOST_RELATED]
             ]
             or None,
         )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component
@@ -18,7 +19,7 @@ from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Document, Span
 
 _MAX_REFERENCES = 2_000  # In one file. Far above real use.
 _MENTIONS_IN_A_GUIDE = 5
@@ -138,7 +139,12 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
 
 def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     """A guide to writing skills is full of paths that other skills would have."""
-    return reference.form == "mention" and component.body.count("SKILL.md") >= _MENTIONS_IN_A_GUIDE
+    return reference.form == "mention" and _is_guide(component.document)
+
+
+@remembered
+def _is_guide(document: Document) -> bool:
+    return document.text.count("SKILL.md", document.body_start) >= _MENTIONS_IN_A_GUIDE
 
 
 def _is_elsewhere(component: Component, reference: PathReference) -> bool:
