@@ -127,3 +127,11 @@ def test_what_works_is_quiet(files, project):
 def test_side_effects_are_told_by_a_verb(description, is_flagged, project):
     findings = linter_at(write(project, {SKILL: markdown(f"description: {description}")})).check()
     assert ("skill-side-effects" in [finding.rule for finding in findings]) == is_flagged
+
+
+def test_a_long_prefix_does_not_make_two_short_names_alike(project):
+    files = {"kit/.claude-plugin/plugin.json": '{"name": "acme-logging"}', "kit/commands/init.md": skill()}
+    [finding] = faults(
+        project, files | {KIT_SKILL: markdown("description: A.", body="Run /acme-logging:exit.\n")}
+    )
+    assert (finding.rule, finding.fix) == ("reference-not-found", None)

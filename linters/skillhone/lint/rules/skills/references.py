@@ -152,14 +152,16 @@ def _dead_references(component: Component) -> Iterator[tuple[str, Problem]]:
         if reference.target or (start < document.body_start and not _is_in_description(component, start)):
             continue
         before = markdown.line_before(document.text, start)
-        meant = near_miss(reference.name, _candidates(component, reference.name, None))
+        plugin, _, name = reference.name.partition(":")
+        # Without the prefix, whose length would let any two short names pass for a slip.
+        names = (other.partition(":")[2] for other in _candidates(component, reference.name, None))
+        meant = (slip := near_miss(name, names)) and f"{plugin}:{slip}"
         # `redis:latest` and `npm run docs:build` have the same shape.
         around = before[-40:] + document.text[end : end + 12]
         is_call = re.search(r"(?i)skill|agent|\binvoke|\bdelegate", around) or re.search(
             r"(?i)(/|\b(use|call) \**)$", before
         )
         if meant or is_call:
-            plugin, _, name = reference.name.partition(":")
             message = (
                 f"The plugin {code(plugin)} has no skill, command or agent {code(name)}, so calling it fails."
             )
