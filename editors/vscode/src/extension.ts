@@ -6,7 +6,7 @@ import { TestView } from "./testing";
 // Any Markdown or JSON file activates the extension, but the server starts only where one of these is.
 const SIGNS = ["**/SKILL.md", "**/.claude-plugin/*.json", "**/.claude/**/*.{md,json}"];
 // Other tools use these names too, so they count only once they are opened.
-const HINTS = ["**/hooks/hooks.json", "**/{agents,commands}/**/*.md"];
+const HINTS = ["**/{hooks/hooks.json,.mcp.json,CLAUDE.md,CLAUDE.local.md}", "**/{agents,commands}/**/*.md"];
 
 let server: Server | undefined;
 

@@ -29,6 +29,7 @@ class Shape(NamedTuple):
     # For objects whose `tag` field chooses further fields.
     tag: str = ""
     variants: Mapping[str, "Shape"] = {}
+    default_variant: str = ""
     # The items of a list, and the values of an object that has no `fields`.
     items: "Shape | None" = None
     # What a string names, for completion: tool, model, skill, agent, path, matcher or permission.
@@ -36,7 +37,7 @@ class Shape(NamedTuple):
 
     def chosen_by(self, value: Any) -> "Shape":
         """This shape together with the variant that the value's tag picks."""
-        tag = value.get(self.tag) if isinstance(value, dict) else None
+        tag = value.get(self.tag, self.default_variant) if isinstance(value, dict) else None
         variant = self.variants.get(tag) if isinstance(tag, str) else None
         if variant is None:
             return self

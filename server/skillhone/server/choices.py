@@ -10,8 +10,10 @@ from lsprotocol.types import CompletionItemKind as Kind
 from skillhone.base.paths import resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known import builtins, hooks
+from skillhone.claude.known.instructions import BUILTIN_STYLES
 from skillhone.claude.known.tools import TOOLS
 from skillhone.claude.setup import references
+from skillhone.claude.setup.instructions import styles
 from skillhone.claude.setup.session import Setup, loss_of
 from skillhone.claude.setup.variables import variables as provided
 from skillhone.syntax.document import KeyPath
@@ -21,6 +23,7 @@ from skillhone.syntax.schema import Shape
 _VARIABLE = re.compile(r"\$(?:\{[A-Z_]*+|C[A-Z_]*+)?\Z")
 _VARIABLE_PATH = re.compile(r"\$\{?(CLAUDE_[A-Z_]++)\}?(?:\\?\")?/([\w./@+-]*+)\Z")
 _RELATIVE_PATH = re.compile(r"(?:\]\(|(?<![^\s`\"'])(?=[\w.-]++/))([\w./@+-]*+)\Z")
+_IMPORT = re.compile(r"(?<!\S)@([\w./+-]*+)\Z")
 _SKILL_NAME = re.compile(r"(?:(?<![^\s`(\"'*])/|\bSkill\()([\w:-]*+)\Z")
 _AGENT_NAME = re.compile(r"(?:\b(?:Agent|Task)\(|\bsubagent_type[\"']?[ :=]++[\"'`]?|@agent-)([\w:-]*+)\Z")
 _QUALIFIED_NAME = re.compile(r"(?<![\w:-])(([\w-]++):[\w:-]*+)\Z")
@@ -63,6 +66,8 @@ def for_body(file: File, before: str) -> Offer | None:
     if offer := _variables_or_paths(file, before, None) or _names_in_text(file, before):
         return offer
     found = _RELATIVE_PATH.search(before)
+    if file.kind in ("memory", "rule"):
+        found = _IMPORT.search(before) or found
     return _paths(file, file.folder, found[1]) if found else None
 
 
@@ -79,6 +84,8 @@ def values(file: File, shape: Shape, keys: KeyPath) -> Iterator[Choice]:
         yield from (Choice(name, Kind.Function, doc) for name, doc in TOOLS.items())
     elif names == "model":
         yield from (Choice(name, Kind.EnumMember, doc) for name, doc in builtins.MODEL_ALIASES.items())
+    elif names == "style":
+        yield from (Choice(name, Kind.EnumMember) for name in (*styles(Setup.around(file)), *BUILTIN_STYLES))
     elif names in ("skill", "agent"):
         yield from _components(file, agent=names == "agent")
 

@@ -10,6 +10,8 @@ from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import MANIFEST
 from skillhone.claude.known import hooks
 from skillhone.claude.setup import matchers, references
+from skillhone.claude.setup.instructions import mentions, styles
+from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import folders
 from skillhone.server.choices import as_component, base_of_paths, event_of, runs_command
 from skillhone.server.shapes import member, shape_at
@@ -30,7 +32,7 @@ class Link(NamedTuple):
 
 
 def links_in(file: File) -> list[Link]:
-    found = [*_in_text(file), *_in_skill_overrides(file)]
+    found = [*_in_text(file), *_in_skill_overrides(file), *_imports(file)]
     if shape := shape_at(file, None, ()):
         data = file.document.data
         found += (link for keys, field in _strings(shape, data, ()) for link in _in_field(file, keys, field))
@@ -51,6 +53,11 @@ def _in_text(file: File) -> Iterator[Link]:
     for name in names:
         if name.target and _is_spelt_out(file, name.span, name.name):
             yield Link(name.span, name.target.path)
+
+
+def _imports(file: File) -> Iterator[Link]:
+    if file.kind in ("memory", "rule"):
+        yield from (Link(mention.span, mention.target, mention.target) for mention in mentions(file.document))
 
 
 def _in_skill_overrides(file: File) -> Iterator[Link]:
@@ -83,6 +90,8 @@ def _in_field(file: File, keys: KeyPath, shape: Shape) -> Iterator[Link]:
         yield from _in_command(file, keys)
     elif shape.names == "path" and _is_spelt_out(file, span := document.find(keys, value), value):
         yield _to_path(file, span, resolve(base_of_paths(file, keys), value))
+    elif shape.names == "style" and (style := styles(Setup.around(file)).get(value)):
+        yield Link(document.find(keys, value), style.path)
     elif names := _names(file, keys, shape):
         for word in re.compile(r"[\w-]++(?::[\w-]++)*+").finditer(document.text, *document.span(keys)):
             target = word[0] in names and references.look_up(

@@ -4,6 +4,9 @@ local M = {}
 local PATTERNS = {
   "/skill%.md$",
   "/%.claude/",
+  "/claude%.md$",
+  "/claude%.local%.md$",
+  "/%.mcp%.json$",
   "/agents/.*%.md$",
   "/commands/.*%.md$",
   "/hooks/hooks%.json$",

@@ -98,7 +98,7 @@ def _broken_fence(text: str, opened: bool) -> Fault | None:
         return meant and Fault("fence", "the frontmatter has no closing `---`", Span(0, 3))
     fence = re.search(
         r"(?:\A|(?<=[\r\n\ufeff]))([ \t]*+)([-—–]{2,}+|—)[^\r\n]{0,20}+[\r\n]++[ \t]*+"
-        r"(?i:name|description|allowed-tools|argument-hint|tools|model):",
+        r"(?i:name|description|allowed-tools|argument-hint|tools|model|paths):",
         text[:600],
     )
     if not fence:

@@ -24,7 +24,7 @@ _EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
 def find_misplaced(scope: Scope, path: str) -> File | None:
     """The file, with its reason, if it looks meant for this scope. The scope does not load it."""
     parts = relative(path, scope.root).split("/")
-    if reason := _misplaced_json(scope, path, parts):
+    if reason := _misplaced_json(scope, path, parts) or _misplaced_text(scope, parts):
         return _stray(scope, path, reason)
     if reason := _outside_skills(scope, parts):
         return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
@@ -75,10 +75,36 @@ def _misplaced_json(scope: Scope, path: str, parts: list[str]) -> str | None:
             return None if scope.of_kind("hooks") else "a plugin's hooks go in `hooks/hooks.json`"
         if where == "plugin.json" and not scope.manifest:
             return "the manifest goes in `.claude-plugin/plugin.json`"
+        if server_file := re.fullmatch(r"\.claude-plugin/\.?(mcp|lsp)\.json|(mcp|lsp)\.json", where):
+            kind = server_file[1] or server_file[2]
+            is_declared = scope.of_kind(kind) or f"{kind}Servers" in (*scope.fields, *scope.entry)
+            return None if is_declared else f"a plugin's servers go in `.{kind}.json`, at its root"
+    elif re.fullmatch(r"\.?mcp\.json", where):
+        # Beside the real file, this one is for `--mcp-config` or another program.
+        place = "`~/.claude.json`" if scope.is_personal else "`.mcp.json`, beside `.claude/`"
+        return None if scope.of_kind("mcp") else f"MCP servers are read from {place}"
+    elif where == ".lsp.json":
+        return "language servers come only from plugins"
     elif where in ("hooks.json", "hooks/hooks.json"):
         return "only plugins have a hooks.json; a project's hooks go under `hooks` in `settings.json`"
     elif re.fullmatch(r"(?i)setting(\.local)?\.json|settings(\.local)?\.(json[c5]?|ya?ml)", where):
         return "settings are read from `settings.json` and `settings.local.json` only"
+    return None
+
+
+def _misplaced_text(scope: Scope, parts: list[str]) -> str | None:
+    top, name = parts[0], parts[-1]
+    if scope.kind != "project":
+        return None
+    # A file that loads may import one from anywhere.
+    if any(name in file.document.text for file in scope.of_kind("memory")):
+        return None
+    if parts == ["CLAUDE.local.md"] and not scope.is_personal:
+        return "`CLAUDE.local.md` goes beside `.claude/`, not in it"
+    if len(parts) > 1 and top in ("rule", "output-style", "output_styles") and name.endswith(".md"):
+        return f"the folder must be named `{'rules' if top == 'rule' else 'output-styles'}`, not `{top}`"
+    if top in ("rules", "output-styles") and name.lower().endswith((".md", ".mdc", ".mdx", ".markdown")):
+        return f"files in `{top}/` must end in `.md`, in lower case"
     return None
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.servers import servers_in
 from skillhone.claude.known import plugins as known
 from skillhone.claude.known.kinds import Kind
 from skillhone.syntax.document import KeyPath
@@ -100,19 +101,10 @@ class Plugin(Scope):
         return list(plugin_mismatches(known.PLUGIN, self.manifest.document.data))
 
     @cached_property
-    def servers(self) -> dict[str, Any]:
-        """The MCP servers that it brings, by their bare names."""
-        return self._table("mcpServers", ".mcp.json")
-
-    @cached_property
-    def language_servers(self) -> dict[str, Any]:
-        return self._table("lspServers", ".lsp.json")
-
-    def _table(self, key: str, default_file: str) -> dict[str, Any]:
-        paths = [self.default(default_file), *self.declared(key)]
-        tables = [*(self.workspace.files.document(path).data for path in paths), self.fields.get(key)]
-        tables = [table.get(key, table) for table in tables if isinstance(table, dict)]
-        return {name: entry for table in tables if isinstance(table, dict) for name, entry in table.items()}
+    def servers(self) -> list[str]:
+        """The bare names of the MCP servers that it brings."""
+        files = (file for file in self.files.values() if file.kind in ("mcp", "plugin"))
+        return [server.name for file in files for server in servers_in(file) if server.protocol == "mcp"]
 
     @property
     def conflicts_with_entry(self) -> bool:
@@ -144,7 +136,8 @@ class Plugin(Scope):
     def _places(self, kind: Kind) -> list[str]:
         declared = self.declared(kind.manifest_key) if kind.manifest_key else []
         defaults = [resolve(self.root, place) for place in kind.in_plugin]
-        return defaults + [path for path in declared if path.endswith(".json")]
+        # A manifest's list takes the place of a default folder, and adds to a default file.
+        return declared if declared and kind.group == "text" else defaults + declared
 
     def _names_in(self, folder: str) -> KeysView[str]:
         return self.workspace.files.folder(folder).files
@@ -208,9 +201,7 @@ def plugin_mismatches(shape: Shape, data: Any, keys: KeyPath = ()) -> Iterator[M
     for key, member_shape in known.INLINE_MEMBERS.items():
         for name, member in objects.get(key, {}).items():
             wanted = member_shape
-            if isinstance(member, dict) and key == "mcpServers":
-                member = {"type": "stdio", **member}
-            elif isinstance(member, dict) and key == "commands" and "content" not in member:
+            if isinstance(member, dict) and key == "commands" and "content" not in member:
                 wanted = member_shape._replace(required=("source",))
             yield from (
                 each for each in mismatches(wanted, member, (*keys, key, name)) if each.kind != "unknown"

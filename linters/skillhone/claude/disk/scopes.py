@@ -1,7 +1,7 @@
 """A scope is a set of files that load together. Here: a project's `.claude`, and loose folders."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -77,12 +77,21 @@ class Scope:
         for name, kind in KINDS.items():
             if kind.group == "component":
                 continue
-            for path in self._places(kind):
-                if os.path.basename(path) in files.folder(os.path.dirname(path)).files:
-                    yield File(path, name, self)
+            ending = ".json" if kind.group == "config" else ".md"
+            for place in self._places(kind):
+                listed = files.folder(os.path.dirname(place))
+                if os.path.basename(place) in listed.files:
+                    found: Iterable[str] = [place]
+                elif os.path.basename(place) in listed.folders and kind.group == "text":
+                    found = files.below(place)
+                else:
+                    continue
+                yield from (File(path, name, self) for path in found if path.endswith(ending))
 
     def _places(self, kind: Kind) -> list[str]:
-        return [resolve(self.root, place) for place in kind.in_project]
+        # What lies beside the personal folder belongs to a project that is started there.
+        places = [place for place in kind.in_project if not (self.is_personal and place.startswith("../"))]
+        return [resolve(self.root, place) for place in places]
 
     def _skills_in(self, parent: str) -> Iterator[Component]:
         files = self.workspace.files

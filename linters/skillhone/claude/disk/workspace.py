@@ -17,12 +17,15 @@ from skillhone.claude.disk.scopes import Loose, Project, Scope
 from skillhone.claude.disk.tree import Tree
 from skillhone.claude.disk.unused import why_unused
 from skillhone.claude.disk.walk import Exclusion, Walk, is_config_folder, personal_folder
+from skillhone.claude.known.instructions import MEMORY_NAMES
+from skillhone.claude.known.kinds import BESIDE_PROJECT, KINDS
 
 _EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
 # All that can matter outside a project, a plugin and a folder of evals.
-_UNOWNED = (".md", "marketplace.json", "settings.json", "settings.local.json")
+_UNOWNED = (".md", ".mcp.json", "marketplace.json", "settings.json", "settings.local.json")
 # Their agents have other fields.
 _OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
+_PROJECT_SIGNS = (".claude", ".git", "CLAUDE.md")
 _CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 
 
@@ -173,7 +176,8 @@ class Workspace:
         """Whether its text has no say in what this file or any other is."""
         if isinstance(file, Component):
             return bool(file.document.frontmatter) and len(self.owners(file.folder)) < 2
-        return file.kind in ("settings", "evals", "suite") and self.files.tree.kind(file.path) is not None
+        is_placed = file.kind not in ("stray", "unreadable") and not KINDS[file.kind].shapes_plugins
+        return is_placed and self.files.tree.kind(file.path) is not None
 
     def reload(self, changed: Iterable[str] = ()) -> None:
         """Discover everything anew, after these files or folders changed on disk. Other parses are kept."""
@@ -253,6 +257,8 @@ class Workspace:
         for scope in owners:
             if path in scope.files:
                 return scope.files[path]
+        if name in BESIDE_PROJECT and self._could_start_in(folder, name, owners):
+            return self.owners(os.path.join(folder, ".claude"))[0].files.get(path)
         if kind := self._supporting_kind(path, folder, name, owners):
             return File(path, kind, owners[0] if owners else self._loose_scope(folder))
         if name in listed.links and not self.files.exists(path) and name != "SKILL.md":
@@ -260,6 +266,21 @@ class Workspace:
             near = os.path.basename(folder) in ("skills", "agents", "commands", ".claude", ".claude-plugin")
             return self._unreadable(path, owners, fault.message) if near and fault else None
         return (find_misplaced(owners[0], path) if owners else None) or self._loose_file(path, folder, name)
+
+    def _could_start_in(self, folder: str, name: str, owners: list[Scope]) -> bool:
+        """Whether a file of this name is a project's here, and not a template or part of something else."""
+        if name not in MEMORY_NAMES:
+            listed = self.files.folder(folder)
+            has_sign = any(sign in listed.folders or sign in listed.files for sign in _PROJECT_SIGNS)
+            return not owners and (has_sign or folder == self.root)
+        if owners and owners[0].kind == "project":
+            return False
+        for above in ancestors(folder):
+            if above == self.root or self._is_top(above):
+                return True
+            if "SKILL.md" in self.files.folder(above).files:
+                break
+        return False
 
     def _supporting_kind(self, path: str, folder: str, name: str, owners: list[Scope]) -> str | None:
         if path.endswith(os.sep + CATALOG):

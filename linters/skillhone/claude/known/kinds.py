@@ -4,19 +4,23 @@ from typing import NamedTuple
 
 from skillhone.claude.known.components import FRONTMATTER
 from skillhone.claude.known.hooks import HOOKS_FILE
+from skillhone.claude.known.instructions import OUTPUT_STYLE, RULE
 from skillhone.claude.known.plugins import MARKETPLACE, PLUGIN
+from skillhone.claude.known.servers import LSP_FILE, MCP_FILE
 from skillhone.claude.known.settings import SETTINGS
 from skillhone.syntax.schema import Shape
 
 
 class Kind(NamedTuple):
     noun: str
-    # "component" for Markdown with frontmatter, or "config" for JSON. Claude Code loads no other group.
+    # "component" for what Claude can call, "text" for instructions, or "config" for JSON.
+    # Claude Code loads no other group.
     group: str = ""
     shape: Shape | None = None
     lost: str = ""  # What follows when Claude Code cannot use the file.
     holds_hooks: bool = False
-    # Where it lies below a `.claude` folder and below a plugin. For a component, that is its folder.
+    # Where it lies below a `.claude` folder and below a plugin. For a component, that is its folder. A
+    # folder's name ends in `/` otherwise, and stands for all the Markdown below it.
     in_project: tuple[str, ...] = ()
     in_plugin: tuple[str, ...] = ()
     manifest_key: str = ""  # Under which a manifest names further places.
@@ -67,6 +71,39 @@ KINDS = {
         holds_hooks=True,
         shapes_plugins=True,
     ),
+    "mcp": Kind(
+        "MCP file",
+        "config",
+        MCP_FILE,
+        "Claude Code starts none of these servers.",
+        in_project=("../.mcp.json",),
+        in_plugin=(".mcp.json",),
+        manifest_key="mcpServers",
+    ),
+    "lsp": Kind(
+        "LSP file",
+        "config",
+        LSP_FILE,
+        "Claude Code starts none of these servers.",
+        in_plugin=(".lsp.json",),
+        manifest_key="lspServers",
+    ),
+    "memory": Kind(
+        "memory file",
+        "text",
+        lost="Claude does not get these instructions.",
+        in_project=("../CLAUDE.md", "CLAUDE.md", "../CLAUDE.local.md"),
+    ),
+    "rule": Kind("rule", "text", RULE, "Claude does not get this rule.", in_project=("rules/",)),
+    "style": Kind(
+        "output style",
+        "text",
+        OUTPUT_STYLE,
+        "Nobody can select this style.",
+        in_project=("output-styles/",),
+        in_plugin=("output-styles/",),
+        manifest_key="outputStyles",
+    ),
     "evals": Kind("eval file"),
     "suite": Kind("suite file"),
     # A file that is only wrongly placed or named.
@@ -82,5 +119,13 @@ def _names(*, group: str) -> str:
 
 # For the `on` of a rule.
 COMPONENTS = _names(group="component")
+TEXTS = _names(group="text")
 CONFIGS = _names(group="config")
 HOOK_HOLDERS = " ".join(name for name, kind in KINDS.items() if kind.holds_hooks)
+# The names of the files that lie beside a `.claude` folder and belong to it.
+BESIDE_PROJECT = tuple(
+    place.removeprefix("../")
+    for kind in KINDS.values()
+    for place in kind.in_project
+    if place.startswith("../")
+)

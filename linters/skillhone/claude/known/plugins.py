@@ -1,5 +1,6 @@
 """plugin.json and marketplace.json."""
 
+from skillhone.claude.known.servers import LSP_SERVER, MCP_SERVER
 from skillhone.syntax.schema import Shape
 
 _STRING = Shape("string")
@@ -73,29 +74,14 @@ COMPONENT_FIELDS = {
     "outputStyles": _paths("Output styles, instead of `output-styles/`."),
 }
 
-_URL = Shape("object", fields={"url": _STRING, "headers": Shape("object", items=_STRING)}, required=("url",))
-_PROGRAM = {
-    "command": Shape("string", pattern="(?s).+", expects="a program"),
-    "args": Shape("list", items=_STRING),
-    "env": Shape("object", items=_STRING),
-}
-_TRANSPORTS = {
-    "stdio": Shape("object", fields=_PROGRAM, required=("command",)),
-    **dict.fromkeys(["http", "streamable-http", "sse", "ws"], _URL),
-}
 # The members of an object that stands in place of a path. Hooks have a schema of their own.
 INLINE_MEMBERS = {
     "commands": Shape(
         "object", fields={"source": _paths("", "string"), "content": _STRING, "description": _STRING}
     ),
-    "mcpServers": Shape("object", fields={"type": _STRING}, tag="type", variants=_TRANSPORTS),
-    "lspServers": Shape(
-        "object",
-        fields={**_PROGRAM, "extensionToLanguage": Shape("object", items=_STRING)},
-        required=("command", "extensionToLanguage"),
-    ),
+    "mcpServers": MCP_SERVER,
+    "lspServers": LSP_SERVER,
 }
-
 PLUGIN = Shape(
     "object",
     fields={

@@ -84,7 +84,7 @@ SETTINGS = Shape(
         "showThinkingSummaries": _switch("Shows summaries of the model's thinking."),
         "fastMode": _switch("Uses the faster, dearer mode of the model."),
         "agent": Shape("string", "The agent that runs as the main session.", names="agent"),
-        "outputStyle": _text("The name of an output style."),
+        "outputStyle": Shape("string", "The name of an output style.", names="style"),
         "language": _text("The language that Claude answers in."),
         "theme": Shape("string", "The colour theme."),
         "tui": _text("How the terminal is drawn.", "default", "fullscreen"),
@@ -186,6 +186,7 @@ PERMISSION_KEYS = {
 DEAD_KEYS = {
     "ignorePatterns": "To keep Claude from files, add rules such as `Read(./.env)` to `permissions.deny`.",
     "mcpServers": "Servers go in `.mcp.json`, at the project's root.",
+    "lspServers": "Language servers come only from a plugin's `.lsp.json`.",
     "customInstructions": "Instructions go in CLAUDE.md.",
     "agents": "Agents go in `.claude/agents/`.",
     "systemPrompt": "Instructions go in CLAUDE.md.",

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.hooks import breaks_guard
 from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.servers import servers_in
 from skillhone.claude.known import settings as known
 from skillhone.claude.known.hooks import GUARD_EVENTS
 from skillhone.claude.known.tools import READING_TOOLS
@@ -15,6 +16,7 @@ from skillhone.claude.setup import body, hook_commands
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.losses import entry_loss, marketplace_loss
 from skillhone.claude.setup.permissions import RuleSet, parse_rule
+from skillhone.claude.setup.servers import server_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import tool_entries, tools_in_effect
 from skillhone.syntax import shell
@@ -82,11 +84,14 @@ def _of_file(setup: Setup, file: File) -> Iterator[Effect]:
         yield from _of_marketplace(file)
     elif not setup.loss(file):
         yield from (_of_handler(handler) for handler in handlers(file) if not setup.loss(handler))
+        for server in servers_in(file):
+            if not server_loss(setup, server):
+                yield Effect("server", server.name, file.path, _text(server.value))
         if isinstance(file, Component):
             yield from _of_agent(file) if file.kind == "agent" else _of_skill(setup, file)
         elif file.kind == "settings":
             yield from _of_settings(file)
-        elif isinstance(file.scope, Plugin):
+        elif isinstance(file.scope, Plugin) and file.kind != "style":
             yield from _of_plugin(file.scope)
 
 
@@ -187,8 +192,6 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 def _of_plugin(plugin: Plugin) -> Iterator[Effect]:
     """What a plugin starts by itself. It stands on each of its JSON files, as any of them can unload it."""
-    for name, server in (*plugin.servers.items(), *plugin.language_servers.items()):
-        yield Effect("server", name, plugin.root, _text(server))
     for name in _ACTIVE_IN_PLUGIN:
         if plugin.workspace.files.exists(plugin.default(name)):
             yield Effect("setting", name, plugin.root)
@@ -210,7 +213,7 @@ def _of_marketplace(file: File) -> Iterator[Effect]:
         owners = workspace.owners(folder) if folder else []
         kinds = {effect.kind for scope in owners for effect in effects(Setup.of(scope), scope.files.values())}
         if any(isinstance(scope, Plugin) and any(_of_plugin(scope)) for scope in owners):
-            kinds.add("plugin")  # Without a manifest, no file stands for its servers.
+            kinds.add("plugin")  # Without a manifest, no file stands for them.
         inline = {key: entry[key] for key in ("hooks", "mcpServers", "lspServers") if key in entry}
         if not folder or inline or kinds - {*_RESTRICTING, "agent", "tool"}:
             yield Effect("plugin", entry["name"], file.path, _text([folder or entry["source"], inline]))

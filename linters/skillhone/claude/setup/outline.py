@@ -3,10 +3,12 @@
 import os
 from typing import NamedTuple
 
+from skillhone.base.paths import ancestors, is_inside
 from skillhone.claude.disk import suites
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.known.instructions import MEMORY_NAMES
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.losses import own_loss
 
@@ -41,12 +43,14 @@ def reach(workspace: Workspace, path: str, before: Outline | None) -> set[str] |
     if file and KINDS[file.kind].shapes_plugins:
         return None
     folder, name = os.path.split(path)
-    reached: set[str] = set()
+    # A memory file further up may import it.
+    memory = (os.path.join(above, name) for above in ancestors(folder) for name in MEMORY_NAMES)
+    reached = {other for other in memory if is_inside(other, workspace.root) and workspace.file(other)}
     for scope in {*workspace.owners(folder), *workspace.projects_around(folder)}:
         reached.update(other.path for other in scope.files.values() if not isinstance(other, Component))
         # One component sees only the public part of another.
         if not (isinstance(file, Component) and before):
-            is_own = file and file.scope is scope
+            is_own = file and file.scope is scope and KINDS[file.kind].group != "text"
             reached.update(other.path for other in scope.components if is_own or name in other.document.text)
         if isinstance(scope, Plugin):
             for below in (suites.eval_folder(scope), folder):

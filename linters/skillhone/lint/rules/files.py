@@ -7,7 +7,7 @@ from skillhone.base.paths import relative
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.misplaced import skill_around
-from skillhone.claude.known.kinds import COMPONENTS, CONFIGS
+from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.lint import consequences
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
@@ -20,7 +20,7 @@ from skillhone.syntax.json_text import extras
 _SAMPLE_FOLDERS = r"(?i)template|example|sample|asset|reference|resource|fixture|test|eval"
 
 
-@rule("file-unreadable", "error", on=f"{COMPONENTS} {CONFIGS} unreadable", broken=True)
+@rule("file-unreadable", "error", on=f"{COMPONENTS} {TEXTS} {CONFIGS} unreadable", broken=True)
 def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
     """A file or folder cannot be read.
 
@@ -45,7 +45,7 @@ def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
         yield Problem(fault.span, f"This is past skillhone's limits, and is not checked: {fault.message}.")
 
 
-@rule("file-encoding", "warning", on=f"{COMPONENTS} {CONFIGS}")
+@rule("file-encoding", "warning", on=f"{COMPONENTS} {TEXTS} {CONFIGS}")
 def file_encoding(file: File, config: Config) -> Iterator[Problem]:
     """A file is not valid UTF-8.
 
@@ -128,7 +128,7 @@ def _with_its_line(text: str, span: Span) -> Span:
     return Span(start, span.end)
 
 
-@rule("duplicate-key", "error", on=f"{COMPONENTS} {CONFIGS}")
+@rule("duplicate-key", "error", on=f"{COMPONENTS} {TEXTS} {CONFIGS}")
 def duplicate_key(file: File, config: Config) -> Iterator[Problem]:
     """A key occurs twice.
 

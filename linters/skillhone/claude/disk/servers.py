@@ -1,0 +1,71 @@
+"""The MCP servers and language servers that a file declares, and which of them Claude Code accepts."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from skillhone.base.memo import remembered
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.servers import LSP_SERVER, MCP_SERVER, RESERVED_SERVERS
+from skillhone.syntax.document import KeyPath
+from skillhone.syntax.schema import Mismatch, Shape, mismatches
+
+_ENDING = Shape("string", pattern=r"(?s)\..+", expects="a file ending that starts with a dot")
+
+
+class Server(NamedTuple):
+    file: File
+    keys: KeyPath
+    protocol: str  # "mcp" or "lsp"
+    value: Any
+
+    @property
+    def name(self) -> str:
+        return str(self.keys[-1])
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return self.value if isinstance(self.value, dict) else {}
+
+    @property
+    def mismatches(self) -> list[Mismatch]:
+        return list(server_mismatches(self.protocol, self.value, self.keys))
+
+    @property
+    def is_valid(self) -> bool:
+        """Only a language server is refused for a key that Claude Code does not know."""
+        return all(found.kind == "unknown" and self.protocol == "mcp" for found in self.mismatches)
+
+    @property
+    def has_reserved_name(self) -> bool:
+        return self.protocol == "mcp" and self.name in RESERVED_SERVERS and self.file.scope.kind == "project"
+
+
+def server_mismatches(protocol: str, value: Any, keys: KeyPath) -> Iterator[Mismatch]:
+    yield from mismatches(MCP_SERVER if protocol == "mcp" else LSP_SERVER, value, keys)
+    endings = value.get("extensionToLanguage") if protocol == "lsp" and isinstance(value, dict) else None
+    if endings == {}:
+        yield Mismatch("missing", (*keys, "extensionToLanguage", ".ending"), _ENDING)
+    if isinstance(endings, dict):
+        for ending in endings:
+            yield from mismatches(_ENDING, ending, (*keys, "extensionToLanguage", ending))
+
+
+@remembered
+def servers_in(file: File) -> list[Server]:
+    """Valid or not."""
+    return [
+        Server(file, (*keys, name), protocol, value)
+        for protocol, keys in _tables(file)
+        if isinstance(table := file.document.get(keys), dict)
+        for name, value in table.items()
+    ]
+
+
+def _tables(file: File) -> list[tuple[str, KeyPath]]:
+    if file.kind == "plugin":
+        return [("mcp", ("mcpServers",)), ("lsp", ("lspServers",))]
+    if file.kind == "mcp":
+        # A plugin may leave the wrapper out.
+        is_bare = file.scope.kind == "plugin" and "mcpServers" not in file.fields
+        return [("mcp", () if is_bare else ("mcpServers",))]
+    return [("lsp", ())] if file.kind == "lsp" else []

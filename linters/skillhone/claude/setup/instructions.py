@@ -1,0 +1,110 @@
+"""What CLAUDE.md imports, when a rule loads, and which output styles there are."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skillhone.base.memo import remembered
+from skillhone.base.paths import is_inside, resolve
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.instructions import MAX_IMPORT_HOPS, SKIPPED_ENDINGS
+from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.tool_lists import strings
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, KeyPath, Span, as_text
+
+_IMPORT = r"@(?<![^\s*\[]@)((?:[A-Za-z0-9._-]|~/|/)(?:[^\s\\*\]]|\\ )*+)"
+
+
+class Mention(NamedTuple):
+    """An `@path` that Claude Code tries to import."""
+
+    document: Document
+    span: Span  # Of the path.
+    written: str
+    target: str
+
+
+class Import(NamedTuple):
+    mention: Mention
+    first: Mention  # The one in the file that loads, through which this one is reached.
+    # "loads", "repeated", "cycle", "missing", "folder", "outside", "ending", "unreadable" or "deep".
+    outcome: str
+
+
+@remembered
+def mentions(document: Document) -> list[Mention]:
+    """In prose only: not in code, a comment or an HTML block."""
+    found = []
+    text = document.text
+    for match in re.compile(_IMPORT).finditer(text, document.body_start):
+        at = match.start()
+        if markdown.in_code(document, at) or markdown.in_comment(document, at) or _in_plain_block(text, at):
+            continue
+        written = match[1].partition("#")[0].rstrip(".,;:!?)}")
+        path = os.path.expanduser(written) if written.startswith("~/") else written
+        if written.strip("/") and "\0" not in written:
+            target = resolve(os.path.dirname(document.path), path.replace("\\ ", " "))
+            found.append(Mention(document, Span(at + 1, at + 1 + len(written)), written, target))
+    return found
+
+
+def _in_plain_block(text: str, at: int) -> bool:
+    """Whether the paragraph is an HTML block, or is indented as code."""
+    paragraph = re.split(r"\n\s*?\n", text[max(at - 2000, 0) : at])[-1]
+    return bool(re.match(r"</?[a-z][^<>\n]*>\s*?\n|(?: {4}|\t)(?!\s*+(?:[-*+]|\d+\.) )", paragraph))
+
+
+def imports(file: File) -> Iterator[Import]:
+    """Every import of a memory file or a rule, nearest first. Nothing outside the repository is read."""
+    workspace = file.scope.workspace
+    files = workspace.files
+    top = files.real_path(workspace.repository or workspace.root)
+    start = files.real_path(file.path)
+    seen = {start}
+    pending = deque((mention, mention, [start]) for mention in mentions(file.document))
+    while pending:
+        mention, first, chain = pending.popleft()
+        path, real = mention.target, files.real_path(mention.target)
+        if not is_inside(real, top):
+            outcome = "outside"
+        elif not files.is_file(path):
+            outcome = "folder" if files.is_folder(path) else "missing"
+        elif real in seen:
+            outcome = "cycle" if real in chain else "repeated"
+        elif path.lower().endswith(SKIPPED_ENDINGS):
+            outcome = "ending"
+        elif len(chain) > MAX_IMPORT_HOPS:
+            outcome = "deep"
+        elif (fault := files.document(path).fault) and fault.cause == "unreadable":
+            outcome = "unreadable"
+        else:
+            outcome = "loads"
+            seen.add(real)
+            # In a program, `@` is a decorator or a package, and nearly never leads to a file.
+            if path.endswith(".md"):
+                pending += ((inner, first, [*chain, real]) for inner in mentions(files.document(path)))
+        yield Import(mention, first, outcome)
+
+
+def rule_globs(rule: File, key: str = "paths") -> list[tuple[KeyPath, str]]:
+    """The globs that a rule waits for. With none, or one that matches everything, it always loads."""
+    globs = [
+        (keys, glob.strip())
+        for keys, text in strings(rule.document, key)
+        for glob in re.findall(r"(?:[^,{]|\{[^}]*+\}?)++", text)
+        if glob.strip()
+    ]
+    return globs if any(glob.removesuffix("/**") != "**" for _, glob in globs) else []
+
+
+def style_name(style: File) -> str:
+    """What `outputStyle` must say to select it."""
+    name = as_text(style.fields.get("name") or os.path.basename(style.path).removesuffix(".md"))
+    return style.scope.prefix + name
+
+
+def styles(setup: Setup) -> dict[str, File]:
+    return {style_name(style): style for scope in setup.scopes for style in scope.of_kind("style")}

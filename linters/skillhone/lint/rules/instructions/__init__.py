@@ -1,0 +1,1 @@
+"""Rules for CLAUDE.md, `.claude/rules` and output styles."""

@@ -1,0 +1,151 @@
+"""The `@path` imports of CLAUDE.md and of rules."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.paths import ancestors, is_inside, relative, resolve
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.instructions import IMPORTED_ENDINGS, MAX_IMPORT_HOPS
+from skillhone.claude.setup.instructions import Import, Mention, imports
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Fix, Problem, Related, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.suggest import near_miss
+
+_LOST = "so it is not imported"
+
+
+@rule("import-not-found", "error", on="memory rule")
+def import_not_found(file: File, config: Config) -> Iterator[Problem]:
+    """An `@path` import leads to no file.
+
+    Claude does not get that text, and nothing says so. The path starts at the file that holds it, not at
+    the project. It is an error when the file is there under another path, and otherwise a warning.
+
+    With: docs/release.md
+        Tag from main only.
+    Bad: .claude/CLAUDE.md
+        Release rules: @docs/release.md
+    Good: .claude/CLAUDE.md
+        Release rules: @../docs/release.md
+    """
+    reported = set()
+    for found in imports(file):
+        mention = found.mention
+        if found.outcome != "missing" or mention.target in reported:
+            continue
+        reported.add(mention.target)
+        if meant := _meant(file, mention):
+            cause, written = meant
+            fix = edits.replace_text(mention.span, written, f"Write {code(written)}", safe=True)
+            yield _problem(file, found, f"{cause}, {_LOST}.{did_you_mean(written)}", fix)
+        elif _is_meant_as_file(file, mention):
+            message = f"{code(mention.written)} does not exist, {_LOST}. Add it, or correct the path."
+            yield _problem(file, found, message, severity="warning")
+
+
+def _meant(file: File, mention: Mention) -> tuple[str, str] | None:
+    """Why the path misses a file that is there, and the path that finds it."""
+    workspace = file.scope.workspace
+    files, folder = workspace.files, os.path.dirname(mention.document.path)
+    written = mention.written.replace("\\ ", " ")
+    # Claude Code takes all up to the next space, and then drops only ASCII's closing marks.
+    if (glued := re.match(r"[\w./-]*\.[A-Za-z]++(?=[^./-])", written)) and files.is_file(
+        resolve(folder, glued[0])
+    ):
+        return (
+            f"Without a space, {code(written[glued.end() :])} is part of the path",
+            f"{glued[0]} {written[glued.end() :]}",
+        )
+    if not written.endswith(IMPORTED_ENDINGS):
+        return None
+    top = workspace.repository or workspace.root
+    for base in ancestors(folder):
+        path = resolve(base, written.lstrip("/"))
+        if is_inside(path, top) and path != mention.document.path and files.is_file(path):
+            cause = f"{code(mention.written)} is looked for from the folder of the file that holds it"
+            return cause, relative(path, folder).replace(" ", "\\ ")
+    parent, name = os.path.split(mention.target)
+    if alike := near_miss(name, files.folder(parent).files):
+        return f"{code(mention.written)} does not exist", mention.written.removesuffix(name) + alike
+    return None
+
+
+def _is_meant_as_file(file: File, mention: Mention) -> bool:
+    """As opposed to a person, a package, a decorator, or a personal file that each user may add."""
+    written = mention.written
+    if not written.endswith(IMPORTED_ENDINGS) or ".local." in written or re.search(r"[{<$\[]", written):
+        return False
+    in_own_folder = "/" in written and file.scope.workspace.files.is_folder(os.path.dirname(mention.target))
+    return written.endswith(".md") or in_own_folder
+
+
+@rule("import-skipped", "error", on="memory rule")
+def import_skipped(file: File, config: Config) -> Iterator[Problem]:
+    """An `@path` import names a file that Claude Code does not take in.
+
+    It skips folders, binary files, endings such as `.mdx` and `.mdc`, and whatever lies more than four
+    imports away. A cycle does no harm and is an info, as is a file outside the repository, which skillhone
+    does not read.
+
+    With: docs/style.mdx
+        Prefer short functions.
+    Bad: CLAUDE.md
+        Style: @docs/style.mdx
+    Good: CLAUDE.md
+        Before you write code, read docs/style.mdx.
+    """
+    files = file.scope.workspace.files
+    for found in imports(file):
+        mention, outcome = found.mention, found.outcome
+        shown = code(mention.written)
+        if outcome == "ending":
+            ending = code(os.path.splitext(mention.target)[1])
+            way_out = "Rename it, or drop the `@` and ask Claude to read it."
+            yield _problem(
+                file,
+                found,
+                f"Claude Code imports no {ending} file, so Claude does not get {shown}. {way_out}",
+            )
+        elif outcome == "deep":
+            message = f"{shown} is over {MAX_IMPORT_HOPS} imports away, {_LOST}. Import it higher up."
+            yield _problem(file, found, message)
+        elif outcome == "unreadable" and (fault := files.document(mention.target).fault):
+            yield _problem(
+                file, found, f"The import {shown} cannot be read: {fault.message}.", severity="warning"
+            )
+        elif outcome == "folder" and "/" in mention.written:
+            yield _problem(file, found, f"{shown} is a folder, {_LOST}. Name each file.", severity="info")
+        elif outcome == "cycle" and mention.target != mention.document.path:
+            message = f"{shown} closes a cycle of imports. Claude Code takes each file in once."
+            yield _problem(file, found, message, severity="info")
+        elif outcome == "outside" and mention.written.endswith(".md"):
+            yield _outside(file, found)
+
+
+def _outside(file: File, found: Import) -> Problem:
+    mention = found.mention
+    if mention.written.startswith("/") and (meant := _meant(file, mention)):
+        fix = edits.replace_text(mention.span, meant[1], f"Write {code(meant[1])}", safe=True)
+        message = f"{code(mention.written)} starts at the root of the disk, {_LOST}.{did_you_mean(meant[1])}"
+        return _problem(file, found, message, fix)
+    message = (
+        f"{code(mention.written)} lies outside the repository, so it was not read. Each user must have it."
+    )
+    return _problem(file, found, message, severity="info")
+
+
+def _problem(
+    file: File, found: Import, message: str, fix: Fix | None = None, severity: Severity | None = None
+) -> Problem:
+    """A fault in an imported file stands on the import that leads there."""
+    if found.mention is found.first:
+        return Problem(found.first.span, message, fix, severity)
+    path = found.mention.document.path
+    related = (Related(File(path, "stray", file.scope), found.mention.span, "The import"),)
+    return Problem(
+        found.first.span, f"In {code(relative(path, file.folder))}: {message}", None, severity, related
+    )

@@ -1,0 +1,1 @@
+"""Rules for MCP servers and language servers."""

@@ -1,0 +1,193 @@
+"""Servers that are valid, and cannot start or get the wrong values."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.servers import Server, servers_in
+from skillhone.claude.known.builtins import VARIABLES
+from skillhone.claude.setup.servers import PLACEHOLDER, server_variables
+from skillhone.lint import edits, restructure
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import KeyPath
+
+_ROOT = "${CLAUDE_PLUGIN_ROOT}"
+_FAILS = "so the server does not start"
+# After one of these comes code, in which a shell or an interpreter has the say.
+_CODE_FLAG = r"-\w?[ce]|/[cC]|-Command|--eval"
+_WRITTEN_VARIABLE = r"\$\{[^{}]*+\}|(?<![\w$])\$[A-Z][A-Z_]{2,}+\w*+"
+
+
+def _values(server: Server) -> Iterator[tuple[KeyPath, str]]:
+    """The strings that go to the program or the URL as they are, once variables are filled in."""
+    fields = server.fields
+    for key in ("command", "url"):
+        if isinstance(fields.get(key), str):
+            yield (*server.keys, key), fields[key]
+    arguments = fields.get("args", []) if "command" in fields else []
+    for index, argument in enumerate(arguments):
+        if re.fullmatch(_CODE_FLAG, argument) and fields["command"] not in ("docker", "podman"):
+            break
+        yield (*server.keys, "args", index), argument
+    for key in ("env", "headers"):
+        table = fields.get(key)
+        if isinstance(table, dict):
+            yield from (((*server.keys, key, name), str(value)) for name, value in table.items())
+
+
+@rule("server-command", "error", on="mcp lsp plugin")
+def server_command(file: File, config: Config) -> Iterator[Problem]:
+    """A server's program or script cannot be found.
+
+    No shell reads `command`, so it is one program and `~` is not the home folder. A server starts in the
+    user's project, whatever `cwd` says, so a plugin's own files need `${CLAUDE_PLUGIN_ROOT}`. A file that
+    is missing may come from a build, so that is a warning.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    With: kit/server/main.py
+        print("ready")
+    Bad: kit/.mcp.json
+        {"mcpServers": {"notes": {"command": "python3", "args": ["server/main.py"]}}}
+    Good: kit/.mcp.json
+        {"mcpServers": {"notes": {"command": "python3", "args": ["${CLAUDE_PLUGIN_ROOT}/server/main.py"]}}}
+    """
+    for server in servers_in(file):
+        if not server.is_valid or "command" not in server.fields or "url" in server.fields:
+            continue
+        if problem := _program_problem(server):
+            yield problem
+            continue
+        words = ((keys, word) for keys, word in _values(server) if keys[len(server.keys)] != "env")
+        problems = (_path_problem(server, keys, word) for keys, word in words)
+        if problem := next(filter(None, problems), None):
+            yield problem
+
+
+def _program_problem(server: Server) -> Problem | None:
+    document, keys, command = server.file.document, (*server.keys, "command"), server.fields["command"]
+    if command.startswith("~/"):
+        fix = edits.set_value(document, keys, "${HOME}" + command[1:], "Write `${HOME}`", safe=True)
+        return Problem(keys, f"No shell expands `~` here, {_FAILS}. Write `${{HOME}}`.", fix)
+    program, *rest = command.split() or [""]
+    if not rest or re.search(r"[/\\$]", program):
+        return None  # A path may hold spaces.
+    fix = None
+    if "args" not in server.fields and not re.search(r"[\"'&|;<>=]", command):
+        title = "Move the other words to `args`"
+        first = edits.set_value(document, keys, program, title)
+        fix = first and restructure.fix(
+            title, first.edits, restructure.add_after(document, keys, "args", rest)
+        )
+    return Problem(keys, f"All of `command` is one program's name, {_FAILS}. Move the rest to `args`.", fix)
+
+
+def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
+    scope, document = server.file.scope, server.file.document
+    files = scope.workspace.files
+    in_plugin = isinstance(scope, Plugin)
+    is_rooted = in_plugin and word.startswith(_ROOT + "/")
+    written = word.removeprefix(_ROOT + "/") if is_rooted else word
+    is_program = keys[-1] == "command"
+    if not re.fullmatch(r"[\w.][\w./@ -]*+", written) or (is_program and "/" not in word):
+        return None
+    base = scope.root if in_plugin else server.file.folder
+    path = resolve(base, written)
+    # Such a flag makes the program look elsewhere.
+    arguments = server.fields.get("args", [])
+    if not is_rooted and any(re.match(r"--(directory|cwd|prefix|project)\b|-C$", each) for each in arguments):
+        return None
+    is_script = is_program or written.endswith((".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb"))
+    if is_rooted and not is_inside(path, base):
+        return Problem(keys, f"{code(word)} leaves the plugin, and only the plugin is installed, {_FAILS}.")
+    if in_plugin and not is_rooted and is_script and files.is_file(path):
+        rooted = f"{_ROOT}/{relative(path, base)}"
+        fix = edits.set_value(document, keys, rooted, f"Start the path at `{_ROOT}`")
+        cause = f"{code(word)} is looked for in the user's project, not the plugin"
+        return Problem(keys, f"{cause}, {_FAILS}. Write {code(rooted)}.", fix)
+    if in_plugin and not is_rooted:
+        return None
+    if is_program and files.is_file(path) and not files.is_executable(path):
+        return Problem(keys, f"{code(written)} is not executable, {_FAILS}. Run `chmod +x` on it.")
+    folder, name = os.path.split(path)
+    # A project's missing folder is as a rule one that a build or an install makes.
+    is_expected = is_rooted or ("/" in written and "cwd" not in server.fields and files.is_folder(folder))
+    if is_script and is_expected and not files.exists(path):
+        hint = did_you_mean(near_miss(name, files.folder(folder).files)) or " Add it, or correct the path."
+        return Problem(keys, f"{code(written)} does not exist, {_FAILS}.{hint}", severity="warning")
+    return None
+
+
+@rule("server-variable", "error", on="mcp lsp plugin")
+def server_variable(file: File, config: Config) -> Iterator[Problem]:
+    """A variable in a server's entry is not filled in.
+
+    The server gets it as written, as its token or its path. Only `${NAME}` and `${NAME:-default}` are
+    replaced. Claude Code's own folders are replaced only in a plugin, and only without a default.
+
+    Bad: .mcp.json
+        {"mcpServers": {"db": {"command": "db-server", "env": {"DB_TOKEN": "$DB_TOKEN"}}}}
+    Good: .mcp.json
+        {"mcpServers": {"db": {"command": "db-server", "env": {"DB_TOKEN": "${DB_TOKEN}"}}}}
+    """
+    for server in servers_in(file):
+        if not server.is_valid:
+            continue
+        for keys, value in _values(server):
+            for written in dict.fromkeys(re.findall(_WRITTEN_VARIABLE, value)):
+                if fault := _variable_fault(file, written):
+                    cause, meant = fault
+                    fix = None
+                    if meant:
+                        fix = edits.set_value(
+                            file.document, keys, value.replace(written, meant), f"Write `{meant}`"
+                        )
+                    way_out = f" Write `{meant}`." if meant else ""
+                    # A program may look such a name up itself.
+                    is_sure = "{" in written or "CLAUDE_" in written
+                    message = f"{code(written)} {cause}.{way_out}"
+                    yield Problem(
+                        file.document.find(keys, written), message, fix, None if is_sure else "warning"
+                    )
+
+
+def _variable_fault(file: File, written: str) -> tuple[str, str | None] | None:
+    """What is wrong, and what to write."""
+    literal = "so the server gets it as written"
+    provided = server_variables(file)
+    project = "${CLAUDE_PROJECT_DIR}" if provided else "."
+    name = written.strip("${}")
+    if plain := re.fullmatch(PLACEHOLDER, written):
+        name, default = plain.groups()
+        if name in provided and default and name != "CLAUDE_PROJECT_DIR":
+            return "always gives its default", f"${{{name}}}"
+        if name in ("workspaceFolder", "workspaceRoot"):
+            return f"is another program's variable, {literal}", project
+        if name in VARIABLES and name not in provided and not default:
+            is_project = name == "CLAUDE_PROJECT_DIR"
+            return f"is filled in only for a plugin's server, {literal}", project if is_project else None
+        return None
+    if name.startswith("user_config."):
+        options = file.scope.fields.get("userConfig") if isinstance(file.scope, Plugin) else None
+        declared = isinstance(options, dict) and name.removeprefix("user_config.") in options
+        # A channel and a marketplace entry can declare options too.
+        elsewhere = isinstance(file.scope, Plugin) and (
+            "channels" in file.scope.fields or "userConfig" in file.scope.entry
+        )
+        return None if declared or elsewhere else ("is not declared under `userConfig` in plugin.json", None)
+    if name.startswith(("env:", "input:", "command:", "config:")):
+        meant = f"${{{name.removeprefix('env:')}}}" if name.startswith("env:") else None
+        return f"is another program's syntax, {literal}", meant
+    if "{" not in written:
+        return (
+            f"has no braces, {literal}",
+            f"${{{name}}}" if name in provided or name not in VARIABLES else None,
+        )
+    return None
