@@ -79,10 +79,10 @@ async def test_an_address_is_left_and_listed(editor, files, home):
     sandbox.write(files, {SURVEY: skill("survey", commands + ADDRESSES)})
     said = await rename(editor, DEPLOY, "deploy", "ship")
     assert (files / SURVEY).read_text() == skill("survey", commands.replace("deploy", "ship") + ADDRESSES)
-    assert f".claude/skills/ship/SKILL.md:3, {SURVEY}:10, " in said
+    assert f"reference: {SURVEY}:10, " in said
     listed = Path(said.rpartition("All are in ")[2]).read_text()
     assert f'{SURVEY}:14: @app.get("/deploy")' in listed and "README.md:3: We deploy with care." in listed
-    assert "Run `" not in listed
+    assert ".claude/skills/ship/SKILL.md:3: " in listed and "Run `" not in listed
 
 
 async def test_every_kind_of_file_follows(editor, files):

@@ -23,8 +23,11 @@ class Mention(NamedTuple):
     text: str
 
 
-def mentions_left(folder: Folder, name: str, edits: Mapping[str, set[Edit]]) -> list[Mention]:
-    """Each line that holds the name as a word of its own, outside the edits."""
+def mentions_left(folder: Folder, name: str, home: str, edits: Mapping[str, set[Edit]]) -> list[Mention]:
+    """Each line that holds the name as a word of its own, outside the edits.
+
+    The likeliest references come first: those under `home`, and those written as a command or as code.
+    """
     word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
     mentions: dict[tuple[str, int], Mention] = {}
     for path in nearby_paths(folder):
@@ -36,7 +39,11 @@ def mentions_left(folder: Folder, name: str, edits: Mapping[str, set[Edit]]) -> 
             line = lines.position(found.start())[0]
             if found.start() not in edited and (path, line) not in mentions:
                 mentions[path, line] = Mention(path, line, excerpt(lines.text_of(line), 200))
-    return list(mentions.values())
+    as_name = re.compile(rf"[/:`]{word.pattern}")
+    return sorted(
+        mentions.values(),
+        key=lambda mention: (not is_inside(mention.path, home), not as_name.search(mention.text)),
+    )
 
 
 def describe(mentions: list[Mention], name: str, root: str, old: str, new: str) -> str:

@@ -66,7 +66,9 @@ def rename(session: Session, params: types.RenameParams) -> types.WorkspaceEdit 
     for path, edit in _edits(spot.folder, component, name, old, new):
         by_path.setdefault(path, set()).add(edit)
     old_name = component.name.rpartition(":")[2]
-    if name != old_name and (left := mentions.mentions_left(spot.folder, old_name, by_path)):
+    if name != old_name and (
+        left := mentions.mentions_left(spot.folder, old_name, component.scope.root, by_path)
+    ):
         session.tell(mentions.describe(left, old_name, spot.folder.root, old, new))
     files = spot.folder.workspace.files
     changes = [session.changes(files.document(path), sorted(found)) for path, found in by_path.items()]
