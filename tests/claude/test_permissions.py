@@ -4,35 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillhone.claude.setup.permissions import RuleSet, allows_command, covers, parse_rule, wildcard_match
+from skillhone.claude.setup.permissions import RuleSet, covers, parse_rule, wildcard_match
 
 
 @given(st.text("ab*", max_size=6), st.text("ab", max_size=6))
 def test_a_star_is_any_text(pattern, text):
     assert wildcard_match(pattern, text) == fnmatch.fnmatchcase(text, pattern)
-
-
-@pytest.mark.parametrize(
-    ("rules", "command", "allowed"),
-    [
-        ([], "git status --short | head -5", True),
-        ([], "npm test", False),
-        ([], "gh pr diff", False),
-        ([], "git stash", False),
-        ([], "git stash list", True),
-        ([], "echo hi >> notes", False),
-        ([], "cat < notes >/dev/null 2>&1", True),
-        (["Bash"], "npm test", True),
-        (["Bash(npm test:*)"], "npm test -- -u 2>&1 || echo failed", True),
-        (["Bash(npm test:*)"], "npm tests", False),
-        (["Bash(npm *)"], "npm test && make", False),
-        (["Bash(npm *)"], "echo $(make)", False),
-        (["Read(npm *)"], "npm test", False),
-        ([], "make 'half", True),
-    ],
-)
-def test_which_commands_run_unasked(rules, command, allowed):
-    assert allows_command(rules, command) is allowed
 
 
 @pytest.mark.parametrize(

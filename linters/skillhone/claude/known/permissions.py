@@ -1,4 +1,4 @@
-"""What permission rules accept, and the commands that need none."""
+"""What permission rules accept, and what needs approval whatever they say."""
 
 # Tools whose rules take a path, and the tool whose path rules Claude Code consults for them.
 PATH_TOOLS = {
@@ -13,22 +13,36 @@ _NEED_OPERANDS = """
 """
 NEEDS_OPERAND = frozenset(_NEED_OPERANDS.split())
 
-# These run without a rule. The list errs on the long side, and flags are not looked at.
-# No `gh` command is among them.
-_READ_ONLY = {
-    "": """
-        : [ [[ arch awk base64 basename cal case cat cd cmp column comm command cut date df diff dirname du
-        echo egrep exit expand expr false fd fgrep file find fmt fold for free getconf grep groups head
-        hexdump history hostname id jq locale ls lsof man md5sum netstat nl nproc numfmt od paste pgrep pr
-        printf ps pwd read readlink realpath rev rg sed seq sha1sum sha256sum sleep sort ss stat strings tac
-        tail test timeout tput tr tree true tsort type uname unexpand uniq uptime wc which whoami xargs
-    """,
-    "git ": """
-        blame branch cat-file config describe diff for-each-ref grep log ls-files ls-remote ls-tree
-        merge-base reflog remote rev-list rev-parse shortlog show show-ref status symbolic-ref tag
-    """,
-    "git stash ": "list show",
-    "git worktree ": "list",
-    "docker ": "images inspect logs ps",
+# `manual` is a newer name for `default`. A project's settings can choose only the first five.
+PROJECT_MODES = ("default", "manual", "acceptEdits", "plan", "dontAsk")
+MODES = (*PROJECT_MODES, "auto", "bypassPermissions")
+
+# The field that a rule's pattern is about. No `Tool(field:value)` rule can name it.
+MAIN_FIELDS = {
+    **dict.fromkeys(("Bash", "PowerShell", "Monitor"), "command"),
+    **dict.fromkeys(("Read", "Edit", "Write"), "file_path"),
+    **dict.fromkeys(("Glob", "Grep"), "path"),
+    "NotebookEdit": "notebook_path",
+    "WebFetch": "url",
+    "WebSearch": "query",
+    "Skill": "skill",
+    "Agent": "subagent_type",
 }
-READ_ONLY_COMMANDS = frozenset(start + name for start, names in _READ_ONLY.items() for name in names.split())
+# Besides those that have a pattern of their own, and MCP tools. The rest run unasked.
+ASKING_TOOLS = (
+    "Artifact", "AskUserQuestion", "EnterWorktree", "ExitPlanMode", "ShareOnboardingGuide", "WebSearch",
+    "Workflow",
+)  # fmt: skip
+# With one of these in its frontmatter, a skill needs approval.
+ASKING_SKILL_KEYS = ("allowed-tools", "disallowed-tools", "hooks", "shell")
+
+# No allow rule lets Claude write to these, at any depth. Case is ignored.
+_PROTECTED = """
+    .git .config/git .vscode .idea .husky .cargo .devcontainer .yarn .mvn .claude .gitconfig .gitmodules
+    .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile .zshenv .zlogin .zlogout
+    .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs bunfig.toml .bunfig.toml
+    .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml
+    .lefthook.yaml gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc
+    pyrightconfig.json .mcp.json .claude.json
+"""
+PROTECTED_NAMES = _PROTECTED.split()

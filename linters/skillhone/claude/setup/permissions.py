@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skillhone.claude.known.permissions import READ_ONLY_COMMANDS
+from skillhone.claude.known.permissions import PATH_TOOLS
 from skillhone.claude.known.tools import TOOL_ALIASES
-from skillhone.syntax import shell
 
 _INDEXED = 80
 # Rules that start alike have to be tried one by one.
@@ -31,6 +30,18 @@ def parse_rule(text: str) -> Permission:
     return Permission(tool, rest[:-1]) if opened and rest.endswith(")") else Permission(text)
 
 
+def is_valid(rule: Permission, verdict: str) -> bool:
+    """Whether Claude Code keeps this rule of a settings file. One that it keeps may still match nothing."""
+    tool, argument = rule
+    if argument == "" or (verdict == "allow" and "*" in tool and not re.match(r"mcp__[^*]+__", tool)):
+        return False
+    if argument is None:
+        return True
+    if tool.startswith("mcp__"):
+        return verdict != "allow" and ":" in argument
+    return not (tool in PATH_TOOLS and argument.endswith(":*"))
+
+
 def wildcard_match(pattern: str, text: str) -> bool:
     """`*` stands for any text. All else is literal."""
     first, *rest = pattern.split("*")
@@ -46,6 +57,10 @@ def wildcard_match(pattern: str, text: str) -> bool:
 
 def command_match(pattern: str, command: str) -> bool:
     """Whether the argument of a Bash rule matches one simple command."""
+    if "*" not in pattern:
+        return pattern == command
+    if "  " in pattern:
+        pattern = re.sub(" +", " ", pattern)
     if pattern.endswith(":*"):
         return (command + " ").startswith(pattern[:-2] + " ")
     return wildcard_match(pattern, command) or (pattern.endswith(" *") and command == pattern[:-2])
@@ -85,37 +100,3 @@ def _start(rule: Permission) -> str:
     text = TOOL_ALIASES.get(rule.tool, rule.tool) + "(" + (rule.argument or "").removeprefix("./")
     literal = text.partition("*")[0] if rule.tool == "Bash" or "*" in rule.tool else text
     return literal.rstrip("(:* ")
-
-
-def allows_command(rules: list[str], command: str) -> bool:
-    """Whether these allow rules, or Claude Code itself, let the command run unasked. True when unsure."""
-    granted = [rule for rule in map(parse_rule, rules) if rule.tool == "Bash"]
-    if any(rule.is_whole_tool for rule in granted) or (script := shell.parse(command)).fault:
-        return True
-    patterns = [rule.argument or "" for rule in granted]
-
-    def allowed(*spellings: str) -> bool:
-        return any(command_match(pattern, each) for pattern in patterns for each in spellings)
-
-    return command.strip() in patterns or all(
-        (_reads_only(each) and not _writes_file(each, command))
-        or allowed(each.text, command[each.words[0].start : each.words[-1].end])
-        for each in script.commands
-        if each.words
-    )
-
-
-def _writes_file(command: shell.Command, text: str) -> bool:
-    return any(
-        text[max(target.start - 5, 0) : target.start].rstrip().endswith(">") and target.value != "/dev/null"
-        for target in command.redirects
-    )
-
-
-def _reads_only(command: shell.Command) -> bool:
-    values = [word.value for word in command.words]
-    if values[1:] in (["--version"], ["-v"], ["-V"], ["--help"], ["version"]):
-        return True
-    if values[0] == "git" and values[1:2] in (["-C"], ["-c"], ["--no-pager"]):
-        return True
-    return any(" ".join(values[:length]) in READ_ONLY_COMMANDS for length in (1, 2, 3))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside
@@ -18,6 +19,9 @@ from skillhone.claude.setup.loading import Loading
 from skillhone.claude.setup.losses import Loss, scope_loss
 from skillhone.claude.setup.settings import Settings, is_skipped
 from skillhone.claude.setup.tools import ToolName, scoped_server, server_of, tool_name
+
+if TYPE_CHECKING:
+    from skillhone.claude.setup.decisions.policy import Call, Decision, Policy
 
 
 class Setup:
@@ -98,6 +102,26 @@ class Setup:
         if found.kind == "mcp" and (scoped := self._servers.get(server := server_of(name))):
             return ToolName("unscoped", successors=(name.replace(f"mcp__{server}", f"mcp__{scoped}", 1),))
         return found
+
+    def decide(self, call: "Call", mode: str | None = None, inside: Component | None = None) -> "Decision":
+        """Whether the call runs, if no hook has a say. To decide on many, ask once for the `policy`."""
+        from skillhone.claude.setup.decisions.decide import decide
+
+        return decide(self.policy(mode, inside), call)
+
+    def policy(self, mode: str | None = None, inside: Component | None = None) -> "Policy":
+        """Under this mode, or else that of the settings; in the main thread, a skill or an agent."""
+        from skillhone.claude.setup.decisions.in_effect import policy_of
+
+        return policy_of(self.settings, self.loading, self.directory, mode, inside)
+
+    @cached_property
+    def directory(self) -> str:
+        """Where Claude Code is started: in the nearest project or, without one, where skillhone is."""
+        for scope in self.scopes:
+            if isinstance(scope, Project) and not scope.is_personal:
+                return scope.directory
+        return self.scopes[0].workspace.root if self.scopes else os.getcwd()
 
     def handlers_for(self, event: str, subject: str = "", inside: Component | None = None) -> list[Handler]:
         """The hooks whose event and matcher fit. Those of a skill or an agent count only `inside` it."""

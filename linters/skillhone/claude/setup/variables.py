@@ -41,6 +41,13 @@ def folders(file: File, hook: KeyPath | None = None) -> dict[str, str]:
     return {name: folder for name, folder in variables(file, hook).items() if folder}
 
 
+def fill_folders(text: str, file: File) -> str:
+    """A text from the body or the frontmatter, with the known folders in place of their `${NAME}`."""
+    for name, folder in folders(file).items():
+        text = text.replace(f"${{{name}}}", folder)
+    return text
+
+
 def _plugin_root(file: File, hook: KeyPath | None) -> str | None:
     if file.kind != "marketplace":
         return file.scope.root

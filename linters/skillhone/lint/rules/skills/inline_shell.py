@@ -9,7 +9,6 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup import body
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.claude.setup.variables import folders
 from skillhone.lint import edits
 from skillhone.lint.config import Config
@@ -25,6 +24,12 @@ _PROGRAM = (
 # After punctuation any command counts. After a word, the `!` may just end a sentence.
 _GLUED = rf"(?:(?<=[:=(\"'*\[|])!`[\w./$]|(?<=\w)!`{_PROGRAM})[^`\n]*`"
 _READERS = ("cat", "head", "tail", "wc", "ls")
+
+
+def _running(skill: Component) -> list[body.Command]:
+    """With `disableSkillShellExecution` a note takes the place of each command, and nothing can fail."""
+    commands = body.commands(skill.document)
+    return [] if commands and Setup.around(skill).settings.get("disableSkillShellExecution") else commands
 
 
 def _is_example(document: Document, offset: int) -> bool:
@@ -48,7 +53,7 @@ def shell_example_runs(skill: Component, config: Config) -> Iterator[Problem]:
         <!-- Errors: \!`tail example.log` -->
     """
     document = skill.document
-    examples = [each for each in body.commands(document) if _is_example(document, each.span.start)]
+    examples = [command for command in _running(skill) if _is_example(document, command.span.start)]
     if examples:
         more = f", like {len(examples) - 1} more here" if len(examples) > 1 else ""
         message = (
@@ -64,10 +69,10 @@ def shell_example_runs(skill: Component, config: Config) -> Iterator[Problem]:
 
 @rule("shell-not-allowed", "error", on="skill command")
 def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
-    """A !`command` is neither read-only nor covered by `allowed-tools` or the project's settings.
+    """A !`command` would need approval, or is denied, under `allowed-tools` and the project's settings.
 
     There is no prompt at this stage: the permission check fails and the skill is aborted, unless the user's
-    own settings allow the command.
+    own settings allow the command. `skillhone try --skill` explains the decision.
 
     Bad: .claude/commands/report.md
         Setup: !`mkdir reports`
@@ -77,22 +82,29 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
         ---
         Setup: !`mkdir reports`
     """
-    document = skill.document
-    commands = [each for each in body.commands(document) if not _is_example(document, each.span.start)]
+    commands = [found for found in _running(skill) if not _is_example(skill.document, found.span.start)]
     if not commands or skill.fields.get("shell") == "powershell" or has_stand_in(skill, "allowed-tools"):
         return
-    from skillhone.claude.setup.permissions import allows_command
+    from skillhone.claude.setup.decisions.inline import decide_inline
 
-    rules = [entry.text for entry in tool_entries(document, "allowed-tools")]
-    allowed = Setup.around(skill).settings.items("permissions", "allow")
-    rules += [setting.value for setting in allowed if isinstance(setting.value, str)]
-    refused = [each for each in commands if not allows_command(rules, each.text)]
-    if refused:
-        more = f" (and {len(refused) - 1} more)" if len(refused) > 1 else ""
-        message = (
-            f"{code(refused[0].text)}{more} is not pre-approved, so Claude Code aborts the {skill.kind}."
-        )
-        yield Problem(refused[0].span, f"{message} Add a `Bash(…)` rule for it to `allowed-tools`.")
+    decisions = decide_inline(skill, [command.text for command in commands])
+    refused = [
+        (command, decision)
+        for command, decision in zip(commands, decisions, strict=True)
+        if decision.verdict in ("ask", "deny") and not decision.at_first
+    ]
+    if not refused:
+        return
+    (span, text), decision = refused[0]
+    more = f" (and {len(refused) - 1} more)" if len(refused) > 1 else ""
+    message = f"{code(text)}{more} is not pre-approved, so Claude Code aborts the {skill.kind}."
+    if decision.reason.startswith("No rule allows"):
+        way_out = "Add a `Bash(…)` rule for it to `allowed-tools`."
+    elif decision.firm:
+        way_out = "No entry of `allowed-tools` overrides that."
+    else:
+        way_out = "Move it into a script, and name that in `allowed-tools`."
+    yield Problem(span, f"{message} {decision.reason} {way_out}")
 
 
 @rule("shell-fails", "error", on="skill command")
@@ -115,7 +127,7 @@ def shell_fails(skill: Component, config: Config) -> Iterator[Problem]:
         ---
         Codes: !`cat ${CLAUDE_SKILL_DIR}/codes.md`
     """
-    for span, text in body.commands(skill.document):
+    for span, text in _running(skill):
         if not _is_example(skill.document, span.start) and (fault := _failure(skill, text)):
             cause, way_out, severity = fault
             yield Problem(

@@ -1,0 +1,1 @@
+"""Whether Claude Code runs a tool call, asks first or refuses it. `decide` is the way in."""

@@ -1,0 +1,122 @@
+"""Reading and writing a path: Read and Edit rules, the working folders and the protected names."""
+
+import os
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.wording import code
+from skillhone.claude.known.permissions import PROTECTED_NAMES
+from skillhone.claude.setup.decisions.policy import Decision, Policy, Rule, Verdict
+
+_RESTRICTING: tuple[Verdict, ...] = ("deny", "ask")
+
+
+def locate(policy: Policy, typed: str, folder: str | None = None) -> str:
+    if typed == "~" or typed.startswith("~/"):
+        return resolve(policy.home, typed[2:])
+    return resolve(folder or policy.project, typed)
+
+
+def reading(policy: Policy, path: str, verdicts: Sequence[Verdict] = _RESTRICTING) -> Decision:
+    shown, both = _shown(policy, path), _with_target(path)
+    for verdict in verdicts:
+        if rule := path_rule(policy, verdict, "Read", both):
+            return rule.on(shown)
+    if all(map(policy.in_working_folder, both)):
+        return Decision("allow", f"{shown} is in a working folder, where reading needs no approval.")
+    # Who may edit a file may read it.
+    if rule := _allow_rule(policy, "Read", both) or _allow_rule(policy, "Edit", both):
+        return rule.on(shown)
+    return Decision("ask", f"{shown} is outside the working folders, and no Read rule allows it.")
+
+
+def writing(policy: Policy, path: str, verdicts: Sequence[Verdict] = _RESTRICTING) -> Decision:
+    shown, both = _shown(policy, path), _with_target(path)
+    for verdict in verdicts:
+        if rule := path_rule(policy, verdict, "Edit", both):
+            return rule.on(shown)
+    if policy.mode != "bypassPermissions" and (name := _protected_name(policy, both)):
+        reason = f"{code(name)} is protected, so no rule allows a write to {shown}."
+        return Decision("ask", reason, firm=True)
+    if policy.mode == "plan":
+        return Decision("ask", "In plan mode every edit needs approval.")
+    if policy.mode in ("acceptEdits", "auto") and all(map(policy.in_working_folder, both)):
+        return Decision("allow", f"{policy.mode} mode allows edits in the working folders.")
+    if rule := _allow_rule(policy, "Edit", both):
+        return rule.on(shown)
+    return Decision("ask", f"No Edit rule allows a write to {shown}.")
+
+
+def path_rule(policy: Policy, verdict: Verdict, tool: str, paths: Sequence[str]) -> Rule | None:
+    """The rule that matches one of the paths."""
+    rules = policy.patterns(verdict, tool)
+    for path in paths:
+        found = None
+        for rule in rules:
+            if rule.pattern.startswith("!"):
+                if verdict != "allow" and found and _matches(policy, rule, path):
+                    found = None
+            elif not found and _matches(policy, rule, path):
+                found = rule
+        if found:
+            return found
+    return None
+
+
+def _allow_rule(policy: Policy, tool: str, paths: Sequence[str]) -> Rule | None:
+    """A link is allowed only with its target."""
+    rules = [path_rule(policy, "allow", tool, [path]) for path in paths]
+    return rules[0] if all(rules) else None
+
+
+def _matches(policy: Policy, rule: Rule, path: str) -> bool:
+    """A pattern is a line of a .gitignore, in a folder that its start names. Case is ignored."""
+    pattern, root = rule.pattern.removeprefix("!"), policy.project
+    if pattern.startswith("//"):
+        pattern, root = pattern[1:], os.path.splitdrive(path)[0] + os.sep
+    elif pattern.startswith("~/"):
+        pattern, root = pattern[1:], policy.home
+    elif pattern.startswith("/"):
+        root = rule.root or root
+    if path == root or not is_inside(path, root):
+        return False
+    pattern = pattern.removeprefix("./").lower()
+    stem = pattern.removesuffix("/**")
+    # `src/**` is any folder of that name to a deny or ask rule, and only the top one to an allow rule.
+    is_anchored = "/" in stem.rstrip("/") or (stem != pattern and rule.verdict == "allow")
+    segments = [segment for segment in stem.split("/") if segment]
+    names = relative(path, root).lower().split("/")
+    if stem.endswith("/"):
+        names.pop()
+    return _starts_with(names, segments if is_anchored else ["**", *segments])
+
+
+def _starts_with(names: list[str], segments: list[str]) -> bool:
+    """Whether the segments match the path or a folder above it."""
+    reached = {0}
+    for segment in segments:
+        if segment == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], segment)}
+        if not reached:
+            return False
+    return True
+
+
+def _with_target(path: str) -> list[str]:
+    return list(dict.fromkeys([path, os.path.realpath(path)]))
+
+
+def _protected_name(policy: Policy, paths: list[str]) -> str | None:
+    for path in paths:
+        names = f"/{relative(path, policy.project).lower()}/".replace("/.claude/worktrees/", "/")
+        for name in PROTECTED_NAMES:
+            if f"/{name}/" in names:
+                return name
+    return None
+
+
+def _shown(policy: Policy, path: str) -> str:
+    return code(relative(path, policy.project) if is_inside(path, policy.project) else path)
