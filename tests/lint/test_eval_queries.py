@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.files import parse
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint import eval_queries
+from skillhone.lint import eval_format, eval_queries
 from skillhone.lint.config import Config
 from skillhone.lint.linter import Linter
 from support.routing import evals, marketplace, skill
@@ -129,7 +129,7 @@ VALUES = st.recursive(
 
 @given(VALUES | st.lists(st.dictionaries(KEYS, VALUES), max_size=3))
 def test_any_json_gives_queries_or_faults(data):
-    found = eval_queries.read(parse("/evals.json", json.dumps(data)))
+    found = eval_format.read(parse("/evals.json", json.dumps(data)))
     assert found.queries or found.faults or "/" in json.dumps(data)
 
 

@@ -18,7 +18,7 @@ def route(project):
     """Runs every case in the project through the real Claude Code, and returns the report."""
 
     async def run(overlay=None, **options):
-        selection = cases.select(Workspace(project, overlay).skills)
+        selection = cases.select(cases.subjects_at(Workspace(project, overlay), str(project)))
         assert not selection.faults
         return await Run(make_plan(selection.groups, Options(**{"workers": 1, **options}))).execute()
 

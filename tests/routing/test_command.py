@@ -168,7 +168,7 @@ def test_coverage_needs_no_key_and_no_extra(project, home):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({A_EVALS: '[{"query": "/clear", "should_trigger": true}]'}, "starts with `/`"),
+        ({A_EVALS: '[{"query": "/clear", "should_trigger": true}]'}, "starts with `/name`"),
         ({A_EVALS: PASSES.encode("utf-16")}, "UTF-16"),
         ({"plugins/a/.claude-plugin/plugin.json": '{"name": "a",}'}, "does not load"),
         ({"plugins/a/evals/t.yaml": "tests: [{prompt: x, expected_skill: gone}]"}, "no skill `gone`"),
@@ -187,7 +187,7 @@ def test_a_faulty_file_fails_before_anything_is_spent(project, skillhone, standi
         ["nowhere"],
         ["--plugin=z*"],
         ["--skill=z"],
-        ["--query=new"],
+        ["--query=new", "--should-not-trigger"],
         ["-j0"],
         ["--threshold=nan"],
         ["--suggest=deploy"],
@@ -240,3 +240,13 @@ def test_suggestions_are_added_after_the_existing_queries(project, skillhone, st
         evals(["Ship it", "Roll out a"], ["Roll out b"])
     )
     assert "Deploys the b service" in standin.requests[0].text
+
+
+def test_a_query_without_a_skill_says_what_claude_picks(project, skillhone, standin):
+    marketplace(project)
+    done = skillhone("routing", "--query", "Q use b:deploy", standin=standin)
+    assert (done.returncode, done.stdout.splitlines()[:2]) == (
+        0,
+        ["Claude chose b:deploy.", "  Listed:  b:deploy: Deploys the b service"],
+    )
+    assert skillhone("routing", "--query", "Q status 400", standin=standin).returncode == 2

@@ -1,7 +1,10 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.jobs import agent_sdk
+from skillhone.jobs import agent_sdk, store
 from skillhone.routing import cases
 from skillhone.routing.plan import Options, make_plan
 from skillhone.routing.saved import saved_results
@@ -93,3 +96,13 @@ async def test_saved_results_follow_their_queries_and_go_stale(project, route):
     assert saved() == [(7, "fail", False), (11, "pass", False)]
     edited = {str(project / "plugins/b/skills/deploy/SKILL.md"): skill("Other words")}
     assert saved(edited) == [(7, "fail", True), (11, "pass", True)]
+
+
+def test_results_that_0_1_0_saved_open_whole(project):
+    marketplace(project, a=evals(["Q use a:deploy", "Q use b:deploy"]))
+    shutil.copytree(Path(__file__).with_name("saved-0.1.0"), store.folder("routing"))
+    saved = saved_results(Workspace(project).skills)
+    assert [(it.result.outcome, it.result.chosen, it.result.message, it.stale) for it in saved] == [
+        ("pass", "a:deploy", "", False),
+        ("fail", "b:deploy", "Claude chose b:deploy.", False),
+    ]

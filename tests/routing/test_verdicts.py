@@ -9,6 +9,7 @@ import pytest
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.session import rivals
 from skillhone.routing.stage import Stage
+from support import standin as standin_module
 from support.routing import evals, marketplace, query_of, skill
 from support.sandbox import write
 from support.standin import Reply, call, say
@@ -208,3 +209,77 @@ async def test_primed_failures_are_confirmed_without_the_greeting(project, route
     assert fork.text.count("- a:deploy: ") == 1
     assert report.spend.input_tokens == 600
     assert not list(home.rglob("*.jsonl"))
+
+
+async def test_a_path_at_the_start_of_a_query_goes_to_the_model(project, route, standin):
+    marketplace(project, a=evals(no=["/var/log/app.log is full of errors, why?"]))
+    assert (await route()).count("pass") == 1
+    assert "/var/log/app.log is full" in standin.requests[0].text
+
+
+async def test_a_case_settles_once_claude_is_plainly_answering(project, route, standin, monkeypatch):
+    def never_ending(message):
+        yield from list(events(message))[:2]
+        for _ in range(300):
+            yield {
+                "type": "content_block_delta",
+                "index": 0,
+                "delta": {"type": "text_delta", "text": "Ten signs "},
+            }
+
+    def send(handler, reply, content_type, text):
+        handler.send_response(200)
+        handler.send_header("content-type", content_type)
+        handler.end_headers()
+        handler.wfile.write(text.encode())
+        standin.closing.wait(60)
+
+    events = standin_module._events
+    monkeypatch.setattr(standin_module, "_events", never_ending)
+    monkeypatch.setattr(standin_module._Handler, "_send", send)
+    marketplace(project, a=evals(["Q talk"], ["Q talk more", "Q talk again"]))
+    report = await route(timeout=20)
+    assert [result.outcome for result in report.results] == ["fail", "pass", "pass"]
+    assert [request.text.count("\nQ ") for request in standin.requests] == [1, 1, 1]
+    assert report.results[0].reply.startswith("Ten signs")
+    assert report.spend.output_tokens > 500
+
+
+async def test_a_skill_call_after_a_preamble_still_counts(project, route, standin):
+    marketplace(project, a=evals(["Q one"], ["Q two"]))
+    standin.respond = lambda request: Reply(
+        say("Well. " * 70).blocks + call("Skill", {"skill": "a:deploy"}).blocks
+    )
+    assert [result.outcome for result in (await route()).results] == ["pass", "fail"]
+
+
+async def test_a_failure_shows_the_reply_both_lines_and_what_was_cut(project, route, standin):
+    marketplace(project, a=evals(["Q one"]))
+    write(project, {"plugins/a/skills/deploy/SKILL.md": skill("word " * 310 + "the end")})
+    standin.respond = lambda request: Reply(
+        say("It is b.").blocks + call("Skill", {"skill": "b:deploy"}).blocks
+    )
+    [result] = (await route()).results
+    assert (result.reply, len(result.listed)) == ("It is b.", 2)
+    assert all(f"{line}\n" in standin.requests[0].text for line in result.listed)
+    assert "was cut at 1,536 characters, so Claude never saw `word word word the end`" in result.message
+
+
+async def test_delegation_is_judged_and_no_agent_starts(project, route, standin):
+    yes = ["Q delegate a:deploy", "Q delegate Explore", "Q use a:deploy", "Q talk"]
+    marketplace(project, a=evals(["Q delegate a:deploy now"]))
+    files = {
+        "agents/deploy.md": "---\nname: deploy\ndescription: Deploys\n---\nWork.\n",
+        "evals/agents/deploy.json": evals(yes),
+        "evals/more.yaml": "tests: [{prompt: Q delegate a:deploy too, unexpected_agent: deploy}]",
+    }
+    write(project / "plugins/a", files)
+    assert {result.case.query: result.message for result in (await route()).results} == {
+        "Q delegate a:deploy": "",
+        "Q delegate Explore": "Claude delegated to Explore.",
+        "Q use a:deploy": "Claude chose a:deploy.",
+        "Q talk": "Claude answered without an agent.",
+        "Q delegate a:deploy too": "Claude chose a:deploy, which should not trigger.",
+        "Q delegate a:deploy now": "Claude delegated to a:deploy.",
+    }
+    assert len(standin.requests) == 6

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,15 +46,37 @@ def query_of(request):
 
 
 def obey(request):
-    """`Q use NAME` calls a skill, `Q status 429` fails, `Q hang` never answers; others get text."""
+    """`Q use NAME` and `Q delegate NAME` make a call, `Q status 429` fails, `Q hang` never answers."""
     if "\nQ " not in "\n" + request.text:
         return say("Hello.")
     _, verb, *rest = query_of(request).split()
     if verb == "use":
         return call("Skill", {"skill": rest[0]})
+    if verb == "delegate":
+        return delegate(rest[0])
     if verb == "status":
         return Reply(status=int(rest[0]), headers={"retry-after": "0"})
     return say("Here you are.", delay=600 if verb == "hang" else 0)
+
+
+def words(text):
+    return set(re.findall(r"[a-z]{5,}", text.lower()))
+
+
+def by_words(request):
+    """Picks the skill or agent of plugin `ops` whose line shares most long words with the query, if any."""
+    skills, agents = {}, {}
+    for name, text in re.findall(r"(?m)^- (ops:[\w-]+): (.*)$", request.text):
+        (agents if "(Tools: " in text else skills)[name] = len(words(text) & words(query_of(request)))
+    shared = skills | agents
+    best = max(shared, key=shared.get)
+    if not shared[best]:
+        return say("I can do that myself.")
+    return delegate(best) if best in agents else call("Skill", {"skill": best})
+
+
+def delegate(agent):
+    return call("Agent", {"subagent_type": agent, "description": "Do it", "prompt": "Do it"})
 
 
 def claude_processes(home):

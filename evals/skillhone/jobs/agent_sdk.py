@@ -125,6 +125,7 @@ class Session:
         self._spending = spending
         self.info = info  # What it said about itself on starting.
         self.busy = False
+        self._interrupting: asyncio.Task[None] | None = None
 
     async def send(
         self,
@@ -156,7 +157,10 @@ class Session:
                         _allow_retry(message.data, deadline)
                     if not cut_short and enough(message):
                         cut_short = True
-                        await self._client.interrupt()
+                        # Its answer queues behind the rest of the reply, so we must go on reading.
+                        self._interrupting = asyncio.create_task(self._interrupt())
+                if self._interrupting:
+                    await self._interrupting  # Or it could cut the next prompt short.
         if not messages or not isinstance(result := messages[-1], ResultMessage):
             raise NoAnswer("Claude Code stopped without an answer", worth_retrying=True)
         self.busy = False
@@ -167,6 +171,10 @@ class Session:
         ):
             raise _api_error(messages, result)
         return messages, result
+
+    async def _interrupt(self) -> None:
+        with suppress(Exception):  # If it has died, `send` says so.
+            await self._client.interrupt()
 
     async def stop_request(self) -> None:
         """Closing alone would wait for the reply."""

@@ -72,7 +72,9 @@ class Meter:
                 self._reply.characters += sum(map(len, texts))
             case {"type": "message_delta"} if self._reply:
                 self._reply.usage |= _counts(event.get("usage"))
-                self._count(exact=True)
+                # Claude Code makes one up, with no reason, to end a reply that was broken off.
+                if event.get("delta", {}).get("stop_reason"):
+                    self._count(exact=True)
 
     def _begin(self, message_id: str | None, model: str, usage: dict[str, Any] | None) -> None:
         self._waiting = False

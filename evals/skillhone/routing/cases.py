@@ -1,4 +1,4 @@
-"""Makes cases from the eval files of the chosen skills."""
+"""Makes cases from the eval files of the chosen skills and agents."""
 
 import io
 import os
@@ -10,14 +10,16 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import relative
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.setup.session import loss_of, rivals, unlisted
+from skillhone.claude.setup.session import line_of, loss_of, rivals, unlisted
 from skillhone.jobs.naming import of_plugins
-from skillhone.lint import eval_queries
-from skillhone.lint.eval_queries import Coverage, Query
+from skillhone.lint import eval_format, eval_queries
+from skillhone.lint.eval_format import Query
+from skillhone.lint.eval_queries import Coverage
 from skillhone.lint.positions import locate
 from skillhone.routing.results import Case
 from skillhone.routing.stage import Stage
@@ -36,6 +38,9 @@ class Fault(NamedTuple):
     line: int
     message: str
 
+    def __str__(self) -> str:
+        return f"{relative(self.path, os.getcwd())}:{self.line}: {self.message}"
+
 
 @dataclass
 class Selection:
@@ -49,15 +54,17 @@ class Selection:
         return [case for group in self.groups for case in group.cases]
 
 
-def skills_at(workspace: Workspace, path: str) -> list[Component]:
-    """The skills in a folder, or the one that a SKILL.md or an eval file belongs to."""
+def subjects_at(workspace: Workspace, path: str) -> list[Component]:
+    """The skills and agents in a folder, or the one that a file is or belongs to."""
     file = workspace.file(path)
     if file and file.kind == "evals":
         path = os.path.join(os.path.dirname(file.folder), "SKILL.md")
-    found = workspace.collect([path])
-    return [
-        each for each in found if isinstance(each, Component) and each.kind == "skill" and not each.misplaced
-    ]
+    found = (file for file in workspace.collect([path]) if isinstance(file, Component))
+    return [subject for subject in found if subject.kind != "command" and not subject.misplaced]
+
+
+def skills_at(workspace: Workspace, path: str) -> list[Component]:
+    return [subject for subject in subjects_at(workspace, path) if subject.kind == "skill"]
 
 
 def narrow(skills: list[Component], plugins: Sequence[str], names: Sequence[str]) -> list[Component]:
@@ -75,49 +82,86 @@ def narrow(skills: list[Component], plugins: Sequence[str], names: Sequence[str]
     return named
 
 
-def select(skills: list[Component], within: str | None = None, source: Document | None = None) -> Selection:
-    """The cases of these skills, from their eval files or from `source`. Rivals lie `within` a folder."""
+def select(subjects: list[Component], within: str | None = None, source: Document | None = None) -> Selection:
+    """Their cases, from their eval files or from `source`. Rivals lie `within` a folder."""
+    selection = Selection()
     owners: dict[Document, list[Component]] = defaultdict(list)
-    for skill in skills:
-        for document in [source] if source else eval_queries.eval_files(skill):
-            owners[document].append(skill)
-    selection = Selection() if source else Selection(coverage=eval_queries.coverage(skills))
-    cases: dict[Component, list[Case]] = {skill: [] for skill in skills}
-    for document, its_skills in owners.items():
-        found = eval_queries.read(document)
-        selection.faults += [_fault(document, fault.at, fault.message) for fault in found.faults]
+    cases: dict[Component, list[Case]] = {subject: [] for subject in subjects}
+    if source:
+        owners[source] = _owners_of(source, subjects)
+    else:
+        for subject in subjects:
+            for document in eval_queries.eval_files(subject):
+                owners[document].append(subject)
+    for document, its_owners in owners.items():
+        found = eval_format.read(document)
+        faults = [_fault(document, fault.at, fault.message) for fault in found.faults]
         for query in found.queries:
-            for skill in _subjects(query, its_skills, skills, selection.faults):
-                line = locate(document, query.keys).line
-                name, turns = skill.qualified_name, query.max_turns
-                cases[skill].append(Case(name, query.text, query.should_trigger, turns, document.path, line))
+            for subject in _subjects(query, its_owners, subjects, faults):
+                cases[subject].append(_case(subject, query))
+        # Elsewhere, the file may be written for another tool, and must not stop the run.
+        is_ours = document in eval_queries.own_eval_files(its_owners[0]) or its_owners[0].kind == "agent"
+        if source or is_ours or eval_queries.names_subjects(document):
+            selection.faults += faults
+        elif faults:
+            selection.notes.append(f"Not read in full: {faults[0]}")
+    if source:
+        needing = list(filter(eval_queries.needs_evals, subjects))
+        selection.coverage = Coverage(len(needing), [skill for skill in needing if not cases[skill]])
+    else:
+        selection.coverage = eval_queries.coverage(subjects)
+        for subject in subjects:
+            cases[subject] += [_case(subject, query) for query in eval_queries.suite_queries(subject)]
     _group(selection, cases, within)
     return selection
 
 
 def select_query(
-    skills: list[Component], text: str, should_trigger: bool | None = None, within: str | None = None
+    subjects: list[Component], text: str, should_trigger: bool | None = None, within: str | None = None
 ) -> Selection:
-    """The cases with this query. For one skill, it may also be a query that no file holds."""
-    if reason := eval_queries.why_unusable(text):
-        raise SkillhoneError(reason)
-    written = select(skills, within)
-    groups = [
-        Group(
-            stage,
-            [case for case in cases if case.query == text and should_trigger in (None, case.should_trigger)],
-        )
-        for stage, cases in written.groups
-    ]
-    selection = Selection([group for group in groups if group.cases])
+    """The cases with this query. For one skill or agent, it may also be a query that no file holds."""
+    selection = select_written(subjects, text, should_trigger, within)
     if not selection.groups:
-        if len(skills) != 1:
+        subject, *others = [subject for subject in subjects if subject.kind == "skill"] or subjects
+        if others:
             raise SkillhoneError(
                 "no eval file has this query. Name the one skill that it is for with --skill."
             )
-        case = Case(skills[0].qualified_name, text, should_trigger is not False, None, skills[0].path, 1)
-        _group(selection, {skills[0]: [case]}, within)
+        wanted, is_agent = should_trigger is not False, subject.kind == "agent"
+        case = Case(subject.qualified_name, text, wanted, None, subject.path, 1, is_agent)
+        _group(selection, {subject: [case]}, within)
     return selection
+
+
+def select_written(
+    subjects: list[Component], text: str, should_trigger: bool | None = None, within: str | None = None
+) -> Selection:
+    """The cases with this query that a file holds."""
+    if reason := eval_format.why_unusable(text):
+        raise SkillhoneError(reason)
+    selection = Selection()
+    for stage, cases in select(subjects, within).groups:
+        if same := [
+            case for case in cases if case.query == text and should_trigger in (None, case.should_trigger)
+        ]:
+            selection.groups.append(Group(stage, same))
+    return selection
+
+
+def select_open(subjects: list[Component], text: str, within: str | None = None) -> Selection:
+    """The query as a case that is about nobody, once for each set of scopes that load together."""
+    together = dict.fromkeys(rivals(scope, within) for scope in dict.fromkeys(s.scope for s in subjects))
+    groups = [Group(Stage(scopes), [Case("", text, False, None, scopes[0].root, 1)]) for scopes in together]
+    return Selection(groups)
+
+
+def rivals_of(subjects: Sequence[Component], within: str | None = None) -> list[Component]:
+    """The other skills and agents that load with these."""
+    chosen = set(subjects)
+    own_scopes = dict.fromkeys(subject.scope for subject in subjects)
+    scopes = dict.fromkeys(rival for scope in own_scopes for rival in rivals(scope, within))
+    others = (other for scope in scopes for other in scope.components if other not in chosen)
+    return [other for other in others if other.kind != "command" and line_of(other)]
 
 
 def as_yaml(cases: Iterable[Case]) -> str:
@@ -127,9 +171,10 @@ def as_yaml(cases: Iterable[Case]) -> str:
     tests = []
     for number, case in enumerate(cases, 1):
         name = "-".join([*re.findall(r"\w+", f"{case.skill} {case.query}".lower())[:8], str(number)])
-        test: dict[str, object] = {"name": name, "prompt": case.query, "expected_skill": case.skill}
+        expected = f"expected_{case.kind}"
+        test: dict[str, object] = {"name": name, "prompt": case.query, expected: case.skill}
         if not case.should_trigger:
-            test |= {"expected_skill": None, "unexpected_skill": case.skill}
+            test |= {expected: None, f"un{expected}": case.skill}
         tests.append(test | ({"max_turns": case.max_turns} if case.max_turns else {}))
     yaml, text = YAML(), io.StringIO()
     yaml.width = 2**30
@@ -137,18 +182,41 @@ def as_yaml(cases: Iterable[Case]) -> str:
     return text.getvalue()
 
 
+def _owners_of(source: Document, subjects: list[Component]) -> list[Component]:
+    """Whom a file that the user named is about."""
+    if eval_queries.names_subjects(source) or len(subjects) == 1 or source.fault:
+        return subjects
+    owners = [subject for subject in subjects if source in eval_queries.eval_files(subject)]
+    owners = owners or eval_queries.subjects_of(source, os.path.dirname(source.path), subjects)
+    if not owners:
+        raise SkillhoneError("this file does not say which skill it is for. Name that one with --skill.")
+    return owners
+
+
+def _case(subject: Component, query: Query) -> Case:
+    path, line = query.document.path, locate(query.document, query.at).line
+    is_agent = subject.kind == "agent"
+    return Case(
+        subject.qualified_name, query.text, query.should_trigger, query.max_turns, path, line, is_agent
+    )
+
+
 def _subjects(
     query: Query, owners: list[Component], chosen: list[Component], faults: list[Fault]
 ) -> list[Component]:
     """The chosen skills that a query is about. `owners` are those whose eval files include the query's."""
     subjects = list(filter(query.is_about, owners)) or list(filter(query.is_about, chosen))
-    if query.skill and len({each.qualified_name for each in subjects}) > 1:
+    if query.name and len({each.qualified_name for each in subjects}) > 1:
         names = listed((each.qualified_name for each in subjects), "or")
-        faults.append(_fault(query.document, query.keys, f"{code(query.skill)} could be {names}. Say which."))
+        faults.append(_fault(query.document, query.keys, f"{code(query.name)} could be {names}. Say which."))
         return []
     scope = owners[0].scope
-    if not subjects and not any(query.is_about(each) for rival in rivals(scope) for each in rival.components):
-        faults.append(_fault(query.document, query.keys, f"There is no skill {code(query.skill)}."))
+    if (
+        query.name
+        and not subjects
+        and not any(query.is_about(each) for rival in rivals(scope) for each in rival.components)
+    ):
+        faults.append(_fault(query.document, query.keys, f"There is no {query.kind} {code(query.name)}."))
     return subjects
 
 
@@ -158,7 +226,7 @@ def _group(selection: Selection, cases: dict[Component, list[Case]], within: str
         if not its_cases:
             continue
         if loss := loss_of(skill):
-            selection.faults.append(Fault(skill.path, 1, f"This skill does not load: {loss.cause}."))
+            selection.faults.append(Fault(skill.path, 1, f"This {skill.kind} does not load: {loss.cause}."))
         elif unlisted(skill) and skill.model_invocable and not skill.in_plugin:
             selection.notes.append(
                 f"{skill.name} is skipped: with `paths`, it is listed only after a file is read."

@@ -27,10 +27,12 @@ class Entry(msgspec.Struct):
     has_failed: bool
 
 
-def reusable(case: Case, listing: str, setup: str) -> Result | None:
-    """An earlier pass, unless the case has ever failed on the same inputs."""
+def reusable(case: Case, listing: str, setup: str, *, failures: bool = False) -> Result | None:
+    """An earlier pass, or with `failures` any verdict, unless the case is flaky on these inputs."""
     entry = _find(_load(case), listing, setup)
-    if entry is None or entry.has_failed or entry.result.outcome != "pass":
+    if entry is None or entry.result.outcome == "error" or (entry.has_passed and entry.has_failed):
+        return None
+    if entry.has_failed and not failures:
         return None
     return msgspec.structs.replace(entry.result, case=case, cached=True)
 
@@ -69,4 +71,5 @@ def _load(case: Case) -> list[Entry]:
 
 
 def _path(case: Case) -> Path:
-    return store.folder("routing", store.digest(case.skill, case.query, case.should_trigger) + ".json")
+    name = f"agent {case.skill}" if case.agent else case.skill
+    return store.folder("routing", store.digest(name, case.query, case.should_trigger) + ".json")

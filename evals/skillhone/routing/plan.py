@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -26,6 +26,7 @@ _SETUP_VARIABLES = re.compile(
 _TOOLS_AND_SYSTEM_PROMPT = 38_700
 _ENVIRONMENT_AND_BUILT_INS = 11_000
 _OUTPUT_TOKENS = 200
+_LONG_PREAMBLE = 2000  # Characters.
 
 
 def default_model() -> str:
@@ -42,12 +43,14 @@ class Options:
     max_turns: int = 5
     runs: int = 1
     reuse: bool = True
+    reuse_failures: bool = False
+    save: bool = True
     primed: bool = False
     max_cost_usd: float | None = None
     prices: Mapping[str, Price] = field(default_factory=dict)
 
     def question(self, case: Case) -> Question:
-        return Question(case.query, case.max_turns or self.max_turns)
+        return Question(case.query, case.max_turns or self.max_turns, for_agent=case.agent or not case.skill)
 
     def price(self, usage: Usage) -> float:
         return prices.cost(models.resolve(self.model, os.environ), usage, self.prices)
@@ -85,17 +88,12 @@ class Plan:
         return store.digest(self.environment, options.model, options.primed, options.question(case).max_turns)
 
     def estimate(self) -> Estimate:
-        batches = [_estimate(batch, self.options) for batch in self.batches]
-        return Estimate(*map(sum, zip(Estimate(0, 0, 0), *batches, strict=True)))
+        return total(_estimate(batch, self.options) for batch in self.batches)
 
     @cached_property
     def request_usd(self) -> float:
         requests, cost_usd, _ = self.estimate()
         return cost_usd / requests
-
-    @cached_property
-    def spending(self) -> Spending:
-        return self.options.spending(self.estimate().max_cost_usd)
 
 
 def make_plan(groups: list[Group], options: Options) -> Plan:
@@ -106,13 +104,31 @@ def make_plan(groups: list[Group], options: Options) -> Plan:
     for group in groups:
         questions: dict[Question, list[Case]] = {}
         for case in group.cases:
-            if may_reuse and (result := history.reusable(case, group.stage.digest, plan.setup(case))):
-                plan.reused[case] = result
+            saved = None
+            if may_reuse:
+                failures = options.reuse_failures
+                saved = history.reusable(case, group.stage.digest, plan.setup(case), failures=failures)
+            if saved:
+                plan.reused[case] = saved
             else:
                 questions.setdefault(options.question(case), []).append(case)
         if questions:
-            plan.batches.append(Batch(group.stage, questions))
+            asked = {
+                _with_patience(question, its_cases): its_cases for question, its_cases in questions.items()
+            }
+            plan.batches.append(Batch(group.stage, asked))
     return plan
+
+
+def total(estimates: Iterable[Estimate]) -> Estimate:
+    return Estimate(*map(sum, zip(Estimate(0, 0, 0), *estimates, strict=True)))
+
+
+def _with_patience(question: Question, cases: list[Case]) -> Question:
+    """Where a skill is wanted, Claude gets far longer to come round to it."""
+    return (
+        question._replace(patience=_LONG_PREAMBLE) if any(case.should_trigger for case in cases) else question
+    )
 
 
 def _estimate(batch: Batch, options: Options) -> Estimate:
@@ -126,8 +142,8 @@ def _estimate(batch: Batch, options: Options) -> Estimate:
 
     whole = _TOOLS_AND_SYSTEM_PROMPT + _ENVIRONMENT_AND_BUILT_INS + batch.stage.listing_size
     shared = whole if options.primed else _TOOLS_AND_SYSTEM_PROMPT
-    first_turns = sum(price(shared, whole - shared + len(query)) for query, _ in batch.questions)
-    later_turns = sum(turns - 1 for _, turns in batch.questions) * price(whole, 1000)
+    first_turns = sum(price(shared, whole - shared + len(question.query)) for question in batch.questions)
+    later_turns = sum(question.max_turns - 1 for question in batch.questions) * price(whole, 1000)
     cost = price(0, shared) + options.runs * first_turns
     requests = options.runs * len(batch.questions) + options.primed
     return Estimate(requests, cost, cost + options.runs * later_turns)

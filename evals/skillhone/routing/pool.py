@@ -13,7 +13,7 @@ from skillhone.jobs.spending import LimitReached
 from skillhone.routing.worker import Decision, Question, Worker
 
 # After this many questions in a row without an answer, the rest would only wait for their timeouts.
-_ERRORS_IN_AN_OUTAGE = 10
+ERRORS_IN_AN_OUTAGE = 10
 _LONGEST_PAUSE = 60
 
 
@@ -56,8 +56,8 @@ class Pool:
                 answer = await self._answer(worker, question)
                 self._on_answer(question, answer)
                 self._errors_in_a_row = self._errors_in_a_row + 1 if isinstance(answer, NoAnswer) else 0
-                if queue and self._errors_in_a_row >= _ERRORS_IN_AN_OUTAGE:
-                    raise SkillhoneError(f"{_ERRORS_IN_AN_OUTAGE} queries in a row got no answer: {answer}")
+                if queue and self._errors_in_a_row >= ERRORS_IN_AN_OUTAGE:
+                    raise SkillhoneError(f"{ERRORS_IN_AN_OUTAGE} queries in a row got no answer: {answer}")
                 self._warm.set()
         except LimitReached:
             pass  # The other workers' answers are paid for, so they finish.

@@ -11,13 +11,19 @@ Outcome = Literal["pass", "fail", "error"]
 
 
 class Case(msgspec.Struct, frozen=True):
-    skill: str  # As the listing names it: `plugin:folder`, or `folder` in a project.
+    # As the listing names it: `plugin:folder`, or `folder` in a project. Empty for "what does Claude pick?".
+    skill: str
     query: str
     should_trigger: bool
     max_turns: int | None
     # Where the query is written. For a query that is in no file, the skill's own file.
     path: str
     line: int
+    agent: bool = False  # `skill` is an agent's name.
+
+    @property
+    def kind(self) -> str:
+        return "agent" if self.agent else "skill"
 
 
 class Result(msgspec.Struct):
@@ -29,6 +35,10 @@ class Result(msgspec.Struct):
     flaky: bool = False  # It has both passed and failed on the same inputs.
     runs: int = 1
     passes: int = 0
+    # For a failure: how Claude's reply began, and the listing's lines for this skill and for the one chosen.
+    reply: str = ""
+    listed: list[str] = []
+    change: Literal["fixed", "broken"] | None = None  # Since an earlier version.
 
 
 class SkillScore(msgspec.Struct):
@@ -67,6 +77,9 @@ class Report(msgspec.Struct):
     def complete(self) -> bool:
         """Whether every case got a verdict. No other run may count as passed."""
         return not (self.not_run or self.count("error"))
+
+    def changed(self, change: str) -> list[Result]:
+        return [result for result in self.results if result.change == change]
 
     def scores(self) -> list[SkillScore]:
         scored = [result for result in self.results if result.outcome != "error"]

@@ -12,7 +12,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.jobs import agent_sdk
 from skillhone.jobs.agent_sdk import NoAnswer
 from skillhone.jobs.progress import Progress, no_progress
-from skillhone.jobs.spending import LimitReached
+from skillhone.jobs.spending import LimitReached, Spending
 from skillhone.routing import history, verdict
 from skillhone.routing.plan import Batch, Plan
 from skillhone.routing.pool import Pool
@@ -29,19 +29,22 @@ _GREETING = "Hello. I will tell you what I need in my next message."
 class Run:
     """Each result is saved as it comes in, and `report` has those so far, also after a cancel."""
 
-    def __init__(self, plan: Plan, progress: Progress = no_progress) -> None:
+    def __init__(
+        self, plan: Plan, progress: Progress = no_progress, spending: Spending | None = None
+    ) -> None:
         self._plan = plan
         self._options = plan.options
         self._progress = progress
         self._results = dict(plan.reused)
-        self._spending = plan.spending
+        self._spending = spending or plan.options.spending(plan.estimate().max_cost_usd)
         self._stopped = "interrupted"
 
     async def execute(self) -> Report:
         self._progress(len(self._results), len(self._plan.cases), "starting Claude Code")
         try:
             for batch in self._plan.batches:
-                history.check_writable()
+                if self._options.save:
+                    history.check_writable()
                 self._spending.check()
                 await self._run_batch(batch)
             self._stopped = str(LimitReached())
@@ -107,13 +110,14 @@ class Run:
         stage = batch.stage
         for case in batch.questions[question]:
             result = verdict.judge(case, answers, stage)
-            failed = result.passes < sum(isinstance(answer, Decision) for answer in answers)
-            self._results[case] = history.record(
-                result, stage.digest, self._plan.setup(case), self._options.model, failed=failed
+            if self._options.save and case.skill:
+                failed = result.passes < sum(isinstance(answer, Decision) for answer in answers)
+                setup = self._plan.setup(case)
+                result = history.record(result, stage.digest, setup, self._options.model, failed=failed)
+            self._results[case] = result
+            self._progress(
+                len(self._results), len(self._plan.cases), f"done, last: {case.skill} ({result.outcome})"
             )
-            self._progress(len(self._results), len(self._plan.cases), f"{result.outcome}: {case.skill}")
 
     def _worker(self, batch: Batch, claude: ClaudeAgentOptions) -> Worker:
-        return Worker(
-            claude, batch.stage.aliases, self._options.timeout, self._spending, self._plan.request_usd
-        )
+        return Worker(claude, batch.stage, self._options.timeout, self._spending, self._plan.request_usd)

@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from skillhone.base.paths import is_inside
+from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.builtins import BUDGET_VARIABLE
 from skillhone.claude.known.settings import LISTING_SETTINGS
+from skillhone.claude.setup.loading import name_of
 from skillhone.claude.setup.session import Setup, line_of, loss_of, unlisted
 from skillhone.claude.setup.settings import Settings
 from skillhone.jobs import agent_sdk, store
@@ -28,20 +30,22 @@ class Stage:
     """The text is taken at once: later edits do not reach a run that has been planned."""
 
     def __init__(self, scopes: Sequence[Scope]) -> None:
+        self.scopes = scopes
         self._files: dict[str, str] = {}
         self._plugins: list[str] = []
         self._components: list[Component] = []
         for scope in scopes:
             self._add(scope)
         # Claude Code lists the commands of all plugins before their skills.
-        self._components.sort(key=lambda each: each.in_plugin and each.kind != "command")
-        skills = [each for each in self._components if each.kind != "agent"]
+        self._components.sort(key=lambda item: item.in_plugin and item.kind != "command")
+        skills = [item for item in self._components if item.kind != "agent"]
         # From each name that a Skill call may use to the name in the listing.
-        self.aliases = {name: each.qualified_name for each in skills for name in _other_names(each)}
-        self.aliases |= {each.qualified_name: each.qualified_name for each in skills}
-        self._skills = {each.qualified_name: each for each in skills}
+        self.aliases = {name: item.qualified_name for item in skills for name in _other_names(item)}
+        self.aliases |= {item.qualified_name: item.qualified_name for item in skills}
+        self.agents = {agent.qualified_name for agent in self._components if agent.kind == "agent"}
+        self._named = {name_of(component): component for component in self._components}
         self._setup = Setup(scopes, self._components)
-        lines = [(each.qualified_name, line_of(each)) for each in self._components]
+        lines = [(item.qualified_name, line_of(item)) for item in self._components]
         # It changes with what the model is told, and not with a skill's body.
         self.digest = store.digest(lines, self._files.get("project/.claude/settings.json"))
 
@@ -65,19 +69,35 @@ class Stage:
     @property
     def listing_size(self) -> int:
         """Characters, under the default budget."""
-        return sum(len(self._setup.listing().line(each) or "") for each in self._components)
+        return sum(len(self._setup.listing().line(item) or "") for item in self._components)
+
+    def has(self, name: str, agent: bool) -> bool:
+        return (agent, name) in self._named
+
+    def line(self, name: str, agent: bool, budget: int | None) -> str | None:
+        """What the model is told of a skill or an agent. `budget` is set when the listing overflowed."""
+        component = self._named.get((agent, name))
+        if not component:
+            return None
+        listing = self._setup.listing(budget)
+        return listing.line(component) if budget else listing.full_line(component)
 
     def handicap(self, name: str, budget: int | None) -> str | None:
-        """Why the model could hardly choose this skill. `budget` is set when the listing overflowed."""
-        skill = self._skills.get(name)
-        if skill and (loss := unlisted(skill)):
-            return f"{name} is not in the listing: {loss.cause}."
-        if budget is None or skill not in self._setup.listing(budget).dropped:
+        """Why the model could hardly choose this skill."""
+        skill, listing = self._named.get((False, name)), self._setup.listing(budget)
+        if not skill:
             return None
-        return (
-            f"The description of {name} was dropped from the listing, which is over its budget of "
-            f"{budget:,} characters, so Claude saw only the name."
-        )
+        if loss := unlisted(skill):
+            return f"{name} is not in the listing: {loss.cause}."
+        if budget and skill in listing.dropped:
+            return (
+                f"The description of {name} was dropped from the listing, which is over its budget of "
+                f"{budget:,} characters, so Claude saw only the name."
+            )
+        if cut := listing.cut_text(skill):
+            longest = f"{listing.longest_text:,} characters"
+            return f"The description of {name} was cut at {longest}, so Claude never saw {code(cut)}."
+        return None
 
     def set_up(self, folder: Path, model: str) -> ClaudeAgentOptions:
         """Write the copy into a scratch folder, and return the options that load it."""

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+from skillhone.base.wording import excerpt
 from skillhone.jobs.agent_sdk import NoAnswer
 from skillhone.routing.results import Case, Result
 from skillhone.routing.stage import Stage
-from skillhone.routing.worker import Decision, SkillCall
+from skillhone.routing.worker import Call, Decision
+
+_REPLY_CHARACTERS = 200
 
 
 def passes(case: Case, decision: Decision) -> bool:
     """A skill that is wanted must be the first call. One that is not must be in no call of that reply."""
-    own = SkillCall(case.skill, accepted=True)
+    own = Call(case.skill, agent=case.agent)
     return decision.calls[:1] == [own] if case.should_trigger else own not in decision.calls
 
 
@@ -24,19 +27,30 @@ def judge(case: Case, answers: Sequence[Decision | NoAnswer], stage: Stage) -> R
         return result
     decision = (failures or decisions)[0]
     result.chosen = decision.calls[0].name if decision.calls else None
-    if failures and case.should_trigger:
-        handicap = stage.handicap(case.skill, decision.budget)
-        result.outcome, result.message = "fail", " ".join(filter(None, [_miss(decision), handicap]))
+    if failures or not case.skill:
+        result.reply = excerpt(decision.said, _REPLY_CHARACTERS)
+        named = dict.fromkeys(
+            [(case.skill, case.agent), *((call.name, call.agent) for call in decision.calls[:1])]
+        )
+        result.listed = [line for name, agent in named if (line := stage.line(name, agent, decision.budget))]
+    if not case.skill:
+        result.message = _what_happened(decision, "a skill or an agent")
+    elif failures and case.should_trigger:
+        handicap = None if case.agent else stage.handicap(case.skill, decision.budget)
+        happened = _what_happened(decision, "an agent" if case.agent else "a skill")
+        result.outcome, result.message = "fail", f"{happened} {handicap or ''}".strip()
     elif failures:
         result.outcome, result.chosen = "fail", case.skill
         result.message = f"Claude chose {case.skill}, which should not trigger."
     return result
 
 
-def _miss(decision: Decision) -> str:
+def _what_happened(decision: Decision, wanted: str) -> str:
     if decision.out_of_turns:
-        return "Claude tried other tools and chose no skill before its turns ran out."
+        return f"Claude tried other tools, and its turns ran out before it chose {wanted}."
     if not decision.calls:
-        return "Claude answered without a skill."
-    name, accepted = decision.calls[0]
+        return f"Claude answered without {wanted}."
+    name, accepted, agent = decision.calls[0]
+    if agent:
+        return f"Claude delegated to {name}."
     return f"Claude chose {name}." if accepted else f"Claude asked for `{name}`, which Claude Code refused."

@@ -10,7 +10,7 @@ from skillhone.base.redaction import redact
 from skillhone.claude.disk.components import Component
 from skillhone.jobs.naming import named_skill
 from skillhone.jobs.progress import Progress, no_progress
-from skillhone.lint import eval_queries
+from skillhone.lint import eval_format, eval_queries
 from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.project import Lookup
 from skillhone.transcripts.usage import read_uses
@@ -46,7 +46,7 @@ def real_prompts(
         # With its command, a prompt would run the skill without the model choosing it.
         query = "".join(text.split(maxsplit=1)[1:]) if use.how == "user" else text
         query = redact(query)
-        if not eval_queries.why_unusable(query):
+        if not eval_format.why_unusable(query):
             key = eval_queries.plain(query)
             prompts.setdefault(key, RealPrompt(query, use.how, use.at, key in known)).times += 1
     return list(prompts.values())

@@ -16,6 +16,14 @@ def ask(question: str) -> str:
     return str(sys.stdin.readline()).strip()
 
 
+def agree() -> None:
+    """Asks before money is spent. Raises unless the user says yes."""
+    if not sys.stdin or not sys.stdin.isatty():
+        raise SkillhoneError("there is no terminal to ask on, so nothing was run. Pass --yes to agree.")
+    if ask("Run? [y/N]").lower() not in ("y", "yes"):
+        raise SkillhoneError("nothing was run")
+
+
 def ask_numbers(question: str, total: int, several: bool) -> list[int]:
     """Empty when the user declines."""
     while True:

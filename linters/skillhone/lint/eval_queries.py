@@ -1,45 +1,34 @@
-"""The queries in a skill's eval files, whatever their shape, and how many skills have any."""
+"""Finds the queries of a skill or an agent, counts the skills that have any, and adds more."""
 
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.base.wording import code
+from skillhone.base.memo import remembered
+from skillhone.base.paths import is_inside, relative
+from skillhone.claude.disk import suites
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.disk.scopes import Project
+from skillhone.claude.disk.scopes import Project, Scope
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.losses import own_loss
-from skillhone.claude.setup.session import unlisted
+from skillhone.claude.setup.session import rivals, unlisted
 from skillhone.lint import edits
-from skillhone.lint.findings import Edit, Problem
-from skillhone.lint.suggest import near_miss
-from skillhone.syntax.document import Document, KeyPath, Span
+from skillhone.lint.awaited import expected_skills
+from skillhone.lint.eval_format import Query, is_task, read, why_unusable
+from skillhone.lint.findings import Edit
+from skillhone.syntax.document import Document, Span
 
-_EXAMPLE = '`{"query": "...", "should_trigger": true}`'
-
-
-class Query(NamedTuple):
-    text: str
-    should_trigger: bool
-    document: Document
-    keys: KeyPath  # Of the text. Its entry is at `keys[:-1]`.
-    max_turns: int | None = None
-    skill: str | None = None  # Set when the entry names its skill, as those of `tests` do.
-
-    def is_about(self, skill: Component) -> bool:
-        return self.skill in (None, skill.name, skill.qualified_name)
-
-
-class EvalFile(NamedTuple):
-    """A file of another kind, such as saved results, has no queries and no faults."""
-
-    queries: list[Query]
-    faults: list[Problem]
-    empty: bool = False
+DATA_FILES = (".json", ".yaml", ".yml")
+NAMED_LIKE_EVALS = r"(?i)eval|trigger|routing"
+HOLDS_EVALS = r'(?i)should_?trigger|expected_(skill|agent)|"evals"\s*:\s*\[|"expected_output"'
+_NAME_KEYS = {"skill_name": "skill", "skill": "skill", "agent_name": "agent"}
+_SUBFOLDER_DEPTH = 2
+_NOT_SOURCES = ("results", "fixtures", "files", "node_modules")
 
 
 class Coverage(NamedTuple):
@@ -70,33 +59,149 @@ class Addition(NamedTuple):
 def own_eval_files(skill: Component) -> list[Document]:
     """The files in the skill's `evals` folder that are named like evals."""
     workspace = skill.scope.workspace
-    if "evals" not in workspace.files.folder(skill.folder).folders:
+    if skill.kind != "skill" or "evals" not in workspace.files.folder(skill.folder).folders:
         return []
     folder = os.path.join(skill.folder, "evals")
     files = (workspace.file(os.path.join(folder, name)) for name in workspace.files.folder(folder).files)
     return [file.document for file in files if file and file.kind == "evals"]
 
 
-def eval_files(skill: Component) -> list[Document]:
-    """Its own files, then the YAML `tests` in the `evals` folder of its plugin, marketplace or project."""
-    scope, files = skill.scope, skill.scope.workspace.files
-    roots = [scope.directory if isinstance(scope, Project) else scope.root]
-    if isinstance(scope, Plugin) and scope.marketplace:
-        roots.append(scope.marketplace.root)
-    found = own_eval_files(skill)
-    for root in roots:
-        if "evals" in files.folder(root).folders:
-            folder = os.path.join(root, "evals")
-            names = (name for name in files.folder(folder).files if name.endswith((".yaml", ".yml")))
-            documents = (files.document(os.path.join(folder, name)) for name in names)
-            found += [each for each in documents if "expected_skill" in each.text and each not in found]
+def eval_files(subject: Component) -> list[Document]:
+    """Its own files, then those that concern it in its folder, plugin, marketplace or project."""
+    found = own_eval_files(subject)
+    if subject.kind == "skill":
+        found += _evals_in(subject.scope.workspace.files, subject.folder)
+    for folder in _folders_around(subject.scope):
+        found += _shared_files(subject.scope, folder).get(subject, [])
+    return list(dict.fromkeys(found))
+
+
+def subjects_of(document: Document, folder: str, among: list[Component]) -> list[Component]:
+    """Whom a file below the folder is about, going by its entries, its `skill_name` or its path."""
+    if names_subjects(document):
+        return [subject for subject in among if f"expected_{subject.kind}" in document.text]
+    if declared := declared_subject(document):
+        return _one_called([declared[1]], declared[0], among)
+    parts = os.path.splitext(relative(document.path, folder))[0].split("/")
+    bare = re.sub(r"(?i)([-_.](trigger|routing|eval)s?)+$", "", parts[-1])
+    return _one_called([*parts, bare], "agent" if "agents" in parts else "skill", among)
+
+
+def declared_subject(document: Document) -> tuple[str, str] | None:
+    """The kind and the name that the file as a whole says it is for."""
+    for key, kind in _NAME_KEYS.items():
+        if isinstance(name := document.get((key,)), str):
+            return kind, name
+    return None
+
+
+def names_subjects(document: Document) -> bool:
+    """Whether it is a file of `tests`, in which each entry says what it is about."""
+    return "expected_skill" in document.text or "expected_agent" in document.text
+
+
+def suite_queries(skill: Component) -> list[Query]:
+    """The prompts of its plugin's eval suite that expect it to be called."""
+    return _suite_queries(skill.scope).get(skill, [])
+
+
+def queries_of(subject: Component) -> list[Query]:
+    written = [query for document in eval_files(subject) for query in read(document).queries]
+    return [query for query in written if query.is_about(subject)] + suite_queries(subject)
+
+
+def _one_called(names: list[str], kind: str, among: list[Component]) -> list[Component]:
+    found = [
+        subject
+        for subject in among
+        if subject.kind == kind and (_file_stem(subject) in names or subject.qualified_name in names)
+    ]
+    return found if len(found) == 1 else []
+
+
+def _shared_files(scope: Scope, folder: str) -> dict[Component, list[Document]]:
+    """The eval files of a plugin, a marketplace or a project, by whom they are about."""
+    is_marketplace = isinstance(scope, Plugin) and _market_folder(scope) == folder
+    known, key = _known_files(scope.workspace), (folder, None if is_marketplace else scope)
+    if key in known:
+        return known[key]
+    found = known[key] = {}
+    if documents := _evals_in(scope.workspace.files, folder):
+        scopes = rivals(scope) if is_marketplace else (scope,)
+        among = [subject for rival in scopes for subject in rival.components if subject.kind != "command"]
+        skills = [subject for subject in among if subject.kind == "skill"]
+        for document in documents:
+            subjects = subjects_of(document, folder, among)
+            # A project's `evals` may be for the program that it builds.
+            is_for_skills = not isinstance(scope, Project) or "should_trigger" in document.text
+            if not subjects and len(skills) == 1 and is_for_skills and not _says_whose(document):
+                subjects = skills
+            for subject in subjects:
+                found.setdefault(subject, []).append(document)
     return found
 
 
-def queries_of(skill: Component) -> list[Query]:
-    return [
-        query for document in eval_files(skill) for query in read(document).queries if query.is_about(skill)
-    ]
+@remembered
+def _known_files(workspace: Workspace) -> dict[tuple[str, Scope | None], dict[Component, list[Document]]]:
+    return {}
+
+
+def _says_whose(document: Document) -> bool:
+    return bool(declared_subject(document)) or os.path.basename(os.path.dirname(document.path)) == "agents"
+
+
+def _folders_around(scope: Scope) -> list[str]:
+    if isinstance(scope, Plugin):
+        return list(dict.fromkeys([scope.root, _market_folder(scope) or scope.root]))
+    if isinstance(scope, Project) or os.path.basename(scope.root) in ("skills", "agents"):
+        return [scope.root, os.path.dirname(scope.root)]
+    return [scope.root]
+
+
+def _market_folder(plugin: Plugin) -> str | None:
+    """Where it is kept with other plugins, whether or not a marketplace lists them."""
+    if plugin.marketplace:
+        return plugin.marketplace.root
+    above, name = os.path.split(os.path.dirname(plugin.root))
+    return above if name == "plugins" else None
+
+
+def _evals_in(files: Files, folder: str) -> list[Document]:
+    """The files with evals that lie in the folder itself, or below its `evals`."""
+    listed = files.folder(folder)
+    names = (name for name in listed.files if name.endswith(DATA_FILES) and re.search(NAMED_LIKE_EVALS, name))
+    paths = [os.path.join(folder, name) for name in names]
+    if "evals" in listed.folders:
+        paths += _data_files(files, os.path.join(folder, "evals"), _SUBFOLDER_DEPTH)
+    return [document for document in map(files.document, paths) if re.search(HOLDS_EVALS, document.text)]
+
+
+def _data_files(files: Files, folder: str, depth: int) -> list[str]:
+    listed = files.folder(folder)
+    paths = [os.path.join(folder, name) for name in listed.files if name.endswith(DATA_FILES)]
+    for name in listed.folders:
+        if depth and name not in _NOT_SOURCES:
+            paths += _data_files(files, os.path.join(folder, name), depth - 1)
+    return paths
+
+
+@remembered
+def _suite_queries(scope: Scope) -> dict[Component, list[Query]]:
+    found: dict[Component, list[Query]] = {}
+    if not isinstance(scope, Plugin) or not scope.workspace.files.is_folder(suites.eval_folder(scope)):
+        return found
+    for case in suites.cases(scope, suites.eval_folder(scope)):
+        expected = set(expected_skills(case))
+        # With a history, the prompt is only the last turn.
+        if not case.prompt or len(expected) != 1 or case.setting("history_file"):
+            continue
+        text, document, at = case.prompt
+        if not why_unusable(text):
+            skill = expected.pop()
+            query = Query(text, True, document, (), name=skill.qualified_name, kind="skill")
+            query = query._replace(span=at) if isinstance(at, Span) else query._replace(keys=at)
+            found.setdefault(skill, []).append(query)
+    return found
 
 
 def needs_evals(skill: Component) -> bool:
@@ -106,105 +211,18 @@ def needs_evals(skill: Component) -> bool:
 
 
 def has_evals(skill: Component) -> bool:
-    if not eval_files(skill):
+    if any(read(document).faults for document in own_eval_files(skill)):
         return False
-    own = own_eval_files(skill)
-    if any(read(document).faults for document in own):
-        return False
-    return any(query.skill or query.document in own for query in queries_of(skill))
+    # `expected_skill: null` is about every skill, and so tests none in particular.
+    return any(
+        query.name or not query.kind or is_inside(query.document.path, skill.folder)
+        for query in queries_of(skill)
+    )
 
 
 def coverage(skills: Iterable[Component]) -> Coverage:
     needing = list(filter(needs_evals, skills))
     return Coverage(len(needing), [skill for skill in needing if not has_evals(skill)])
-
-
-@lru_cache(maxsize=64)
-def read(document: Document) -> EvalFile:
-    """Several shapes share the name evals.json, so the content decides."""
-    if fault := document.fault:
-        return EvalFile([], [Problem(fault.span, f"This file cannot be read: {fault.message}.")])
-    keys = next((keys for keys in ((), ("evals",), ("tests",)) if isinstance(document.get(keys), list)), None)
-    entries = [] if keys is None else document.get(keys)
-    if os.path.basename(document.path) != "evals.json" and not any(map(_is_known_entry, entries)):
-        return EvalFile([], [])
-    if keys is None:
-        return EvalFile([], [Problem((), f"This must be a list of entries such as {_EXAMPLE}.")])
-    if not entries:
-        return EvalFile(
-            [], [Problem(keys, f"This list is empty. Add entries such as {_EXAMPLE}.")], empty=True
-        )
-    found = [each for index in range(len(entries)) for each in _read_entry(document, (*keys, index))]
-    return EvalFile([e for e in found if isinstance(e, Query)], [e for e in found if isinstance(e, Problem)])
-
-
-def why_unusable(text: Any) -> str | None:
-    """Why this cannot be sent as a query."""
-    if not isinstance(text, str) or not text.strip():
-        return "A query must be text, and not blank."
-    if text.lstrip().startswith("/"):
-        return "Claude Code runs a query that starts with `/` as a command, without routing it. Reword it."
-    if re.search("[\ud800-\udfff\ufffd]", text):
-        return "This query has a damaged character. Save the file as UTF-8."
-    return None
-
-
-def _is_known_entry(entry: Any) -> bool:
-    """Other tools keep their files in `evals` too."""
-    if not isinstance(entry, dict) or not {"query", "prompt"} & entry.keys():
-        return False
-    return any(key.startswith(("should", "expected_", "unexpected_")) for key in entry)
-
-
-def _read_entry(document: Document, keys: KeyPath) -> Iterator[Query | Problem]:
-    entry = document.get(keys)
-    if not isinstance(entry, dict) or not {"query", "prompt"} & entry.keys():
-        yield Problem(keys, f"This entry has no `query`. Write it as {_EXAMPLE}.")
-        return
-    key = "query" if "query" in entry else "prompt"
-    text, turns = entry[key], entry.get("max_turns")
-    expected = _expectation(entry, keys)
-    if isinstance(expected, Problem):
-        yield expected
-    elif reason := why_unusable(text):
-        # Tasks are written for other tools, where a slash command is a fine prompt.
-        if not (_is_task(entry, keys) and str(text).startswith("/")):
-            yield Problem((*keys, key), reason)
-    elif turns is not None and (type(turns) not in (int, float) or turns < 1 or turns % 1):
-        yield Problem((*keys, "max_turns"), "`max_turns` must be a whole number from 1 up.")
-    else:
-        yield Query(text, expected[0], document, (*keys, key), turns and int(turns), expected[1])
-
-
-def _expectation(entry: dict[str, Any], keys: KeyPath) -> tuple[bool, str | None] | Problem:
-    """Whether the skill should trigger, and its name if the entry gives one."""
-    for key, should_trigger in (("expected_skill", True), ("unexpected_skill", False)):
-        if (name := entry.get(key)) is not None:
-            wrong = Problem((*keys, key), f"`{key}` must be the name of one skill.")
-            return (should_trigger, name) if name and isinstance(name, str) else wrong
-    for key in ("expected_skills", "expected_skill_one_of"):
-        if entry.get(key):
-            return Problem((*keys, key), "A case ends at the first skill. Name that one in `expected_skill`.")
-    if "should_trigger" in entry:
-        value = entry["should_trigger"]
-        wrong = Problem(
-            (*keys, "should_trigger"), "`should_trigger` must be `true` or `false`, without quotes."
-        )
-        return (value, None) if isinstance(value, bool) else wrong
-    if "expected_skill" in entry:
-        return False, None
-    if misspelt := near_miss("should_trigger", entry):
-        return Problem((*keys, misspelt), f"{code(misspelt)} must be spelt `should_trigger`.")
-    if _is_task(entry, keys):
-        return "negative" not in str(entry.get("scenario_type")).lower(), None
-    return Problem(keys, "This entry needs `should_trigger`, set to `true` or `false`.")
-
-
-def _is_task(entry: dict[str, Any], keys: KeyPath) -> bool:
-    """An eval of what the skill produces, as skill-creator writes them."""
-    if {"should_trigger", "expected_skill"} & entry.keys():
-        return False
-    return keys[0] == "evals" or any(key.startswith(("expect", "assert", "scenario")) for key in entry)
 
 
 def plain(text: str) -> str:
@@ -236,11 +254,26 @@ def add_queries(skill: Component, queries: Iterable[tuple[str, bool]]) -> Additi
     return Addition(document, Edit(Span(at, at), new if added else ""), added)
 
 
+def _agent_file(agent: Component) -> str:
+    root = agent.scope.root
+    folder = (
+        os.path.dirname(root) if agent.scope.kind == "loose" and root.endswith(os.sep + "agents") else root
+    )
+    return os.path.join(folder, "evals", "agents", _file_stem(agent) + ".json")
+
+
+def _file_stem(subject: Component) -> str:
+    """An agent's name may hold anything."""
+    return re.sub(r"[^\w.-]", "-", subject.name)
+
+
 def _file_to_extend(skill: Component) -> Document:
     """evals.json, unless it holds tasks for another tool, which would not expect our entries."""
     files = skill.scope.workspace.files
-    for name in ("evals.json", "trigger_eval.json"):
-        path = os.path.join(skill.folder, "evals", name)
+    paths = [os.path.join(skill.folder, "evals", name) for name in ("evals.json", "trigger_eval.json")]
+    if skill.kind == "agent":
+        paths = [_agent_file(skill)]
+    for path in paths:
         if not files.exists(path):
             return Document(path, "", "json")
         document = files.document(path)
@@ -250,6 +283,6 @@ def _file_to_extend(skill: Component) -> Document:
             cause = document.fault.message if document.fault else "it is not UTF-8"
             raise SkillhoneError(f"cannot add queries to {path}: {cause}")
         entries = document.data
-        if isinstance(entries, list) and not any(isinstance(e, dict) and _is_task(e, (0,)) for e in entries):
+        if isinstance(entries, list) and not any(isinstance(e, dict) and is_task(e, (0,)) for e in entries):
             return document
     raise SkillhoneError(f"cannot add queries to {path}: it is not a list of queries")

@@ -3,14 +3,18 @@
 It makes the cases, checks that every skill has some, and puts them to a real Claude Code in which nothing
 can run. The last step costs money, and needs the `evals` extra and a key, a token or a login.
 
-Exit 0: passed. 1: a threshold was missed, or an eval file is faulty. 2: some case got no verdict.
+Exit 0: passed. 1: a threshold was missed, a case broke, or an eval file is faulty. 2: some case got no
+verdict, or there is none.
 
 Examples:
   skillhone routing --dry-run                    the cases and what they would cost
   skillhone routing --threshold 0                coverage only: free, and needs no key
   skillhone routing --plugin 'ops*' --runs 3     some plugins, three times, to find flaky cases
   skillhone routing --skill ops:log-triage --query 'why did the job fail?'
-  skillhone routing --suggest ops:log-triage     draft queries for a skill
+  skillhone routing --query 'what shipped?'      say what Claude picks
+  skillhone routing --suggest                    draft queries for every skill that has none
+  skillhone routing --suggest ops:log-triage     draft more for one skill or agent
+  skillhone routing --against HEAD               list the cases that your edits fix and break
 """
 
 import argparse
@@ -21,19 +25,15 @@ import sys
 
 from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
-from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.arguments import number, output_file
 from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.routing import formats as routing_formats
 from skillhone.cli.routing import input as routing_input
-from skillhone.cli.routing import output as routing_output
-from skillhone.jobs.naming import named_skill, of_plugins
-from skillhone.lint import eval_queries
 from skillhone.lint.config import Config
 from skillhone.routing import cases
 from skillhone.routing.job import Job
-from skillhone.routing.plan import Options, Plan, default_model
+from skillhone.routing.plan import Options, default_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -54,12 +54,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--skill",
+        "--agent",
         action="append",
         default=[],
         metavar="GLOB",
-        help="test these skills; the others stay loaded",
+        help="test these skills or agents; the others stay loaded",
     )
-    add("--query", metavar="TEXT", help="test one query, from an eval file or new")
+    add("--query", metavar="TEXT", help="test one query or, with no skill, say what Claude picks")
     add("--should-not-trigger", action="store_true", help="with --query: it must not trigger the skill")
     add = parser.add_argument_group("what passes").add_argument
     add("--coverage-threshold", type=percent, metavar="PERCENT", help="skills that need evals (default: 100)")
@@ -70,6 +71,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PERCENT",
         help="cases that must pass; 0 runs none (default: 95)",
     )
+    add(
+        "--against", metavar="REF", help="also run the cases on this commit, and fail if one has broken since"
+    )
+    add("--fail-on", choices=["broken"], help="with --against: ignore the coverage and the pass rate")
     add = parser.add_argument_group("how to run").add_argument
     add("--model", default=default_model(), help="default: $ANTHROPIC_MODEL, or opus")
     add("-j", "--workers", type=from_one, default=Options.workers, metavar="N", help="processes (default: 4)")
@@ -114,7 +119,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="send nothing more once this much is spent",
     )
     add("--dry-run", action="store_true", help="list the cases and estimate the cost")
-    add("--suggest", metavar="SKILL", help="add model-drafted queries to a skill's evals, and run nothing")
+    add(
+        "--suggest",
+        nargs="?",
+        const="*",
+        metavar="SKILL",
+        help="draft queries for a skill or agent, or for each skill without any in a glob, a plugin or all",
+    )
+    add("-y", "--yes", action="store_true", help="with --suggest: do not ask")
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=routing_formats.FORMATS, default="text")
     add(
@@ -131,19 +143,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.should_not_trigger and args.query is None:
         raise SkillhoneError("--should-not-trigger goes with --query")
-    if args.suggest and args.dry_run:
-        raise SkillhoneError("--suggest asks the model, so it cannot be a --dry-run")
+    if args.fail_on and not args.against:
+        raise SkillhoneError("--fail-on goes with --against")
+    if args.against and not (args.threshold or args.fail_on):
+        raise SkillhoneError(
+            "--threshold 0 runs no case. To fail on regressions alone, pass --fail-on broken."
+        )
     if args.debug or os.environ.get("CME_DEBUG", "") not in ("", "0"):
         _log_traffic()
     workspace, config = routing_input.open_workspace(args)
-    if args.suggest:
-        return _suggest(workspace, config, args)
+    if args.suggest is not None:
+        from skillhone.cli.routing import suggest
+
+        return suggest.run(workspace, args, _options(args, config))
     selection = routing_input.select(workspace, args)
     if args.write_cases and not selection.faults:
         write_atomically(args.write_cases, cases.as_yaml(selection.cases).encode())
-    thresholds = (args.coverage_threshold, config.coverage_threshold, 100)
-    coverage_threshold = next(value for value in thresholds if value is not None)
-    job = Job(selection, _options(args, config), coverage_threshold, args.threshold, args.dry_run)
+    job = Job(
+        selection, _options(args, config), earlier=routing_input.earlier_groups(workspace, selection, args)
+    )
+    job.step = "plan" if args.dry_run else "run" if args.threshold or args.fail_on else "coverage"
+    job.threshold = 0 if args.fail_on else args.threshold
+    if not args.fail_on:
+        # One file of cases need not cover the project.
+        usual = (0,) if routing_input.source_of(workspace, args) else (config.coverage_threshold, 100)
+        job.coverage_threshold = next(
+            value for value in (args.coverage_threshold, *usual) if value is not None
+        )
     try:
         with progress_bar("Running cases") as progress:
             run_job(job.run(_import_sdk, progress))
@@ -157,35 +183,19 @@ def run(args: argparse.Namespace) -> int:
 def _options(args: argparse.Namespace, config: Config) -> Options:
     same_name = ("model", "workers", "timeout", "max_retries", "max_turns", "runs", "primed", "max_cost_usd")
     return Options(
-        **{name: getattr(args, name) for name in same_name}, reuse=not args.no_cache, prices=config.prices
+        **{name: getattr(args, name) for name in same_name},
+        reuse=not args.no_cache,
+        reuse_failures=bool(args.against),
+        prices=config.prices,
     )
 
 
-async def _import_sdk(plan: Plan) -> None:
+async def _import_sdk() -> None:
     """Half the cost of the SDK is the garbage collector going over its modules, now and at exit."""
     gc.disable()
     importlib.import_module("claude_agent_sdk")
     gc.freeze()
     gc.enable()
-
-
-def _suggest(workspace: Workspace, config: Config, args: argparse.Namespace) -> int:
-    from skillhone.routing.suggest import Drafting
-
-    skills = routing_input.skills_in(workspace, args.paths or [workspace.root])
-    skill = named_skill(args.suggest, workspace, of_plugins(skills, args.plugin))
-    if skill.kind != "skill":
-        raise SkillhoneError(f"{args.suggest} is not a skill, and only skills have routing evals")
-    job = Drafting(skill, _options(args, config))
-    with progress_bar("Drafting queries"):
-        drafts = run_job(job.run())
-    # The author may have gone on typing meanwhile.
-    workspace.reload([os.path.join(skill.folder, "evals")])
-    addition = eval_queries.add_queries(skill, drafts)
-    if addition.added:
-        write_atomically(addition.document.path, addition.text.encode())
-    print(routing_output.describe_addition(addition, job.spending.spend.cost_usd, args.format))
-    return 0
 
 
 def _log_traffic() -> None:

@@ -12,7 +12,16 @@ from skillhone.base.escape import for_markdown, for_terminal, workflow_command
 from skillhone.base.output import write_report
 from skillhone.cli.check.formats.github import checkout_path
 from skillhone.cli.project import shown
-from skillhone.cli.routing.output import as_text, explain, score_rows, title, totals
+from skillhone.cli.routing.output import (
+    as_text,
+    evidence,
+    explain,
+    is_notable,
+    is_open,
+    score_rows,
+    title,
+    totals,
+)
 from skillhone.jobs.encoding import indented
 from skillhone.jobs.layout import markdown_table
 from skillhone.routing.job import Job
@@ -35,12 +44,12 @@ def show(job: Job, format: str, path: str | None) -> None:
 
 
 def as_json(job: Job) -> str:
-    report, selection, plan = job.report, job.selection, job.plan
+    report, selection = job.report, job.selection
     status, reason = job.verdict()
     figures = {
         "exit_code": status,
         "reason": reason,
-        "model": plan and plan.options.model,
+        "model": job.options.model if job.step != "coverage" else None,
         "cases": len(selection.cases),
         "passed": report.count("pass"),
         "failed": report.count("fail"),
@@ -48,26 +57,31 @@ def as_json(job: Job) -> str:
         "not_run": report.not_run,
         "cached": sum(result.cached for result in report.results),
         "flaky": sum(result.flaky for result in report.results),
-        "partial": not report.complete,
-        "pass_rate": report.pass_rate,
+        "fixed": len(report.changed("fixed")),
+        "broken": len(report.changed("broken")),
+        "partial": not (report.complete and job.before.complete),
+        "pass_rate": None if is_open(job) else report.pass_rate,
         "threshold": job.threshold,
-        "coverage": selection.coverage.percent,
+        "coverage": selection.coverage.percent if selection.coverage.total else None,
         "coverage_threshold": job.coverage_threshold,
         "missing_evals": [shown(skill.folder) for skill in selection.coverage.missing],
         "faults": [fault._asdict() | {"path": shown(fault.path)} for fault in selection.faults],
         "notes": selection.notes,
-        "skills": report.scores(),
+        "skills": [] if is_open(job) else report.scores(),
         "taken": report.taken(),
         **msgspec.structs.asdict(report.spend),
     }
     cases = [_case_json(result.case) | msgspec.structs.asdict(result) for result in report.results]
-    if job.dry_run and plan:
+    if job.step == "plan":
+        plan = job.plan
         cases = [
             _case_json(c) | {"chosen": None, "outcome": None, "cached": c in plan.reused} for c in plan.cases
         ]
-        figures["estimate"] = plan.estimate()._asdict()
+        figures["estimate"] = job.estimate._asdict()
     for case in cases:
         case.pop("case", None)
+        if not case["skill"]:
+            case |= {"skill": None, "should_trigger": None}
     return indented({"cases": cases, "summary": figures})
 
 
@@ -91,7 +105,7 @@ def as_junit(job: Job) -> str:
         if result.outcome != "pass":
             add(test, "failure" if result.outcome == "fail" else "error", message=explain(result))
     status, reason = job.verdict()
-    if status and (job.report.stopped or not job.report.results):
+    if status and not suite.findall("*/error" if status == 2 else "*/failure"):
         # No case says that the run fell short, and the report must not look green.
         test = add(suite, "testcase", classname="skillhone", name="routing")
         add(test, "failure" if status == 1 else "error", message=reason)
@@ -113,8 +127,16 @@ def as_github(job: Job) -> str:
         lines += [annotation("error", skill.path, 1, "This skill has no routing evals.") for skill in missing]
     for result in job.report.results:
         if result.outcome != "pass" or result.flaky:
-            level, case = "warning" if result.outcome == "pass" else "error", result.case
-            lines.append(annotation(level, case.path, case.line, f"{title(case)}\n{explain(result)}"))
+            # Where only regressions count, an old failure must not look like the cause.
+            counts = (
+                result.outcome == "error"
+                or result.change == "broken"
+                or (result.outcome == "fail" and job.threshold)
+            )
+            message = "\n".join([title(result.case), explain(result), *evidence(result)])
+            lines.append(
+                annotation("error" if counts else "warning", result.case.path, result.case.line, message)
+            )
     status, reason = job.verdict()
     lines.append(workflow_command("error" if status else "notice", reason, title="skillhone routing"))
     return "\n".join(lines)
@@ -126,8 +148,11 @@ def as_markdown(job: Job) -> str:
     def table(rows: list[list[str]]) -> list[str]:
         return [*markdown_table(rows), ""] if rows[1:] else []
 
-    missed = [r for r in job.report.results if r.outcome != "pass" or r.flaky]
-    cases = [["Case", "Outcome", "Why"], *([title(r.case), r.outcome, explain(r)] for r in missed)]
+    missed = filter(is_notable, job.report.results)
+    cases = [
+        ["Case", "Outcome", "Why"],
+        *([title(r.case), r.change or r.outcome, explain(r)] for r in missed),
+    ]
     bullets = [f"- {for_markdown(line)}" for line in totals(job)]
     return "\n".join(["## Routing evals", "", *bullets, "", *table(cases), *table(score_rows(job.report))])
 

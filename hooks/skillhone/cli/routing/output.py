@@ -1,32 +1,26 @@
 """What `skillhone routing` has to say, and its text format."""
 
-import json
 from collections.abc import Iterator
 
 from skillhone.base.escape import for_terminal
-from skillhone.base.wording import count
+from skillhone.base.wording import count, excerpt
 from skillhone.cli.project import shown
 from skillhone.cli.style import paint
 from skillhone.jobs.layout import aligned, dollars
-from skillhone.lint.eval_queries import Addition
 from skillhone.routing.job import Job
-from skillhone.routing.plan import Plan
 from skillhone.routing.results import Case, Report, Result, percent
 
-_STYLES = {"PASSED": "good", "FAIL": "error", "FAILED": "error", "ERROR": "warning", "FLAKY": "warning"}
+_STYLES = {
+    "PASSED": "good",
+    "FAIL": "error",
+    "FAILED": "error",
+    "ERROR": "warning",
+    "FLAKY": "warning",
+    "FIXED": "good",
+    "BROKEN": "error",
+}
+_LINE_CHARACTERS = 400  # The JSON has the whole line.
 _VERDICTS = ("PASSED", "FAILED", "INCOMPLETE")
-
-
-def describe_addition(addition: Addition, cost_usd: float, format: str) -> str:
-    path = shown(addition.document.path)
-    if format == "json":
-        added = [{"query": text, "should_trigger": wanted} for text, wanted in addition.added]
-        return json.dumps({"path": path, "added": added, "cost_usd": cost_usd}, indent=2)
-    lines = [f"{'should trigger' if wanted else 'should not':14}  {text}" for text, wanted in addition.added]
-    lines.append(
-        f"Added {len(lines)} to {path} for {dollars(cost_usd)}. A model wrote them: review each one."
-    )
-    return "\n".join(map(for_terminal, lines))
 
 
 def as_text(job: Job, colour: bool = False) -> str:
@@ -40,6 +34,12 @@ def as_text(job: Job, colour: bool = False) -> str:
 
 def _text_lines(job: Job) -> Iterator[str]:
     selection, report = job.selection, job.report
+    if is_open(job) and report.complete and report.results:
+        for result in report.results:
+            yield result.message
+            yield from evidence(result)
+        yield f"Cost: {report.spend}"
+        return
     coverage = selection.coverage
     for fault in selection.faults:
         yield f"ERROR  {_where(fault.path, fault.line)}: {fault.message}"
@@ -50,48 +50,73 @@ def _text_lines(job: Job) -> Iterator[str]:
         yield f"Coverage: {coverage.covered}/{coverage.total} skills have evals ({share})"
     if coverage.percent < job.coverage_threshold:
         yield from (f"  no evals: {shown(skill.folder)}" for skill in coverage.missing)
-        yield "Draft queries with --suggest SKILL, or lower --coverage-threshold to run the cases that exist."
+        yield "Draft queries with --suggest, or lower --coverage-threshold to run the cases that exist."
     yield ""
-    if job.dry_run and job.plan and job.plan.cases:
-        yield from _plan_lines(job.plan)
-    for result in report.results:
-        if result.outcome != "pass" or result.flaky:
-            yield f"{'FLAKY' if result.outcome == 'pass' else result.outcome.upper()}  {title(result.case)}"
+    if job.step == "plan" and selection.cases:
+        yield from _plan_lines(job)
+    for result in filter(is_notable, report.results):
+        yield f"{_label(result)}  {title(result.case)}"
+        if result.change != "fixed":
             yield f"  {_where(result.case.path, result.case.line)}: {explain(result)}"
-            yield ""
+        yield from evidence(result)
+        yield ""
     if rows := score_rows(report):
         yield from aligned(rows)
         yield ""
     yield from totals(job)
 
 
-def _plan_lines(plan: Plan) -> Iterator[str]:
+def is_open(job: Job) -> bool:
+    """Whether it only asks what Claude picks."""
+    return any(not case.skill for case in job.selection.cases)
+
+
+def is_notable(result: Result) -> bool:
+    return result.outcome != "pass" or result.flaky or bool(result.change)
+
+
+def evidence(result: Result) -> list[str]:
+    reply = [f"  Reply:   {result.reply}"] if result.reply else []
+    return reply + [
+        f"  Listed:  {excerpt(line.removeprefix('- '), _LINE_CHARACTERS)}" for line in result.listed
+    ]
+
+
+def _label(result: Result) -> str:
+    return (result.change or ("flaky" if result.outcome == "pass" else result.outcome)).upper()
+
+
+def _plan_lines(job: Job) -> Iterator[str]:
+    plan, estimate = job.plan, job.estimate
     yield from (f"{'reuse' if case in plan.reused else 'run':5}  {title(case)}" for case in plan.cases)
-    estimate = plan.estimate()
     yield ""
     yield (
         f"Estimated cost: ${estimate.cost_usd:.2f} for {count(estimate.requests, 'request')} to "
         f"{plan.options.model}, or up to ${estimate.max_cost_usd:.2f} if every case takes all its turns"
     )
+    yield f"The run would stop at {dollars(job.spending.limit_usd)}"
 
 
 def totals(job: Job) -> Iterator[str]:
     report, spend = job.report, job.report.spend
     for taken in report.taken():
         yield f"{taken.by} takes {count(taken.count, 'prompt')} from {taken.skill}"
+    if job.earlier is not None and report.results:
+        yield f"Changes: {len(report.changed('fixed'))} fixed, {len(report.changed('broken'))} broken"
     if report.results:
         yield (
             f"Results: {report.count('pass')} passed ({sum(r.cached for r in report.results)} reused), "
             f"{report.count('fail')} failed, {count(report.count('error'), 'error')}, "
             f"{sum(r.flaky for r in report.results)} flaky"
         )
+    if report.results or spend.cost_usd:
         yield (
             f"Tokens: {spend.input_tokens:,} in, {spend.cache_write_tokens:,} cache write, "
             f"{spend.cache_read_tokens:,} cache read, {spend.output_tokens:,} out. "
             f"Cost: {spend}"
         )
     status, reason = job.verdict()
-    yield f"{_VERDICTS[status]}: {reason}"
+    yield f"{'DRY RUN' if job.step == 'plan' and not status else _VERDICTS[status]}: {reason}"
 
 
 def score_rows(report: Report) -> list[list[str]]:
@@ -107,6 +132,8 @@ def score_rows(report: Report) -> list[list[str]]:
 
 
 def title(case: Case) -> str:
+    if not case.skill:
+        return f'"{case.query}"'
     return f'{case.skill} should {"" if case.should_trigger else "not "}trigger on "{case.query}"'
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
-from skillhone.lint import eval_queries
+from skillhone.lint import eval_format, eval_queries
 from skillhone.lint.config import Config
-from skillhone.lint.eval_queries import Query
+from skillhone.lint.eval_format import Query
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
 
@@ -33,7 +33,7 @@ def evals_missing(skill: Component, config: Config) -> Iterator[Problem]:
     """
     if not eval_queries.needs_evals(skill) or eval_queries.has_evals(skill):
         return
-    if any(eval_queries.read(document).faults for document in eval_queries.own_eval_files(skill)):
+    if any(eval_format.read(document).faults for document in eval_queries.own_eval_files(skill)):
         return  # That file has the finding.
     threshold = config.coverage_threshold
     yield Problem(
@@ -59,7 +59,7 @@ def evals_unreadable(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/skills/deploy/evals/evals.json
         [{"query": "Ship this to staging", "should_trigger": true}]
     """
-    for fault in eval_queries.read(file.document).faults:
+    for fault in eval_format.read(file.document).faults:
         yield fault._replace(message=f"{fault.message} Repair it. {_CONSEQUENCE}")
 
 
@@ -78,7 +78,7 @@ def evals_malformed(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/skills/deploy/evals/evals.json
         [{"query": "Ship this to staging", "should_trigger": true}]
     """
-    found = eval_queries.read(file.document)
+    found = eval_format.read(file.document)
     for fault in [] if found.empty else found.faults:
         yield fault._replace(message=f"{fault.message} {_CONSEQUENCE}")
 
@@ -98,7 +98,7 @@ def evals_empty(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/skills/deploy/evals/evals.json
         [{"query": "Ship this to staging", "should_trigger": true}]
     """
-    found = eval_queries.read(file.document)
+    found = eval_format.read(file.document)
     for fault in found.faults if found.empty else []:
         yield fault._replace(message=f"{fault.message} {_CONSEQUENCE}")
 
@@ -119,8 +119,8 @@ def evals_duplicate(file: File, config: Config) -> Iterator[Problem]:
         [{"query": "Ship it", "should_trigger": true}, {"query": "Roll it out", "should_trigger": true}]
     """
     seen: dict[tuple[str, bool, str | None], Query] = {}
-    for query in filter(_stands_alone, eval_queries.read(file.document).queries):
-        first = seen.setdefault((eval_queries.plain(query.text), query.should_trigger, query.skill), query)
+    for query in filter(_stands_alone, eval_format.read(file.document).queries):
+        first = seen.setdefault((eval_queries.plain(query.text), query.should_trigger, query.name), query)
         if first is not query:
             yield Problem(
                 query.keys,
@@ -161,7 +161,7 @@ def evals_contradiction(scope: Scope, config: Config) -> Iterator[Problem]:
 def _queries_in(scope: Scope) -> Iterator[tuple[Component, Query]]:
     for skill in scope.components:
         for document in eval_queries.own_eval_files(skill) if skill.kind == "skill" else []:
-            for query in eval_queries.read(document).queries:
+            for query in eval_format.read(document).queries:
                 if query.is_about(skill) and _stands_alone(query):
                     yield skill, query
 

@@ -8,7 +8,7 @@ from lsprotocol import types
 from skillhone.claude.disk import suites
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.lint import eval_queries
+from skillhone.lint import eval_format, eval_queries
 from skillhone.lint.positions import locate
 from skillhone.server.jobs import messages as commands
 from skillhone.server.jobs.messages import Target
@@ -27,7 +27,7 @@ def job_actions(session: Session, spot: Spot, line: int) -> Iterator[types.Comma
 def query_on(file: File, line: int) -> str:
     """The query whose entry is on this line, counted from 0, if there is one."""
     document = file.document
-    for query in eval_queries.read(document).queries if file.kind == "evals" else ():
+    for query in eval_format.read(document).queries if file.kind == "evals" else ():
         entry = locate(document, document.span(query.keys[:-1]))
         if entry.line <= line + 1 <= entry.end_line:
             return query.text

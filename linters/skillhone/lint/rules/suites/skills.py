@@ -7,17 +7,14 @@ from collections.abc import Iterator
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk import suites
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.suites import Case, Grader, Value
+from skillhone.claude.disk.suites import Case
 from skillhone.claude.known.builtins import BUILTIN_SKILLS
+from skillhone.lint.awaited import awaited_names, callable_skills, matching_skills
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 
-# What patterns put around a skill's name: the JSON key, an optional prefix, wildcards, anchors and quotes.
-_AROUND_NAME = (
-    r"""\\?"?skill\\?"(?:\\s[*+]| )*+:|\([^()]*+\)\?|(?:\[[^][]*+\]|\\[swS]|\.)[*+]\??|\\b|[\^$"]"""
-)
 # A name with one of these, such as `follow-up` or `go-to-market`, is ordinary English.
 _PARTICLES = frozenset(
     {"up", "to", "in", "on", "off", "out", "of", "one", "self", "post", "pre", "end", "cross"}
@@ -91,12 +88,12 @@ def suite_unknown_skill(file: File, config: Config) -> Iterator[Problem]:
     if not case or any(not path.data.startswith("..") for path in case.texts("plugins")):
         return  # It brings a plugin of its own.
     for grader in suites.graders_in(file):
-        pattern, names = _awaited(grader)
+        pattern, names = awaited_names(grader)
         if not pattern or not names or not BUILTIN_SKILLS.isdisjoint(names):
             continue
         outcome = "fails in every run" if grader.needs_call else "always passes"
-        if not (found := _matching(case, names)):
-            meant = near_miss(names[0].rpartition(":")[2], [skill.name for skill in _skills(case)])
+        if not (found := matching_skills(case, names)):
+            meant = near_miss(names[0].rpartition(":")[2], [skill.name for skill in callable_skills(case)])
             message = (
                 f"The plugin has no skill {code(names[0])}, so the grader {outcome}.{did_you_mean(meant)}"
             )
@@ -108,38 +105,10 @@ def suite_unknown_skill(file: File, config: Config) -> Iterator[Problem]:
             yield Problem(pattern.at, f"{name} has `disable-model-invocation`, so the grader {outcome}.")
 
 
-def _skills(case: Case) -> list[Component]:
-    return [component for component in case.plugin.components if component.kind != "agent"]
-
-
-def _awaited(grader: Grader) -> tuple[Value | None, list[str]]:
-    """A Skill grader's pattern, and the names that it spells out.
-
-    The pattern is read, not run: a user's regular expression can take forever. An intricate one gives none.
-    """
-    pattern = grader.text("input_match")
-    if grader.type != "tool_used" or grader.fields.get("tool") != "Skill" or not pattern:
-        return None, []
-    core = re.sub(_AROUND_NAME, " ", pattern.data).replace("\\-", "-").replace("\\:", ":").strip()
-    choices = core.removeprefix("(?:").strip("()") if core.endswith(")") else core
-    names = [name.strip() for name in choices.split("|")]
-    return pattern, names if all(re.fullmatch(r"[\w:-]++", name) for name in names) else []
-
-
-def _matching(case: Case, names: list[str]) -> list[Component]:
-    skills = _skills(case)
-    # An alias takes reading every skill.
-    return [each for each in skills if any(name in each.qualified_name for name in names)] or [
-        each
-        for each in skills
-        if each.alias and any(name in case.plugin.prefix + each.alias for name in names)
-    ]
-
-
 def _mentions(case: Case, prompt: str) -> Iterator[str]:
     """Each place where the prompt uses a name as a name, as it is written there."""
     plugin = case.plugin.name.lower()
-    skills = {skill.name.lower(): skill for skill in _skills(case)}
+    skills = {skill.name.lower(): skill for skill in callable_skills(case)}
     for token in re.finditer(r"[\w-]++(?::[\w-]++)*+", prompt, re.ASCII):
         word = token[0].lower()
         if word != plugin and word not in skills and not word.startswith(plugin + ":"):
@@ -178,7 +147,7 @@ def _is_identifier(case: Case, word: str, skill: Component | None) -> bool:
     if len(parts) == 1 or not _PARTICLES.isdisjoint(parts):
         return False
     if not skill:
-        return not any(word in each.description.lower() for each in _skills(case))
-    awaited = [each for grader in case.graders for each in _matching(case, _awaited(grader)[1])]
+        return not any(word in each.description.lower() for each in callable_skills(case))
+    awaited = [each for grader in case.graders for each in matching_skills(case, awaited_names(grader)[1])]
     is_tested = skill in awaited or word == os.path.basename(case.folder).lower()
     return is_tested and word not in skill.description.lower()

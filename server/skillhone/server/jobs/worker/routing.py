@@ -7,10 +7,10 @@ from skillhone.base.paths import relative
 from skillhone.base.wording import listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.session import rivals
-from skillhone.lint import eval_queries
+from skillhone.lint import eval_format, eval_queries
 from skillhone.routing import cases
 from skillhone.routing.job import Job
-from skillhone.routing.plan import Options, Plan
+from skillhone.routing.plan import Options
 from skillhone.routing.results import Case, Report, Result
 from skillhone.routing.saved import Saved, saved_results
 from skillhone.server.jobs.messages import (
@@ -45,7 +45,7 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     before = {saved.result.case: saved.result.outcome for saved in saved_results(skills)}
     job = Job(selection, Options(prices=project.config.prices))
     notes = [*selection.notes, *project.unsaved_note()]
-    await job.run(lambda plan: editor.confirm("Routing evals", [*_describe(plan), *notes]), editor.progress)
+    await job.run(lambda: editor.confirm("Routing evals", [*_describe(job), *notes]), editor.progress)
     results, (status, reason) = job.report.results, job.verdict()
     verdicts = tuple(Verdict(it.case.skill, it.case.query, it.outcome, it.message) for it in results)
     if status == 2:
@@ -57,14 +57,15 @@ def _queries(number: int) -> str:
     return f"{number:,} {'query' if number == 1 else 'queries'}"
 
 
-def _describe(plan: Plan) -> list[str]:
+def _describe(job: Job) -> list[str]:
+    plan = job.plan
     to_run = [case for case in plan.cases if case not in plan.reused]
     skills = listed(dict.fromkeys(case.skill for case in to_run), most=3)
-    _, likely, most = plan.estimate()
+    _, likely, most = job.estimate
     return [
         f"Run {_queries(len(to_run))} of {skills} on {plan.options.model}?",
         f"This costs about {estimate(likely)}, or {estimate(most)} with every turn used.",
-        f"It stops at {estimate(plan.spending.limit_usd)}.",
+        f"It stops at {estimate(job.spending.limit_usd)}.",
         listed((case.query for case in to_run), most=4) + ".",
         *[f"{len(plan.reused):,} more passed on this text before, and cost nothing."] * bool(plan.reused),
     ]
@@ -96,13 +97,13 @@ def read(project: Project, results: Results) -> dict[str, str]:
         ]
         scores[skill.path] = _score(found)
         for document in eval_queries.own_eval_files(skill):
-            if project.is_open(document.path) and eval_queries.read(document).queries:
+            if project.is_open(document.path) and eval_format.read(document).queries:
                 title = f"Run all · {scores[skill.path]}"
                 results.lenses.append(
                     Lens(Place(document.path, 0, ""), title, RUN_ROUTING, Target(skill.path))
                 )
         for query, last in zip(own, found, strict=True):
-            place, target = Place.of(query.document, query.keys), Target(skill.path, query=query.text)
+            place, target = Place.of(query.document, query.at), Target(skill.path, query=query.text)
             results.tests.append(Test(place, skill.qualified_name, RUN_ROUTING, target, _last(last)))
             if project.is_open(place.path):
                 results.lenses.append(Lens(place, _title(last), RUN_ROUTING, target))

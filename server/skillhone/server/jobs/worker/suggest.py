@@ -4,8 +4,9 @@ import json
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
 from skillhone.routing.plan import Options
-from skillhone.routing.suggest import Drafting
+from skillhone.routing.suggest import Drafting, Drafts
 from skillhone.server.jobs.messages import Outcome, Snapshot, Target
 from skillhone.server.jobs.worker.editor import Editor, estimate
 from skillhone.server.jobs.worker.project import Project
@@ -17,11 +18,18 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     if others:
         raise SkillhoneError("open the skill that needs queries first.")
     options = Options(prices=project.config.prices)
-    job = Drafting(skill, options)
+    job = Drafting([skill], options)
     question = f"Have {options.model} draft eval queries for {code(skill.qualified_name)}?"
     price = f"This costs about {estimate(job.estimate_usd)}, and stops at {estimate(job.spending.limit_usd)}."
     await editor.confirm("Suggesting queries", [question, price, *project.unsaved_note()])
-    drafts = await job.run()
+    drafts: Drafts = []
+
+    async def keep(subject: Component, drafted: Drafts) -> None:
+        drafts.extend(drafted)
+
+    await job.run(keep, editor.progress)
+    if job.shortfall:
+        raise SkillhoneError(job.shortfall)
     if added := await editor.ask("add_queries", skill.path, drafts):
         path, number = added
         await editor.ask("show", path, True)

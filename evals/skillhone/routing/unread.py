@@ -1,0 +1,48 @@
+"""Finds the files that look like evals and give nobody a query, so that their authors are told."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from skillhone.base.paths import relative
+from skillhone.base.wording import code
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.lint import eval_format, eval_queries
+from skillhone.routing.cases import subjects_at
+from skillhone.syntax.document import Document
+
+_SHOWN = 8
+
+
+def unread_notes(workspace: Workspace, paths: Iterable[str]) -> list[str]:
+    named = (
+        workspace.files.document(path)
+        for path in workspace.candidates(paths)
+        if path.endswith(eval_queries.DATA_FILES)
+        and re.search(eval_queries.NAMED_LIKE_EVALS, relative(path, workspace.root))
+    )
+    suspects = [document for document in named if re.search(eval_queries.HOLDS_EVALS, document.text)]
+    if not suspects:
+        return []
+    subjects = subjects_at(workspace, workspace.root)
+    found = {document for subject in subjects for document in eval_queries.eval_files(subject)}
+    # One that gives faults has been spoken of already.
+    unread = [
+        document for document in suspects if document not in found or not any(eval_format.read(document))
+    ]
+    notes = [
+        f"Not read: {relative(document.path, os.getcwd())}. {_why(document)}" for document in unread[:_SHOWN]
+    ]
+    if len(unread) > _SHOWN:
+        notes.append(f"Not read: {len(unread) - _SHOWN} more files that look like evals.")
+    return notes
+
+
+def _why(document: Document) -> str:
+    content = eval_format.read(document)
+    if not content.queries:
+        return content.faults[0].message if content.faults else "It has none of the known shapes."
+    whose = "whose it is"
+    if declared := eval_queries.declared_subject(document):
+        whose = f"which {declared[0]} it means by {code(declared[1])}"
+    return f"From where it lies, skillhone cannot tell {whose}. Give it as the path, with --skill."
