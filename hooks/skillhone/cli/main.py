@@ -21,6 +21,7 @@ COMMANDS = {
     "schema": "print the JSON schema of the config",
     "server": "run the language server on stdio",
     "routing": "test whether Claude picks the right skill",
+    "tune": "look for a better description, and test it among its rivals",
     "overlap": "find skills that do the same job",
     "which": "list the skills that compete for a prompt",
     "suite": "run plugin eval suites, with and without the plugin",

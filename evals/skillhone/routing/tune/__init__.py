@@ -1,0 +1,1 @@
+"""Looks for a better description, and proposes one only on evidence."""
