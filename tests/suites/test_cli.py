@@ -108,3 +108,10 @@ def test_the_plan_names_every_script_even_in_a_folder_that_git_ignores(project):
         "  runs the script build/evals/x/go.sh",
         "  runs the hooks in hooks/hooks.json",
     ]
+
+
+def test_a_dry_run_names_only_some_of_many_plugins_without_a_suite(skillhone, project):
+    for number in range(300):
+        write(project, {f"plugins/p{number}/.claude-plugin/plugin.json": f'{{"name": "p{number}"}}'})
+    assert max(map(len, skillhone("suite", "--dry").stdout.splitlines())) < 200
+    assert len(json.loads(skillhone("suite", "--dry", "--format=json").stdout)["without_suite"]) >= 300

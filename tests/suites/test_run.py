@@ -4,13 +4,16 @@ import asyncio
 import json
 import os
 import pty
+import pwd
 import signal
 import subprocess
+import tempfile
 import time
 
 import pytest
 
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.suites import sandbox as bash_sandbox
 from skillhone.suites.choose import choose_suites
 from skillhone.suites.marks import last_results
 from skillhone.suites.options import Options
@@ -34,7 +37,7 @@ NO_RETRY = {"x-should-retry": "false"}
 @pytest.fixture
 def env(home, standin, tmp_path_factory):
     standin.respond = model()
-    # Claude Code keeps the folder of a failed run. Its Bash needs a sandbox that few machines have.
+    # Claude Code keeps the folder of a failed run.
     return sandbox.clean_env(home, standin, TMPDIR=str(tmp_path_factory.mktemp("t")), EVALS_ALLOW_BASH="0")
 
 
@@ -242,6 +245,42 @@ def test_nothing_is_paid_for_that_cannot_be_saved(suite, project, standin):
     result = suite("--yes")
     assert (result.returncode, standin.requests) == (2, [])
     assert "evals-results" in result.stderr
+
+
+def test_a_suite_that_uses_bash_runs_to_a_score_in_the_sandbox(suite, project, standin):
+    if problem := bash_sandbox.problem():
+        pytest.skip(f"no sandbox: {problem}")
+    command = f"echo $((6 * 7)) > CHANGELOG.md; touch {project}/escaped"
+
+    def respond(request):
+        has_run = any(message["role"] == "assistant" for message in request.body["messages"])
+        return say("PASS") if has_run or is_judge(request) else call("Bash", {"command": command})
+
+    standin.respond = respond
+    figure = front("type: regex\npattern: '42'\ntarget: {source: file, path: CHANGELOG.md}")
+    write(project / "plugins/notes/evals/entry", {"graders/figure.md": figure})
+    assert "Bash will not be able to write" in suite("--bash", SKILLHONE_CACHE_DIR="/tmp/cache").stderr
+    # Like a user's own cache, and unlike pytest's folders, this is outside /tmp.
+    with tempfile.TemporaryDirectory(dir=pwd.getpwuid(os.getuid()).pw_dir) as cache:
+        result = suite("--yes", "--bash", SKILLHONE_CACHE_DIR=cache)
+    assert rows(result) == [["notes", "entry", "1", "1", "0", "0/1"]], result.stdout
+    assert not (project / "escaped").exists()
+
+
+@pytest.mark.parametrize(
+    ("programs", "says"), [((), "`bubblewrap` and `socat`"), (("bwrap", "socat"), "No permissions")]
+)
+def test_a_missing_sandbox_is_found_before_the_run(suite, project, programs, says):
+    write(project / "bin", dict.fromkeys(programs, "#!/bin/sh\necho No permissions >&2; exit 1"))
+    result = suite("--yes", "--bash", PATH=str(project / "bin"))
+    assert result.returncode == 2
+    assert says in result.stderr and "--no-bash" in result.stderr
+    assert not (project / "evals-results").exists()
+
+
+def test_a_cost_that_no_reply_gave_is_unknown(suite, standin):
+    standin.respond = lambda request: say("ok", usage={"input_tokens": 0, "output_tokens": 0})
+    assert "notes: cost unknown" in suite("--yes").stdout
 
 
 def test_nothing_runs_without_consent(suite, project, standin):

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import relative
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.jobs.extra import bundled_claude
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
+from skillhone.suites import sandbox
 from skillhone.suites.choose import Suite, choose_suites
 from skillhone.suites.options import Options
 from skillhone.suites.plan import Plan, describe, plan_suites
@@ -20,7 +22,14 @@ def prepare(
     suites = choose_suites(workspace, wanted, options.case)
     plans = plan_suites(suites, options, named=bool(wanted))
     bundled_claude()
+    if options.allow_bash and (problem := sandbox.problem()):
+        raise SkillhoneError(
+            f"Claude Code grants Bash only inside a sandbox, and {problem}. "
+            "To run without Bash, pass --no-bash or set EVALS_ALLOW_BASH=0."
+        )
     lines = [line_of(finding, workspace.root) for finding in check(workspace, config, suites, options.case)]
+    if options.allow_bash and not sandbox.place_for_runs()[1]:
+        lines.append("Bash will not be able to write files. Set TMPDIR to a short path outside /tmp.")
     return plans, lines + describe(plans, workspace.root)
 
 

@@ -66,6 +66,11 @@ class Report:
         return {lost.cause for row in self.rows for lost in row.lost}
 
     @property
+    def cost_is_known(self) -> bool:
+        """Some gateways count no tokens."""
+        return bool(self.cost_usd) or all(row.score is None for row in self.rows)
+
+    @property
     def is_complete(self) -> bool:
         return bool(self.rows) and not self.partial and not self.causes
 

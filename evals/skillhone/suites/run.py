@@ -17,7 +17,7 @@ from skillhone.jobs import lifeline
 from skillhone.jobs.extra import bundled_claude
 from skillhone.jobs.output import check_output
 from skillhone.jobs.progress import Progress, no_progress
-from skillhone.suites import saved
+from skillhone.suites import sandbox, saved
 from skillhone.suites.meter import Meter
 from skillhone.suites.plan import Plan
 from skillhone.suites.report import Report
@@ -51,8 +51,7 @@ async def run_suites(
         progress(done, total, plan.plugin)
         log.clear()
         output = _make_folders(plan)
-        # Not removed with its content: Claude Code keeps the folder of a failed run for the user.
-        meter = Meter(Path(tempfile.mkdtemp(prefix="skillhone-")), plan.options.max_cost_usd)
+        meter = Meter(_folder_for_runs(plan), plan.options.max_cost_usd)
         try:
             await _run_claude(plan, output, meter, on_line)
         finally:
@@ -83,6 +82,13 @@ def _make_folders(plan: Plan) -> Path:
     output = Path(plan.eval_folder, "results", datetime.now(UTC).strftime("%Y-%m-%dT%H-%M-%S-%fZ"))
     output.mkdir(parents=True)
     return output
+
+
+def _folder_for_runs(plan: Plan) -> Path:
+    """Removed only if it ends up empty: Claude Code keeps the folder of a failed run for the user."""
+    place = sandbox.place_for_runs()[0] if plan.options.allow_bash else Path(tempfile.gettempdir())
+    place.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return Path(tempfile.mkdtemp(prefix="", dir=place))
 
 
 async def _run_claude(plan: Plan, output: Path, meter: Meter, on_line: Callable[[str], None]) -> None:

@@ -38,7 +38,8 @@ def as_markdown(reports: list[Report]) -> str:
 def as_json(reports: list[Report]) -> str:
     plugins = [
         asdict(report)
-        | {"status": report.status, "rows": [asdict(row) | {"delta": row.delta} for row in report.rows]}
+        | {"status": report.status, "cost_is_known": report.cost_is_known}
+        | {"rows": [asdict(row) | {"delta": row.delta} for row in report.rows]}
         for report in reports
     ]
     return json.dumps({"plugins": plugins}, indent=2)
@@ -73,7 +74,8 @@ def _score(score: float | None, row: Row, arm: str) -> str:
 
 def _cost(report: Report) -> str:
     marker = " (partial: cost ceiling or abort)" if report.partial else ""
-    return f"{report.plugin}: cost ${_number(report.cost_usd, 6)}{marker}"
+    cost = f"${_number(report.cost_usd, 6)}" if report.cost_is_known else "unknown"
+    return f"{report.plugin}: cost {cost}{marker}"
 
 
 def _sections(reports: list[Report]) -> Iterator[tuple[str, list[str]]]:

@@ -5,7 +5,7 @@ import json
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_markdown, for_terminal
-from skillhone.base.wording import count
+from skillhone.base.wording import count, excerpt
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.check.formats import Report
 from skillhone.cli.check.formats.json import render as findings_as_json
@@ -14,6 +14,8 @@ from skillhone.jobs import layout
 from skillhone.lint.config import Config
 from skillhone.suites import driver
 from skillhone.suites.choose import choose_suites
+
+_NAMES_SHOWN = 10
 
 
 def list_cases(workspace: Workspace, config: Config, args: argparse.Namespace) -> int:
@@ -35,15 +37,25 @@ def list_cases(workspace: Workspace, config: Config, args: argparse.Namespace) -
     else:
         rows = [("plugin", "case", "runs", "graders")]
         rows += [
-            (plugin, case.name, str(case.runs), " ".join(grader.name for grader in case.graders))
+            (
+                plugin,
+                case.name,
+                str(case.runs),
+                excerpt(" ".join(grader.name for grader in case.graders), 100),
+            )
             for plugin, case in cases
         ]
         lines.append(f"{count(len(cases), 'case')} in {count(len(dict(cases)), 'plugin')}.")
-        lines += [f"Without a suite: {', '.join(bare)}."] * bool(bare)
-        lines += ["Start one with `skillhone suite --init SKILL`."] * (not cases and not args.case)
+        if bare:
+            more = f" and {len(bare) - _NAMES_SHOWN:,} more" if bare[_NAMES_SHOWN:] else ""
+            lines.append(f"Without a suite: {', '.join(bare[:_NAMES_SHOWN])}{more}.")
+        if not cases and not args.case:
+            lines.append("Start one with `skillhone suite --init SKILL`.")
         if args.format == "markdown":
             table, lines = layout.markdown_table(rows), [f"- {for_markdown(line)}" for line in lines]
         else:
             table, lines = layout.aligned(rows), [*map(for_terminal, lines)]
         print("\n".join([*table, "", *lines] if cases else lines))
-    return int(any(each.severity == "error" or each.rule == "suite-prompt-names-skill" for each in findings))
+    return int(
+        any(finding.severity == "error" or finding.rule == "suite-prompt-names-skill" for finding in findings)
+    )

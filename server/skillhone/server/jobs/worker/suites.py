@@ -44,7 +44,9 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     passed = sum(verdict.outcome == "pass" for verdict in verdicts)
     scored = sum(verdict.outcome != "error" for verdict in verdicts)
     score = f"{passed}/{scored}" if scored else "got no score"
-    said = f"suite {score}, for {dollars(sum(report.cost_usd for report in reports))}."
+    is_known = all(report.cost_is_known for report in reports)
+    cost = dollars(sum(report.cost_usd for report in reports)) if is_known else "an unknown cost"
+    said = f"suite {score}, for {cost}."
     if status == 2:
         return Outcome("error", f"{said} {_why_incomplete(reports)}", verdicts)
     if status or len(verdicts) > 1:
