@@ -71,7 +71,7 @@ def new_skill(root):
     shortlists = (shortlist(Catalog(skills, [skill], Config()), index) for skill in skills)
     tokens = [sum(Request(group).question.input_tokens for group in grouped(pairs)) for pairs in shortlists]
     yield row("Input tokens for one new skill, median", statistics.median_low(tokens))
-    yield row("Input tokens for one new skill, most", max(tokens), under=6100)
+    yield row("Input tokens for one new skill, most", max(tokens))
 
 
 def which(root, labelled):

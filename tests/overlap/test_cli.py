@@ -155,7 +155,50 @@ def test_the_page_clusters_pairs_and_holds_only_text(skillhone, project):
     assert not {"script", "img", "link", "a"} & set(tags)
     assert markup in "".join(texts)
     assert tags.count("details") == 2
-    assert tags.count("section") == 2 * tags.count("article") >= 6
+    assert (tags.count("section"), tags.count("article")) == (5, 3)
+    assert "3 similar pairs among 6 skills" in texts
+
+
+def test_skills_that_cannot_be_read_are_noted_and_left_out(skillhone, project):
+    broken = ["plugins/git/skills/gone", "plugins/ship/skills/gone"]
+    for folder in broken:
+        (project / folder).mkdir()
+        (project / folder / "SKILL.md").symlink_to("nowhere")
+    _, found, report = offline(skillhone, "--output", "page.html")
+    assert (found, report["total_skills_analyzed"]) == ([(CREATE_PR, SUBMIT_PR, "low")], 4)
+    assert [skill["path"] for skill in report["left_out"]] == broken
+    assert "Left out: 2 skills" in (project / "page.html").read_text()
+
+
+def test_a_run_says_how_many_of_all_pairs_it_judged(skillhone, project, standin):
+    many_skills(project, 26)
+    done = skillhone("overlap", "--format", "github", standin=standin)
+    sent = sum(len(pairs_of(request)) for request in standin.requests)
+    for text in (done.stdout, done.stderr):
+        assert f"judged {sent} of 435 possible pairs, chosen by their wording" in text
+
+
+@pytest.mark.parametrize(("more", "met"), [(76, 79), (300, 200)])
+def test_a_new_skill_meets_the_whole_catalog_or_the_nearest_200(skillhone, project, more, met):
+    many_skills(project, more)
+    plan = json.loads(skillhone("overlap", "--dry-run", "--new-skill", CREATE_PR).stdout)
+    assert (len(plan["pairs"]), plan["pairs_possible"]) == (met, more + 3)
+
+
+def test_a_dry_run_can_show_the_text_with_the_steps_and_the_output(skillhone, project, standin):
+    steps = "\n1. No\n## Workflow\n1. **Push** it\n```\n2. Code\n```\n2. Run gh\n## Output\nA link."
+    add_skill(project, CREATE_PR, DESCRIPTIONS[CREATE_PR], "Background. " * 400 + steps)
+    [text] = json.loads(skillhone("overlap", "--dry-run", "--show-text").stdout)["texts"]
+    assert '"steps":"Push it; Run gh","output":"A link."' in text["user"]
+    skillhone("overlap", standin=standin)
+    [request] = standin.requests
+    assert (request.body["system"][-1]["text"], request.texts[0]) == (text["system"], text["user"])
+
+
+def test_a_plugins_folder_without_skills_is_passed_over(skillhone, project):
+    (project / "plugins").rename(project / "elsewhere")
+    write(project, {"plugins/README.md": "None yet."})
+    assert offline(skillhone)[2]["total_skills_analyzed"] == 4
 
 
 def test_similarity_alone_is_advice(skillhone, standin):

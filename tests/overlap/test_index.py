@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from skillhone.lint.config import Config
 from skillhone.overlap.catalog import Catalog
+from skillhone.overlap.clusters import clusters
 from skillhone.overlap.index import Index
+from skillhone.overlap.report import Finding
 from skillhone.overlap.shortlist import Pair, grouped, shortlist
 from skillhone.overlap.words import marked, terms, words
 from support.overlap import DESCRIPTIONS, skill
@@ -112,3 +114,22 @@ def test_groups_hold_every_pair_once(edges):
     groups = list(grouped(pairs))
     assert sorted(pair for group in groups for pair in group) == sorted(pairs)
     assert all(0 < len({end for pair in group for end in pair[:2]}) <= 40 for group in groups)
+
+
+def clustered(edges):
+    return clusters([Finding(str(a), str(b), "", [], "low", "", "", 0, []) for a, b in edges])
+
+
+def test_a_chain_is_not_one_cluster():
+    assert {len(cluster.members) for cluster in clustered((n, n + 1) for n in range(299))} == {3}
+
+
+@given(st.lists(st.frozensets(st.integers(0, 14), min_size=2, max_size=2), unique=True))
+def test_clusters_are_small_and_hold_each_finding_and_skill_once(edges):
+    found = clustered(edges)
+    members = [member for cluster in found for member in cluster.members]
+    assert len(members) == len(set(members))
+    assert sum(len(cluster.findings) for cluster in found) == len(edges)
+    for cluster in found:
+        assert 2 <= len(cluster.members) <= 10
+        assert all({finding.skill_a, finding.skill_b} & {*cluster.members} for finding in cluster.findings)

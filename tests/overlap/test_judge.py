@@ -253,7 +253,8 @@ def test_saved_findings_last_until_a_run_settles_them(run, project, standin):
     assert saved_on(project, SUBMIT_PR) == saved_on(project, CREATE_PR) == []
 
 
-def test_a_saved_finding_goes_when_its_pair_leaves_the_shortlist(run, project, standin):
+def test_a_saved_finding_goes_when_its_pair_leaves_the_shortlist(run, project, standin, monkeypatch):
+    monkeypatch.setattr("skillhone.overlap.shortlist._NEIGHBOURS_OF_NEW_SKILL", 16)
     many_skills(project, 30)
     run(new=[CREATE_PR])
     assert saved_on(project, SUBMIT_PR) == [(CREATE_PR, False)]

@@ -1,15 +1,16 @@
 """The skills that a run compares."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import partial
+from math import comb
 from typing import NamedTuple
 
 from skillhone.base.paths import relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint.config import Config
+from skillhone.overlap import outline
 from skillhone.syntax.document import as_text
 
 _BODY_LENGTH = 2000
@@ -26,16 +27,30 @@ class Skill(NamedTuple):
     body: str  # Only the start.
     tools: tuple[str, ...] = ()
     not_for: tuple[str, ...] = ()  # Its negative eval queries.
+    steps: str = ""
+    output: str = ""
 
 
 class Catalog:
-    def __init__(self, skills: list[Skill], new: list[Skill] | None, config: Config) -> None:
+    def __init__(
+        self,
+        skills: list[Skill],
+        new: list[Skill] | None,
+        config: Config,
+        left_out: dict[str, str] | None = None,
+    ) -> None:
+        self.left_out = left_out or {}  # Why, by folder.
         self.skills = skills
         self.new = new  # None in a full scan.
         self.to_check = skills if new is None else new
         self.by_path = {skill.path: skill for skill in skills}
         self.config = config
         self._sides: dict[str, set[tuple[int, int]]] = {}
+
+    @property
+    def pairs_possible(self) -> int:
+        """Those with a skill to check on at least one side."""
+        return comb(len(self.skills), 2) - comb(len(self.skills) - len(self.to_check), 2)
 
     def is_intended(self, a: Skill, b: Skill) -> bool:
         """Whether the config says that these two are meant to overlap."""
@@ -56,9 +71,9 @@ class Catalog:
 
 
 def read_skill(component: Component, base: str, *, for_judge: bool = False) -> Skill:
-    """`base` is the folder from which reports name it. Only the judge needs its eval files read."""
+    """`base` is the folder from which reports name it. Only the judge needs more than its start."""
     when = as_text(component.fields.get("when_to_use") or "")
-    return Skill(
+    skill = Skill(
         path=component.path,
         folder=_encodable(relative(component.folder, base)),
         qualified_name=_line(component.qualified_name),
@@ -66,8 +81,21 @@ def read_skill(component: Component, base: str, *, for_judge: bool = False) -> S
         description=_line(f"{component.declared_description or ''} {when}"),
         body=_line(component.body[: 2 * _BODY_LENGTH])[:_BODY_LENGTH],
         tools=tuple(_line(entry.text) for entry in tool_entries(component.document, "allowed-tools")),
-        not_for=_negative_queries(component) if for_judge else (),
     )
+    if not for_judge:
+        return skill
+    return skill._replace(
+        not_for=_negative_queries(component),
+        steps=_encodable(outline.steps(component.document)),
+        output=_encodable(outline.output(component.document)),
+    )
+
+
+def why_left_out(skill: Component) -> str | None:
+    """Such a skill has no text to compare, and would match the others like it by its name alone."""
+    if skill.declared_description or skill.body.strip():
+        return None
+    return skill.document.fault.message if skill.document.fault else "it has no description and no body"
 
 
 def load_catalog(
@@ -79,13 +107,22 @@ def load_catalog(
     for_judge: bool = False,
 ) -> Catalog:
     """`new` skills are compared with the others and with each other. Without them, it is a full scan."""
-    read = partial(read_skill, base=base, for_judge=for_judge)
+    left_out: dict[str, str] = {}
+
+    def read(components: Iterable[Component]) -> Iterator[Skill]:
+        for component in components:
+            skill = read_skill(component, base, for_judge=for_judge)
+            if reason := why_left_out(component):
+                left_out[skill.folder] = reason
+            else:
+                yield skill
+
     if new is None:
-        return Catalog([*map(read, components)], None, config)
+        return Catalog([*read(components)], None, config, left_out)
     # A skill that is named through a link is no duplicate of itself.
-    skills = {os.path.realpath(component.path): read(component) for component in components}
-    to_check = [skills.setdefault(os.path.realpath(component.path), read(component)) for component in new]
-    return Catalog([*skills.values()], [*dict.fromkeys(to_check)], config)
+    skills = {os.path.realpath(skill.path): skill for skill in read(components)}
+    to_check = [skills.setdefault(os.path.realpath(skill.path), skill) for skill in read(new)]
+    return Catalog([*skills.values()], [*dict.fromkeys(to_check)], config, left_out)
 
 
 def skills_among(files: Iterable[File]) -> list[Component]:

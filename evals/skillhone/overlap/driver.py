@@ -13,7 +13,8 @@ def describe(plan: Plan) -> str:
     cached = f" ({len(plan.known):,} more are cached)" if plan.known else ""
     guess = "" if plan.price_is_known else ", at Sonnet's prices since this model's are unknown"
     return (
-        f"{plan.model} will judge {count(len(plan.pairs_to_send), 'pair')} for overlap{cached}: "
+        f"{plan.model} will judge {count(len(plan.pairs_to_send), 'pair')} for overlap, of "
+        f"{plan.catalog.pairs_possible:,} possible{cached}: "
         f"{count(len(plan.requests), 'request')}, about {plan.input_tokens:,} input tokens and "
         f"{dollars(plan.estimated_cost_usd)}{guess}. It stops before {dollars(plan.limit_usd)}."
     )

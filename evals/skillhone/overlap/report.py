@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal
 
@@ -55,6 +55,11 @@ class NotJudged(msgspec.Struct):
     reason: str
 
 
+class LeftOut(msgspec.Struct):
+    path: str
+    reason: str
+
+
 class Report(msgspec.Struct, kw_only=True):
     format_version: int = 1
     timestamp: str
@@ -65,6 +70,8 @@ class Report(msgspec.Struct, kw_only=True):
     new_skills_checked: int
     total_findings: int
     findings: list[Finding]  # The most severe first, then the most similar.
+    left_out: list[LeftOut] = []
+    pairs_possible: int = 0
     pairs_judged: int = 0
     pairs_cached: int = 0
     not_judged: list[NotJudged] = []
@@ -87,7 +94,7 @@ def offline_report(catalog: Catalog) -> Report:
     index = Index(catalog.skills)
     verdicts: Verdicts = {
         pair: _SAME_DESCRIPTION if pair.same_description else _SIMILAR_WORDING
-        for pair in shortlist(catalog, index, index.worth_a_look)
+        for pair in shortlist(catalog, index, offline=True)
     }
     return _report(catalog, index, verdicts)
 
@@ -111,6 +118,8 @@ def summary(report: Report) -> str:
     skills = count(report.total_skills_analyzed, "skill")
     if report.mode == "pr-aware":
         skills = f"{report.new_skills_checked:,} of {skills}"
+    if report.left_out:
+        skills += f" ({len(report.left_out):,} more could not be read)"
     totals = Counter(finding.severity for finding in report.findings)
     if report.offline:
         return (
@@ -118,11 +127,15 @@ def summary(report: Report) -> str:
             f"descriptions, {count(totals['low'], 'similar pair')} (advisory)."
         )
     findings = ", ".join(f"{totals[severity]:,} {severity}" for severity in SEVERITIES)
-    return (
-        f"Checked {skills}: {findings}. {report.model_used} judged {report.pairs_judged:,} of "
-        f"{count(report.pairs_judged + len(report.not_judged), 'pair')} "
-        f"({report.pairs_cached:,} from the cache) for {report.cost}."
-    )
+    paid = f"{report.pairs_cached:,} came from the cache, and the run cost {report.cost}."
+    return f"Checked {skills}: {findings}. {coverage(report)} {paid}"
+
+
+def coverage(report: Report) -> str:
+    judged = f"judged {report.pairs_judged:,} of {count(report.pairs_possible, 'possible pair')}"
+    if report.pairs_judged + len(report.not_judged) < report.pairs_possible:
+        judged += ", chosen by their wording"
+    return f"{report.model_used} {judged}."
 
 
 def not_judged(report: Report) -> list[str]:
@@ -132,24 +145,6 @@ def not_judged(report: Report) -> list[str]:
     if others := len(report.not_judged) - sum(number for _, number in reasons):
         lines.append(f"{count(others, 'pair')} not judged for other reasons")
     return lines
-
-
-def clusters(findings: list[Finding]) -> list[list[Finding]]:
-    """Findings that share a skill, directly or through others, in the order of their first."""
-    parent: dict[str, str] = {}
-
-    def head(skill: str) -> str:
-        while parent.setdefault(skill, skill) != skill:
-            parent[skill] = parent[parent[skill]]
-            skill = parent[skill]
-        return skill
-
-    for finding in findings:
-        parent[head(finding.skill_b)] = head(finding.skill_a)
-    found = defaultdict(list)
-    for finding in findings:
-        found[head(finding.skill_a)].append(finding)
-    return list(found.values())
 
 
 def _report(catalog: Catalog, index: Index, verdicts: Verdicts) -> Report:
@@ -173,4 +168,6 @@ def _report(catalog: Catalog, index: Index, verdicts: Verdicts) -> Report:
         new_skills_checked=len(catalog.new or ()),
         total_findings=len(findings),
         findings=findings,
+        left_out=[LeftOut(folder, reason) for folder, reason in catalog.left_out.items()],
+        pairs_possible=catalog.pairs_possible,
     )

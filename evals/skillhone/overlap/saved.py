@@ -42,7 +42,9 @@ def save(plan: Plan, report: Report) -> None:
         for skill, other in ((pair.a, pair.b), (pair.b, pair.a)):
             if folders in found:
                 seen = _fingerprints(skill, other)
-                records[skill][_key(other)] = _Record(found[folders], plan.model, report.timestamp, seen)
+                records[skill][_key(other)] = _Record(
+                    found[folders], report.model_used, report.timestamp, seen
+                )
             elif folders not in unjudged:
                 records[skill].pop(_key(other), None)
     for skill, own in records.items():
@@ -71,7 +73,9 @@ def _drop_outgrown(records: dict[Skill, dict[str, _Record]], plan: Plan) -> None
 
 
 def _is_stale(record: _Record, skill: Skill, other: Skill) -> bool:
-    return record.fingerprints != _fingerprints(skill, other)
+    # A record from 0.1.0 was judged without the steps and the output.
+    without = (side._replace(steps="", output="") for side in (skill, other))
+    return record.fingerprints not in (_fingerprints(skill, other), _fingerprints(*without))
 
 
 def _fingerprints(skill: Skill, other: Skill) -> tuple[str, str]:

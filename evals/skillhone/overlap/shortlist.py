@@ -8,8 +8,8 @@ from skillhone.overlap.catalog import Catalog, Skill
 from skillhone.overlap.index import Index
 
 _NEIGHBOURS = 12
-# In a full scan a pair has two chances, one from each side. A new skill has only its own list.
-_NEIGHBOURS_OF_NEW_SKILL = 16
+# One new skill is cheap enough to meet a whole catalog, which also finds a copy in other words.
+_NEIGHBOURS_OF_NEW_SKILL = 200
 # So few skills are all compared, which also finds those that share no word.
 _SMALL_CATALOG = 25
 _SKILLS_PER_GROUP = 40
@@ -26,9 +26,10 @@ class Pair(NamedTuple):
         return _wording(self.a) == _wording(self.b) != ""
 
 
-def shortlist(catalog: Catalog, index: Index, at_least: float = 0) -> list[Pair]:
+def shortlist(catalog: Catalog, index: Index, *, offline: bool = False) -> list[Pair]:
     """Each skill to check with its nearest neighbours, most similar first. Intended pairs are left out."""
-    count = _NEIGHBOURS if catalog.new is None else _NEIGHBOURS_OF_NEW_SKILL
+    at_least = index.worth_a_look if offline else 0
+    count = _NEIGHBOURS if offline or catalog.new is None else _NEIGHBOURS_OF_NEW_SKILL
     if len(catalog.skills) <= _SMALL_CATALOG:
         count = _SMALL_CATALOG
     worded = defaultdict(list)

@@ -16,7 +16,6 @@ Examples:
 import argparse
 import gc
 import json
-import os
 import sys
 
 from skillhone.base.errors import SkillhoneError
@@ -37,12 +36,13 @@ _REPORT_FILE = "overlap-report.json"
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="check only the skills here against the rest")
-    overlap_input.add_catalog_options(parser, default="plugins/ if it exists, or else .; with PATH, .")
+    overlap_input.add_catalog_options(parser, default="plugins/ if it has skills, or else .; with PATH, .")
     add("--new-skill", action="append", default=[], metavar="DIR", help="check this skill against the rest")
     add("--since", metavar="GIT_REF", help="check the skills added or changed since then against the rest")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--offline", action="store_true", help="rank pairs by wording, with no model")
     mode.add_argument("--dry-run", action="store_true", help="print what a judged run would send, as JSON")
+    add("--show-text", action="store_true", help="with --dry-run: add the text of each request")
     add("--model", help="the judge (default: ANTHROPIC_MODEL, or else the current Sonnet)")
     add("--max-cost-usd", type=number(float, 0), metavar="USD", help="send nothing that could pass this")
     add(
@@ -67,20 +67,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.show_text and not args.dry_run:
+        raise SkillhoneError("--show-text goes with --dry-run")
     if args.offline:
         gc.disable()  # As in `check`: nearly all that the run allocates is needed to the end.
     # A git hook passes paths, and must leave the working tree as it is.
     if not (args.output or args.paths or args.dry_run):
         args.output = _REPORT_FILE
         check_output(args.output)
-    if not args.plugins_dir:
-        # A git hook's paths may lie anywhere in the repository.
-        args.plugins_dir = "plugins" if os.path.isdir("plugins") and not args.paths else "."
-        if args.plugins_dir != ".":
-            print("Reading plugins/. For the whole folder, pass `--plugins-dir .`", file=sys.stderr)
-    workspace, config, skills = overlap_input.open_workspace(
-        args.plugins_dir, args.plugin, may_be_empty=bool(args.paths)
-    )
+    workspace, config, skills = overlap_input.open_catalog(args)
     new = overlap_input.new_skills(args, workspace, skills)
     overlap_input.warn_of_faults(skills if new is None else new, for_judge=not args.offline)
     catalog = load_catalog(skills, config, workspace.root, new=new, for_judge=not args.offline)
@@ -97,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
         plan = make_plan(catalog, args.model, use_cache=not args.no_cache, max_cost_usd=args.max_cost_usd)
     print(for_terminal(driver.describe(plan)), file=sys.stderr)
     if args.dry_run:
-        print(json.dumps(overlap_formats.plan_as_json(plan)))
+        print(json.dumps(overlap_formats.plan_as_json(plan, with_text=args.show_text)))
         return 0
     try:
         with progress_bar("Judging pairs") as progress:

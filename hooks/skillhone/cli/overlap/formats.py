@@ -10,7 +10,7 @@ from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.wording import count, excerpt
 from skillhone.cli.style import paint
 from skillhone.jobs.layout import markdown_row, markdown_table
-from skillhone.overlap.report import Finding, Report, not_judged, summary
+from skillhone.overlap.report import Finding, Report, coverage, not_judged, summary
 
 if TYPE_CHECKING:
     from skillhone.overlap.plan import Plan
@@ -23,15 +23,21 @@ _STYLES = {"high": "error", "medium": "warning", "low": "info"}
 _TABLE_HEAD = markdown_table([("Severity", "Skill", "Conflicts With", "Recommendation")])
 
 
-def plan_as_json(plan: Plan) -> dict[str, object]:
-    return {
+def plan_as_json(plan: Plan, *, with_text: bool) -> dict[str, object]:
+    fields: dict[str, object] = {
         "pairs": [[pair.a.folder, pair.b.folder] for pair in plan.pairs_to_send],
+        "pairs_possible": plan.catalog.pairs_possible,
         "requests": len(plan.requests),
         "input_tokens": plan.input_tokens,
         "pairs_cached": len(plan.known),
         "model": plan.model,
         "estimated_cost_usd": round(plan.estimated_cost_usd, 4),
+        "max_cost_usd": plan.limit_usd,
     }
+    if with_text:
+        questions = [request.question for request in plan.requests]
+        fields["texts"] = [{"system": question.instructions, "user": question.text} for question in questions]
+    return fields
 
 
 def as_text(report: Report, limit: int) -> str:
@@ -56,6 +62,10 @@ def as_github(report: Report) -> str:
         lines += [f"**Incomplete.** {for_markdown(excerpt(line, _CELL_LENGTH))}", ""]
     if report.offline:
         lines += ["Ranked by wording alone: no model has judged these skills.", ""]
+    else:
+        lines += [for_markdown(coverage(report)), ""]
+    if report.left_out:
+        lines += [f"{count(len(report.left_out), 'skill')} could not be read.", ""]
     if report.findings:
         lines += _tables(report)
     elif not report.not_judged:

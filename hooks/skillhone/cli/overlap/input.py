@@ -13,7 +13,7 @@ from skillhone.cli.arguments import existing
 from skillhone.cli.project import shown, warn_of_unreadable
 from skillhone.jobs.naming import of_plugins
 from skillhone.lint.config import Config, load_config
-from skillhone.overlap.catalog import skills_among
+from skillhone.overlap.catalog import skills_among, why_left_out
 
 
 def add_catalog_options(parser: argparse.ArgumentParser, default: str) -> None:
@@ -22,6 +22,16 @@ def add_catalog_options(parser: argparse.ArgumentParser, default: str) -> None:
     add(
         "--plugin", action="append", default=[], metavar="GLOB", help="only plugins of this name (repeatable)"
     )
+
+
+def open_catalog(args: argparse.Namespace) -> tuple[Workspace, Config, list[Component]]:
+    # A git hook's paths may lie anywhere in the repository.
+    if not (args.plugins_dir or args.paths) and os.path.isdir("plugins"):
+        workspace, config, skills = open_workspace("plugins", args.plugin, may_be_empty=True)
+        if skills:
+            print("Reading plugins/. For the whole folder, pass `--plugins-dir .`", file=sys.stderr)
+            return workspace, config, skills
+    return open_workspace(args.plugins_dir or ".", args.plugin, may_be_empty=bool(args.paths))
 
 
 def open_workspace(
@@ -35,10 +45,10 @@ def open_workspace(
     workspace.plugins_dir = paths[0] if folder != "." else None
     files = workspace.collect(paths)
     warn_of_unreadable(files)
-    skills = of_plugins(skills_among(files), plugins)
+    skills = skills_among(files)
     if not skills and not may_be_empty:
         raise SkillhoneError(f"found no skills in {paths[0]}. Say where with --plugins-dir.")
-    return workspace, config, skills
+    return workspace, config, of_plugins(skills, plugins) if skills else []
 
 
 def new_skills(
@@ -50,22 +60,27 @@ def new_skills(
     new = skills_among(workspace.collect(existing(args.paths)))
     new += [_named_skill(workspace, path) for path in args.new_skill]
     if args.since is not None:
-        changed = _changed_since(args.since, args.plugins_dir)
+        changed = _changed_since(args.since, workspace.plugins_dir or ".")
         new += [skill for skill in skills if os.path.realpath(skill.path) in changed]
     return new
 
 
 def warn_of_faults(skills: list[Component], *, for_judge: bool = False) -> None:
     """Without its description a skill matches little, which should not pass for having no overlap."""
-    documents = {skill.document: "its description" for skill in skills}
+    problems = {}
+    for skill in skills:
+        if reason := why_left_out(skill):
+            problems[skill.path] = f"left out: {reason}"
+        elif fault := skill.document.fault:
+            problems[skill.path] = f"its description cannot be read: {fault.message}"
     if for_judge:
         from skillhone.lint.eval_queries import own_eval_files
 
-        documents |= {document: "its queries" for skill in skills for document in own_eval_files(skill)}
-    for document, what in documents.items():
-        if document.fault:
-            path = shown(document.path)
-            print(for_terminal(f"{path}: {what} cannot be read: {document.fault.message}"), file=sys.stderr)
+        for document in (document for skill in skills for document in own_eval_files(skill)):
+            if document.fault:
+                problems[document.path] = f"its queries cannot be read: {document.fault.message}"
+    for path, problem in problems.items():
+        print(for_terminal(f"{shown(path)}: {problem}"), file=sys.stderr)
 
 
 def _named_skill(workspace: Workspace, path: str) -> Component:
