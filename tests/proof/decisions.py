@@ -28,7 +28,11 @@ def compare(files, calls):
         with mock.patch.dict(os.environ, HOME=str(home)):
             setup = Setup.at(Workspace(project), str(project))
             ours = [setup.decide(Call(*call)) for call in calls]
-        yield from zip(calls, ours, observe(project, calls, setup.policy().mode, home=home), strict=True)
+        real = observe(project, calls, setup.policy().mode, home=home)
+    for call, our, observed in zip(calls, ours, real, strict=True):
+        # Such an edit is turned down before permissions are looked at.
+        if "has not been read yet" not in observed.reason:
+            yield call, our, observed
 
 
 def absolute(project, arguments):
