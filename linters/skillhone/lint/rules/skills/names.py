@@ -270,7 +270,8 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
 
 
 def _same_file(one: Component, other: Component) -> bool:
-    return os.path.realpath(one.path) == os.path.realpath(other.path)
+    files = one.scope.workspace.files
+    return files.real_path(one.path) == files.real_path(other.path)
 
 
 def _clash(loser: Component, other: Component, message: str) -> Problem:
