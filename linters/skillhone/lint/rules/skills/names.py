@@ -1,6 +1,5 @@
 """The names of skills, commands and agents, and clashes between them."""
 
-import os
 import re
 from collections.abc import Iterator
 
