@@ -77,6 +77,10 @@ def test_one_cause_is_one_finding_with_one_fix(rule, others, files, project):
             ".claude/settings.json": AUTO[:-1] + ', "apiKeyHelper": "~/.claude/key.sh"}',
             ".claude/key.sh": "#!/bin/sh\n",
         },
+        PLUGINS | {CATALOG: entries("./plugins/"), ".claude-plugin/plugin.json": '{"name": "acme"}'},
+        PLUGINS
+        | {CATALOG: entries("./plugins/"), "plugins/b/skills/only-b/SKILL.md": markdown("description: B.")}
+        | {"plugins/a/agents/x.md": agent("x", "skills: [only-b]")},
         under(".gemini-extensions/kit", BARE),
         KIT | under("kit/ports/copilot", BARE),
         KIT | {"kit/evals/one/prompt.md": "Plan it.\n", "kit/evals/grade.py": ""},

@@ -11,6 +11,7 @@ from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Project, Scope
+from skillhone.claude.disk.workflows import workflows_of
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.handlers import Handler, handlers
@@ -74,7 +75,12 @@ class Setup:
 
     @cached_property
     def loading(self) -> Loading:
-        return Loading(self.components, self.settings)
+        settings = self.settings
+        are_off = settings.get("disableWorkflows") or settings.get("enableWorkflows") is False
+        if are_off or self._components is not None:
+            return Loading(self.components, settings)
+        workflows = [workflow for scope in self.scopes for workflow in workflows_of(scope)]
+        return Loading([*self.components, *workflows], settings)
 
     def listing(self, budget: int | None = None) -> Listing:
         """Under this budget, or else the one that the settings give."""

@@ -145,6 +145,8 @@ def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
     # An entry of this name with a wrong or remote source is another matter, and so is a test fixture.
     if any(entry.get("name") == plugin.name for entry in marketplace.entries):
         return
+    if plugin.root == marketplace.root and marketplace.entries and len(plugin.files) == 1:
+        return  # It only describes the marketplace, and has nothing to install.
     parents = {
         marketplace.root,
         os.path.join(marketplace.root, "plugins"),

@@ -12,11 +12,12 @@ from skillhone.claude.setup.permissions import Permission, RuleSet, parse_rule
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint import edits, restructure
+from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.settings.permission_faults import rule_fault
-from skillhone.syntax.document import KeyPath
+from skillhone.syntax.document import Document, KeyPath
 
 _NO_EFFECT = {
     "allow": "The rule allows nothing.",
@@ -162,7 +163,10 @@ def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[Proble
         allowed-tools: Bash(git status:*), Bash(git diff:*)
         ---
     """
-    document = skill.document
+    return one_for_each_cause(skill, _dead_entries(skill.document))
+
+
+def _dead_entries(document: Document) -> Iterator[tuple[str, Problem]]:
     for entry in tool_entries(document, "allowed-tools"):
         text, fix = entry.text, None
         if entry.argument == "" and entry.tool:
@@ -179,4 +183,4 @@ def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[Proble
                 )
         else:
             continue
-        yield Problem(document.find(entry.keys, text), message, fix)
+        yield message.partition(". ")[0], Problem(document.find(entry.keys, text), message, fix)

@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.setup import references
 from skillhone.claude.setup.references import PathReference
-from skillhone.claude.setup.variables import folders
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
@@ -19,7 +18,7 @@ from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Document, Span
+from skillhone.syntax.document import Span
 
 _MAX_REFERENCES = 2_000  # In one file. Far above real use.
 _MENTIONS_IN_A_GUIDE = 5
@@ -130,7 +129,7 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
     has_folder = "scripts" in component.scope.workspace.files.folder(component.folder).folders
     if reference.form != "mention" or has_folder or not reference.written.startswith("scripts/"):
         return False
-    sees_project = "CLAUDE_PROJECT_DIR" in folders(component)
+    sees_project = component.scope.kind == "project" and not is_for_home(component.scope)
     if markdown.in_fence(document, start):
         return not sees_project
     before = markdown.line_before(document.text, start)
@@ -138,13 +137,11 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
 
 
 def _may_be_an_example(component: Component, reference: PathReference) -> bool:
-    """A guide to writing skills is full of paths that other skills would have."""
-    return reference.form == "mention" and _is_guide(component.document)
-
-
-@remembered
-def _is_guide(document: Document) -> bool:
-    return document.text.count("SKILL.md", document.body_start) >= _MENTIONS_IN_A_GUIDE
+    """`SCRIPT.py` stands for any script, and a guide to writing skills names files that others would have."""
+    stem, extension = os.path.splitext(os.path.basename(reference.target))
+    if stem.isupper() and extension in (".py", ".sh", ".js", ".ts"):
+        return True
+    return reference.form == "mention" and component.body.count("SKILL.md") >= _MENTIONS_IN_A_GUIDE
 
 
 def _is_elsewhere(component: Component, reference: PathReference) -> bool:
@@ -189,6 +186,10 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[Problem]:
         ---
         Use the codes in @${CLAUDE_SKILL_DIR}/codes.md.
     """
+    return one_for_each_cause(skill, (("@", problem) for problem in _unattached(skill)))
+
+
+def _unattached(skill: Component) -> Iterator[Problem]:
     document, files = skill.document, skill.scope.workspace.files
     listed = files.folder(skill.folder)
     if len(listed.files) + len(listed.folders) < 2 or "@" not in document.text:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from skillhone.base.paths import relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.setup import body
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import folders
@@ -33,17 +34,17 @@ def _running(skill: Component) -> list[body.Command]:
 
 
 def _is_example(document: Document, offset: int) -> bool:
+    """In a comment, or in a block that shows a skill's source. In another block, the output is meant."""
     fence = markdown.fence_start(document, offset)
     if fence is None or fence == offset:
         return markdown.in_comment(document, offset)
-    lead_in = document.text[max(fence - 100, 0) : fence].rstrip().rpartition("\n")[2]
-    announced = re.search(r"(?i)example|like this|syntax|e\.g\.|for instance|such as", lead_in)
-    return bool(announced) or markdown.fence_language(document, fence) in ("markdown", "md", "yaml")
+    has_frontmatter = re.match(r"[^\n]*\n\s*---", document.text[fence : fence + 100])
+    return bool(has_frontmatter) or markdown.fence_language(document, fence) in ("markdown", "md", "yaml")
 
 
 @rule("shell-example-runs", "error", on="skill command")
 def shell_example_runs(skill: Component, config: Config) -> Iterator[Problem]:
-    r"""An example of !`command`, in a code block or a comment, really runs.
+    r"""An example of !`command`, in a comment or a block of Markdown, really runs.
 
     Claude Code runs it on every use, and aborts the skill if it fails or needs permission. Write `\!`.
 
@@ -152,14 +153,16 @@ def _failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | 
         runs = files.is_executable(path)
         return None if runs else (f"{code(inner)} is not executable", "Run `chmod +x` on it", None)
     project = os.path.dirname(skill.scope.root)
-    for word in command.words:
+    for previous, word in zip([None, *command.words], command.words, strict=False):
+        if previous and previous.value.startswith("-") and command.program not in _READERS:
+            continue  # It may be that option's value, as in `find -name SKILL.md`.
         is_path = re.fullmatch(r"[\w.][\w./-]*+", word.value) and re.search(r"/|\.[a-z]", word.value)
         if not is_path or (skill.scope.kind == "project" and files.exists(resolve(project, word.value))):
             continue
         if skill.is_skill_file and files.is_file(path := resolve(skill.folder, word.value)):
             cause = f"{code(word.value)} is looked for in the project, not the skill"
             return cause, f"Write `${{CLAUDE_SKILL_DIR}}/{relative(path, skill.folder)}`", None
-        is_shared = skill.scope.kind != "project" or skill.scope.is_personal
+        is_shared = skill.scope.kind != "project" or is_for_home(skill.scope)
         if command.program in _READERS and not is_shared:
             return f"{code(word.value)} does not exist", "Correct the path, or add `|| true`", "warning"
     return None

@@ -45,6 +45,10 @@ def _unresolved(
     known_plugin = ":" in name and references.plugin_named(component.scope, name.partition(":")[0])
     if not meant and not known_plugin and (":" in name or component.scope.kind == "loose"):
         return  # It lives somewhere that we cannot see.
+    if not meant and not reference.agent and (other := _plugin_with_skill(component, name)):
+        message = f"{code(name)} is a skill of the plugin {code(other)}, which may not be installed."
+        yield Problem(reference.span, message, severity="info")
+        return
     fix = None
     if meant and component.document.text[reference.span.start : reference.span.end] == name:
         fix = edits.replace_text(
@@ -54,6 +58,16 @@ def _unresolved(
     certain = meant or known_plugin
     hint = did_you_mean(meant) or " Correct the name, or add what it refers to."
     yield Problem(reference.span, message + hint, fix, None if certain else "warning")
+
+
+def _plugin_with_skill(component: Component, name: str) -> str | None:
+    """Another plugin of the marketplace that has a skill of this name."""
+    workspace = component.scope.workspace
+    for marketplace in workspace.marketplaces(component.scope.root):
+        for plugin, folder in marketplace.folders.items():
+            if name in workspace.files.folder(os.path.join(folder, "skills")).folders:
+                return plugin
+    return None
 
 
 @rule("agent-not-found", "error", on="skill command", keys="agent")
