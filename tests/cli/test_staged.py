@@ -100,3 +100,11 @@ def test_a_scaffold_script_answers_to_its_case(staged, project):
     files = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/evals/a/case.yaml": case}
     commit(project, files | {script: "#!/bin/sh\ntouch a\n"})
     assert staged({script: "#!/bin/sh\r\ntouch a\r\n"}) == [("kit/evals/a/case.yaml", "suite-scaffold")]
+
+
+def test_renaming_a_workflow_breaks_a_reference_to_it(staged, project):
+    script = "export const meta = {name: 'count', description: 'Counts.'}\n"
+    plugin = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/workflows/a.js": script}
+    commit(project, plugin | {"kit/commands/go.md": skill(body="Run /kit:count.\n")})
+    renamed = {"kit/workflows/a.js": script.replace("'count'", "'tally'")}
+    assert staged(renamed) == [("kit/commands/go.md", "reference-not-found")]

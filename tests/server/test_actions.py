@@ -42,3 +42,12 @@ async def test_no_file_is_made_executable_unless_a_finding_asks(editor, files):
         params = types.ExecuteCommandParams("skillhone.makeExecutable", arguments)
         await editor.lsp.workspace_execute_command_async(params)
         assert os.access(files / script, os.X_OK) == executable
+
+
+async def test_a_fix_that_starts_a_hook_says_so_and_is_never_applied_unasked(editor):
+    text = '{"hooks": {"st‸op": [{"hooks": [{"type": "command", "command": "make check"}]}]}}'
+    place = editor.type(SETTINGS, text)
+    [fix] = await actions(editor, place, ["quickfix"])
+    assert fix.title == "Rename to `Stop`, which puts into effect the Stop hook `make check`"
+    assert not fix.is_preferred
+    assert not await actions(editor, place, ["source.fixAll"])

@@ -16,11 +16,11 @@ def workflows_of(scope: Scope) -> list[Component]:
 
     Claude Code takes a plugin's in the order of the disk, which no file tells. Here they go by name.
     """
-    found = filter(None, (_workflow(scope, path) for path in _scripts(scope)))
+    found = filter(None, (_workflow(scope, path) for path in workflow_scripts(scope)))
     return sorted(found, key=lambda workflow: workflow.stem)
 
 
-def _scripts(scope: Scope) -> Iterator[str]:
+def workflow_scripts(scope: Scope) -> Iterator[str]:
     places = [] if scope.kind == "loose" else [os.path.join(scope.root, "workflows")]
     if isinstance(scope, Plugin) and "workflows" in scope.fields:
         places = scope.declared("workflows")

@@ -7,6 +7,7 @@ from skillhone.base.paths import ancestors, is_inside
 from skillhone.claude.disk import suites
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.workflows import workflow_scripts
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.instructions import MEMORY_NAMES
 from skillhone.claude.known.kinds import KINDS
@@ -43,6 +44,8 @@ def reach(workspace: Workspace, path: str, before: Outline | None) -> set[str] |
     if file and KINDS[file.kind].shapes_plugins:
         return None
     folder, name = os.path.split(path)
+    if name.endswith(".js") and any(path in workflow_scripts(scope) for scope in workspace.owners(folder)):
+        return None  # Its name may have changed, and any file can refer to that.
     # A memory file further up may import it.
     memory = (os.path.join(above, name) for above in ancestors(folder) for name in MEMORY_NAMES)
     reached = {other for other in memory if is_inside(other, workspace.root) and workspace.file(other)}
