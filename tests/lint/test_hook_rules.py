@@ -142,8 +142,8 @@ def test_a_condition_must_fit_its_matcher(project, matcher, conditions, found):
         (command("log", args=["${tool_input.command}"]), "hook-unset-variable"),
         (command('echo A=1 >> "$CLAUDE_ENV_FILE"'), "hook-unset-variable"),
         (command("python3 -c \"import os; os.environ['CLAUDE_TOOL_INPUT']\""), "hook-unset-variable"),
-        (command("echo 'not $TOOL_INPUT'"), None),
-        (command("read -r TOOL_INPUT; echo $TOOL_INPUT"), None),
+        (command("log 'not $TOOL_INPUT'"), None),
+        (command("read -r TOOL_INPUT; log $TOOL_INPUT"), None),
         (command("jq -r .command | log"), "hook-unknown-field"),
         (command("jq -r .tool_input.cmd | log"), "hook-unknown-field"),
         (command("jq -r '.tool_input.cmd // .tool_input.command' | log"), None),
@@ -202,8 +202,9 @@ def test_handlers(project, handler, found):
 def test_a_fault_in_a_script_points_at_its_line(project, script, found, line):
     files = {SETTINGS: {"hooks": on("PreToolUse", command(SCRIPT))}, "guard.sh": script}
     [finding] = faults(project, as_files(files))
-    [(place, _)] = finding.related
-    assert (finding.rule, place.path, place.line) == (found, str(project / "guard.sh"), line)
+    [(hook, _)] = finding.related
+    assert (finding.rule, finding.path, finding.location.line) == (found, str(project / "guard.sh"), line)
+    assert hook.path == str(project / SETTINGS)
 
 
 def test_a_permission_request_is_answered_in_its_own_shape(project):
@@ -282,7 +283,11 @@ def test_one_finding_says_how_much_is_lost(project, files, loss):
     ],
 )
 def test_what_a_plugin_brings_is_named_through_the_plugin(project, hooks, found):
-    files = {".mcp.json": {"notes": {}}, "agents/helper.md": agent("helper"), "scripts/run.sh": "true\n"}
+    files = {
+        ".mcp.json": {"notes": {"command": "notes"}},
+        "agents/helper.md": agent("helper"),
+        "scripts/run.sh": "true\n",
+    }
     files |= {**PLUGIN, "hooks/hooks.json": {"hooks": hooks}}
     assert rules_in(project, as_files(files)) == ([found] if found else [])
     assert not found or check_fixes(project, found) == 1

@@ -64,7 +64,7 @@ def write_baseline(path: str, workspace: Workspace, findings: Iterable[Finding])
 
     folder = os.path.dirname(path)
     by_file: dict[File, list[Finding]] = {}
-    for finding in findings:
+    for finding in (finding.on_hook for finding in findings):
         if finding.severity != "info" and (file := workspace.file(finding.path)) and not _is_private(file):
             by_file.setdefault(file, []).append(finding)
     files = {}

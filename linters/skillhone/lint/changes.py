@@ -29,7 +29,7 @@ def new_among(findings: list[Finding], linter: Linter, then: Workspace) -> list[
         return []
     # A finding about a whole scope, such as an overflow, can move from file to file and still be old.
     earlier = Linter(then, linter.config)
-    files = list(filter(None, map(then.file, {finding.path for finding in findings})))
+    files = list(filter(None, map(then.file, {finding.on_hook.path for finding in findings})))
     files += [other for scope in {file.scope for file in files} for other in earlier.flagged_in(scope)]
     old = Counter(_identity(earlier, finding) for finding in earlier.check(set(files)))
     new = []
@@ -42,9 +42,9 @@ def new_among(findings: list[Finding], linter: Linter, then: Workspace) -> list[
 
 
 def _identity(linter: Linter, finding: Finding) -> tuple[str, ...]:
-    file = linter.workspace.file(finding.path)
+    file = linter.workspace.file(finding.on_hook.path)
     assert file
     if "scope" in linter.config.rules[finding.rule].on:
         return (finding.rule, file.scope.root)
     start, end = finding.location.span
-    return (finding.rule, finding.path, file.document.text[start:end])
+    return (finding.rule, finding.path, linter.workspace.files.document(finding.path).text[start:end])

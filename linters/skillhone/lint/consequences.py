@@ -5,16 +5,9 @@ from typing import Any
 from skillhone.base.wording import count
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.known.hook_output import PROTOCOLS
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.handlers import Handler
-
-# What a hook that exits 2 stops.
-BLOCKED = {
-    "PreToolUse": "every matching tool call is blocked",
-    "UserPromptSubmit": "every prompt is blocked",
-    "Stop": "Claude is sent back to work each time that it stops",
-    "SubagentStop": "the subagent is sent back to work each time that it stops",
-}
 
 CANNOT_ADD = KINDS["marketplace"].lost
 
@@ -89,8 +82,9 @@ def guard_loss(file: File) -> str:
 def failure(handler: Handler, *, exits_2: bool = False) -> str:
     """What follows when the handler's command cannot start."""
     blocks = exits_2 or handler.fields.get("onFailure") == "block"
-    if blocks and handler.event in BLOCKED and not handler.fields.get("async"):
-        return f"The hook fails{' with exit 2' * exits_2}, so {BLOCKED[handler.event]}."
+    protocol = PROTOCOLS[handler.event]
+    if blocks and protocol.block and not handler.fields.get("async"):
+        return f"The hook fails{' with exit 2' if exits_2 else ''}, so {protocol.block}."
     if handler.event == "PreToolUse":
         return "The hook fails, and the tool call goes ahead."
     return "The hook fails."

@@ -31,6 +31,13 @@ class Related(NamedTuple):
     message: str
 
 
+class InScript(NamedTuple):
+    """A place in a script that a hook runs."""
+
+    path: str
+    span: Span
+
+
 class Problem(NamedTuple):
     at: KeyPath | Span
     message: str  # The fault, its consequence and the way out.
@@ -38,6 +45,7 @@ class Problem(NamedTuple):
     severity: Severity | None = None  # Where this case differs from the rule's usual one.
     related: tuple[Related, ...] = ()
     file: File | None = None  # For rules that look at a whole scope.
+    in_script: InScript | None = None  # Where to show it. `at` is then the hook.
 
 
 class Location(NamedTuple):
@@ -58,6 +66,12 @@ class Finding(NamedTuple):
     message: str
     fix: Fix | None = None
     related: tuple[tuple[Location, str], ...] = ()
+    hook: Location | None = None  # For a finding in a script: the hook that runs it.
+
+    @property
+    def on_hook(self) -> "Finding":
+        """As the file that holds the hook has it, which is where comments and the baseline look for it."""
+        return self._replace(location=self.hook) if self.hook else self
 
     @property
     def path(self) -> str:

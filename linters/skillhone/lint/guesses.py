@@ -44,7 +44,14 @@ MISTAKEN_INPUTS = {
     "command": "tool_input.command",
     **dict.fromkeys(("toolInput", "input", "params", "parameters", "arguments", "tool_args"), "tool_input"),
     **dict.fromkeys(("toolName", "tool"), "tool_name"),
-    **dict.fromkeys(("tool_output", "tool_result", "toolResponse"), "tool_response"),
+    **dict.fromkeys(("tool_output", "tool_result", "toolResponse", "result", "output"), "tool_response"),
+    **dict.fromkeys(
+        ("user_prompt", "userPrompt", "user_message", "user_input", "message", "content"), "prompt"
+    ),
+    **dict.fromkeys(("agent_name", "subagent_name", "subagent_type"), "agent_type"),
+    **dict.fromkeys(("event", "event_name", "hook_event", "hook_type", "hookEventName"), "hook_event_name"),
+    "working_directory": "cwd",
+    "transcript": "transcript_path",
 }
 MISTAKEN_MODES = {
     **dict.fromkeys(("ask", "prompt", "normal"), "default"),

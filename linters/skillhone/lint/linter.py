@@ -7,6 +7,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.hook_commands import hooks_running
 from skillhone.claude.setup.outline import outline, reach
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding, Fix, Problem
@@ -49,10 +50,16 @@ class Linter:
     def check(self, files: Iterable[File] | None = None) -> list[Finding]:
         """The findings in these files, or in the whole workspace."""
         chosen = self.workspace.all_files if files is None else files
-        return [finding for file in chosen for finding in self.check_file(file)]
+        return once_in_each_script(finding for file in chosen for finding in self.check_file(file))
+
+    def check_script(self, path: str) -> list[Finding]:
+        """The findings in a script, if some hook around it runs it."""
+        return [
+            finding for finding in self.check(hooks_running(self.workspace, path)) if finding.path == path
+        ]
 
     def check_file(self, file: File) -> list[Finding]:
-        """The findings in one file, in order, with those that its neighbours cause.
+        """The findings in one file, in order, and in the scripts that its hooks run.
 
         Those that a comment silences or the baseline holds are left out.
         """
@@ -69,11 +76,13 @@ class Linter:
             findings = unresolved or [finding._replace(fix=None) for finding in findings]
         if self._unselected:
             findings = [finding for finding in findings if finding.rule not in self._unselected]
-        if not self._baseline:
-            return findings
-        new = self._baseline.new_findings(file, findings)
-        self.baselined[file.path] = len(findings) - len(new)
-        return new
+        if self._baseline:
+            new = _kept(
+                findings, self._baseline.new_findings(file, [finding.on_hook for finding in findings])
+            )
+            self.baselined[file.path] = len(findings) - len(new)
+            findings = new
+        return findings
 
     def flagged_in(self, scope: Scope) -> list[File]:
         """The files in which the rules that look at a whole scope found something."""
@@ -86,10 +95,13 @@ class Linter:
         """
         file = self.workspace.file(path)
         flagged, before = self._in_scope(file.scope) if file else {}, outline(file)
+        had_hooks = bool(file and "hooks" in file.fields)
         self.workspace.edit(path, text)
         is_same_component = isinstance(file, Component) and self.workspace.file(path) is file
         reached = reach(self.workspace, path, before) if is_same_component else None
-        if not file or reached is None:
+        if (
+            not file or reached is None or had_hooks or "hooks" in file.fields
+        ):  # Scripts are checked through those.
             self._forget()
             return None
         if outline(file) == before and path not in flagged:
@@ -113,9 +125,10 @@ class Linter:
     def _after_comments(self, findings: list[Finding], file: File) -> list[Finding]:
         from skillhone.lint.suppressions import Suppressions
 
-        suppressions = Suppressions(file.document, findings)
+        suppressions = Suppressions(file.document, [finding.on_hook for finding in findings])
         reported = self._run(self._rules_for("suppressions"), suppressions, file.path)
-        return sorted([*suppressions.kept, *self._findings(reported, file)], key=lambda each: each.order)
+        kept = _kept(findings, suppressions.kept)
+        return sorted([*kept, *self._findings(reported, file)], key=lambda finding: finding.order)
 
     def _in_scope(self, scope: Scope) -> dict[str, Reported]:
         if scope not in self._scope_problems:
@@ -153,7 +166,29 @@ class Linter:
             return None
         related = tuple((locate(other.file.document, other.at), other.message) for other in problem.related)
         fix = problem.fix if problem.fix and _has_effect(problem.fix, file.document.text) else None
-        return Finding(locate(file.document, problem.at), rule.name, severity, problem.message, fix, related)
+        location = locate(file.document, problem.at)
+        if not problem.in_script:
+            return Finding(location, rule.name, severity, problem.message, fix, related)
+        path, span = problem.in_script
+        severity = self.config.severity_of(rule, path, severity)
+        if severity is None or self.config.excluded(path, False):
+            return None
+        place, link = locate(self.workspace.files.document(path), span), (location, "the hook that runs it")
+        return Finding(place, rule.name, severity, problem.message, related=(link,), hook=location)
+
+
+def once_in_each_script(findings: Iterable[Finding]) -> list[Finding]:
+    """Several hooks may run one script."""
+    first: dict[object, Finding] = {}
+    for number, finding in enumerate(findings):
+        first.setdefault((finding.location, finding.rule) if finding.hook else number, finding)
+    return list(first.values())
+
+
+def _kept(findings: list[Finding], on_hooks: list[Finding]) -> list[Finding]:
+    """Those that a filter let through, which saw each of them on its hook."""
+    kept = set(on_hooks)
+    return [finding for finding in findings if finding.on_hook in kept]
 
 
 def _is_full(reported: Reported) -> bool:

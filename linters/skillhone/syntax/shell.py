@@ -109,6 +109,7 @@ class _Parser(WordReader):
     def command(self) -> Command:
         command = Command(self.inside)
         prefix = self.syntax(_PREFIX)
+        command.is_negated = "!" in prefix
         if opener := self.syntax(_OPENER):
             command.opener = opener
             with self.within(opener):
@@ -193,8 +194,10 @@ class _Parser(WordReader):
             if self.take("esac" + _ENDS):
                 return
             self.take(r"\(")
+            first = len(head.words)
             while self.argument(head) and self.syntax(r"\|"):
                 pass
+            head.patterns.append(head.words[first:])
             if not self.take(r"\)"):
                 raise self.unexpected("esac")
             if self.block(head, ";;", ";&", ";;&", "esac") == "esac":

@@ -55,9 +55,11 @@ class Command:
         self.operators: list[str] = []  # One for each of `redirects`, such as `2>`.
         self.here_document: Word | None = None
         self.after = ""  # The operator that follows it.
+        self.is_negated = False
         self.opener = ""  # For a compound command: `if`, `{`, `function` and so on.
         self.name = ""  # Of a function.
         self.blocks: list[list[Command]] = []  # For an `if`, conditions and branches take turns.
+        self.patterns: list[list[Word]] = []  # Of each block of a `case`.
 
     @property
     def program(self) -> str:

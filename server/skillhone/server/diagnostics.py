@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from lsprotocol import types
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.claude.setup.hook_commands import script_paths
 from skillhone.lint.findings import Finding, Location
 from skillhone.server import rule_pages
 from skillhone.server.capabilities import fit_diagnostic
@@ -31,7 +32,9 @@ _SEVERITIES = {
 def findings_in(session: Session, folder: Folder, path: str) -> list[Finding]:
     file = folder.file(path)
     try:
-        return folder.linter.check_file(file) if file else []
+        if file:
+            return [finding for finding in folder.linter.check_file(file) if finding.path == path]
+        return folder.linter.check_script(path)
     except SkillhoneError as error:
         session.complain(str(error))
         return []
@@ -39,19 +42,19 @@ def findings_in(session: Session, folder: Folder, path: str) -> list[Finding]:
 
 def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) -> list[types.Diagnostic]:
     """The findings are all in one file."""
-    file = folder.file(findings[0].path) if findings else None
-    if not file:
+    if not findings:
         return []
-    positions = session.positions(file.document)
+    path = findings[0].path
+    positions = session.positions(folder.workspace.files.document(path))
     # Editors keep hints out of their list of problems, which advice on a thousand files would flood.
-    is_open = file.path in session.buffers
+    is_open = path in session.buffers
     severities = _SEVERITIES if is_open else _SEVERITIES | {"info": types.DiagnosticSeverity.Hint}
     rules = folder.config.rules
     pages = {name: rule_pages.link(rules[name]) for name in {finding.rule for finding in findings}}
 
     def locate(place: Location) -> types.Location:
-        if place.path == file.path:  # Its lines are counted already.
-            return types.Location(session.uri(file.path), positions.range(*place.span))
+        if place.path == path:  # Its lines are counted already.
+            return types.Location(session.uri(path), positions.range(*place.span))
         return session.location(folder.workspace.files.document(place.path), place.span)
 
     diagnostics = [
@@ -141,6 +144,7 @@ class Publisher:
         # The walk can take a while, so what is on the screen goes first.
         for path in self.session.buffers:
             self.publish(path)
-        self._waiting = dict.fromkeys([*(file.path for file in self.session.files()), *self.results.paths()])
+        paths = (path for file in self.session.files() for path in (file.path, *script_paths(file)))
+        self._waiting = dict.fromkeys([*paths, *self.results.paths()])
         for gone in self._published.keys() - self._waiting.keys():
             self._send(gone, [])

@@ -24,7 +24,7 @@ from skillhone.base.wording import count
 from skillhone.claude.disk.tree import Tree
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.check.formats import FORMATS, Report
-from skillhone.cli.check.parallel import Checked, check_paths
+from skillhone.cli.check.parallel import Checked, check_paths, with_scripts
 from skillhone.cli.project import refuse_unread_exclusions
 from skillhone.lint.config import Config, find_root, is_project_root, load_config
 from skillhone.lint.linter import Linter
@@ -162,7 +162,11 @@ def _check(paths: list[str], config: Config) -> Checked:
     workspace = Workspace(config.root or os.getcwd(), excluded=config.exclusion)
     linter, named = Linter(workspace, config), set(paths or [os.getcwd()])
     candidates, skipped = workspace.candidates(named), workspace.skipped
-    return Checked(linter, check_paths(linter, candidates, named), skipped)
+    return Checked(
+        linter,
+        with_scripts(linter, check_paths(linter, candidates, named), filter(os.path.isfile, named)),
+        skipped,
+    )
 
 
 def _plan(result: Checked, commit: "Commit | None", unsafe: bool) -> "list[Fixed]":

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import partial
 from itertools import groupby, repeat
 from typing import NamedTuple
@@ -11,9 +11,10 @@ from skillhone.base import processes
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.unused import Unused, why_unused
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.hook_commands import hooks_running
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
-from skillhone.lint.linter import Linter
+from skillhone.lint.linter import Linter, once_in_each_script
 
 _PATHS_WORTH_A_PROCESS = 250 if processes.CAN_FORK else 2000
 _BATCHES_A_PROCESS = 8
@@ -48,11 +49,22 @@ def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset())
         workspace = Workspace(workspace.root, excluded=workspace.excluded, tree=workspace.files.tree)
     with processes.process_pool(workers, partial(_start_worker, workspace, linter.config)) as pool:
         outcomes = list(pool.map(_check_in_worker, _batches(paths, workers), repeat(named)))
+    findings = once_in_each_script(found for outcome in outcomes for found in outcome.findings)
     return Outcome(
         dict(sorted(item for outcome in outcomes for item in outcome.kinds.items())),
-        sorted((found for outcome in outcomes for found in outcome.findings), key=lambda found: found.path),
+        sorted(findings, key=lambda found: found.path),
         sum(outcome.baselined for outcome in outcomes),
         sum((outcome.unused for outcome in outcomes), Counter()),
+    )
+
+
+def with_scripts(linter: Linter, outcome: Outcome, paths: Iterable[str]) -> Outcome:
+    """Also the findings in those of these files that a hook runs."""
+    others = (path for path in paths if path not in outcome.kinds and not linter.config.excluded(path, False))
+    scripts = [path for path in sorted(others) if hooks_running(linter.workspace, path)]
+    findings = [*outcome.findings, *(found for path in scripts for found in linter.check_script(path))]
+    return outcome._replace(
+        kinds=outcome.kinds | dict.fromkeys(scripts, "script"), findings=once_in_each_script(findings)
     )
 
 

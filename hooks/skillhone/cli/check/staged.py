@@ -10,10 +10,10 @@ from skillhone.claude.disk import git_tree
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.check.formats import Report
 from skillhone.cli.check.framework import Framework
-from skillhone.cli.check.parallel import Checked, check_paths
+from skillhone.cli.check.parallel import Checked, check_paths, with_scripts
 from skillhone.lint import changes
 from skillhone.lint.config import Config
-from skillhone.lint.linter import Linter
+from skillhone.lint.linter import Linter, once_in_each_script
 
 if TYPE_CHECKING:
     from skillhone.lint.fixes import Fixed
@@ -58,7 +58,9 @@ class Commit:
         linter = Linter(now, config)
         links = self._links_by_target()
         own = now.candidates(now.without_copies(self.own | _through_links(self.own, links)))
-        checked = Checked(linter, check_paths(linter, own, self.named), now.skipped)
+        checked = Checked(
+            linter, with_scripts(linter, check_paths(linter, own, self.named), self.own), now.skipped
+        )
 
         then = Workspace(self.top, excluded=config.exclusion, tree=self.tree.without_changes())
         suspects = changes.suspects(linter, then, self.changed | _through_links(self.changed, links))
@@ -67,8 +69,11 @@ class Commit:
             found for found in changes.new_among(others.findings, linter, then) if self._covers(found.path)
         ]
         outcome = checked.outcome._replace(
-            kinds=checked.outcome.kinds | {found.path: others.kinds[found.path] for found in caused},
-            findings=sorted([*checked.outcome.findings, *caused], key=lambda found: found.order),
+            kinds=checked.outcome.kinds
+            | {found.path: others.kinds.get(found.path, "script") for found in caused},
+            findings=sorted(
+                once_in_each_script([*checked.outcome.findings, *caused]), key=lambda found: found.order
+            ),
         )
         return checked._replace(outcome=outcome, bystanders=frozenset(found.path for found in caused))
 

@@ -32,7 +32,7 @@ class Protocol(NamedTuple):
     fields: dict[str, Shape] | None = None
     required: tuple[str, ...] = ()
     prevents: bool = True  # False where the action is over, and a block only gives Claude its reason.
-    reads_text: bool = False  # Plain stdout becomes context.
+    reads_text: bool = False  # Plain stdout is given to the model.
     can_stop: bool = False  # `"continue": false` ends the turn.
     shows_message: bool = True  # `systemMessage` is shown to the user.
 
@@ -94,8 +94,8 @@ PROTOCOLS = {
     ),
     "Setup": Protocol("", _CONTEXT),
     "SessionEnd": _DISCARDED,
-    "PreCompact": Protocol("the conversation is never compacted", shows_message=False),
-    "PostCompact": _DISCARDED,
+    "PreCompact": Protocol("the conversation is never compacted", reads_text=True, shows_message=False),
+    "PostCompact": Protocol(reads_text=True, shows_message=False),
     "PreModelSwitch": Protocol(
         "the model cannot be changed",
         {
@@ -125,6 +125,7 @@ PROTOCOLS = {
 # Keys from other tools, or made up, and the field that does their job.
 MISTAKEN_OUTPUTS = {
     **dict.fromkeys(("context", "contextModification"), "additionalContext"),
-    **dict.fromkeys(("permission", "block", "blocked", "deny"), "decision"),
+    **dict.fromkeys(("block", "blocked", "deny"), "decision"),
+    **dict.fromkeys(("message", "warning", "feedback"), "systemMessage"),
     **dict.fromkeys(("modifiedInput", "modifiedToolInput", "tool_input"), "updatedInput"),
 }

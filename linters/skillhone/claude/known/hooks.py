@@ -39,14 +39,13 @@ EVENTS = {
         "When a session starts or resumes. Its output becomes context.",
         "way the session started",
         ("startup", "resume", "clear", "compact", "fork"),
-        ("command",),
+        ("command", "mcp_tool"),
     ),
     "Setup": Event("On `--init` or `--maintenance`.", "trigger", ("init", "maintenance"), ("command",)),
     "SessionEnd": Event(
         "When the session ends.",
         "reason the session ended",
         ("clear", "resume", "logout", "prompt_input_exit", "bypass_permissions_disabled", "other"),
-        ("command", "http"),
     ),
     "PreCompact": Event("Before the conversation is compacted.", "trigger", _TRIGGERS),
     "PostCompact": Event("After the conversation is compacted.", "trigger", _TRIGGERS),
@@ -54,9 +53,7 @@ EVENTS = {
     "PostModelSwitch": Event("After the model changes.", "model"),
     "Notification": Event("When Claude Code notifies the user.", "kind of notification"),
     "MessageDisplay": Event("When a reply is shown."),
-    "InstructionsLoaded": Event(
-        "When a CLAUDE.md or a rules file is loaded.", "reason for loading", types=("command", "http")
-    ),
+    "InstructionsLoaded": Event("When a CLAUDE.md or a rules file is loaded.", "reason for loading"),
     "ConfigChange": Event("When a settings file or a skill changes during a session.", "source"),
     "CwdChanged": Event("When the working directory changes."),
     "DirectoryAdded": Event("When a working directory is added.", "source"),
@@ -229,12 +226,37 @@ UNSET_VARIABLES = {
 UNSET_PREFIXES = ("CLAUDE_TOOL_", "TOOL_INPUT_")
 ENV_FILE_EVENTS = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
 
+# The top-level fields of the JSON on stdin: those that any event may have, and each one's own.
+COMMON_INPUT = (
+    *("session_id", "transcript_path", "cwd", "hook_event_name", "permission_mode", "prompt_id"),
+    *("effort", "model", "context_window", "agent_id", "agent_type"),
+)
+_CALL = ("tool_name", "tool_input", "tool_use_id")
+_STOP = ("stop_hook_active", "last_assistant_message", "background_tasks", "session_crons")
+INPUT_FIELDS = {
+    "PreToolUse": _CALL,
+    "PostToolUse": (*_CALL, "tool_response", "duration_ms"),
+    "PostToolUseFailure": (*_CALL, "error", "is_interrupt", "duration_ms"),
+    "PostToolBatch": ("tool_calls",),
+    "PermissionRequest": ("tool_name", "tool_input", "permission_suggestions"),
+    "PermissionDenied": (*_CALL, "reason"),
+    "UserPromptSubmit": ("prompt",),
+    "UserPromptExpansion": ("prompt", "expansion_type", "command_name", "command_args", "command_source"),
+    "Stop": _STOP,
+    "SubagentStart": (),
+    "SubagentStop": (*_STOP, "agent_transcript_path"),
+    "SessionStart": ("source",),
+    "SessionEnd": ("reason",),
+    "PreCompact": ("trigger", "custom_instructions"),
+    "PostCompact": ("trigger", "compact_summary"),
+    "Notification": ("message", "title", "notification_type"),
+}
 # The fields of `tool_input`, for the tools that hooks mostly watch.
 TOOL_INPUTS = {
     "Bash": ("command", "description", "timeout", "run_in_background", "dangerouslyDisableSandbox"),
     "Edit": ("file_path", "old_string", "new_string", "replace_all"),
     "Write": ("file_path", "content"),
-    "Read": ("file_path", "offset", "limit", "pages"),
+    "Read": ("file_path", "offset", "limit", "pages", "allow_large"),
     "NotebookEdit": ("notebook_path", "cell_id", "new_source", "cell_type", "edit_mode"),
     "WebFetch": ("url", "prompt"),
     "WebSearch": ("query", "allowed_domains", "blocked_domains"),

@@ -106,6 +106,8 @@ KINDS = {
     ),
     "evals": Kind("eval file"),
     "suite": Kind("suite file"),
+    # Checked through the hooks that run it.
+    "script": Kind("hook script"),
     # A file that is only wrongly placed or named.
     "stray": Kind("misplaced file"),
     # A folder or a link that the walk could not follow.

@@ -1,4 +1,4 @@
-"""What a command hook runs: its shell commands, and the scripts that those start."""
+"""What a command hook runs: its command line, the scripts that it starts, and those that they start."""
 
 import os
 import re
@@ -6,68 +6,104 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skillhone.base.memo import remembered
-from skillhone.base.paths import resolve
+from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.known.hooks import PATH_VARIABLES
 from skillhone.claude.setup import variables
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.syntax import shell
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.shell import Command, Script, Word
+from skillhone.syntax.flow.from_shell import REPOSITORY, SHELLS, Start, follow_shell
+from skillhone.syntax.flow.steps import Flow
+from skillhone.syntax.flow.values import UNKNOWN, is_literal
+from skillhone.syntax.shell import Script, Word
 
-# Far above real use. Longer commands are not looked into.
+# Far above real use. Longer commands are not looked into, and longer scripts are bundles.
 _MAX_COMMAND = 20_000
-_MAX_COMMANDS = 100_000  # Shared equally by the hooks of one file.
-SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
-_INTERPRETERS = r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bun|deno|uv|pwsh|source|\.|" + "|".join(SHELLS)
-_WRAPPERS = ("env", "exec", "nohup", "nice", "timeout", "npx", "bunx", "xargs")
-_SCRIPT_ENDINGS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1")
-_FROM_VARIABLE = r"(?:\$\{(\w++)(?::-[^}]*+)?\}|\$(\w++)|~)(/[^$`*?]*+)?"
+_MAX_SCRIPT = 200_000
+_MAX_IN_FILE = 10  # Times as much for all the hooks of one file, which share it equally.
+_MAX_RUNS = 50
+_INTERPRETERS = (
+    r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bun|deno|uv|pwsh|powershell|source|\.|" + "|".join(SHELLS)
+)
+_WRAPPERS = ("env", "exec", "nohup", "nice", "timeout", "npx", "bunx", "xargs", "poetry", "pipenv", "pnpm")
+_LANGUAGES = {
+    **dict.fromkeys((".sh", ".bash", ".zsh"), "sh"),
+    **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
+    **dict.fromkeys((".ts", ".mts"), "typescript"),
+    ".py": "python",
+    **dict.fromkeys((".rb", ".pl", ".php", ".ps1"), ""),
+}
+_TAKES_VALUE = ("--with", "--python", "--project", "--env-file", "--import", "--require", "-ExecutionPolicy")
+_RUNS_NO_FILE = ("-c", "-e", "-m", "-p", "-n", "-lc", "-Command", "--check", "--directory", "--cwd")
+_FROM_VARIABLE = r"(?:\$\{\w++(?::-[^}]*+)?\}|\$\w++|~)(/[^$`*?]*+)?"
 
 
 class Run(NamedTuple):
     """A script that a hook starts."""
 
-    written: str  # As in the command, without quotes.
+    word: Word
     path: str | None  # None where that depends on the machine, or on the project that uses a plugin.
     interpreter: str  # Empty when the script is started directly.
     relative: bool  # To whichever directory Claude is in.
-    optional: bool  # An earlier command tests for it, or makes it.
-    word: Word
-    command: Command
+    arguments: tuple[str, ...]
+    start: Start
+    launcher: "Run | None"  # The script that starts it, if the command does not.
+
+    @property
+    def written(self) -> str:
+        return self.word.value
+
+    @property
+    def is_sourced(self) -> bool:
+        return self.interpreter in ("source", ".")
+
+
+class Program(NamedTuple):
+    """The command, or a script that could be read."""
+
+    text: str
+    language: str  # A shell's name, "python", "javascript" or "typescript". Empty for any other.
+    flow: Flow
+    run: Run | None = None
+
+
+class _Followed(NamedTuple):
+    runs: list[Run]
+    programs: list[Program]
 
 
 def command_line(handler: Handler) -> str:
     """The text that goes to `/bin/sh`; empty for any other kind of handler."""
     uses_sh = "args" not in handler.fields and handler.fields.get("shell") != "powershell"
-    text = handler.text("command")
-    return text if handler.type == "command" and uses_sh and is_short_enough(handler, text) else ""
+    return _as_shell(handler) if uses_sh else ""
 
 
-def is_short_enough(handler: Handler, command: str) -> bool:
-    return len(command) <= _MAX_COMMAND and len(command) * len(handlers(handler.file)) <= _MAX_COMMANDS
+def _as_shell(handler: Handler) -> str:
+    """The command; with `args`, a command line that does the same."""
+    text, arguments = handler.text("command"), handler.fields.get("args")
+    if isinstance(arguments, list):
+        special = rf'[\\"`]|\$(?!\{{(?:{"|".join(PATH_VARIABLES)})\}})'
+        words = (re.sub(special, r"\\\g<0>", word) for word in (text, *arguments) if isinstance(word, str))
+        text = " ".join(f'"{word}"' for word in words)
+    elif handler.fields.get("shell") == "powershell":
+        return ""
+    return text if handler.type == "command" and len(text) <= _share(handler, _MAX_COMMAND) else ""
+
+
+def _share(handler: Handler, most: int) -> int:
+    return min(most, most * _MAX_IN_FILE // len(handlers(handler.file)))
 
 
 def scripts_inline(handler: Handler) -> list[Script]:
     """The command, parsed, and then what it passes to `sh -c` and the like."""
-    arguments = handler.fields.get("args")
-    if handler.type == "command" and isinstance(arguments, list):
-        command = Command()
-        command.words = [
-            Word(each) for each in (handler.text("command"), *arguments) if isinstance(each, str)
-        ]
-        outer = Script([command], [], [])
-    else:
-        outer = shell.parse(command_line(handler))
-    inner = filter(None, map(_shell_argument, outer.commands))
-    return [outer, *(shell.parse(text) for text in inner if is_short_enough(handler, text))]
-
-
-def _shell_argument(command: Command) -> str | None:
-    values = [word.value for word in command.words]
-    runs_text = (
-        len(values) > 2 and os.path.basename(values[0]) in SHELLS and re.fullmatch(r"-\w*c", values[1])
-    )
-    return values[2] if runs_text else None
+    found = [shell.parse(_as_shell(handler))]
+    for command in found[0].commands:
+        values = [word.value for word in command.words]
+        if len(values) > 2 and os.path.basename(values[0]) in SHELLS and re.fullmatch(r"-\w*c", values[1]):
+            found.append(shell.parse(values[2]))
+    return found
 
 
 def folders(handler: Handler) -> dict[str, str]:
@@ -76,70 +112,139 @@ def folders(handler: Handler) -> dict[str, str]:
 
 
 def runs(handler: Handler) -> list[Run]:
-    """The scripts that the handler starts, in order."""
-    found = _runs_in(handler.file)
-    if handler.keys not in found:
-        known = folders(handler)
-        found[handler.keys] = [run for script in scripts_inline(handler) for run in _runs(script, known)]
-    return found[handler.keys]
+    """The scripts that the handler starts, itself or through others."""
+    return _followed(handler).runs
+
+
+def programs(handler: Handler) -> list[Program]:
+    """The command, then each of those scripts that can be read."""
+    return _followed(handler).programs
+
+
+def hooks_running(workspace: Workspace, path: str) -> list[File]:
+    """The files with a hook that starts this script, in the plugin and the projects around it."""
+    folder = os.path.dirname(path)
+    scopes = dict.fromkeys((*workspace.owners(folder), *workspace.projects_around(folder)))
+    return [file for scope in scopes for file in scope.files.values() if path in script_paths(file)]
+
+
+def script_paths(file: File) -> set[str]:
+    """Every script that the file's hooks start, whether or not it exists."""
+    return {run.path for handler in handlers(file) for run in runs(handler) if run.path}
 
 
 @remembered
-def _runs_in(file: File) -> dict[KeyPath, list[Run]]:
+def _followed_in(file: File) -> dict[KeyPath, _Followed]:
     return {}
 
 
-def script_paths(file: File) -> list[str]:
-    """Every script that the file's hooks start, whether or not it exists."""
-    return [run.path for handler in handlers(file) for run in runs(handler) if run.path]
+def _followed(handler: Handler) -> _Followed:
+    known = _followed_in(handler.file)
+    if handler.keys not in known:
+        found = known[handler.keys] = _Followed([], [])
+        if command := _as_shell(handler):
+            _follow(handler, command, "sh", None, found)
+    return known[handler.keys]
 
 
-def _runs(script: Script, known: dict[str, str]) -> Iterator[Run]:
-    directory, moved = known.get("CLAUDE_PROJECT_DIR"), False
-    mentioned: set[str] = set()
-    for command in script.commands:
-        if command.program in ("cd", "pushd"):
-            directory, moved = _locate(command.words[-1].value, known, directory), True
-        for word, interpreter in _started(command.words):
-            relative = _is_relative(word.value)
-            if relative or re.fullmatch(_FROM_VARIABLE, word.value):
-                path = _locate(word.value, known, directory)
-                optional = os.path.basename(word.value) in mentioned
-                yield Run(word.value, path, interpreter, relative and not moved, optional, word, command)
-        if command.program not in ("echo", "printf") or command.redirects:
-            mentioned.update(os.path.basename(word.value) for word in command.words + command.redirects)
+def _follow(handler: Handler, text: str, language: str, run: Run | None, found: _Followed) -> None:
+    starts: list[Start] = []
+    if language in SHELLS and not (run and run.is_sourced):  # That is read with the script around it.
+        known = folders(handler)
+        environment = dict.fromkeys((*PATH_VARIABLES, "HOME"), UNKNOWN) | known
+        environment[REPOSITORY] = environment["CLAUDE_PROJECT_DIR"]
+        arguments = (run.path or "", *run.arguments) if run else ("sh",)
+
+        def load(value: str) -> str:
+            return _text_of(handler, _locate(value, known, None))
+
+        flow, starts = follow_shell(text, language, environment, arguments, load)
+    elif run and language and language not in SHELLS:
+        from skillhone.syntax.flow.from_code import follow_code
+
+        flow = follow_code(text, language, run.arguments)
+    else:
+        flow = Flow(is_complete=False)
+    found.programs.append(Program(text, language, flow, run))
+    for start in starts:
+        for inner in _runs(handler, start, run):
+            is_new = all(
+                (inner.path, inner.arguments) != (other.path, other.arguments) for other in found.runs
+            )
+            if len(found.runs) < _MAX_RUNS and (is_new or not run):
+                found.runs.append(inner)
+                if is_new and (script := _text_of(handler, inner.path)):
+                    _follow(handler, script, _language_of(inner, script), inner, found)
 
 
-def _started(words: list[Word]) -> Iterator[tuple[Word, str]]:
-    """The words that name a script to run, each with its interpreter."""
+def _text_of(handler: Handler, path: str | None) -> str:
+    files = handler.file.scope.workspace.files
+    text = files.document(path).text if path and files.is_file(path) else ""
+    return text if len(text) <= _share(handler, _MAX_SCRIPT) else ""
+
+
+def _runs(handler: Handler, start: Start, launcher: Run | None) -> Iterator[Run]:
+    known = folders(handler)
+    for at, interpreter in _started(start.values):
+        value, word = start.values[at], start.words[at]
+        path = _locate(value, known, start.directory)
+        is_relative = _is_relative(value)
+        if path or is_relative or re.fullmatch(_FROM_VARIABLE, word.value):
+            arguments = tuple(start.values[at + 1 :])
+            yield Run(
+                word, path, interpreter, is_relative and not start.directory, arguments, start, launcher
+            )
+
+
+def _started(values: list[str]) -> Iterator[tuple[int, str]]:
+    """Which word names a script to run, and its interpreter."""
     interpreter = ""
-    for at, word in enumerate(words):
-        name = os.path.basename(word.value)
-        if interpreter and word.value in ("-c", "-e", "-m", "-p", "-lc", "--directory", "--cwd"):
+    for at, value in enumerate(values):
+        name, before = os.path.basename(value).removesuffix(".exe"), values[at - 1] if at else ""
+        is_script = name.endswith(tuple(_LANGUAGES))
+        if interpreter and value in _RUNS_NO_FILE:
             return
-        if name in _WRAPPERS or (at and re.fullmatch(r"-.*|run|\d+\w?|\w+=.*", word.value)):
+        if (
+            name in _WRAPPERS
+            or before in _TAKES_VALUE
+            or (at and re.fullmatch(r"-.*|run|\d+\w?|\w+=.*", value))
+        ):
             continue
         if re.fullmatch(_INTERPRETERS, name):
             interpreter = name
-        elif interpreter:
-            if name.endswith(_SCRIPT_ENDINGS) or (interpreter in SHELLS and "/" in word.value):
-                yield word, interpreter
-            return
+        elif at == 0 and not is_literal(name) and "/" not in value:
+            interpreter = UNKNOWN  # As in `"$PYTHON" check.py`.
         else:
-            # To `npx`, `owner/name` is a package.
-            if "/" in word.value and words[0].value not in ("npx", "bunx"):
-                yield word, ""
+            if interpreter:
+                is_script |= interpreter in (*SHELLS, "source", ".") and "/" in value
+            else:  # To `npx`, `owner/name` is a package.
+                is_script = "/" in value and values[0] not in ("npx", "bunx", "pnpm")
+            if is_script:
+                yield at, interpreter
             return
 
 
-def _is_relative(written: str) -> bool:
-    return bool(re.fullmatch(r"[\w.][\w./@+-]*", written))
+def _is_relative(value: str) -> bool:
+    return bool(re.fullmatch(r"[\w.][\w./@+-]*", value))
 
 
-def _locate(written: str, known: dict[str, str], directory: str | None) -> str | None:
-    if "\0" in written:
+def _locate(value: str, known: dict[str, str], directory: str | None) -> str | None:
+    """Only a path that starts from one of the known folders is the same on every machine."""
+    if _is_relative(value):
+        value = os.path.join(known.get("CLAUDE_PROJECT_DIR", UNKNOWN), directory or "", value)
+    folder = next((folder for folder in known.values() if is_inside(value, folder)), None)
+    if not folder or not is_literal(value) or re.search(r"[\0*?]", value[len(folder) :]):
         return None
-    if found := re.fullmatch(_FROM_VARIABLE, written):
-        base = known.get(found[1] or found[2] or "HOME")
-        return base and resolve(base, "." + (found[3] or ""))
-    return resolve(directory, written) if directory and _is_relative(written) else None
+    return resolve(folder, "." + value[len(folder) :])
+
+
+def _language_of(run: Run, text: str) -> str:
+    name, by_ending = run.interpreter, _LANGUAGES.get(os.path.splitext(run.path or "")[1], "")
+    if name in ("", UNKNOWN):
+        shebang = re.match(r"#!\s*+\S*?([^\s/]++)(?!/)(?:(?<=env)(?:\s++-\S++)*+\s++(\S++))?", text[:200])
+        name = shebang[2] or shebang[1] if shebang else by_ending
+    if name in SHELLS or run.is_sourced:
+        return "bash" if run.is_sourced else name
+    if by_ending not in ("", "sh"):
+        return by_ending
+    return "python" if name.startswith(("python", "uv")) else "javascript" if name == "node" else ""

@@ -8,11 +8,9 @@ from skillhone.base.wording import code, listed
 from skillhone.claude.known.hook_output import MISTAKEN_OUTPUTS, OUTPUT, PROTOCOLS
 from skillhone.syntax import js_text
 from skillhone.syntax.document import KeyPath
+from skillhone.syntax.flow.values import UNKNOWN
 from skillhone.syntax.schema import Mismatch, Shape, mismatches
 
-# In output that was read from a script and not run, this stands for text that only a run can tell. A string
-# that holds it passes for any value, and a key that holds it for any further keys.
-UNKNOWN = "\ufffc"
 _SPECIFIC = "hookSpecificOutput"
 _TOP_DECISIONS = {"block": "deny", "approve": "allow"}
 
@@ -22,7 +20,8 @@ class Ignored(NamedTuple):
 
     # "refused": all of the JSON, for a wrong field.    "syntax": all of it, since it is not one JSON object.
     # "misplaced": a field on the wrong level.          "unread": a field that this event does not read.
-    # "unknown": a key that means nothing.              "text": plain stdout.
+    # "mistaken": a key that seems to stand for a field.  "unknown": any other key.
+    # "text": plain text with exit 0.
     # "reason": stdout beside exit 2.                   "status": the exit status.
     cause: str
     why: str  # Whole sentences, with the way out.
@@ -43,7 +42,11 @@ class Outcome(NamedTuple):
 
 
 def interpret(event: str, status: int, stdout: str, stderr: str = "") -> Outcome:
-    """For a command hook that Claude Code waited for. `async` and `onFailure` are left to the caller."""
+    """For a command hook that Claude Code waited for. `async` and `onFailure` are left to the caller.
+
+    Output that was read from a script may hold UNKNOWN. A string with it passes for any value, and a key
+    with it for any further keys.
+    """
     protocol, text = PROTOCOLS[event], js_text.trim(stdout)
     if event == "WorktreeCreate":  # Its stdout is the path of the new worktree.
         return Outcome("deny", stderr.strip()) if status else Outcome()
@@ -62,7 +65,22 @@ def interpret(event: str, status: int, stdout: str, stderr: str = "") -> Outcome
         if protocol.block:
             why = f"Exit {status} only reports an error. Only exit 2 counts as a refusal."
         return outcome._replace(failed=True, ignored=(*outcome.ignored, Ignored("status", why)))
+    if not status and not text and stderr.strip():
+        return Outcome(
+            ignored=(Ignored("text", "With exit 0, stderr goes only to the debug log." + _advice(event)),)
+        )
     return outcome
+
+
+def _advice(event: str) -> str:
+    protocol = PROTOCOLS[event]
+    if protocol.reads_text:
+        return " To tell Claude, print to stdout."
+    if "additionalContext" in (protocol.fields or ()) and protocol.shows_message and "Stop" not in event:
+        return (
+            f" Print JSON with `{_SPECIFIC}.additionalContext` for Claude, or `systemMessage` for the user."
+        )
+    return " To tell the user, print JSON with `systemMessage`." if protocol.shows_message else ""
 
 
 def _block(event: str) -> str:
@@ -101,9 +119,7 @@ def _from_text(event: str, status: int, text: str) -> Outcome:
         return Outcome(context=context, ignored=(Ignored("syntax", why),))
     if context or status == 2:
         return Outcome(context=context)
-    why = f"Plain stdout on {event} goes only to the debug log."
-    if "additionalContext" in (PROTOCOLS[event].fields or ()):
-        why += f" To tell Claude, print JSON with `{_SPECIFIC}.additionalContext`."
+    why = f"Plain stdout on {event} goes only to the debug log.{_advice(event)}"
     return Outcome(ignored=(Ignored("text", why),))
 
 
@@ -214,11 +230,11 @@ def _unread(event: str, data: dict[str, Any]) -> Iterator[Ignored]:
     protocol = PROTOCOLS[event]
     for key in data:
         if key not in OUTPUT.fields:
-            yield _stray(event, (key,))
+            yield _stray(event, (key,), data[key])
     if isinstance(specific := data.get(_SPECIFIC), dict):
         for key in specific:
             if key not in _specific_shape(event).fields:
-                yield _stray(event, (_SPECIFIC, key))
+                yield _stray(event, (_SPECIFIC, key), specific[key])
     decision = data.get("decision")
     if event == "PermissionRequest" and decision:
         why = f"{event} does not read this `decision`. Write `{_SPECIFIC}.decision.behavior`."
@@ -231,14 +247,24 @@ def _unread(event: str, data: dict[str, Any]) -> Iterator[Ignored]:
         yield Ignored("unread", f"`systemMessage` is not shown on {event}.", ("systemMessage",))
 
 
-def _stray(event: str, keys: tuple[str, ...]) -> Ignored:
+def _stray(event: str, keys: tuple[str, ...], value: Any) -> Ignored:
     """Why a key does nothing where it stands."""
     key, fields = keys[-1], PROTOCOLS[event].fields or {}
     spelled = key.replace("_", "").lower()
     names = [*OUTPUT.fields, *(name for protocol in PROTOCOLS.values() for name in protocol.fields or ())]
-    meant = next((name for name in names if name.lower() == spelled), None) or MISTAKEN_OUTPUTS.get(key)
+    meant = next((name for name in names if name.lower() == spelled), None)
+    cause = "misplaced" if meant else "mistaken"
+    if not meant and value:
+        meant = "decision" if value in ("block", "blocked", "deny") else MISTAKEN_OUTPUTS.get(key)
     if meant in ("reason", "decision") and "permissionDecision" in fields and len(keys) > 1:
         meant = "permissionDecisionReason" if meant == "reason" else "permissionDecision"
+    if meant == "systemMessage" and cause == "mistaken":
+        advice = " Give a decision's text as `reason`." if PROTOCOLS[event].block else ""
+        return Ignored(
+            cause,
+            f"{code(key)} means nothing to Claude Code, so this text is lost.{_advice(event)}{advice}",
+            keys,
+        )
     if meant in fields:
         way_out = f"Write `{_SPECIFIC}.{meant}`"
         if len(keys) == 1:
@@ -248,8 +274,9 @@ def _stray(event: str, keys: tuple[str, ...]) -> Ignored:
     elif meant in names and meant not in ("action", "content", "retry"):
         readers = [name for name, protocol in PROTOCOLS.items() if meant in (protocol.fields or ())]
         why = f"{event} does not read {code(key)}. It is for {listed(readers, most=3)}."
-        return Ignored("unread", why, keys)
+        return Ignored("unread" if cause == "misplaced" else cause, why, keys)
     else:
         return Ignored("unknown", f"{code(key)} means nothing to Claude Code.", keys)
     place = "at the top level" if len(keys) == 1 else f"in `{_SPECIFIC}`"
-    return Ignored("misplaced", f"Claude Code ignores {code(key)} {place}. {way_out}.", keys)
+    what = f"{code(key)} {place}" if cause == "misplaced" else code(key)
+    return Ignored(cause, f"Claude Code ignores {what}. {way_out}.", keys)

@@ -9,14 +9,14 @@ from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import DEAD_HANDLER_KEYS, EVENTS, GROUP, GUARD_EVENTS, HANDLER, TOOL
 from skillhone.claude.setup.handlers import Group, Handler, groups, handlers
-from skillhone.claude.setup.matchers import matched_tools
+from skillhone.claude.setup.matchers import fires, matched_tools
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import guard_loss
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, once_a_file
 from skillhone.lint.rules.settings.permission_faults import rule_fault
 from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Document, KeyPath
@@ -45,9 +45,16 @@ def hook_invalid_type(file: File, config: Config) -> Iterator[Problem]:
                 f"{code(handler.type)} handlers do not run on {handler.event}. Use {listed(types, 'or')}."
             )
             yield Problem((*handler.keys, "type"), message)
+        elif (handler.type, handler.event) == ("mcp_tool", "SessionStart") and fires(
+            handler.event, handler.matcher, "startup"
+        ):
+            runs_later = any(fires(handler.event, handler.matcher, way) for way in ("clear", "compact"))
+            message = "No server is connected at startup, so this handler runs only on `clear` and `compact`."
+            yield Problem((*handler.keys, "type"), message, severity="info" if runs_later else None)
 
 
 @rule("hook-invalid-entry", "error", on=HOLDERS, keys=HOLDER_KEYS, aliases="S14")
+@once_a_file
 def hook_invalid_entry(file: File, config: Config) -> Iterator[Problem]:
     """An event, a group or a handler lacks a field, or has a value of the wrong kind.
 
@@ -166,6 +173,7 @@ def _seconds(value: Any) -> float | None:
 
 
 @rule("hook-ignored-key", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@once_a_file
 def hook_ignored_key(file: File, config: Config) -> Iterator[Problem]:
     """A group or a handler has a key that looks as if it worked, and that Claude Code ignores there.
 

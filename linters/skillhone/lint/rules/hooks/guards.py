@@ -1,33 +1,29 @@
-"""Hooks that mean to block, and do not. Scripts come in any language, so these go by patterns in the text."""
+"""Hooks that mean to block, and do not."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
+from skillhone.claude.known.hook_output import PROTOCOLS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
-from skillhone.lint.consequences import BLOCKED
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, MAX_MATCHES, Source, is_complete, sources
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources
+from skillhone.syntax.flow.steps import CHECK, MODE, Step
 from skillhone.syntax.shell import Command
 
+# A flow shows what a script does, but not all that it may do. For that, its text is searched.
 _EXIT = r"(?:\b|System)[eE]xit(?:\(| ++|Code ?= ?)"
-_MESSAGE = r"(?<=\()f?[\"']"  # Python's `sys.exit("…")` exits 1.
-_EXIT_1, _EXIT_2 = rf"{_EXIT}(?:1\b|{_MESSAGE})", _EXIT + r"2\b"
-_MAY_EXIT_2 = rf"{_EXIT}(?![01]\b|{_MESSAGE})[\w$\"]|\breturn 2\b"
+_EXIT_2 = _EXIT + r"2\b"
+_MAY_EXIT_2 = rf"{_EXIT}(?![01]\b|(?<=\()f?[\"']|main\(\))[\w$\"]|\breturn 2\b"
 # A key, in JSON or in a program, perhaps inside a quoted string.
 _IS = r"\\?[\"']?\]?\s*+[:=]\s*+"
-_QUOTE = r"\\?[\"']"
 _DECIDES = rf"permissionDecision|decision{_IS}|continue{_IS}[fF]alse"
-# The words near an exit tell a refusal of the call from a failure of the script itself.
+# What a hook says when it refuses. This is a guess, so it gives no error.
 _REFUSAL = r"(?i)\bblocked|\bblocking|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit"
-_OWN_ERROR = (
-    r"(?i)install|not found|missing|requir|invalid|usage|except|catch|command -v|pars|failed to|\bcd "
-)
 
 
 @rule("hook-cannot-block", "warning", on=HOLDERS, keys=HOLDER_KEYS)
@@ -50,21 +46,35 @@ def hook_cannot_block(file: File, config: Config) -> Iterator[Problem]:
         found = sources(handler)
         if "blocking" in handler.fields:
             problem: Problem | None = _blocking_key(handler, found)
-        elif found and handler.event in BLOCKED:
+        elif found and _can_block(handler):
             problem = _in_background(handler, found) or _status_lost(found) or _wrong_status(handler, found)
         else:
-            problem = _too_late(handler, found) if handler.event == "PostToolUse" else None
+            problem = _too_late(handler, found) if handler.event == "PostToolUse" else _no_veto(found)
         if problem:
             yield problem
 
 
+def _can_block(handler: Handler) -> bool:
+    protocol = PROTOCOLS[handler.event]
+    return bool(protocol.block) and protocol.prevents and handler.event != "WorktreeCreate"
+
+
+def _exits(found: list[Source], status: int) -> Iterator[tuple[Source, Step, bool]]:
+    """Each exit with this status, and whether what is printed with it reads as a refusal."""
+    for source in found:
+        for path in source.flow.paths():
+            if path.exit and path.status == status and MODE not in path.exit.branches[-1:]:
+                said = (step.value for step in path.prints if step.branches == path.exit.branches)
+                yield source, path.exit, bool(re.search(_REFUSAL, "".join(said)))
+
+
 def _has(pattern: str, found: list[Source]) -> bool:
-    return any(re.search(pattern, source.text) for source in found)
+    return any(re.search(pattern, source.code) for source in found)
 
 
 def _blocking_key(handler: Handler, found: list[Source]) -> Problem:
     keys, document = (*handler.keys, "blocking"), handler.file.document
-    asks = handler.fields["blocking"] and found and handler.event in BLOCKED
+    asks = handler.fields["blocking"] and found and _can_block(handler)
     if not asks or "onFailure" in handler.fields or _has(f"{_EXIT_2}|{_DECIDES}", found):
         return Problem(keys, "`blocking` is ignored. Remove it.", severity="info")
     rename, value = (
@@ -78,7 +88,7 @@ def _blocking_key(handler: Handler, found: list[Source]) -> Problem:
 def _in_background(handler: Handler, found: list[Source]) -> Problem | None:
     if handler.fields.get("async") is not True or handler.fields.get("asyncRewake"):
         return None
-    if not _has(rf"{_EXIT_2}|[dD]ecision{_IS}{_QUOTE}(?:deny|block)", found):
+    if not _has(rf"{_EXIT_2}|[dD]ecision{_IS}\W{{1,2}}(?:deny|block)", found):
         return None
     keys = (*handler.keys, "async")
     fix = restructure.fix("Remove `async`", restructure.remove(handler.file.document, keys))
@@ -91,9 +101,9 @@ def _status_lost(found: list[Source]) -> Problem | None:
     inline, handler = found[0], found[0].handler
     commands = inline.scripts[0].commands
     for source in found[1:]:
-        if not source.run or source.run.command not in commands or not _has(_EXIT_2, [source]):
+        if not source.run or source.run.start.command not in commands or not _has(_EXIT_2, [source]):
             continue
-        command = source.run.command
+        command = source.run.start.command
         following = commands[commands.index(command) + 1 :]
         if _has(_DECIDES, [source]) or not _swallows(command, following, inline.text):
             continue
@@ -119,101 +129,48 @@ def _wrong_status(handler: Handler, found: list[Source]) -> Problem | None:
         return None
     if _has(f"{_MAY_EXIT_2}|{_DECIDES}", found) or not is_complete(found):
         return None
-    inspects_call = handler.event == "PreToolUse" and ("if" in handler.fields or _has("tool_input", found))
-    for source in found:
-        for status in islice(re.finditer(_EXIT_1, source.text), MAX_MATCHES):
-            near = source.around(status.start(), 3)
-            if re.search(_REFUSAL, near) or (inspects_call and not re.search(_OWN_ERROR, near)):
-                message = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
-                return source.problem(status.span(), message, _exit_2(source, status))
+    for source, step, refuses in _exits(found, 1):
+        # An exit that depends on the call is a verdict on it, unless the script just cannot do its work.
+        is_verdict = (step.is_filtered or "if" in handler.fields) and step.branches[-1:] != (CHECK,)
+        if refuses or (is_verdict and handler.event in ("PreToolUse", "UserPromptSubmit")):
+            message = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
+            return source.problem(step.spans[-1], message, _exit_2(source))
     return None
 
 
-def _exit_2(source: Source, status: re.Match[str]) -> Fix | None:
+def _exit_2(source: Source) -> Fix | None:
     handler = source.handler
-    is_only_exit = status[0].endswith("1") and len(re.findall(_EXIT_1, source.text)) == 1
-    if source.run or "args" in handler.fields or not is_only_exit:
+    new, replaced = re.subn(rf"({_EXIT})1\b", r"\g<1>2", source.text)
+    if source.run or "args" in handler.fields or replaced != 1:
         return None
-    new = source.text[: status.end() - 1] + "2" + source.text[status.end() :]
     return edits.set_value(handler.file.document, (*handler.keys, "command"), new, "Exit 2")
+
+
+def _no_veto(found: list[Source]) -> Problem | None:
+    for source, step, refuses in _exits(found, 2):
+        event = source.handler.event
+        if any(PROTOCOLS[user.event].block for user in source.users):
+            continue
+        if event == "PermissionRequest":
+            way_out = (
+                'Print `hookSpecificOutput` with `"decision": {"behavior": "deny"}`, or use `PreToolUse`.'
+            )
+            return source.problem(step.spans[-1], f"Exit 2 denies nothing on {event}. {way_out}")
+        if refuses:
+            return source.problem(step.spans[-1], f"Nothing can be blocked on {event}, even with exit 2.")
+    return None
 
 
 def _too_late(handler: Handler, found: list[Source]) -> Problem | None:
     """Exit 2 after a call is a fine way to give feedback, so this needs a refusal of the call itself."""
-    if _has(r"tool_response|hook_event_name", found) or not _has("tool_input", found):
+    fields = {step.value[0] for source in found for step in source.flow.of_kind("field")}
+    if "tool_input" not in fields or fields & {"tool_response", "hook_event_name"}:
         return None
-    refusal = _REFUSAL if _has(r"tool_input\W.{0,20}command", found) else r"(?i)\bblocked|refus|\bdenied"
-    for source in found:
-        statuses = re.finditer(_EXIT_2, source.text)
-        refuses = any(re.search(refusal, source.around(each.start(), 3)) for each in statuses)
-        if refuses or re.search(rf"permissionDecision{_IS}{_QUOTE}deny", source.text):
-            keys, document = handler.group.keys[:-1], handler.file.document
-            is_alone = len(document.get(keys)) == len(handler.group.fields["hooks"]) == 1
-            fix = edits.rename_key(document, keys, "PreToolUse") if is_alone and not handler.loss else None
-            message = "A hook here refuses a call that has already run. Move it to `PreToolUse`."
-            return Problem(document.key_span(keys) if is_alone else handler.keys, message, fix)
-    return None
-
-
-@rule("hook-output-ignored", "error", on=HOLDERS, keys=HOLDER_KEYS)
-def hook_output_ignored(file: File, config: Config) -> Iterator[Problem]:
-    """A hook prints a decision in a shape that Claude Code ignores.
-
-    The call goes ahead. A `permissionDecision` belongs in `hookSpecificOutput`, beside a `hookEventName`
-    that names the event. The top-level `decision` takes `block`, not `deny`.
-
-    With: .claude/settings.json
-        {"hooks": {"PreToolUse": [{"matcher": "WebFetch", "hooks": [
-          {"type": "command", "command": "${CLAUDE_PROJECT_DIR}/refuse.sh", "args": []}
-        ]}]}}
-    Bad: refuse.sh (executable)
-        #!/bin/sh
-        echo '{"hookSpecificOutput": {"permissionDecision": "deny"}}'
-    Good: refuse.sh (executable)
-        #!/bin/sh
-        echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}'
-    """
-    for handler in handlers(file):
-        found = sources(handler)
-        for source in found:
-            if fault := _output_fault(source, found):
-                where, cause, way_out = fault
-                # With exit 2 the call is blocked all the same.
-                blocks = re.search(_EXIT_2, source.text[where.end() : where.end() + 400])
-                message = f"{cause}, so Claude Code ignores this output. {way_out}."
-                yield source.problem(where.span(), message, severity="info" if blocks else None)
-
-
-def _output_fault(source: Source, found: list[Source]) -> tuple[re.Match[str], str, str] | None:
-    text, event = source.text, source.handler.event
-    name_it = f'`"hookEventName": "{event}"`'
-    wrapped = re.search(rf"hookSpecificOutput(?={_IS}\{{)", text)
-    if wrapped and not _has("hookEventName", found):
-        return wrapped, "`hookSpecificOutput` lacks `hookEventName`", f"Add {name_it}"
-    names = list(re.finditer(rf"hookEventName{_IS}(?:{_QUOTE}(\w++){_QUOTE})?", text))
-    serves_others = re.search("hook_event_name|argv", text) or (
-        source.run and len(source.run.command.words) > 2
-    )
-    if names and all(name[1] and name[1] != event for name in names) and not serves_others:
-        too_late = event == "PostToolUse" and "permissionDecision" in text
-        cause = f"`hookEventName` is {code(names[0][1])}, and the hook runs on {event}"
-        return None if too_late else (names[0], cause, f"Write {name_it}")
-    if event == "PermissionRequest" and not serves_others and not _has("behavior", found):
-        if other := re.search(rf"permissionDecision(?={_IS}{_QUOTE})", text):
-            return other, "`permissionDecision` is for PreToolUse", 'Write `"decision": {"behavior": …}`'
-    elif event == "PreToolUse":
-        bare = re.search(rf"permissionDecision(?={_IS}{_QUOTE})", text)
-        if bare and not _has("hookSpecificOutput", found):
-            return (
-                bare,
-                "`permissionDecision` stands at the top level",
-                f"Put it in `hookSpecificOutput`, with {name_it}",
-            )
-        if astray := re.search(r"permissionDecision[^\n]{0,300}'\s*+>&2", text):
-            return astray, "The decision goes to stderr", "Print it to stdout"
-        if wrong := re.search(rf"permissionDecision{_IS}{_QUOTE}(block|approve|reject|denied)\b", text):
-            return wrong, f"{code(wrong[1])} is no `permissionDecision`", "Use `allow`, `deny` or `ask`"
-    denies = re.search(rf"(?<=[{{,\s])\\?[\"']?decision\\?[\"']?\s*+:\s*+{_QUOTE}(deny|reject)\b", text)
-    if denies and event in BLOCKED and not _has("permissionDecision", found):
-        return denies, f"{code(denies[1])} is no `decision`", "Write `block`"
-    return None
+    is_shared = any(user.event == "PreToolUse" for source in found for user in source.users)
+    if is_shared or not any(refuses and step.is_filtered for _, step, refuses in _exits(found, 2)):
+        return None
+    keys, document = handler.group.keys[:-1], handler.file.document
+    is_alone = len(document.get(keys)) == len(handler.group.fields["hooks"]) == 1
+    fix = edits.rename_key(document, keys, "PreToolUse") if is_alone and not handler.loss else None
+    message = "A hook here refuses a call that has already run. Move it to `PreToolUse`."
+    return Problem(document.key_span(keys) if is_alone else handler.keys, message, fix)

@@ -1,27 +1,25 @@
-"""Hooks that read a variable or a field that Claude Code does not give them."""
+"""Hooks that read a variable that Claude Code does not give them."""
 
 import re
 from collections.abc import Iterator
 
-from skillhone.base.wording import code, listed
+from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known import hooks as known
-from skillhone.claude.setup import matchers
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import variables
 from skillhone.lint import edits, guesses
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
-from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, MAX_MATCHES, Source, sources
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, once_a_file, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.shell import Variable
 
 # How Python, JavaScript and Ruby read a variable.
 _FROM_ENVIRONMENT = r"(?:environ(?:\.get\(|\[)|getenv\(|process\.env(?:\.|\[)|ENV\[)\s*+\\?[\"']?([A-Z_]++)"
-_READS_STDIN = r"tool_input|tool_name|stdin|session_id|\$\(cat\)"
 _USER_OPTION = r"\$\{(user_config)(\.\w++)\}"
 _IN_ARGUMENTS = r"\$\{(CLAUDE_\w++|tool_\w++)(\.[\w.]++)?\}"
 _TEMPLATE = r"\{\{ ?(tool_input|tool_response)(\.[\w.]++) ?\}\}"
@@ -29,6 +27,7 @@ _PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
 
 
 @rule("hook-unset-variable", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@once_a_file
 def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
     """A hook uses a variable or a placeholder that Claude Code does not provide there.
 
@@ -48,7 +47,7 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
         found = sources(handler)
         provided = _provided(file, found)
         for source in found:
-            uses = [each for each in _uses(source) if each.name not in provided][:MAX_MATCHES]
+            uses = [each for each in _uses(source) if each.name not in provided]
             # The first is enough: they have one cause, and one cure.
             if problem := next(filter(None, (_unset(source, each) for each in uses)), None):
                 yield problem
@@ -58,7 +57,7 @@ def _provided(file: File, found: list[Source]) -> set[str]:
     """The names that the hook's own code, or the project's settings, give a value."""
     assigned = r"\b(\w++)=|\b(?:read|for)\b((?: ++[\w-]++){1,9})"
     names = {
-        name for each in found for pair in re.findall(assigned, each.text) for name in "".join(pair).split()
+        name for each in found for pair in re.findall(assigned, each.code) for name in "".join(pair).split()
     }
     return names | Setup.of(file).settings.members("env").keys()
 
@@ -66,21 +65,22 @@ def _provided(file: File, found: list[Source]) -> set[str]:
 def _uses(source: Source) -> list[Variable]:
     """The variables that are read. Code that also reads stdin may just be trying both."""
     scripts = source.scripts
-    if source.run and any(
-        each.program in ("source", ".", "eval") for script in scripts for each in script.commands
-    ):
-        return []  # Any variable may be set in there.
-    uses = [each for script in scripts for each in script.variables if each.quote != "'"]
+    uses = [use for script in scripts for use in script.variables if use.quote != "'"]
+    programs = [command.program for script in scripts for command in script.commands]
+    read = [other for other in sources(source.handler) if other.run and other.run.is_sourced]
+    if "eval" in programs or programs.count("source") + programs.count(".") > len(read):
+        # Code that we cannot see may set any name, though hardly one of Claude Code's.
+        uses = [use for use in uses if use.name.startswith("CLAUDE_")]
     if not source.run:
         # These count wherever they stand in the text, with no shell to expand them.
         pattern = _IN_ARGUMENTS if "args" in source.handler.fields else _USER_OPTION
         found = (*re.finditer(pattern, source.text), *re.finditer(_TEMPLATE, source.text))
         uses += [Variable(each[1], *each.span(), "", each[2] or "") for each in found]
-    if re.search(_READS_STDIN, source.text):
+    if source.reads_stdin:
         tested = set(re.findall(r'-[nz] "?\$\{?(\w++)', source.text))
         return [each for each in uses if each.name not in tested and not re.match(":?[-+]", each.modifier)]
     return uses + [
-        Variable(each[1], *each.span(1), "", "?") for each in re.finditer(_FROM_ENVIRONMENT, source.text)
+        Variable(each[1], *each.span(1), "", "?") for each in re.finditer(_FROM_ENVIRONMENT, source.code)
     ]
 
 
@@ -94,7 +94,18 @@ def _unset(source: Source, variable: Variable) -> Problem | None:
     # Inside `sh -c`, offsets count from that argument.
     is_placed = source.text.startswith(("$", "{{", variable.name), variable.start)
     at = variable.start if is_placed else max(source.text.find("$" + variable.name), 0)
-    return source.problem((at, at + variable.end - variable.start), *fault)
+    severity: Severity | None = "info" if _is_one_of_several(source, variable) else None
+    return source.problem((at, at + variable.end - variable.start), *fault, severity)
+
+
+def _is_one_of_several(source: Source, variable: Variable) -> bool:
+    """Whether it starts a path that the command tries, and has another for."""
+    commands = [command for script in source.scripts for command in script.commands]
+    stored = [
+        word for command in commands for word in (command.words if command.opener else command.assignments)
+    ]
+    is_kept = any(variable in word.variables and "/" in word.value for word in stored)
+    return is_kept and any(re.match(r"(?:\[\[?|test) -[efx] ", command.text) for command in commands)
 
 
 def _placeholder_fault(source: Source, variable: Variable) -> tuple[str, Fix | None]:
@@ -180,74 +191,11 @@ def _read_field(source: Source, variable: Variable, field: str) -> Fix | None:
     is_plain = written in ("$" + variable.name, f"${{{variable.name}}}", f"${{{field}}}")
     others = source.text.replace(written, "", 1)
     reads_more = (
-        re.search(_READS_STDIN + r"|\bjq\b|CLAUDE_(?!P)|TOOL_", others) or len(sources(source.handler)) > 1
+        source.reads_stdin
+        or re.search(r"tool_|CLAUDE_(?!P)|TOOL_", others)
+        or len(sources(source.handler)) > 1
     )
     has_shell = not source.run and "args" not in source.handler.fields
     if not has_shell or not is_plain or reads_more or not re.fullmatch(r"[\w.]+", field):
         return None
     return _replace(source.handler, re.escape(written), f"$(jq -r .{field})", safe=False)
-
-
-@rule("hook-unknown-field", "error", on=HOLDERS, keys=HOLDER_KEYS)
-def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
-    """A hook reads a field that its input does not have.
-
-    It gets `null`, so it acts on nothing, or lets everything through.
-
-    Bad: .claude/settings.json
-        {"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": [
-          {"type": "command", "command": "jq -r .tool_input.path | xargs ruff format"}
-        ]}]}}
-    Good: .claude/settings.json
-        {"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": [
-          {"type": "command", "command": "jq -r .tool_input.file_path | xargs ruff format"}
-        ]}]}}
-    """
-    for handler in handlers(file):
-        if known.EVENTS[handler.event].subject == known.TOOL:
-            for source in sources(handler):
-                if problem := _wrong_tool_field(source) or _wrong_top_field(source):
-                    yield problem
-
-
-def _wrong_tool_field(source: Source) -> Problem | None:
-    # As jq, JavaScript or Python would: `.name`, `?.name`, `["name"]` or `.get("name")`.
-    reads = r"tool_input(?:\??\.(?!get\b)|(?:[\"']\]|[\"'], ?\{\}\))?(?:\.get\(|\[)[\"'])(\w++)(?!\()"
-    found = re.search(reads, source.text)
-    matcher = source.handler.matcher
-    tools = matchers.matched_tools(matcher) if found and "mcp" not in matcher else None
-    if not found or not tools or not all(tool in known.TOOL_INPUTS for tool in tools):
-        return None
-    fields = list(dict.fromkeys(field for tool in tools for field in known.TOOL_INPUTS[tool]))
-    # A script that knows one real field serves several tools, or tries several spellings.
-    if re.search(rf"[.\"']({'|'.join(fields)})\b", source.text):
-        return None
-    meant = near_miss(found[1], fields) or ("file_path" if re.search("path|file", found[1]) else None)
-    meant = meant if meant in fields else None
-    way_out = f"Did you mean {code(meant)}?" if meant else f"It has {listed(fields)}."
-    message = (
-        f"The input of {listed(tools, 'or')} has no {code(found[1])}, so the hook gets nothing. {way_out}"
-    )
-    fix = None
-    if meant and not source.run:
-        fix = _replace(source.handler, rf"(?<=tool_input\.){found[1]}\b", meant, safe=False)
-    return source.problem(found.span(), message, fix)
-
-
-def _wrong_top_field(source: Source) -> Problem | None:
-    names = "|".join(guesses.MISTAKEN_INPUTS)
-    found = re.search(rf"(?:^|\$\(|^cat \| )jq (?:-\w++ )?[\"']?\.({names})\b[^|)\n]{{0,80}}", source.text)
-    if not found or re.search(r"<|\$|\.json", found[0][2:]):
-        return None  # It reads a file, not the hook's input.
-    meant = guesses.MISTAKEN_INPUTS[found[1]]
-    if meant.partition(".")[0] in source.text:
-        return None
-    message = (
-        f"The hook's input has no {code('.' + found[1])}, so `jq` gives `null`. Read {code('.' + meant)}."
-    )
-    fix = (
-        None
-        if source.run
-        else _replace(source.handler, rf"(?<![\w}}])\.{found[1]}\b", "." + meant, safe=False)
-    )
-    return source.problem(found.span(1), message, fix)

@@ -15,7 +15,7 @@ from skillhone.lint.guesses import MISTAKEN_EVENTS
 from skillhone.lint.mismatch import explain
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS
-from skillhone.lint.suggest import near_miss, same_word
+from skillhone.lint.suggest import is_parked, near_miss, same_word
 from skillhone.syntax.document import KeyPath, Span
 from skillhone.syntax.schema import Mismatch
 
@@ -41,6 +41,8 @@ def hook_unknown_event(file: File, config: Config) -> Iterator[Problem]:
     for keys, name, value in hooks.events(file):
         # Faults of layout have a rule of their own.
         if name in EVENTS or not value or _events_in(value) or keys[:-1] in fatal:
+            continue
+        if is_parked(name):
             continue
         near = near_miss(name, EVENTS)
         if isinstance(value, str) and not near:
@@ -101,9 +103,13 @@ def _events_in(value: Any) -> list[str]:
 
 def _wrong_parents(file: File) -> list[KeyPath]:
     """The objects that hold events by a common slip: one level too high or too low, or a misspelt `hooks`."""
-    parents = [keys for keys, name, _ in hooks.events(file) if name not in EVENTS]
+    parents = [keys for keys, name, _ in hooks.events(file) if name not in EVENTS and not is_parked(name)]
     if file.kind in ("settings", "hooks"):
-        parents += [(key,) for key in file.fields if key != "hooks" and near_miss(key, ["hooks"])]
+        parents += [
+            (key,)
+            for key in file.fields
+            if key != "hooks" and not is_parked(key) and near_miss(key, ["hooks"])
+        ]
     if file.kind in ("settings", "hooks", "skill", "command", "agent"):
         parents.append(())
     return [keys for keys in parents if _events_in(file.document.get(keys))]
@@ -121,15 +127,15 @@ def _stray_events(file: File, parent: KeyPath, loss: str) -> Problem:
         fix = restructure.fix("Move it under `hooks`", steps, safe=True)
         message = f"{what} outside `hooks`. {loss} Events go under a top-level `hooks` key."
         return Problem(document.key_span((names[0],)), message, fix)
-    way_out, fix = "Events go directly under `hooks`.", None
+    fix = None
     if parent[-1] == "hooks":
         way_out = "Remove the inner `hooks` key."
         fix = restructure.fix("Remove the inner `hooks`", restructure.unwrap(document, parent), safe=True)
-    elif len(parent) == 1 and near_miss(str(parent[0]), ["hooks"]):
+    elif len(parent) == 1 and not is_parked(str(parent[0])) and near_miss(str(parent[0]), ["hooks"]):
         way_out = "Did you mean `hooks`?"
         fix = edits.rename_key(document, parent, "hooks", safe=True)
-    elif "disabled" in str(parent[-1]).lower():
-        way_out = "To turn these hooks off, take them out of the file."
+    else:
+        way_out = "Events go directly under `hooks`. To turn them off, take them out of the file."
     where = f"under {code(parent[-1])}" if parent[-1] != "hooks" else "under a second `hooks`"
     return Problem(document.key_span(parent), f"{what} {where}. {loss} {way_out}", fix)
 

@@ -18,7 +18,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import TOOL_NAMES, meant_tool
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, once_a_file
 from skillhone.lint.rules.settings.permission_faults import Fault, rule_fault
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import jsregex
@@ -48,6 +48,7 @@ def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("hook-matcher-dead", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@once_a_file
 def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
     """A `matcher`, or a part of it, can never match.
 

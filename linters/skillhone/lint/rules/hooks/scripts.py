@@ -8,20 +8,35 @@ from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.setup.handlers import Handler, handlers
-from skillhone.claude.setup.hook_commands import SHELLS, Run, command_line, folders, runs
+from skillhone.claude.setup.hook_commands import Run, command_line, folders, runs
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
-from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.findings import Fix, InScript, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, sources
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, once_a_file, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
+from skillhone.syntax.flow.from_shell import SHELLS
 from skillhone.syntax.shell import parse
 
-# A checkout lacks these until something is installed or built.
-_GENERATED = r"(?:^|/)(?:node_modules|\.?venv|vendor|dist|build|target|out|\.git)/"
 _USUAL_FOLDERS = (".claude/hooks", ".claude/scripts", "hooks", "scripts", "hooks/scripts", "bin", "")
+
+
+def is_generated(path: str) -> bool:
+    """Whether a checkout lacks it until something is installed or built."""
+    return bool(re.search(r"(?:^|/)(?:node_modules|\.?venv|vendor|dist|build|target|out|\.git)/", path))
+
+
+def _is_optional(run: Run) -> bool:
+    return os.path.basename(run.path or run.written) in run.start.named_before
+
+
+def _problem(handler: Handler, run: Run, message: str, fix: Fix | None = None) -> Problem:
+    launcher = run.launcher and run.launcher.path
+    return Problem(
+        _where(handler, run), message, fix, in_script=InScript(launcher, run.start.span) if launcher else None
+    )
 
 
 def _where(handler: Handler, run: Run) -> KeyPath:
@@ -33,7 +48,10 @@ def _where(handler: Handler, run: Run) -> KeyPath:
 
 def _exits_2(run: Run) -> bool:
     """Whether the hook ends with the status that blocks when the script is not there."""
-    return bool(re.fullmatch(r"python[\d.]*|sh|dash|uv", run.interpreter)) and run.command.after in ("", "&&")
+    return bool(re.fullmatch(r"python[\d.]*|sh|dash|uv", run.interpreter)) and run.start.command.after in (
+        "",
+        "&&",
+    )
 
 
 def _bundled(handler: Handler, run: Run) -> str | None:
@@ -50,10 +68,12 @@ def _bundled(handler: Handler, run: Run) -> str | None:
 
 def _anchored(handler: Handler, run: Run, variable: str, path: str, *, safe: bool = True) -> Fix | None:
     """Write the script's path from a variable."""
+    if run.launcher:
+        return None
     keys, text = _where(handler, run), command_line(handler)
     new = f"${{{variable}}}/{path}"
     if text:
-        if run.command not in parse(text).commands or re.search(r'["`$\\]', path):
+        if run.start.command not in parse(text).commands or re.search(r'["`$\\]', path):
             return None
         new = f'{text[: run.word.start]}"{new}"{text[run.word.end :]}'
     elif handler.file.document.get(keys) != run.written:
@@ -66,7 +86,8 @@ def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
     """A hook runs a script that does not exist.
 
     The hook fails, and a guard lets the call through. `python3` and `sh` exit 2 for a missing file, which
-    instead blocks every matching call. A script that the command first tests for is left alone.
+    instead blocks every matching call. A script that the command first tests for is left alone. A
+    plugin is installed without the files around it.
 
     With: .claude/hooks/check.sh (executable)
         #!/bin/sh
@@ -82,10 +103,16 @@ def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
     files = file.scope.workspace.files
     for handler in handlers(file):
         for run in runs(handler):
-            if not run.path or run.optional or files.exists(run.path) or _bundled(handler, run):
+            if not run.path or _is_optional(run) or _bundled(handler, run):
+                continue
+            if file.scope.kind == "plugin" and not is_inside(run.path, file.scope.root):
+                message = f"{code(run.written)} lies outside the plugin, and is not installed with it."
+                yield _problem(handler, run, f"{message} {failure(handler, exits_2=_exits_2(run))}")
+                continue
+            if files.exists(run.path):
                 continue
             roots = [pair for pair in folders(handler).items() if is_inside(run.path, pair[1])]
-            if not roots or re.search(_GENERATED, relative(run.path, roots[0][1])):
+            if not roots or is_generated(relative(run.path, roots[0][1])):
                 continue
             variable, root = roots[0]
             # A loose skill may lie in a plugin that has no manifest.
@@ -99,7 +126,7 @@ def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
             fix = (
                 _anchored(handler, run, variable, meant, safe=False) if meant and variable != "HOME" else None
             )
-            yield Problem(_where(handler, run), message + did_you_mean(meant), fix)
+            yield _problem(handler, run, message + did_you_mean(meant), fix)
 
 
 def _nearby(handler: Handler, path: str, root: str) -> str | None:
@@ -115,6 +142,7 @@ def _nearby(handler: Handler, path: str, root: str) -> str | None:
 
 
 @rule("hook-relative-script", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@once_a_file
 def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
     """A hook names its script by a relative path.
 
@@ -132,9 +160,11 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
     """
     for handler in handlers(file):
         for run in runs(handler):
+            if run.launcher:
+                continue
             known, keys = folders(handler), _where(handler, run)
             loss = failure(handler, exits_2=_exits_2(run))
-            if not run.optional and (path := _bundled(handler, run)):
+            if not _is_optional(run) and (path := _bundled(handler, run)):
                 owner = "skill" if file.scope.kind != "plugin" and file.kind != "marketplace" else "plugin"
                 inner = relative(path, known["CLAUDE_PLUGIN_ROOT"])
                 fix = _anchored(handler, run, "CLAUDE_PLUGIN_ROOT", inner, safe=run.relative)
@@ -146,7 +176,7 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
             elif (
                 run.relative
                 and run.path
-                and not run.optional
+                and not _is_optional(run)
                 and file.scope.workspace.files.is_file(run.path)
             ):
                 fix = _anchored(
@@ -202,7 +232,7 @@ def _start_fault(source: Source, run: Run) -> tuple[str, str] | None:
     """The cause and the way out."""
     text = source.text
     direct, has_shebang = not run.interpreter, text.startswith("#!")
-    if text.partition("\n")[0].endswith("\r") and ((direct and has_shebang) or source.shell in SHELLS):
+    if text.partition("\n")[0].endswith("\r") and ((direct and has_shebang) or source.language in SHELLS):
         if run.path and source.handler.file.scope.workspace.files.tree.got_crlf_from_git(run.path):
             return None
         return "The lines end in CRLF, and the carriage return is read as text", "Save the script with LF"

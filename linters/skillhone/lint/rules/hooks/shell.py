@@ -7,20 +7,19 @@ from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import PATH_VARIABLES
 from skillhone.claude.setup.handlers import Handler, handlers
-from skillhone.claude.setup.hook_commands import SHELLS, command_line, scripts_inline
+from skillhone.claude.setup.hook_commands import command_line, scripts_inline
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, sources
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, once_a_file, sources
+from skillhone.syntax.flow.from_shell import SHELLS
 from skillhone.syntax.shell import Word, parse
 
 # These print their arguments, or read them as patterns or as code.
-_TAKE_TEXT = ("echo", "printf", "grep", "sed", "awk", "jq", "trap", "eval", *SHELLS)
+_TAKE_TEXT = ("echo", "printf", "grep", "sed", "awk", "jq", "trap", "eval", "envsubst", *SHELLS)
 _NO_SPLITTING = ("[[", "case", "echo", "export", "local", "readonly")
-# Extended patterns, coprocesses, and a script that goes on in another language after `exec`.
-_BEYOND_THE_PARSER = r"[+@?*!]\(|coproc|\n\s?exec \w"
 _SHELL_ONLY = r"&&|\|\|?|>>?|2>&1|(?:~|\$HOME|\$\{HOME\})/.*"  # An operator, or a path from the home folder.
 
 
@@ -43,7 +42,7 @@ def hook_shell_syntax(file: File, config: Config) -> Iterator[Problem]:
         if handler.type == "command" and handler.fields.get("command") == "":
             yield Problem((*handler.keys, "command"), "The command is empty.", severity="warning")
         for source in sources(handler):
-            if source.shell in ("zsh", "ksh") or re.search(_BEYOND_THE_PARSER, source.text):
+            if source.language in ("zsh", "ksh"):
                 continue
             for script in source.scripts:
                 if script.fault and not (source.run and "\r\n" in source.text):
@@ -53,6 +52,7 @@ def hook_shell_syntax(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("hook-bash-only", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@once_a_file
 def hook_bash_only(file: File, config: Config) -> Iterator[Problem]:
     """A hook uses bash syntax, and runs under `/bin/sh`.
 
@@ -66,7 +66,7 @@ def hook_bash_only(file: File, config: Config) -> Iterator[Problem]:
     """
     for handler in handlers(file):
         for source in sources(handler):
-            script = source.scripts[0] if source.shell in ("sh", "dash") else None
+            script = source.scripts[0] if source.language in ("sh", "dash") else None
             if not script or script.fault or not script.bashisms:
                 continue
             used = listed(dict.fromkeys(script.bashisms), most=3)
@@ -82,6 +82,7 @@ def hook_bash_only(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("hook-path-quoting", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@once_a_file
 def hook_path_quoting(file: File, config: Config) -> Iterator[Problem]:
     """A path variable in a hook's command is not in double quotes.
 

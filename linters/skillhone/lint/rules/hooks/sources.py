@@ -1,95 +1,126 @@
 """Where hooks stand, the code that they run, inline or in scripts, and how a finding points into it."""
 
-import os
 import re
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, wraps
 from typing import NamedTuple
 
-from skillhone.base.wording import code
+from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.kinds import HOOK_HOLDERS
 from skillhone.claude.setup.handlers import Handler, handlers
-from skillhone.claude.setup.hook_commands import SHELLS, Run, is_short_enough, runs, scripts_inline
-from skillhone.lint.findings import Fix, Problem, Related, Severity
+from skillhone.claude.setup.hook_commands import Run, programs, runs, scripts_inline
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Fix, InScript, Problem, Severity
 from skillhone.syntax.document import Span
+from skillhone.syntax.flow.from_shell import SHELLS
+from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.shell import Script, parse
 
 # The kinds of file that hold hooks, and the top-level keys that they stand under.
 HOLDERS = HOOK_HOLDERS
 HOLDER_KEYS = "hooks plugins"
 
-# Larger scripts are bundles, in which nothing can be told from a pattern.
-_MAX_CHARACTERS = 200_000
-MAX_MATCHES = 1_000  # That a rule looks at, in one command or script.
-_MAX_IN_ALL = 2_000_000  # Shared equally by the hooks of one file, each of which scans its scripts.
-
 
 class Source(NamedTuple):
     handler: Handler
-    text: str  # With its comment lines blanked.
-    run: Run | None = None  # None for the command itself.
-    shell: str = ""  # The shell that reads it, if it is shell code.
+    text: str
+    language: str
+    flow: Flow
+    run: Run | None  # None for the command itself.
+
+    @property
+    def code(self) -> str:
+        """The text with the words of its comment lines blanked."""
+        return _without_comments(self.text)
 
     @property
     def scripts(self) -> list[Script]:
         if not self.run:
             return scripts_inline(self.handler)
-        return [parse(self.text)] if self.shell else []
+        return [parse(self.text)] if self.language in SHELLS else []
 
-    def around(self, at: int, lines: int) -> str:
-        """The line at an offset, and that many before it."""
-        before = self.text[max(0, at - 600) : at].split("\n")[-lines - 1 :]
-        return "\n".join(before) + self.text[at : at + 200].partition("\n")[0]
+    @property
+    def chain(self) -> Iterator[Run]:
+        """Its own run, then that of each launcher."""
+        run = self.run
+        while run:
+            yield run
+            run = run.launcher
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether Claude Code gets its stdout."""
+        return all(run.start.is_heard for run in self.chain)
+
+    @property
+    def has_stdin(self) -> bool:
+        return all(run.start.has_stdin for run in self.chain)
+
+    @property
+    def reads_stdin(self) -> bool:
+        """Or may, since not all code can be followed."""
+        return bool(self.flow.of_kind("stdin", "field") or re.search(r"(?i:stdin)|\(cat\b|\(0\b", self.code))
+
+    @property
+    def users(self) -> list[Handler]:
+        """All the hooks in the file that run this code."""
+        return _users(self.handler.file)[self.run.path] if self.run else [self.handler]
 
     def problem(
         self, span: tuple[int, int], message: str, fix: Fix | None = None, severity: Severity | None = None
     ) -> Problem:
-        """A finding stands on the hook's command, and names the line of a script."""
-        file, keys = self.handler.file, (*self.handler.keys, "command")
-        if not self.run or not self.run.path:
-            part = self.text[span[0] : span[1]]
-            at = file.document.find(keys, part) if part and part in file.document.source(keys) else keys
-            return Problem(at, message, fix, severity)
-        line = self.text.count("\n", 0, span[0]) + 1
-        related = Related(File(self.run.path, "stray", file.scope), Span(*span), "In the script")
-        where = f"{code(os.path.basename(self.run.path))}, line {line}"
-        return Problem(keys, f"{where}: {message}", fix, severity, (related,))
+        document, keys = self.handler.file.document, (*self.handler.keys, "command")
+        if self.run and self.run.path:
+            return Problem(keys, message, fix, severity, in_script=InScript(self.run.path, Span(*span)))
+        part = self.text[span[0] : span[1]]
+        at = document.find(keys, part) if part and part in document.source(keys) else keys
+        return Problem(at, message, fix, severity)
+
+
+def once_a_file(
+    check: Callable[[File, Config], Iterator[Problem]],
+) -> Callable[[File, Config], Iterator[Problem]]:
+    """For a habit that shows in many hooks of a file. Messages alike but for their values are one."""
+
+    @wraps(check)
+    def folded(file: File, config: Config) -> Iterator[Problem]:
+        problems = list(check(file, config))
+        yield from (problem for problem in problems if problem.in_script)
+        causes = (
+            (re.sub(r"`[^`]*+`|for [\d,]++ \w++", "", own.message), own)
+            for own in problems
+            if not own.in_script
+        )
+        yield from one_for_each_cause(file, causes)
+
+    return folded
 
 
 def sources(handler: Handler) -> list[Source]:
-    """The command, then each script that it starts and that can be read."""
-    if handler.type != "command":
-        return []
-    arguments = handler.fields.get("args")
-    words = [handler.text("command"), *map(str, arguments if isinstance(arguments, list) else ())]
-    if not is_short_enough(handler, command := " ".join(words)):
-        return []
-    found = [Source(handler, command, shell="sh")]
-    most = min(_MAX_CHARACTERS, _MAX_IN_ALL // len(handlers(handler.file)))
-    files = handler.file.scope.workspace.files
-    for run in {run.path: run for run in runs(handler)}.values():
-        document = files.document(run.path) if run.path and files.is_file(run.path) else None
-        if document and 0 < len(document.text) <= most:
-            found.append(
-                Source(handler, _without_comments(document.text), run, _shell_of(run, document.text))
-            )
-    return found
+    return [Source(handler, *program) for program in programs(handler)]
+
+
+def sources_in(file: File) -> Iterator[Source]:
+    for handler in handlers(file):
+        yield from sources(handler)
 
 
 def is_complete(found: list[Source]) -> bool:
     """Whether every script that the hook starts was read."""
-    return {run.path for run in runs(found[0].handler)} == {each.run.path for each in found if each.run}
+    return {run.path for run in runs(found[0].handler)} == {source.run.path for source in found if source.run}
 
 
-def _shell_of(run: Run, text: str) -> str:
-    name = run.interpreter
-    if not name:
-        shebang = re.match(r"#!\s*+\S*?([^\s/]++)(?!/)(?:(?<=env)\s++(\S++))?", text[:200])
-        name = shebang[2] or shebang[1] if shebang else "sh" * run.written.endswith(".sh")
-    return name if name in SHELLS else "bash" * (name in ("source", "."))
+@remembered
+def _users(file: File) -> dict[str | None, list[Handler]]:
+    users: dict[str | None, list[Handler]] = {}
+    for handler in handlers(file):
+        for run in runs(handler):
+            users.setdefault(run.path, []).append(handler)
+    return users
 
 
 @lru_cache(maxsize=64)
 def _without_comments(text: str) -> str:
-    # The marks stay, and so do quotes, in case the line is really part of a string.
     return re.sub(r"(?m)^([ \t]*+(?:#|// ))(.*)", lambda line: line[1] + re.sub(r"\w", "_", line[2]), text)

@@ -11,7 +11,7 @@ from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, once_a_file
 from skillhone.syntax.document import as_text
 from skillhone.syntax.schema import unquoted
 
@@ -19,6 +19,7 @@ _VARIABLE = r"\$\{?([A-Z_][A-Z0-9_]*+)\}?"
 
 
 @rule("hook-timeout-unit", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@once_a_file
 def hook_timeout_unit(file: File, config: Config) -> Iterator[Problem]:
     """A `timeout` looks like milliseconds.
 

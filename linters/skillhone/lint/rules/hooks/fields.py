@@ -1,0 +1,167 @@
+"""Hooks that look for their input where it is not."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code, did_you_mean, listed
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.hooks import COMMON_INPUT, EVENTS, INPUT_FIELDS, TOOL, TOOL_INPUTS
+from skillhone.claude.setup import matchers
+from skillhone.lint import edits
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.guesses import MISTAKEN_INPUTS
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, sources_in
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import Span
+from skillhone.syntax.flow.steps import MODE, Step
+
+_STATUS_NAMES = ("exit_code", "exitCode", "returncode", "exit_status")
+
+
+@rule("hook-unknown-field", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
+    """A hook reads a field that its input does not have.
+
+    It gets `null`, so it acts on nothing, or lets everything through. Code that also tries the right
+    field is left alone.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": [
+          {"type": "command", "command": "jq -r .tool_input.path | xargs ruff format"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": [
+          {"type": "command", "command": "jq -r .tool_input.file_path | xargs ruff format"}
+        ]}]}}
+    """
+    for source in sources_in(file):
+        if not source.has_stdin or any(user.event not in INPUT_FIELDS for user in source.users):
+            continue
+        steps = [step for step in source.flow.of_kind("field") if MODE not in step.branches]
+        # The first is enough: the others tend to have the same cause.
+        problems = (_top_field(source, step) or _tool_field(source, step) for step in steps)
+        if problem := next(filter(None, problems), None):
+            yield problem
+
+
+def _reads(source: Source, field: str) -> bool:
+    keys = tuple(field.split("."))
+    if any(step.value[: len(keys)] == keys for step in source.flow.of_kind("field")):
+        return True
+    return bool(re.search(r"[.\"']" + r"\W{1,12}(?:get\W++)?".join(keys) + r"\b", source.code))
+
+
+def _top_field(source: Source, step: Step) -> Problem | None:
+    name, event = step.value[0], source.handler.event
+    fields = [*COMMON_INPUT, *(field for user in source.users for field in INPUT_FIELDS[user.event])]
+    if name in fields:
+        return None
+    guesses = [
+        MISTAKEN_INPUTS.get(name),
+        near_miss(name, fields),
+        f"tool_input.{name}" if name in _tool_fields(source) else None,
+    ]
+    meant = next((guess for guess in guesses if guess and guess.partition(".")[0] in fields), None)
+    lost = f"The input on {event} has no {code(name)}, so the hook gets nothing."
+    if meant and not _reads(source, meant):
+        fix = _renamed(source, rf"(?<![\w}}])\.{name}\b", "." + meant)
+        return source.problem(_place(source, step, name), f"{lost} Read {code(meant)}.", fix)
+    if meant or name not in ("tool_input", "tool_response", "prompt") or _reads(source, "hook_event_name"):
+        return None
+    if name not in source.code:
+        return None  # It is read in a file that other hooks may share.
+    owners = [other for other, own in INPUT_FIELDS.items() if name in own]
+    if any(_reads(source, field) for field in INPUT_FIELDS[event] if field not in INPUT_FIELDS[owners[0]]):
+        return None  # It knows this event too.
+    message = f"{lost} It comes with {listed(owners, most=3)}."
+    return source.problem(_place(source, step, name), message, severity="warning")
+
+
+def _tools(source: Source) -> list[str]:
+    """Those that the code is run for, if we know the input of each."""
+    tools: list[str] = []
+    for user in source.users:
+        matched = matchers.matched_tools(user.matcher) if "mcp" not in user.matcher else None
+        if EVENTS[user.event].subject != TOOL or not matched or not TOOL_INPUTS.keys() >= set(matched):
+            return []
+        tools += matched
+    return list(dict.fromkeys(tools))
+
+
+def _tool_fields(source: Source) -> list[str]:
+    return list(dict.fromkeys(field for tool in _tools(source) for field in TOOL_INPUTS[tool]))
+
+
+def _tool_field(source: Source, step: Step) -> Problem | None:
+    if len(step.value) < 2 or not (tools := _tools(source)):
+        return None
+    holder, name = step.value[:2]
+    if (
+        holder == "tool_response"
+        and name in _STATUS_NAMES
+        and {user.event for user in source.users} == {"PostToolUse"}
+    ):
+        message = (
+            f"`tool_response` has no {code(name)}, and a call that fails does not come here. "
+            "Use `PostToolUseFailure`, whose input has `error`."
+        )
+        return source.problem(_place(source, step, name), message, severity="warning")
+    fields = _tool_fields(source)
+    if holder != "tool_input" or name in fields:
+        return None
+    meant = near_miss(name, fields) or ("file_path" if re.search("path|file", name) else None)
+    meant = meant if meant in fields else None
+    # Code that knows a real field serves several tools, or tries several spellings.
+    if any(re.search(rf"[.\"']{field}\b", source.code) for field in ([meant] if meant else fields)):
+        return None
+    lost = f"The input of {listed(tools, 'or')} has no {code(name)}, so the hook gets nothing."
+    fix = _renamed(source, rf"(?<=tool_input\.){name}\b", meant) if meant else None
+    way_out = did_you_mean(meant) or f" It has {listed(fields)}."
+    return source.problem(_place(source, step, name), lost + way_out, fix)
+
+
+def _place(source: Source, step: Step, name: str) -> Span:
+    at = source.text.find(name, *step.spans[-1])
+    return Span(at, at + len(name)) if at >= 0 else step.spans[-1]
+
+
+def _renamed(source: Source, pattern: str, new: str) -> Fix | None:
+    handler = source.handler
+    command = re.sub(pattern, new, handler.text("command"))
+    if source.run or command == handler.text("command"):
+        return None
+    return edits.set_value(handler.file.document, (*handler.keys, "command"), command, f"Use {code(new)}")
+
+
+@rule("hook-input-empty", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
+    """A hook reads stdin a second time, or expects its input as an argument.
+
+    It gets an empty value, so it acts on nothing, or lets everything through. The input comes once, as JSON
+    on stdin.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [
+          {"type": "command", "command": "ruff format \\"$1\\""}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [
+          {"type": "command", "command": "ruff format \\"$(jq -r .tool_input.file_path)\\""}
+        ]}]}}
+    """
+    for source in sources_in(file):
+        reads = source.flow.of_kind("stdin") if source.has_stdin else []
+        again = next((step for step in reads[1:] if reads[0].guards <= step.guards), None)
+        if again:
+            message = "Stdin has been read already, so this gets nothing. Read it once, into a variable."
+            yield source.problem(again.spans[-1], message)
+        elif EVENTS[source.handler.event].subject == TOOL or source.handler.event == "UserPromptSubmit":
+            missing = [step for step in source.flow.of_kind("argument") if step.value == "1"]
+            if missing and not source.reads_stdin:
+                message = (
+                    "The hook is given no argument, so this is empty. Its input is JSON on stdin, "
+                    "as in `jq -r .tool_input`."
+                )
+                yield source.problem(missing[0].spans[-1], message, severity="warning")

@@ -1,0 +1,286 @@
+"""What a hook prints, held against what Claude Code reads on its event."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.hook_output import PROTOCOLS
+from skillhone.claude.setup.handlers import handlers
+from skillhone.claude.setup.hook_output import Ignored, Outcome, interpret
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources, sources_in
+from skillhone.syntax.document import Span
+from skillhone.syntax.flow.steps import CHECK, MODE, Path, Step
+from skillhone.syntax.flow.values import UNKNOWN, is_literal, printed
+
+# How a text shows that it is for the model. This is a guess, so it gives no error.
+_TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
+# On other events, a hook that only prints may well be writing to the debug log on purpose.
+_ADVISING_EVENTS = (
+    "PreToolUse",
+    "PostToolUse",
+    "PermissionRequest",
+    "UserPromptSubmit",
+    "SessionStart",
+    "Stop",
+)
+
+
+class Lost(NamedTuple):
+    span: Span
+    why: str
+    severity: Severity | None = None
+
+
+def _once_each(source: Source, found: Iterator[Lost]) -> Iterator[Problem]:
+    """A script tends to repeat one mistake wherever it prints."""
+    places: dict[tuple[str, Severity | None], set[Span]] = {}
+    for lost in found:
+        places.setdefault((lost.why, lost.severity), set()).add(lost.span)
+    for (why, severity), spans in places.items():
+        more = f" ({len(spans) - 1:,} more like it in this script.)" if len(spans) > 1 else ""
+        yield source.problem(min(spans), why + more, severity=severity)
+
+
+def _with_text(path: Path, stream: str) -> list[Step]:
+    """The prints to a stream that are sure to hold something."""
+    return [
+        step for step in path.prints if step.kind == stream and printed(step.value).strip(UNKNOWN + " \n")
+    ]
+
+
+def _is_object(text: str) -> bool:
+    """Whether it stands in braces, and nothing unknown in it could add to its structure."""
+    bare = re.sub(r'(?s)"(?:[^"\\]|\\.)*+"', "", text).strip()
+    return bare.startswith("{") and bare.endswith("}") and UNKNOWN not in bare
+
+
+def _has_effect(outcome: Outcome) -> bool:
+    return bool(
+        outcome.decision or outcome.context or outcome.message or outcome.updated_input or outcome.stops
+    )
+
+
+@rule("hook-output-ignored", "error", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_output_ignored(file: File, config: Config) -> Iterator[Problem]:
+    """A hook prints JSON that Claude Code refuses, or a field that it does not read there.
+
+    A guard lets the call through, and context never reaches Claude. Stdout must hold one JSON object and
+    nothing else. `permissionDecision` and `additionalContext` belong in `hookSpecificOutput`, beside a
+    `hookEventName` that names the event. One wrong value, such as `"decision": "deny"`, voids all of it.
+
+    With: .claude/settings.json
+        {"hooks": {"PreToolUse": [{"matcher": "WebFetch", "hooks": [
+          {"type": "command", "command": "${CLAUDE_PROJECT_DIR}/refuse.sh", "args": []}
+        ]}]}}
+    Bad: refuse.sh (executable)
+        #!/bin/sh
+        echo '{"hookSpecificOutput": {"permissionDecision": "deny"}}'
+    Good: refuse.sh (executable)
+        #!/bin/sh
+        echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}'
+    """
+    for source in sources_in(file):
+        if source.is_heard:
+            found = (lost for path in source.flow.paths() for lost in _ignored_on(source, path))
+            yield from _once_each(source, found)
+
+
+def _ignored_on(source: Source, path: Path) -> Iterator[Lost]:
+    event, steps = source.handler.event, _with_text(path, "stdout")
+    objects = [step for step in steps if _is_object(printed(step.value))]
+    whole = printed("".join(step.value for step in steps))
+    if any(re.match(r'\s*+(?:[{}\]"]|\[\s*+$)', step.value) for step in steps if step not in objects):
+        # It is printed in pieces, some of which may be missing here.
+        if _is_json(whole):
+            yield from _ignored_in(source, path, steps[0], whole)
+        return
+    for step in objects:
+        yield from _ignored_in(source, path, step, printed(step.value))
+    if objects and len(steps) > 1 and not any(MODE in step.branches for step in steps):
+        alone = interpret(event, path.status or 0, printed(objects[0].value))
+        together = interpret(event, path.status or 0, whole)
+        is_still_told = together.context and not _has_effect(alone._replace(context=""))
+        if len(objects) > 1 or (_has_effect(alone) and not is_still_told and path.status != 2):
+            culprit = objects[1] if len(objects) > 1 else next(step for step in steps if step not in objects)
+            span = next((span for span in culprit.spans if span not in objects[0].spans), culprit.spans[-1])
+            yield from (Lost(span, part.why) for part in together.ignored if part.cause == "syntax")
+    if path.status in (0, 1) and not objects:
+        for step in _with_text(path, "stderr"):
+            text = printed(step.value)
+            if _is_object(text) and _has_effect(interpret(event, 0, text)):
+                why = "This JSON goes to stderr, where Claude Code does not look for it. Print it to stdout."
+                yield Lost(step.spans[-1], why)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _ignored_in(source: Source, path: Path, step: Step, text: str) -> Iterator[Lost]:
+    event = source.handler.event
+    outcome = interpret(event, 0, text)
+    # One script may serve several events, or other programs than Claude Code.
+    others = {user.event for user in source.users} - {event}
+    if step.branches and any(not interpret(other, 0, text).ignored for other in others):
+        return
+    for part in sorted(outcome.ignored, key=lambda part: part.cause in ("unread", "mistaken")):
+        is_for_us = f'"{event}"' in text or part.why.startswith("`hookSpecificOutput` lacks")
+        is_repeated = (
+            part.cause == "misplaced" and _has_effect(outcome) and text.count(f'"{part.keys[-1]}"') > 1
+        )
+        if part.cause != "unknown" and not is_repeated and (is_for_us or MODE not in step.branches):
+            yield Lost(_place_of(source, step, part), part.why, _severity(event, path, part))
+            return
+
+
+def _severity(event: str, path: Path, part: Ignored) -> Severity | None:
+    if path.status == 2 and PROTOCOLS[event].block:
+        return "info"  # It blocks all the same.
+    if part.cause == "unread" and len(part.keys) == 1:
+        return "info" if part.keys == ("systemMessage",) else "warning"
+    return "warning" if part.cause == "mistaken" else None
+
+
+def _place_of(source: Source, step: Step, part: Ignored) -> Span:
+    """Where the key is written: in the print, in a call that leads to it, or else last before one of them."""
+    if part.keys:
+        found = [
+            Span(*key.span())
+            for key in re.finditer(rf"\b{re.escape(str(part.keys[-1]))}(?=\\?[\"']|:|=|,)", source.code)
+        ]
+        for span in reversed(step.spans):
+            if inside := [key for key in found if span.start <= key.start < span.end]:
+                return inside[0]
+        if found:
+            return max((key for key in found if key.start < step.spans[-1].start), default=found[0])
+    return step.spans[-1]
+
+
+@rule("hook-message-lost", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_message_lost(file: File, config: Config) -> Iterator[Problem]:
+    """A hook prints a message that does not reach its reader.
+
+    With exit 2, Claude is given stderr and not stdout. With exit 0, text on either goes only to the debug
+    log, but for stdout on a few events, such as `SessionStart` and `UserPromptSubmit`. `systemMessage`
+    goes to the user and never to Claude. A hook that does other work and logs it is left alone.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+          {"type": "command", "command": "if grep -q 'rm -rf'; then echo 'Use trash.'; exit 2; fi"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+          {"type": "command", "command": "if grep -q 'rm -rf'; then echo 'Use trash.' >&2; exit 2; fi"}
+        ]}]}}
+    """
+    for handler in handlers(file):
+        found = sources(handler)
+        if not found or handler.fields.get("async") or handler.fields.get("asyncRewake"):
+            continue
+        for source in found:
+            if source.is_heard:
+                yield from _once_each(source, _reasons_lost(source))
+                yield from _once_each(source, _meant_for_the_model(source))
+        if found[-1].is_heard and is_complete(found) and len(found) < 3:
+            yield from _once_each(found[-1], _only_talks(found[-1]))
+
+
+def _reasons_lost(source: Source) -> Iterator[Lost]:
+    errors = source.flow.of_kind("stderr")
+    for path in source.flow.paths():
+        steps = _with_text(path, "stdout")
+        if not path.exit or path.status != 2 or not steps:
+            continue
+        may_explain = any(
+            step.guards >= steps[0].guards or step.guards <= path.exit.guards for step in errors
+        )
+        text = printed("".join(step.value for step in steps))
+        if not may_explain:
+            own = next((step for step in steps if step.branches == path.exit.branches), steps[-1])
+            ignored = interpret(source.handler.event, 2, text).ignored
+            yield from (Lost(own.spans[-1], part.why) for part in ignored if part.cause == "reason")
+
+
+def _meant_for_the_model(source: Source) -> Iterator[Lost]:
+    event = source.handler.event
+    if "additionalContext" not in (PROTOCOLS[event].fields or ()) or "additionalContext" in source.code:
+        return
+    for step in source.flow.of_kind("stdout"):
+        outcome = interpret(event, 0, printed(step.value))
+        # Nobody wants to be shown the same line after each prompt.
+        is_constant = event == "UserPromptSubmit" and not step.guards and is_literal(outcome.message)
+        if (
+            outcome.message
+            and not outcome.decision
+            and (is_constant or re.search(_TO_THE_MODEL, outcome.message))
+        ):
+            why = (
+                "`systemMessage` is shown to the user, and Claude never sees it. "
+                "To tell Claude, write `hookSpecificOutput.additionalContext`."
+            )
+            yield Lost(_place_of(source, step, Ignored("", "", ("systemMessage",))), why)
+
+
+def _only_talks(source: Source) -> Iterator[Lost]:
+    """Code that does nothing but print, where nobody reads it."""
+    flow, event = source.flow, source.handler.event
+    if (
+        event not in _ADVISING_EVENTS
+        or flow.acts
+        or not flow.is_complete
+        or any(step.value != 0 for step in flow.of_kind("exit"))
+    ):
+        return
+    if any(step.value.lstrip()[:1] in ("{", UNKNOWN) for step in flow.of_kind("stdout")):
+        return
+    if PROTOCOLS[event].reads_text and flow.of_kind("stdout"):
+        return
+    steps = [
+        step for step in flow.of_kind("stdout", "stderr") if step.branches[-1:] not in ((CHECK,), (MODE,))
+    ]
+    step = max(steps, key=lambda step: len(step.value), default=None)
+    if step and re.search(r"\w", step.value):
+        streams = (printed(step.value), "") if step.kind == "stdout" else ("", printed(step.value))
+        for part in interpret(event, 0, *streams).ignored:
+            yield Lost(step.spans[-1], f"This hook does nothing but print. {part.why}")
+
+
+@rule("hook-never-stops", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
+    """A `Stop` or `SubagentStop` hook sends Claude back to work whatever happens.
+
+    The hook fires again when Claude next stops, so the turn goes round and spends tokens. The input's
+    `stop_hook_active` is true from the second time on.
+
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo 'Review it.' >&2; exit 2"}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "jq -e .stop_hook_active || { echo 'Review it.' >&2; exit 2; }"}
+        ]}]}}
+    """
+    for source in sources_in(file):
+        handler = source.handler
+        if handler.event not in ("Stop", "SubagentStop") or {"once", "async"} & handler.fields.keys():
+            continue
+        if not source.is_heard or any(run.start.is_conditional for run in source.chain):
+            continue
+        for path in source.flow.paths():
+            stdout = _with_text(path, "stdout")
+            outcome = interpret(handler.event, path.status or 0, printed("".join(s.value for s in stdout)))
+            cause = path.exit if path.status == 2 else next(iter(stdout), None)
+            if cause and not cause.guards and (outcome.decision or outcome.context) and not outcome.stops:
+                message = (
+                    f"This runs each time, so {PROTOCOLS[handler.event].block}. "
+                    "Print nothing and exit 0 when the input's `stop_hook_active` is true."
+                )
+                yield source.problem(cause.spans[-1], message)
+                break

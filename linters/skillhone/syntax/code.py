@@ -1,0 +1,125 @@
+"""Syntax trees of Python, JavaScript and TypeScript. Import this only once there is such a script to read."""
+
+import importlib
+import re
+from bisect import bisect_left
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from tree_sitter import Language, Node, Parser
+
+from skillhone.syntax.document import Span
+
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", '"': '"', "'": "'", "`": "`"}
+
+
+class Tree(NamedTuple):
+    root: Node
+    extra_bytes: list[int]  # The offsets of those that continue a character.
+
+    def span(self, node: Node) -> Span:
+        """In characters, where the parser counts bytes."""
+        start, end = node.byte_range
+        return Span(start - bisect_left(self.extra_bytes, start), end - bisect_left(self.extra_bytes, end))
+
+
+@cache
+def _parser(language: str) -> Parser:
+    grammar = importlib.import_module(f"tree_sitter_{language}")
+    return Parser(Language(grammar.language_typescript() if language == "typescript" else grammar.language()))
+
+
+@lru_cache(maxsize=64)
+def parse(text: str, language: str) -> Tree:
+    source = text.encode(errors="replace")
+    extra_bytes = [found.start() for found in re.finditer(rb"[\x80-\xbf]", source)]
+    return Tree(_parser(language).parse(source).root_node, extra_bytes)
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def child(node: Node, *fields: str) -> Node | None:
+    """The first of these fields that it has."""
+    return next(filter(None, map(node.child_by_field_name, fields)), None)
+
+
+def children(node: Node | None) -> list[Node]:
+    return [inner for inner in node.named_children if not inner.is_extra] if node else []
+
+
+def dotted(node: Node | None) -> str:
+    """A name such as `sys.stdin.read`. Any other expression in front of a dot is left out."""
+    if node and node.type in ("attribute", "member_expression"):
+        return f"{dotted(child(node, 'object'))}.{dotted(child(node, 'attribute', 'property'))}"
+    return text_of(node) if node and node.type.endswith("identifier") else ""
+
+
+def parameters(function: Node) -> list[tuple[Node, Node | None]]:
+    """Each one's name or pattern, and its default."""
+    only = child(function, "parameter")
+    found = []
+    for node in [only] if only else children(child(function, "parameters")):
+        target = child(node, "name", "left", "pattern") or (
+            children(node)[0] if node.type == "typed_parameter" else node
+        )
+        if text_of(target) not in ("self", "cls", "*", "/"):
+            found.append((target, child(node, "value", "right")))
+    return found
+
+
+def string_pieces(node: Node) -> list[str | Node]:
+    """A string's text, and the expressions inside it."""
+    pieces: list[str | Node] = []
+    opening = ""
+    for part in children(node):
+        text = text_of(part)
+        if part.type == "string_start":
+            opening = text.lower()
+        elif part.type in ("string_content", "string_fragment", "escape_sequence"):
+            if "f" in opening:
+                text = text.replace("{{", "{").replace("}}", "}")
+            if "r" not in opening:
+                text = re.sub(r"(?s)\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), text)
+            pieces.append(text)
+        elif part.type != "string_end":
+            pieces.append(part if part.type == "string" else children(part)[0])
+    return pieces
+
+
+def is_in_text(text: str, language: str, at: int) -> bool:
+    """Whether an offset lies in a string or a comment."""
+    offset = len(text[:at].encode(errors="replace"))
+    node = parse(text, language).root.descendant_for_byte_range(offset, offset + 1)
+    return bool(node and re.search("string|comment", node.type))
+
+
+def fault(text: str, language: str) -> tuple[str, int] | None:
+    """A syntax error, and where it stands."""
+    if language == "python":
+        return _python_fault(text)
+    tree = parse(text, language)
+    node = tree.root
+    if not node.has_error:
+        return None
+    while inner := next((inner for inner in node.children if inner.has_error), None):
+        node = inner
+    what = f"`{node.type}` is missing" if node.is_missing else "the code from here on is not valid"
+    return what, tree.span(node).start
+
+
+def _python_fault(text: str) -> tuple[str, int] | None:
+    import ast
+    import warnings
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except SyntaxError as error:
+        # The script may be for a newer Python than this one. The grammar knows those, but not indentation.
+        if isinstance(error, IndentationError) or parse(text, "python").root.has_error:
+            return error.msg, sum(len(line) + 1 for line in text.split("\n")[: (error.lineno or 1) - 1])
+    except (ValueError, RecursionError, MemoryError):
+        pass
+    return None

@@ -1,0 +1,337 @@
+"""Follows Python, JavaScript and TypeScript. Their syntax trees differ in little but names."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tree_sitter import Node
+
+from skillhone.syntax import code
+from skillhone.syntax.document import Span
+from skillhone.syntax.flow import library
+from skillhone.syntax.flow.steps import ATTEMPT, CHECK, MATCH, MODE, OTHER, Flow, Variables
+from skillhone.syntax.flow.values import (
+    FROM_INPUT,
+    SETTING,
+    UNKNOWN,
+    Input,
+    as_text,
+    either,
+    is_literal,
+    joined,
+    made_from,
+)
+
+_CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
+# The method of `CodeReader` that reads each type of node.
+_METHODS = {
+    "function": "function_definition function_declaration function_expression "
+    "arrow_function method_definition lambda",
+    "inner": "parenthesized_expression await await_expression as_expression "
+    "non_null_expression satisfies_expression",
+    "text": "string template_string concatenated_string",
+    "mapping": "dictionary object",
+    "member": "attribute member_expression subscript subscript_expression",
+    "call": "call call_expression new_expression",
+    "assignment": "assignment assignment_expression variable_declarator named_expression "
+    "augmented_assignment augmented_assignment_expression",
+    "operation": "binary_operator boolean_operator comparison_operator "
+    "binary_expression not_operator unary_expression",
+    "ternary": "conditional_expression ternary_expression",
+    "choice": "if_statement",
+    "cases": "match_statement switch_statement",
+    "loop": "for_statement for_in_statement while_statement do_statement",
+    "attempt": "try_statement",
+    "leaving": "return_statement raise_statement throw_statement break_statement continue_statement",
+}
+_READERS = {kind: method for method, kinds in _METHODS.items() for kind in kinds.split()}
+_IS_MAIN = r"__name__ ==|require\.main|import\.meta\.(?:main|url)"
+_IS_ABSENT = (
+    r"(?:not |!)[\w.?]++|[\w.?]++ (?:is None|===? (?:null|undefined))|.*(?:exists|which|isinstance).*"
+)
+
+
+class Function(NamedTuple):
+    node: Node
+    scopes: list[Variables]
+
+
+@lru_cache(maxsize=64)
+def follow_code(text: str, language: str, arguments: tuple[str, ...]) -> Flow:
+    flow = Flow()
+    with flow.bounded():
+        CodeReader(flow, language, Input(), arguments).read(text)
+    return flow
+
+
+class CodeReader:
+    def __init__(
+        self,
+        flow: Flow,
+        language: str,
+        stdin: Any,
+        arguments: Sequence[str] | None = None,
+        pinned: Span | None = None,
+    ) -> None:
+        self.flow, self.language, self.pinned = flow, language, pinned
+        self.library = library.Library(flow, stdin, arguments)
+        self.scopes = [Variables(flow)]
+        self.functions: dict[str, Function] = {}  # By name, methods included.
+        self.calling: list[Node] = []
+        self.results: list[Any] = []
+
+    def read(self, text: str) -> None:
+        self.tree = code.parse(text, self.language)
+        if not self.tree.root.has_error:
+            self.children(self.tree.root)
+        else:
+            self.flow.is_complete = False
+
+    def span(self, node: Node) -> Span:
+        return self.pinned or self.tree.span(node)
+
+    def value(self, node: Node | None) -> Any:
+        self.flow.work()
+        if node is None:
+            return UNKNOWN
+        if node.type in _READERS:
+            return getattr(self, _READERS[node.type])(node)
+        if node.type in ("identifier", "shorthand_property_identifier"):
+            return self.look_up(code.text_of(node))
+        if node.type in ("integer", "number"):
+            return int(digits) if re.fullmatch("[0-9]{1,9}", digits := code.text_of(node)) else UNKNOWN
+        if node.type in _CONSTANTS:
+            return _CONSTANTS[node.type]
+        values = self.children(node)
+        return values if node.type in ("list", "array") else made_from(*values, UNKNOWN)
+
+    def field(self, node: Node, *names: str) -> Any:
+        return self.value(code.child(node, *names))
+
+    def children(self, node: Node) -> list[Any]:
+        nodes = code.children(node)
+        for child in nodes:  # A function may be called above its definition.
+            if child.type == "function_declaration":
+                self.function(child)
+        return [self.value(child) for child in nodes]
+
+    def inner(self, node: Node) -> Any:
+        return self.value(code.children(node)[0])
+
+    def look_up(self, name: str) -> Any:
+        scope = next((scope for scope in self.scopes if name in scope), None)
+        return scope[name] if scope else self.functions.get(name, UNKNOWN)
+
+    def function(self, node: Node) -> Function:
+        function = Function(node, self.scopes)
+        if name := code.child(node, "name"):
+            self.functions[code.text_of(name)] = function
+        return function
+
+    def text(self, node: Node) -> Any:
+        pieces = code.string_pieces(node)
+        return as_text(joined(*(piece if isinstance(piece, str) else self.value(piece) for piece in pieces)))
+
+    def mapping(self, node: Node) -> dict[str, Any]:
+        members: dict[str, Any] = {}
+        for member in code.children(node):
+            if key := code.child(member, "key"):
+                name = code.text_of(key) if key.type == "property_identifier" else as_text(self.value(key))
+                members[name if is_literal(name) else UNKNOWN] = self.field(member, "value")
+            else:
+                is_shorthand = member.type == "shorthand_property_identifier"
+                members[code.text_of(member) if is_shorthand else UNKNOWN] = self.value(member)
+        return members
+
+    def key_of(self, node: Node) -> Any:
+        name = code.child(node, "attribute", "property")
+        return code.text_of(name) if name else self.field(node, "subscript", "index")
+
+    def member(self, node: Node) -> Any:
+        holder, key = code.child(node, "object", "value"), self.key_of(node)
+        if (known := self.library.member(code.dotted(holder), key, self.span(node))) is not None:
+            return known
+        return self.library.item(self.value(holder), key, self.span(node))
+
+    def assignment(self, node: Node) -> Any:
+        target, value = code.child(node, "left", "name"), self.field(node, "right", "value")
+        if node.type.startswith("augmented"):
+            before = self.value(target)
+            value = (
+                value
+                if isinstance(value, Input) and before in ("", value)
+                else made_from(before, value, UNKNOWN)
+            )
+        if target:
+            self.bind(target, value, is_new=node.type == "variable_declarator")
+        return value
+
+    def bind(self, target: Node, value: Any, *, is_new: bool) -> None:
+        name = code.text_of(target)
+        if target.type in ("identifier", "shorthand_property_identifier_pattern"):
+            is_local = is_new or (self.language == "python" and not self.is_global(name))
+            scope = next((scope for scope in self.scopes if is_local or name in scope), self.scopes[-1])
+            scope[name] = value
+        elif _READERS.get(target.type) == "member":
+            holder = code.child(target, "object", "value")
+            if code.dotted(target) == "process.exitCode":
+                self.flow.may_end()
+            elif isinstance(members := self.value(holder), dict):
+                key = as_text(self.key_of(target))
+                members[key if is_literal(key) else UNKNOWN] = UNKNOWN if key in members else value
+        else:  # A pattern.
+            for part in code.children(target):
+                name = code.text_of(code.child(part, "key", "left") or part)
+                found = made_from(value, UNKNOWN)
+                if target.type == "object_pattern" and name.isidentifier():
+                    found = self.library.item(value, name, self.span(part))
+                self.bind(code.child(part, "value", "left") or part, found, is_new=is_new)
+
+    def is_global(self, name: str) -> bool:
+        declared = rf"\b(?:global|nonlocal) [\w, ]*\b{name}\b"
+        return bool(
+            self.calling and name in self.scopes[-1] and re.search(declared, code.text_of(self.calling[-1]))
+        )
+
+    def operation(self, node: Node) -> Any:
+        operator = " ".join(child.type for child in node.children if not child.is_named)
+        first, *others = code.children(node)
+        left = self.value(first)
+        if operator in ("and", "or", "&&", "||", "??"):
+            if is_literal(left):
+                goes_on = left is None if operator == "??" else bool(left) == (operator in ("and", "&&"))
+                return self.value(others[0]) if goes_on else left
+            with self.flow.branch(OTHER):
+                right = self.value(others[0])
+            return either([left, right])
+        return library.operated(operator, [left, *map(self.value, others)])
+
+    def condition(self, node: Node | None) -> tuple[str, bool | None]:
+        """What a branch depends on, and whether it is taken, if that is known."""
+        text = code.text_of(node).removeprefix("(").removesuffix(")") if node else ""
+        if re.match(_IS_MAIN, text):
+            return OTHER, True
+        value = self.value(node)
+        if is_literal(value):
+            return OTHER, bool(value)
+        for name in set(re.findall(r"(?<![\w.])[A-Za-z_]\w*", text)):
+            if not isinstance(self.look_up(name), int):  # A status, which its test does not change.
+                next((scope for scope in self.scopes if name in scope), self.scopes[0]).doubt(name)
+        if made_from(value) == SETTING:
+            return MODE, None
+        if re.fullmatch(_IS_ABSENT, text):
+            return CHECK, None
+        return MATCH if made_from(value) == FROM_INPUT else OTHER, None
+
+    def branches(self, test: Node | None, then: Node | None, others: list[Node]) -> Any:
+        kind, holds = self.condition(test)
+        if holds is not None:
+            return self.value(then) if holds else self.otherwise(others)
+        with self.flow.branch(kind):
+            first = self.value(then)
+        with self.flow.branch(kind):
+            return either([first, self.otherwise(others)])
+
+    def otherwise(self, others: list[Node]) -> Any:
+        if others and others[0].type == "elif_clause":
+            return self.branches(
+                code.child(others[0], "condition"), code.child(others[0], "consequence"), others[1:]
+            )
+        return self.value(others[0]) if others else UNKNOWN
+
+    def choice(self, node: Node) -> Any:
+        others = node.children_by_field_name("alternative")
+        return self.branches(code.child(node, "condition"), code.child(node, "consequence"), others)
+
+    def ternary(self, node: Node) -> Any:
+        first, second, *last = code.children(node)
+        return (
+            self.branches(second, first, last)
+            if self.language == "python"
+            else self.branches(first, second, last)
+        )
+
+    def cases(self, node: Node) -> Any:
+        kind, holds = self.condition(code.child(node, "subject", "value"))
+        for case in code.children(code.child(node, "body") or node):
+            with self.flow.branch(kind if holds is None else MODE):
+                self.value(case)
+        return UNKNOWN
+
+    def loop(self, node: Node) -> Any:
+        self.field(node, "initializer")
+        items = self.field(node, "right", "condition")
+        with self.flow.branch(MATCH if made_from(items) == FROM_INPUT else OTHER):
+            if target := code.child(node, "left"):
+                self.bind(target, items if items == Input() else made_from(items, UNKNOWN), is_new=True)
+            self.field(node, "increment")
+            self.field(node, "body")
+        return UNKNOWN
+
+    def attempt(self, node: Node) -> Any:
+        body, *clauses = code.children(node)
+        with self.flow.branch(ATTEMPT):
+            self.value(body)
+        for clause in clauses:
+            with self.flow.branch(ATTEMPT if clause.type in ("finally_clause", "else_clause") else CHECK):
+                self.value(clause)
+        return UNKNOWN
+
+    def leaving(self, node: Node) -> Any:
+        values = self.children(node)
+        if node.type == "return_statement":
+            self.results.append(values[0] if values else None)
+        if node.type in ("raise_statement", "throw_statement"):
+            self.flow.may_end()
+        else:
+            self.flow.leave()
+        return UNKNOWN
+
+    def call(self, node: Node) -> Any:
+        callee, span = code.child(node, "function", "constructor"), self.span(node)
+        name, is_method = code.dotted(callee), bool(callee and _READERS.get(callee.type) == "member")
+        holder = self.value(code.child(callee, "object", "value") if callee and is_method else callee)
+        positional, named = [], {}
+        for argument in code.children(code.child(node, "arguments")):
+            if argument.type == "keyword_argument":
+                named[code.text_of(code.children(argument)[0])] = self.field(argument, "value")
+            else:
+                positional.append(self.value(argument))
+        function = holder
+        if is_method and not library.is_standard(name):
+            function = self.functions.get(name.rpartition(".")[2]) if holder == UNKNOWN else None
+        if isinstance(function, Function) and function.node not in self.calling:
+            return self.enter(function, positional, named, span)
+        for callback in positional:
+            if isinstance(callback, Function) and callback.node not in self.calling:
+                with self.flow.branch(
+                    CHECK if name.endswith(".catch") or "error" in positional[:1] else ATTEMPT
+                ):
+                    given = holder if isinstance(holder, Input) and not holder.keys else made_from(holder)
+                    result = self.enter(callback, [given, UNKNOWN, UNKNOWN], {}, span)
+                if name == "Promise":
+                    return self.library.stdin if "stdin" in code.text_of(node) else UNKNOWN
+                return made_from(holder, result, UNKNOWN)
+        is_statement = bool(node.parent and node.parent.type in ("expression_statement", "block", "module"))
+        return self.library.call(library.Call(name, holder, positional, named, span, is_statement))
+
+    def enter(self, function: Function, positional: list[Any], named: dict[str, Any], span: Span) -> Any:
+        outer = (self.scopes, self.results)
+        self.scopes, self.results = [Variables(self.flow), *function.scopes], []
+        self.calling.append(function.node)
+        given = iter(positional)
+        for target, default in code.parameters(function.node):
+            value = next(given, named.get(code.text_of(target), target))
+            self.bind(target, self.value(default) if value is target else value, is_new=True)
+        with self.flow.call(span):
+            body = code.child(function.node, "body")
+            value = self.value(body)
+        is_expression = body and body.type not in ("block", "statement_block")
+        ends_in_return = body and code.children(body) and code.children(body)[-1].type == "return_statement"
+        result = (
+            value if is_expression else either(self.results if ends_in_return else [*self.results, UNKNOWN])
+        )
+        self.calling.pop()
+        self.scopes, self.results = outer
+        return result

@@ -1,0 +1,162 @@
+"""The record of a script's steps, each with the conditions under which it is taken."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any, NamedTuple
+
+from skillhone.syntax.document import Span
+from skillhone.syntax.flow.values import UNKNOWN, Input, as_text, either, is_literal, options_of
+
+# Functions are read anew at each call, so the work needs a bound of its own.
+_MOST_WORK = 60_000
+_MOST_STEPS = 2_000
+
+# What a branch depends on.
+MATCH = "match"  # What the input holds.
+CHECK = "check"  # Whether the script can work at all: an error was caught, or something is absent.
+MODE = "mode"  # A setting, an argument, or anything else that tells who is calling.
+ATTEMPT = "attempt"  # Nothing: it is the body of a `try`, or a callback.
+OTHER = "other"
+
+
+class Step(NamedTuple):
+    # "stdout" and "stderr" have text, and "exit" a status or None. "stdin" reads all of stdin, "field" has
+    # the keys of a field in it, and "argument" is the use of one that was not given.
+    kind: str
+    value: Any
+    spans: tuple[Span, ...]  # The calls that lead to it, and then its own place.
+    # A step is certain to be taken with another if its guards are among the other's.
+    guards: frozenset[int]
+    branches: tuple[str, ...]  # Those around it, outermost first.
+    is_filtered: bool  # Whether it is taken only for some input.
+
+
+class TooMuch(Exception):
+    """The script is too large to follow to its end."""
+
+
+class Flow:
+    def __init__(self, *, is_complete: bool = True) -> None:
+        self.steps: list[Step] = []
+        self.acts = False  # Whether it may do more than read and print.
+        self.is_complete = is_complete
+        self.spans: tuple[Span, ...] = ()
+        self.guards: frozenset[int] = frozenset()
+        self._branches: tuple[str, ...] = ()
+        self._is_filtered = False
+        self._returned: set[int] = set()
+        self._numbers, self._work = count(), count()
+
+    @contextmanager
+    def bounded(self) -> Iterator[None]:
+        """Keep the steps so far, if the script proves too much."""
+        try:
+            yield
+        except (TooMuch, RecursionError):
+            self.is_complete = False
+
+    def work(self) -> None:
+        if next(self._work) > _MOST_WORK or len(self.steps) > _MOST_STEPS:
+            raise TooMuch
+
+    def add(self, kind: str, value: Any, span: Span) -> None:
+        is_filtered = self._is_filtered or MATCH in self._branches
+        self.steps.append(Step(kind, value, (*self.spans, span), self.guards, self._branches, is_filtered))
+
+    def print(self, stream: str, value: Any, span: Span) -> None:
+        options = options_of(value)
+        if len(options) == 1:
+            self.add(stream, as_text(value), span)
+            return
+        for option in options:
+            with self.branch(OTHER):
+                self.add(stream, as_text(option), span)
+
+    def field(self, holder: Input, key: str, span: Span) -> Input:
+        self.add("field", (*holder.keys, key), span)
+        return Input((*holder.keys, key))
+
+    def exit(self, status: Any, span: Span) -> None:
+        self.add("exit", status if isinstance(status, int) else None, span)
+        self.may_end()
+
+    def may_end(self) -> int:
+        """What follows is no longer certain to follow."""
+        self._is_filtered |= MATCH in self._branches
+        self.guards |= {guard := next(self._numbers)}
+        return guard
+
+    def leave(self) -> None:
+        """The same, up to the end of the function."""
+        self._returned.add(self.may_end())
+
+    def unknown_call(self) -> None:
+        """After printing, a branch often ends the script through a function from elsewhere."""
+        if self._branches and self.steps and self.steps[-1].guards == self.guards:
+            self.may_end()
+
+    @contextmanager
+    def branch(self, kind: str) -> Iterator[None]:
+        guard, outer = next(self._numbers), self._branches
+        self.guards, self._branches = self.guards | {guard}, (*outer, kind)
+        yield
+        self.guards, self._branches = self.guards - {guard}, outer
+
+    @contextmanager
+    def call(self, span: Span) -> Iterator[None]:
+        outer = (self.spans, self._returned)
+        self.spans, self._returned = (*self.spans, span), set()
+        yield
+        self.guards -= self._returned
+        self.spans, self._returned = outer
+
+    def of_kind(self, *kinds: str) -> list[Step]:
+        return [step for step in self.steps if step.kind in kinds]
+
+    def paths(self) -> Iterator["Path"]:
+        """For each branch, the prints that are certain to go with it, and how the script then ends."""
+        steps = self.of_kind("stdout", "stderr", "exit")
+        last_failure = max(
+            (at for at, step in enumerate(steps) if step.kind == "exit" and step.value != 0), default=-1
+        )
+        for guards, last in {step.guards: at for at, step in enumerate(steps)}.items():
+            taken = [step for step in steps if step.guards <= guards]
+            end = next((step for step in taken if step.kind == "exit"), None)
+            if not end:
+                yield Path(taken, 0 if self.is_complete and last > last_failure else None, None)
+            elif taken.index(end) >= taken.index(steps[last]):  # Or else this branch is never reached.
+                yield Path(taken[: taken.index(end)], end.value, end)
+
+
+class Path(NamedTuple):
+    prints: list[Step]
+    status: int | None
+    exit: Step | None
+
+
+class Variables:
+    """Each keeps the values that it was given, since one from a branch may not have replaced the last."""
+
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self._given: dict[str, list[tuple[frozenset[int], Any]]] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._given
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._given.setdefault(name, []).append((self._flow.guards, value))
+
+    def __getitem__(self, name: str) -> Any:
+        options = []
+        for guards, value in reversed(self._given[name][-64:]):
+            options.append(value)
+            if guards <= self._flow.guards:
+                break
+        return either(options)
+
+    def doubt(self, name: str) -> None:
+        """A condition that could not be worked out may rule out a known value in its branch."""
+        if name in self and is_literal(self[name]):
+            self[name] = UNKNOWN

@@ -1,0 +1,91 @@
+"""The values of a script that is read and not run: JSON's own, with marks for what only a run can tell."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+# Each stands, in a string, for any text.
+UNKNOWN = "\ufffc"
+FROM_INPUT = "\ufffb"  # Text that was made from stdin.
+SETTING = "\ufffa"  # An environment variable or an argument, by which a script may serve several callers.
+_MARKS = f"[{UNKNOWN}{FROM_INPUT}{SETTING}]"
+_LONGEST = 50_000  # A script can double a value on each line.
+
+
+class Input(NamedTuple):
+    """The JSON on stdin, as text or parsed, or one field of it."""
+
+    keys: tuple[str, ...] = ()
+
+
+class Either(NamedTuple):
+    options: tuple[Any, ...]
+
+
+def either(options: Iterable[Any]) -> Any:
+    flat = [inner for option in options for inner in options_of(option)]
+    inputs = [option for option in flat if isinstance(option, Input)]
+    if inputs:  # The others are what a script falls back on.
+        return inputs[0] if len(set(inputs)) == 1 else FROM_INPUT
+    if len(flat) == 1:
+        return flat[0]
+    return Either(tuple(flat)) if 0 < len(flat) <= 32 else UNKNOWN
+
+
+def options_of(value: Any) -> tuple[Any, ...]:
+    return value.options if isinstance(value, Either) else (value,)
+
+
+def is_literal(value: Any) -> bool:
+    """A string, a number, a boolean or null that is known in full."""
+    if isinstance(value, str):
+        return not re.search(_MARKS, value)
+    return value is None or isinstance(value, int | float)
+
+
+def made_from(*values: Any) -> str:
+    """The mark for whatever is computed from these."""
+    options = [option for value in values for option in options_of(value)]
+    if any(isinstance(one, Input) or (isinstance(one, str) and FROM_INPUT in one) for one in options):
+        return FROM_INPUT
+    is_setting = SETTING in options and all(one == SETTING or is_literal(one) for one in options)
+    return SETTING if is_setting else UNKNOWN
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else made_from(value)
+
+
+def joined(*values: Any) -> Any:
+    """Text put end to end. Blanks around one value leave it what it is."""
+    filled = [value for value in values if not isinstance(value, str) or value.strip()]
+    if len(filled) == 1 and not isinstance(filled[0], str):
+        return filled[0]
+    text = "".join(map(as_text, values))
+    return text if len(text) <= _LONGEST else UNKNOWN
+
+
+def as_json(value: Any) -> Any:
+    if isinstance(value, Either):
+        return either(map(as_json, value.options))
+    if isinstance(value, dict):
+        return json.dumps(_plain(value, 0), ensure_ascii=False)
+    return value if isinstance(value, Input) else made_from(value)
+
+
+def _plain(value: Any, depth: int) -> Any:
+    if isinstance(value, dict) and depth < 3:
+        return {key: _plain(member, depth + 1) for key, member in value.items()}
+    if isinstance(value, dict | list):
+        return type(value)()
+    return value if isinstance(value, str) or is_literal(value) else UNKNOWN
+
+
+def printed(text: str) -> str:
+    """With one mark for all that is unknown, in quotes where it stands for a value in JSON."""
+    text = re.sub(_MARKS, UNKNOWN, text)
+    if not text.lstrip().startswith("{"):
+        return text
+    string_or_value = rf'(?s)("(?:[^"\\]|\\.)*+")|(?<=[:\[])\s*+{UNKNOWN}++'
+    return re.sub(string_or_value, lambda found: found[1] or f'"{UNKNOWN}"', text)
