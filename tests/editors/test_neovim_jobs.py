@@ -5,6 +5,7 @@ import time
 import pytest
 
 from support import editor_jobs as jobs
+from support import tuning
 from support.editor_jobs import BUILDER, CURE, GRADER, LOST, OPEN_PR, PROMPT, QUERIES, SUBMIT
 from support.neovim import run_neovim
 
@@ -93,3 +94,21 @@ def test_cancelling_quitting_or_crashing_stops_the_job(neovim, standin, home, en
     while jobs.job_processes(home) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert (jobs.job_processes(home), len(standin.requests)) == ([], 1)
+
+
+def test_a_better_description_can_be_undone(project, home, standin):
+    tuning.plugin(project, rival_cases=0, positives=tuning.POSITIVES[:6], negatives=[])
+    standin.respond = tuning.model(tuning.in_turn(tuning.GOOD))
+    lua = f"""
+        Choose("Run")
+        Open("{tuning.TRIAGE}")
+        vim.cmd("Skillhone tune")
+        WaitForNotice("5/5 after")
+        local improved = Text()
+        vim.cmd.undo()
+        return {{ improved = improved, undone = Text() }}
+    """
+    seen = run_neovim(lua, cwd=project, home=home, standin=standin, **jobs.ENV)
+    assert tuning.GOOD in seen["improved"]
+    assert tuning.WEAK in seen["undone"]
+    assert tuning.WEAK in (project / tuning.TRIAGE).read_text()

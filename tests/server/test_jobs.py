@@ -302,7 +302,7 @@ async def test_a_command_that_cannot_run_says_why(editor):
     for name, argument, why in [
         ("runRouting", {"uri": editor.uri(OPEN_PR)}, "evals.json:1: This entry needs `should_trigger`"),
         ("runRouting", editor.uri(BAKE), "no queries to run"),
-        ("runRouting", {"uri": editor.uri(BUILDER)}, "no skill here"),
+        ("runRouting", {"uri": editor.uri(BUILDER)}, "no queries to run"),
         ("runRouting", {"uri": editor.uri(BAKE), "line": 0}, "put the cursor on a query"),
         ("runRouting", {"uri": 5}, "takes one object"),
         ("runRouting", {"uri": "untitled:1"}, "open a skill"),

@@ -14,6 +14,7 @@ const COMMANDS: Record<string, [command: string, scope?: Argument["scope"]]> = {
   suitePlugin: ["runSuite", "plugin"],
   reportSession: ["transcriptReport", "workspace"],
   suggestForSkill: ["suggestQueries"],
+  improveForSkill: ["improveDescription"],
   cancel: ["cancelJobs", "workspace"],
 };
 

@@ -42,6 +42,10 @@ function M.commands.suggest()
   execute("suggestQueries", {})
 end
 
+function M.commands.tune()
+  execute("improveDescription", {})
+end
+
 function M.commands.which(prompt)
   local function ask(query)
     if query and query ~= "" then

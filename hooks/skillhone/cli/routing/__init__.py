@@ -23,8 +23,8 @@ import importlib
 import os
 import sys
 
-from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.output import write_report
 from skillhone.cli.arguments import number, output_file
 from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
@@ -158,7 +158,7 @@ def run(args: argparse.Namespace) -> int:
         return suggest.run(workspace, args, _options(args, config))
     selection = routing_input.select(workspace, args)
     if args.write_cases and not selection.faults:
-        write_atomically(args.write_cases, cases.as_yaml(selection.cases).encode())
+        write_report(args.write_cases, cases.as_yaml(selection.cases))
     job = Job(
         selection, _options(args, config), earlier=routing_input.earlier_groups(workspace, selection, args)
     )

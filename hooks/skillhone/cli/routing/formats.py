@@ -10,6 +10,7 @@ import msgspec
 
 from skillhone.base.escape import for_markdown, for_terminal, workflow_command
 from skillhone.base.output import write_report
+from skillhone.base.redaction import redact
 from skillhone.cli.check.formats.github import checkout_path
 from skillhone.cli.project import shown
 from skillhone.cli.routing.output import (
@@ -40,7 +41,7 @@ def show(job: Job, format: str, path: str | None) -> None:
         print(f"skillhone: {for_terminal(reason)}", file=sys.stderr)
     if format == "github" and (page := os.environ.get("GITHUB_STEP_SUMMARY")):
         with open(page, "a", encoding="utf-8") as file:
-            print(as_markdown(job), file=file)
+            print(redact(as_markdown(job)), file=file)
 
 
 def as_json(job: Job) -> str:

@@ -101,8 +101,8 @@ def earlier_groups(
     if not workspace.repository:
         raise SkillhoneError("--against needs a git repository")
     with closing(GitTree(workspace.repository, git.find_commit(args.against, workspace.repository))) as tree:
-        earlier = Workspace(workspace.root, excluded=workspace.excluded)
-        earlier.files.tree, earlier.plugins_dir = tree, workspace.plugins_dir
+        earlier = Workspace(workspace.root, excluded=workspace.excluded, tree=tree)
+        earlier.plugins_dir = workspace.plugins_dir
         return groups_in(earlier, selection.groups, workspace.root if args.plugins_dir else None)
 
 

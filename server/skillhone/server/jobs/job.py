@@ -10,6 +10,7 @@ from pygls.exceptions import JsonRpcException
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.lint import eval_queries
+from skillhone.lint.description import description_edit
 from skillhone.server.actions import adding
 from skillhone.server.jobs.child import Child
 from skillhone.server.jobs.messages import Target
@@ -74,3 +75,16 @@ class Job:
                     if (await self.server.workspace_apply_edit_async(edit)).applied:
                         return path, len(addition.added)
         return None
+
+    async def set_description(self, path: str, tested: str, description: str) -> bool:
+        """Refused if the author has reworded it meanwhile."""
+        folder = self.session.folders.get(self._root)
+        subject = folder and folder.workspace.component(path)
+        with suppress(SkillhoneError, JsonRpcException):
+            if subject and subject.description == tested and self.session.supports("workspace.apply_edit"):
+                changes = self.session.changes(subject.document, [description_edit(subject, description)])
+                edit = types.ApplyWorkspaceEditParams(
+                    self.session.edit([changes]), "Improve this description"
+                )
+                return (await self.server.workspace_apply_edit_async(edit)).applied
+        return False

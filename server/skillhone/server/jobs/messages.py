@@ -12,6 +12,7 @@ RUN_SUITE = "skillhone.runSuite"
 TRANSCRIPT_REPORT = "skillhone.transcriptReport"
 WHICH_SKILLS = "skillhone.whichSkills"
 SUGGEST_QUERIES = "skillhone.suggestQueries"
+IMPROVE_DESCRIPTION = "skillhone.improveDescription"
 CANCEL_JOBS = "skillhone.cancelJobs"
 # The module of `worker` whose `run` carries out each command.
 JOBS = {
@@ -21,6 +22,7 @@ JOBS = {
     TRANSCRIPT_REPORT: "transcripts",
     WHICH_SKILLS: "which",
     SUGGEST_QUERIES: "suggest",
+    IMPROVE_DESCRIPTION: "tune",
 }
 # For each command that runs tests: their heading, and the scope that widens a test's path to its group.
 TEST_KINDS = {

@@ -20,14 +20,18 @@ Offer = tuple[str, str, Target]  # A title, a command and its target.
 
 def job_actions(session: Session, spot: Spot, line: int) -> Iterator[types.Command]:
     """Bare commands, since clients built on lsprotocol misread a code action that holds one."""
-    for title, command, target in _offers(spot, line) if session.trusted else ():
+    if not session.trusted:
+        return
+    for title, command, target in _offers(spot, line):
         yield types.Command(title, command=command, arguments=[argument_for(session, target)])
 
 
 def query_on(file: File, line: int) -> str:
     """The query whose entry is on this line, counted from 0, if there is one."""
+    if file.kind != "evals":
+        return ""
     document = file.document
-    for query in eval_format.read(document).queries if file.kind == "evals" else ():
+    for query in eval_format.read(document).queries:
         entry = locate(document, document.span(query.keys[:-1]))
         if entry.line <= line + 1 <= entry.end_line:
             return query.text
@@ -52,15 +56,22 @@ def _offers(spot: Spot, line: int) -> Iterator[Offer]:
     if file.kind in ("plugin", "marketplace") or (file.kind == "skill" and in_frontmatter):
         yield "Check the workspace for overlap", commands.CHECK_OVERLAP, here._replace(scope="workspace")
     if file.kind == "agent" and in_frontmatter:
+        yield from _for_routing(file, "agent")
         yield "Report on a session's transcript…", commands.TRANSCRIPT_REPORT, here
 
 
 def _for_skill(file: File) -> Iterator[Offer]:
+    yield from _for_routing(file, "skill")
+    yield "Check this skill for overlap", commands.CHECK_OVERLAP, Target(file.path)
+
+
+def _for_routing(file: File, kind: str) -> Iterator[Offer]:
     here = Target(file.path)
-    if not isinstance(file, Component) or eval_queries.eval_files(file):
-        yield "Run the routing evals of this skill", commands.RUN_ROUTING, here
+    if not isinstance(file, Component) or eval_queries.eval_files(file) or eval_queries.suite_queries(file):
+        yield f"Run the routing evals of this {kind}", commands.RUN_ROUTING, here
+        if isinstance(file, Component):
+            yield "Improve this description", commands.IMPROVE_DESCRIPTION, here
     yield "Suggest eval queries", commands.SUGGEST_QUERIES, here
-    yield "Check this skill for overlap", commands.CHECK_OVERLAP, here
 
 
 def _for_plugin(file: File) -> Iterator[Offer]:

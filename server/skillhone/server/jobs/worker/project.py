@@ -1,6 +1,7 @@
 """A worker's own copy of one of the editor's folders."""
 
 import os
+from collections.abc import Callable
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import ancestors, is_inside
@@ -8,6 +9,7 @@ from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config, load_config
+from skillhone.lint.eval_queries import eval_files
 from skillhone.routing.cases import skills_at
 from skillhone.server.jobs.messages import Place, Snapshot, Target
 
@@ -45,24 +47,44 @@ class Project:
         found = (skills_at(self.workspace, path) for path in self.snapshot.overlay)
         return list(dict.fromkeys(skill for skills in found for skill in skills))
 
+    def agents_with_evals(self) -> list[Component]:
+        agents = self.workspace.agents if self.snapshot.walks else self.open_components("agent")
+        return [agent for agent in agents if not agent.misplaced and eval_files(agent)]
+
     def skills_of(self, target: Target) -> list[Component]:
-        """From any file in a skill's folder, that skill."""
+        if skills := self._among(self.skills, target):
+            return skills
+        raise SkillhoneError("there is no skill here. Open a SKILL.md or its evals first.")
+
+    def subjects_of(self, target: Target) -> list[Component]:
+        """The skills and agents whose routing is meant."""
+        agent = self.workspace.component(target.path)
+        if agent and agent.kind == "agent" and not target.scope:
+            return [agent]
+        subjects = self._among(lambda: self.skills() + self.agents_with_evals(), target)
+        return subjects or self.skills_of(target)
+
+    def subject_of(self, target: Target) -> Component:
+        subject, *others = self.subjects_of(target)
+        if others:
+            raise SkillhoneError("open the skill or the agent that this is for first.")
+        return subject
+
+    def _among(self, everyone: Callable[[], list[Component]], target: Target) -> list[Component]:
+        """From any file in a skill's folder, that skill. From an eval file elsewhere, those it is about."""
         if target.scope == "workspace" or target.path == self.root:
-            skills = self.skills()
-        elif target.scope == "plugin":
+            return everyone()
+        if target.scope == "plugin":
             owners = self.workspace.owners(os.path.dirname(target.path))
-            skills = [skill for skill in self.skills() if skill.scope in owners]
-        elif os.path.isdir(target.path):
-            skills = skills_at(self.workspace, target.path)
-        else:
-            folders = (folder for folder in ancestors(target.path) if is_inside(folder, self.root))
-            around = (self.workspace.component(os.path.join(folder, "SKILL.md")) for folder in folders)
-            skills = [skill for skill in around if skill and skill.kind == "skill" and not skill.misplaced][
-                :1
-            ]
-        if not skills:
-            raise SkillhoneError("there is no skill here. Open a SKILL.md or its evals first.")
-        return skills
+            return [subject for subject in everyone() if subject.scope in owners]
+        if os.path.isdir(target.path):
+            return skills_at(self.workspace, target.path)
+        for folder in ancestors(target.path):
+            skill = self.workspace.component(os.path.join(folder, "SKILL.md"))
+            if is_inside(folder, self.root) and skill and skill.kind == "skill" and not skill.misplaced:
+                return [skill]
+        document = self.workspace.files.document(target.path)
+        return [subject for subject in everyone() if document in eval_files(subject)]
 
     def unsaved_note(self) -> list[str]:
         disk, files = Files(), self.workspace.files

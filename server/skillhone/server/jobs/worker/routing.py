@@ -6,7 +6,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import relative
 from skillhone.base.wording import listed
 from skillhone.claude.disk.components import Component
-from skillhone.claude.setup.session import rivals
+from skillhone.claude.setup.session import Setup, rivals
 from skillhone.lint import eval_format, eval_queries
 from skillhone.routing import cases
 from skillhone.routing.job import Job
@@ -34,11 +34,13 @@ _SAID = {"pass": "passed", "fail": "failed", "error": "no verdict"}
 
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     project = Project(snapshot)
-    skills = project.skills_of(target)
+    skills = project.subjects_of(target)
     selection = cases.select_query(skills, target.query) if target.query else cases.select(skills)
     if selection.faults:
-        path, line, message = selection.faults[0]
-        raise SkillhoneError(f"nothing was run. {relative(path, project.root)}:{line}: {message}")
+        fault = selection.faults[0]
+        raise SkillhoneError(
+            f"nothing was run. {relative(fault.path, project.root)}:{fault.line}: {fault.message}"
+        )
     if not selection.cases:
         advice = "Write some in evals/evals.json, or use Suggest eval queries."
         raise SkillhoneError(f"there are no queries to run. {' '.join(selection.notes) or advice}")
@@ -62,13 +64,15 @@ def _describe(job: Job) -> list[str]:
     to_run = [case for case in plan.cases if case not in plan.reused]
     skills = listed(dict.fromkeys(case.skill for case in to_run), most=3)
     _, likely, most = job.estimate
-    return [
+    lines = [
         f"Run {_queries(len(to_run))} of {skills} on {plan.options.model}?",
         f"This costs about {estimate(likely)}, or {estimate(most)} with every turn used.",
         f"It stops at {estimate(job.spending.limit_usd)}.",
         listed((case.query for case in to_run), most=4) + ".",
-        *[f"{len(plan.reused):,} more passed on this text before, and cost nothing."] * bool(plan.reused),
     ]
+    if plan.reused:
+        lines.append(f"{len(plan.reused):,} more passed on this text before, and cost nothing.")
+    return lines
 
 
 def _summary(report: Report, before: Mapping[Case, str]) -> str:
@@ -84,7 +88,7 @@ def _summary(report: Report, before: Mapping[Case, str]) -> str:
 
 def read(project: Project, results: Results) -> dict[str, str]:
     """Adds to `results`. Returns the score of each skill that has queries, by its path."""
-    skills = [*project.skills(), *project.open_components("skill")]
+    skills = [*project.skills(), *project.open_components("skill"), *project.agents_with_evals()]
     queries = {skill: own for skill in skills if (own := eval_queries.queries_of(skill))}
     saved = {
         ((case := each.result.case).skill, case.path, case.query, case.should_trigger): each
@@ -136,7 +140,10 @@ def _last(saved: Saved | None) -> Last | None:
 def _title(last: Saved | None) -> str:
     if not last:
         return "Run"
-    return f"Run · {_SAID[last.result.outcome]}" + " (flaky)" * last.result.flaky + " (stale)" * last.stale
+    title = f"Run · {_SAID[last.result.outcome]}"
+    if last.result.flaky:
+        title += " (flaky)"
+    return f"{title} (stale)" if last.stale else title
 
 
 def _marks(skill: Component, place: Place, last: Saved) -> Iterator[Mark]:
@@ -144,15 +151,22 @@ def _marks(skill: Component, place: Place, last: Saved) -> Iterator[Mark]:
     if result.outcome == "error":
         yield Mark(place, "routing", "no-verdict", "Information", f"No verdict: {result.message}", last.stale)
     elif result.outcome == "fail":
-        wanted = f"This should trigger {result.case.skill}. " * result.case.should_trigger
-        message = wanted + result.message + " It has also passed on this text." * result.flaky
-        yield Mark(place, "routing", "query-failed", "Warning", message, last.stale, _link(skill, result))
+        sentences = [result.message]
+        if result.case.should_trigger:
+            sentences.insert(0, f"This should trigger {result.case.skill}.")
+        if result.reply:
+            sentences.append(f"It said: “{result.reply}”")
+        if result.flaky:
+            sentences.append("It has also passed on this text.")
+        yield Mark(
+            place, "routing", "query-failed", "Warning", " ".join(sentences), last.stale, _link(skill, result)
+        )
 
 
 def _link(skill: Component, result: Result) -> tuple[Place, str]:
     """To the skill that won. If none did, to the description that should have."""
-    others = (each for scope in rivals(skill.scope) for each in scope.components if each.kind != "agent")
-    winner = next((each for each in others if each.qualified_name == result.chosen), None)
+    setup, chosen = Setup(rivals(skill.scope)), result.chosen or ""
+    winner = setup.find(chosen, agent=result.case.agent) or setup.find(chosen, agent=not result.case.agent)
     if winner:
         return description_of(winner), f"{winner.qualified_name} won this query"
     return description_of(skill), f"{skill.qualified_name} was passed over"

@@ -14,9 +14,7 @@ from skillhone.server.jobs.worker.project import Project
 
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     project = Project(snapshot)
-    skill, *others = project.skills_of(target)
-    if others:
-        raise SkillhoneError("open the skill that needs queries first.")
+    skill = project.subject_of(target)
     options = Options(prices=project.config.prices)
     job = Drafting([skill], options)
     question = f"Have {options.model} draft eval queries for {code(skill.qualified_name)}?"
