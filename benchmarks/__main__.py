@@ -11,7 +11,7 @@ import sys
 
 from support.sandbox import REPOSITORY
 
-TOPICS = ("check", "server", "routing", "overlap", "suites", "transcripts")
+TOPICS = ("check", "server", "routing", "tune", "overlap", "suites", "transcripts")
 
 
 def main():
