@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from skillhone.claude.disk.installed import Managed
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known import settings as known
 from skillhone.claude.setup.session import Setup
@@ -131,3 +132,18 @@ def test_variables_depend_on_the_place(project):
     assert (in_hook["CLAUDE_PLUGIN_ROOT"], in_hook["CLAUDE_PROJECT_DIR"]) == (file.folder, str(project))
     assert in_hook.keys().isdisjoint({"CLAUDE_SKILL_DIR", "CLAUDE_ENV_FILE"})
     assert "CLAUDE_ENV_FILE" in variables(file, ("hooks", "SessionStart"))
+
+
+def test_managed_settings_win_and_can_lock_the_others_out(project, tmp_path):
+    def session(**managed):
+        own = {"hooks": HOOK, "permissions": {"deny": ["Bash(make *)"]}, "disableAllHooks": False}
+        write(tmp_path, {"managed/managed-settings.d/a.json": json.dumps(managed)})
+        workspace = Workspace(write(project, {SETTINGS: json.dumps(own)}))
+        return Setup([Managed(workspace, str(tmp_path / "managed")), *workspace.scopes])
+
+    assert len(session(hooks=HOOK).handlers_for("Stop")) == 2
+    assert session(disableAllHooks=True).handlers_for("Stop") == []
+    (hook,) = session(hooks=HOOK, allowManagedHooksOnly=True).handlers_for("Stop")
+    assert hook.file.scope.kind == "managed"
+    assert session().settings.items("permissions", "deny")
+    assert not session(allowManagedPermissionRulesOnly=True).settings.items("permissions", "deny")

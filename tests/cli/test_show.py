@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -114,3 +115,45 @@ def test_mistakes(skillhone, arguments):
     result = skillhone("show", *arguments)
     assert (result.returncode, result.stdout) == (2, "")
     assert "Traceback" not in result.stderr
+
+
+def plugins(count, skills):
+    text = f"---\ndescription: {'x' * 990}\n---\n{'y' * 300}"
+    files = {f"plugins/p{p}/skills/s{n}/SKILL.md": text for p in range(count) for n in range(skills)}
+    return files | {f"plugins/p{p}/.claude-plugin/plugin.json": f'{{"name": "p{p}"}}' for p in range(count)}
+
+
+def test_plugins_that_fit_alone_can_overflow_together(project, skillhone):
+    write(project, plugins(2, 15))
+    assert "Descriptions dropped: 0." in skillhone("show", "plugins").stdout
+    together = skillhone("show", "plugins", "--together").stdout
+    assert "Descriptions dropped: 7." in together
+    assert re.search(r"(?m)^plugin p0 +~4,997 +~1,500 +0 +0$", together)
+
+
+def test_a_large_tree_gets_the_table_alone(project, skillhone):
+    write(project, plugins(6, 20))
+    assert "p0:s0" not in skillhone("show").stdout
+    assert "p0:s0" in skillhone("show", "--all").stdout
+
+
+def test_rules_servers_and_memory_are_listed_and_counted(project, skillhone):
+    start = {"SessionStart": [{"hooks": [{"type": "command", "command": "date"}]}]}
+    files = {
+        "CLAUDE.md": "@a.md",
+        "a.md": "x" * 295,
+        "api/CLAUDE.md": "y" * 30,
+        ".claude/rules/sql.md": "---\npaths: db/**\n---\n" + "z" * 60,
+        ".claude/settings.json": json.dumps({"permissions": {"deny": ["Read(.env)"]}, "hooks": start}),
+        ".mcp.json": '{"mcpServers": {"db": {"command": "db", "args": ["a b"]}, "bad": {}}}',
+    }
+    write(project, files)
+    shown = json.loads(skillhone("show", "--format=json").stdout)
+    unknown = ["MCP schemas", "hook output"]
+    assert [scope["tokens"] for scope in shown["scopes"]] == [
+        {"always_on": 100, "on_use": 20, "unknown": unknown},
+        {"always_on": 0, "on_use": 10, "unknown": []},
+    ]
+    assert [(row["name"], row["loads"]) for row in shown["servers"]] == [("db", True), ("bad", False)]
+    text = skillhone("show").stdout
+    assert all(part in text for part in ("db 'a b'", "Read(.env)", "matches `db/**`", "unknown: MCP schemas"))

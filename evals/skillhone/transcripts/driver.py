@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from skillhone.base.redaction import remember
+from skillhone.claude.disk.walk import config_folder
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.jobs.progress import Progress
 from skillhone.lint.config import Config
@@ -19,7 +20,7 @@ class Transcripts:
         self.workspace = workspace
         self.config = config
         # A prompt or a command may hold a value that only these files show to be a secret.
-        root, personal = Path(workspace.root), Path(locate.config_folder())
+        root, personal = Path(workspace.root), Path(config_folder())
         for path in [*root.glob(".claude/settings*.json"), root / ".mcp.json", personal / "settings.json"]:
             if path.is_file() and os.access(path, os.R_OK):
                 remember(path.read_text(encoding="utf-8", errors="replace"))

@@ -10,6 +10,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.walk import config_folder
 from skillhone.transcripts.records import read_header
 
 _LONGEST_SLUG = 200
@@ -43,10 +44,6 @@ def slug(folder: str) -> str:
         code, digit = divmod(code, 36)
         digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
     return f"{name[:_LONGEST_SLUG]}-{digits or 0}"
-
-
-def config_folder() -> str:
-    return os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
 
 
 def projects_folder() -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from skillhone.base.paths import relative
 from skillhone.claude.disk import scopes
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.walk import config_folder
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.references import look_up
 from skillhone.claude.setup.session import Setup
@@ -16,7 +17,6 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 from skillhone.transcripts import contracts, dag
-from skillhone.transcripts.locate import config_folder
 
 _INDICATORS = {
     "web": r"package\.json|.*\.[jt]s",

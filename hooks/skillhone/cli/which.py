@@ -13,6 +13,7 @@ import json
 from skillhone.base.escape import for_terminal
 from skillhone.cli.arguments import number
 from skillhone.cli.overlap import input as overlap_input
+from skillhone.cli.session import add_installed, open_session
 from skillhone.jobs.layout import aligned
 from skillhone.overlap.candidates import Candidates, candidates
 
@@ -23,11 +24,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--limit", type=number(int, 1), default=5, metavar="N", help="skills for each prompt (default: 5)"
     )
+    add_installed(parser)
     parser.add_argument("--format", choices=["text", "json"], default="text")
 
 
 def run(args: argparse.Namespace) -> int:
-    workspace, _, skills = overlap_input.open_workspace(args.plugins_dir or ".", args.plugin)
+    workspace, _, skills = overlap_input.open_workspace(
+        args.plugins_dir or ".", args.plugin, may_be_empty=args.installed
+    )
+    if args.installed:
+        session = open_session(workspace, dict.fromkeys(skill.scope for skill in skills), installed=True)
+        loaded = {skill.path: skill for skill in session.components if skill.kind == "skill"}
+        skills = list(({skill.path: skill for skill in skills} | loaded).values())
     overlap_input.warn_of_faults(skills)
     results = candidates(args.prompts, skills, workspace.root, args.limit)
     if args.format == "json":

@@ -26,6 +26,7 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.check.formats import FORMATS, Report
 from skillhone.cli.check.parallel import Checked, check_paths, with_scripts
 from skillhone.cli.project import refuse_unread_exclusions
+from skillhone.cli.session import add_installed, open_session
 from skillhone.lint.config import Config, find_root, is_project_root, load_config
 from skillhone.lint.linter import Linter
 from skillhone.lint.registry import all_rules, why_unknown
@@ -48,6 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("ignore", "not these rules"),
     ):
         add(f"--{name}", metavar="RULES", type=_names, action="extend", default=[], help=help)
+    add_installed(parser)
     add("--statistics", action="store_true", help="count the findings by rule")
     add("--coverage-threshold", metavar="PERCENT", type=_percent, help="share of skills that must have evals")
     add("--fix", action="store_true", help="apply the safe fixes")
@@ -82,7 +84,10 @@ def run(args: argparse.Namespace) -> int:
         return 0
 
     def check() -> list[Checked]:
-        return [commit.check(config) if commit else _check(paths, config) for paths, config in projects]
+        return [
+            commit.check(config) if commit else _check(paths, config, args.installed)
+            for paths, config in projects
+        ]
 
     results = check()
     for result in results:
@@ -121,6 +126,11 @@ def _refuse_mistakes(args: argparse.Namespace) -> None:
             raise SkillhoneError(f"{path}: no such file or folder")
     if args.unsafe_fixes and not (args.fix or args.diff):
         raise SkillhoneError("--unsafe-fixes goes with --fix or --diff")
+    writes = args.fix or args.diff or args.write_baseline or args.prune_baseline
+    if args.installed and (writes or args.staged or len(args.paths) > 1):
+        raise SkillhoneError(
+            "--installed only reports on one folder. To fix your own files, name their folder."
+        )
     partial = args.select or args.ignore or args.staged or args.fix or args.diff or len(args.paths) > 1
     if partial and (args.write_baseline or args.prune_baseline):
         raise SkillhoneError(
@@ -158,10 +168,14 @@ def _config(args: argparse.Namespace, folder: str, tree: Tree | None = None) -> 
     return config.narrowed(tuple(args.select), tuple(args.ignore))
 
 
-def _check(paths: list[str], config: Config) -> Checked:
+def _check(paths: list[str], config: Config, installed: bool) -> Checked:
     workspace = Workspace(config.root or os.getcwd(), excluded=config.exclusion)
     linter, named = Linter(workspace, config), set(paths or [os.getcwd()])
     candidates, skipped = workspace.candidates(named), workspace.skipped
+    if installed:
+        # The folders themselves also hold Claude Code's own state, so only what loads is looked at.
+        added = [path for scope in open_session(workspace, [], installed=True).scopes for path in scope.files]
+        candidates, named = sorted({*candidates, *added}), {*named, *added}
     return Checked(
         linter,
         with_scripts(linter, check_paths(linter, candidates, named), filter(os.path.isfile, named)),

@@ -41,7 +41,7 @@ class Checked(NamedTuple):
 def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset()) -> Outcome:
     """`paths` are a workspace's candidates, and `named` is what the user asked for."""
     workers = min(processes.cores(), len(paths) // _PATHS_WORTH_A_PROCESS)
-    if workers < 2:
+    if workers < 2 or linter.workspace.together:  # A session is one whole, which each would have to load.
         return _check(linter, paths, named)
     workspace = linter.workspace
     workspace.files.tree.close()  # Each process needs its own connection to git.

@@ -1,13 +1,15 @@
 """Show what Claude Code loads, and what the model is given.
 
-For each skill, command and agent: whether it loads, its name, its exact line in the listing, the fields
-and tools in effect, and its size. For each hook: when it fires. For each project and plugin: its share of
-the listing budget, and the descriptions that do not fit.
+It opens with the estimated size of each project and plugin. For each skill, command and agent: whether it
+loads, its exact line in the listing, and the fields and tools in effect. Then hooks, permission rules,
+servers, memory files and rules. A large tree gets the sizes alone, unless you add --all.
 
 Examples:
   skillhone show                                  everything below this folder
   skillhone show plugins/ops/agents/log-reader.md  one file
   skillhone show plugins/ops --context 200k       who loses a description in a smaller context
+  skillhone show plugins --together               these plugins beside the project, under one budget
+  skillhone show --installed                      with your personal folder and installed plugins
   skillhone show --format json
 """
 
@@ -23,6 +25,7 @@ from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.snapshot import by_scope, snapshot
 from skillhone.cli.arguments import existing
 from skillhone.cli.project import warn_of_unreadable
+from skillhone.cli.session import add_installed, open_session
 from skillhone.cli.show.data import describe
 from skillhone.cli.show.text import render
 from skillhone.lint.config import load_config
@@ -31,6 +34,11 @@ from skillhone.lint.config import load_config
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", default=["."], metavar="PATH", help="a file or a folder")
     parser.add_argument("--format", choices=["text", "json"], default="text")
+    parser.add_argument(
+        "--together", action="store_true", help="load the plugins beside the project, in one session"
+    )
+    add_installed(parser)
+    parser.add_argument("--all", action="store_true", help="list every file, also in a large tree")
     size = parser.add_mutually_exclusive_group()
     size.add_argument("--context", type=_size, metavar="TOKENS", help="the context window (default: 1m)")
     size.add_argument("--budget", type=_size, metavar="CHARACTERS", help="the listing budget itself")
@@ -44,18 +52,27 @@ def run(args: argparse.Namespace) -> int:
     files = workspace.collect(paths)
     warn_of_unreadable(files)
     grouped = by_scope(files)
+    session = None
+    if args.together or args.installed:
+        session = open_session(workspace, grouped if args.together else [], installed=args.installed)
+        # What is not part of the session is still shown by itself, unless only the session was asked for.
+        roots = {scope.root for scope in session.scopes}
+        alone = {scope: own for scope, own in grouped.items() if scope.root not in roots}
+        grouped = {scope: list(scope.files.values()) for scope in session.scopes if scope.files}
+        grouped |= {} if args.together else alone
     personal = [scope for scope in grouped if scope.is_personal]
     snapshots = []
     for scope, own in grouped.items():
-        # The personal folder loads in every project, and its skills win.
-        setup = Setup([*personal, scope] if scope.kind == "project" and scope not in personal else [scope])
+        setup = Setup.of(scope)
+        if not session and personal and scope.kind == "project" and scope not in personal:
+            setup = Setup([*personal, scope])  # The personal folder loads in every project.
         budget = budget_under(setup.settings, args.context) if args.context else args.budget
         snapshots.append(snapshot(setup, scope, own, config.listing_budget if budget is None else budget))
-    shown = describe(snapshots)
+    shown = describe(snapshots, session.scopes if session else ())
     if args.format == "json":
         print(json.dumps({"claude_code_version": CLAUDE_CODE_VERSION, **shown}, indent=2))
     else:
-        print(render(shown))
+        print(render(shown, in_full=args.all))
     return 0
 
 

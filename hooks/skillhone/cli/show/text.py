@@ -1,32 +1,46 @@
 """The text format of `skillhone show`."""
 
 import json
+import shlex
 from collections.abc import Iterator
+from itertools import groupby
 
 from skillhone.base.escape import for_terminal
 from skillhone.base.wording import count
 from skillhone.claude.known.tools import CORE_TOOLS, NAMED_ONLY_TOOLS
 from skillhone.cli.show.data import Row
+from skillhone.cli.show.sizes import size_table
 from skillhone.cli.style import paint
 
+_MOST_IN_FULL = 100
 # These have a line of their own, or are part of the listing.
 _SHOWN_ELSEWHERE = ("name", "description", "when_to_use", "tools", "allowed-tools", "hooks")
 
 
-def render(shown: dict[str, list[Row]]) -> str:
+def render(shown: dict[str, list[Row]], in_full: bool = True) -> str:
     components, hooks = shown["components"], shown["hooks"]
     if not shown["scopes"]:
         return "No skills, commands, agents or hooks here."
-    sections = [list(_scope(scope)) for scope in shown["scopes"]]
-    for rows, lines_of in ((components, _component), (hooks, _hook)):
-        for row in rows:
-            sections[row["scope"]] += ["", *lines_of(row)]
     kinds = [row["kind"] for row in components] + ["hook"] * len(hooks)
     totals = ", ".join(count(kinds.count(kind), kind) for kind in ("skill", "command", "agent", "hook"))
     lost = sum(not row["loads"] for row in components + hooks)
     dropped = sum(row["dropped"] for row in components)
     summary = f"{totals}. Not loaded: {lost:,}. Descriptions dropped: {dropped:,}."
-    return "\n\n".join([*map("\n".join, sections), summary])
+    table = "\n".join(size_table(shown))
+    if len(components) > _MOST_IN_FULL and not in_full:
+        return f"{table}\n\n{summary}\nName a folder or a file to see its lines, or add --all."
+    sections = [list(_scope(scope)) for scope in shown["scopes"]]
+    for key, lines_of in (
+        ("components", _component),
+        ("hooks", _hook),
+        ("servers", _server),
+        ("instructions", _text),
+    ):
+        for row in shown[key]:
+            sections[row["scope"]] += ["", *lines_of(row)]
+    for (scope, path), rows in groupby(shown["permissions"], lambda row: (row["scope"], row["path"])):
+        sections[scope] += ["", *_permissions(path, list(rows))]
+    return "\n\n".join([table, *map("\n".join, sections), summary])
 
 
 def _heading(kind: str, name: str, path: str) -> str:
@@ -46,7 +60,7 @@ def _scope(scope: Row) -> Iterator[str]:
         yield _line("note", f"its marketplace cannot be added: {scope['marketplace_fault']}", "error")
     if scope["reason"]:
         yield _line("not loaded", scope["reason"], "error")
-    elif scope["size"]:
+    elif scope["size"] and not scope["in_session"]:
         size, budget, room = scope["size"], scope["budget"], scope["room"]
         share = f"{size:,} of {budget:,} characters ({size / max(budget, 1):.0%})"
         yield _line("budget", f"{share}; the built-in skills leave {room:,}")
@@ -58,6 +72,8 @@ def _component(row: Row) -> Iterator[str]:
     yield "  " + _heading(row["kind"], row["name"], row["path"])
     if not row["loads"]:
         yield _line("not loaded", row["reason"], "error")
+        if row["hidden_by"]:
+            yield _line("hidden by", row["hidden_by"])
     elif row["listing"] is None:
         yield _line("not listed", row["reason"], "warning")
     else:
@@ -114,3 +130,29 @@ def _hook(row: Row) -> Iterator[str]:
             conditions.append(f"while {row['only_while']} is in use")
         yield _line("fires", ", ".join(conditions))
     yield _line("runs", f"{row['type'] or 'no type'}: {row['runs']}")
+
+
+def _server(row: Row) -> Iterator[str]:
+    yield "  " + _heading(f"{row['protocol'].upper()} server", row["name"], row["path"])
+    if not row["loads"]:
+        yield _line("not loaded", row["reason"], "error")
+    if row["command"]:
+        yield _line("runs", shlex.join(row["command"]))
+    if row["url"]:
+        yield _line("at", row["url"])
+
+
+def _text(row: Row) -> Iterator[str]:
+    yield "  " + _heading(row["kind"], row["name"], row["path"])
+    yield _line("loads", f"once {row['waits_until']}" if row["waits_until"] else "in every session")
+    if row["imports"]:
+        yield _line("imports", ", ".join(row["imports"]))
+    yield _line("size", count(row["size"], "character"))
+
+
+def _permissions(path: str, rows: list[Row]) -> Iterator[str]:
+    yield "  " + _heading("permission", "rules", path)
+    if not rows[0]["loads"]:
+        yield _line("not loaded", "Claude Code takes no rules from this file", "error")
+    for decision, rules in groupby(rows, lambda row: row["decision"]):
+        yield _line(decision, "\n".join(row["rule"] for row in rules))

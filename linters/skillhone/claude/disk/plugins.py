@@ -58,6 +58,9 @@ class Marketplace:
         base = "" if source.startswith("./") else self.plugin_root or ""
         return resolve(os.path.join(self.root, base), source)
 
+    def offers_its_root(self, entry: dict[str, Any]) -> bool:
+        return self.folder_of(entry) == self.root
+
     def unmet(self, dependencies: Iterable[Any]) -> Iterator[tuple[int, str]]:
         """The index and name of each that is not listed. Other marketplaces are taken on trust."""
         for index, needed in enumerate(dependencies):
@@ -147,7 +150,7 @@ class Plugin(Scope):
         declared = self.declared("skills")
         folders = [self.default("skills"), *declared]
         # An entry at its marketplace's root gets only the skills that it lists, if it lists any.
-        at_root = self.marketplace and self.marketplace.root == self.root and "skills" in self.entry
+        at_root = "skills" in self.entry and self.marketplace and self.marketplace.offers_its_root(self.entry)
         if at_root and self.root not in declared and any(map(files.exists, declared)):
             folders = declared
         elif "skills" not in (*self.fields, *self.entry, *files.folder(self.root).folders):

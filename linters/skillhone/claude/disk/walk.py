@@ -216,5 +216,9 @@ def personal_folder() -> str | None:
     return os.path.abspath(chosen) if chosen else None
 
 
+def config_folder() -> str:
+    return personal_folder() or os.path.join(os.path.expanduser("~"), ".claude")
+
+
 def is_config_folder(folder: str, personal: str | None) -> bool:
     return folder.endswith(os.sep + ".claude") or folder == personal

@@ -43,6 +43,7 @@ class Workspace:
         self.files = Files(overlay, tree)
         self.excluded = excluded
         self.plugins_dir: str | None = None  # A folder of plugins that is not called `plugins`.
+        self.together: tuple[Scope, ...] = ()  # Those that a command was told to load in one session.
         self.skipped: Counter[str] = Counter()
         self.unread_ignore_files: list[str] = []
         self._personal = personal_folder()
@@ -137,6 +138,18 @@ class Workspace:
             found = self._scopes_at(folder)
             self._owners[folder] = found or ([] if self._is_top(folder) else self.owners(parent))
         return self._owners[folder]
+
+    def adopt(self, scopes: Iterable[Scope]) -> None:
+        """Make these the owners of their folders, whatever those look like from here."""
+        adopted: dict[str, list[Scope]] = {}
+        for scope in scopes:
+            adopted.setdefault(scope.root, []).append(scope)
+        self._owners = {
+            folder: owners
+            for folder, owners in self._owners.items()
+            if adopted.keys().isdisjoint(ancestors(folder)) or (owners and owners[0].root == folder)
+        } | adopted
+        self._classified.clear()
 
     def marketplaces(self, folder: str) -> list[Marketplace]:
         """Those at or above a folder, nearest first."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.instructions import MAX_IMPORT_HOPS, SKIPPED_ENDINGS
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import strings
@@ -59,12 +60,13 @@ def _in_plain_block(text: str, at: int) -> bool:
 
 def imports(file: File) -> Iterator[Import]:
     """Every import of a memory file or a rule, nearest first. Nothing outside the repository is read."""
-    workspace = file.scope.workspace
+    scope, workspace = file.scope, file.scope.workspace
     files = workspace.files
-    top = files.real_path(workspace.repository or workspace.root)
+    top = files.real_path(scope.root if scope.is_personal else workspace.repository or workspace.root)
     start = files.real_path(file.path)
     seen = {start}
-    pending = deque((mention, mention, [start]) for mention in mentions(file.document))
+    first_hop = [] if file.kind == "style" else mentions(file.document)
+    pending = deque((mention, mention, [start]) for mention in first_hop)
     while pending:
         mention, first, chain = pending.popleft()
         path, real = mention.target, files.real_path(mention.target)
@@ -98,6 +100,18 @@ def rule_globs(rule: File, key: str = "paths") -> list[tuple[KeyPath, str]]:
         if glob.strip()
     ]
     return globs if any(glob.removesuffix("/**") != "**" for _, glob in globs) else []
+
+
+def why_waiting(file: File) -> str | None:
+    """What a memory file or a rule waits for, if it is not in a session from the start."""
+    if file.kind == "rule" and (globs := rule_globs(file)):
+        return "Claude reads a file that matches " + ", ".join(f"`{glob}`" for _, glob in globs)
+    scope = file.scope
+    if isinstance(scope, Project) and not scope.is_personal:
+        workspace = scope.workspace
+        is_in_session = scope in workspace.together or is_inside(workspace.root, scope.directory)
+        return None if is_in_session else "Claude works in its folder"
+    return None
 
 
 def style_name(style: File) -> str:

@@ -33,7 +33,7 @@ class Loading:
         winner = self.winners.get(name_of(component), component)
         # The model gets the first of a name among those that are listed.
         if winner is not component and (self.unlisted(component) or not self.unlisted(winner)):
-            return Loss(f"another {winner.kind} has the same name", "file", winner.path)
+            return Loss(f"another {winner.kind} has the same name", "name", winner.path)
         if self.override(component) == "off":
             return Loss("`skillOverrides` turns it off", "file", self._overrides[component.name].file.path)
         return None

@@ -14,7 +14,7 @@ from skillhone.claude.known.builtins import IRREPLACEABLE_SKILLS
 from skillhone.claude.known.hooks import HOOKS
 from skillhone.syntax.schema import mismatches
 
-Extent = Literal["hook", "hooks", "server", "listing", "file", "plugin", "marketplace"]
+Extent = Literal["hook", "hooks", "server", "name", "listing", "file", "plugin", "marketplace"]
 UNSAFE_NAME = "its name holds `<`, `>`, an invisible character or an outer space"
 
 

@@ -39,22 +39,24 @@ class Setup:
 
     @staticmethod
     def of(subject: File | Scope) -> "Setup":
-        """The project, the plugin or the loose folder by itself."""
-        return _alone(subject.scope if isinstance(subject, File) else subject)
+        """The project, the plugin or the loose folder by itself, unless a command has put it with others."""
+        scope = subject.scope if isinstance(subject, File) else subject
+        together = scope.workspace.together
+        return _shared(scope.workspace, together) if together and scope in together else _alone(scope)
 
     @staticmethod
     def around(subject: File | Scope) -> "Setup":
         """A session in which it is used: a project loads with the projects above it."""
         scope = subject.scope if isinstance(subject, File) else subject
-        if not isinstance(scope, Project):
-            return _alone(scope)
+        if not isinstance(scope, Project) or scope in scope.workspace.together:
+            return Setup.of(scope)
         above = scope.workspace.projects_around(os.path.dirname(scope.directory))
         return _shared(scope.workspace, (scope, *above))
 
     @staticmethod
     def at(workspace: Workspace, folder: str) -> "Setup":
         """A session that is started in this folder."""
-        return _shared(workspace, tuple(workspace.projects_around(folder)))
+        return _shared(workspace, workspace.together or tuple(workspace.projects_around(folder)))
 
     @cached_property
     def components(self) -> Sequence[Component]:
@@ -71,6 +73,9 @@ class Setup:
         for project in projects[1:]:
             if project.directory == project.workspace.repository:
                 files += [file for file in project.of_kind("settings") if file.path.endswith(".local.json")]
+        files += [
+            file for scope in self.scopes if scope.kind == "managed" for file in scope.of_kind("settings")
+        ]
         return Settings(files)
 
     @cached_property
@@ -155,6 +160,10 @@ class Setup:
         if file.kind != "marketplace" and hooks.breaks_guard(file):
             return Loss("a hook for a guard event in this file is invalid", "hooks", file.path)
         switches = self.settings.all("disableAllHooks")
+        if file.scope.kind == "managed":
+            switches = [switch for switch in switches if switch.file.scope is file.scope]
+        elif self.settings.is_locked("allowManagedHooksOnly"):
+            return Loss("managed settings allow only their own hooks", "hooks", self.settings.files[-1].path)
         if switches and switches[-1].value:
             return self.loss(file) or Loss("`disableAllHooks` is on", "hooks", switches[-1].file.path)
         return self.loss(file)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from skillhone.base.memo import remembered
 from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
-from skillhone.claude.known.settings import SETTINGS, TOLERATED
+from skillhone.claude.known.settings import RULE_LISTS, SETTINGS, TOLERATED
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import Mismatch, mismatches
 
@@ -26,8 +26,24 @@ class Settings:
 
     def all(self, *keys: str) -> list[Setting]:
         """What each file gives at these keys, weakest first."""
-        found = (Setting(file.document.get(keys), file, keys) for file in self.files)
+        files = self.files
+        if (
+            keys[0] == "permissions"
+            and keys[-1] in RULE_LISTS
+            and self.is_locked("allowManagedPermissionRulesOnly")
+        ):
+            files = [file for file in files if file.scope.kind == "managed"]
+        found = (Setting(file.document.get(keys), file, keys) for file in files)
         return [setting for setting in found if setting.value is not None]
+
+    def is_locked(self, switch: str) -> bool:
+        """Whether managed settings turn this on. It counts nowhere else."""
+        managed = [
+            file.fields[switch]
+            for file in self.files
+            if file.scope.kind == "managed" and switch in file.fields
+        ]
+        return managed[-1:] == [True]
 
     def get(self, *keys: str) -> Any:
         """The single value that wins; None if no file gives one."""

@@ -1,23 +1,30 @@
 """A setup as plain, typed data. `show` prints one."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.hooks import breaks_guard
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.servers import Server, servers_in
 from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS, WITHOUT_EFFECT
 from skillhone.claude.known.hooks import EVENTS, TOOL
 from skillhone.claude.known.kinds import KINDS
+from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.effects import Effect, effects
 from skillhone.claude.setup.entries import width
 from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.instructions import imports, style_name, why_waiting
 from skillhone.claude.setup.listing import Listing
 from skillhone.claude.setup.losses import Loss, marketplace_loss, scope_loss
+from skillhone.claude.setup.servers import server_loss
 from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.sizes import Size, size_of, text_size
 from skillhone.claude.setup.tool_lists import tool_entries, tools_in_effect
+from skillhone.syntax.document import as_text
 from skillhone.syntax.schema import departure, is_on
 
 
@@ -32,6 +39,7 @@ class ScopeState(NamedTuple):
     room: int | None
     size: int | None
     dropped: list[str]
+    tokens: Size
 
 
 class ComponentState(NamedTuple):
@@ -41,6 +49,7 @@ class ComponentState(NamedTuple):
     loads: bool
     listing: str | None
     reason: str | None  # Why it does not load, or is not listed.
+    hidden_by: str | None  # The path of the file that holds its name.
     dropped: bool
     cut: bool
     frontmatter_fault: str | None
@@ -67,10 +76,41 @@ class HookState(NamedTuple):
     reason: str | None
 
 
+class RuleState(NamedTuple):
+    path: str
+    decision: str  # "allow", "ask" or "deny"
+    rule: str
+    loads: bool
+
+
+class ServerState(NamedTuple):
+    path: str
+    protocol: str
+    name: str
+    command: list[str] | None
+    url: str | None
+    loads: bool
+    reason: str | None
+
+
+class TextState(NamedTuple):
+    """A memory file, a rule or an output style."""
+
+    path: str
+    kind: str
+    name: str
+    waits_until: str | None
+    imports: list[str]
+    size: int
+
+
 class Snapshot(NamedTuple):
     scope: ScopeState
     components: list[ComponentState]
     hooks: list[HookState]
+    permissions: list[RuleState]
+    servers: list[ServerState]
+    instructions: list[TextState]
     effects: frozenset[Effect]
 
 
@@ -78,7 +118,7 @@ def snapshot(setup: Setup, scope: Scope, files: list[File], budget: int | None =
     """What becomes of these files of one scope in the setup."""
     listing = setup.listing(budget)
     return Snapshot(
-        _scope(scope, listing),
+        _scope(scope, listing, size_of(setup, listing, files)),
         [_component(setup, listing, file) for file in files if isinstance(file, Component)],
         [
             _hook(handler, setup.loss(handler))
@@ -86,6 +126,9 @@ def snapshot(setup: Setup, scope: Scope, files: list[File], budget: int | None =
             if file.kind != "marketplace"
             for handler in handlers(file)
         ],
+        [rule for file in files if file.kind == "settings" for rule in _rules(setup, file)],
+        [_server(server, server_loss(setup, server)) for file in files for server in servers_in(file)],
+        [_text(setup, file) for file in files if KINDS[file.kind].group == "text"],
         effects(setup, files),
     )
 
@@ -129,14 +172,22 @@ def _cause(loss: Loss | None) -> str | None:
     return loss.cause if loss else None
 
 
-def _scope(scope: Scope, listing: Listing) -> ScopeState:
+def _scope(scope: Scope, listing: Listing, size: Size) -> ScopeState:
     marketplace = scope.marketplace if isinstance(scope, Plugin) and scope.entry else None
     reasons = _cause(scope_loss(scope)), _cause(marketplace_loss(marketplace) if marketplace else None)
     if scope.kind == "loose":
-        return ScopeState(scope.root, scope.kind, scope.name, *reasons, None, None, None, [])
+        return ScopeState(scope.root, scope.kind, scope.name, *reasons, None, None, None, [], size)
     dropped = [skill.qualified_name for skill in listing.dropped if skill.scope is scope]
     return ScopeState(
-        scope.root, scope.kind, scope.name, *reasons, listing.budget, listing.room, listing.size, dropped
+        scope.root,
+        scope.kind,
+        scope.name,
+        *reasons,
+        listing.budget,
+        listing.room,
+        listing.size,
+        dropped,
+        size,
     )
 
 
@@ -153,6 +204,7 @@ def _component(setup: Setup, listing: Listing, component: Component) -> Componen
         loads=not loss,
         listing=listing.line(component) if dropped else full_line,
         reason=_cause(loss or setup.loading.unlisted(component)),
+        hidden_by=loss.path if loss and loss.extent == "name" else None,
         dropped=dropped,
         cut=bool(full_line and listing.cut_text(component)),
         frontmatter_fault=fault.message if fault and fault.cause != "unreadable" else None,
@@ -187,3 +239,27 @@ def _hook(handler: Handler, loss: Loss | None) -> HookState:
         loads=not loss,
         reason=_cause(loss),
     )
+
+
+def _rules(setup: Setup, file: File) -> Iterator[RuleState]:
+    for decision in RULE_LISTS:
+        applies = any(setting.file is file for setting in setup.settings.all("permissions", decision))
+        if isinstance(rules := file.document.get(("permissions", decision)), list):
+            yield from (RuleState(file.path, decision, as_text(rule), applies) for rule in rules)
+
+
+def _server(server: Server, loss: Loss | None) -> ServerState:
+    fields = server.fields if server.is_valid else {}
+    is_remote = fields.get("type", "stdio") != "stdio"
+    command = [fields["command"], *fields.get("args", [])] if fields and not is_remote else None
+    url = fields["url"] if is_remote else None
+    return ServerState(server.file.path, server.protocol, server.name, command, url, not loss, _cause(loss))
+
+
+def _text(setup: Setup, file: File) -> TextState:
+    name, waits_until = os.path.basename(file.path), why_waiting(file)
+    if file.kind == "style":
+        name = style_name(file)
+        waits_until = None if name == setup.settings.get("outputStyle") else "it is selected"
+    imported = [found.mention.target for found in imports(file) if found.outcome == "loads"]
+    return TextState(file.path, file.kind, name, waits_until, imported, text_size(file))

@@ -54,6 +54,6 @@ def _skill_rules(skill: Component) -> Iterator[Rule]:
 
 def _default_mode(settings: Settings) -> str:
     for mode, file, _ in reversed(settings.all("permissions", "defaultMode")):
-        if mode in PROJECT_MODES or file.scope.is_personal:
+        if mode in PROJECT_MODES or file.scope.is_personal or file.scope.kind == "managed":
             return str(mode)
     return "default"

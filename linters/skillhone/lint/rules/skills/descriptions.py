@@ -224,13 +224,15 @@ def listing_overflow(scope: Scope, config: Config) -> Iterator[Problem]:
         return
     listing = Setup.of(scope).listing(config.listing_budget)
     # A workflow is no file that gets findings, so another stands in where only workflows are dropped.
-    places = [skill for skill in listing.dropped if skill.kind != "workflow"] or scope.components[:1]
-    if listing.dropped and places:
+    dropped = [skill for skill in listing.dropped if skill.scope is scope]
+    places = [skill for skill in dropped if skill.kind != "workflow"] or scope.components[:1]
+    if dropped and places:
+        whole = "session" if scope in scope.workspace.together else scope.kind
         first, *others = places
         message = (
-            f"This {scope.kind}'s skill listing needs {listing.size:,} characters, and the built-in skills "
+            f"This {whole}'s skill listing needs {listing.size:,} characters, and the built-in skills "
             f"leave {listing.room:,} of {listing.budget:,}. Claude Code drops "
-            f"{count(len(listing.dropped), 'description')}: {listed(each.name for each in listing.dropped)}. "
+            f"{count(len(dropped), 'description')}: {listed(each.name for each in dropped)}. "
             "Shorten descriptions, or set `disable-model-invocation` on skills that users start by hand."
         )
         related = tuple(
