@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from skillhone.lint.causes import MAX_PLACES
 from support.fixes import check_fixes
 from support.linting import agent, faults, markdown, marketplace, rules_in, skill
 from support.sandbox import write
@@ -114,3 +115,11 @@ def test_what_is_meant_for_something_else_is_quiet(files, project):
 )
 def test_the_same_in_a_live_place_is_still_found(expected, files, project):
     assert rules_in(write(project, files)) == expected
+
+
+def test_a_fix_goes_on_past_the_places_that_one_finding_holds(project):
+    path = ".claude/commands/explain.md"
+    [finding] = faults(project, {path: "Explain ${ARGUMENTS}.\n" * (MAX_PLACES + 1)})
+    assert len(finding.related) == MAX_PLACES - 1
+    check_fixes(project, finding.rule)
+    assert "{" not in (project / path).read_text()

@@ -1,15 +1,19 @@
 """One cause gives one finding, however many places in a file show it."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
 
 from skillhone.claude.disk.components import File
 from skillhone.lint.findings import Fix, Problem, Related
+
+# For one rule in one file. Each may cost a pass over the file.
+MAX_PLACES = 500
 
 
 def one_for_each_cause(file: File, problems: Iterable[tuple[Hashable, Problem]]) -> Iterator[Problem]:
     """Takes (cause, problem) pairs. The first of each cause stands for the others, and its fix mends all."""
     groups: dict[Hashable, list[Problem]] = {}
-    for cause, problem in problems:
+    for cause, problem in islice(problems, MAX_PLACES):
         # A fix must clear its whole finding, and a safe one may hold no guess.
         kind_of_fix = problem.fix and problem.fix.safe
         groups.setdefault((cause, problem.severity, kind_of_fix), []).append(problem)

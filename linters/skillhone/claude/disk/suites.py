@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from skillhone.base.memo import remembered
@@ -202,7 +202,8 @@ def _has_own_runner(plugin: Plugin, folder: str) -> bool:
     above = takewhile(lambda ancestor: ancestor != plugin.root, ancestors(parent))
     if not any(name.endswith(_PROGRAMS) for ancestor in above for name in files.folder(ancestor).files):
         return False
-    beside = (files.folder(os.path.join(parent, name)) for name in files.folder(parent).folders)
+    sample = islice(files.folder(parent).folders, 50)  # Each case asks, so all would take quadratic time.
+    beside = (files.folder(os.path.join(parent, name)) for name in sample)
     return not any("graders" in case.folders or "case.yaml" in case.files for case in beside)
 
 

@@ -8,6 +8,7 @@ from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup import body
 from skillhone.claude.setup.body import Positional
+from skillhone.lint.causes import MAX_PLACES
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
@@ -140,7 +141,7 @@ def foreign(skill: Component) -> Iterator[Foreign]:
         found += [Foreign(Span(*match.span()), "$ARGUMENTS") for match in matches]
     if names:
         found += _misnamed(skill, names)
-    for placeholder in found:
+    for placeholder in found[:MAX_PLACES]:
         at = placeholder.span.start
         awaits_it = (skill.kind == "command" or takes_arguments(skill)) and placeholder.meant not in text
         if not markdown.in_code(document, at) or (awaits_it and not markdown.in_fence(document, at)):
