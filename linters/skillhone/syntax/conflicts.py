@@ -11,7 +11,7 @@ def conflicts(text: str) -> list[Span]:
         return []
     found: list[Span] = []
     opening, is_divided = None, False
-    for marker in re.finditer(r"(?m)^(?:<{7} [^\r\n]*|={7}(?=\r?$)|>{7} )", text):
+    for marker in re.finditer(r"(?m)^(?:<{7} [^\r\n]*|={7}(?=[ \t\r]*$)|>{7} )", text):
         if marker[0][0] == "<":
             opening, is_divided = Span(*marker.span()), False
         elif marker[0][0] == "=":

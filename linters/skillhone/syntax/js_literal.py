@@ -6,7 +6,7 @@ from typing import Any
 
 from skillhone.syntax.document import MAX_DEPTH
 
-_GAP = r"(?:\s|//[^\n]*+|/\*.*?\*/)*+"
+_GAP = r"(?:\s|//[^\r\n]*+|/\*.*?\*/)*+"
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`(?:[^`\\$]|\\.|\$(?!\{))*+`"""
 _TOKEN = rf"(?s){_GAP}(?:(?P<string>{_STRING})|(?P<word>[\w$.-]++)|(?P<mark>[][{{}}:,]))"
 _ESCAPE = r"(?s)\\(?:u\{(0*[\da-fA-F]{1,5})\}|u([\da-fA-F]{4})|x([\da-fA-F]{2})|(\r\n|.))"
