@@ -366,3 +366,13 @@ def test_what_claude_code_is_given(project, env, monkeypatch):
         assert part in report.remarks[0]
     monkeypatch.setenv("DOCKER_CONFIG", str(project / "mine"))
     assert "holds=config.json." in asyncio.run(run_suites(plans))[0].remarks[0]
+
+
+def test_results_that_the_first_release_wrote_open_whole(skillhone, project):
+    results = (RESULTS / "written-by-0.1.0.json").read_bytes()
+    write(project, plugin(entry=CASE) | {"evals-results/notes.json": results})
+    report = skillhone("suite", "--report")
+    assert rows(report) == [["notes", "entry", "1", "0", "1", "1/1"]]
+    assert f"cost ${json.loads(results)['costUsd']:.6f}".rstrip("0") in report.stdout
+    [last] = last_results(choose_suites(Workspace(project))[0])
+    assert not last.stale
