@@ -3,15 +3,29 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillhone.lint.config import Config
+from skillhone.overlap.candidates import coverage
 from skillhone.overlap.catalog import Catalog
 from skillhone.overlap.clusters import clusters
 from skillhone.overlap.index import Index
 from skillhone.overlap.report import Finding
 from skillhone.overlap.shortlist import Pair, grouped, shortlist
-from skillhone.overlap.words import marked, terms, words
+from skillhone.overlap.words import marked, pieces, stem, words
 from support.overlap import DESCRIPTIONS, skill
 
 SKILLS = [skill(folder.split("/")[-1], text) for folder, text in DESCRIPTIONS.items()]
+
+
+def terms(text):
+    return [stem(word) for word in words(text)]
+
+
+def covered(prompt, skills):
+    return next(coverage([prompt], skills))
+
+
+@given(st.text("aC+#_-. \n代码é—Ｔ", max_size=20))
+def test_cutting_into_pieces_changes_no_word(text):
+    assert sorted(word for piece in pieces(text) for word in words(piece.decode())) == sorted(words(text))
 
 
 def test_forms_of_a_word_are_one_term():
@@ -42,7 +56,7 @@ def test_other_scripts(one, alike, unlike, prompt):
     skills = [skill("x", one), skill("y", alike), skill("z", unlike)]
     index = Index(skills)
     assert [match.skill.name for match in index.similar(skills[0])] == ["y"]
-    assert index.competing([prompt])[0][0].skill.name == "z"
+    assert covered(prompt, skills).argmax() == 2
 
 
 def test_an_edited_skill_is_compared_without_a_new_index():
@@ -61,10 +75,12 @@ def test_words_that_the_index_has_not_seen_lower_the_score():
 
 
 def test_a_description_outranks_a_mention_in_a_body():
-    index = Index(
-        [skill("x", "Writes reports", "Attach the invoice."), skill("y", "Sends an invoice", "Be brief.")]
-    )
-    assert [match.skill.name for match in index.competing(["my invoices"])[0]] == ["y", "x"]
+    skills = [
+        skill("x", "Writes reports", "Attach the invoice."),
+        skill("y", "Sends an invoice", "Be brief."),
+    ]
+    in_body, in_description = covered("my invoices", skills)
+    assert 0 < in_body < in_description
 
 
 @given(st.lists(st.text("abc 代码é", max_size=20) | st.text(max_size=20), max_size=5), st.text(max_size=20))
@@ -78,7 +94,7 @@ def test_scores_are_symmetric_and_from_0_to_1(texts, prompt):
             assert 0 <= score <= 1
             assert score == pytest.approx(index.similarity(other, one), abs=2e-4)
             assert set(index.shared_words(one, other)) <= set(words(" ".join(other[3:6])))
-    assert all(0 < match.score <= 1 for match in index.competing([prompt])[0])
+    assert all(0 <= score <= 1 for score in covered(prompt, skills))
 
 
 @given(st.text(), st.lists(st.text(max_size=2)))
@@ -87,8 +103,8 @@ def test_marking_loses_no_text(text, wanted):
 
 
 def test_marking_finds_other_forms():
-    pieces = marked("Opens it, 审查代码", ["opening", "代码"])
-    assert [piece for piece, shared in pieces if shared] == ["Opens", "代码"]
+    parts = marked("Opens it, 审查代码", ["opening", "代码"])
+    assert [piece for piece, shared in parts if shared] == ["Opens", "代码"]
 
 
 def shortlisted(skills):

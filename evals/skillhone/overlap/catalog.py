@@ -17,7 +17,7 @@ _BODY_LENGTH = 2000
 
 
 class Skill(NamedTuple):
-    """A skill's text at one moment, with its white space collapsed."""
+    """A skill's text at one moment. Each text but the body is on one line."""
 
     path: str  # Of its SKILL.md.
     folder: str  # As reports name it.
@@ -54,6 +54,8 @@ class Catalog:
 
     def is_intended(self, a: Skill, b: Skill) -> bool:
         """Whether the config says that these two are meant to overlap."""
+        if not self.config.intended_overlaps:
+            return False
         return any((entry, 1 - side) in self._sides_of(b) for entry, side in self._sides_of(a))
 
     def _sides_of(self, skill: Skill) -> set[tuple[int, int]]:
@@ -79,7 +81,7 @@ def read_skill(component: Component, base: str, *, for_judge: bool = False) -> S
         qualified_name=_line(component.qualified_name),
         name=_line(f"{component.stem} {component.alias or ''}"),
         description=_line(f"{component.declared_description or ''} {when}"),
-        body=_line(component.body[: 2 * _BODY_LENGTH])[:_BODY_LENGTH],
+        body=_encodable(component.body.lstrip()[: 2 * _BODY_LENGTH].replace("\r\n", "\n")[:_BODY_LENGTH]),
         tools=tuple(_line(entry.text) for entry in tool_entries(component.document, "allowed-tools")),
     )
     if not for_judge:

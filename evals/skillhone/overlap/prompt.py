@@ -73,7 +73,7 @@ def card(skill: Skill) -> dict[str, object]:
     fields = {
         "name": skill.qualified_name[:_LIST_ITEM],
         "description": skill.description[:_DESCRIPTION],
-        "excerpt": skill.body[: max(room, _SHORTEST_EXCERPT)],
+        "excerpt": " ".join(skill.body.split())[: max(room, _SHORTEST_EXCERPT)],
         "steps": skill.steps,
         "output": skill.output,
         "tools": [tool[:_LIST_ITEM] for tool in skill.tools[:20]],

@@ -20,6 +20,7 @@ _SEPARATORS = (
 )
 _WORD = re.compile(rf"c\+\+|[cf]#|[^{_SEPARATORS}{_UNSPACED}]+")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_SEPARATORS_TO_SPACES = re.sub(rb"[^\w#+\x80-\xff]", b" ", bytes(range(256)))
 _FOREIGN_STEM_LENGTH = 6
 
 _FILLER_TEXT = """
@@ -30,6 +31,11 @@ _FILLER_TEXT = """
     while who why will with would you your
 """
 _FILLER = frozenset(_FILLER_TEXT.split())
+
+
+def pieces(text: str) -> list[bytes]:
+    """The text cut at ASCII's separators, which is quick. Pieces repeat, so each needs `words` only once."""
+    return text.encode(errors="replace").translate(_SEPARATORS_TO_SPACES).lower().split()
 
 
 def words(text: str) -> list[str]:
@@ -48,10 +54,6 @@ def stem(word: str) -> str:
         return word[:_FOREIGN_STEM_LENGTH]
     # A stemmer may not be shared between threads, and is cheap to make.
     return str(snowballstemmer.stemmer("english").stemWord(word))
-
-
-def terms(text: str) -> list[str]:
-    return list(map(stem, words(text)))
 
 
 def marked(text: str, wanted: Iterable[str]) -> list[tuple[str, bool]]:
