@@ -8,7 +8,7 @@ from skillhone.claude.disk.files import parse
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.check.formats import FORMATS, Report
 from skillhone.cli.transcript import text as transcript_text
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 from skillhone.lint.fixes import fix_file
 from skillhone.lint.linter import Linter
 from skillhone.transcripts.markdown import to_markdown

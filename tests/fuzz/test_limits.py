@@ -8,7 +8,7 @@ import pytest
 from fuzz import large
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.setup.matchers import fires
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 from skillhone.lint.fixes import fix_file, fix_files
 from skillhone.lint.suggest import near_miss
 from skillhone.transcripts.records import UNREADABLE, read_records

@@ -6,7 +6,8 @@ import pytest
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.lint.baseline import write_baseline
-from skillhone.lint.config import BASELINE_NAME, load_config
+from skillhone.lint.config import BASELINE_NAME
+from skillhone.lint.config_search import load_config
 from skillhone.lint.registry import all_rules
 from support.adoption import DEAD_LINK, NEEDS_FORK, faults, rules_in, skill
 from support.fixes import linter_at

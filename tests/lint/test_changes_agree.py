@@ -9,7 +9,7 @@ import pytest
 
 from skillhone.cli import main
 from skillhone.lint import rule_docs
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 from skillhone.lint.registry import all_rules
 from skillhone.server.folder import Folder
 from support.fixes import linter_at

@@ -4,7 +4,7 @@ import pytest
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.known.prices import Price
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 from skillhone.lint.config_shape import CONFIG
 from support.adoption import DEAD_LINK, NEEDS_FORK, SKILL, faults, rules_in, skill
 from support.fixes import linter_at

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 from support.fixes import linter_at
 from support.git import git
 from support.linting import agent, marketplace, skill

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint import fixes
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 from skillhone.lint.linter import Linter
 
 BOM = b"\xef\xbb\xbf"

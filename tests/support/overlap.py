@@ -3,7 +3,7 @@
 import json
 
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 from skillhone.overlap.catalog import Skill, load_catalog
 from support.sandbox import write
 from support.standin import say

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 from skillhone.transcripts import locate
 from skillhone.transcripts.evaluate import evaluate
 from support.sandbox import REPOSITORY, write

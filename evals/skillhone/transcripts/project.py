@@ -12,10 +12,11 @@ from skillhone.claude.disk.walk import config_folder
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.references import look_up
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.tool_lists import split_tools, strings
+from skillhone.claude.setup.tool_lists import split_tools
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
+from skillhone.syntax.document import strings
 from skillhone.transcripts import contracts, dag
 
 _INDICATORS = {

@@ -12,7 +12,7 @@ import textwrap
 from skillhone.base.errors import SkillhoneError
 from skillhone.cli.style import paint
 from skillhone.lint import rule_docs
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 from skillhone.lint.registry import Rule, rules_matching, why_unknown
 
 _STYLES = {"With": "bold", "Bad": "error", "Good": "good"}

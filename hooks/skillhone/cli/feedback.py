@@ -42,7 +42,7 @@ def _report(path: str, cwd: str) -> str | None:
     if not (file := workspace.file(path)):
         return None
 
-    from skillhone.lint.config import load_config
+    from skillhone.lint.config_search import load_config
     from skillhone.lint.linter import Linter
 
     config = load_config(root)

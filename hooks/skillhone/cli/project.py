@@ -9,7 +9,8 @@ from skillhone.base.escape import for_terminal
 from skillhone.base.paths import is_inside, relative
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint.config import Config, load_config
+from skillhone.lint.config import Config
+from skillhone.lint.config_search import load_config
 
 
 def open_project(root: str = ".") -> tuple[Workspace, Config]:

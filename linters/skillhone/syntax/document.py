@@ -112,6 +112,14 @@ def occurrences(text: str, part: str, start: int = 0, end: int | None = None) ->
         start += len(part)
 
 
+def strings(document: Document, key: str) -> list[tuple[KeyPath, str]]:
+    """The string under a top-level key, or each string of the list there."""
+    value: Any = document.data.get(key) if isinstance(document.data, dict) else None
+    if isinstance(value, list):
+        return [((key, index), item) for index, item in enumerate(value) if isinstance(item, str)]
+    return [((key,), value)] if isinstance(value, str) else []
+
+
 def as_text(value: Any) -> str:
     """JavaScript's `String(value)`, which Claude Code applies to many fields."""
     if isinstance(value, str):

@@ -11,6 +11,7 @@ from skillhone.claude.disk.components import Component
 from skillhone.lint import eval_queries, fixes
 from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.suppressions import suppress
+from skillhone.server.additions import adding
 from skillhone.server.diagnostics import as_diagnostics, findings_in
 from skillhone.server.jobs.offers import job_actions
 from skillhone.server.protocol import FIX_ALL, MAKE_EXECUTABLE, QUICK_FIX, SHOW_FILE, converter
@@ -47,15 +48,6 @@ def code_actions(
     if not only:
         actions += job_actions(session, spot, params.range.start.line)
     return actions
-
-
-def adding(session: Session, addition: eval_queries.Addition) -> types.WorkspaceEdit:
-    path = addition.document.path
-    changes = session.changes(addition.document, [addition.edit])
-    if os.path.lexists(path) or path in session.buffers:
-        return session.edit([changes])
-    # Not `ignoreIfExists`, with which Neovim makes no folder.
-    return types.WorkspaceEdit(document_changes=[types.CreateFile(session.uri(path)), changes])
 
 
 async def apply_edit(session: Session, edit: object) -> None:

@@ -15,7 +15,8 @@ from skillhone.base.escape import for_terminal
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint.config import BrokenBaseline, Config, load_config
+from skillhone.lint.config import Config
+from skillhone.lint.config_search import BrokenBaseline, load_config
 from skillhone.lint.findings import Edit
 from skillhone.server.folder import Folder
 from skillhone.server.positions import Positions

@@ -27,7 +27,8 @@ from skillhone.cli.check.formats import FORMATS, Report
 from skillhone.cli.check.parallel import Checked, check_paths, with_scripts
 from skillhone.cli.project import refuse_unread_exclusions
 from skillhone.cli.session import add_installed, open_session
-from skillhone.lint.config import Config, find_root, is_project_root, load_config
+from skillhone.lint.config import Config
+from skillhone.lint.config_search import find_root, is_project_root, load_config
 from skillhone.lint.linter import Linter
 from skillhone.lint.registry import all_rules, why_unknown
 

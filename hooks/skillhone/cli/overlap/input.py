@@ -12,7 +12,8 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.arguments import existing
 from skillhone.cli.project import shown, warn_of_unreadable
 from skillhone.jobs.naming import of_plugins
-from skillhone.lint.config import Config, load_config
+from skillhone.lint.config import Config
+from skillhone.lint.config_search import load_config
 from skillhone.overlap.catalog import skills_among, why_left_out
 
 

@@ -28,7 +28,7 @@ from skillhone.cli.project import warn_of_unreadable
 from skillhone.cli.session import add_installed, open_session
 from skillhone.cli.show.data import describe
 from skillhone.cli.show.text import render
-from skillhone.lint.config import load_config
+from skillhone.lint.config_search import load_config
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from skillhone.claude.setup.tool_lists import strings
-from skillhone.syntax.document import Document, as_text
+from skillhone.syntax.document import Document, as_text, strings
 from skillhone.syntax.js_text import SPACES, head, length, trim
 from skillhone.syntax.schema import is_on
 

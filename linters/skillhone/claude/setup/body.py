@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
-from skillhone.claude.setup.tool_lists import strings
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Document, Span, occurrences
+from skillhone.syntax.document import Document, Span, occurrences, strings
 
 _DOLLAR_WORD = re.compile(r"\$(\{?\w++\[?)")
 # Amounts such as $1.50, $1,000 and $1k are kept.

@@ -12,9 +12,8 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.instructions import MAX_IMPORT_HOPS, SKIPPED_ENDINGS
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.tool_lists import strings
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Document, KeyPath, Span, as_text
+from skillhone.syntax.document import Document, KeyPath, Span, as_text, strings
 
 _IMPORT = r"@(?<![^\s*\[]@)((?:[A-Za-z0-9._-]|~/|/)(?:[^\s\\*\]]|\\ )*+)"
 

@@ -12,10 +12,9 @@ from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.setup.body import dollar_words
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.tool_lists import strings
 from skillhone.claude.setup.variables import folders
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Document, Span, occurrences
+from skillhone.syntax.document import Document, Span, occurrences, strings
 
 _MAX_PRELOADS = 200  # Far above real use. Finding each is a pass over the list.
 _QUALIFIED_TAIL = re.compile(r":[A-Za-z][\w-]*+(?::[\w-]++)*+")

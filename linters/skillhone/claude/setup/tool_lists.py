@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from typing import Any
 
 from skillhone.claude.known.tools import (
     CORE_TOOLS,
@@ -11,7 +10,7 @@ from skillhone.claude.known.tools import (
     NAMED_ONLY_TOOLS,
 )
 from skillhone.claude.setup.tools import tool_name
-from skillhone.syntax.document import Document, KeyPath
+from skillhone.syntax.document import Document, KeyPath, strings
 from skillhone.syntax.js_text import trim
 
 # Commas and spaces separate entries, except in parentheses. Newlines and semicolons do not.
@@ -75,11 +74,3 @@ def tools_in_effect(document: Document) -> list[str] | None:
         gone.update(["Glob", "Grep"])
     tools = [tool for tool in named if tool and tool not in gone]
     return tools if tools or absent.isdisjoint(named) else None
-
-
-def strings(document: Document, key: str) -> list[tuple[KeyPath, str]]:
-    """The string under a top-level key, or each string of the list there."""
-    value: Any = document.data.get(key) if isinstance(document.data, dict) else None
-    if isinstance(value, list):
-        return [((key, index), item) for index, item in enumerate(value) if isinstance(item, str)]
-    return [((key,), value)] if isinstance(value, str) else []

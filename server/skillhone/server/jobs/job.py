@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 from skillhone.base.errors import SkillhoneError
 from skillhone.lint import eval_queries
 from skillhone.lint.description import description_edit
-from skillhone.server.actions import adding
+from skillhone.server.additions import adding
 from skillhone.server.jobs.child import Child
 from skillhone.server.jobs.messages import Target
 from skillhone.server.session import Session, as_text

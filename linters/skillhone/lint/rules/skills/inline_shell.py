@@ -86,7 +86,7 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
     commands = [found for found in _running(skill) if not _is_example(skill.document, found.span.start)]
     if not commands or skill.fields.get("shell") == "powershell" or has_stand_in(skill, "allowed-tools"):
         return
-    from skillhone.claude.setup.decisions.inline import decide_inline
+    from skillhone.claude.setup.inline_commands import decide_inline
 
     decisions = decide_inline(skill, [command.text for command in commands])
     refused = [

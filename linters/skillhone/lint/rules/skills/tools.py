@@ -8,7 +8,7 @@ from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, RETIRED_TOOLS
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.tool_lists import ToolEntry, split_tools, strings, tool_entries
+from skillhone.claude.setup.tool_lists import ToolEntry, split_tools, tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Related, Severity
@@ -16,7 +16,7 @@ from skillhone.lint.guesses import meant_tool
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import same_word
-from skillhone.syntax.document import Document, KeyPath
+from skillhone.syntax.document import Document, KeyPath, strings
 
 _SKILL_LISTS = ("allowed-tools", "disallowed-tools", "disallowedTools")
 _AGENT_LISTS = ("tools", "disallowedTools")

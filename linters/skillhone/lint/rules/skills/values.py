@@ -7,7 +7,6 @@ from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.components import FRONTMATTER
-from skillhone.claude.setup.tool_lists import strings
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
@@ -16,6 +15,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.meant import is_model
 from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import strings
 from skillhone.syntax.schema import mismatches
 
 _INSTEAD = {

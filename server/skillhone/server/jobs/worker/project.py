@@ -8,7 +8,8 @@ from skillhone.base.paths import ancestors, is_inside
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint.config import Config, load_config
+from skillhone.lint.config import Config
+from skillhone.lint.config_search import load_config
 from skillhone.lint.eval_queries import eval_files
 from skillhone.routing.cases import skills_at
 from skillhone.server.jobs.messages import Place, Snapshot, Target
