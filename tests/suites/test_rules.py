@@ -176,6 +176,7 @@ def test_what_works_is_left_alone(files, project):
         ("There is a skill called changelog", "skill called changelog"),
         ("Do the release-entry for 1.2", "release-entry"),
         ("请用release-entry记录", "release-entry"),
+        ("Use the Release Entry skill", "Release Entry skill"),
         ("Add this to the changelog, from my notes: CSV export", None),
         ("Update CHANGELOG.md, docs/changelog, /changelog/1.md and release-entry.md", None),
         ("See https://example.com/changelog and/or the news/changelog", None),

@@ -113,7 +113,7 @@ def _mentions(case: Case, prompt: str) -> Iterator[str]:
         word = token[0].lower()
         if word != plugin and word not in skills and not word.startswith(plugin + ":"):
             continue
-        before, after = prompt[max(token.start() - 30, 0) : token.start()], prompt[token.end() :][:30]
+        before, after = _around(prompt, token)
         is_command = re.search(r"(?<![\w./~*}>-])/\Z", before)
         if re.match(r"/|\.\w", after) or (not is_command and before.endswith(("/", ".", "@"))):
             continue  # Part of a path or an address.
@@ -128,6 +128,19 @@ def _mentions(case: Case, prompt: str) -> Iterator[str]:
             yield phrase
         elif _is_identifier(case, word, skills.get(word)):
             yield token[0]
+    # With spaces a name is plain English too, so only "the Security Policy skill" counts.
+    for name, kind in (dict.fromkeys(skills, "skill") | {plugin: "(?:skill|plug-?in)"}).items():
+        spaced = re.sub("[-_]", " ", name)
+        if spaced == name or spaced not in prompt.lower():
+            continue
+        for found in re.finditer(rf"(?i)\b{re.escape(spaced)}\b", prompt):
+            before, after = _around(prompt, found)
+            if phrase := _called_so(before, found[0], after, kind):
+                yield phrase
+
+
+def _around(prompt: str, found: re.Match[str]) -> tuple[str, str]:
+    return prompt[max(found.start() - 30, 0) : found.start()], prompt[found.end() : found.end() + 30]
 
 
 def _called_so(before: str, name: str, after: str, kind: str) -> str | None:
