@@ -264,7 +264,7 @@ async def test_a_missing_key_gives_one_message(start, standin, job):
 
 
 async def test_a_missing_extra_gives_one_message_before_any_question(start, tmp_path):
-    hide = "import sys; sys.modules.update(anthropic=None, claude_agent_sdk=None)"
+    hide = "import sys; sys.modules.update(claude_agent_sdk=None)"
     async with start(PYTHONPATH=str(sandbox.write(tmp_path / "site", {"sitecustomize.py": hide}))) as editor:
         for offer in PAID.values():
             (message,) = (await run(editor, *offer))["shown"]

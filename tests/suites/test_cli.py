@@ -54,7 +54,7 @@ def test_dry_fails_on_a_named_skill_and_on_errors(prompt, rule, marketplace, ski
 def test_only_a_run_needs_the_extra(flag, status, marketplace):
     write(marketplace, {"evals-results/notes.json": (RESULTS / "full.json").read_bytes()})
     program = (
-        "import sys; sys.modules.update(claude_agent_sdk=None, anthropic=None);"
+        "import sys; sys.modules.update(claude_agent_sdk=None);"
         "from skillhone.cli.main import main; sys.exit(main())"
     )
     result = subprocess.run([sys.executable, "-c", program, "suite", flag], capture_output=True, text=True)

@@ -87,8 +87,8 @@ class Usage(msgspec.Struct, gc=False):
 
 
 def as_usage(usage: object) -> Usage:
-    """From the dict that Claude Code reports, or the object that the `anthropic` package returns."""
-    return msgspec.convert(usage, Usage, from_attributes=True)
+    """From the dict that Claude Code reports."""
+    return msgspec.convert(usage, Usage)
 
 
 def price_of(model: str, overrides: Mapping[str, Price] | None = None) -> Price | None:
