@@ -81,6 +81,11 @@ def test_a_rewrite_is_safe_when_every_target_exists(written, project):
         (("attachment-not-found", "error"), BUNDLE | {SKILL: skill(body="See @codes.md, and @codes.md.\n")}),
         (("allowed-tools-dead-rule", "error"), {SKILL: skill("allowed-tools: Write(a/**), Write(b/**)")}),
         (("shell-example-runs", "error"), {COMMAND: "Write:\n```\n---\nmodel: haiku\n---\n!`pwd`\n```\n"}),
+        (("file-not-found", "warning"), KIT | {KIT_SKILL: skill(body="- `scripts/sum.py`: adds up\n")}),
+        (
+            ("placeholder-unknown", "warning"),
+            KIT | {KIT_SKILL: skill(body="Run {baseDir}/scan.sh.\n"), "kit/scan.sh": ""},
+        ),
         (("agent-tool-ignored", "warning"), {AGENT: agent("chef", "tools: Read, Workflow")}),
         (("unknown-key", "error"), {SKILL: skill("args: issue", body="Explain $issue.\n")}),
     ],

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -240,3 +241,9 @@ def test_no_rule_is_offered_that_would_match_no_command(rule, project):
     text = f'{{"permissions": {{"allow": ["{rule}"]}}}}'
     assert fixed(project, {SETTINGS: text}, unsafe=True) == text
     assert [finding.rule for finding in faults(project)] == ["permission-dead-rule"]
+
+
+def test_single_quotes_that_a_program_needs_stay(project):
+    handler = {"type": "command", "command": "envsubst '$CLAUDE_PROJECT_DIR' < notes.txt"}
+    text = json.dumps({"hooks": {"Stop": [{"hooks": [handler]}]}})
+    assert fixed(project, {SETTINGS: text}, unsafe=True) == text

@@ -5,8 +5,11 @@ import json
 import pytest
 
 from support.hooks import command, on
+from support.linting import faults
 from support.sandbox import clean_env, run_claude, write
 from support.standin import call, say
+
+from .real import start
 
 SETTINGS = ".claude/settings.json"
 MARK = 'touch "$CLAUDE_PROJECT_DIR/ran"'
@@ -55,3 +58,13 @@ def test_only_an_unsafe_fix_starts_something_and_its_title_says_what(
     assert not something_runs()
     assert named in skillhone("check", "--fix", "--unsafe-fixes").stderr
     assert something_runs()
+
+
+@pytest.mark.parametrize(
+    ("outer", "event", "is_skipped"),
+    [("_hooks", "Stop", False), ("hooks", "_PreToolUse", False), ("_hooks", "PreToolUse", True)],
+)
+def test_parked_hooks_get_no_fix_and_a_finding_only_if_they_cost_the_file(outer, event, is_skipped, project):
+    write(project, {SETTINGS: json.dumps({"model": "haiku", outer: on(event)})})
+    assert ("haiku" not in start(project).init["model"]) == is_skipped
+    assert [finding.fix for finding in faults(project)] == ([None] if is_skipped else [])

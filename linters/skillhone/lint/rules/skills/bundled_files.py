@@ -35,10 +35,10 @@ _CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
     """A link or a bundled file does not exist.
 
-    Claude tries to read or run it, fails, and goes on without it. Paths in sample code and output, and files
-    that the text supplies or writes, are left alone. A path into a `scripts/` folder that the skill does not
-    have may belong to the user's project: that is an info, unless the text runs it. So is a plain path in
-    a guide to writing skills.
+    Claude tries to read or run it, fails, and goes on without it. Paths in sample code and output, and
+    files that the text supplies or writes, are left alone. A path into a `scripts/` folder that the skill
+    does not have may belong to the user's project: that is an info, unless the text runs or lists it. So is
+    a plain path in a guide to writing skills.
 
     With: .claude/skills/triage/references/codes.md
         E1 is a timeout.
@@ -106,7 +106,7 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
         return True
     before = markdown.line_before(document.text, start)
     if language in _SHELLS:
-        return "#" not in before and (reference.form == "variable" or _is_run(before) or not before.strip())
+        return "#" not in before
     return not language and _is_run(before)
 
 
@@ -129,10 +129,12 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
     has_folder = "scripts" in component.scope.workspace.files.folder(component.folder).folders
     if reference.form != "mention" or has_folder or not reference.written.startswith("scripts/"):
         return False
+    before = markdown.line_before(document.text, start)
     sees_project = component.scope.kind == "project" and not is_for_home(component.scope)
     if markdown.in_fence(document, start):
-        return not sees_project
-    before = markdown.line_before(document.text, start)
+        return not (sees_project and (_is_run(before) or not before.strip()))
+    if re.fullmatch(r"\s*[-*] [*`]*", before):
+        return False  # An entry in a list of the skill's files.
     return not (_is_run(before) or (sees_project and re.search(r"(?i)\b(use|using|with) `?$", before)))
 
 

@@ -58,12 +58,20 @@ def variable_unset(component: Component, config: Config) -> Iterator[Problem]:
 
 
 def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
-    """`{baseDir}` before a path in the skill's folder. Before any other, it stands for something else."""
+    """`{baseDir}` before a path of the skill or its plugin. Before any other, it means something else."""
     document, right = skill.document, "${CLAUDE_SKILL_DIR}"
     if not skill.is_skill_file or "{baseDir}" not in document.text:
         return
     every = list(re.compile(_BASE_DIR).finditer(document.text, document.body_start))
     bundled = [found for found in every if _leads_somewhere(skill, skill.folder, found["path"])]
+    for found in every:
+        is_beside = skill.in_plugin and _leads_somewhere(skill, skill.scope.root, found["path"])
+        if is_beside and not _leads_somewhere(skill, skill.folder, found["path"]):
+            span, root = Span(found.start(), found.start("path")), "${CLAUDE_PLUGIN_ROOT}"
+            message = (
+                f"`{{baseDir}}` is not replaced, and this path is not in the skill's folder. Write `{root}`."
+            )
+            yield root, Problem(span, message, edits.replace_text(span, root, f"Write `{root}`"), "warning")
     for found in bundled:
         span = Span(found.start(), found.start("path"))
         fix = edits.replace_text(span, right, f"Write `{right}`", safe=len(bundled) == len(every))
