@@ -1,6 +1,7 @@
 """Asks git, in such a way that a repository's config starts no program and opens no connection."""
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
@@ -10,14 +11,16 @@ if TYPE_CHECKING:
     import subprocess
 
 # Of the programs that a config can name, the commands that we use would start only a file monitor, and
-# a transport to fetch what a partial clone lacks. None of them compares a working file, which runs filters.
+# a transport to fetch what a partial clone lacks. To compare working files, add `no_filters`.
 _COMMAND = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
 _ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 # Git sets these for a hook. They describe the working directory's repository, and no other.
 _OF_THIS_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
-def start(*arguments: str, folder: str | None = None) -> "subprocess.Popen[bytes]":
+def start(
+    *arguments: str, folder: str | None = None, settings: Mapping[str, str] = {}
+) -> "subprocess.Popen[bytes]":
     """With pipes for all three streams. `folder` is the top of a repository; by default, of this one."""
     import subprocess
 
@@ -25,6 +28,10 @@ def start(*arguments: str, folder: str | None = None) -> "subprocess.Popen[bytes
     own = repository_around(os.getcwd())
     if folder and own and folder != own and os.path.exists(os.path.join(folder, ".git")):
         environment = {name: text for name, text in environment.items() if name not in _OF_THIS_REPOSITORY}
+    first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    for number, (name, value) in enumerate(settings.items(), first):
+        environment |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
+    environment["GIT_CONFIG_COUNT"] = str(first + len(settings))
     pipe = subprocess.PIPE
     try:
         return subprocess.Popen(
@@ -34,13 +41,19 @@ def start(*arguments: str, folder: str | None = None) -> "subprocess.Popen[bytes
         raise SkillhoneError("this needs git, which is not on PATH") from error
 
 
-def git(*arguments: str, folder: str | None = None, input: bytes = b"") -> bytes:
-    process = start(*arguments, folder=folder)
-    output, errors = process.communicate(input)
+def git(*arguments: str, folder: str | None = None, settings: Mapping[str, str] = {}) -> bytes:
+    process = start(*arguments, folder=folder, settings=settings)
+    output, errors = process.communicate()
     if process.returncode:
         reason = errors.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
         raise SkillhoneError(f"git {arguments[0]} failed: {reason}")
     return output
+
+
+def no_filters(top: str) -> dict[str, str]:
+    """Settings that turn off the programs through which git would pass a working file to compare it."""
+    names = os.fsdecode(git("config", "--list", "--name-only", "-z", folder=top)).split("\0")
+    return {name: "" for name in names if name.startswith("filter.")}
 
 
 def repository_around(folder: str) -> str | None:

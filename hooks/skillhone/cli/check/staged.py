@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from skillhone.base import git
 from skillhone.base.errors import SkillhoneError
-from skillhone.base.paths import ancestors, is_inside, relative
+from skillhone.base.paths import relative
 from skillhone.claude.disk import git_tree
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.check.formats import Report
@@ -56,14 +56,13 @@ class Commit:
         now = Workspace(self.top, excluded=config.exclusion, tree=self.tree)
         now.files.run_bits |= self.run_bits
         linter = Linter(now, config)
-        links = self._links_by_target()
-        own = now.candidates(now.without_copies(self.own | _through_links(self.own, links)))
+        own = now.candidates(now.without_copies(self.tree.with_aliases(self.own)))
         checked = Checked(
             linter, with_scripts(linter, check_paths(linter, own, self.named), self.own), now.skipped
         )
 
         then = Workspace(self.top, excluded=config.exclusion, tree=self.tree.without_changes())
-        suspects = changes.suspects(linter, then, self.changed | _through_links(self.changed, links))
+        suspects = changes.suspects(linter, then, self.tree.with_aliases(self.changed))
         others = check_paths(linter, sorted(set(now.candidates(suspects)) - set(own)), self.named)
         caused = [
             found for found in changes.new_among(others.findings, linter, then) if self._covers(found.path)
@@ -91,21 +90,3 @@ class Commit:
 
     def _covers(self, path: str) -> bool:
         return not self.framework or self.framework.covers(path)
-
-    def _links_by_target(self) -> dict[str, list[str]]:
-        links: dict[str, list[str]] = {}
-        for link in git_tree.links(self.top):
-            target = self.tree.real_path(link)
-            if not is_inside(link, target):
-                links.setdefault(target, []).append(link)
-        return links
-
-
-def _through_links(paths: set[str], links: dict[str, list[str]]) -> set[str]:
-    """The other paths that lead to these files."""
-    return {
-        link + path[len(target) :]
-        for path in paths
-        for target in ancestors(path)
-        for link in links.get(target, ())
-    }

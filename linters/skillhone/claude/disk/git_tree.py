@@ -6,6 +6,7 @@ import re
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from skillhone.base import git
@@ -58,6 +59,22 @@ class GitTree(Tree):
                 changes[path] = (self._entry(path) or new)._replace(id=None)
         return self._with(changes)
 
+    def with_aliases(self, paths: Iterable[str]) -> set[str]:
+        """These paths, and those that lead to the same files through a link."""
+        found = set(paths)
+        for path in list(found):
+            for target in ancestors(path):
+                found.update(link + path[len(target) :] for link in self._links_by_target.get(target, ()))
+        return found
+
+    @cached_property
+    def _links_by_target(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for link in links(self.top):
+            if not is_inside(link, target := self.real_path(link)):
+                found.setdefault(target, []).append(link)
+        return found
+
     def _with(self, changes: Mapping[str, Entry | None]) -> "GitTree":
         tree = GitTree(self.top, self.commit, changes)
         tree._stores = self._stores
@@ -71,8 +88,13 @@ class GitTree(Tree):
             raise OSError(number, os.strerror(number), path)
         if entry.mode in (FOLDER, SUBMODULE):
             raise OSError(errno.EINVAL, "Not a regular file", path)
-        content = self._store(real).read(entry.id, path, limit) if entry.id else None
-        return super().read(real, limit) if content is None or content.startswith(_FILTERED) else content
+        if entry.id and not (content := self._store(real).read(entry.id, path, limit)).startswith(_FILTERED):
+            return content
+        content = super().read(real, limit)
+        # Line endings make no difference to Markdown, and asking git takes time.
+        if b"\r\n" in content and not real.endswith(".md") and super().got_crlf_from_git(real):
+            return content.replace(b"\r\n", b"\n")
+        return content
 
     def entries(self, folder: str) -> Iterator[tuple[str, bool, bool]]:
         real = self.real_path(folder)
@@ -114,8 +136,7 @@ class GitTree(Tree):
         return self._real_paths[path]
 
     def got_crlf_from_git(self, path: str) -> bool:
-        entry = self._entry(self.real_path(path))
-        return entry is not None and entry.id is None and super().got_crlf_from_git(path)
+        return False
 
     def ignored_below(self, folder: str) -> set[str] | None:
         return set()  # What is committed is not ignored.
@@ -183,8 +204,10 @@ class GitTree(Tree):
         if around is None:
             return None
         entry = self.changes.get(folder, around.get(name))
-        if not entry or not entry.id or entry.mode not in (FOLDER, SUBMODULE):
+        if not entry or entry.mode not in (FOLDER, SUBMODULE):
             return {}
+        if not entry.id:
+            return None
         if entry.mode == FOLDER:
             return self._store(folder).listing(entry.id, folder)
         if os.path.exists(os.path.join(folder, ".git")):
@@ -208,8 +231,22 @@ def index(top: str) -> GitTree:
     return GitTree(top, None, _differences(top, *compare, nothing))  # The first commit.
 
 
+def working_folder(top: str, commit: str) -> GitTree:
+    """What `git add --all` would stage, as this commit with changes. Some may only have been touched."""
+    changes = _differences(
+        top, "diff-index", "--ignore-submodules=dirty", commit, settings=git.no_filters(top)
+    )
+    untracked = git.git("ls-files", "--others", "--exclude-standard", "-z", folder=top)
+    for name in filter(None, os.fsdecode(untracked).split("\0")):
+        if os.path.islink(path := resolve(top, name)):
+            changes[path] = Entry(LINK, None)
+        elif os.path.isfile(path):
+            changes[path] = Entry(EXECUTABLE if os.access(path, os.X_OK) else FILE, None)
+    return GitTree(top, commit, changes)
+
+
 def links(top: str) -> list[str]:
-    """The symbolic links in the index."""
+    """The symbolic links in the index, which saves reading every folder."""
     listed = b"\0" + git.git("ls-files", "--stage", "-z", folder=top)
     return [resolve(top, os.fsdecode(name)) for name in re.findall(rb"\x00120000 [^\t]*\t([^\0]*)", listed)]
 
@@ -219,8 +256,11 @@ def between(top: str, old: str, new: str) -> GitTree:
     return GitTree(top, old, _differences(top, "diff-tree", "-r", old, new))
 
 
-def _differences(top: str, command: str, *arguments: str) -> dict[str, Entry | None]:
-    fields = git.git(command, "-z", "--ignore-submodules=none", *arguments, "--", folder=top).split(b"\0")
+def _differences(
+    top: str, command: str, *arguments: str, settings: Mapping[str, str] = {}
+) -> dict[str, Entry | None]:
+    options = ("-z", "--ignore-submodules=none", *arguments, "--")
+    fields = git.git(command, *options, folder=top, settings=settings).split(b"\0")
     changes: dict[str, Entry | None] = {}
     for record, name in zip(fields[::2], fields[1::2], strict=False):
         _, mode, _, new_id, status = record.decode().split()
@@ -228,7 +268,7 @@ def _differences(top: str, command: str, *arguments: str) -> dict[str, Entry | N
         if status == "U":  # The index holds each side of a conflict, and no version to commit.
             changes[path] = Entry(FILE, None) if os.path.isfile(path) else None
         else:
-            changes[path] = None if status == "D" else Entry(mode, new_id)
+            changes[path] = None if status == "D" else Entry(mode, new_id if new_id.strip("0") else None)
     return changes
 
 
