@@ -58,7 +58,8 @@ def state(root, settings):
 def test_each_setting_is_modelled_or_declared_to_have_no_bearing(project, key):
     before, after = state(project, {}), state(project, {key: sample(key)})
     assert (after == before) == (key in known.NO_BEARING)
-    assert (after.effects == before.effects) == (key in known.HARMLESS)
+    # An override has no effect of its own, but can keep a skill from Claude.
+    assert (after.effects == before.effects) == (key in known.HARMLESS and key != "skillOverrides")
 
 
 def test_the_tables_name_only_known_settings():

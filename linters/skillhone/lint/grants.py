@@ -10,6 +10,7 @@ from skillhone.claude.disk.files import parse
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.settings import RULE_LISTS
+from skillhone.claude.known.tools import READING_TOOLS
 from skillhone.claude.setup.effects import Effect, Widening, effects, widenings
 from skillhone.claude.setup.loading import name_of
 from skillhone.claude.setup.losses import scope_loss
@@ -55,7 +56,7 @@ def in_words(found: list[Widening]) -> str:
 def _noun(effect: Effect) -> str:
     if effect.kind not in ("guard", "hook"):
         return _NOUNS.get(effect.kind, "the restriction {}").format(code(effect.name))
-    _, fields, _ = json.loads(effect.detail)
+    fields = json.loads(effect.detail)
     return f"{_NOUNS[effect.kind].format(effect.name)} {code(fields.get('command') or fields['type'])}"
 
 
@@ -95,15 +96,17 @@ def _working(found: frozenset[Effect]) -> frozenset[Effect]:
 
 def _untimed(effect: Effect) -> Effect:
     """A new `timeout` starts nothing."""
-    if effect.kind not in ("guard", "hook"):
+    if effect.kind != "guard":
         return effect
-    matcher, fields, scripts = json.loads(effect.detail)
+    fields = json.loads(effect.detail)
     fields.pop("timeout", None)
-    return effect._replace(detail=json.dumps([matcher, fields, scripts]))
+    return effect._replace(detail=json.dumps(fields))
 
 
 def _works(effect: Effect) -> bool:
     """False for a permission rule that matches nothing. An unknown tool may be a new one."""
+    if effect.kind == "tool" and effect.name in READING_TOOLS:
+        return False  # The main thread reads unasked too.
     kind = "allow" if effect.kind == "allowed-tools" else effect.kind
     fault = kind in RULE_LISTS and rule_fault(effect.name, kind)
     return not fault or (fault.severity is not None and not fault.meant)

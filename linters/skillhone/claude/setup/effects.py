@@ -1,41 +1,50 @@
 """What runs and what is allowed because of a file, and whether a change lets more happen."""
 
 import json
-import zlib
+import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
+from skillhone.base.paths import resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.hooks import breaks_guard
-from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.plugins import Marketplace, Plugin
+from skillhone.claude.disk.scopes import Project, Scope
 from skillhone.claude.disk.servers import servers_in
 from skillhone.claude.known import settings as known
 from skillhone.claude.known.hooks import GUARD_EVENTS
-from skillhone.claude.known.tools import READING_TOOLS
-from skillhone.claude.setup import body, hook_commands
+from skillhone.claude.setup import body, hook_commands, matchers, variables
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.losses import entry_loss, marketplace_loss
 from skillhone.claude.setup.permissions import RuleSet, parse_rule
+from skillhone.claude.setup.scripts import Script, named_in, scripts_behind
 from skillhone.claude.setup.servers import server_loss
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.tool_lists import tool_entries, tools_in_effect
+from skillhone.claude.setup.tool_lists import agent_lists, tool_entries, tools_in_effect
 from skillhone.syntax import shell
 
-_RULE_KINDS = (*known.RULE_LISTS, "allowed-tools", "disallowed-tools")
+RULE_KINDS = (*known.RULE_LISTS, "allowed-tools", "disallowed-tools", "tool")
 _RESTRICTING = ("deny", "ask", "disallowed-tools", "restriction")
-# These change what a user sees of a hook, and not what it does.
-_COSMETIC_FIELDS = ("statusMessage", "description")
+_NARROW_MODES = ("plan", "dontAsk")
+PRESENCES = ("agent", "present")
+EVERY_MCP_TOOL = "mcp__*"
+_TURNED_OFF, _USER_ONLY = "it is turned off", "only the user can start it"
+# These do not change what a handler does. Only its group's `matcher` counts.
+_COSMETIC_FIELDS = ("statusMessage", "description", "matcher")
 # Beside hooks and servers, these make a plugin run something, or change the session.
 _ACTIVE_IN_PLUGIN = ("bin", "monitors", "settings.json")
 _ACTIVE_IN_MANIFEST = ("channels", "defaultEnabled", "dependencies", "experimental", "monitors", "settings")
 
 
 class Effect(NamedTuple):
-    # One of _RULE_KINDS, or: hook, guard, command, server, plugin, setting, restriction, agent, tool, skill.
+    # One of RULE_KINDS, or: hook, guard, command, server, plugin, setting, restriction, or skill for one
+    # that Claude may start. "agent" and "present" only say that an agent, or a skill, is there.
     kind: str
     name: str  # The rule, the event, the setting's key, and so on.
     path: str  # Of the file that brings it.
-    detail: str = ""  # All else that decides what it does.
+    detail: str = ""  # As JSON, all else that decides what it does.
+    scripts: tuple[Script, ...] = ()
 
 
 class Widening(NamedTuple):
@@ -54,43 +63,77 @@ def widenings(before: frozenset[Effect], after: frozenset[Effect]) -> list[Widen
     gained = [
         effect
         for effect in _uncovered(after - before, before)
-        if effect.kind not in (*_RESTRICTING, "agent")
+        if not _restricts(effect)
+        and effect.kind not in PRESENCES
         # A new agent can do nothing that the main thread cannot.
         and (effect.kind != "tool" or effect.path in agents)
     ]
-    lost = [effect for effect in _uncovered(before - after, after) if effect.kind in (*_RESTRICTING, "guard")]
+    # What restricts only a skill or an agent is not missed once that is gone.
+    gone = _present(before) - _present(after)
+    lost = [
+        effect
+        for effect in _uncovered(before - after, after)
+        if (_restricts(effect) or effect.kind == "guard") and effect.path not in gone
+    ]
     return sorted(
         [Widening(effect, False) for effect in gained] + [Widening(effect, True) for effect in lost]
     )
 
 
+def _restricts(effect: Effect) -> bool:
+    return effect.kind in _RESTRICTING and not _is_exception(effect)
+
+
+def _is_exception(effect: Effect) -> bool:
+    """Such as `Read(!.env.example)`, which takes a path out of the rules before it."""
+    return effect.kind in ("deny", "ask") and effect.name.startswith(("Read(!", "Edit(!"))
+
+
+def _present(found: frozenset[Effect]) -> set[str]:
+    return {effect.path for effect in found if effect.kind in PRESENCES}
+
+
 def _uncovered(changed: frozenset[Effect], others: frozenset[Effect]) -> Iterator[Effect]:
-    """Leaves out the permission rules that lie inside one of the others."""
-    rules: dict[tuple[str, str], RuleSet] = {}
+    """Leaves out the rules that lie inside one of the others."""
+    by_list: dict[tuple[str, str], list[str]] = {}
+    for other in others:
+        if other.kind in RULE_KINDS:
+            by_list.setdefault(_list_of(other), []).append(other.name)
+    by_list.setdefault(("ask", ""), []).extend(by_list.get(("deny", ""), ()))
+    rules = cache(lambda key: RuleSet(map(parse_rule, by_list.get(key, ()))))
     for effect in changed:
-        if effect.kind in _RULE_KINDS:
-            key = (effect.kind, effect.path)
-            if key not in rules:
-                rules[key] = RuleSet(
-                    parse_rule(each.name) for each in others if (each.kind, each.path) == key
-                )
-            if rules[key].covering(parse_rule(effect.name)):
-                continue
-        yield effect
+        if effect.kind not in RULE_KINDS or _is_exception(effect):
+            yield effect
+            continue
+        rule = parse_rule(effect.name)
+        wider = rules(_list_of(effect)).covering(rule)
+        # A rule to edit a path outside the project lets Claude read it too. A bare `Edit` does not.
+        if not wider or (wider.is_whole_tool and effect.name.startswith(("Edit(//", "Edit(..", "Edit(~"))):
+            yield effect
+
+
+def _list_of(rule: Effect) -> tuple[str, str]:
+    """The settings files share their lists. A skill or an agent has its own."""
+    return rule.kind, "" if rule.kind in known.RULE_LISTS else rule.path
 
 
 def _of_file(setup: Setup, file: File) -> Iterator[Effect]:
     if file.kind == "marketplace":
-        yield from _of_marketplace(file)
+        marketplace = file.scope.workspace.marketplaces(file.folder)[0]
+        for entry in marketplace.entries:
+            yield from offer(file, marketplace, entry)
+    elif isinstance(file, Component) and setup.loading.override(file) == "off":
+        yield Effect("present", "", file.path)
+        yield from (Effect("restriction", name, file.path) for name in (_TURNED_OFF, _USER_ONLY))
     elif not setup.loss(file):
         yield from (_of_handler(handler) for handler in handlers(file) if not setup.loss(handler))
         for server in servers_in(file):
             if not server_loss(setup, server):
-                yield Effect("server", server.name, file.path, _text(server.value))
+                yield _running(Effect("server", server.name, file.path, _text(server.value)), file)
         if isinstance(file, Component):
-            yield from _of_agent(file) if file.kind == "agent" else _of_skill(setup, file)
+            yield from _of_agent(setup, file) if file.kind == "agent" else _of_skill(setup, file)
         elif file.kind == "settings":
-            yield from _of_settings(file)
+            yield from _of_settings(setup, file)
         elif isinstance(file.scope, Plugin) and file.kind != "style":
             yield from _of_plugin(file.scope)
 
@@ -99,14 +142,24 @@ def _of_handler(handler: Handler) -> Effect:
     fields = {key: value for key, value in handler.fields.items() if key not in _COSMETIC_FIELDS}
     if command := hook_commands.command_line(handler):
         fields["command"] = _as_run(handler, command)
-    files = handler.file.scope.workspace.files
-    scripts = [
-        (files.is_executable(run.path), zlib.crc32(files.document(run.path).text.encode(errors="replace")))
-        for run in hook_commands.runs(handler)
-        if run.path and files.is_file(run.path)
-    ]
     kind = "guard" if handler.event in GUARD_EVENTS else "hook"
-    return Effect(kind, handler.event, handler.file.path, _text([handler.matcher, fields, scripts]))
+    if kind == "hook":
+        fields.pop("timeout", None)  # A guard that runs out of time lets the call through.
+    if not matchers.matches_all(handler.matcher):
+        fields["matcher"] = handler.matcher
+    started = [run.path for run in hook_commands.runs(handler) if run.path]
+    scripts = scripts_behind(handler.file.scope.workspace.files, started, hook_commands.folders(handler))
+    return Effect(kind, handler.event, handler.file.path, _text(fields), scripts)
+
+
+def _running(effect: Effect, file: File) -> Effect:
+    """With the scripts that a server or an inline command names."""
+    files, folders = file.scope.workspace.files, variables.folders(file)
+    started = list(named_in(files, f"{effect.name} {effect.detail}", folders))
+    if effect.kind == "server" and isinstance(file.scope, Project):
+        words = re.findall(r'"([\w./-]+\.\w+)"', effect.detail)
+        started += [resolve(file.scope.directory, word) for word in words if not word.endswith(".json")]
+    return effect._replace(scripts=scripts_behind(files, started, folders))
 
 
 def _as_run(handler: Handler, command: str) -> str:
@@ -126,6 +179,9 @@ def _as_run(handler: Handler, command: str) -> str:
 def _of_skill(setup: Setup, skill: Component) -> Iterator[Effect]:
     found = list(_while_in_use(setup, skill))
     yield from found
+    yield Effect("present", "", skill.path)
+    if not skill.model_invocable or setup.loading.override(skill) == "user-invocable-only":
+        yield Effect("restriction", _USER_ONLY, skill.path)
     has_powers = handlers(skill) or any(effect.kind not in _RESTRICTING for effect in found)
     # All that waits for the user, unless Claude is told of the skill or will be.
     if has_powers and skill.model_invocable and (skill.conditional or not setup.loading.unlisted(skill)):
@@ -143,16 +199,30 @@ def _while_in_use(setup: Setup, skill: Component) -> Iterator[Effect]:
             if entry.tool:
                 yield Effect("disallowed-tools", entry.text, skill.path)
     if not setup.settings.get("disableSkillShellExecution"):
-        yield from (Effect("command", command.text, skill.path) for command in body.commands(skill.document))
+        for command in body.commands(skill.document):
+            yield _running(Effect("command", command.text, skill.path), skill)
 
 
-def _of_agent(agent: Component) -> Iterator[Effect]:
+def _of_agent(setup: Setup, agent: Component) -> Iterator[Effect]:
     yield Effect("agent", agent.qualified_name, agent.path)
-    for tool in tools_in_effect(agent.document) or ():
-        if tool not in READING_TOOLS:
-            yield Effect("tool", tool, agent.path)
+    allowed, denied = agent_lists(agent.document)
+    refused = {entry.tool for entry in denied}
+    # Beside Bash, an agent is not given Glob and Grep, and searches with Bash instead.
+    searches = {"Glob", "Grep"}
+    if allowed is not None:
+        searches.intersection_update(entry.tool for entry in allowed)
+    tools = [*(tools_in_effect(agent.document) or ()), *(searches - refused)]
+    if allowed is None:
+        tools.append(EVERY_MCP_TOOL)
+    yield from (Effect("tool", tool, agent.path) for tool in tools)
+    for entry in denied:
+        if entry.name.startswith("mcp__"):
+            yield Effect("disallowed-tools", entry.name, agent.path)
     if not agent.in_plugin:
-        yield from _of_mode("permissionMode", agent.fields.get("permissionMode"), agent.path)
+        mode = agent.fields.get("permissionMode")
+        yield from _of_mode("permissionMode", mode, agent.path)
+        if mode in ("default", "manual", *_NARROW_MODES) and setup.policy().mode in _NARROW_MODES:
+            yield Effect("setting", "permissionMode", agent.path, _text(mode))  # It replaces the session's.
         if servers := agent.fields.get("mcpServers"):
             yield Effect("server", "mcpServers", agent.path, _text(servers))
 
@@ -160,11 +230,11 @@ def _of_agent(agent: Component) -> Iterator[Effect]:
 def _of_mode(name: str, mode: Any, path: str) -> Iterator[Effect]:
     if mode in known.WIDER_MODES:
         yield Effect("setting", name, path, _text(mode))
-    elif mode == "plan":
+    elif mode in _NARROW_MODES:
         yield Effect("restriction", name, path, _text(mode))
 
 
-def _of_settings(file: File) -> Iterator[Effect]:
+def _of_settings(setup: Setup, file: File) -> Iterator[Effect]:
     """Whatever is not known to be harmless counts, since it may be newer than skillhone."""
     permissions = file.fields.get("permissions", {})
     values = file.fields | {f"permissions.{key}": value for key, value in permissions.items()}
@@ -173,7 +243,9 @@ def _of_settings(file: File) -> Iterator[Effect]:
         if key != place and place in known.RULE_LISTS:
             yield from (Effect(place, rule, file.path) for rule in value if isinstance(rule, str))
         elif key == "permissions.defaultMode":
-            yield from _of_mode(key, value, file.path)
+            is_overridden = file in setup.settings.files and setup.policy().mode != value
+            if value in known.WIDER_MODES or not is_overridden:
+                yield from _of_mode(key, value, file.path)
         elif key not in ("permissions", "hooks", *known.HARMLESS) and not place.startswith("_"):
             kind = "restriction" if key in known.RESTRICTING else "setting"
             yield from (Effect(kind, name, file.path, _text(leaf)) for name, leaf in _leaves(key, value))
@@ -200,23 +272,23 @@ def _of_plugin(plugin: Plugin) -> Iterator[Effect]:
             yield Effect("setting", key, plugin.root, _text(value))
 
 
-def _of_marketplace(file: File) -> Iterator[Effect]:
-    """The plugins on offer that run or allow something. What a remote one holds cannot be seen from here."""
-    workspace = file.scope.workspace
-    marketplace = workspace.marketplaces(file.folder)[0]
-    if marketplace_loss(marketplace):
+def offer(file: File, marketplace: Marketplace, entry: dict[str, Any]) -> Iterator[Effect]:
+    """A plugin on offer that runs or allows something. What a remote one holds cannot be seen from here."""
+    if marketplace_loss(marketplace) or entry_loss(marketplace, entry):
         return
-    for entry in marketplace.entries:
-        if entry_loss(marketplace, entry):
-            continue
-        folder = marketplace.folder_of(entry)
-        owners = workspace.owners(folder) if folder else []
-        kinds = {effect.kind for scope in owners for effect in effects(Setup.of(scope), scope.files.values())}
-        if any(isinstance(scope, Plugin) and any(_of_plugin(scope)) for scope in owners):
-            kinds.add("plugin")  # Without a manifest, no file stands for them.
-        inline = {key: entry[key] for key in ("hooks", "mcpServers", "lspServers") if key in entry}
-        if not folder or inline or kinds - {*_RESTRICTING, "agent", "tool"}:
-            yield Effect("plugin", entry["name"], file.path, _text([folder or entry["source"], inline]))
+    folder = marketplace.folder_of(entry)
+    inline = {key: entry[key] for key in ("hooks", "mcpServers", "lspServers") if key in entry}
+    if not folder or inline or any(map(_is_active, file.scope.workspace.owners(folder))):
+        yield Effect(
+            "plugin", entry["name"], file.path, _text({"source": folder or entry["source"], **inline})
+        )
+
+
+def _is_active(scope: Scope) -> bool:
+    kinds = {effect.kind for effect in effects(Setup.of(scope), scope.files.values())}
+    # Without a manifest, no file stands for what a plugin starts by itself.
+    starts = isinstance(scope, Plugin) and any(_of_plugin(scope))
+    return starts or bool(kinds - {*_RESTRICTING, *PRESENCES, "tool"})
 
 
 def _text(value: Any) -> str:
