@@ -16,6 +16,7 @@ from skillhone.base.output import guard_streams
 COMMANDS = {
     "check": "find what Claude Code will get wrong",
     "show": "show what Claude Code loads, and what the model is given",
+    "diff": "show what a change does to what loads, runs and is allowed",
     "rules": "list the rules",
     "explain": "explain one rule, with examples",
     "schema": "print the JSON schema of the config",
@@ -33,7 +34,7 @@ COMMANDS = {
 
 def main() -> int:
     guard_streams()
-    if sys.argv[1:2] in (["check"], ["transcript"], ["which"]):
+    if sys.argv[1:2] in (["check"], ["diff"], ["transcript"], ["which"]):
         gc.disable()  # These runs are short, and leave next to no cycles to look for.
     try:
         status = run(sys.argv[1:])

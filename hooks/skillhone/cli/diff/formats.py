@@ -1,0 +1,183 @@
+"""The output of `diff`. `is_new` says that there is nothing to compare with."""
+
+import json
+import os
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.base.redaction import redact
+from skillhone.base.wording import count, excerpt
+from skillhone.claude.setup.comparison import Comparison
+from skillhone.claude.setup.comparison.change import Change
+from skillhone.cli.project import shown
+from skillhone.cli.style import paint
+
+_SIGNS = {"added": "+", "removed": "-", "changed": "~"}
+_COMPONENTS = ("skill", "command", "agent", "rule", "style")
+_FEW = 3  # More alike changes than this share a row.
+_LONGEST_TEXT, _LONGEST_COMMAND = 100, 600
+_COMMENT_BYTES = 58_000  # GitHub takes 65,536 characters.
+_CAVEAT = "This is what the files declare. It does not judge the scripts, or what a skill tells Claude to do."
+
+
+class Row(NamedTuple):
+    widens: bool
+    sign: str
+    what: str
+    path: str
+    details: list[str]
+
+
+def as_json(found: list[Comparison], is_new: bool) -> str:
+    changes = [
+        {
+            "kind": change.kind,
+            "name": change.name,
+            "path": shown(change.path),
+            "change": change.change,
+            "widens": change.widens,
+            "before": change.before,
+            "after": change.after,
+            "note": change.note,
+        }
+        for part in found
+        for change in part.changes
+    ]
+    widening = sum(change.widens for part in found for change in part.changes)
+    summary = {"changes": len(changes), "widening": widening, "always_on_tokens": _tokens(found)}
+    return json.dumps({"changes": changes, "summary": summary}, indent=2)
+
+
+def as_text(found: list[Comparison], is_new: bool) -> str:
+    lines = []
+    for part in found:
+        lines.append(paint(for_terminal(_title(part)), "bold"))
+        for row in _rows(part):
+            mark = "" if is_new else paint("widens", "error") if row.widens else " " * len("widens")
+            lines.append(
+                f"  {mark} {row.sign} {for_terminal(row.what)}  {paint(for_terminal(row.path), 'dim')}"
+            )
+            indent = " " * (5 if is_new else 11)
+            lines += (indent + for_terminal(detail) for detail in row.details)
+        lines.append("")
+    return "\n".join([*lines, _summary(found, is_new)])
+
+
+def as_markdown(found: list[Comparison], is_new: bool) -> str:
+    """What widens comes first, so that it is not what is cut."""
+    rows = sorted((row for part in found for row in _rows(part)), key=lambda row: not row.widens)
+    lines = ["### skillhone diff", "", _summary(found, is_new)]
+    if rows:
+        lines += ["", "| | Change | File | Details |", "|---|---|---|---|"]
+    size = 0
+    for number, row in enumerate(rows):
+        cells = [
+            for_markdown(f"{row.sign} {row.what}"),
+            for_markdown(row.path),
+            "<br>".join(map(for_markdown, row.details)),
+        ]
+        line = f"| {'**widens**' if row.widens and not is_new else ''} | {' | '.join(cells)} |"
+        size += len(line.encode()) + 1
+        if size > _COMMENT_BYTES:
+            lines += [
+                "",
+                f"{count(len(rows) - number, 'more row')} would not fit. `skillhone diff` lists all.",
+            ]
+            break
+        lines.append(line)
+    return "\n".join(lines)
+
+
+FORMATS = {"text": as_text, "json": as_json, "markdown": as_markdown}
+
+
+def _title(part: Comparison) -> str:
+    if part.kind == "catalog":
+        return "Loose files"
+    growth = part.tokens[1] - part.tokens[0]
+    tokens = f", {growth:+,} always-on tokens" if growth else ""
+    return f"{part.kind.capitalize()} {part.name} ({shown(part.path)}){tokens}"
+
+
+def _tokens(found: list[Comparison]) -> int:
+    return sum(part.tokens[1] - part.tokens[0] for part in found)
+
+
+def _summary(found: list[Comparison], is_new: bool) -> str:
+    changes = [change for part in found for change in part.changes]
+    widening, growth = sum(change.widens for change in changes), _tokens(found)
+    tokens = f" Always-on tokens: {growth:+,} (an estimate)." if growth else ""
+    if is_new:
+        return _CAVEAT + tokens
+    if not changes:
+        return "No change to what loads, runs or is allowed." + tokens
+    verdict = {0: "none widens", 1: "1 widens"}.get(widening, f"{widening:,} widen")
+    return f"{count(len(changes), 'change')}; {verdict}.{tokens}"
+
+
+def _rows(part: Comparison) -> Iterator[Row]:
+    groups: dict[object, list[Change]] = {}
+    for number, change in enumerate(
+        sorted(part.changes, key=lambda change: (not change.widens, change.path))
+    ):
+        groups.setdefault(_alike(change) or number, []).append(change)
+    for changes in groups.values():
+        first, names = changes[0], ", ".join(change.name for change in changes)
+        sign = _SIGNS[first.change]
+        if first.kind == "permission" or (first.kind == "tool" and not first.after):
+            label = first.after or first.before or "tool"
+            yield Row(
+                first.widens, sign, f"{label} {excerpt(names, _LONGEST_COMMAND * 10)}", shown(first.path), []
+            )
+        elif len(changes) > _FEW:
+            folder = shown(os.path.commonpath([change.path for change in changes]))
+            details = [excerpt(names, _LONGEST_COMMAND), *filter(None, [first.note])]
+            yield Row(
+                first.widens,
+                sign,
+                count(len(changes), first.kind.replace("listing", "listing line")),
+                folder,
+                details,
+            )
+        else:
+            yield from map(_row, changes)
+
+
+def _alike(change: Change) -> object:
+    """What changes have in common if they can share a row."""
+    if change.kind in ("permission", "tool"):
+        return change.kind, change.path, change.before, change.after, change.widens
+    if change.kind in ("listing", "offer", *_COMPONENTS) and not change.widens:
+        is_field = change.kind in _COMPONENTS and change.change == "changed" and not change.note
+        return change.kind, change.change, change.note, (change.before, change.after) if is_field else None
+    return None
+
+
+def _row(change: Change) -> Row:
+    length = _LONGEST_TEXT if change.kind in ("listing", *_COMPONENTS) else _LONGEST_COMMAND
+    before, after = (
+        redact(text or "").removeprefix(f"- {change.name}: ") for text in (change.before, change.after)
+    )
+    if before and after and before != after:
+        # A long text is shown from where it starts to differ.
+        same = sum(1 for _ in takewhile(bool, map(str.__eq__, before, after)))
+        start = max(same - 20, 0) if max(len(before), len(after)) > length else 0
+        lead = "…" if start else ""
+        details = [
+            f"{label}: {lead}{excerpt(text[start:], length)}"
+            for label, text in (("was", before), ("now", after))
+        ]
+    elif change.kind == "version" or (change.kind in ("listing", *_COMPONENTS) and not after):
+        details = []
+    else:
+        details = [excerpt(after or before, length)]
+    what = f"{change.kind} {excerpt(change.name, _LONGEST_COMMAND)}"
+    return Row(
+        change.widens,
+        _SIGNS[change.change],
+        what,
+        shown(change.path),
+        list(filter(None, [*details, change.note])),
+    )
