@@ -2,6 +2,7 @@
 
 import copy
 import json
+from collections.abc import Iterable
 
 from skillhone.base.memo import remembered, reset
 from skillhone.base.wording import code
@@ -82,15 +83,16 @@ def _of_scope_with(file: File) -> frozenset[Effect]:
     """A marketplace, and settings under another name, are not among their scope's files."""
     if file.path in file.scope.files:
         return _of_scope(file.scope)
-    return _working(effects(Setup.of(file), [file]))
+    return _working(Setup.of(file), [file])
 
 
 @remembered
 def _of_scope(scope: Scope) -> frozenset[Effect]:
-    return _working(effects(Setup.of(scope), scope.files.values()))
+    return _working(Setup.of(scope), scope.files.values())
 
 
-def _working(found: frozenset[Effect]) -> frozenset[Effect]:
+def _working(setup: Setup, files: Iterable[File]) -> frozenset[Effect]:
+    found = effects(setup, files, with_scripts=False)  # A fix edits no script.
     return frozenset(_untimed(effect) for effect in found if _works(effect))
 
 
@@ -125,4 +127,4 @@ def _in_component(component: Component, text: str) -> list[Widening]:
     elif len(names) > 1:
         before.sort(key=setup.loading.components.index)
     after = [changed if other is component else other for other in before]
-    return widenings(_working(effects(setup, before)), _working(effects(Setup(setup.scopes, after), after)))
+    return widenings(_working(setup, before), _working(Setup(setup.scopes, after), after))

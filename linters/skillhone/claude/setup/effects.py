@@ -52,9 +52,12 @@ class Widening(NamedTuple):
     lost: bool  # A restriction that is gone, rather than something that is new.
 
 
-def effects(setup: Setup, files: Iterable[File]) -> frozenset[Effect]:
-    """Of these files, as far as they load in the setup."""
-    return frozenset(effect for file in files for effect in _of_file(setup, file))
+def effects(setup: Setup, files: Iterable[File], *, with_scripts: bool = True) -> frozenset[Effect]:
+    """Of these files, as far as they load in the setup.
+
+    Following what each hook runs is most of the work, and tells nothing where no script can have changed.
+    """
+    return frozenset(effect for file in files for effect in _of_file(setup, file, with_scripts))
 
 
 def widenings(before: frozenset[Effect], after: frozenset[Effect]) -> list[Widening]:
@@ -117,7 +120,7 @@ def _list_of(rule: Effect) -> tuple[str, str]:
     return rule.kind, "" if rule.kind in known.RULE_LISTS else rule.path
 
 
-def _of_file(setup: Setup, file: File) -> Iterator[Effect]:
+def _of_file(setup: Setup, file: File, with_scripts: bool) -> Iterator[Effect]:
     if file.kind == "marketplace":
         marketplace = file.scope.workspace.marketplaces(file.folder)[0]
         for entry in marketplace.entries:
@@ -126,7 +129,9 @@ def _of_file(setup: Setup, file: File) -> Iterator[Effect]:
         yield Effect("present", "", file.path)
         yield from (Effect("restriction", name, file.path) for name in (_TURNED_OFF, _USER_ONLY))
     elif not setup.loss(file):
-        yield from (_of_handler(handler) for handler in handlers(file) if not setup.loss(handler))
+        yield from (
+            _of_handler(handler, with_scripts) for handler in handlers(file) if not setup.loss(handler)
+        )
         for server in servers_in(file):
             if not server_loss(setup, server):
                 yield _running(Effect("server", server.name, file.path, _text(server.value)), file)
@@ -138,7 +143,7 @@ def _of_file(setup: Setup, file: File) -> Iterator[Effect]:
             yield from _of_plugin(file.scope)
 
 
-def _of_handler(handler: Handler) -> Effect:
+def _of_handler(handler: Handler, with_scripts: bool) -> Effect:
     fields = {key: value for key, value in handler.fields.items() if key not in _COSMETIC_FIELDS}
     if command := hook_commands.command_line(handler):
         fields["command"] = _as_run(handler, command)
@@ -147,7 +152,7 @@ def _of_handler(handler: Handler) -> Effect:
         fields.pop("timeout", None)  # A guard that runs out of time lets the call through.
     if not matchers.matches_all(handler.matcher):
         fields["matcher"] = handler.matcher
-    started = [run.path for run in hook_commands.runs(handler) if run.path]
+    started = [run.path for run in hook_commands.runs(handler) if run.path] if with_scripts else []
     scripts = scripts_behind(handler.file.scope.workspace.files, started, hook_commands.folders(handler))
     return Effect(kind, handler.event, handler.file.path, _text(fields), scripts)
 
@@ -285,7 +290,7 @@ def offer(file: File, marketplace: Marketplace, entry: dict[str, Any]) -> Iterat
 
 
 def _is_active(scope: Scope) -> bool:
-    kinds = {effect.kind for effect in effects(Setup.of(scope), scope.files.values())}
+    kinds = {effect.kind for effect in effects(Setup.of(scope), scope.files.values(), with_scripts=False)}
     # Without a manifest, no file stands for what a plugin starts by itself.
     starts = isinstance(scope, Plugin) and any(_of_plugin(scope))
     return starts or bool(kinds - {*_RESTRICTING, *PRESENCES, "tool"})
