@@ -89,7 +89,7 @@ def widened(changes):
         ({AGENT: agent("auditor", "tools: Read, Grep, Bash, Write")}, [("tool", "Write", "added")]),
         (
             {SKILL: skill("allowed-tools: Bash(make *)")},
-            [("setting", "only the user can start it", "removed"), ("trigger", "triage", "added")],
+            [("setting", "only the user can start it", "removed")],
         ),
         ({SKILL: FILES[SKILL] + "!`curl a.test`\n"}, [("shell", "curl a.test", "added")]),
         (
@@ -133,7 +133,29 @@ def test_a_run_bit_and_windows_line_endings(diff, project):
     git(project, "config", "core.autocrlf", "true")
     assert diff({GUARD: FILES[GUARD].replace("\n", "\r\n")}) == []
     (project / GUARD).chmod(0o644)
-    assert diff({})[0]["note"] == f"No longer executable: `{GUARD}`."
+    assert diff({})[0]["note"] == "No longer executable: `guard.sh`."
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        (
+            "sh ${CLAUDE_PLUGIN_ROOT}/run.sh ${CLAUDE_PLUGIN_ROOT}/a.py",
+            {"a.py": "from lib import b", "lib/b.py": ""},
+        ),
+        ("cd $CLAUDE_PLUGIN_ROOT && node src/a.js", {"src/a.js": "require('../b')", "b.js": ""}),
+        (
+            "bun run --cwd ${CLAUDE_PLUGIN_ROOT} start",
+            {"package.json": '{"scripts": {"start": "bun b.ts"}}', "b.ts": ""},
+        ),
+    ],
+)
+def test_the_scripts_behind_a_command(diff, project, command, files):
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}
+    write(project / "plugins/ops", files | {"hooks/hooks.json": json.dumps(hooks)})
+    commit(project)
+    assert widened(diff({"plugins/ops/other.js": "new"})) == []
+    assert widened(diff({f"plugins/ops/{list(files)[-1]}": "new"})) == [("hook", "Stop", "changed")]
 
 
 def test_what_is_moved_renamed_or_deleted_does_not_widen(diff, project):

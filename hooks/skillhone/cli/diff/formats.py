@@ -46,13 +46,20 @@ def as_json(found: list[Comparison], is_new: bool) -> str:
         for change in part.changes
     ]
     widening = sum(change.widens for part in found for change in part.changes)
-    summary = {"changes": len(changes), "widening": widening, "always_on_tokens": _tokens(found)}
+    summary = {
+        "changes": len(changes),
+        "widening": widening,
+        "always_on_tokens": _tokens(found),
+        "edited": _edited(found),
+    }
     return json.dumps({"changes": changes, "summary": summary}, indent=2)
 
 
 def as_text(found: list[Comparison], is_new: bool) -> str:
     lines = []
     for part in found:
+        if not part.changes:
+            continue
         lines.append(paint(for_terminal(_title(part)), "bold"))
         for row in _rows(part):
             mark = "" if is_new else paint("widens", "error") if row.widens else " " * len("widens")
@@ -101,6 +108,10 @@ def _title(part: Comparison) -> str:
     return f"{part.kind.capitalize()} {part.name} ({shown(part.path)}){tokens}"
 
 
+def _edited(found: list[Comparison]) -> list[str]:
+    return sorted({shown(path) for part in found for path in part.edited})
+
+
 def _tokens(found: list[Comparison]) -> int:
     return sum(part.tokens[1] - part.tokens[0] for part in found)
 
@@ -111,10 +122,12 @@ def _summary(found: list[Comparison], is_new: bool) -> str:
     tokens = f" Always-on tokens: {growth:+,} (an estimate)." if growth else ""
     if is_new:
         return _CAVEAT + tokens
+    edited = len(_edited(found))
+    unread = f" Read `git diff` for the text of {count(edited, 'edited file')}." if edited else ""
     if not changes:
-        return "No change to what loads, runs or is allowed." + tokens
+        return f"No change to what loads, starts by itself or is allowed.{tokens}{unread}"
     verdict = {0: "none widens", 1: "1 widens"}.get(widening, f"{widening:,} widen")
-    return f"{count(len(changes), 'change')}; {verdict}.{tokens}"
+    return f"{count(len(changes), 'change')}; {verdict}.{tokens}{unread}"
 
 
 def _rows(part: Comparison) -> Iterator[Row]:
@@ -131,6 +144,8 @@ def _rows(part: Comparison) -> Iterator[Row]:
             yield Row(
                 first.widens, sign, f"{label} {excerpt(names, _LONGEST_COMMAND * 10)}", shown(first.path), []
             )
+        elif first.kind == "hook":
+            yield _row(first._replace(name=", ".join(dict.fromkeys(change.name for change in changes))))
         elif len(changes) > _FEW:
             folder = shown(os.path.commonpath([change.path for change in changes]))
             details = [excerpt(names, _LONGEST_COMMAND), *filter(None, [first.note])]
@@ -149,6 +164,8 @@ def _alike(change: Change) -> object:
     """What changes have in common if they can share a row."""
     if change.kind in ("permission", "tool"):
         return change.kind, change.path, change.before, change.after, change.widens
+    if change.kind == "hook":
+        return change._replace(name="")
     if change.kind in ("listing", "offer", *_COMPONENTS) and not change.widens:
         is_field = change.kind in _COMPONENTS and change.change == "changed" and not change.note
         return change.kind, change.change, change.note, (change.before, change.after) if is_field else None

@@ -1,24 +1,21 @@
 """What runs and what is allowed because of a file, and whether a change lets more happen."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from skillhone.base.paths import resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.hooks import breaks_guard
 from skillhone.claude.disk.plugins import Marketplace, Plugin
-from skillhone.claude.disk.scopes import Project, Scope
+from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.servers import servers_in
 from skillhone.claude.known import settings as known
 from skillhone.claude.known.hooks import GUARD_EVENTS
-from skillhone.claude.setup import body, hook_commands, matchers, variables
+from skillhone.claude.setup import body, hook_commands, matchers
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.losses import entry_loss, marketplace_loss
 from skillhone.claude.setup.permissions import RuleSet, parse_rule
-from skillhone.claude.setup.scripts import Script, named_in, scripts_behind
 from skillhone.claude.setup.servers import server_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import agent_lists, tool_entries, tools_in_effect
@@ -37,6 +34,12 @@ _ACTIVE_IN_PLUGIN = ("bin", "monitors", "settings.json")
 _ACTIVE_IN_MANIFEST = ("channels", "defaultEnabled", "dependencies", "experimental", "monitors", "settings")
 
 
+class Script(NamedTuple):
+    path: str
+    is_executable: bool
+    text: str
+
+
 class Effect(NamedTuple):
     # One of RULE_KINDS, or: hook, guard, command, server, plugin, setting, restriction, or skill for one
     # that Claude may start. "agent" and "present" only say that an agent, or a skill, is there.
@@ -44,7 +47,7 @@ class Effect(NamedTuple):
     name: str  # The rule, the event, the setting's key, and so on.
     path: str  # Of the file that brings it.
     detail: str = ""  # As JSON, all else that decides what it does.
-    scripts: tuple[Script, ...] = ()
+    scripts: tuple[Script, ...] = ()  # Filled in only to compare two trees, where they can differ.
 
 
 class Widening(NamedTuple):
@@ -134,7 +137,7 @@ def _of_file(setup: Setup, file: File, with_scripts: bool) -> Iterator[Effect]:
         )
         for server in servers_in(file):
             if not server_loss(setup, server):
-                yield _running(Effect("server", server.name, file.path, _text(server.value)), file)
+                yield Effect("server", server.name, file.path, _text(server.value))
         if isinstance(file, Component):
             yield from _of_agent(setup, file) if file.kind == "agent" else _of_skill(setup, file)
         elif file.kind == "settings":
@@ -152,19 +155,7 @@ def _of_handler(handler: Handler, with_scripts: bool) -> Effect:
         fields.pop("timeout", None)  # A guard that runs out of time lets the call through.
     if not matchers.matches_all(handler.matcher):
         fields["matcher"] = handler.matcher
-    started = [run.path for run in hook_commands.runs(handler) if run.path] if with_scripts else []
-    scripts = scripts_behind(handler.file.scope.workspace.files, started, hook_commands.folders(handler))
-    return Effect(kind, handler.event, handler.file.path, _text(fields), scripts)
-
-
-def _running(effect: Effect, file: File) -> Effect:
-    """With the scripts that a server or an inline command names."""
-    files, folders = file.scope.workspace.files, variables.folders(file)
-    started = list(named_in(files, f"{effect.name} {effect.detail}", folders))
-    if effect.kind == "server" and isinstance(file.scope, Project):
-        words = re.findall(r'"([\w./-]+\.\w+)"', effect.detail)
-        started += [resolve(file.scope.directory, word) for word in words if not word.endswith(".json")]
-    return effect._replace(scripts=scripts_behind(files, started, folders))
+    return Effect(kind, handler.event, handler.file.path, _text(fields))
 
 
 def _as_run(handler: Handler, command: str) -> str:
@@ -205,7 +196,7 @@ def _while_in_use(setup: Setup, skill: Component) -> Iterator[Effect]:
                 yield Effect("disallowed-tools", entry.text, skill.path)
     if not setup.settings.get("disableSkillShellExecution"):
         for command in body.commands(skill.document):
-            yield _running(Effect("command", command.text, skill.path), skill)
+            yield Effect("command", command.text, skill.path)
 
 
 def _of_agent(setup: Setup, agent: Component) -> Iterator[Effect]:

@@ -1,17 +1,18 @@
 """What a change to the files does to a session: it compares two snapshots, and not text."""
 
 import os
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from skillhone.base.paths import ancestors
-from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.unused import why_unused
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.comparison.change import Change
 from skillhone.claude.setup.comparison.component_changes import component_changes
 from skillhone.claude.setup.comparison.effect_changes import effect_changes
 from skillhone.claude.setup.comparison.offers import offer_changes, version_change
-from skillhone.claude.setup.comparison.sides import Side, pairs_reached, sides_below
+from skillhone.claude.setup.comparison.sides import Side, edited_files, pairs_reached, sides_below
 from skillhone.claude.setup.effects import Effect
 
 
@@ -23,35 +24,34 @@ class Comparison(NamedTuple):
     path: str
     changes: list[Change]
     tokens: tuple[int, int] = (0, 0)  # Always on, before and after.
+    edited: Sequence[str] = ()  # Its files whose text differs, whether or not that shows in `changes`.
 
 
 def compare(old: Workspace, new: Workspace, changed: Set[str], budget: int | None = None) -> list[Comparison]:
     """The two hold the same files, but for the `changed` paths."""
     found = []
-    for path in sorted(changed):
-        if (file := new.file(path) or old.file(path)) and file.kind == "marketplace":
-            root = os.path.dirname(file.folder)
-            changes = list(offer_changes(old.file(path), new.file(path), new.root))
-            found.append(Comparison("marketplace", str(file.fields.get("name", "")), root, changes))
     for before, after in pairs_reached(old, new, changed, budget):
         comparison = _compare(before, after, new.root)
         if before and after:
-            comparison.changes.extend(version_change(before, after, changed))
+            comparison = comparison._replace(edited=edited_files(before, after, changed))
+            comparison.changes.extend(version_change(before, after, comparison.edited))
+        # That Claude can start a new skill, or one whose first powers are new, goes without saying.
+        widened = {change.path for change in comparison.changes if change.widens and change.kind != "trigger"}
+        comparison.changes[:] = [
+            change
+            for change in comparison.changes
+            if change.kind != "trigger" or (change.widens and change.path not in widened)
+        ]
         found.append(comparison)
-    return [part for part in found if part.changes or part.tokens[0] != part.tokens[1]]
+    for path in sorted(changed):
+        if (file := new.file(path) or old.file(path)) and file.kind == "marketplace" and not why_unused(file):
+            found.append(_offers(old.file(path), new.file(path), found))
+    return [part for part in found if part.changes or part.edited or part.tokens[0] != part.tokens[1]]
 
 
 def against_nothing(workspace: Workspace, path: str) -> list[Comparison]:
     """All that the files at a path bring."""
     found = []
-    for file in workspace.collect([path]):
-        if file.kind == "marketplace":
-            changes = list(offer_changes(None, file, workspace.root))
-            found.append(
-                Comparison(
-                    "marketplace", str(file.fields.get("name", "")), os.path.dirname(file.folder), changes
-                )
-            )
     for side in sides_below(workspace, path):
         comparison = _compare(None, side, workspace.root)
         comparison.changes.extend(
@@ -60,7 +60,20 @@ def against_nothing(workspace: Workspace, path: str) -> list[Comparison]:
             if state.tools
         )
         found.append(comparison)
-    return found
+    catalogs = [file for file in workspace.collect([path]) if file.kind == "marketplace"]
+    return found + [_offers(None, file, []) for file in catalogs]
+
+
+def _offers(old: File | None, new: File | None, told: list[Comparison]) -> Comparison:
+    """A plugin that comes or goes together with its entry has been told of already."""
+    file = new or old
+    assert file
+    whole = {
+        (change.name, change.change) for part in told for change in part.changes if change.kind == "plugin"
+    }
+    changes = offer_changes(old, new, file.scope.workspace.root)
+    news = [change for change in changes if change.note or (change.name, change.change) not in whole]
+    return Comparison("marketplace", str(file.fields.get("name", "")), os.path.dirname(file.folder), news)
 
 
 def _compare(old: Side | None, new: Side | None, top: str) -> Comparison:

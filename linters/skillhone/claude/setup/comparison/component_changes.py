@@ -29,20 +29,26 @@ def component_changes(old: ComponentState | None, new: ComponentState | None) ->
     if old.name != new.name:
         yield Change(new.kind, new.name, new.path, old.name, new.name, note="It is renamed.")
     if _description(old) != _description(new):
-        yield Change("listing", new.name, new.path, old.listing, new.listing, note=_listing_note(old, new))
+        yield Change("listing", new.name, new.path, _line(old), _line(new), note=_listing_note(old, new))
     fields = {*old.fields, *new.fields} - _SHOWN_ELSEWHERE - _WITHOUT_BEARING
     if differing := sorted(name for name in fields if old.fields.get(name) != new.fields.get(name)):
         yield Change(new.kind, new.name, new.path, _fields(old, differing), _fields(new, differing))
 
 
 def _summary(state: ComponentState) -> str:
-    return state.listing or ""
+    return _line(state) or ""
+
+
+def _line(state: ComponentState) -> str | None:
+    """An agent's line ends in its tools, whose changes are told apart."""
+    return (
+        state.listing.rpartition(" (Tools: ")[0] if state.listing and state.kind == "agent" else state.listing
+    )
 
 
 def _description(state: ComponentState) -> str | None:
-    """An agent's line ends in its tools, whose changes are told apart."""
-    line = state.listing and state.listing.partition(": ")[2]
-    return line.rpartition(" (Tools: ")[0] if line and state.kind == "agent" else line
+    line = _line(state)
+    return line and line.partition(": ")[2]
 
 
 def _listing_note(old: ComponentState, new: ComponentState) -> str:

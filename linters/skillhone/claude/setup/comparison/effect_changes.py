@@ -1,6 +1,7 @@
 """What differs in what runs and what is allowed, in words."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -32,7 +33,7 @@ def effect_changes(before: frozenset[Effect], after: frozenset[Effect], top: str
         kind = "permission" if effect.kind in RULE_KINDS and effect.kind != "tool" else effect.kind
         name = "every MCP tool" if (effect.kind, effect.name) == ("tool", EVERY_MCP_TOOL) else effect.name
         was, now = (side and _in_words(side, top) for side in (old, new))
-        notes = [_script_note(old, new, top), _host_note(old, new)]
+        notes = [_script_note(old, new), _host_note(old, new)]
         if was == now and not any(notes):
             notes.append("A value that is hidden here has changed.")
         widens = old in wider or new in wider
@@ -109,7 +110,7 @@ def _plain(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _script_note(old: Effect | None, new: Effect | None, top: str) -> str:
+def _script_note(old: Effect | None, new: Effect | None) -> str:
     if not new:
         return ""
     was = {script.path: script for script in old.scripts} if old else {}
@@ -126,8 +127,8 @@ def _script_note(old: Effect | None, new: Effect | None, top: str) -> str:
             verb = "Now executable:" if now[path].is_executable else "No longer executable:"
         else:
             continue
-        found.setdefault(verb, []).append(relative(path, top))
-    return " ".join(f"{verb} {listed(paths, most=4)}." for verb, paths in found.items())
+        found.setdefault(verb, []).append(os.path.basename(path))
+    return " ".join(f"{verb} {listed(paths)}." for verb, paths in found.items())
 
 
 def _host_note(old: Effect | None, new: Effect | None) -> str:

@@ -1,14 +1,12 @@
 """What the users of a marketplace get: which plugins are on offer, and whether an update reaches them."""
 
 import os
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from skillhone.base.paths import is_inside, relative
-from skillhone.base.wording import code, count
+from skillhone.base.wording import count
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.disk.suites import eval_folder
 from skillhone.claude.setup.comparison.change import Change
 from skillhone.claude.setup.comparison.effect_changes import effect_changes
 from skillhone.claude.setup.comparison.sides import Side
@@ -16,8 +14,6 @@ from skillhone.claude.setup.effects import Effect, offer
 from skillhone.claude.setup.losses import entry_loss, marketplace_loss
 
 _DECIDING_FIELDS = ("source", "hooks", "mcpServers", "lspServers")
-# At a plugin's top, these are for its maintainers. So are hidden names, and files that it does not load.
-_FOR_MAINTAINERS = ("docs", "test", "tests")
 
 
 def offer_changes(old: File | None, new: File | None, top: str) -> Iterator[Change]:
@@ -36,6 +32,12 @@ def offer_changes(old: File | None, new: File | None, top: str) -> Iterator[Chan
         changes = list(effect_changes(_offer(old, was), _offer(new, now), top))
         if not changes and not (was and now):
             changes = [Change("offer", name, file.path, "" if was else None, "" if now else None)]
+        is_local = isinstance((now or {}).get("source"), str)
+        if now and (not is_local or now.keys() & _DECIDING_FIELDS[1:]):
+            note = (
+                "Its entry has hooks or servers." if is_local else "What it holds cannot be seen from here."
+            )
+            changes = [change._replace(note=note) for change in changes]
         yield from changes
 
 
@@ -51,7 +53,7 @@ def _offer(file: File | None, entry: dict[str, Any] | None) -> frozenset[Effect]
     return frozenset(offer(file, file.scope.workspace.marketplaces(file.folder)[0], entry))
 
 
-def version_change(old: Side, new: Side, changed: Set[str]) -> Iterator[Change]:
+def version_change(old: Side, new: Side, edited: Sequence[str]) -> Iterator[Change]:
     """An installed plugin is updated only when its version differs. Without one, each commit counts."""
     was, now = old.scope, new.scope
     if not isinstance(was, Plugin) or not isinstance(now, Plugin) or was.root != now.root:
@@ -59,11 +61,8 @@ def version_change(old: Side, new: Side, changed: Set[str]) -> Iterator[Change]:
     version = _version(now)
     if not version or version != _version(was):
         return
-    edited = [path for path in sorted(changed) if _is_shipped(path, old, new) and _differs(path, was, now)]
     if edited:
-        first = code(relative(edited[0], now.root))
-        what = first if len(edited) == 1 else f"{first} and {count(len(edited) - 1, 'other file')}"
-        note = f"{what} changed, but the version is still {version}, so those who installed it get nothing."
+        note = f"{count(len(edited), 'file')} changed, and those who installed {version} will not get that."
         path = now.manifest.path if now.manifest else now.root
         yield Change("version", now.name, path, version, version, note=note)
 
@@ -71,36 +70,3 @@ def version_change(old: Side, new: Side, changed: Set[str]) -> Iterator[Change]:
 def _version(plugin: Plugin) -> str | None:
     version = plugin.fields.get("version") or plugin.entry.get("version")
     return version if isinstance(version, str) else None
-
-
-def _is_shipped(path: str, old: Side, new: Side) -> bool:
-    """Whether it can make a difference to the plugin's users."""
-    plugin = new.scope
-    assert isinstance(plugin, Plugin)
-    files = {**old.files, **new.files}
-    if path in files:
-        return True
-    if not is_inside(path, plugin.root) or is_inside(path, eval_folder(plugin)):
-        return False
-    scripts = (script.path for effect in new.effects for script in effect.scripts)
-    if path in scripts or any(
-        is_inside(path, file.folder) for file in files.values() if file.kind == "skill"
-    ):
-        return True
-    # A plugin that is the whole repository ships much that it never uses.
-    top, inner, _ = relative(path, plugin.root).partition("/")
-    is_own_folder = plugin.root != plugin.workspace.root
-    return is_own_folder and bool(inner) and top not in _FOR_MAINTAINERS and not top.startswith(".")
-
-
-def _differs(path: str, old: Plugin, new: Plugin) -> bool:
-    """A file may only have been touched."""
-
-    def state(plugin: Plugin) -> object:
-        files = plugin.workspace.files
-        try:
-            return files.read(path).replace("\r\n", "\n"), files.is_executable(path)
-        except OSError as error:
-            return error.strerror
-
-    return state(old) != state(new)

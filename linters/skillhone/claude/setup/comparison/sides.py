@@ -4,13 +4,15 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Set
 from typing import NamedTuple
 
-from skillhone.base.paths import ancestors, is_inside
+from skillhone.base.paths import ancestors, is_inside, relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.suites import eval_folder
 from skillhone.claude.disk.unused import why_unused
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.kinds import KINDS
+from skillhone.claude.setup.comparison.scripts import with_scripts
 from skillhone.claude.setup.effects import Effect
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.sizes import size_of
@@ -46,9 +48,51 @@ class Side:
             self.others |= {
                 file.path: _state(setup, file) for file in files if not isinstance(file, Component)
             }
-            self.effects |= taken.effects
+            self.effects |= {
+                with_scripts(effect, file) if (file := self.files.get(effect.path)) else effect
+                for effect in taken.effects
+            }
             if not is_loose:
                 self.tokens = size_of(setup, setup.listing(budget), files).always_on
+
+
+def edited_files(old: Side, new: Side, changed: Set[str]) -> list[str]:
+    """Those of the changed files that can make a difference to its users."""
+    files = {**old.files, **new.files}
+    scripts = {script.path for effect in new.effects for script in effect.scripts}
+    skills = {file.folder for file in files.values() if file.kind == "skill"}
+    used = (
+        path
+        for path in sorted(changed)
+        if path in files
+        or path in scripts
+        or not skills.isdisjoint(ancestors(path))
+        or _is_shipped(path, new.scope)
+    )
+    return [
+        path for path in used if _content(old.scope.workspace, path) != _content(new.scope.workspace, path)
+    ]
+
+
+def _is_shipped(path: str, plugin: Scope) -> bool:
+    """In a folder of the plugin. One that is the whole repository holds much that it never uses."""
+    if (
+        not isinstance(plugin, Plugin)
+        or plugin.root == plugin.workspace.root
+        or not is_inside(path, plugin.root)
+    ):
+        return False
+    folder, inner, _ = relative(path, plugin.root).partition("/")
+    is_for_maintainers = folder in ("docs", "test", "tests") or folder.startswith(".")
+    return bool(inner) and not is_for_maintainers and not is_inside(path, eval_folder(plugin))
+
+
+def _content(workspace: Workspace, path: str) -> object:
+    """A file that git lists as changed may only have been touched."""
+    try:
+        return workspace.files.read(path).replace("\r\n", "\n"), workspace.files.is_executable(path)
+    except OSError as error:
+        return error.strerror
 
 
 def _state(setup: Setup, file: File) -> FileState:

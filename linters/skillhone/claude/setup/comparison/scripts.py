@@ -1,0 +1,83 @@
+"""The files of the repository that run when a hook, a server or a command starts.
+
+This goes by the paths and imports that their text shows, and would rather take in too many than too few.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.memo import remembered
+from skillhone.base.paths import is_inside, resolve
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.files import Files
+from skillhone.claude.setup.effects import Effect, Script
+from skillhone.claude.setup.variables import folders
+
+_RUNNING = ("guard", "hook", "server", "command", "setting")
+_MAX_SCRIPTS = 200  # Behind one command.
+_ENDINGS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1")
+_PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from ([\w.]++) import \(?\s*+([\w, ]*+)|import ([\w.]++))"
+_NODE_IMPORT = r"""["'](\.\.?/[\w./-]++)["']"""
+
+
+def with_scripts(effect: Effect, file: File) -> Effect:
+    if effect.kind not in _RUNNING:
+        return effect
+    files, bases = file.scope.workspace.files, sorted({*folders(file).values(), *folders(file, ()).values()})
+    command = f"{effect.name} {effect.detail}"
+    pending = [resolve(base, word) for word in _paths_in(command) for base in bases]
+    if re.search(r"\b(npm|pnpm|yarn|bun)\b.*\b(run|start)\b", command):
+        pending += [os.path.join(base, "package.json") for base in bases]
+    found: dict[str, Script] = {}
+    while pending and len(found) < _MAX_SCRIPTS:
+        path = pending.pop(0)
+        if path not in found and is_inside(path, file.scope.workspace.root) and (read := _read(files, path)):
+            found[path], used = read
+            pending += [resolve(base, word) for word in used for base in (os.path.dirname(path), *bases)]
+    return effect._replace(scripts=tuple(sorted(found.values())))
+
+
+def _read(files: Files, path: str) -> tuple[Script, list[str]] | None:
+    """With the paths that it uses. None if it is no script."""
+    known = _known(files)
+    if path not in known:
+        known[path] = None
+        if files.is_file(path) and (path.endswith((*_ENDINGS, "package.json")) or files.is_executable(path)):
+            try:
+                text = files.read(path)
+            except OSError:
+                text = ""
+            script = Script(path, files.is_executable(path), text)
+            if path.endswith("package.json"):  # Its version and description start nothing.
+                data = [files.document(path).get((key,)) for key in ("scripts", "dependencies")]
+                script = script._replace(text=repr(data))
+            code = re.sub(r"(?m)^[ \t]*+(#|//|\* ).*", "", script.text)
+            used = [word for word in _paths_in(code) if word.endswith(_ENDINGS)]
+            known[path] = script, [*used, *dict.fromkeys(_imported(path, code))]
+    return known[path]
+
+
+@remembered
+def _known(files: Files) -> dict[str, tuple[Script, list[str]] | None]:
+    return {}
+
+
+def _paths_in(text: str) -> list[str]:
+    """Without the variable or the `~` that one may start with."""
+    words = dict.fromkeys(re.findall(r"[\w./-]++", re.sub(r"\$\w++", " ", text)))
+    return [word.lstrip("/") for word in words if "/" in word or word.endswith(_ENDINGS)]
+
+
+def _imported(path: str, code: str) -> Iterator[str]:
+    if path.endswith(".py"):
+        for package, members, module in re.findall(_PYTHON_IMPORT, code):
+            for dotted in (
+                package or module,
+                *(f"{package}.{member}" for member in re.findall(r"\w+", members)),
+            ):
+                name = dotted.strip(".").replace(".", "/")
+                yield from (f"{name}.py", f"{name}/__init__.py", f"../{name}.py")
+    elif path.endswith(("js", ".ts")):
+        for name in re.findall(_NODE_IMPORT, code):
+            yield from (f"{name}.js", f"{name}.ts", name.removesuffix(".js") + ".ts", f"{name}/index.js")
