@@ -48,3 +48,12 @@
   require_serial: true
   verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
+
+- id: skillhone-test
+  name: skillhone (test)
+  description: Runs the cases in skillhone-tests.yaml, and with them the repository's own hooks.
+  entry: skillhone test
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]

@@ -17,6 +17,8 @@ COMMANDS = {
     "check": "find what Claude Code will get wrong",
     "show": "show what Claude Code loads, and what the model is given",
     "diff": "show what a change does to what loads, runs and is allowed",
+    "try": "say whether a tool call is allowed or denied, and what its hooks do",
+    "test": "run committed cases against the permission rules and hooks",
     "rules": "list the rules",
     "explain": "explain one rule, with examples",
     "schema": "print the JSON schema of the config",

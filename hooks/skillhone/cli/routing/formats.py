@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable
 from typing import Any
-from xml.etree import ElementTree
 
 import msgspec
 
@@ -12,6 +11,7 @@ from skillhone.base.escape import for_markdown, for_terminal, workflow_command
 from skillhone.base.output import write_report
 from skillhone.base.redaction import redact
 from skillhone.cli.check.formats.github import checkout_path
+from skillhone.cli.junit import Test, junit
 from skillhone.cli.project import shown
 from skillhone.cli.routing.output import (
     as_text,
@@ -91,29 +91,17 @@ def _case_json(case: Case) -> dict[str, Any]:
 
 
 def as_junit(job: Job) -> str:
-    def add(parent: ElementTree.Element, tag: str, **attributes: object) -> ElementTree.Element:
-        # XML cannot hold control characters or these two, even escaped.
-        values = {
-            k: for_terminal(str(v)).translate({0xFFFE: "?", 0xFFFF: "?"}) for k, v in attributes.items()
-        }
-        return ElementTree.SubElement(parent, tag, values)
-
-    root = ElementTree.Element("testsuites")
-    suite = add(root, "testsuite", name="skillhone routing")
+    kinds = {"pass": "", "fail": "failure"}
+    tests = []
     for result in job.report.results:
-        case = result.case
-        test = add(suite, "testcase", classname=case.skill, name=title(case), file=shown(case.path))
-        if result.outcome != "pass":
-            add(test, "failure" if result.outcome == "fail" else "error", message=explain(result))
+        case, kind = result.case, kinds.get(result.outcome, "error")
+        tests.append(Test(case.skill, title(case), shown(case.path), kind, explain(result) if kind else ""))
     status, reason = job.verdict()
-    if status and not suite.findall("*/error" if status == 2 else "*/failure"):
+    kind = "failure" if status == 1 else "error"
+    if status and all(test.kind != kind for test in tests):
         # No case says that the run fell short, and the report must not look green.
-        test = add(suite, "testcase", classname="skillhone", name="routing")
-        add(test, "failure" if status == 1 else "error", message=reason)
-    for attribute, path in {"tests": "testcase", "failures": "*/failure", "errors": "*/error"}.items():
-        suite.set(attribute, str(len(suite.findall(path))))
-    ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode")
+        tests.append(Test("skillhone", "routing", None, kind, reason))
+    return junit("skillhone routing", tests)
 
 
 def as_github(job: Job) -> str:

@@ -77,7 +77,7 @@ class Scope:
         for name, kind in KINDS.items():
             if kind.group == "component":
                 continue
-            ending = ".json" if kind.group == "config" else ".md"
+            ending = {"config": ".json", "text": ".md"}.get(kind.group, "")
             for place in self._places(kind):
                 listed = files.folder(os.path.dirname(place))
                 if os.path.basename(place) in listed.files:

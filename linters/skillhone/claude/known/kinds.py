@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from skillhone.claude.known.cases import CASES, CASES_FILE
 from skillhone.claude.known.components import FRONTMATTER
 from skillhone.claude.known.hooks import HOOKS_FILE
 from skillhone.claude.known.instructions import OUTPUT_STYLE, RULE
@@ -104,6 +105,7 @@ KINDS = {
         in_plugin=("output-styles/",),
         manifest_key="outputStyles",
     ),
+    "cases": Kind("file of cases", shape=CASES, in_project=(CASES_FILE,), in_plugin=(CASES_FILE,)),
     "evals": Kind("eval file"),
     "suite": Kind("suite file"),
     # Checked through the hooks that run it.

@@ -40,6 +40,11 @@ class Handler(NamedTuple):
     def type(self) -> str:
         return self.text("type")
 
+    @property
+    def in_background(self) -> bool:
+        """Whether Claude Code goes on without waiting for it."""
+        return self.type == "command" and bool(self.fields.get("async") or self.fields.get("asyncRewake"))
+
     def text(self, key: str) -> str:
         """A field that holds a string; empty if it is absent or holds anything else."""
         value = self.fields.get(key)

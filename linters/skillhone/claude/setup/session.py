@@ -134,16 +134,18 @@ class Setup:
                 return scope.directory
         return self.scopes[0].workspace.root if self.scopes else os.getcwd()
 
-    def handlers_for(self, event: str, subject: str = "", inside: Component | None = None) -> list[Handler]:
-        """The hooks whose event and matcher fit. Those of a skill or an agent count only `inside` it."""
+    def hook_files(self, inside: Component | None = None) -> list[File]:
+        """The files that can bring hooks. A skill or an agent counts only `inside` it."""
         files = [*self.settings.files]
         for scope in self.scopes:
             files += [file for file in scope.files.values() if file.kind in ("plugin", "hooks")]
-        if inside:
-            files.append(inside)
+        return [*files, inside] if inside else files
+
+    def handlers_for(self, event: str, subject: str = "", inside: Component | None = None) -> list[Handler]:
+        """The hooks whose event and matcher fit."""
         return [
             handler
-            for file in files
+            for file in self.hook_files(inside)
             for handler in handlers(file)
             if handler.event == event and matchers.fires(event, handler.matcher, subject)
             if not self.loss(handler)

@@ -8,7 +8,6 @@ from skillhone.claude.known.commands import HARMLESS_VARIABLES, WRAPPERS
 from skillhone.syntax import shell
 from skillhone.syntax.shell import Word
 
-_OPERATOR = re.compile(r"(&>>?|<<<|<<-?|>>|[<>]&|<>|>\||[<>])[ \t]*+\Z")
 _QUOTED = re.compile(r"""(?s)\\.|'[^']*+'|"(?:[^"\\]|\\.)*+\"""")
 
 
@@ -34,11 +33,8 @@ class Part:
             if is_harmless and self._harmless == len(self.layers):
                 self._harmless += 1
             self.layers.append(inner)
-        self.redirects = [
-            Redirect(found[1], target)
-            for target in command.redirects
-            if (found := _OPERATOR.search(source, max(target.start - 20, 0), target.start))
-        ]
+        operators = (operator.lstrip("0123456789") for operator in command.operators)
+        self.redirects = list(map(Redirect, operators, command.redirects))
 
     @property
     def text(self) -> str:
@@ -67,7 +63,7 @@ class Part:
                 spellings.append(f"{words[0].value} {self._written(words[1:])}".rstrip())
         return spellings
 
-    def deny_spellings(self) -> Iterator[str]:
+    def deny_spellings(self, *, by_any_path: bool = True) -> Iterator[str]:
         yield self.text
         for words in self.layers:
             if words:
@@ -75,7 +71,8 @@ class Part:
                 values = [word.value for word in words[1:] if word.value and self.raw(word)[0] not in "$`"]
                 yield self._written(words)
                 yield " ".join([words[0].value, *values])
-                yield " ".join([words[0].value.rpartition("/")[2], *values])
+                if by_any_path:
+                    yield " ".join([words[0].value.rpartition("/")[2].removesuffix(".exe"), *values])
 
     def _written(self, words: Sequence[Word]) -> str:
         return " ".join(map(self.raw, words))

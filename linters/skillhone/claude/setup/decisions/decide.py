@@ -39,6 +39,12 @@ def by_rules(policy: Policy, call: Call) -> Decision:
     return rule.on("every call of the tool") if rule else own
 
 
+def is_withheld(policy: Policy, call: Call) -> bool:
+    """Whether Claude is not even offered the tool, so that no hook sees the call."""
+    lacks_it = policy.agent is not None and not _has_tool(policy.agent, call.tool)
+    return lacks_it or _whole_tool_rule(policy, "deny", call.tool) is not None
+
+
 def under_mode(policy: Policy, call: Call, decision: Decision) -> Decision:
     """In some modes a question never reaches the user."""
     if policy.mode == "dontAsk" and decision.verdict == "ask":

@@ -55,9 +55,9 @@ def path_rule(policy: Policy, verdict: Verdict, tool: str, paths: Sequence[str])
         found = None
         for rule in rules:
             if rule.pattern.startswith("!"):
-                if verdict != "allow" and found and _matches(policy, rule, path):
+                if verdict != "allow" and found and matches(policy, rule, path):
                     found = None
-            elif not found and _matches(policy, rule, path):
+            elif not found and matches(policy, rule, path):
                 found = rule
         if found:
             return found
@@ -70,7 +70,7 @@ def _allow_rule(policy: Policy, tool: str, paths: Sequence[str]) -> Rule | None:
     return rules[0] if all(rules) else None
 
 
-def _matches(policy: Policy, rule: Rule, path: str) -> bool:
+def matches(policy: Policy, rule: Rule, path: str) -> bool:
     """A pattern is a line of a .gitignore, in a folder that its start names. Case is ignored."""
     pattern, root = rule.pattern.removeprefix("!"), policy.project
     if pattern.startswith("//"):

@@ -1,0 +1,84 @@
+"""Run the cases in skillhone-tests.yaml against the permission rules and hooks.
+
+A project keeps that file in .claude/, and a plugin at its top. A case is a tool call or an event, with the
+decision or the text that is expected. The matching command hooks run. The tool calls never do.
+
+Examples:
+  skillhone test --init                  draft cases from the deny rules and guards
+  skillhone test                         every file of cases below this folder
+  skillhone test plugins/ops --format junit -o cases.xml
+"""
+
+import argparse
+import os
+
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.wording import count
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.known.cases import CASES_FILE
+from skillhone.claude.setup.session import Setup
+from skillhone.cli.arguments import existing, number, output_file
+from skillhone.cli.project import open_project, refuse_unread_exclusions, shown
+from skillhone.cli.test.formats import FORMATS, show
+from skillhone.lint.cases import cases_in, faults_in
+from skillhone.lint.positions import locate
+from skillhone.trials.bench import PATIENCE, Bench
+from skillhone.trials.testing import Judged, run_cases
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", default=["."], metavar="PATH", help="a file of cases, or a folder")
+    add("--init", action="store_true", help=f"write a first {CASES_FILE}, and run nothing")
+    add("--timeout", type=number(float, 0.1), default=PATIENCE, metavar="SECONDS", help="stop any hook then")
+    add("--format", choices=FORMATS, default="text")
+    add("-o", "--output", type=output_file, metavar="FILE", help="write the format there, and print text")
+
+
+def run(args: argparse.Namespace) -> int:
+    paths = existing(args.paths)
+    workspace, _ = open_project()
+    if args.init:
+        for path in paths:
+            _init(workspace, path)
+        return 0
+    files = [file for file in workspace.collect(paths) if file.kind == "cases"]
+    refuse_unread_exclusions(workspace)
+    if not files:
+        raise SkillhoneError(f"found no {CASES_FILE} in a .claude folder or a plugin. --init drafts one.")
+    _refuse_faults(files)
+    judged: list[Judged] = []
+    for file in files:
+        with Bench(Setup.around(file), run_hooks=True, patience=args.timeout) as bench:
+            judged += run_cases(bench, cases_in(file))
+    if not judged:
+        raise SkillhoneError(f"{shown(files[0].path)} holds no case")
+    show(judged, args.format, args.output)
+    return int(any(one.outcome != "pass" for one in judged))
+
+
+def _refuse_faults(files: list[File]) -> None:
+    faults = [
+        f"{shown(file.path)}:{locate(file.document, fault.at).line}: {fault.message}"
+        for file in files
+        for fault in faults_in(file)
+    ]
+    if faults:
+        raise SkillhoneError("\n".join(["no case was run, since some cannot be read.", *faults[:20]]))
+
+
+def _init(workspace: Workspace, path: str) -> None:
+    from skillhone.base.atomic import write_atomically
+    from skillhone.trials.draft import draft
+
+    folder = path if os.path.isdir(path) else os.path.dirname(path)
+    scopes = [*workspace.owners(folder), *workspace.projects_around(folder)]
+    if not scopes:
+        raise SkillhoneError(f"{shown(path)} is in no project with a .claude folder, and in no plugin")
+    target = os.path.join(scopes[0].root, CASES_FILE)
+    if os.path.lexists(target):
+        raise SkillhoneError(f"{shown(target)} exists already. `skillhone check` lists what it leaves out.")
+    text, cases = draft(scopes[0])
+    write_atomically(target, text.encode(errors="replace"))
+    print(f"Wrote {count(cases, 'case')} to {shown(target)}. Look them over, then run `skillhone test`.")

@@ -1,0 +1,87 @@
+"""The formats of `skillhone test`."""
+
+import json
+from collections.abc import Callable
+
+from skillhone.base.escape import for_terminal, workflow_command
+from skillhone.base.output import write_report
+from skillhone.base.wording import count
+from skillhone.cli.project import shown
+from skillhone.cli.style import paint
+from skillhone.trials.testing import Judged
+
+_TITLE = "skillhone test"
+
+
+def show(judged: list[Judged], format: str, path: str | None) -> None:
+    """With a path, the format goes there and stdout gets text."""
+    if path:
+        write_report(path, FORMATS[format](judged) + "\n")
+    print(as_text(judged, paint) if path or format == "text" else FORMATS[format](judged))
+
+
+def as_text(judged: list[Judged], paint: Callable[[str, str], str] = lambda text, style: text) -> str:
+    lines = []
+    for one in _failed(judged):
+        place = for_terminal(f"{shown(one.case.file.path)}:{one.line}: ")
+        lines += [place + paint("fail", "error") + for_terminal(f" {one.case.name}")]
+        lines += [for_terminal(f"  {one.message}"), ""]
+    return "\n".join([*lines, _totals(judged)])
+
+
+def as_json(judged: list[Judged]) -> str:
+    paths = {file: shown(file.path) for file in {one.case.file for one in judged}}
+    cases = [
+        {
+            "path": paths[one.case.file],
+            "line": one.line,
+            "name": one.case.name,
+            "expected": one.case.expected[0] if len(one.case.expected) == 1 else one.case.expected or None,
+            "got": one.got,
+            "outcome": one.outcome,
+            "message": one.message,
+        }
+        for one in judged
+    ]
+    failed = len(_failed(judged))
+    summary = {"cases": len(judged), "passed": len(judged) - failed, "failed": failed}
+    return json.dumps({"cases": cases, "summary": summary}, indent=2)
+
+
+def as_junit(judged: list[Judged]) -> str:
+    from skillhone.cli.junit import Test, junit
+
+    tests = []
+    for one in judged:
+        path, kind = shown(one.case.file.path), "" if one.outcome == "pass" else "failure"
+        tests.append(Test(path, one.case.name, path, kind, one.message))
+    return junit(_TITLE, tests)
+
+
+def as_github(judged: list[Judged]) -> str:
+    from skillhone.cli.check.formats.github import checkout_path
+
+    lines = []
+    for one in _failed(judged):
+        message, path = f"{one.case.name}\n{one.message}", checkout_path(one.case.file.path)
+        lines.append(workflow_command("error", message, file=path, line=one.line, title=_TITLE))
+    return "\n".join(
+        [*lines, workflow_command("error" if lines else "notice", _totals(judged), title=_TITLE)]
+    )
+
+
+def _failed(judged: list[Judged]) -> list[Judged]:
+    return [one for one in judged if one.outcome != "pass"]
+
+
+def _totals(judged: list[Judged]) -> str:
+    failed = len(_failed(judged))
+    return f"{count(len(judged), 'case')}: {len(judged) - failed:,} passed, {failed:,} failed."
+
+
+FORMATS: dict[str, Callable[[list[Judged]], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "junit": as_junit,
+    "github": as_github,
+}
