@@ -53,6 +53,7 @@ def test_a_file_is_found_and_can_be_named(planned, skills, path, text):
     [
         ("plugins/p/evals/evals.json", evals(["a"]), "cannot tell whose"),
         ("plugins/p/evals/evals.json", TASKS.replace("log", "gone"), "means by `gone`"),
+        ("evals/test-cases/routing.yaml", TESTS.replace("log", "gone"), "no skill `gone`"),
         ("tests/triggers/log.json", evals(["a"]), "cannot tell whose"),
         ("evals/log.json", '{"x": [{"text": "a", "should_trigger": true}]}', "known shapes"),
         ("evals/log.json", '[{"query": "a", "should_trigger": "yes"}]', "without quotes"),

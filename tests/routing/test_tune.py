@@ -32,15 +32,15 @@ def test_a_weak_description_improves_on_unseen_queries(project, skillhone, stand
     done = skillhone("tune", "triage", "--yes", "--write", "--format=json", "-j1", standin=standin)
     found = json.loads(done.stdout)
     assert (done.returncode, found["outcome"]) == (0, "improved")
-    assert found["before"]["held_out"] == {"passed": 6, "total": 12}
-    assert found["after"]["held_out"] == {"passed": 12, "total": 12}
-    assert found["p_value"] == 1 / 64
+    assert found["before"]["held_out"] == {"passed": 7, "total": 14}
+    assert found["after"]["held_out"] == {"passed": 14, "total": 14}
+    assert found["p_value"] == 1 / 128
     assert found["cost_usd"] == pytest.approx(len(standin.requests) * 0.0006)
     assert (project / TRIAGE).read_bytes() == before.replace(
         WEAK.encode(), json.dumps(found["after"]["description"]).encode()
     )
     shown = json.dumps([material_of(request) for request in standin.requests])
-    assert sum(query in shown for query in tuning.POSITIVES + tuning.NEGATIVES) == 8
+    assert sum(query in shown for query in tuning.POSITIVES + tuning.NEGATIVES) == 6
     assert not list(home.glob(".cache/skillhone/routing/*"))
 
 
@@ -52,7 +52,7 @@ def test_it_asks_first_and_writes_nothing_unasked(project, skillhone, standin):
     assert "It stops at $" in done.stderr
     done = skillhone("tune", "triage", "--yes", "-j1", standin=standin)
     assert f'-description: {WEAK}\n+description: "{GOOD}"\n' in done.stdout
-    assert "PROPOSED: it fixes 6 and breaks 0 of 6 unseen queries" in done.stdout
+    assert "PROPOSED: it fixes 7 and breaks 0 of 7 unseen queries" in done.stdout
     assert WEAK in (project / TRIAGE).read_text()
 
 
@@ -70,7 +70,7 @@ async def test_the_winner_meets_every_rivals_case(project, standin, monkeypatch)
     tuning.plugin(project, negatives=[])
     standin.respond = tuning.model(in_turn(GREEDY))
     found = await tune(project)
-    assert (found.after, str(found.candidates[0].held_out)) == (None, "6/6")
+    assert (found.after, str(found.candidates[0].held_out)) == (None, "7/7")
     assert "ops:update" in found.reason
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import relative
-from skillhone.base.wording import code, listed
+from skillhone.base.wording import code, count, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
@@ -99,12 +99,12 @@ def select(subjects: list[Component], within: str | None = None, source: Documen
         for query in found.queries:
             for subject in _subjects(query, its_owners, subjects, faults):
                 cases[subject].append(_case(subject, query))
-        # Elsewhere, the file may be written for another tool, and must not stop the run.
-        is_ours = document in eval_queries.own_eval_files(its_owners[0]) or its_owners[0].kind == "agent"
-        if source or is_ours or eval_queries.names_subjects(document):
+        if source or _is_written_for_us(document, its_owners[0]):
             selection.faults += faults
         elif faults:
-            selection.notes.append(f"Not read in full: {faults[0]}")
+            selection.notes.append(
+                f"Not read in full, with {count(len(faults), 'fault')}. The first is {faults[0]}"
+            )
     if source:
         needing = list(filter(eval_queries.needs_evals, subjects))
         selection.coverage = Coverage(len(needing), [skill for skill in needing if not cases[skill]])
@@ -191,6 +191,14 @@ def _owners_of(source: Document, subjects: list[Component]) -> list[Component]:
     if not owners:
         raise SkillhoneError("this file does not say which skill it is for. Name that one with --skill.")
     return owners
+
+
+def _is_written_for_us(document: Document, owner: Component) -> bool:
+    """A file in another place may be for another tool, so its faults must not stop the run."""
+    folder = os.path.basename(os.path.dirname(document.path))
+    if eval_queries.names_subjects(document):
+        return folder == "evals"
+    return folder == "agents" or document in eval_queries.own_eval_files(owner)
 
 
 def _case(subject: Component, query: Query) -> Case:

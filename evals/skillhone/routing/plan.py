@@ -52,6 +52,10 @@ class Options:
     def question(self, case: Case) -> Question:
         return Question(case.query, case.max_turns or self.max_turns, for_agent=case.agent or not case.skill)
 
+    @property
+    def has_price(self) -> bool:
+        return prices.price_of(models.resolve(self.model, os.environ), self.prices) is not None
+
     def price(self, usage: Usage) -> float:
         return prices.cost(models.resolve(self.model, os.environ), usage, self.prices)
 

@@ -15,7 +15,7 @@ SIGNIFICANCE = 0.05
 FEWEST_FIXED = math.ceil(-math.log2(SIGNIFICANCE))
 # The search needs one to learn from.
 FEWEST_FAILURES = FEWEST_FIXED + 1
-_HELD_OUT_SHARE = 0.6
+_HELD_OUT_SHARE = 2 / 3
 
 
 class Split(NamedTuple):

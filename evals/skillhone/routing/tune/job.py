@@ -45,9 +45,7 @@ class Tuning:
         self.finding = self._search.finding
 
         # Each query once, the search's share in each round, and three runs at most of the held-out rest.
-        self._requests = (
-            round(len(own) * (2.8 + 0.4 * rounds)) + rounds * min(PROBES, len(others)) + len(others)
-        )
+        self._requests = round(len(own) * (3 + rounds / 3)) + rounds * min(PROBES, len(others)) + len(others)
         one_run = make_plan([Group(self._stages[subject.description], own)], replace(options, reuse=False))
         question = proposals.question(subject, self.finding.before, [], [])
         proposing = rounds * options.price(Usage(question.input_tokens, _PROPOSAL_TOKENS))

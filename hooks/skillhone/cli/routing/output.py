@@ -94,6 +94,8 @@ def _plan_lines(job: Job) -> Iterator[str]:
         f"Estimated cost: ${estimate.cost_usd:.2f} for {count(estimate.requests, 'request')} to "
         f"{plan.options.model}, or up to ${estimate.max_cost_usd:.2f} if every case takes all its turns"
     )
+    if not plan.options.has_price:
+        yield "That model has no known price, so it is counted as Sonnet. Set `prices` in skillhone.toml."
     yield f"The run would stop at {dollars(job.spending.limit_usd)}"
 
 
