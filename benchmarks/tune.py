@@ -6,17 +6,19 @@ The stand-in routes by the words of the listing, and its proposals are scripted 
 used. Nothing is saved beforehand, so every verdict is paid for.
 """
 
+import asyncio
 import json
 import tempfile
 from pathlib import Path
 
 from benchmarks.common import print_table, verdict
-from support import tuning
+from support import simulated, tuning
 from support.sandbox import SKILLHONE, clean_env, run
 from support.standin import StandIn
 from support.tuning import GOOD, GREEDY
 
 TARGET = 150
+SEEDS = 1000
 SEARCHES = {
     "Four that fix nothing, then the winner": [
         *(f"Looks at logs, take {number}." for number in range(4)),
@@ -45,9 +47,28 @@ def measure(proposals):
     return [len(found["candidates"]), found["outcome"], routing, TARGET, verdict(met)]
 
 
+async def proposed(verdicts, setting, rivals=()):
+    searches = [await simulated.search(verdicts(seed, setting), rivals) for seed in range(SEEDS)]
+    return f"{sum(found.after is not None for found, _ in searches) / SEEDS:.1%}"
+
+
+async def simulate():
+    """With noise there are no rivals, whose cases would refuse still more."""
+    rows = []
+    for noise in (simulated.each_run, simulated.each_wording, simulated.half_the_queries):
+        for rate in (0.3, 0.5, 0.7):
+            rows.append([f"Noise in {noise.__name__}, passing {rate:.0%}", await proposed(noise, rate)])
+    for failing in (10, 8, 6):
+        rows.append(
+            [f"Fixes {failing} failures", await proposed(simulated.real_gain, failing, simulated.RIVALS)]
+        )
+    return rows
+
+
 def main():
     rows = [[name, *measure(proposals)] for name, proposals in SEARCHES.items()]
     print_table(["Proposals", "Rounds", "Outcome", "Routing requests", "Target", ""], rows)
+    print_table(["Simulated", f"Proposed in {SEEDS:,} searches"], asyncio.run(simulate()))
 
 
 if __name__ == "__main__":

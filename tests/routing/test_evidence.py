@@ -1,53 +1,10 @@
 """The statistics of `tune`, on a simulated bench, where thousands of searches are cheap."""
 
-import random
-
 import pytest
 
-from skillhone.routing.results import Case, Result
+from skillhone.routing.results import Result
 from skillhone.routing.tune import evidence
-from skillhone.routing.tune.search import Search
-
-OWN = [Case("ours", f"query {number}", number < 10, None, "", 1) for number in range(20)]
-RIVALS = [Case("rival", f"other {number}", True, None, "", 1) for number in range(30)]
-
-
-class Simulated:
-    def __init__(self, passes):
-        self.passes = passes
-        self.requests = 0
-
-    async def run(self, description, cases, *, reuse=False):
-        self.requests += len(cases)
-        return [Result(case, "pass" if self.passes(description, case) else "fail") for case in cases]
-
-    async def propose(self, best, results, tried):
-        return f"candidate {len(tried)}"
-
-    def objection(self, description):
-        return None
-
-
-async def search(passes, rivals=()):
-    bench = Simulated(passes)
-    job = Search(bench, "present", OWN, list(rivals))
-    await job.run(5)
-    return job.finding, bench.requests
-
-
-def each_run(seed, rate):
-    coin = random.Random(seed)
-    return lambda description, case: coin.random() < rate
-
-
-def each_wording(seed, rate):
-    """Noise that more runs cannot expose: a verdict is arbitrary, but the same every time."""
-    return lambda description, case: random.Random(f"{seed}{description}{case.query}").random() < rate
-
-
-def half_the_queries(seed, rate):
-    noise = each_wording(seed, rate)
-    return lambda description, case: not case.should_trigger or noise(description, case)
+from support.simulated import OWN, RIVALS, each_run, each_wording, half_the_queries, real_gain, search
 
 
 @pytest.mark.parametrize("noise", [each_run, each_wording, half_the_queries])
@@ -58,12 +15,7 @@ async def test_noise_is_proposed_less_often_than_the_significance_level(noise, r
 
 
 async def test_a_real_gain_is_found_through_some_noise_within_the_request_target():
-    def passes(description, case):
-        is_weak = description == "present" and case in OWN[:10]
-        return coin.random() < (0.05 if is_weak else 0.98)
-
-    coin = random.Random(0)
-    runs = [await search(passes, RIVALS) for _ in range(200)]
+    runs = [await search(real_gain(seed, 10), RIVALS) for seed in range(200)]
     assert sum(found.after is not None for found, _ in runs) > 130
     assert max(requests for _, requests in runs) <= 150
 
