@@ -17,6 +17,7 @@ from skillhone.base.credentials import find_secrets
 from skillhone.base.output import redact_document
 from skillhone.base.redaction import redact, remember
 from support import lsp, sandbox
+from support.git import commit
 from support.sandbox import write
 from support.standin import Reply
 from support.suites import CASE, plugin
@@ -97,6 +98,9 @@ def test_no_secret_in_any_input_reaches_any_output(seed, skillhone, project, hom
         **agent_file("dev", plant.shaped(), model=json.dumps(plant.shaped()), color=json.dumps(odd)),
         **skill_file("tidy", more=f"env:\n  NAME: {plant.value()}\neffort: {json.dumps(plant.shaped())}"),
     }
+    server = {"command": "run", "args": ["--api-key", plant.value()], "env": {"ANY": plant.value()}}
+    files[".mcp.json"] = json.dumps({"mcpServers": {"db": server}}, indent=seed or None)
+    commit(project, {"README.md": ""})
     write(project, files)
     main = Thread(prompt=f"tidy {from_settings} {plant.shaped()} {odd}").call("Skill", skill="tidy").say()
     agents = []
@@ -115,6 +119,7 @@ def test_no_secret_in_any_input_reaches_any_output(seed, skillhone, project, hom
         "check --diff --unsafe-fixes",
         "show",
         "show --format json",
+        "diff --format json",
         "feedback",
         "usage --export-evals tidy --pick all --format json",
     ]

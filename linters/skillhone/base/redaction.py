@@ -71,7 +71,11 @@ def secrets_in(text: str) -> list[Secret]:
 
 
 def remember(text: str) -> None:
-    """From now on, hide the values that this JSON or YAML has under `env` and `headers`."""
+    """From now on, hide what this JSON or YAML has under `env` and `headers`, or after `"--token"`."""
+    if '"--' in text:
+        for flag, written in re.findall(rf'"(--[\w-]++)",\s*+(?!"-)({_STRING})', text):
+            if names_a_credential(flag):
+                _learn(_remembered, flag, _unquoted(written))
     if not any(word in text for word in ('env"', "env:", 'headers"', "headers:")):
         return
     for block in re.finditer(_BLOCK, text):
