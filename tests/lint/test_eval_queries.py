@@ -73,6 +73,7 @@ def test_each_shape_is_recognised_by_its_content(project, name, text, expected):
         ("[]", "evals-empty", "[]"),
         ('{"evals": []}', "evals-empty", "[]"),
         ('{"query": "a"}', "evals-malformed", '{"query": "a"}'),
+        ('{"should_trigger": ["a", " "]}', "evals-malformed", '" "'),
         ('["a"]', "evals-malformed", '"a"'),
         ('[{"query": "a"}]', "evals-malformed", '{"query": "a"}'),
         ('[{"query": " ", "should_trigger": true}]', "evals-malformed", '" "'),

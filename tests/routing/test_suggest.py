@@ -83,3 +83,9 @@ def test_an_agents_drafts_become_its_cases(project, skillhone, standin):
     )
     done = skillhone("routing", "--agent=reader", "--dry-run")
     assert 'a:reader should trigger on "Roll it out"' in done.stdout
+
+
+def test_skills_that_do_not_load_are_left_out_and_counted(project, skillhone):
+    write(project, {"plugins/b/.claude-plugin/plugin.json": '{"name": "b",}'})
+    done = skillhone("routing", "--suggest", "--dry-run")
+    assert ("draft  " in done.stdout, "Left out: 4 skills" in done.stderr) == (False, True)

@@ -58,8 +58,8 @@ def read(document: Document) -> EvalFile:
     """Several shapes share the name evals.json, so the content decides."""
     if fault := document.fault:
         return EvalFile([], [Problem(fault.span, f"This file cannot be read: {fault.message}.")])
-    if queries := _bare_queries(document):
-        return EvalFile(queries, [])
+    if (bare := _bare_queries(document)).queries:
+        return bare
     keys = _entry_list(document)
     entries = [] if keys is None else document.get(keys)
     if os.path.basename(document.path) != "evals.json" and not any(map(_is_known_entry, entries)):
@@ -74,14 +74,16 @@ def read(document: Document) -> EvalFile:
     return EvalFile([e for e in found if isinstance(e, Query)], [e for e in found if isinstance(e, Problem)])
 
 
-def _bare_queries(document: Document) -> list[Query]:
-    queries = []
+def _bare_queries(document: Document) -> EvalFile:
+    found = EvalFile([], [])
     for key, should_trigger in _TEXT_LISTS.items():
         if isinstance(texts := document.get((key,)), list):
             for index, text in enumerate(texts):
-                if not why_unusable(text):
-                    queries.append(Query(text, should_trigger, document, (key, index)))
-    return queries
+                if reason := why_unusable(text):
+                    found.faults.append(Problem((key, index), reason))
+                else:
+                    found.queries.append(Query(text, should_trigger, document, (key, index)))
+    return found
 
 
 def _entry_list(document: Document) -> KeyPath | None:

@@ -30,10 +30,11 @@ from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.routing import formats as routing_formats
 from skillhone.cli.routing import input as routing_input
+from skillhone.cli.routing.arguments import add_run_arguments
 from skillhone.lint.config import Config
 from skillhone.routing import cases
 from skillhone.routing.job import Job
-from skillhone.routing.plan import Options, default_model
+from skillhone.routing.plan import Options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -76,15 +77,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--fail-on", choices=["broken"], help="with --against: ignore the coverage and the pass rate")
     add = parser.add_argument_group("how to run").add_argument
-    add("--model", default=default_model(), help="default: $ANTHROPIC_MODEL, or opus")
-    add("-j", "--workers", type=from_one, default=Options.workers, metavar="N", help="processes (default: 4)")
-    add(
-        "--timeout",
-        type=number(float, 0.1),
-        default=Options.timeout,
-        metavar="SECONDS",
-        help="per case (default: 30)",
-    )
+    add_run_arguments(add)
     add(
         "--max-retries",
         type=number(int, 0, 100),
@@ -111,12 +104,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--primed",
         action="store_true",
         help="cache the listing behind a greeting: cheaper for large listings",
-    )
-    add(
-        "--max-cost-usd",
-        type=number(float, 0),
-        metavar="USD",
-        help="send nothing more once this much is spent",
     )
     add("--dry-run", action="store_true", help="list the cases and estimate the cost")
     add(

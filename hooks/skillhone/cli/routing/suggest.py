@@ -75,7 +75,15 @@ def _chosen(workspace: Workspace, args: argparse.Namespace) -> list[Component]:
         several = subjects_in(workspace, [wanted])
     else:
         return [named_subject(wanted, workspace, among)]
-    return [skill for skill in eval_queries.coverage(several).missing if line_of(skill)]
+    missing = eval_queries.coverage(several).missing
+    listed = [skill for skill in missing if line_of(skill)]
+    if len(listed) < len(missing):
+        left_out = count(len(missing) - len(listed), "skill")
+        print(
+            f"Left out: {left_out} that Claude Code does not list. `skillhone check` says why.",
+            file=sys.stderr,
+        )
+    return listed
 
 
 def _quote(job: Drafting, options: Options) -> str:
@@ -87,7 +95,7 @@ def _quote(job: Drafting, options: Options) -> str:
 
 def _lines(job: Drafting, additions: list[Addition], options: Options, dry_run: bool) -> list[str]:
     if not job.subjects:
-        return ["Each of these skills has evals. Name one to draft more for it."]
+        return ["No listed skill here is without evals. Name one to draft more for it."]
     lines = [f"{subject.qualified_name}: {problem}" for subject, problem in job.problems.items()]
     if dry_run:
         return [

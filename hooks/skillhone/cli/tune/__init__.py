@@ -24,11 +24,13 @@ from skillhone.cli.asking import agree
 from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.project import open_project
-from skillhone.cli.routing.input import named_subject, subjects_in
+from skillhone.cli.routing.arguments import add_run_arguments
+from skillhone.cli.routing.input import named_subject
 from skillhone.cli.tune import output
 from skillhone.jobs.output import check_output
 from skillhone.lint.description import description_edit, edited_text
-from skillhone.routing.plan import Options, default_model
+from skillhone.routing.cases import subjects_at
+from skillhone.routing.plan import Options
 from skillhone.routing.tune.job import ROUNDS, Tuning
 
 _STATUS = {"improved": 0, "no-failures": 0, "too-thin": 1, "no-better": 1, "incomplete": 2}
@@ -41,23 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--rounds", type=number(int, 1, 50), default=ROUNDS, metavar="N", help="proposals to try (default: 5)"
     )
-    add("--model", default=default_model(), help="default: $ANTHROPIC_MODEL, or opus")
-    add(
-        "-j",
-        "--workers",
-        type=number(int, 1),
-        default=Options.workers,
-        metavar="N",
-        help="processes (default: 4)",
-    )
-    add(
-        "--timeout",
-        type=number(float, 0.1),
-        default=Options.timeout,
-        metavar="SECONDS",
-        help="per case (default: 30)",
-    )
-    add("--max-cost-usd", type=number(float, 0), metavar="USD", help="default: twice the estimate")
+    add_run_arguments(add)
     add("--no-cache", action="store_true", help="do not start from saved verdicts")
     add("--dry-run", action="store_true", help="only estimate the cost")
     add("-y", "--yes", action="store_true", help="do not ask")
@@ -66,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     workspace, config = open_project()
-    subject = named_subject(args.skill, workspace, subjects_in(workspace, [workspace.root]))
+    subject = named_subject(args.skill, workspace, subjects_at(workspace, workspace.root))
     options = Options(
         args.model,
         args.workers,
