@@ -30,7 +30,7 @@ class Query(NamedTuple):
     text: str
     should_trigger: bool
     document: Document
-    keys: KeyPath  # Of the text. Its entry is at `keys[:-1]`.
+    keys: KeyPath  # Of the text.
     max_turns: int | None = None
     # Set when the entry says what it is about, as those of `tests` do.
     name: str | None = None
@@ -40,6 +40,11 @@ class Query(NamedTuple):
     @property
     def at(self) -> KeyPath | Span:
         return self.span or self.keys
+
+    @property
+    def entry(self) -> KeyPath:
+        """In a list of bare queries, the text is the whole entry."""
+        return self.keys if isinstance(self.keys[-1], int) else self.keys[:-1]
 
     def is_about(self, subject: Component) -> bool:
         return self.kind in (None, subject.kind) and self.name in (None, subject.name, subject.qualified_name)

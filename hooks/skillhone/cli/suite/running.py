@@ -4,10 +4,9 @@ import argparse
 import os
 import sys
 
-from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.cli.asking import ask
+from skillhone.cli.asking import agree
 from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
 from skillhone.lint.config import Config
@@ -35,7 +34,7 @@ def ask_and_run(workspace: Workspace, config: Config, args: argparse.Namespace) 
     for line in lines:
         print(for_terminal(line), file=sys.stderr)
     if not args.yes:
-        _ask()
+        agree()
     reports: list[Report] = []
     try:
         with progress_bar("Running cases") as progress:
@@ -43,10 +42,3 @@ def ask_and_run(workspace: Workspace, config: Config, args: argparse.Namespace) 
     except Interrupted as interrupt:
         return reports, interrupt.status
     return reports, max(report.status for report in reports)
-
-
-def _ask() -> None:
-    if not sys.stdin or not sys.stdin.isatty():
-        raise SkillhoneError("there is no terminal to ask on, so nothing was run. Pass --yes to agree.")
-    if ask("Run? [y/N]").lower() not in ("y", "yes"):
-        raise SkillhoneError("nothing was run")

@@ -32,7 +32,7 @@ def query_on(file: File, line: int) -> str:
         return ""
     document = file.document
     for query in eval_format.read(document).queries:
-        entry = locate(document, document.span(query.keys[:-1]))
+        entry = locate(document, document.span(query.entry))
         if entry.line <= line + 1 <= entry.end_line:
             return query.text
     return ""
