@@ -167,6 +167,8 @@ def test_skills_that_cannot_be_read_are_noted_and_left_out(skillhone, project):
     _, found, report = offline(skillhone, "--output", "page.html")
     assert (found, report["total_skills_analyzed"]) == ([(CREATE_PR, SUBMIT_PR, "low")], 4)
     assert [skill["path"] for skill in report["left_out"]] == broken
+    write(project, {f"{COPY}/SKILL.md": ""})
+    assert skillhone("overlap", "--offline", "--new-skill", COPY).returncode == 2
     assert "Left out: 2 skills" in (project / "page.html").read_text()
 
 

@@ -11,7 +11,7 @@ from skillhone.overlap.catalog import Skill
 from skillhone.overlap.words import pieces, stem, words
 
 Ints = NDArray[np.signedinteger]
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 _BATCH = 128  # So that the working arrays stay in the processor's cache.
 _FIELDS = 3  # The name, the description and the body.

@@ -45,16 +45,16 @@ class Index:
         order = np.argsort(terms)
         self._lengths = np.bincount(terms, minlength=len(self._rarity))
         self._holders = np.split(holders[order], self._lengths.cumsum())
-        self._weights = np.split(weights[order], self._lengths.cumsum())
+        self._weights = np.split(weights[order].astype(np.float32), self._lengths.cumsum())
 
     def similar(self, skill: Skill, count: int = 3, at_least: float | None = None) -> list[Match]:
         """The skills most like this one, best first. It may be new, or edited since the index was built."""
         vector = self._vector(skill)
         terms = [*vector.terms.tolist(), -1]  # No skill has the last, but there must be one to join.
         products = np.concatenate([self._weights[term] for term in terms])
-        products *= np.repeat(vector.weights, self._lengths[vector.terms])
-        holders = np.concatenate([self._holders[term] for term in terms])
-        scores = np.asarray(np.bincount(holders, products, len(self.skills)), np.float64)
+        products *= vector.weights.astype(np.float32).repeat(self._lengths[vector.terms])
+        scores = np.zeros(len(self.skills), np.float32)
+        np.add.at(scores, np.concatenate([self._holders[term] for term in terms]), products)
         if skill.path in self._position:
             scores[self._position[skill.path]] = -1
         found = best(scores, count, self.worth_a_look if at_least is None else at_least)
@@ -109,7 +109,7 @@ class Index:
 def best(scores: Floats, count: int, at_least: float) -> list[tuple[int, float]]:
     """The positions with the highest scores, which are rounded so that ties fall alike on every machine."""
     found = np.flatnonzero(scores >= at_least - 5e-5)
-    scores = scores[found].round(4)
+    scores = scores[found].astype(np.float64).round(4)
     if count < len(scores):
         at_least = max(at_least, np.partition(scores, -count)[-count])
     high = np.flatnonzero(scores >= at_least)

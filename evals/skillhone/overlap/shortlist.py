@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skillhone.overlap.catalog import Catalog, Skill
-from skillhone.overlap.index import Index
+from skillhone.overlap.index import Index, Match
 
 _NEIGHBOURS = 12
 # One new skill is cheap enough to meet a whole catalog, which also finds a copy in other words.
@@ -39,15 +39,16 @@ def shortlist(catalog: Catalog, index: Index, *, offline: bool = False) -> list[
 
     pairs: dict[frozenset[str], Pair] = {}
     for skill in catalog.to_check:
-        near = dict(index.similar(skill, count, at_least))
+        near = index.similar(skill, count, at_least)
         # However much their bodies differ, a skill meets the first other that has its description.
         for twin in worded.get(_wording(skill), ()):
             if twin is not skill and not catalog.is_intended(skill, twin):
-                near[twin] = index.similarity(skill, twin)
+                near.append(Match(twin, index.similarity(skill, twin)))
                 break
-        for other, similarity in near.items():
-            if not catalog.is_intended(skill, other):
-                pairs.setdefault(frozenset((skill.path, other.path)), Pair(skill, other, similarity))
+        for other, similarity in near:
+            key = frozenset((skill.path, other.path))
+            if key not in pairs and not catalog.is_intended(skill, other):
+                pairs[key] = Pair(skill, other, similarity)
     return sorted(pairs.values(), key=lambda pair: -pair.similarity)
 
 

@@ -89,8 +89,8 @@ def _named_skill(workspace: Workspace, path: str) -> Component:
     skill = workspace.component(absolute(file))
     if skill is None:
         raise SkillhoneError(f"--new-skill needs a folder that holds a SKILL.md: {path}")
-    if (fault := skill.document.fault) and fault.cause == "unreadable":
-        raise SkillhoneError(f"cannot read {file}: {fault.message}")
+    if reason := why_left_out(skill):
+        raise SkillhoneError(f"cannot read {file}: {reason}")
     return skill
 
 
