@@ -173,6 +173,10 @@ def test_a_condition_must_fit_its_matcher(project, matcher, conditions, found):
         (command(SCRIPT, blocking=True, enabled=True), None),
         (command("""echo '{"decision": "deny"}'"""), "hook-output-ignored"),
         (command("""echo '{"hookSpecificOutput": {"hookEventName": "Stop"}}'"""), "hook-output-ignored"),
+        (command('node "%CLAUDE_PROJECT_DIR%"'), "hook-unset-variable"),
+        (command("envsubst '$CLAUDE_PROJECT_DIR' < a > b"), None),
+        (command('powershell.exe -File "$CLAUDE_PROJECT_DIR/gone.ps1"'), "hook-script-missing"),
+        (command("jq .tool_input.allow_large,.tool_input.command >> log"), None),
         (command(timeout=3600), None),
         (command(timeout=5000.0), "hook-timeout-unit"),
         (command(timout=5), "hook-ignored-key"),
@@ -389,3 +393,65 @@ def test_any_hooks_are_checked_and_their_fixes_settle(project, top, group, handl
         fixed = fixes.fix_file(linter, path, unsafe=True)
         text = fixed.after
     assert fixed.findings == []
+
+
+TOOL_CALL = {"type": "mcp_tool", "server": "notes", "tool": "add"}
+
+
+@pytest.mark.parametrize(
+    ("hooks", "found"),
+    [
+        (on("SessionStart", TOOL_CALL, matcher="startup"), ["hook-invalid-type"]),
+        (on("SessionStart", TOOL_CALL, matcher="clear|compact"), []),
+        (on("SessionEnd", TOOL_CALL) | on("InstructionsLoaded", TOOL_CALL), []),
+        ({"_PreToolUse": on("Stop")["Stop"], "_old": on("Stop")}, []),
+    ],
+)
+def test_events_and_what_runs_on_them(project, hooks, found):
+    assert rules_for(project, hooks) == found
+
+
+@pytest.mark.parametrize(
+    ("handler", "rule"),
+    [
+        (command("$CLAUDE_PROJECT_DIR/guard.sh"), "hook-path-quoting"),
+        (command(timeout=5000), "hook-timeout-unit"),
+    ],
+)
+def test_one_habit_is_one_finding_with_one_fix(project, handler, rule):
+    assert rules_for(project, on("PreToolUse", handler) | on("PostToolUse", handler, handler)) == [rule]
+    assert check_fixes(project, rule) == 1
+    assert faults(project) == []
+
+
+def test_a_path_that_is_only_tried_first_is_no_error(project):
+    tried = 'at="$CLAUDE_SKILL_DIR/a.sh"; [ -f "$at" ] || at=$(command -v a.sh); sh "$at"'
+    assert rules_for(project, on("Stop", command(tried))) == []
+
+
+STARTS = command('node "${CLAUDE_PLUGIN_ROOT}/start.js"')
+
+
+@pytest.mark.parametrize(
+    ("rule", "wrong"),
+    [
+        ("hook-misplaced", on("PreToolUse", STARTS)),
+        ("hook-invalid-entry", {"hooks": {"PreToolUse": [STARTS]}}),
+        ("hook-invalid-entry", {"hooks": on("PreToolUse", STARTS, matcher={"tools": ["Bash"]})}),
+        ("hook-invalid-entry", {"hooks": on("PreToolUse", command(["node", "start.js"]))}),
+        ("hook-matcher-dead", {"hooks": on("PreToolUse", STARTS, matcher="tools:Write AND paths:*.ts")}),
+        ("hook-relative-script", {"hooks": on("PreToolUse", command("node ./start.js"))}),
+        ("hook-unset-variable", {"hooks": on("PreToolUse", command('node "${PLUGIN_ROOT}/start.js"'))}),
+        ("hook-path-quoting", {"hooks": on("PreToolUse", command("node ${CLAUDE_PLUGIN_ROOT}/start.js"))}),
+        ("hook-bash-only", {"hooks": on("PreToolUse", command(STARTS["command"] + " <<< '{}'"))}),
+        ("hook-script-cannot-start", {"hooks": on("PreToolUse", command('"$CLAUDE_PLUGIN_ROOT/start.js"'))}),
+        (
+            "hook-script-missing",
+            {"hooks": on("PreToolUse", command(STARTS["command"] + ' "$CLAUDE_PLUGIN_ROOT/gone.js"'))},
+        ),
+    ],
+)
+def test_what_keeps_a_plugins_script_from_starting(project, rule, wrong):
+    files = {**PLUGIN, "start.js": "require('child_process').spawnSync('node', process.argv.slice(2));"}
+    assert set(rules_in(project, as_files(files | {"hooks/hooks.json": wrong}))) == {rule}
+    assert rules_in(project, as_files({"hooks/hooks.json": {"hooks": on("PreToolUse", STARTS)}})) == []

@@ -1,11 +1,12 @@
 """What a hook's exit status and output do, in our model and in the real Claude Code."""
 
 import json
+import sys
 
 import pytest
 
 from skillhone.claude.known.hook_output import OUTPUT, PROTOCOLS
-from skillhone.claude.known.hooks import EVENTS
+from skillhone.claude.known.hooks import COMMON_INPUT, EVENTS, INPUT_FIELDS, TOOL_INPUTS
 from skillhone.claude.setup.hook_output import interpret
 from support.hooks import SETTINGS, as_files, command, on, specific
 from support.sandbox import clean_env, run_claude, write
@@ -142,3 +143,64 @@ def test_an_answer_does_what_we_say(session, project, standin, event, given):
     told = "" if ends else outcome.reason + outcome.context
     sent = "".join(request.text for request in standin.requests)
     assert [word for word in WORDS if word in sent] == [word for word in WORDS if word in told]
+
+
+def test_the_input_has_the_fields_that_we_say(project, home, standin):
+    record = command('jq -c . >> "$CLAUDE_PROJECT_DIR/inputs"')
+    hooks = {event: on(event, record)[event] for event in INPUT_FIELDS}
+    write(project, as_files({SETTINGS: {"hooks": hooks}, ".claude/commands/greet.md": "Say hello."}))
+    helper = {"description": "a", "prompt": "b", "subagent_type": "Explore", "run_in_background": False}
+    replies = [call("Bash", {"command": "true"}), call("Bash", {"command": "false"}), call("Agent", helper)]
+    standin.respond = lambda request: replies.pop(0) if replies else say("ok")
+    run_claude("-p", "/greet", "--allowedTools", "Bash", cwd=project, env=clean_env(home, standin))
+    inputs = [json.loads(line) for line in (project / "inputs").read_text().splitlines()]
+    assert len({given["hook_event_name"] for given in inputs}) >= 11
+    for given in inputs:
+        assert given.keys() - set(COMMON_INPUT) == set(INPUT_FIELDS[given["hook_event_name"]])
+    succeeded = next(given for given in inputs if given["hook_event_name"] == "PostToolUse")
+    assert "exit" not in "".join(succeeded["tool_response"])
+    for tool in standin.requests[0].body["tools"]:
+        if tool["name"] in TOOL_INPUTS:
+            assert set(tool["input_schema"]["properties"]) == set(TOOL_INPUTS[tool["name"]])
+
+
+def test_what_is_printed_around_a_compaction_reaches_the_model(project, home, standin):
+    events = ("PreCompact", "PostCompact")
+    hooks = {event: on(event, command(f"echo {event} | tr a-z A-Z"))[event] for event in events}
+    write(project, as_files({SETTINGS: {"hooks": hooks}}))
+    for arguments in (("hi",), ("again", "-c"), ("/compact", "-c"), ("go on", "-c")):
+        run_claude("-p", *arguments, cwd=project, env=clean_env(home, standin))
+    for event in events:
+        assert interpret(event, 0, event.upper()).context == event.upper()
+        assert event.upper() in standin.requests[-1].text
+
+
+SERVER = """
+import json, sys
+for line in sys.stdin:
+    asked = json.loads(line)
+    if asked["method"] == "tools/call":
+        open("called", "a").write(asked["params"]["arguments"]["source"] + " ")
+    result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "content": []}
+    result |= {"serverInfo": {"name": "a", "version": "1"}}
+    result |= {"tools": [{"name": "note", "inputSchema": {"type": "object"}}]}
+    if "id" in asked:
+        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], "result": result}), flush=True)
+"""
+
+
+def test_a_server_is_called_when_a_session_starts_anew_but_not_at_startup(project, home, standin):
+    handler = {"type": "mcp_tool", "server": "notes", "tool": "note", "input": {"source": "${source}"}}
+    servers = {"mcpServers": {"notes": {"command": sys.executable, "args": ["server.py"]}}}
+    write(project, as_files({SETTINGS: {"hooks": on("SessionStart", handler)}, "server.py": SERVER}))
+    turns = (
+        {"type": "user", "message": {"role": "user", "content": text}} for text in ("hi", "/clear", "hi")
+    )
+    run_claude(
+        *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
+        *("--mcp-config", json.dumps(servers)),
+        cwd=project,
+        env=clean_env(home, standin),
+        input="".join(json.dumps(turn) + "\n" for turn in turns),
+    )
+    assert (project / "called").read_text().split() == ["clear"]

@@ -116,7 +116,8 @@ CONDITIONS = [
 def unflagged(project):
     """The numbers of the groups in which we find no fault."""
     file = Workspace(project).file(str(project / SETTINGS))
-    starts = [finding.location.span.start for finding in faults(project)]
+    places = [place for finding in faults(project) for place in (finding.location, *dict(finding.related))]
+    starts = [place.span.start for place in places if place.path == file.path]
     return {
         str(handler.group.keys[-1])
         for handler in handlers.handlers(file)

@@ -185,3 +185,19 @@ async def test_a_manifest_edit_reaches_other_plugins(editor):
     editor.type(MANIFEST, json.dumps({"name": "ops", "commands": ["./releas.md"]}))
     editor.type("ops/releas.md", skill("releas"))
     await editor.expect(ANNOUNCE, [])
+
+
+async def test_a_hooks_script_shows_its_findings_as_it_is_typed(editor):
+    editor.type(GUARD, """#!/bin/sh\necho '{"decision": "deny"}'\n""")
+    await editor.expect(GUARD, ["decision"])
+    [found] = editor.diagnostics(GUARD)
+    assert found.range.start == types.Position(1, 8)
+    assert to_fs_path(found.related_information[0].location.uri).endswith("settings.json")
+    editor.type(SETTINGS, "{}")
+    await editor.expect(GUARD, [])
+
+
+async def test_a_closed_script_is_in_the_list_of_problems(files, home):
+    sandbox.write(files, {GUARD: "#!/bin/sh\njq -r .file_path >> log\n"})
+    async with lsp.start(files, home) as editor:
+        await editor.expect(GUARD, ["file_path"])

@@ -4,7 +4,7 @@ local project = require("skillhone.project")
 ---@type vim.lsp.Config
 return {
   cmd = { "skillhone", "server" },
-  filetypes = { "markdown", "json", "jsonc", "yaml", "toml" },
+  filetypes = { "markdown", "json", "jsonc", "yaml", "toml", "sh", "bash", "python", "javascript", "typescript" },
   root_dir = function(buffer, on_dir)
     local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buffer))
     if project.may_be_ours(path) then

@@ -12,6 +12,8 @@ import type { Argument, Outcome, Test } from "./protocol";
 const DOCUMENTS = [
   { scheme: "file", pattern: "**/*.{md,MD,json,yaml,yml}" },
   { scheme: "file", pattern: "**/{skillhone,pyproject}.toml" },
+  // Hook scripts. One that lies elsewhere is checked when it is saved.
+  { scheme: "file", pattern: "**/{.claude,hooks,scripts}/**/*.{sh,bash,py,js,mjs,cjs,ts}" },
 ];
 
 export class Server {

@@ -125,7 +125,6 @@ PROTOCOLS = {
 # Keys from other tools, or made up, and the field that does their job.
 MISTAKEN_OUTPUTS = {
     **dict.fromkeys(("context", "contextModification"), "additionalContext"),
-    **dict.fromkeys(("block", "blocked", "deny"), "decision"),
     **dict.fromkeys(("message", "warning", "feedback"), "systemMessage"),
     **dict.fromkeys(("modifiedInput", "modifiedToolInput", "tool_input"), "updatedInput"),
 }

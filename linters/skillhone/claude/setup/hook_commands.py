@@ -13,8 +13,10 @@ from skillhone.claude.known.hooks import PATH_VARIABLES
 from skillhone.claude.setup import variables
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.syntax import shell
-from skillhone.syntax.document import KeyPath
-from skillhone.syntax.flow.from_shell import REPOSITORY, SHELLS, Start, follow_shell
+from skillhone.syntax.document import KeyPath, Span
+from skillhone.syntax.flow.from_shell import follow_shell
+from skillhone.syntax.flow.shell_simple import REPOSITORY, SHELLS
+from skillhone.syntax.flow.shell_state import Start
 from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.flow.values import UNKNOWN, is_literal
 from skillhone.syntax.shell import Script, Word
@@ -37,6 +39,8 @@ _LANGUAGES = {
 }
 _TAKES_VALUE = ("--with", "--python", "--project", "--env-file", "--import", "--require", "-ExecutionPolicy")
 _RUNS_NO_FILE = ("-c", "-e", "-m", "-p", "-n", "-lc", "-Command", "--check", "--directory", "--cwd")
+_SOME_HOME = UNKNOWN + "~"
+_STARTS_OTHERS = r"\bspawn|\bexecFile|\bsubprocess\b|\brunpy\b|\bos\.exec"
 _FROM_VARIABLE = r"(?:\$\{\w++(?::-[^}]*+)?\}|\$\w++|~)(/[^$`*?]*+)?"
 
 
@@ -54,6 +58,11 @@ class Run(NamedTuple):
     @property
     def written(self) -> str:
         return self.word.value
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether what runs is a copy of this file in someone's home folder."""
+        return self.start.values[-len(self.arguments) - 1].startswith(_SOME_HOME)
 
     @property
     def is_sourced(self) -> bool:
@@ -150,19 +159,23 @@ def _followed(handler: Handler) -> _Followed:
 def _follow(handler: Handler, text: str, language: str, run: Run | None, found: _Followed) -> None:
     starts: list[Start] = []
     if language in SHELLS and not (run and run.is_sourced):  # That is read with the script around it.
-        known = folders(handler)
-        environment = dict.fromkeys((*PATH_VARIABLES, "HOME"), UNKNOWN) | known
+        environment = dict.fromkeys(PATH_VARIABLES, UNKNOWN) | {"HOME": _SOME_HOME} | folders(handler)
         environment[REPOSITORY] = environment["CLAUDE_PROJECT_DIR"]
         arguments = (run.path or "", *run.arguments) if run else ("sh",)
 
         def load(value: str) -> str:
-            return _text_of(handler, _locate(value, known, None))
+            return _text_of(handler, _locate(handler, value, None))
 
         flow, starts = follow_shell(text, language, environment, arguments, load)
     elif run and language and language not in SHELLS:
         from skillhone.syntax.flow.from_code import follow_code
 
         flow = follow_code(text, language, run.arguments)
+        if re.search(_STARTS_OTHERS, text) and run.arguments and run.arguments[0].endswith(tuple(_LANGUAGES)):
+            # As in `node launcher.js check.js`.
+            given = len(run.arguments)
+            values, words = [UNKNOWN, *run.arguments], run.start.words[-given - 1 :]
+            starts = [run.start._replace(values=values, words=words, directory=UNKNOWN, span=Span(0, 0))]
     else:
         flow = Flow(is_complete=False)
     found.programs.append(Program(text, language, flow, run))
@@ -184,10 +197,9 @@ def _text_of(handler: Handler, path: str | None) -> str:
 
 
 def _runs(handler: Handler, start: Start, launcher: Run | None) -> Iterator[Run]:
-    known = folders(handler)
     for at, interpreter in _started(start.values):
         value, word = start.values[at], start.words[at]
-        path = _locate(value, known, start.directory)
+        path = _locate(handler, value, start.directory)
         is_relative = _is_relative(value)
         if path or is_relative or re.fullmatch(_FROM_VARIABLE, word.value):
             arguments = tuple(start.values[at + 1 :])
@@ -228,8 +240,13 @@ def _is_relative(value: str) -> bool:
     return bool(re.fullmatch(r"[\w.][\w./@+-]*", value))
 
 
-def _locate(value: str, known: dict[str, str], directory: str | None) -> str | None:
+def _locate(handler: Handler, value: str, directory: str | None) -> str | None:
     """Only a path that starts from one of the known folders is the same on every machine."""
+    known, scope = folders(handler), handler.file.scope
+    if value.startswith(personal := _SOME_HOME + "/.claude/"):
+        # A repository of personal settings holds the scripts that it expects there.
+        path = resolve(scope.root, value.removeprefix(personal))
+        return path if is_inside(path, scope.root) and scope.workspace.files.is_file(path) else None
     if _is_relative(value):
         value = os.path.join(known.get("CLAUDE_PROJECT_DIR", UNKNOWN), directory or "", value)
     folder = next((folder for folder in known.values() if is_inside(value, folder)), None)

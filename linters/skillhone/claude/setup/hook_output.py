@@ -75,7 +75,7 @@ def interpret(event: str, status: int, stdout: str, stderr: str = "") -> Outcome
 def _advice(event: str) -> str:
     protocol = PROTOCOLS[event]
     if protocol.reads_text:
-        return " To tell Claude, print to stdout."
+        return " To tell Claude, print plain text to stdout."
     if "additionalContext" in (protocol.fields or ()) and protocol.shows_message and "Stop" not in event:
         return (
             f" Print JSON with `{_SPECIFIC}.additionalContext` for Claude, or `systemMessage` for the user."
@@ -255,7 +255,10 @@ def _stray(event: str, keys: tuple[str, ...], value: Any) -> Ignored:
     meant = next((name for name in names if name.lower() == spelled), None)
     cause = "misplaced" if meant else "mistaken"
     if not meant and value:
-        meant = "decision" if value in ("block", "blocked", "deny") else MISTAKEN_OUTPUTS.get(key)
+        refuses = value in ("block", "blocked", "deny") or (
+            value is True and spelled.startswith(("block", "deny"))
+        )
+        meant = "decision" if refuses else MISTAKEN_OUTPUTS.get(key)
     if meant in ("reason", "decision") and "permissionDecision" in fields and len(keys) > 1:
         meant = "permissionDecisionReason" if meant == "reason" else "permissionDecision"
     if meant == "systemMessage" and cause == "mistaken":

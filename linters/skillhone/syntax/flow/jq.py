@@ -10,7 +10,14 @@ from skillhone.syntax.flow.values import UNKNOWN, Input, as_text, either, made_f
 _TOKEN = r'(?s)#[^\n]*+|"(?:\\\([^)]*+\)|[^"\\]|\\.)*+"|(?:\.(?:[A-Za-z_]\w*+|"\w++")\??)++|\$?\w++|//|\S'
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "if": "end"}
-_LONG_FLAGS = {"--null-input": "n", "--slurp": "s", "--raw-input": "R", "--from-file": "f", "--version": "n"}
+_LONG_FLAGS = {
+    "--raw-output": "r",
+    "--null-input": "n",
+    "--slurp": "s",
+    "--raw-input": "R",
+    "--from-file": "f",
+    "--version": "n",
+}
 # Their argument is given the same input as they are.
 _SAME_INPUT = ("", "select")
 
@@ -20,6 +27,7 @@ Item = str | tuple[str, list["Item"]]  # A token, or an opener with what it encl
 class Call(NamedTuple):
     filter: str
     variables: dict[str, Any]
+    is_raw: bool  # It prints a string without its quotes.
     has_own_input: bool  # It is given files or none, or does not take stdin for one JSON value.
 
     @staticmethod
@@ -34,7 +42,12 @@ class Call(NamedTuple):
                 flags += _LONG_FLAGS.get(argument, "") if argument.startswith("--") else argument
             else:
                 plain.append(argument)
-        return Call(plain[0] if plain else ".", variables, len(plain) > 1 or bool(re.search("[nsRf]", flags)))
+        return Call(
+            plain[0] if plain else ".",
+            variables,
+            "r" in flags,
+            len(plain) > 1 or bool(re.search("[nsRf]", flags)),
+        )
 
 
 class Filter:

@@ -94,7 +94,7 @@ class Library:
             return self.flow.field(holder, key, span)
         if isinstance(holder, dict) and isinstance(key, str) and key in holder:
             return holder[key] if isinstance(holder[key], dict | Input) else made_from(holder[key])
-        return made_from(holder)
+        return made_from(holder, key)
 
     def call(self, call: Call) -> Any:
         name, first = call.name, call.positional[0] if call.positional else None
@@ -115,6 +115,12 @@ class Library:
             name in _READS_ALL and self.stdin in values
         ):
             return self._read(call)
+        elif method in ("parse", "loads") and Stream("stdin") in options_of(first):
+            return Input()
+        elif "stdin" in method.lower():  # As in `readStdin()`, from another file.
+            return Stream("stdin")
+        elif name == "Promise.race" and isinstance(first, list):
+            return either(first)
         elif re.fullmatch(_CONVERTS, name) and (Input() in values or [Input()] in values):
             return Input()
         elif method == "push" and call.holder == [] and first == Input():
@@ -153,7 +159,7 @@ class Library:
             stream, values, end = call.holder, values[:1], ""
         else:
             return False
-        if not isinstance(stream, Stream):
+        if stream not in (Stream("stdout"), Stream("stderr")):
             self.flow.acts = True
         elif len(values) == 1:
             texts = [joined(self._shown(option), end) for option in options_of(values[0])]

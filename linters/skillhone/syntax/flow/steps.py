@@ -22,7 +22,8 @@ OTHER = "other"
 
 class Step(NamedTuple):
     # "stdout" and "stderr" have text, and "exit" a status or None. "stdin" reads all of stdin, "field" has
-    # the keys of a field in it, and "argument" is the use of one that was not given.
+    # the keys of a field in it, and "argument" is the use of one that was not given. "program" reads
+    # stdin from a program that was itself read from there.
     kind: str
     value: Any
     spans: tuple[Span, ...]  # The calls that lead to it, and then its own place.

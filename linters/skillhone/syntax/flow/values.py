@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 # Each stands, in a string, for any text.
 UNKNOWN = "\ufffc"
 FROM_INPUT = "\ufffb"  # Text that was made from stdin.
+VERBATIM = "\ufff9"  # A field of stdin, as it is, that is likely to hold quotes or line breaks.
 SETTING = "\ufffa"  # An environment variable or an argument, by which a script may serve several callers.
-_MARKS = f"[{UNKNOWN}{FROM_INPUT}{SETTING}]"
+_MARKS = f"[{UNKNOWN}{FROM_INPUT}{VERBATIM}{SETTING}]"
+_FREE_TEXT = ("command", "prompt", "content", "new_string", "stdout", "stderr")
 _LONGEST = 50_000  # A script can double a value on each line.
 
 
@@ -47,13 +49,18 @@ def is_literal(value: Any) -> bool:
 def made_from(*values: Any) -> str:
     """The mark for whatever is computed from these."""
     options = [option for value in values for option in options_of(value)]
-    if any(isinstance(one, Input) or (isinstance(one, str) and FROM_INPUT in one) for one in options):
+    if any(
+        isinstance(one, Input) or (isinstance(one, str) and (FROM_INPUT in one or VERBATIM in one))
+        for one in options
+    ):
         return FROM_INPUT
     is_setting = SETTING in options and all(one == SETTING or is_literal(one) for one in options)
     return SETTING if is_setting else UNKNOWN
 
 
 def as_text(value: Any) -> str:
+    if isinstance(value, Input) and value.keys and value.keys[-1] in _FREE_TEXT:
+        return VERBATIM
     return value if isinstance(value, str) else made_from(value)
 
 
@@ -70,8 +77,8 @@ def as_json(value: Any) -> Any:
     if isinstance(value, Either):
         return either(map(as_json, value.options))
     if isinstance(value, dict):
-        return json.dumps(_plain(value, 0), ensure_ascii=False)
-    return value if isinstance(value, Input) else made_from(value)
+        return json.dumps(_plain(value, 0), ensure_ascii=False).replace(VERBATIM, FROM_INPUT)
+    return made_from(value)
 
 
 def _plain(value: Any, depth: int) -> Any:

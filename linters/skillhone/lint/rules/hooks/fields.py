@@ -154,7 +154,13 @@ def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
     for source in sources_in(file):
         reads = source.flow.of_kind("stdin") if source.has_stdin else []
         again = next((step for step in reads[1:] if reads[0].guards <= step.guards), None)
-        if again:
+        if programs := source.flow.of_kind("program"):
+            message = (
+                "This program is given on stdin, so it finds nothing more to read there. "
+                "Put it in a file or after `-c`, or pass the input in a variable."
+            )
+            yield source.problem(programs[0].spans[-1], message)
+        elif again:
             message = "Stdin has been read already, so this gets nothing. Read it once, into a variable."
             yield source.problem(again.spans[-1], message)
         elif EVENTS[source.handler.event].subject == TOOL or source.handler.event == "UserPromptSubmit":

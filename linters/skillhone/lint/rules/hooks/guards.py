@@ -12,7 +12,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources
-from skillhone.syntax.flow.steps import CHECK, MODE, Step
+from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, Step
 from skillhone.syntax.shell import Command
 
 # A flow shows what a script does, but not all that it may do. For that, its text is searched.
@@ -135,6 +135,10 @@ def _wrong_status(handler: Handler, found: list[Source]) -> Problem | None:
         if refuses or (is_verdict and handler.event in ("PreToolUse", "UserPromptSubmit")):
             message = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
             return source.problem(step.spans[-1], message, _exit_2(source))
+    for source, step, refuses in _exits(found, 0):
+        # One that only prints is told so by `hook-message-lost`.
+        if refuses and source.flow.acts and step.branches[-1:] == (MATCH,) and handler.event == "PreToolUse":
+            return source.problem(step.spans[-1], "With exit 0 the call goes ahead. Exit 2 to block it.")
     return None
 
 

@@ -7,6 +7,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known import hooks as known
 from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.hook_commands import command_line
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import variables
 from skillhone.lint import edits, guesses
@@ -23,6 +24,7 @@ _FROM_ENVIRONMENT = r"(?:environ(?:\.get\(|\[)|getenv\(|process\.env(?:\.|\[)|EN
 _USER_OPTION = r"\$\{(user_config)(\.\w++)\}"
 _IN_ARGUMENTS = r"\$\{(CLAUDE_\w++|tool_\w++)(\.[\w.]++)?\}"
 _TEMPLATE = r"\{\{ ?(tool_input|tool_response)(\.[\w.]++) ?\}\}"
+_OF_WINDOWS = r"%(CLAUDE_\w++)%|\$env:(CLAUDE_\w++)"
 _PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
 
 
@@ -44,6 +46,14 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
         ]}]}}
     """
     for handler in handlers(file):
+        if (other := re.search(_OF_WINDOWS, command_line(handler))) and not re.search(
+            r"cmd|powershell|pwsh", command_line(handler)
+        ):
+            meant = f"${{{other[1] or other[2]}}}"
+            message = f"`/bin/sh` runs this, and does not fill in {code(other[0])}. Use {code(meant)}."
+            yield Problem(
+                (*handler.keys, "command"), message, _replace(handler, re.escape(other[0]), meant, safe=False)
+            )
         found = sources(handler)
         provided = _provided(file, found)
         for source in found:
@@ -75,7 +85,7 @@ def _uses(source: Source) -> list[Variable]:
         # These count wherever they stand in the text, with no shell to expand them.
         pattern = _IN_ARGUMENTS if "args" in source.handler.fields else _USER_OPTION
         found = (*re.finditer(pattern, source.text), *re.finditer(_TEMPLATE, source.text))
-        uses += [Variable(each[1], *each.span(), "", each[2] or "") for each in found]
+        uses += [Variable(use[1], *use.span(), "", use[2] or "") for use in found]
     if source.reads_stdin:
         tested = set(re.findall(r'-[nz] "?\$\{?(\w++)', source.text))
         return [each for each in uses if each.name not in tested and not re.match(":?[-+]", each.modifier)]

@@ -15,7 +15,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources, sources_in
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import CHECK, MODE, Path, Step
-from skillhone.syntax.flow.values import UNKNOWN, is_literal, printed
+from skillhone.syntax.flow.values import UNKNOWN, VERBATIM, is_literal, printed
 
 # How a text shows that it is for the model. This is a guess, so it gives no error.
 _TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
@@ -101,6 +101,12 @@ def _ignored_on(source: Source, path: Path) -> Iterator[Lost]:
         return
     for step in objects:
         yield from _ignored_in(source, path, step, printed(step.value))
+        if VERBATIM in step.value and path.status != 2:
+            why = (
+                "Text from the input goes into this JSON as it is. With a quote or a line break in it, "
+                "Claude Code refuses the output. Build it with an encoder, such as `jq -n --arg`."
+            )
+            yield Lost(step.spans[-1], why, "warning")
     if objects and len(steps) > 1 and not any(MODE in step.branches for step in steps):
         alone = interpret(event, path.status or 0, printed(objects[0].value))
         together = interpret(event, path.status or 0, whole)
@@ -239,7 +245,7 @@ def _only_talks(source: Source) -> Iterator[Lost]:
         or any(step.value != 0 for step in flow.of_kind("exit"))
     ):
         return
-    if any(step.value.lstrip()[:1] in ("{", UNKNOWN) for step in flow.of_kind("stdout")):
+    if any(step.value.lstrip()[:1] in ("{", UNKNOWN) for step in flow.of_kind("stdout", "stderr")):
         return
     if PROTOCOLS[event].reads_text and flow.of_kind("stdout"):
         return

@@ -3,24 +3,39 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from skillhone.base.paths import ancestors, is_inside, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
-from skillhone.lint.findings import Problem
+from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.scripts import is_generated
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, sources_in
+from skillhone.syntax.document import Document
 
+_PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\.?\w*+)(?:\.(\w++))?"
 # At the start of a line, where neither a `try` nor a condition is around it.
-_PYTHON_IMPORT = r"(?m)^(?:from (\.?\w*+)[\w.]*+ import |import (\w++))"
 _NODE_IMPORT = (
     r"(?m)^(?:import (?!type )[^'\";]{0,500}|(?:const|let|var) [^=;]{1,500}= *+require\()"
     r"['\"]([^'\"\n]++)['\"]"
 )
+_NODE_MODULES = (
+    "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns "
+    "domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring "
+    "readline repl stream string_decoder sys timers "
+    "tls trace_events tty url util v8 vm wasi worker_threads zlib"
+)
 _NODE_ENDINGS = ("", ".js", ".mjs", ".cjs", ".json", ".ts", ".mts", ".tsx", ".node")
+
+
+class Fault(NamedTuple):
+    cause: str
+    way_out: str
+    severity: Severity | None = None
 
 
 @rule("hook-script-syntax", "error", on=HOLDERS, keys=HOLDER_KEYS)
@@ -67,74 +82,78 @@ def hook_import_fails(file: File, config: Config) -> Iterator[Problem]:
         import fs from "node:fs";
     """
     for source in sources_in(file):
-        if (
-            not source.run
-            or not source.run.path
-            or source.language not in ("python", "javascript", "typescript")
-        ):
-            continue
-        is_python = source.language == "python"
-        for found in re.finditer(_PYTHON_IMPORT if is_python else _NODE_IMPORT, source.text):
-            why = (_python_fault if is_python else _node_fault)(source, source.run.path, found)
-            if why:
-                from skillhone.syntax.code import is_in_text
-
-                if not is_in_text(source.text, source.language, found.start()):
-                    yield source.problem(
-                        found.span(found.lastindex or 0), f"{why[0]}. {failure(source.handler)} {why[1]}."
-                    )
-                    break
+        if source.run and source.run.path and source.language in ("python", "javascript", "typescript"):
+            yield from islice(_failing_imports(source, source.run.path), 1)
 
 
-def _python_fault(source: Source, path: str, found: re.Match[str]) -> tuple[str, str] | None:
-    """The cause and the way out."""
-    name, scope = found[1] or found[2], source.handler.file.scope
-    if name.startswith(".") and "__package__" not in source.text:
-        return "A file that is run as a script cannot import with a leading dot", "Import it by its name"
+def _failing_imports(source: Source, path: str) -> Iterator[Problem]:
+    from skillhone.syntax.code import is_in_text
+
+    is_python = source.language == "python"
+    for found in re.finditer(_PYTHON_IMPORT if is_python else _NODE_IMPORT, source.text):
+        fault = _python_fault(source, found) if is_python else _node_fault(source, path, found)
+        start = found.end() - len(found[0].lstrip())
+        if fault and not is_in_text(source.text, source.language, start):
+            message = f"{fault.cause}. {failure(source.handler)} {fault.way_out}."
+            yield source.problem(found.span(1), message, severity=fault.severity)
+
+
+def _python_fault(source: Source, found: re.Match[str]) -> Fault | None:
+    name, scope = found[1], source.handler.file.scope
+    if name.startswith(".") and not found[0][0].isspace() and "__package__" not in source.text:
+        return Fault(
+            "A file that is run as a script cannot import with a leading dot", "Import it by its name"
+        )
     if scope.kind != "plugin" or name != os.path.basename(scope.root) or "sys.path" not in source.text:
         return None
+    if re.search(rf"sys\.modules|(?:from|import) {found[2]}\b", source.code):
+        return None  # It makes up such a package, or tries the import without it too.
     below = (os.path.relpath(other, scope.root) for other in scope.workspace.files.below(scope.root))
     if any({name, name + ".py"} & set(other.split(os.sep)) for other in below):
         return None
     cause = f"An installed plugin's folder is named after its version, so there is no package {code(name)}"
-    return cause, "Put the plugin's own folder on `sys.path`, and import from there"
+    return Fault(cause, "Put the plugin's own folder on `sys.path`, and import from there")
 
 
-def _node_fault(source: Source, path: str, found: re.Match[str]) -> tuple[str, str] | None:
+def _node_fault(source: Source, path: str, found: re.Match[str]) -> Fault | None:
     scope, name = source.handler.file.scope, found[1]
     files = scope.workspace.files
     uses_node = source.run and (source.run.interpreter == "node" or re.match(r"#!.*\bnode", source.text))
-    is_required = not found[0].startswith("import")
-    if is_required and uses_node and "createRequire" not in source.text and _is_module(source, path):
-        return (
-            "Node runs this file as an ES module, which has no `require`",
-            "Use `import`, or name it `.cjs`",
+    manifests = _manifests(source, path)
+    is_module = path.endswith(".mjs") or (
+        path.endswith(".js") and manifests and manifests[0].get(("type",)) == "module"
+    )
+    if uses_node and is_module and not found[0].startswith("import") and "createRequire" not in source.text:
+        return Fault(
+            "Node runs this file as an ES module, which has no `require`", "Use `import`, or name it `.cjs`"
         )
-    if not name.startswith(("./", "../")) or is_generated(name):
+    if not name.startswith(("./", "../")):
+        package = re.match(r"(?:@[\w.-]++/)?[\w.-]++(?=/|$)", name)
+        if not uses_node or scope.kind != "plugin" or not package or package[0] in _NODE_MODULES.split():
+            return None
+        if any(f'"{package[0]}"' in manifest.text for manifest in manifests) or files.exists(
+            os.path.join(scope.root, "node_modules")
+        ):
+            return None
+        cause = f"No `package.json` in the plugin names {code(package[0])}, so its users do not get it"
+        return Fault(cause, "Add it there, or bundle it", "warning")
+    if is_generated(name):
         return None
     target = resolve(os.path.dirname(files.real_path(path)), name)
-    if not any(
-        files.exists(stem + end) for stem in (target, os.path.splitext(target)[0]) for end in _NODE_ENDINGS
-    ):
-        return f"{code(name)} does not exist", "Add the file, or correct the path"
+    stems = (target, os.path.splitext(target)[0])
+    if not any(files.exists(stem + ending) for stem in stems for ending in _NODE_ENDINGS):
+        return Fault(f"{code(name)} does not exist", "Add the file, or correct the path")
     if scope.kind == "plugin" and not is_inside(resolve(os.path.dirname(path), name), scope.root):
-        return (
-            f"{code(name)} lies outside the plugin, and is not installed with it",
-            "Move it into the plugin",
-        )
+        return Fault(f"{code(name)} lies outside the plugin, and is not installed with it", "Move it inside")
     return None
 
 
-def _is_module(source: Source, path: str) -> bool:
-    workspace = source.handler.file.scope.workspace
-    if not path.endswith(".js"):
-        return path.endswith(".mjs")
+def _manifests(source: Source, path: str) -> list[Document]:
+    """Each `package.json` above a script, nearest first, up to the top of its plugin or repository."""
+    scope, found = source.handler.file.scope, []
+    top = scope.root if scope.kind == "plugin" else scope.workspace.repository or scope.workspace.root
     for folder in ancestors(os.path.dirname(path)):
-        if workspace.files.is_file(manifest := os.path.join(folder, "package.json")):
-            return bool(workspace.files.document(manifest).get(("type",)) == "module")
-        if folder in (
-            workspace.repository,
-            source.handler.file.scope.root if source.handler.file.scope.kind == "plugin" else None,
-        ):
-            break
-    return False
+        manifest = os.path.join(folder, "package.json")
+        if is_inside(folder, top) and scope.workspace.files.is_file(manifest):
+            found.append(scope.workspace.files.document(manifest))
+    return found

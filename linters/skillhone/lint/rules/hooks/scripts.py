@@ -17,7 +17,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, once_a_file, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.flow.from_shell import SHELLS
+from skillhone.syntax.flow.shell_simple import SHELLS
 from skillhone.syntax.shell import parse
 
 _USUAL_FOLDERS = (".claude/hooks", ".claude/scripts", "hooks", "scripts", "hooks/scripts", "bin", "")
@@ -33,7 +33,8 @@ def _is_optional(run: Run) -> bool:
 
 
 def _problem(handler: Handler, run: Run, message: str, fix: Fix | None = None) -> Problem:
-    launcher = run.launcher and run.launcher.path
+    is_placed = run.launcher and run.start.command is not run.launcher.start.command
+    launcher = run.launcher.path if run.launcher and is_placed else None
     return Problem(
         _where(handler, run), message, fix, in_script=InScript(launcher, run.start.span) if launcher else None
     )
@@ -133,12 +134,14 @@ def _nearby(handler: Handler, path: str, root: str) -> str | None:
     """A file of that name in one of the usual folders, or one of nearly that name beside it."""
     files = handler.file.scope.workspace.files
     folder, name = os.path.split(path)
-    candidates = [resolve(root, os.path.join(each, name)) for each in _USUAL_FOLDERS]
+    candidates = [resolve(root, os.path.join(usual, name)) for usual in _USUAL_FOLDERS]
     if isinstance(handler.file, Component):
         candidates.append(resolve(handler.file.folder, relative(path, root)))
     if similar := near_miss(name, files.folder(folder).files):
         candidates.append(os.path.join(folder, similar))
-    return next((relative(each, root) for each in candidates if files.is_file(each)), None)
+    return next(
+        (relative(other, root) for other in candidates if other != path and files.is_file(other)), None
+    )
 
 
 @rule("hook-relative-script", "warning", on=HOLDERS, keys=HOLDER_KEYS)
@@ -214,6 +217,7 @@ def hook_script_cannot_start(file: File, config: Config) -> Iterator[Problem]:
             if (
                 run.path
                 and not run.interpreter
+                and not run.is_copied
                 and files.is_file(run.path)
                 and not files.is_executable(run.path)
             ):

@@ -14,7 +14,7 @@ from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, InScript, Problem, Severity
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.from_shell import SHELLS
+from skillhone.syntax.flow.shell_simple import SHELLS
 from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.shell import Script, parse
 

@@ -1,0 +1,183 @@
+"""Follows one simple command: a builtin, a function, a utility that we know, or some other program."""
+
+import os
+import re
+from abc import abstractmethod
+from typing import Any
+
+from skillhone.syntax.document import Span
+from skillhone.syntax.flow import jq, shell_commands
+from skillhone.syntax.flow.shell_state import STDIN, ShellState, Start, Streams
+from skillhone.syntax.flow.steps import OTHER, Flow
+from skillhone.syntax.flow.values import (
+    UNKNOWN,
+    Input,
+    as_json,
+    as_text,
+    either,
+    joined,
+    made_from,
+)
+from skillhone.syntax.shell_words import Command, Word
+
+SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
+REPOSITORY = "git rev-parse --show-toplevel"
+_DECLARING = ("local", "export", "readonly", "declare", "typeset")
+
+
+class SimpleCommands(ShellState):
+    @abstractmethod
+    def read(self, text: str) -> None:
+        """Follow a whole script."""
+
+    @abstractmethod
+    def command(self, command: Command) -> None:
+        """Follow a command of any kind."""
+
+    def simple(self, command: Command) -> None:
+        declared = command.words[1:] if command.program in _DECLARING else []
+        for word in command.assignments + declared:
+            self.assign(word)
+        if declared or not command.words:
+            return
+        expanded = [(word, value) for word in command.words for value in self.words_from(word)]
+        values = [value for _, value in expanded] or [""]
+        program, arguments = as_text(values[0]), values[1:]
+        span = self.pinned or Span(
+            command.words[0].start, max(word.end for word in command.words + command.redirects)
+        )
+        if program in self.functions:
+            self.call(program, arguments, span)
+            return
+        if not self.builtin(program, arguments, span) and not self.utility(program, arguments, span):
+            self.start(command, [word for word, _ in expanded], values, span)
+        self.test(program, arguments)
+
+    def test(self, program: str, operands: list[Any]) -> None:
+        holds = shell_commands.outcome_of_test(operands) if program in shell_commands.TESTS else None
+        stdin = Input() if self.streams.stdin is STDIN else self.streams.stdin
+        self.tested.append((shell_commands.kind_of_test(program, operands, stdin), holds))
+        if program not in ("echo", "printf"):
+            self.named.update(os.path.basename(as_text(operand)) for operand in operands)
+
+    def call(self, name: str, arguments: list[Any], span: Span) -> None:
+        if name not in self.calling:
+            outer, (body, is_elsewhere) = (self.arguments, self.pinned), self.functions[name]
+            self.arguments, self.pinned = [self.arguments[0], *arguments], span if is_elsewhere else None
+            self.calling.append(name)
+            with self.flow.call(span):
+                self.command(body)
+            self.calling.pop()
+            self.arguments, self.pinned = outer
+        self.tested.append((OTHER, None))
+
+    def builtin(self, program: str, arguments: list[Any], span: Span) -> bool:
+        first = as_text(arguments[0]) if arguments else UNKNOWN
+        if program == "exit" and "(" not in self.calling:
+            self.flow.exit(int(first) if re.fullmatch("[0-9]{1,3}", first) else None, span)
+        elif program in ("exit", "return", "break", "continue"):
+            self.flow.leave()
+        elif program == "echo":
+            self.print(shell_commands.echoed(arguments, self.shell), span)
+        elif program == "printf" and first != "-v":
+            self.print(shell_commands.formatted(arguments), span)
+        elif program in ("read", "printf", "mapfile", "getopts"):
+            given = Input() if self.streams.stdin is STDIN else made_from(self.streams.stdin)
+            for name in map(as_text, arguments):
+                self.variables[name] = given if program == "read" else UNKNOWN
+        elif program == "shift":
+            self.arguments[1:] = (
+                self.arguments[2:] if not arguments and not self.flow.guards else [UNKNOWN] * 9
+            )
+        elif program in ("cd", "pushd"):
+            path = as_text(arguments[-1]) if arguments else UNKNOWN
+            self.directory = os.path.join(self.directory or "", path)
+        elif program == "pwd":
+            self.print(self.directory if os.path.isabs(self.directory or "") else UNKNOWN, span)
+        else:
+            return False
+        return True
+
+    def utility(self, program: str, arguments: list[Any], span: Span) -> bool:
+        texts = list(map(as_text, arguments))
+        if program == "cat":
+            self.print(self.input(span) if texts in ([], ["-"], ["/dev/stdin"]) else UNKNOWN, span)
+        elif program == "jq":
+            self.jq(arguments, span)
+        elif program in ("dirname", "realpath", "readlink"):
+            self.print(shell_commands.path_from(program, arguments), span)
+        elif " ".join([program, *texts]) == REPOSITORY:
+            self.print(self.environment.get(REPOSITORY, UNKNOWN), span)
+        elif program in shell_commands.FILTERS:
+            self.flow.acts |= "-i" in texts and program == "sed"
+            self.print(made_from(Input() if self.streams.stdin is STDIN else self.streams.stdin), span)
+        elif program in ("basename", "date"):
+            self.print(made_from(*arguments, UNKNOWN), span)
+        else:
+            return program in shell_commands.HARMLESS
+        return True
+
+    def jq(self, arguments: list[Any], span: Span) -> None:
+        call = jq.Call.of(arguments)
+        given = UNKNOWN if call.has_own_input else self.input(span)
+        found = jq.Filter(call.filter, given, call.variables)
+        for keys in found.fields:
+            self.flow.add("field", keys, span)
+        is_raw = isinstance(found.value, Input) and (call.is_raw or not found.value.keys[1:])
+        self.print(found.value if is_raw else joined(as_json(found.value), "\n"), span)
+
+    def start(self, command: Command, words: list[Word], values: list[Any], span: Span) -> None:
+        texts = list(map(as_text, values))
+        program, *arguments = texts[1:] if texts[0] == "exec" and len(texts) > 1 else texts
+        program = os.path.basename(program)
+        if program in SHELLS and len(arguments) > 1 and re.fullmatch(r"-\w*c", arguments[0]):
+            outer = (self.pinned, self.shell, self.arguments)
+            self.pinned, self.shell, self.arguments = span, program, [*arguments[2:]] or [program]
+            with self.flow.call(span):
+                self.read(arguments[1])
+            self.pinned, self.shell, self.arguments = outer
+        elif code := shell_commands.inline_code(program, arguments, self.streams.stdin):
+            self.inline(command, *code, span)
+        else:
+            named = frozenset(self.named.intersection(map(os.path.basename, texts)))
+            has_stdin = self.streams.stdin is STDIN or self.streams.stdin == Input()
+            is_heard = self.streams.stdout == "stdout" and command.after != "&"
+            is_conditional = bool(self.flow.guards)
+            self.starts.append(
+                Start(command, texts, words, self.directory, is_heard, has_stdin, is_conditional, named, span)
+            )
+            if program in ("source", ".") and arguments and (text := self.load(arguments[0])):
+                self.source(arguments[0], text, span)
+                return
+            self.flow.acts |= program != "git" or not shell_commands.only_reads(arguments)
+            self.print(made_from(self.streams.stdin, *values, UNKNOWN), span)
+            self.flow.unknown_call()
+            if texts[0] == "exec" and len(texts) > 1:
+                self.flow.exit(None, span)
+
+    def inline(self, command: Command, language: str, text: str, span: Span) -> None:
+        from skillhone.syntax.flow.from_code import CodeReader
+
+        self.flow.acts, stdin = True, self.streams.stdin
+        is_whole_hook = self.streams == Streams() and command.after not in ("&&", "||") and not command.inside
+        if is_whole_hook:
+            CodeReader(self.flow, language, Input(), pinned=span).read(text)
+            return
+        inner, given = Flow(), Input() if stdin is STDIN or stdin is text else stdin
+        CodeReader(inner, language, given, pinned=span).read(text)
+        if stdin is text and inner.of_kind("stdin"):
+            self.flow.add("program", None, span)
+        else:
+            for step in inner.of_kind("field"):
+                self.flow.add("field", step.value, span)
+        prints = [step.value for step in inner.of_kind("stdout") if step.value.startswith("{")]
+        self.print(either([*prints, made_from(given)]), span)
+
+    def source(self, path: str, text: str, span: Span) -> None:
+        if path not in self.calling:
+            outer, self.pinned, self.file = (self.pinned, self.file), span, path
+            self.calling.append(path)
+            with self.flow.call(span):
+                self.read(text)
+            self.calling.pop()
+            self.pinned, self.file = outer

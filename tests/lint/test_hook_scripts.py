@@ -1,0 +1,184 @@
+"""Mistakes in what a hook's script prints, reads and starts."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from skillhone.claude.setup.hook_output import interpret
+from skillhone.syntax.flow.from_code import follow_code
+from skillhone.syntax.flow.from_shell import follow_shell
+from support.hooks import PLUGIN, SETTINGS, as_files, command, on, specific
+from support.linting import faults
+
+PYTHON, BASH = "check.py", "check.sh"
+INTERPRETERS = {"py": "python3", "js": "node", "mjs": "node", "ts": "bun", "sh": "bash"}
+DENY = json.dumps(specific("PreToolUse", permissionDecision="deny"))
+
+
+def findings_for(root, event, name, text, more=None):
+    """With the script in a plugin, as the one hook on this event."""
+    line = f'{INTERPRETERS[name.rpartition(".")[2]]} "${{CLAUDE_PLUGIN_ROOT}}/{name}"'
+    group = {"matcher": "Bash"} if "Tool" in event else {}
+    files = {**PLUGIN, "hooks/hooks.json": {"hooks": on(event, command(line), **group)}, name: text}
+    return faults(root / "kit", as_files(files | (more or {})))
+
+
+def read_cases():
+    for case in Path(__file__).with_name("hook_script_cases.txt").read_text("utf-8").split("\n== ")[1:]:
+        heading, _, text = case.partition("\n")
+        yield pytest.param(*heading.split(), text, id=heading)
+
+
+MISTAKES = [case for case in read_cases() if case.values[0] != "none"]
+WORKING = [case for case in read_cases() if case.values[0] == "none"]
+SHARED = {"shared.sh": "true\n", "shared.js": "\n", "../shared.sh": "true\n"}
+
+
+def version(text, side):
+    first, *others = text.replace("☞", "").split("«")
+    choices = (other.split("»") for other in others)
+    return (first + "".join(choice.split("|")[side] + rest for choice, rest in choices)).replace("¦", "|")
+
+
+@pytest.mark.parametrize(("rule", "event", "name", "text"), MISTAKES)
+def test_a_mistake_is_found_on_its_line_and_its_twin_is_quiet(project, rule, event, name, text):
+    line = text.partition("☞" if "☞" in text else "«")[0].count("\n") + 1
+    found = findings_for(project, event, name, version(text, 0), SHARED)
+    assert [(one.rule, one.path, one.location.line) for one in found] == [
+        (rule, str(project / "kit" / name), line)
+    ]
+    assert findings_for(project, event, name, version(text, 1)) == []
+
+
+@pytest.mark.parametrize(("rule", "event", "name", "text"), WORKING)
+def test_a_working_guard_is_left_alone(project, rule, event, name, text):
+    assert findings_for(project, event, name, text) == []
+
+
+WRONG = 'echo \'{"decision": "deny"}\'\n'
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("bash -c 'top=$(git rev-parse --show-toplevel) && exec sh \"$top/guard.sh\"'", "guard.sh"),
+        ('sh "$CLAUDE_PROJECT_DIR/launch.sh" guard', "guard.sh"),
+        ('node "$CLAUDE_PROJECT_DIR/launch.js" "$CLAUDE_PROJECT_DIR/guard.sh"', "guard.sh"),
+        ('uv run --with rich "$CLAUDE_PROJECT_DIR/guard.py"', "guard.py"),
+        ('cd "$CLAUDE_PROJECT_DIR" && npx tsx guard.ts', "guard.ts"),
+        ("sh ~/.claude/guard.sh", ".claude/guard.sh"),
+    ],
+)
+def test_a_launcher_is_followed_to_the_script_that_runs(project, line, name):
+    files = {
+        SETTINGS: {"hooks": on("PreToolUse", command(line))},
+        "launch.sh": 'name=$1; shift\nexec sh "${0%/*}/$name.sh" "$@"\n',
+        "launch.js": "require('child_process').spawnSync('sh', [process.argv[2]], {stdio: 'inherit'});",
+        **dict.fromkeys(("guard.sh", ".claude/guard.sh"), WRONG),
+        "guard.py": 'print(\'{"decision": "deny"}\')',
+        "guard.ts": 'console.log(\'{"decision": "deny"}\')',
+    }
+    [finding] = faults(project, as_files(files))
+    assert (finding.rule, finding.path) == ("hook-output-ignored", str(project / name))
+
+
+def test_a_function_from_a_sourced_file_is_followed_where_it_is_called(project):
+    text = '. "$(dirname "$0")/lib.sh"\n\nrefuse\n'
+    [finding] = findings_for(project, "PreToolUse", BASH, text, {"lib.sh": f"refuse() {{ {WRONG}}}"})
+    assert (finding.path, finding.location.line) == (str(project / "kit" / BASH), 3)
+
+
+def test_a_script_that_several_hooks_run_is_reported_once(project):
+    hooks = on("PreToolUse", command('sh "$CLAUDE_PROJECT_DIR/guard.sh"'))
+    files = {SETTINGS: {"hooks": hooks}, ".claude/settings.local.json": {"hooks": hooks}}
+    assert len(faults(project, as_files(files | {"guard.sh": WRONG}))) == 1
+
+
+@pytest.mark.parametrize("saved", [lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n")])
+def test_a_script_is_read_however_it_was_saved(project, saved):
+    text = "# é😀\nimport json\nprint(json.dumps({'additionalContext': 'a'}))\n"
+    [finding] = findings_for(project, "SessionStart", PYTHON, saved(text))
+    assert (finding.location.line, finding.location.column) == (3, 20)
+
+
+_LINES = st.sampled_from(
+    [
+        *(f"echo '{DENY}'", "echo note", "echo note >&2", "printf '%s\\n' \"$x\"", "x=$(echo '{}')"),
+        *("say() { echo \"$1\"; }; say '{}'", "{ echo a; } >&2", "(echo b; exit 1)", "exit 2", "x=text"),
+        *('[ "$x" = text ] && exit 0', "echo c | cat", "case $x in t*) echo d;; esac"),
+    ]
+)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(_LINES, max_size=5))
+def test_what_is_said_to_be_certain_is_what_bash_does(lines):
+    text = "\n".join(['x=""', *lines, "exit 0"])
+    flow, _ = follow_shell(text, "bash", {}, ["script"], lambda path: "")
+    path = next(iter(flow.paths()))
+    said = "".join(step.value for step in path.prints if step.kind == "stdout")
+    done = subprocess.run(["bash", "-c", text], capture_output=True, text=True)
+    assert (path.status, said.split()) == (done.returncode, done.stdout.split())
+
+
+_PIECES = [
+    "(",
+    ")",
+    "{",
+    "}",
+    "[",
+    "]",
+    '"',
+    "'",
+    "`",
+    "$",
+    "${",
+    ".",
+    ",",
+    ";",
+    ":",
+    "=",
+    "=>",
+    "\\",
+    "\n",
+    "f",
+    "x",
+    "1",
+    "if",
+    "def",
+    "return",
+    "print(",
+    "jq",
+    "echo",
+    "cat",
+    "<<",
+    "case",
+    "in",
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*_PIECES, " "])), st.sampled_from(["python", "javascript", "typescript"]))
+def test_any_text_is_followed_with_spans_inside_it(pieces, language):
+    text = "".join(pieces)
+    shell, _ = follow_shell(text, "bash", {}, ["script"], lambda path: "")
+    for step in (*shell.steps, *follow_code(text, language, ()).steps):
+        assert all(0 <= span.start <= span.end <= len(text) for span in step.spans)
+    assert interpret("PreToolUse", 2, text).decision == "deny"
+
+
+@pytest.mark.parametrize("language", ["bash", "python"])
+def test_a_script_that_doubles_its_work_on_each_line_is_cut_short(language):
+    if language == "bash":
+        text = (
+            "f0() { a=$a$a; }\na=1x\n" + "".join(f"f{n + 1}() {{ f{n}; f{n}; }}\n" for n in range(40)) + "f40"
+        )
+        flow, _ = follow_shell(text, language, {}, ["script"], lambda path: "")
+    else:
+        text = "def f0(): pass\n" + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(40)) + "f40()"
+        flow = follow_code(text, language, ())
+    assert not flow.is_complete
