@@ -14,6 +14,12 @@ inputs:
   sarif-file:
     description: Where to write the findings as SARIF too.
     default: ""
+  diff:
+    description: A commit or range to compare with, such as `origin/main...`. The changes go to the job summary.
+    default: ""
+  fail-on:
+    description: With `diff`, `widened` fails the job if a change widens.
+    default: ""
 
 runs:
   using: composite
@@ -37,7 +43,18 @@ runs:
         "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
         echo "command=$bin/skillhone" >> "$GITHUB_OUTPUT"
 
+    - name: Diff
+      if: ${{ inputs.diff != '' }}
+      shell: bash
+      env:
+        SKILLHONE: ${{ steps.install.outputs.command }}
+        REF: ${{ inputs.diff }}
+        FAIL_ON: ${{ inputs.fail-on }}
+      run: |
+        "$SKILLHONE" diff --format markdown ${FAIL_ON:+"--fail-on=$FAIL_ON"} -- "$REF" >> "$GITHUB_STEP_SUMMARY"
+
     - name: Check
+      if: ${{ !cancelled() && steps.install.outcome == 'success' }}
       shell: bash
       # Inputs reach the script only through the environment, so they cannot become shell code.
       env:

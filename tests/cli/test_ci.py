@@ -6,6 +6,7 @@ import yaml
 
 from support import sandbox, tools
 from support.adoption import NEEDS_FORK, SKILL, skill
+from support.git import commit
 from support.sandbox import REPOSITORY, write
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
@@ -89,3 +90,17 @@ def test_the_check_step_takes_its_inputs_as_text(project, home):
     assert check(PATHS=".", ARGS="--ignore agent-*").returncode == 0
     assert check(PATHS="missing", SARIF_FILE="b.sarif").returncode == 2
     assert not (project / "b.sarif").exists()
+
+
+def test_the_diff_step_writes_the_job_summary(project, home, tmp_path):
+    def diff(**inputs):
+        [script] = [step["run"] for step in ACTION["runs"]["steps"] if step.get("name") == "Diff"]
+        env = sandbox.clean_env(home, SKILLHONE=sandbox.SKILLHONE, GITHUB_STEP_SUMMARY=str(summary), **inputs)
+        return sandbox.run("bash", "-eo", "pipefail", "-c", script, cwd=project, env=env).returncode
+
+    summary = tmp_path / "summary.md"
+    commit(commit(project), {".claude/settings.json": '{"permissions": {"allow": ["Bash"]}}'})
+    assert diff(REF="HEAD~...", FAIL_ON="") == 0
+    assert "| **widens** | + allow Bash |" in summary.read_text()
+    assert diff(REF="HEAD~...", FAIL_ON="widened") == 1
+    assert diff(REF="$(echo HEAD)", FAIL_ON="") == 2

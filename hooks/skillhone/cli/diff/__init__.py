@@ -4,10 +4,10 @@ Each change says whether it widens: more is allowed, something new or different 
 or altered. Nothing is run and nothing is written.
 
 Examples:
-  skillhone diff                              the working folder against HEAD
-  skillhone diff main... --fail-on widened    this branch since it left main; exit 1 if it widens
-  skillhone diff v1.0..v1.1                   two commits
-  skillhone diff --new ~/Downloads/plugin     all that somebody else's plugin can do
+  skillhone diff                                   the working folder against HEAD
+  skillhone diff origin/main... --fail-on widened  this branch; exit 1 if it widens
+  skillhone diff origin/main..HEAD                 two commits
+  skillhone diff --new plugins/ops                 all that a plugin can do
 """
 
 import argparse

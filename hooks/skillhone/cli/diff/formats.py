@@ -17,7 +17,7 @@ from skillhone.cli.style import paint
 _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 _COMPONENTS = ("skill", "command", "agent", "rule", "style")
 _FEW = 3  # More alike changes than this share a row.
-_LONGEST_TEXT, _LONGEST_COMMAND = 100, 600
+_LONGEST_TEXT, _LONGEST_COMMAND, _LONGEST_LIST = 100, 600, 6000
 _COMMENT_BYTES = 58_000  # GitHub takes 65,536 characters.
 _CAVEAT = "This is what the files declare. It does not judge the scripts, or what a skill tells Claude to do."
 
@@ -57,16 +57,13 @@ def as_json(found: list[Comparison], is_new: bool) -> str:
 
 def as_text(found: list[Comparison], is_new: bool) -> str:
     lines = []
-    for part in found:
-        if not part.changes:
-            continue
-        lines.append(paint(for_terminal(_title(part)), "bold"))
-        for row in _rows(part):
-            mark = "" if is_new else paint("widens", "error") if row.widens else " " * len("widens")
-            lines.append(
-                f"  {mark} {row.sign} {for_terminal(row.what)}  {paint(for_terminal(row.path), 'dim')}"
-            )
-            indent = " " * (5 if is_new else 11)
+    for title, rows in _sections(found):
+        lines.append(paint(for_terminal(title), "bold"))
+        for row in rows:
+            mark = paint("widens ", "error") if row.widens else " " * len("widens ")
+            line = f"{row.sign} {for_terminal(row.what)}  {paint(for_terminal(row.path), 'dim')}"
+            lines.append(f"  {line}" if is_new else f"  {mark}{line}")
+            indent = " " * (4 if is_new else 11)
             lines += (indent + for_terminal(detail) for detail in row.details)
         lines.append("")
     return "\n".join([*lines, _summary(found, is_new)])
@@ -74,7 +71,7 @@ def as_text(found: list[Comparison], is_new: bool) -> str:
 
 def as_markdown(found: list[Comparison], is_new: bool) -> str:
     """What widens comes first, so that it is not what is cut."""
-    rows = sorted((row for part in found for row in _rows(part)), key=lambda row: not row.widens)
+    rows = sorted((row for _, rows in _sections(found) for row in rows), key=lambda row: not row.widens)
     lines = ["### skillhone diff", "", _summary(found, is_new)]
     if rows:
         lines += ["", "| | Change | File | Details |", "|---|---|---|---|"]
@@ -98,6 +95,22 @@ def as_markdown(found: list[Comparison], is_new: bool) -> str:
 
 
 FORMATS = {"text": as_text, "json": as_json, "markdown": as_markdown}
+
+
+def _sections(found: list[Comparison]) -> Iterator[tuple[str, list[Row]]]:
+    """A sweep over many plugins leaves all their versions behind, which is told once."""
+    stale = [change for part in found for change in part.changes if change.kind == "version"]
+    is_sweep = len(stale) > _FEW
+    for part in found:
+        if rows := list(
+            _rows([change for change in part.changes if not is_sweep or change.kind != "version"])
+        ):
+            yield _title(part), rows
+    if is_sweep:
+        names = ", ".join(f"{change.name} {change.after}" for change in stale)
+        folder = shown(os.path.commonpath([change.path for change in stale]))
+        what = f"{len(stale)} plugins changed and kept their versions, so their users get nothing"
+        yield "Versions", [Row(False, "~", what, folder, [excerpt(names, _LONGEST_LIST)])]
 
 
 def _title(part: Comparison) -> str:
@@ -130,20 +143,16 @@ def _summary(found: list[Comparison], is_new: bool) -> str:
     return f"{count(len(changes), 'change')}; {verdict}.{tokens}{unread}"
 
 
-def _rows(part: Comparison) -> Iterator[Row]:
+def _rows(every: list[Change]) -> Iterator[Row]:
     groups: dict[object, list[Change]] = {}
-    for number, change in enumerate(
-        sorted(part.changes, key=lambda change: (not change.widens, change.path))
-    ):
+    for number, change in enumerate(sorted(every, key=lambda change: (not change.widens, change.path))):
         groups.setdefault(_alike(change) or number, []).append(change)
     for changes in groups.values():
         first, names = changes[0], ", ".join(change.name for change in changes)
         sign = _SIGNS[first.change]
         if first.kind == "permission" or (first.kind == "tool" and not first.after):
             label = first.after or first.before or "tool"
-            yield Row(
-                first.widens, sign, f"{label} {excerpt(names, _LONGEST_COMMAND * 10)}", shown(first.path), []
-            )
+            yield Row(first.widens, sign, f"{label} {excerpt(names, _LONGEST_LIST)}", shown(first.path), [])
         elif first.kind == "hook":
             yield _row(first._replace(name=", ".join(dict.fromkeys(change.name for change in changes))))
         elif len(changes) > _FEW:
@@ -177,7 +186,9 @@ def _row(change: Change) -> Row:
     before, after = (
         redact(text or "").removeprefix(f"- {change.name}: ") for text in (change.before, change.after)
     )
-    if before and after and before != after:
+    if change.note and (change.kind in ("version", "listing") or after == f"- {change.name}"):
+        details = []
+    elif before and after and before != after:
         # A long text is shown from where it starts to differ.
         same = sum(1 for _ in takewhile(bool, map(str.__eq__, before, after)))
         start = max(same - 20, 0) if max(len(before), len(after)) > length else 0
@@ -186,7 +197,7 @@ def _row(change: Change) -> Row:
             f"{label}: {lead}{excerpt(text[start:], length)}"
             for label, text in (("was", before), ("now", after))
         ]
-    elif change.kind == "version" or (change.kind in ("listing", *_COMPONENTS) and not after):
+    elif change.kind in _COMPONENTS and not after:
         details = []
     else:
         details = [excerpt(after or before, length)]

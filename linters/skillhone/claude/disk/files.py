@@ -3,7 +3,7 @@
 import errno
 import os
 from collections import Counter
-from collections.abc import Iterator, KeysView, Mapping
+from collections.abc import Iterator, KeysView, Mapping, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -48,6 +48,13 @@ class Files:
         for path in texts:
             copy.release(path)
         return copy
+
+    def take_over(self, other: "Files", changed: Set[str]) -> None:
+        """Share what was parsed of another tree, which differs only at the `changed` paths."""
+        for path in other._documents.keys() - self._documents.keys():
+            real = self.real_path(path)
+            if real == other.real_path(path) and changed.isdisjoint(ancestors(real)):
+                self._documents[path] = other._documents[path]
 
     def read(self, path: str) -> str:
         """The text, BOM included, decoded as Claude Code decodes it. Raises OSError."""

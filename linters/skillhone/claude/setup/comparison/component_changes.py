@@ -14,6 +14,7 @@ _SHOWN_ELSEWHERE = frozenset(
 )
 # These are for people, and Claude never sees them.
 _WITHOUT_BEARING = frozenset({"argument-hint", "color", "compatibility", "license", "metadata", "version"})
+_DROPPED = "It is listed by name alone, as the listing's budget is used up."
 
 
 def component_changes(old: ComponentState | None, new: ComponentState | None) -> Iterator[Change]:
@@ -22,6 +23,8 @@ def component_changes(old: ComponentState | None, new: ComponentState | None) ->
     if not (old and old.loads and new and new.loads):
         if (old and old.loads) or (new and (new.loads or not old)):
             note = f"It does not load: {new.reason}." if new and not new.loads else ""
+            if new and new.dropped:
+                note = _DROPPED
             was = _summary(old) if old and old.loads else None
             now = _summary(new) if new and (new.loads or not old) else None
             yield Change(state.kind, state.name, state.path, was, now, note=note)
@@ -55,11 +58,7 @@ def _listing_note(old: ComponentState, new: ComponentState) -> str:
     if not new.listing:
         return f"Claude is no longer told of it: {new.reason}."
     if new.dropped != old.dropped:
-        return (
-            "It loses its description to the listing's budget."
-            if new.dropped
-            else "Its description fits again."
-        )
+        return _DROPPED if new.dropped else "Its description fits again."
     return "Its description is cut short." if new.cut and not old.cut else ""
 
 

@@ -120,7 +120,7 @@ def _script_note(old: Effect | None, new: Effect | None) -> str:
         if path not in now:
             verb = "No longer runs"
         elif path not in was:
-            verb = "Now runs" if old else "Runs"
+            verb = "May now run" if old else "May run"
         elif was[path].text != now[path].text:
             verb = "Edited:"
         elif was[path].is_executable != now[path].is_executable:
@@ -128,7 +128,7 @@ def _script_note(old: Effect | None, new: Effect | None) -> str:
         else:
             continue
         found.setdefault(verb, []).append(os.path.basename(path))
-    return " ".join(f"{verb} {listed(paths)}." for verb, paths in found.items())
+    return " ".join(f"{verb} {listed(dict.fromkeys(names))}." for verb, names in found.items())
 
 
 def _host_note(old: Effect | None, new: Effect | None) -> str:

@@ -82,6 +82,8 @@ def _is_shipped(path: str, plugin: Scope) -> bool:
         or not is_inside(path, plugin.root)
     ):
         return False
+    if plugin not in plugin.workspace.owners(os.path.dirname(path)):
+        return False  # It belongs to a plugin inside this one.
     folder, inner, _ = relative(path, plugin.root).partition("/")
     is_for_maintainers = folder in ("docs", "test", "tests") or folder.startswith(".")
     return bool(inner) and not is_for_maintainers and not is_inside(path, eval_folder(plugin))
@@ -119,9 +121,13 @@ def pairs_reached(
     paths = {reached for path in changed for reached in _paths_reached(old, new, path)}
     roots = {scope.root for workspace in (old, new) for scope in _scopes_around(workspace, paths)}
     before, after = ([*_scopes_at(workspace, roots)] for workspace in (old, new))
-    for pair in _paired(before, after):
-        was, now = (Side({scope: _wanted(scope.files.values())}, budget) if scope else None for scope in pair)
-        yield was, now
+
+    def side(scope: Scope | None) -> Side | None:
+        return Side({scope: _wanted(scope.files.values())}, budget) if scope else None
+
+    pairs = [(side(was), now) for was, now in _paired(before, after)]
+    new.files.take_over(old.files, changed)
+    yield from ((was, side(now)) for was, now in pairs)
     catalogs = [by_scope(_loose_files(workspace, paths)) for workspace in (old, new)]
     if any(catalogs):
         was, now = (Side(grouped) if grouped else None for grouped in catalogs)
