@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import editor_jobs as jobs
-from support import vscode
+from support import tuning, vscode
 from support.editor_jobs import BUILDER, CURE, GRADER, LOST, OPEN_PR, QUERIES, SUBMIT
 
 
@@ -96,3 +96,17 @@ def test_the_testing_view_follows_a_lens_and_saves_no_draft(code, project):
     code.agree("Unsaved text is used")
     expect(lost).to_have_attribute("aria-label", re.compile("Passed"))
     assert CURE not in (project / OPEN_PR).read_text()
+
+
+def test_a_better_description_is_an_unsaved_edit(vsix, project, home, standin):
+    tuning.plugin(project, rival_cases=0, positives=tuning.POSITIVES[:6], negatives=[])
+    standin.respond = tuning.model(tuning.in_turn(tuning.GOOD))
+    with vscode.start(vsix, home, standin=standin, **jobs.ENV) as code:
+        code.open_folder(project)
+        code.open(tuning.TRIAGE)
+        expect(code.lens("routing not run")).to_be_visible()
+        code.command("skillhone: Improve This Description")
+        code.agree("Look for a better description")
+        expect(code.notifications).to_contain_text("5/5 after")
+        expect(code.page.locator(".view-lines").first).to_contain_text("traceback")
+        assert tuning.WEAK in (project / tuning.TRIAGE).read_text()
