@@ -44,7 +44,7 @@ def test_a_monorepo_holds_each_kind_of_scope(project):
         ("e", "agent", "loose"),
     }
     others = [file.kind for file in workspace.all_files if file not in workspace.components]
-    assert sorted(others) == ["evals", "hooks", "marketplace", "settings"]
+    assert sorted(others) == ["evals", "hooks", "marketplace", "readme", "settings"]
 
 
 def test_a_subfolder_still_belongs_to_its_plugin(project):

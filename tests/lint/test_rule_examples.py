@@ -22,6 +22,7 @@ def write_example(root, name, role, saved_as=""):
             marks = {*file.marks, saved_as if file.path.endswith((".md", ".json", ".yaml", ".toml")) else ""}
             text = file.text.replace("\n", "\r\n") if "CRLF" in marks else file.text
             text += text.splitlines(keepends=True)[-1] * 500 if "last line 501 times" in marks else ""
+            text += "\U000e0068\U000e0069" if "hidden text" in marks else ""
             encoding = next((codec for mark, codec in ENCODINGS.items() if mark in marks), "utf-8")
             write(root, {file.path: text.encode(encoding)})
             runs = "executable" in marks or (text.startswith("#!") and "not executable" not in marks)

@@ -32,10 +32,11 @@ class Related(NamedTuple):
 
 
 class InScript(NamedTuple):
-    """A place in a script that a hook runs."""
+    """A place in a script that a hook runs, or in a page that a skill bundles."""
 
     path: str
     span: Span
+    link: str = "the hook that runs it"  # What the place that leads there is called.
 
 
 class Problem(NamedTuple):

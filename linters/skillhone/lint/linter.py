@@ -7,7 +7,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.setup.hook_commands import hooks_running
+from skillhone.claude.setup.indirect import leading_to
 from skillhone.claude.setup.outline import outline, reach
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding, Fix, Problem
@@ -53,10 +53,8 @@ class Linter:
         return once_in_each_script(finding for file in chosen for finding in self.check_file(file))
 
     def check_script(self, path: str) -> list[Finding]:
-        """The findings in a script, if some hook around it runs it."""
-        return [
-            finding for finding in self.check(hooks_running(self.workspace, path)) if finding.path == path
-        ]
+        """The findings in a script that some hook around it runs, or in a page that a skill bundles."""
+        return [finding for finding in self.check(leading_to(self.workspace, path)) if finding.path == path]
 
     def check_file(self, file: File) -> list[Finding]:
         """The findings in one file, in order, and in the scripts that its hooks run.
@@ -169,11 +167,11 @@ class Linter:
         location = locate(file.document, problem.at)
         if not problem.in_script:
             return Finding(location, rule.name, severity, problem.message, fix, related)
-        path, span = problem.in_script
+        path, span, label = problem.in_script
         severity = self.config.severity_of(rule, path, severity)
         if severity is None or self.config.excluded(path, False):
             return None
-        place, link = locate(self.workspace.files.document(path), span), (location, "the hook that runs it")
+        place, link = locate(self.workspace.files.document(path), span), (location, label)
         return Finding(place, rule.name, severity, problem.message, related=(link,), hook=location)
 
 

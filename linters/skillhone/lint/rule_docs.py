@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 from skillhone.lint.registry import Rule
 
-MARKS = ("executable", "not executable", "BOM", "CRLF", "UTF-16", "Latin-1", "last line 501 times")
+MARKS = (
+    "executable",
+    "not executable",
+    "BOM",
+    "CRLF",
+    "UTF-16",
+    "Latin-1",
+    "hidden text",
+    "last line 501 times",
+)
 _HEADER = r"(?m)^(With|Bad|Good): (\S.*?)(?: \(([^()\n]*)\))?$"
 _LANGUAGES = {"md": "markdown", "json": "json", "toml": "toml", "yaml": "yaml", "yml": "yaml", "sh": "sh"}
 

@@ -14,6 +14,7 @@ from skillhone.claude.known.instructions import BUILTIN_STYLES
 from skillhone.claude.known.tools import TOOLS
 from skillhone.claude.setup import references
 from skillhone.claude.setup.instructions import styles
+from skillhone.claude.setup.servers import server_variables
 from skillhone.claude.setup.session import Setup, loss_of
 from skillhone.claude.setup.variables import variables as provided
 from skillhone.syntax.document import KeyPath
@@ -52,7 +53,7 @@ def for_value(file: File, shape: Shape, keys: KeyPath, before: str) -> Offer:
         return offer._replace(choices=[choice._replace(text=lead + choice.text) for choice in offer.choices])
     if shape.names in ("tool", "permission") and (names := _names_in_text(file, before)):
         return names
-    if runs_command(keys):
+    if runs_command(keys) or (in_server(file, keys) and "$" in before):
         return _variables_or_paths(file, before, keys) or Offer(0, [])
     if before.count("(") > before.count(")") and shape.names != "matcher":
         return Offer(0, [])  # The argument of a tool, as in `Bash(git `.
@@ -91,8 +92,13 @@ def values(file: File, shape: Shape, keys: KeyPath) -> Iterator[Choice]:
 
 
 def variables(file: File, keys: KeyPath | None = None) -> dict[str, str]:
-    """The variables that have a value in the body or the hook at these keys, with their meanings."""
-    return {name: builtins.VARIABLES[name] for name in provided(file, keys) if name in builtins.VARIABLES}
+    """The variables that have a value in the body, or the hook or server at these keys, explained."""
+    names = server_variables(file) if keys and in_server(file, keys) else provided(file, keys)
+    return {name: builtins.VARIABLES[name] for name in names if name in builtins.VARIABLES}
+
+
+def in_server(file: File, keys: KeyPath) -> bool:
+    return file.kind in ("mcp", "lsp") or "mcpServers" in keys or "lspServers" in keys
 
 
 def event_of(keys: KeyPath) -> hooks.Event | None:
@@ -127,7 +133,7 @@ def _variables_or_paths(file: File, before: str, keys: KeyPath | None) -> Offer 
             offered.append(Choice("$ARGUMENTS", Kind.Variable, "All that the user typed after the name."))
         return Offer(len(found[0]), offered)
     found = _VARIABLE_PATH.search(before)
-    base = found and provided(file, keys).get(found[1])
+    base = provided(file, keys).get(found[1]) if found and found[1] in variables(file, keys) else None
     return _paths(file, base, found[2]) if found and base else None
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from lsprotocol import types
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.claude.setup.hook_commands import script_paths
+from skillhone.claude.setup.indirect import reached_from
 from skillhone.lint.findings import Finding, Location
 from skillhone.server import rule_pages
 from skillhone.server.capabilities import fit_diagnostic
@@ -144,7 +144,7 @@ class Publisher:
         # The walk can take a while, so what is on the screen goes first.
         for path in self.session.buffers:
             self.publish(path)
-        paths = (path for file in self.session.files() for path in (file.path, *script_paths(file)))
+        paths = (path for file in self.session.files() for path in (file.path, *reached_from(file)))
         self._waiting = dict.fromkeys([*paths, *self.results.paths()])
         for gone in self._published.keys() - self._waiting.keys():
             self._send(gone, [])

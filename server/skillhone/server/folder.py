@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.setup.hook_commands import hooks_running, script_paths
+from skillhone.claude.setup.indirect import leading_to, reached_from
 from skillhone.lint.config import Config
 from skillhone.lint.linter import Linter
 
@@ -70,7 +70,7 @@ class Folder:
             is_inside(file.path, path)
             or is_inside(path, file.folder)
             or name in file.document.text
-            or path in script_paths(file)
+            or path in reached_from(file)
             for file in self.files()
         )
 
@@ -79,7 +79,7 @@ class Folder:
         if file := self.workspace.file(path):
             bom = "\ufeff" if file.document.bom else ""
             return not text or text != bom + file.document.text
-        if hooks_running(self.workspace, path):
+        if leading_to(self.workspace, path):
             return text != self.workspace.files.read(path) if self.workspace.files.is_file(path) else True
         # A file becomes ours when it is new, or when it gains frontmatter.
         probe = Workspace(self.root, self.workspace.files.overlay | {path: text})

@@ -78,9 +78,9 @@ def _on_reference(spot: Spot) -> Answer | None:
 
 def _on_variable(spot: Spot, cursor: Cursor | None) -> Answer | None:
     span = _word_at(spot, r"\w+")
-    known = choices.variables(
-        spot.file, cursor.path if cursor and choices.runs_command(cursor.path) else None
-    )
+    keys = cursor.path if cursor else ()
+    is_filled_in = choices.runs_command(keys) or choices.in_server(spot.file, keys)
+    known = choices.variables(spot.file, keys if is_filled_in else None)
     doc = known.get(spot.file.document.text[span.start : span.end])
     return ([doc], span) if doc else None
 

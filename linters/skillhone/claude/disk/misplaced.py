@@ -7,6 +7,7 @@ from skillhone.base.paths import ancestors, is_inside, relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.workflows import workflow_scripts, workflows_of
 from skillhone.syntax.document import Document
 
 _FOLDER_KINDS = {"skills": "skill", "commands": "command", "agents": "agent"}
@@ -24,7 +25,11 @@ _EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
 def find_misplaced(scope: Scope, path: str) -> File | None:
     """The file, with its reason, if it looks meant for this scope. The scope does not load it."""
     parts = relative(path, scope.root).split("/")
-    if reason := _misplaced_json(scope, path, parts) or _misplaced_text(scope, parts):
+    if (
+        reason := _misplaced_json(scope, path, parts)
+        or _misplaced_text(scope, parts)
+        or _lost_workflow(scope, path, parts)
+    ):
         return _stray(scope, path, reason)
     if reason := _outside_skills(scope, parts):
         return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
@@ -106,6 +111,26 @@ def _misplaced_text(scope: Scope, parts: list[str]) -> str | None:
     if top in ("rules", "output-styles") and name.lower().endswith((".md", ".mdc", ".mdx", ".markdown")):
         return f"files in `{top}/` must end in `.md`, in lower case"
     return None
+
+
+def _lost_workflow(scope: Scope, path: str, parts: list[str]) -> str | None:
+    if parts[0] != "workflows" or not path.endswith((".js", ".mjs", ".cjs", ".ts")):
+        return None
+    if not re.search(r"(?m)^export const meta\b", scope.workspace.files.document(path).text):
+        return None  # A helper.
+    if any(workflow.path == path for workflow in workflows_of(scope)):
+        return None
+    if path in workflow_scripts(scope):
+        return (
+            "a workflow must start with `export const meta = {…}`, which needs a `name` and a `description` "
+            "and may hold only literals"
+        )
+    # A skill may start it by its path.
+    if any(parts[-1] in component.document.text for component in scope.components):
+        return None
+    if not path.endswith(".js"):
+        return "a workflow must end in `.js`"
+    return "workflows are read one folder deep; move it up" if len(parts) > 2 else None
 
 
 def _outside_skills(scope: Scope, parts: list[str]) -> str | None:

@@ -44,6 +44,11 @@ class Marketplace:
                 self.entries_at.setdefault(folder, []).append(entry)
                 self.folders.setdefault(str(entry.get("name")), folder)
 
+    @cached_property
+    def folders_by_name(self) -> dict[str, str]:
+        """The folder of each local plugin, by the folder's own name."""
+        return {os.path.basename(folder): folder for folder in self.entries_at}
+
     @property
     def plugin_root(self) -> str | None:
         metadata = self.data.get("metadata")

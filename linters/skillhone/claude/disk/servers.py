@@ -1,13 +1,16 @@
 """The MCP servers and language servers that a file declares, and which of them Claude Code accepts."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.servers import LSP_SERVER, MCP_SERVER, RESERVED_SERVERS
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import Mismatch, Shape, mismatches
+
+if TYPE_CHECKING:
+    from skillhone.claude.disk.scopes import Scope
 
 _ENDING = Shape("string", pattern=r"(?s)\..+", expects="a file ending that starts with a dot")
 
@@ -25,6 +28,13 @@ class Server(NamedTuple):
     @property
     def fields(self) -> dict[str, Any]:
         return self.value if isinstance(self.value, dict) else {}
+
+    @property
+    def scope(self) -> "Scope":
+        """For a marketplace entry's server, the entry's plugin."""
+        if self.file.kind == "marketplace":
+            return _entry_scope(self.file, int(self.keys[1])) or self.file.scope
+        return self.file.scope
 
     @property
     def mismatches(self) -> list[Mismatch]:
@@ -53,9 +63,37 @@ def server_mismatches(protocol: str, value: Any, keys: KeyPath) -> Iterator[Mism
 @remembered
 def servers_in(file: File) -> list[Server]:
     """Valid or not."""
+    return _members(file, _tables(file))
+
+
+def written_servers(file: File) -> list[Server]:
+    """Also those of a project's agent, and of the entries of a marketplace's local plugins."""
+    tables: list[tuple[str, KeyPath]] = []
+    if file.kind == "agent" and file.scope.kind != "plugin":
+        listed = file.fields.get("mcpServers")
+        if isinstance(listed, list):
+            tables = [("mcp", ("mcpServers", index)) for index in range(len(listed))]
+    elif file.kind == "marketplace":
+        for index, entry in enumerate(file.scope.workspace.marketplaces(file.folder)[0].entries):
+            for protocol in ("mcp", "lsp"):
+                if f"{protocol}Servers" in entry and _entry_scope(file, index):
+                    tables.append((protocol, ("plugins", index, f"{protocol}Servers")))
+    return servers_in(file) + _members(file, tables)
+
+
+def _entry_scope(catalog: File, index: int) -> "Scope | None":
+    workspace = catalog.scope.workspace
+    marketplace = workspace.marketplaces(catalog.folder)[0]
+    folder = marketplace.folder_of(marketplace.entries[index])
+    return (
+        next((owner for owner in workspace.owners(folder) if owner.root == folder), None) if folder else None
+    )
+
+
+def _members(file: File, tables: list[tuple[str, KeyPath]]) -> list[Server]:
     return [
         Server(file, (*keys, name), protocol, value)
-        for protocol, keys in _tables(file)
+        for protocol, keys in tables
         if isinstance(table := file.document.get(keys), dict)
         for name, value in table.items()
     ]

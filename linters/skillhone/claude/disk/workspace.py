@@ -26,6 +26,7 @@ _UNOWNED = (".md", ".mcp.json", "marketplace.json", "settings.json", "settings.l
 # Their agents have other fields.
 _OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
 _PROJECT_SIGNS = (".claude", ".git", "CLAUDE.md")
+_README = r"(?i)(readme|install(ation)?)([._-][a-z_-]{2,7})?\.md"
 _CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 
 
@@ -298,6 +299,10 @@ class Workspace:
     def _supporting_kind(self, path: str, folder: str, name: str, owners: list[Scope]) -> str | None:
         if path.endswith(os.sep + CATALOG):
             return "marketplace"
+        if re.fullmatch(_README, name) and (
+            self._manifests(folder) or (owners and owners[0].kind == "plugin" and owners[0].root == folder)
+        ):
+            return "readme"
         in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)
         if in_evals and "SKILL.md" in self.files.folder(os.path.dirname(folder)).files:
             return "evals"

@@ -106,10 +106,14 @@ KINDS = {
         manifest_key="outputStyles",
     ),
     "cases": Kind("file of cases", shape=CASES, in_project=(CASES_FILE,), in_plugin=(CASES_FILE,)),
+    # At the top of a plugin or a marketplace, for the commands that it gives.
+    "readme": Kind("README"),
     "evals": Kind("eval file"),
     "suite": Kind("suite file"),
     # Checked through the hooks that run it.
     "script": Kind("hook script"),
+    # Checked through the skill that leads to it.
+    "page": Kind("bundled page"),
     # A file that is only wrongly placed or named.
     "stray": Kind("misplaced file"),
     # A folder or a link that the walk could not follow.

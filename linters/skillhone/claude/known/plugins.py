@@ -42,6 +42,11 @@ def _person(doc: str) -> Shape:
     return Shape("object", doc, fields=fields, required=("name",))
 
 
+def _needing(*keys: str) -> Shape:
+    return Shape("object", fields=dict.fromkeys(keys, _STRING), required=keys)
+
+
+_DEPENDENCY = Shape("string object", pattern=r"\S+", expects="a plugin's name", required=("name",))
 _OPTION = Shape(
     "object",
     fields={
@@ -98,11 +103,17 @@ PLUGIN = Shape(
         "keywords": Shape("list", "Words to find the plugin by.", items=_STRING),
         **COMPONENT_FIELDS,
         "userConfig": Shape("object", "Values that the user is asked for on enabling.", items=_OPTION),
-        "dependencies": Shape("list", "Plugins that this one needs.", items=Shape("string object")),
+        "dependencies": Shape("list", "Plugins that this one needs.", items=_DEPENDENCY),
         "defaultEnabled": Shape("boolean", "Whether the plugin is on once installed."),
         "settings": Shape("object", "Settings that apply while the plugin is on."),
-        "channels": Shape("list", "MCP servers that push messages into the session."),
-        "monitors": Shape("string list", "Commands that run in the background, or a file that lists them."),
+        "channels": Shape(
+            "list", "MCP servers that push messages into the session.", items=_needing("server")
+        ),
+        "monitors": Shape(
+            "string list",
+            "Commands that run in the background, or a file that lists them.",
+            items=_needing("name", "command", "description"),
+        ),
         "themes": _paths("Colour themes."),
         "workflows": _paths("Workflow scripts."),
         "experimental": Shape("any", "Keys that may change, such as `evals`, the folder of the eval cases."),
@@ -121,17 +132,17 @@ TOLERATED_IN_PLUGIN = (
 )
 
 
-def _remote(*required: str) -> Shape:
-    return Shape("object", fields=dict.fromkeys(required, _STRING), required=required)
-
-
 _REMOTES = {
-    "github": _remote("repo"),
-    "url": _remote("url"),
-    "git-subdir": _remote("url", "path"),
-    "npm": _remote("package"),
-    "archive": _remote("url"),
-    "command": _remote("command"),
+    "github": _needing("repo"),
+    "url": _needing("url"),
+    "git-subdir": _needing("url", "path"),
+    "npm": _needing("package"),
+    "archive": Shape(
+        "object",
+        fields={"url": Shape("string", pattern="https://.+", expects="an `https://` address")},
+        required=("url",),
+    ),
+    "command": _needing("command"),
 }
 
 ENTRY = Shape(
@@ -148,7 +159,9 @@ ENTRY = Shape(
             fields={
                 "source": Shape("string", "The kind of remote source.", values=tuple(_REMOTES)),
                 "ref": Shape("string", "A branch or a tag."),
-                "sha": Shape("string", "A full commit hash."),
+                "sha": Shape(
+                    "string", "A full commit hash.", pattern="[0-9a-f]{40}", expects="all 40 digits of a hash"
+                ),
             },
             required=("source",),
             tag="source",
@@ -178,6 +191,10 @@ MARKETPLACE = Shape(
                 "version": Shape("string", "The version of this catalog."),
             },
         ),
+        "forceRemoveDeletedPlugins": Shape("boolean", "Uninstalls the plugins that are no longer listed."),
+        "allowCrossMarketplaceDependenciesOn": Shape(
+            "list", "Other marketplaces whose plugins these may depend on.", items=_STRING
+        ),
         "plugins": Shape("list", "The plugins on offer.", items=ENTRY),
     },
     required=("name", "owner", "plugins"),
@@ -202,8 +219,8 @@ OFFICIAL_MARKETPLACES = (
     "life-sciences",
 )
 RESERVED_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
+_OFFICIAL = r"official[._-]*+(anthropic|claude)|(anthropic|claude)[._-]*+official"
 # Other names that hold this are refused as imitations. Case never matters.
-IMITATION = (
-    r"official[._-]*+(anthropic|claude)|(anthropic|claude)[._-]*+official"
-    r"|^(anthropic|claude)[._-]*+(marketplace|plugins)"
-)
+IMITATION = _OFFICIAL + r"|^(anthropic|claude)[._-]*+(marketplace|plugins)"
+# `claude plugin validate` rejects a plugin of such a name, in lower case. It loads all the same.
+RESERVED_PLUGIN = r"^(claude|anthropics?)(-|$)|^cc-plugin-|" + _OFFICIAL

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import resolve
-from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.setup.body import dollar_words
@@ -92,18 +93,27 @@ def field_references(component: Component) -> Iterator[NameReference]:
         yield NameReference(document.find(keys, name), name, wants_agent, target)
 
 
-def qualified_references(component: Component) -> Iterator[NameReference]:
+def qualified_references(component: File) -> Iterator[NameReference]:
     """Each `plugin:name` in the text whose plugin is at hand."""
-    scope, text = component.scope, component.document.text
+    scope = component.scope
     if scope.kind != "plugin" and not any(each.folders for each in scope.workspace.marketplaces(scope.root)):
         return
+    for span, prefix, rest in prefixed_names(component.document):
+        if plugin := plugin_named(scope, prefix):
+            name, setup = f"{prefix}:{rest}", Setup.of(plugin)
+            yield NameReference(span, name, None, setup.find(name) or setup.find(name, agent=True))
+
+
+@remembered
+def prefixed_names(document: Document) -> list[tuple[Span, str, str]]:
+    """Each `prefix:name` that stands by itself, whatever it means."""
+    text, found = document.text, []
     for tail in _QUALIFIED_TAIL.finditer(text):
         prefix = _word_before(text, tail.start())
         start = tail.start() - len(prefix)
-        if prefix and (plugin := plugin_named(scope, prefix)) and _stands_alone(text, start, tail.end()):
-            name, setup = prefix + tail[0], Setup.of(plugin)
-            target = setup.find(name) or setup.find(name, agent=True)
-            yield NameReference(Span(start, tail.end()), name, None, target)
+        if prefix and _stands_alone(text, start, tail.end()):
+            found.append((Span(start, tail.end()), prefix, tail[0][1:]))
+    return found
 
 
 def bare_references(component: Component) -> Iterator[NameReference]:
@@ -130,7 +140,7 @@ def name_references(component: Component) -> list[NameReference]:
     return sorted({reference.span: reference for reference in found}.values(), key=lambda each: each.span)
 
 
-def links(component: Component) -> Iterator[PathReference]:
+def links(component: File) -> Iterator[PathReference]:
     """Markdown links to local files. In code, these are only examples."""
     document = component.document
     for link in _LINK_TARGET.finditer(document.text, document.body_start):

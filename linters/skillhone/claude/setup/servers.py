@@ -52,5 +52,5 @@ def name_in_tools(server: Server) -> str:
 
 def server_variables(file: File) -> tuple[str, ...]:
     """Claude Code's own variables that are filled in, and only when written without a default."""
-    in_plugin = file.scope.kind == "plugin"
+    in_plugin = file.kind == "marketplace" or (file.scope.kind == "plugin" and file.kind != "agent")
     return ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR") if in_plugin else ()

@@ -36,7 +36,7 @@ def writing(policy: Policy, path: str, verdicts: Sequence[Verdict] = _RESTRICTIN
     for verdict in verdicts:
         if rule := path_rule(policy, verdict, "Edit", both):
             return rule.on(shown)
-    if policy.mode != "bypassPermissions" and (name := _protected_name(policy, both)):
+    if policy.mode != "bypassPermissions" and (name := protected_name(policy.project, both)):
         reason = f"{code(name)} is protected, so no rule allows a write to {shown}."
         return Decision("ask", reason, firm=True)
     if policy.mode == "plan":
@@ -109,9 +109,9 @@ def _with_target(path: str) -> list[str]:
     return list(dict.fromkeys([path, os.path.realpath(path)]))
 
 
-def _protected_name(policy: Policy, paths: list[str]) -> str | None:
+def protected_name(project: str, paths: list[str]) -> str | None:
     for path in paths:
-        names = f"/{relative(path, policy.project).lower()}/".replace("/.claude/worktrees/", "/")
+        names = f"/{relative(path, project).lower()}/".replace("/.claude/worktrees/", "/")
         for name in PROTECTED_NAMES:
             if f"/{name}/" in names:
                 return name

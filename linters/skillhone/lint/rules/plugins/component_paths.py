@@ -15,13 +15,19 @@ from skillhone.syntax.document import Document, KeyPath
 
 def path_problems(plugin: Plugin, document: Document, owner: KeyPath) -> Iterator[Problem]:
     """`owner` is the key path of the object that holds the component keys."""
-    fields = document.get(owner)
-    for key in filter(fields.__contains__, COMPONENT_FIELDS) if isinstance(fields, dict) else ():
-        value = fields[key]
-        items = enumerate(value) if isinstance(value, list) else ()
-        for keys, path in [((*owner, key), value), *(((*owner, key, index), item) for index, item in items)]:
+    for key in (*COMPONENT_FIELDS, "workflows", "themes", "monitors"):
+        for keys, path in _values(document, (*owner, key)):
             if isinstance(path, str) and path.startswith("./") and "\0" not in path:
                 yield from _check(plugin, document, keys, key, path)
+
+
+def _values(document: Document, keys: KeyPath) -> list[tuple[KeyPath, object]]:
+    value = document.get(keys)
+    if isinstance(value, list):
+        return [((*keys, index), item) for index, item in enumerate(value)]
+    if isinstance(value, dict) and keys[-1] == "commands":
+        return [((*keys, name, "source"), document.get((*keys, name, "source"))) for name in value]
+    return [(keys, value)]
 
 
 def _check(plugin: Plugin, document: Document, keys: KeyPath, key: str, path: str) -> Iterator[Problem]:

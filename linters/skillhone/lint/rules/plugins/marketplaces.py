@@ -27,7 +27,7 @@ def _marketplace(catalog: File) -> Marketplace:
     return catalog.scope.workspace.marketplaces(catalog.folder)[0]
 
 
-def _local_plugins(catalog: File) -> Iterator[tuple[int, Plugin]]:
+def local_plugins(catalog: File) -> Iterator[tuple[int, Plugin]]:
     marketplace, workspace = _marketplace(catalog), catalog.scope.workspace
     folders = filter(workspace.files.is_folder, marketplace.entries_at)
     owners = (each for folder in folders for each in workspace.owners(folder))
@@ -115,6 +115,8 @@ def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[
                 "leaves the marketplace's root, which is the folder that holds `.claude-plugin/`. "
                 f"{_CANNOT_INSTALL}"
             )
+        elif ".." in source.split("/"):
+            fault = f"may not hold `..`. {_CANNOT_INSTALL}"
         elif not source.startswith("./") and source != "." and not marketplace.plugin_root:
             fault = f"must start with `./`, or be an object for a remote source. {_CANNOT_INSTALL}"
         elif not files.is_folder(folder):
@@ -160,7 +162,7 @@ def marketplace_components(catalog: File, config: Config) -> Iterator[Problem]:
 
 
 def _component_problems(catalog: File) -> Iterator[tuple[object, Problem]]:
-    for index, plugin in _local_plugins(catalog):
+    for index, plugin in local_plugins(catalog):
         if plugin.conflicts_with_entry:
             keys = ("plugins", index, "strict")
             message = (

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code, count
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.servers import Server, servers_in
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.servers import Server, servers_in, written_servers
 from skillhone.claude.known.kinds import KINDS
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
@@ -120,3 +121,55 @@ def server_ignored_key(file: File, config: Config) -> Iterator[Problem]:
                 yield Problem(file.document.key_span(mismatch.keys), message)
             elif mismatch.value and key != "cwd" and meant_key(mismatch):
                 yield explain(file.document, mismatch, "Claude Code ignores it.")
+
+
+@rule("server-not-started", "error", on="agent marketplace", keys="mcpServers plugins")
+def server_not_started(file: File, config: Config) -> Iterator[Problem]:
+    """A server that is written into an agent or a marketplace entry never starts.
+
+    An agent's `mcpServers` is a list, of names and of `name: server` pairs. An entry's `mcpServers` counts
+    only for a plugin without a plugin.json.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        mcpServers:
+          db: {command: db-server}
+        ---
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        mcpServers:
+          - db: {command: db-server}
+        ---
+    """
+    lost = "The agent starts without this server."
+    if (
+        file.kind == "agent"
+        and file.scope.kind != "plugin"
+        and isinstance(file.fields.get("mcpServers"), dict)
+    ):
+        if file.fields["mcpServers"]:
+            yield Problem(("mcpServers",), f"This must be a list. {lost} Put `- ` before each name.")
+        return
+    reported = set()
+    for server in written_servers(file):
+        holder, plugin = server.keys[:-1], server.scope
+        if holder in reported or server.protocol != "mcp":
+            continue
+        problem = None
+        if file.kind == "marketplace":
+            if isinstance(plugin, Plugin) and plugin.manifest and server.name not in plugin.servers:
+                message = "With a plugin.json, an entry's servers do not start. Move them to `.mcp.json`."
+                problem = Problem(holder, message)
+        elif not isinstance(server.value, dict):
+            problem = Problem(holder, f"This must be a name, or `name: server`. {lost}")
+        elif "url" in server.fields and server.fields.keys().isdisjoint(("type", "command")):
+            problem = Problem((*server.keys, "url"), f"A server at a URL needs a `type`. {lost}")
+        elif mismatch := next((found for found in server.mismatches if found.kind != "unknown"), None):
+            problem = explain(file.document, mismatch, lost)
+        if problem:
+            reported.add(holder)
+            yield problem

@@ -8,7 +8,7 @@ from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.disk.servers import Server, servers_in
+from skillhone.claude.disk.servers import Server, written_servers
 from skillhone.claude.known.builtins import VARIABLES
 from skillhone.claude.setup.servers import PLACEHOLDER, server_variables
 from skillhone.lint import edits, restructure
@@ -42,7 +42,7 @@ def _values(server: Server) -> Iterator[tuple[KeyPath, str]]:
             yield from (((*server.keys, key, name), str(value)) for name, value in table.items())
 
 
-@rule("server-command", "error", on="mcp lsp plugin")
+@rule("server-command", "error", on="mcp lsp plugin marketplace")
 def server_command(file: File, config: Config) -> Iterator[Problem]:
     """A server's program or script cannot be found.
 
@@ -59,7 +59,7 @@ def server_command(file: File, config: Config) -> Iterator[Problem]:
     Good: kit/.mcp.json
         {"mcpServers": {"notes": {"command": "python3", "args": ["${CLAUDE_PLUGIN_ROOT}/server/main.py"]}}}
     """
-    for server in servers_in(file):
+    for server in written_servers(file):
         if not server.is_valid or "command" not in server.fields or "url" in server.fields:
             continue
         if problem := _program_problem(server):
@@ -90,7 +90,7 @@ def _program_problem(server: Server) -> Problem | None:
 
 
 def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
-    scope, document = server.file.scope, server.file.document
+    scope, document = server.scope, server.file.document
     files = scope.workspace.files
     in_plugin = isinstance(scope, Plugin)
     is_rooted = in_plugin and word.startswith(_ROOT + "/")
@@ -125,7 +125,7 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
     return None
 
 
-@rule("server-variable", "error", on="mcp lsp plugin")
+@rule("server-variable", "error", on="mcp lsp plugin marketplace")
 def server_variable(file: File, config: Config) -> Iterator[Problem]:
     """A variable in a server's entry is not filled in.
 
@@ -137,12 +137,12 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
     Good: .mcp.json
         {"mcpServers": {"db": {"command": "db-server", "env": {"DB_TOKEN": "${DB_TOKEN}"}}}}
     """
-    for server in servers_in(file):
+    for server in written_servers(file):
         if not server.is_valid:
             continue
         for keys, value in _values(server):
             for written in dict.fromkeys(re.findall(_WRITTEN_VARIABLE, value)):
-                if fault := _variable_fault(file, written):
+                if fault := _variable_fault(server, written):
                     cause, meant = fault
                     fix = None
                     if meant:
@@ -158,10 +158,11 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
                     )
 
 
-def _variable_fault(file: File, written: str) -> tuple[str, str | None] | None:
+def _variable_fault(server: Server, written: str) -> tuple[str, str | None] | None:
     """What is wrong, and what to write."""
     literal = "so the server gets it as written"
-    provided = server_variables(file)
+    scope = server.scope
+    provided = server_variables(server.file)
     project = "${CLAUDE_PROJECT_DIR}" if provided else "."
     name = written.strip("${}")
     if plain := re.fullmatch(PLACEHOLDER, written):
@@ -175,12 +176,10 @@ def _variable_fault(file: File, written: str) -> tuple[str, str | None] | None:
             return f"is filled in only for a plugin's server, {literal}", project if is_project else None
         return None
     if name.startswith("user_config."):
-        options = file.scope.fields.get("userConfig") if isinstance(file.scope, Plugin) else None
+        options = scope.fields.get("userConfig") if isinstance(scope, Plugin) else None
         declared = isinstance(options, dict) and name.removeprefix("user_config.") in options
         # A channel and a marketplace entry can declare options too.
-        elsewhere = isinstance(file.scope, Plugin) and (
-            "channels" in file.scope.fields or "userConfig" in file.scope.entry
-        )
+        elsewhere = isinstance(scope, Plugin) and ("channels" in scope.fields or "userConfig" in scope.entry)
         return None if declared or elsewhere else ("is not declared under `userConfig` in plugin.json", None)
     if name.startswith(("env:", "input:", "command:", "config:")):
         meant = f"${{{name.removeprefix('env:')}}}" if name.startswith("env:") else None
@@ -191,3 +190,26 @@ def _variable_fault(file: File, written: str) -> tuple[str, str | None] | None:
             f"${{{name}}}" if name in provided or name not in VARIABLES else None,
         )
     return None
+
+
+@rule("server-url", "error", on="mcp plugin marketplace agent")
+def server_url(file: File, config: Config) -> Iterator[Problem]:
+    """A server's `url` is not a full address.
+
+    The server never connects.
+
+    Bad: .mcp.json
+        {"mcpServers": {"docs": {"type": "http", "url": "docs.example.com/mcp"}}}
+    Good: .mcp.json
+        {"mcpServers": {"docs": {"type": "http", "url": "https://docs.example.com/mcp"}}}
+    """
+    for server in written_servers(file):
+        url = server.fields.get("url")
+        # An empty one is a slot that the user fills.
+        if not url or not server.is_valid or server.fields.get("type", "stdio") == "stdio":
+            continue
+        if "$" not in url and not re.match(r"(?i)\s*(http|ws)s?:", url):
+            message = (
+                f"{code(url)} is no full address, so the server never connects. Start it with `https://`."
+            )
+            yield Problem((*server.keys, "url"), message)

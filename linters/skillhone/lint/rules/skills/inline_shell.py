@@ -27,13 +27,13 @@ _GLUED = rf"(?:(?<=[:=(\"'*\[|])!`[\w./$]|(?<=\w)!`{_PROGRAM})[^`\n]*`"
 _READERS = ("cat", "head", "tail", "wc", "ls")
 
 
-def _running(skill: Component) -> list[body.Command]:
+def running(skill: Component) -> list[body.Command]:
     """With `disableSkillShellExecution` a note takes the place of each command, and nothing can fail."""
     commands = body.commands(skill.document)
     return [] if commands and Setup.around(skill).settings.get("disableSkillShellExecution") else commands
 
 
-def _is_example(document: Document, offset: int) -> bool:
+def is_example(document: Document, offset: int) -> bool:
     """In a comment, or in a block that shows a skill's source. In another block, the output is meant."""
     fence = markdown.fence_start(document, offset)
     if fence is None or fence == offset:
@@ -54,7 +54,7 @@ def shell_example_runs(skill: Component, config: Config) -> Iterator[Problem]:
         <!-- Errors: \!`tail example.log` -->
     """
     document = skill.document
-    examples = [command for command in _running(skill) if _is_example(document, command.span.start)]
+    examples = [command for command in running(skill) if is_example(document, command.span.start)]
     if examples:
         more = f", like {len(examples) - 1} more here" if len(examples) > 1 else ""
         message = (
@@ -83,7 +83,7 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
         ---
         Setup: !`mkdir reports`
     """
-    commands = [found for found in _running(skill) if not _is_example(skill.document, found.span.start)]
+    commands = [found for found in running(skill) if not is_example(skill.document, found.span.start)]
     if not commands or skill.fields.get("shell") == "powershell" or has_stand_in(skill, "allowed-tools"):
         return
     from skillhone.claude.setup.inline_commands import decide_inline
@@ -128,15 +128,15 @@ def shell_fails(skill: Component, config: Config) -> Iterator[Problem]:
         ---
         Codes: !`cat ${CLAUDE_SKILL_DIR}/codes.md`
     """
-    for span, text in _running(skill):
-        if not _is_example(skill.document, span.start) and (fault := _failure(skill, text)):
+    for span, text in running(skill):
+        if not is_example(skill.document, span.start) and (fault := failure(skill, text)):
             cause, way_out, severity = fault
             yield Problem(
                 span, f"{cause}, so Claude Code aborts the {skill.kind}. {way_out}.", None, severity
             )
 
 
-def _failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | None:
+def failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | None:
     """The cause, the way out, and the severity if that is lower."""
     # What follows the first command may make up for its failure.
     if re.search(r"[|;\n]|&&", text) or skill.fields.get("shell") == "powershell":

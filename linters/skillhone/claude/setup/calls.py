@@ -1,0 +1,65 @@
+"""Where a text asks for a skill or an agent by name, and what the Skill and Agent tools make of a name."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from skillhone.claude.disk.components import Component
+from skillhone.claude.setup.session import Setup
+from skillhone.syntax.document import Document, Span
+
+_MAX_CALLS = 2_000  # In one file. Far above real use.
+_NAME = r"/?(?P<name>[A-Za-z][\w:-]*+)(?![/.]\w|[<{$\[])"
+_QUOTED_NAME = rf"""["'`]{_NAME}["'`]"""
+# Each starts with a literal, which makes it one quick pass.
+_AGENT_CALLS = (
+    rf"""subagent_type["'`*]*+ ?[:=][ *]*+(?:{_QUOTED_NAME})""",
+    rf"subagent_type ?[:=] ?{_NAME}(?=[,)\r\n])",
+    rf"""Task\((?<!\wTask\()["']?{_NAME}["']?\)""",
+    rf"""Agent\((?<!\wAgent\()["']?{_NAME}["']?\)""",
+)
+_SKILL_CALLS = (rf"""Skill\((?<!\wSkill\()[{{\s]*+(?:"?skill"? ?[:=] ?)?["']?{_NAME}["']?(?=[,)]| \}})""",)
+# A name in backticks, quotes or bold, before the word for what it is.
+_NOUN = r" (?:(?P<agent>(?:sub-?)?agent)|skill)\b"
+_MARKED_NAME = r"(?:`|\*\*|\")/?(?P<name>[\w:-]++)(?:`|\*\*|\")++\Z"
+
+
+class Call(NamedTuple):
+    span: Span
+    name: str
+    agent: bool
+    is_prose: bool  # As in "the `review` skill", which need not ask for a call.
+
+
+def calls(document: Document) -> Iterator[Call]:
+    return islice(_calls(document), _MAX_CALLS)
+
+
+def _calls(document: Document) -> Iterator[Call]:
+    text, start = document.text, document.body_start
+    for pattern in (*_AGENT_CALLS, *_SKILL_CALLS):
+        for found in re.compile(pattern).finditer(text, start):
+            yield Call(Span(*found.span("name")), found["name"], pattern in _AGENT_CALLS, is_prose=False)
+    for mark in ("`", r"\*\*", '"'):
+        for noun in re.compile(f"{mark}(?={_NOUN})").finditer(text, start):
+            if marked := re.compile(_MARKED_NAME).search(text, max(noun.start() - 100, start), noun.end()):
+                yield Call(Span(*marked.span("name")), marked["name"], bool(noun["agent"]), is_prose=True)
+
+
+def loose_form(agent_name: str) -> str:
+    """The Agent tool overlooks case, spaces, `_` and `-`."""
+    return re.sub(r"[\s_-]", "", agent_name.lower())
+
+
+def callee(setup: Setup, name: str, *, agent: bool) -> Component | None:
+    """What the Agent tool, or else the Skill tool or a slash command, finds under this name."""
+    if found := setup.find(name, agent=agent):
+        return found
+    peers = (component for component in setup.components if (component.kind == "agent") == agent)
+    if agent:
+        return next((peer for peer in peers if loose_form(peer.qualified_name) == loose_form(name)), None)
+    if ":" in name:
+        return None
+    # Only `name` lets a plugin's skill or command be called without its prefix.
+    return next((peer for peer in peers if peer.in_plugin and peer.declared_name == name), None)

@@ -1,0 +1,45 @@
+"""The Markdown that a skill bundles and sends Claude to."""
+
+import os
+import re
+
+from skillhone.base.memo import remembered
+from skillhone.base.paths import ancestors, is_inside, resolve
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.syntax.document import Span, occurrences
+
+_MAX_MENTIONS = 200  # In one SKILL.md.
+# What lies here is written for another place, where its links may well work.
+_FOR_ELSEWHERE = r"(?i)template|example|sample|asset|fixture|vendor"
+
+
+@remembered
+def pages_of(skill: File) -> dict[str, Span]:
+    """Each with the first place that names it. One that SKILL.md never names is not read."""
+    text, files = skill.document.text, skill.scope.workspace.files
+    listed = files.folder(skill.folder)
+    found: dict[str, Span] = {}
+    if skill.kind != "skill" or len(listed.files) + len(listed.folders) < 2:
+        return found
+    for _, end in zip(
+        range(_MAX_MENTIONS), occurrences(text, ".md", skill.document.body_start), strict=False
+    ):
+        before = text[max(end - 200, 0) : end]
+        written = re.split(r"[^\w./-]", before[::-1], maxsplit=1)[0][::-1] + ".md"
+        path = resolve(skill.folder, written.lstrip("/"))
+        if path in found or not is_inside(path, skill.folder) or re.search(_FOR_ELSEWHERE, written):
+            continue
+        folder, name = os.path.split(path)
+        if name != "SKILL.md" and name in files.folder(folder).files:
+            found[path] = Span(end + 3 - len(written), end + 3)
+    return found
+
+
+def skills_bundling(workspace: Workspace, path: str) -> list[Component]:
+    if not path.endswith(".md"):
+        return []
+    skills = (
+        workspace.component(os.path.join(above, "SKILL.md")) for above in ancestors(os.path.dirname(path))
+    )
+    return [skill for skill in skills if skill and path in pages_of(skill)]

@@ -1,0 +1,1 @@
+"""Rules for names that cannot be called."""

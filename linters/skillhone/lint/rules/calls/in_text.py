@@ -1,0 +1,218 @@
+"""Texts that ask for a skill or an agent in a way that Claude Code refuses."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
+from skillhone.claude.setup.calls import Call, callee, calls, loose_form
+from skillhone.claude.setup.references import plugin_named, prefixed_names
+from skillhone.claude.setup.session import Setup
+from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem, Related
+from skillhone.lint.registry import rule
+from skillhone.lint.suggest import MAX_NAMES, near_miss
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, Span
+
+# These are matched against the sentence up to the name.
+_HANDS_OVER = (
+    r"(?i)\b(?:invoke|call|launch|spawn|dispatch|run|use|load|start|trigger|(?:delegate|hand)s?\b.*\bto)"
+    r"(?: (?:the|an?|one))? [`*\"/]+$"
+)
+_NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
+_OF_OTHER_PROGRAMS = ("skill", "skills", "prompts")  # As in `/skill:name`.
+
+
+def _asks_for(document: Document, call: Call) -> bool:
+    """Whether Claude is told to make the call, and the text does not just speak of it."""
+    sentence = re.split(r"[.!?] ", markdown.line_before(document.text, call.span.start))[-1]
+    if re.search(_NOT_FOR_CLAUDE, sentence) or markdown.in_comment(document, call.span.start):
+        return False
+    return not call.is_prose or bool(re.search(_HANDS_OVER, sentence))
+
+
+def _write(span: Span, cause: str, meant: str) -> Problem:
+    fix = edits.replace_text(span, meant, f"Write {code(meant)}")
+    return Problem(span, f"{cause}. Write {code(meant)}.", fix)
+
+
+@rule("call-not-found", "warning", on="skill command agent memory rule")
+def call_not_found(file: File, config: Config) -> Iterator[Problem]:
+    """The text calls a skill or an agent that is here, by a name that it does not answer to.
+
+    The call fails, and Claude has to guess again. A plugin's agent needs the plugin's prefix, and so does its
+    skill or command unless that has a `name`. An agent answers to its `name`, not its file's, and is no
+    skill. Names that resemble nothing here may be the user's own, and are left alone.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    With: kit/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        ---
+    Bad: kit/commands/review.md
+        ---
+        description: Reviews the last commit.
+        ---
+        Call the Agent tool with subagent_type: "auditor".
+    Good: kit/commands/review.md
+        ---
+        description: Reviews the last commit.
+        ---
+        Call the Agent tool with subagent_type: "kit:auditor".
+    """
+    if file.scope.kind == "loose":
+        return iter(())
+    return one_for_each_cause(file, failing_calls(file))
+
+
+def failing_calls(file: File, *, in_prose: bool = True) -> Iterator[tuple[str, Problem]]:
+    document = file.document
+    for call in calls(document):
+        setup = Setup.around(file)
+        if (call.is_prose and not in_prose) or _is_built_in(call) or not _asks_for(document, call):
+            continue
+        if not callee(setup, call.name, agent=call.agent) and (found := _why_failing(file, setup, call)):
+            yield found
+
+
+def _is_built_in(call: Call) -> bool:
+    if call.agent:
+        return loose_form(call.name) in map(loose_form, BUILTIN_AGENTS)
+    return call.name in BUILTIN_SKILLS or call.name in BUILTIN_COMMANDS
+
+
+def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | None:
+    """With the kind of cause."""
+    name, prefix = call.name, file.scope.prefix
+    noun = "agent" if call.agent else "skill"
+    lost = f"No {noun} answers to {code(name)}, so a call by that name fails"
+    peers = [other for other in setup.components[:MAX_NAMES] if (other.kind == "agent") == call.agent]
+    for other in peers:
+        if name in (other.name, other.stem, other.name.rpartition(":")[2]):
+            # In prose Claude picks a skill from its list, and it follows a text that gives the full name too.
+            if call.is_prose and (not call.agent or other.qualified_name in file.document.text):
+                return None
+            return None if other is file else (noun, _write(call.span, lost, other.qualified_name))
+    if call.is_prose:
+        return None
+    if other_kind := setup.find(prefix + name.removeprefix(prefix), agent=not call.agent):
+        tool = "Skill" if call.agent else "Agent"
+        message = f"{lost}. Start the {other_kind.kind} of that name with the {tool} tool."
+        return name, Problem(call.span, message, related=(Related(other_kind, (), f"the {other_kind.kind}"),))
+    if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
+        return name, _write(call.span, lost, prefix + alike)
+    return None
+
+
+@rule("call-user-only", "warning", on="skill command agent memory rule")
+def call_user_only(file: File, config: Config) -> Iterator[Problem]:
+    """The text hands over to a skill that only the user may start.
+
+    The Skill tool refuses a skill with `disable-model-invocation`, and the work stops there.
+
+    With: .claude/skills/file-ticket/SKILL.md
+        ---
+        description: Files a ticket. Use when a cause is known.
+        disable-model-invocation: true
+        ---
+    Bad: .claude/commands/triage.md
+        Find the cause, then invoke the `file-ticket` skill.
+    Good: .claude/commands/triage.md
+        Find the cause, then ask the user to run /file-ticket.
+    """
+    return one_for_each_cause(file, _refused_calls(file))
+
+
+def _refused_calls(file: File) -> Iterator[tuple[Component, Problem]]:
+    for call in calls(file.document):
+        if call.agent or not _asks_for(file.document, call):
+            continue
+        plugin = plugin_named(file.scope, call.name.partition(":")[0]) if ":" in call.name else None
+        setup = Setup.of(plugin) if plugin else Setup.around(file)
+        skill = setup.find(call.name) or setup.find(file.scope.prefix + call.name)
+        if skill and skill is not file and not skill.model_invocable:
+            message = (
+                f"{code(call.name)} has `disable-model-invocation`, so Claude's call is refused. "
+                "Remove that key, or have Claude ask the user to run it."
+            )
+            related = Related(skill, ("disable-model-invocation",), "set here")
+            yield skill, Problem(call.span, message, related=(related,))
+
+
+@rule("call-wrong-prefix", "warning", on="skill command agent memory rule readme")
+def call_wrong_prefix(file: File, config: Config) -> Iterator[Problem]:
+    """A skill, command or agent is named with a prefix that it does not have.
+
+    Nothing answers to that name. A plugin's prefix is the `name` in plugin.json: not its folder's, its
+    entry's or its marketplace's, and not a short form. A project's commands have no `project:`.
+
+    With: ops/.claude-plugin/plugin.json
+        {"name": "ops-kit"}
+    Bad: ops/commands/start.md
+        ---
+        description: Starts the day.
+        ---
+        Run /ops:start again tomorrow.
+    Good: ops/commands/start.md
+        ---
+        description: Starts the day.
+        ---
+        Run /ops-kit:start again tomorrow.
+    """
+    return one_for_each_cause(file, _wrong_prefixes(file))
+
+
+def _wrong_prefixes(file: File) -> Iterator[tuple[str, Problem]]:
+    text = file.document.text
+    if file.scope.kind == "loose" and file.kind != "readme":
+        return
+    for span, prefix, name in islice(prefixed_names(file.document), MAX_NAMES):
+        is_typed = text.endswith("/", 0, span.start)
+        around = markdown.line_before(text, span.start)[-40:] + text[span.end : span.end + 12]
+        # `npm run docs:build` has the same shape.
+        if not (is_typed or re.search(r"(?i)skill|agent", around)) or plugin_named(file.scope, prefix):
+            continue
+        meant = _meant(file, prefix, name, is_typed=is_typed)
+        written = f"{prefix}:{name}"
+        # A line that has the right name too tells the two apart.
+        line = markdown.line_before(text, span.start) + markdown.line_after(text, span.start)
+        if meant and meant.qualified_name not in line and not Setup.around(file).find(written):
+            cause = f"Nothing answers to {code(written)}, so calling it fails"
+            yield prefix, _write(span, cause, meant.qualified_name)
+
+
+def _meant(file: File, prefix: str, name: str, *, is_typed: bool) -> Component | None:
+    scope = file.scope
+    if scope.kind == "project" and prefix in ("project", "user") and is_typed:
+        return Setup.around(file).find(name)
+    plugins = [scope] if isinstance(scope, Plugin) else []
+    # A plugin's own usage line shows what its author takes the prefix to be.
+    names_itself = is_typed and isinstance(file, Component) and name == file.name
+    names_itself = names_itself and prefix not in _OF_OTHER_PROGRAMS
+    if not (names_itself or (plugins and _passes_for(plugins[0], prefix))):
+        plugins = [
+            owner
+            for marketplace in scope.workspace.marketplaces(scope.root)
+            if (folder := marketplace.folders.get(prefix) or marketplace.folders_by_name.get(prefix))
+            for owner in scope.workspace.owners(folder)
+            if isinstance(owner, Plugin)
+        ]
+    for plugin in plugins:
+        setup = Setup.of(plugin)
+        if found := setup.find(plugin.prefix + name) or setup.find(plugin.prefix + name, agent=True):
+            return found
+    return None
+
+
+def _passes_for(plugin: Plugin, prefix: str) -> bool:
+    names = [os.path.basename(plugin.root), plugin.entry.get("name"), near_miss(plugin.name, [prefix])]
+    return prefix in names or bool(plugin.marketplace and plugin.marketplace.data.get("name") == prefix)

@@ -1,0 +1,137 @@
+"""Plugins that load, and are not what their author means to release."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.paths import relative, resolve
+from skillhone.base.wording import code, count, listed
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.known.plugins import RESERVED_PLUGIN
+from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem, Related
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.plugins.marketplaces import local_plugins
+from skillhone.syntax.document import KeyPath
+
+
+@rule("marketplace-disagrees", "warning", on="marketplace")
+def marketplace_disagrees(catalog: File, config: Config) -> Iterator[Problem]:
+    """An entry's `version` or `name` differs from the one in the plugin's own plugin.json.
+
+    The version in plugin.json wins, so users get no update when only the entry's is raised. With two names,
+    users install by one and type the other as the prefix; that is an info.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit", "version": "1.0.0"}
+    Bad: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"},
+         "plugins": [{"name": "kit", "source": "./kit", "version": "1.1.0"}]}
+    Good: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    """
+    return one_for_each_cause(catalog, _disagreements(catalog))
+
+
+def _disagreements(catalog: File) -> Iterator[tuple[str, Problem]]:
+    for index, plugin in local_plugins(catalog):
+        for key in ("version", "name"):
+            keys, offered, real = ("plugins", index, key), plugin.entry.get(key), plugin.fields.get(key)
+            if (
+                not (plugin.manifest and isinstance(offered, str) and isinstance(real, str))
+                or offered == real
+            ):
+                continue
+            related = (Related(plugin.manifest, (key,), "in plugin.json"),)
+            if key == "name":
+                message = f"Users install {code(offered)}, and type {code(plugin.prefix)} before its skills."
+                yield key, Problem(keys, f"{message} Give both one name.", None, "info", related)
+                continue
+            message = f"The entry offers {code(offered)}, and users get plugin.json's {code(real)}."
+            fix = edits.set_value(catalog.document, keys, real, f"Write {code(real)}")
+            yield key, Problem(keys, f"{message} Keep the version in plugin.json only.", fix, None, related)
+
+
+@rule("plugin-name-reserved", "warning", on="plugin marketplace")
+def plugin_name_reserved(file: File, config: Config) -> Iterator[Problem]:
+    """A plugin's name passes for one of Anthropic's own.
+
+    It loads, but `claude plugin validate` rejects it. The name may not start with `claude-`, `anthropic-` or
+    `cc-plugin-`.
+
+    Bad: kit/.claude-plugin/plugin.json
+        {"name": "claude-kit"}
+    Good: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    """
+    if "anthropic" in str(file.fields.get("owner") or file.fields.get("author")).lower():
+        return
+    names: list[tuple[KeyPath, object]] = [(("name",), file.fields.get("name"))]
+    if file.kind == "marketplace":
+        entries = file.scope.workspace.marketplaces(file.folder)[0].entries
+        with_manifest = {index for index, plugin in local_plugins(file) if plugin.manifest}
+        names = [
+            (("plugins", index, "name"), entry.get("name"))
+            for index, entry in enumerate(entries)
+            if index not in with_manifest
+        ]
+    for keys, name in names:
+        if isinstance(name, str) and re.search(RESERVED_PLUGIN, name.lower()):
+            message = f"{code(name)} passes for one of Anthropic's plugins"
+            yield Problem(keys, f"{message}, so `claude plugin validate` rejects it. Rename it.")
+
+
+@rule("plugin-hides-skills", "error", on="plugin marketplace")
+def plugin_hides_skills(file: File, config: Config) -> Iterator[Problem]:
+    """A folder under `skills` has a SKILL.md of its own, and more skills in folders below it.
+
+    Claude Code takes the folder for one skill, and does not load those below. Ones that the upper SKILL.md
+    leads to by their path are its supporting files, and are left alone.
+
+    With: kit/SKILL.md
+        ---
+        description: Lists what the kit does. Use when the user is new to it.
+        ---
+    With: kit/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Bad: kit/.claude-plugin/plugin.json
+        {"name": "kit", "skills": "./"}
+    Good: kit/.claude-plugin/plugin.json
+        {"name": "kit", "skills": ["./", "./triage"]}
+    """
+    holders: list[tuple[KeyPath, Plugin]]
+    if isinstance(file.scope, Plugin) and file.kind == "plugin":
+        holders = [((), file.scope)]
+    else:
+        holders = [(("plugins", index), plugin) for index, plugin in local_plugins(file)]
+    for holder, plugin in holders:
+        keys = (*holder, "skills")
+        value = file.document.get(keys)
+        paths = [path for path in (value if isinstance(value, list) else [value]) if isinstance(path, str)]
+        if hidden := [below for path in paths for below in _hidden_below(plugin, path)]:
+            message = (
+                f"A folder with its own SKILL.md is one skill, so Claude Code leaves out "
+                f"{count(len(hidden), 'skill')} below it. List {listed(hidden, most=3)} too."
+            )
+            yield Problem(
+                keys, message, edits.set_value(file.document, keys, paths + hidden, "List them too")
+            )
+
+
+def _hidden_below(plugin: Plugin, written: str) -> Iterator[str]:
+    files, folder = plugin.workspace.files, resolve(plugin.root, written)
+    upper = os.path.join(folder, "SKILL.md")
+    if upper not in plugin.files or folder == plugin.default("skills"):
+        return  # `file-misplaced` reports the skills that `skills/SKILL.md` hides.
+    for name in files.folder(folder).folders:
+        path = os.path.join(folder, name, "SKILL.md")
+        is_supporting = f"{name}/SKILL.md" in files.document(upper).text or name.startswith(
+            (".", "_", "templ")
+        )
+        if files.is_file(path) and path not in plugin.files and not is_supporting:
+            yield "./" + relative(os.path.dirname(path), plugin.root)

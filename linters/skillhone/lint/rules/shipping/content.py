@@ -1,0 +1,140 @@
+"""Secrets, one person's paths, and text that people cannot see."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from skillhone.base.credentials import Secret, find_secrets
+from skillhone.base.wording import code, count
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Edit, Fix, Problem, Severity
+from skillhone.lint.registry import rule
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, Span
+
+_LOADED = f"{COMPONENTS} {TEXTS} {CONFIGS}"
+_MAX_PLACES = 500  # In one file.
+# Prose is full of sample passwords, so only what starts like a vendor's token is looked at there.
+_TOKEN_STARTS = ("sk-", "k_live_", "gh[pous]_", "github_pat_", "glpat-", "xox", "AKIA", "AIza")
+_MADE_UP = r"(?i)example|sample|your|xxx|dummy|fake|test|here|change|replace|abc[d1]|1234|0000|\.\.\.|\*\*\*"
+_HOME = r"(?:/Users|/home|\\Users)(?<![\w.}~]/home)(?<![\w.}~]/Users)[/\\]++([A-Za-z][\w.-]*+)[/\\]++[\w.]"
+_NOBODY = (
+    r"(?i)user|name|you|your|example|^(?:me|my.*|dev|developer|foo|x+|test|someone|alice|bob|jane|john.*|jdoe"
+    r"|admin|app|node|ubuntu|runner|vscode|claude|agent|linuxbrew|shared|public|default|deploy|pi|.)$"
+)
+# Tag characters mirror ASCII, and a run of variation selectors can hold any bytes. Flags have tags too.
+_HIDDEN = (
+    "(?<![\U0001f3f4\U000e0000-\U000e007f])[\U000e0000-\U000e007f]++"
+    "|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4,}+|[\u200b-\u200d\u2060-\u2064\ufeff]{8,}+|[\u202d\u202e]"
+)
+
+
+def _is_private(file: File) -> bool:
+    return file.scope.is_personal or file.path.endswith((".local.json", ".local.md"))
+
+
+@rule("secret-in-file", "warning", on=_LOADED)
+def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
+    """A key, a token or a password is written out in a file that is shared.
+
+    Everyone with the repository has it, and in Markdown it is sent to the model too. Local and personal files
+    are left alone, as are values that look made up. In Markdown, only vendors' tokens are looked for.
+
+    Bad: .mcp.json
+        {"mcpServers": {"db": {"command": "db-server", "env": {"DB_TOKEN": "q7Rm2vXp9LwK4tZc8NbY"}}}}
+    Good: .mcp.json
+        {"mcpServers": {"db": {"command": "db-server", "env": {"DB_TOKEN": "${DB_TOKEN}"}}}}
+    """
+    if _is_private(file):
+        return
+    text = file.document.text
+    way_out = "Read it from the environment"
+    if file.kind == "settings":
+        way_out = "Move it to `settings.local.json`"
+    for start, end, kind in find_secrets(text) if file.document.syntax == "json" else _tokens(text):
+        if _looks_random(text[start:end]):
+            message = f"This looks like a secret ({kind}), and everyone with this file has it."
+            yield Problem(Span(start, end), f"{message} {way_out}, and revoke it.")
+
+
+def _tokens(text: str) -> Iterator[Secret]:
+    for start in _TOKEN_STARTS:
+        for found in islice(re.finditer(start + r"[\w-]{16,300}+", text), _MAX_PLACES):
+            before = max(found.start() - 1, 0)
+            for secret in find_secrets(text[before : found.end()]):
+                yield secret._replace(start=before + secret.start, end=before + secret.end)
+
+
+def _looks_random(value: str) -> bool:
+    is_mixed = len(re.findall(r"[A-Za-z]\d", value)) >= 2 and len(set(value)) >= 10
+    return is_mixed and not re.search(_MADE_UP, value) and " " not in value
+
+
+@rule("personal-path", "warning", on=_LOADED)
+def personal_path(file: File, config: Config) -> Iterator[Problem]:
+    """A shared file holds a path into one person's home folder.
+
+    It leads nowhere on other machines. Local files, dotfiles, sample output and names such as `/Users/you`
+    are left alone. CLAUDE.md and rules may well describe one machine, so there it is an info.
+
+    Bad: .mcp.json
+        {"mcpServers": {"db": {"command": "/Users/mkowalski/bin/db-server"}}}
+    Good: .mcp.json
+        {"mcpServers": {"db": {"command": "${HOME}/bin/db-server"}}}
+    """
+    text = file.document.text
+    if ("Users" not in text and "/home/" not in text) or _is_private(file) or is_for_home(file.scope):
+        return iter(())
+    return one_for_each_cause(file, _personal_paths(file))
+
+
+def _personal_paths(file: File) -> Iterator[tuple[str, Problem]]:
+    document = file.document
+    severity: Severity | None = "info" if file.kind in ("memory", "rule") else None
+    for found in islice(re.finditer(_HOME, document.text), _MAX_PLACES):
+        if re.search(_NOBODY, found[1]) or (
+            document.syntax != "json" and _is_sample(document, found.start())
+        ):
+            continue
+        span = Span(found.start(), found.end(1))
+        message = (
+            f"{code(document.text[span.start : span.end])} is one person's home folder, so this fails for "
+            "everyone else. Start the path at the project, the plugin or `$HOME`."
+        )
+        yield found[1], Problem(span, message, severity=severity)
+
+
+def _is_sample(document: Document, offset: int) -> bool:
+    if markdown.fence_language(document, offset) not in (None, "!", "bash", "sh", "shell", "zsh"):
+        return True
+    before = markdown.line_before(document.text, offset)
+    return bool(
+        re.search(r"(?i)e\.g\.|example|such as|\b(?:like|not|never|bad|wrong|returns)\b|^\s*[#|]|❌", before)
+    )
+
+
+@rule("hidden-text", "warning", on=_LOADED)
+def hidden_text(file: File, config: Config) -> Iterator[Problem]:
+    """Invisible characters carry text, or turn the text around.
+
+    Claude Code passes them on, so the model reads what a reviewer does not see. Single joiners, and the
+    selectors and tags of emoji, are left alone.
+
+    Bad: CLAUDE.md (hidden text)
+        Run the tests first.
+    Good: CLAUDE.md
+        Run the tests first.
+    """
+    text = file.document.text
+    if text.isascii():
+        return
+    for found in re.finditer(_HIDDEN, text):
+        span = Span(*found.span())
+        spelled = "".join(chr(ord(tag) - 0xE0000) for tag in found[0] if "\U000e0020" <= tag < "\U000e007f")
+        what = f"invisible text, {code(spelled)}" if spelled else count(len(found[0]), "invisible character")
+        message = f"The model gets {what} here, which a reviewer does not see. Remove it."
+        yield Problem(span, message, Fix("Remove the invisible characters", (Edit(span, ""),)))

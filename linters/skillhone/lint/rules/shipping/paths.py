@@ -1,0 +1,149 @@
+"""Paths that work where the author keeps the files, and not where Claude Code loads them."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.setup import references
+from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import rule
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Span
+
+_MAX_PATHS = 2_000  # In one file. Far above real use.
+_FILE = r"[\w./@{}<>*-]*\w\.[a-z]{1,4}\b(?![\w/-])"
+_BELOW_CONFIG = rf"\.(?:claude|agents|codex)/(?P<inner>{_FILE})"
+_HOME = r"(?:~|\$HOME|\$\{HOME\})/\Z"
+_SCRIPT = r"/[\w-]++\.(?:py|sh|js|mjs|cjs|ts|rb)\b"
+_RUN = r"(?:^\s*|\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|run) )[\"']?(?P<path>[\w.][\w./-]*)\Z"
+_SHELLS = ("!", "bash", "sh", "shell", "zsh")
+# The text then knows that there are several ways to install it.
+_OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
+
+
+@rule("path-not-installed", "warning", on="skill command agent")
+def path_not_installed(component: Component, config: Config) -> Iterator[Problem]:
+    """A file that comes with a skill or a plugin is named by a path that users do not have.
+
+    Claude cannot read or run it. A plugin is copied by itself into a cache, not into `~/.claude/skills` or
+    the project, and commands run in the user's project. A project's skills are not in the home folder.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    With: kit/skills/triage/scripts/group.py
+        print("3 groups")
+    Bad: kit/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Run `python3 ~/.claude/skills/triage/scripts/group.py`.
+    Good: kit/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Run `python3 ${CLAUDE_SKILL_DIR}/scripts/group.py`.
+    """
+    scope = component.scope
+    if scope.kind == "loose" or is_for_home(scope):
+        return iter(())
+    problems = [*_in_config_folders(component)]
+    if isinstance(scope, Plugin):
+        problems += [*_run_from_checkout(component, scope), *_outside(component, scope)]
+    return one_for_each_cause(component, problems)
+
+
+def _in_config_folders(component: Component) -> Iterator[tuple[str, Problem]]:
+    text, start = component.document.text, component.document.body_start
+    for found in islice(re.compile(_BELOW_CONFIG).finditer(text, start), _MAX_PATHS):
+        before = markdown.line_before(text, found.start())
+        home = re.search(_HOME, before)
+        # A plugin that lies in a `.claude` folder serves that project too.
+        is_plain = re.search(r"(?:^|[\s`\"'(])\Z", before) and ".claude" not in component.path.split(os.sep)
+        if not (home or (is_plain and component.in_plugin)):
+            continue
+        own = _own_file(component, found["inner"])
+        nearby = text[max(found.start() - 300, 0) : found.end() + 300]
+        if own and not re.search(_OWN_FOLDER, nearby):
+            span = Span(found.start() - (len(home[0]) if home else 0), found.end())
+            kind = component.scope.kind
+            yield "config", _problem(component, span, own, f"is not where a {kind}'s files are")
+
+
+def _own_file(component: Component, inner: str) -> str | None:
+    """The file of this skill or scope that a path below a config folder stands for."""
+    top, *rest = inner.split("/")
+    root, files = component.scope.root, component.scope.workspace.files
+    candidates = []
+    # Texts on writing skills speak of such files all the time.
+    if top == "skills" and len(rest) > 1 and rest[-1] != "SKILL.md":
+        candidates.append(resolve(root, inner))
+        # The folder may be a gap that an installer fills.
+        if component.is_skill_file and (rest[0] == component.name or not rest[0][:1].isalnum()):
+            candidates.append(resolve(component.folder, "/".join(rest[1:])))
+    elif top == "plugins" and component.in_plugin and component.scope.name in rest:
+        below = rest[rest.index(component.scope.name) + 1 :]
+        candidates += [resolve(root, "/".join(below[skipped:])) for skipped in range(3)]
+    elif top in ("scripts", "bin") and component.in_plugin:
+        candidates.append(resolve(root, inner))
+    return next((path for path in candidates if is_inside(path, root) and files.is_file(path)), None)
+
+
+def _run_from_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    """Scripts that are run by their path in the plugin's folder or in its marketplace's."""
+    document, files = component.document, plugin.workspace.files
+    roots = [plugin.root, plugin.marketplace.root] if plugin.marketplace else [plugin.root]
+    for script in islice(re.compile(_SCRIPT).finditer(document.text, document.body_start), _MAX_PATHS):
+        line = markdown.line_before(document.text, script.end())
+        run = re.search(_RUN, line[-200:])
+        if not run or not markdown.in_code(document, script.start()):
+            continue
+        is_bare = line.lstrip(" \t\"'") == run["path"]
+        if markdown.fence_language(document, script.start()) not in (
+            _SHELLS if is_bare else (*_SHELLS, "", None)
+        ):
+            continue
+        # Claude is told a skill's own folder, and a `cd` may lead to the right one.
+        if component.is_skill_file and files.is_file(resolve(component.folder, run["path"])):
+            continue
+        if re.search(rf"\bcd |{_OWN_FOLDER}", document.text[max(script.start() - 300, 0) : script.start()]):
+            continue
+        for path in (resolve(root, run["path"]) for root in roots):
+            if is_inside(path, plugin.root) and files.is_file(path):
+                span = Span(script.end() - len(run["path"]), script.end())
+                yield "run", _problem(component, span, path, "is looked for in the user's project")
+                break
+
+
+def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    if "../" not in component.document.text:
+        return
+    files = plugin.workspace.files
+    for reference in islice(references.path_references(component), _MAX_PATHS):
+        is_sample = reference.form == "link" and markdown.in_code(component.document, reference.span.start)
+        if not is_sample and not is_inside(reference.target, plugin.root) and files.is_file(reference.target):
+            message = (
+                f"{code(reference.written)} leaves the plugin, and only the plugin is installed, "
+                "so Claude cannot read it. Move or copy the file into the plugin."
+            )
+            yield "outside", Problem(reference.span, message)
+
+
+def _problem(component: Component, span: Span, path: str, cause: str) -> Problem:
+    if component.is_skill_file and is_inside(path, component.folder):
+        meant = "${CLAUDE_SKILL_DIR}/" + relative(path, component.folder)
+    elif component.in_plugin:
+        meant = "${CLAUDE_PLUGIN_ROOT}/" + relative(path, component.scope.root)
+    else:
+        meant = ".claude/" + relative(path, component.scope.root)
+    written = component.document.text[span.start : span.end]
+    message = f"{code(written)} {cause}, so Claude does not find it. Write {code(meant)}."
+    return Problem(span, message, edits.replace_text(span, meant, f"Write {code(meant)}"))

@@ -1,0 +1,130 @@
+"""The commands that a README gives for installing a plugin."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.plugins import Marketplace, Plugin
+from skillhone.claude.known.plugins import OFFICIAL_MARKETPLACES
+from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.suggest import MAX_NAMES, near_miss
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Span
+
+_COMMAND = (
+    r"(?P<program>claude |(?<![\w/.])/)plugins? (?P<verb>install|add|marketplace add)"
+    r"(?: (?:--scope|-s)[ =]\w++)? (?P<operand>[\w.~][^\s`'\"|;&)]*+)"
+)
+_PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
+
+
+@rule("install-command", "warning", on="readme")
+def install_command(readme: File, config: Config) -> Iterator[Problem]:
+    """A README's command for installing a plugin cannot work.
+
+    `install` takes `plugin@marketplace`, with the `name` that each has in marketplace.json, and no path or
+    repository. A repository can be added only if it has a `.claude-plugin/marketplace.json`. Commands for
+    other people's marketplaces are taken on trust.
+
+    With: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: README.md
+        Run `/plugin install kit@acme-plugins`.
+    Good: README.md
+        Run `/plugin install kit@acme`.
+    """
+    return one_for_each_cause(readme, _failing(readme))
+
+
+def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
+    document = readme.document
+    marketplace = next(iter(readme.scope.workspace.marketplaces(readme.folder)), None)
+    added: list[str] = []
+    for found in islice(re.finditer(_COMMAND, document.text), MAX_NAMES):
+        verb, operand, span = found["verb"], found["operand"], Span(*found.span("operand"))
+        if not markdown.in_code(document, found.start("verb")) or re.search(r"[<{\[$*]", operand):
+            continue
+        problem = None
+        if verb == "marketplace add":
+            added.append(operand)
+            problem = _adding(readme, marketplace, operand, span)
+        elif verb == "add" and found["program"] != "/":
+            message = "`claude plugin` has no command `add`. Write `marketplace add`, and then `install`."
+            problem = Problem(Span(*found.span("verb")), message)
+        elif "://" in operand and found["program"] == "/":
+            continue  # Other programs have such a command.
+        elif "/" in operand or operand == ".":
+            message = (
+                f"`{verb}` takes no path or repository, so {code(operand)} is not found. "
+                "Add the marketplace first, and install `plugin@marketplace`."
+            )
+            problem = Problem(span, message)
+        elif marketplace and marketplace.entries:
+            problem = _installing(readme, marketplace, operand, span, added)
+        if problem:
+            yield problem.message.split("`")[0] + operand.partition("@")[2], problem
+
+
+def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Span) -> Problem | None:
+    if source == ".":
+        fix = edits.replace_text(span, "./", "Write `./`", safe=True)
+        return Problem(span, "`.` is refused as a marketplace's source. Write `./`.", fix)
+    scope = readme.scope
+    is_whole_repository = scope.root == (scope.workspace.repository or scope.workspace.root)
+    if marketplace or not isinstance(scope, Plugin) or not is_whole_repository:
+        return None
+    if source == "./" or _repository_name(source) in _own_names(readme, scope.root, scope.fields):
+        message = (
+            f"{code(source)} has no `.claude-plugin/marketplace.json`, so it cannot be added. "
+            'Add one that lists this plugin with the source `"./"`.'
+        )
+        return Problem(span, message)
+    return None
+
+
+def _installing(
+    readme: File, marketplace: Marketplace, operand: str, span: Span, added: list[str]
+) -> Problem | None:
+    name, _, catalog = operand.partition("@")
+    own = str(marketplace.data.get("name"))
+    if catalog == own and name not in marketplace.named:
+        by_manifest = marketplace.folders_by_name.get(name)
+        entries = marketplace.entries_at.get(by_manifest or "", [{}])
+        alike = entries[0].get("name") or near_miss(name, marketplace.named)
+        if not alike and re.search(_PLACEHOLDER, name):
+            return None
+        cause, meant = f"The marketplace lists no plugin {code(name)}", alike and f"{alike}@{own}"
+    elif catalog and catalog != own and name in marketplace.named:
+        # The plugin may be listed in another marketplace as well.
+        names = _own_names(readme, marketplace.root, marketplace.named[name]) | {own.lower()}
+        adds_another = added and _repository_name(added[-1]) not in names
+        resembles = any(word in catalog.lower() or catalog.lower() in word for word in names - {name})
+        if catalog in OFFICIAL_MARKETPLACES or (adds_another and not resembles):
+            return None
+        cause, meant = f"This marketplace is called {code(own)}, not {code(catalog)}", f"{name}@{own}"
+    else:
+        return None
+    fix = edits.replace_text(span, meant, f"Write {code(meant)}") if meant else None
+    hint = did_you_mean(meant) or " Add an entry for it, or correct the name."
+    return Problem(span, f"{cause}, so the install fails.{hint}", fix)
+
+
+def _own_names(readme: File, root: str, fields: dict[str, object]) -> set[str]:
+    """What this repository may be called where it is hosted."""
+    if isinstance(readme.scope, Plugin):
+        fields = {**fields, **readme.scope.fields}
+    names = [os.path.basename(root), *(fields.get(key) for key in ("name", "repository", "homepage"))]
+    return {_repository_name(name) for name in names if isinstance(name, str)} - {""}
+
+
+def _repository_name(source: str) -> str:
+    return re.split(r"[#@]", source.rstrip("/").rpartition("/")[2])[0].removesuffix(".git").lower()

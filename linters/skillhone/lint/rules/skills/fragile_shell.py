@@ -1,0 +1,80 @@
+"""!`command` lines that abort a skill in a state that its users are often in."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Edit, Fix, Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.inline_shell import failure, is_example, running
+from skillhone.syntax.document import Span
+
+# Commands that ask whether something is so, and fail to say no.
+_QUESTIONS = {
+    r"(?:which|command -v|type) ": "the program is not installed",
+    r"(?:test|\[) .*&&": "the test is false",
+    r"git describe\b(?!.*--always)": "there is no tag",
+    r"git .*@\{u(?:pstream)?\}": "the branch has no upstream",
+    r"git config (?:--get )?[\w.]++$": "the key is not set",
+    r"gh pr (?:view|diff|checks)(?: -.*)?$": "the branch has no pull request",
+}
+# Claude Code takes the exit code 1 of these for an answer.
+_ANSWERS_WITH_ONE = ("grep", "rg", "find", "diff", "test", "[")
+# The text that follows plans for a failure, or for no output.
+_IF = r"(?i)\b(?:if|when|unless)\b[^.\n]{0,80}\b"
+_FAILED = _IF + r"(?:(?:that|this|it|command|above) fail(?:s|ed)|not (?:in|inside|a) [\w ]{0,12}repo)"
+_EMPTY = _IF + r"(?:empty|blank|unavailable|missing)\b"
+# These print something whenever they succeed.
+_ALWAYS_PRINTS = r"git (?:rev-parse|remote get-url|symbolic-ref|merge-base)|gh \w+ view|cat "
+
+
+@rule("shell-may-fail", "warning", on="skill command")
+def shell_may_fail(skill: Component, config: Config) -> Iterator[Problem]:
+    """A !`command` is expected to fail at times, and nothing catches that.
+
+    A failure aborts the skill before Claude sees any of it. `2>/dev/null` hides the message and not the
+    exit code, and a fallback in the text is never read.
+
+    Bad: .claude/commands/design.md
+        Designs so far: !`ls designs/*.md 2>/dev/null`
+    Good: .claude/commands/design.md
+        Designs so far: !`ls designs/*.md 2>/dev/null || true`
+    """
+    if skill.fields.get("shell") == "powershell":
+        return iter(())
+    return one_for_each_cause(skill, _fragile(skill))
+
+
+def _fragile(skill: Component) -> Iterator[tuple[str, Problem]]:
+    document = skill.document
+    for span, text in running(skill):
+        # The last command gives the exit code, and these hand over to another.
+        if re.search(r"[|;\n]", text) or is_example(document, span.start) or failure(skill, text):
+            continue
+        if when := _when_it_fails(skill, text, document.text[span.end : span.end + 300]):
+            message = f"{code(text)} fails {when}, and Claude Code then aborts the {skill.kind}."
+            fix = None
+            if document.text[span.start] == "!":
+                fix = Fix("Add `|| true`", (Edit(Span(span.end - 1, span.end - 1), " || true"),))
+            yield "", Problem(span, f"{message} Add `|| true`.", fix)
+
+
+def _when_it_fails(skill: Component, command: str, after: str) -> str | None:
+    for question, state in _QUESTIONS.items():
+        if re.match(question, command):
+            return f"when {state}"
+    program = command.partition(" ")[0]
+    if program in _ANSWERS_WITH_ONE:
+        return None
+    # A project's own skill is always in that project's repository.
+    if program == "git" and skill.scope.kind == "project" and not is_for_home(skill.scope):
+        return None
+    if re.search(r"2> ?/dev/null$", command):
+        return "whenever `2>/dev/null` has an error to hide"
+    if re.search(_FAILED, after) or (re.match(_ALWAYS_PRINTS, command) and re.search(_EMPTY, after)):
+        return "in the case that the text after it plans for"
+    return None
