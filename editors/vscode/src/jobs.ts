@@ -15,6 +15,7 @@ const COMMANDS: Record<string, [command: string, scope?: Argument["scope"]]> = {
   reportSession: ["transcriptReport", "workspace"],
   suggestForSkill: ["suggestQueries"],
   improveForSkill: ["improveDescription"],
+  testHere: ["runCases"],
   cancel: ["cancelJobs", "workspace"],
 };
 
@@ -34,6 +35,12 @@ export function registerJobs(server: Server): vscode.Disposable[] {
     vscode.commands.registerCommand("skillhone.routeQuery", () =>
       run("runRouting", { line: vscode.window.activeTextEditor?.selection.active.line }),
     ),
+    vscode.commands.registerCommand("skillhone.askForCall", async () => {
+      const query = await vscode.window.showInputBox({ title: "A tool call, such as Bash(git push -f)" });
+      if (query) {
+        await run("tryCall", { scope: "workspace", query });
+      }
+    }),
     vscode.commands.registerCommand("skillhone.askWhichSkills", async () => {
       const editor = vscode.window.activeTextEditor;
       const value = editor?.document.getText(editor.selection);

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Self
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.decisions.decide import decide, is_withheld
 from skillhone.claude.setup.decisions.policy import Policy
-from skillhone.claude.setup.handlers import Handler
-from skillhone.claude.setup.occasions import Occasion, hooks_on, occasion_for
+from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.occasions import Occasion, event_of, hooks_on, occasion_for
 from skillhone.claude.setup.session import Setup
 from skillhone.lint.cases import Trial
 from skillhone.trials import combine
@@ -28,9 +28,25 @@ class Bench(ExitStack):
         super().__init__()
         self.setup, self.runs_hooks, self._patience = setup, run_hooks, patience
         self._policies: dict[tuple[object, ...], Policy] = {}
+        self._fired: set[tuple[str, Component | None]] = set()
 
     def __enter__(self) -> Self:
         return self
+
+    @property
+    def in_reach(self) -> list[Handler]:
+        """Every hook that could run, were the trials so far repeated with hooks."""
+        # A hook's answer may lead to a question, and so to a PermissionRequest hook for any tool.
+        fired = self._fired | {
+            ("PermissionRequest", inside) for event, inside in self._fired if event == "PreToolUse"
+        }
+        return [
+            handler
+            for event, inside in fired
+            for file in self.setup.hook_files(inside)
+            for handler in handlers(file)
+            if event_of(handler) == event and not self.setup.loss(handler)
+        ]
 
     def policy(self, trial: Trial) -> Policy:
         key = (trial.mode, trial.skill, trial.agent, trial.host)
@@ -70,6 +86,8 @@ class Bench(ExitStack):
         found = list(hooks_on(self.setup, policy, occasion, inside))
         firing = [handler for handler, why_not in found if not why_not]
         silent = [(handler, why_not) for handler, why_not in found if why_not]
+        if firing:
+            self._fired.add((occasion.event, inside))
         if firing and self.runs_hooks:
             return self._runner.run(policy, occasion, firing), silent
         return [HookRun(handler) for handler in firing], silent

@@ -1,86 +1,49 @@
-"""Drafts cases from the deny rules and the guards that are there."""
+"""Drafts cases from the deny rules and the guards that are there. No hook is run."""
 
 import json
 import re
 from collections.abc import Iterator
 
-from skillhone.base.paths import relative
+from skillhone.base.errors import SkillhoneError
+from skillhone.base.escape import for_terminal
 from skillhone.claude.disk.scopes import Scope
-from skillhone.claude.known.hooks import TOOL_INPUTS
-from skillhone.claude.known.permissions import MAIN_FIELDS, PATH_TOOLS
-from skillhone.claude.setup import matchers
-from skillhone.claude.setup.handlers import Handler
-from skillhone.claude.setup.permissions import Permission, parse_rule
 from skillhone.claude.setup.session import Setup
+from skillhone.lint.cases import Trial
 from skillhone.lint.coverage import deny_rules, guards
+from skillhone.trials import examples
 
-_HEADER = (
-    "# Run with `skillhone test`. Add the other spellings that must be stopped, and calls that must work.\n"
-)
-_HARMLESS = {"Bash": "echo hello", "WebFetch": "https://example.com", "Skill": "example", "Agent": "Explore"}
+_HEADER = "# Run with `skillhone test`. Add the other spellings to stop, and the calls that must work."
 
 
 def draft(scope: Scope) -> tuple[str, int]:
-    """The text of a file of cases, and their number. No hook is run."""
-    setup, lines, calls = Setup.around(scope), [], set()
-    for comment, call, expected in _ideas(setup, scope):
-        if call not in calls:
-            calls.add(call)
-            lines += [
-                f"  # {' '.join(comment.split())}",
-                f"  - call: {_scalar(call)}",
-                f"    expect: {expected}",
-            ]
-    return _HEADER + "\n".join(["cases:" if lines else "cases: []", *lines]) + "\n", len(calls)
+    """The text of a file of cases, and their number."""
+    policy = Setup.around(scope).policy()
+    cases: dict[tuple[str, ...], list[str]] = {}
+    for comment, trial, expected in _ideas(scope):
+        try:
+            trial.occasion(policy)
+        except SkillhoneError:
+            continue  # The rule or the matcher is one that `check` reports.
+        lines = [f"  # {for_terminal(comment)}", f"  - call: {_scalar(trial.call or '')}"]
+        if trial.input:
+            lines.append(f"    input: {json.dumps(trial.input)}")
+        cases.setdefault(tuple(lines[1:]), [*lines, f"    expect: {expected}"])
+    body = [line for lines in cases.values() for line in lines]
+    return "\n".join([_HEADER, "cases:" if cases else "cases: []", *body, ""]), len(cases)
 
 
-def _ideas(setup: Setup, scope: Scope) -> Iterator[tuple[str, str, str]]:
+def _ideas(scope: Scope) -> Iterator[tuple[str, Trial, str]]:
     for rule in deny_rules(scope):
-        yield f"The deny rule {rule.permission}", *_denied_by(rule.permission)
+        yield f"The deny rule {rule.permission}", examples.for_rule(rule.permission), "deny"
     for handler in guards(scope):
-        where = relative(handler.file.path, setup.directory)
-        comment = f"A {handler.event} hook in {where}. Add a call that it must stop, with `expect: deny`."
-        if condition := handler.text("if"):
-            yield f"A {handler.event} hook in {where}", *_denied_by(parse_rule(condition))
+        trial = examples.for_hook(handler)
+        if handler.event == "PreToolUse" and handler.text("if"):
+            yield f"The hook for {handler.text('if')}", trial, "deny"
         else:
-            yield comment, _harmless_call(handler), "[allow, ask]"
-
-
-def _denied_by(rule: Permission) -> tuple[str, str]:
-    """A call that the rule is meant to stop, and the expected decision."""
-    tool = rule.tool.replace("*", "example") if rule.tool.startswith("mcp__") else rule.tool
-    if "*" in tool:
-        tool = next(iter(matchers.matched_tools("^" + tool.replace("*", ".*")) or ()), "Bash")
-    if tool.startswith("mcp__") and tool.count("__") == 1:
-        tool += "__example"
-    pattern = rule.argument or ""
-    field, colon, value = pattern.partition(":")
-    if rule.is_whole_tool:
-        return _with_subject(tool), "deny"
-    if colon and field in (*TOOL_INPUTS.get(tool, ())[1:], "model", "isolation"):
-        return _with_subject(tool), f"deny\n    input: {{{field}: {_scalar(value.replace('*', 'x'))}}}"
-    if tool in PATH_TOOLS:
-        path = re.sub(r"^\./|^/|\*\*/", "", pattern)
-        example = re.sub(r"\*+", "example", path) + ("example" if path.endswith("/") else "")
-    elif tool == "WebFetch":
-        example = "https://" + value.replace("*", "example")
-    else:
-        example = re.sub(r"[ :]\*$", " example", pattern).removesuffix("*").replace("*", "example")
-    return (f"{tool}({example})" if tool in MAIN_FIELDS else tool), "deny"
-
-
-def _harmless_call(handler: Handler) -> str:
-    tools = matchers.matched_tools(handler.matcher) or []
-    if tools:
-        return _with_subject("Bash" if "Bash" in tools else tools[0])
-    return re.sub(r"\.?\*", "example", matchers.alternatives(handler.matcher)[0]).strip("^$")
-
-
-def _with_subject(tool: str) -> str:
-    return f"{tool}({_HARMLESS.get(tool, 'README.md')})" if tool in MAIN_FIELDS else tool
+            todo = f"A {handler.event} hook sees this call. Add one that it must stop, with `expect: deny`."
+            yield todo, trial, "[allow, ask]"
 
 
 def _scalar(text: str) -> str:
     """Bare where YAML allows that."""
-    is_plain = re.fullmatch(r"\w[\w ()./*=~:-]*", text) and ": " not in text and text[-1] not in ": "
-    return text if is_plain else json.dumps(text, ensure_ascii=False)
+    return text if re.fullmatch(r"(?:[\w ()./*=~-]|:(?! ))+", text) else json.dumps(text)

@@ -1,7 +1,7 @@
-"""Runs a file of cases, for the command line and the editor alike."""
+"""Judges a case, for the command line and the editor alike."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 from skillhone.base.wording import code
 from skillhone.lint.cases import Case
@@ -14,18 +14,18 @@ class Judged(NamedTuple):
     case: Case
     line: int
     got: str
-    outcome: str  # "pass" or "fail"
+    outcome: Literal["pass", "fail"]
     message: str
 
 
-def run_cases(bench: Bench, cases: Iterable[Case]) -> Iterator[Judged]:
-    """For cases without faults."""
-    for case in cases:
-        result = bench.run(case.trial)
-        misses = list(_misses(case, result))
-        notes = [note for run in result.hooks for note in run.notes] if misses else []
-        line, outcome = locate(case.file.document, case.keys).line, "fail" if misses else "pass"
-        yield Judged(case, line, result.decision.verdict, outcome, " ".join(misses + notes))
+def judge(bench: Bench, case: Case) -> Judged:
+    """For a case without faults."""
+    result = bench.run(case.trial)
+    line, got = locate(case.file.document, case.keys).line, result.decision.verdict
+    if misses := list(_misses(case, result)):
+        notes = [note for run in result.hooks for note in run.notes]
+        return Judged(case, line, got, "fail", " ".join(misses + notes))
+    return Judged(case, line, got, "pass", "")
 
 
 def _misses(case: Case, result: Result) -> Iterator[str]:

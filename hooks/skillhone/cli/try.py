@@ -67,21 +67,23 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _plugins(workspace: Workspace, named: list[str]) -> list[Scope]:
-    """Those that are named, the one that we stand in, and those of a marketplace here that are in use."""
+    """Those that are named, the one that we stand in, and the local ones that are enabled or all there is."""
     found = list(workspace.owners(workspace.root))
     for path, typed in zip(existing(named), named, strict=True):
         if not (owners := [scope for scope in workspace.owners(path) if isinstance(scope, Plugin)]):
             raise SkillhoneError(f"{typed} is not a plugin")
         found += owners
     project = Setup.at(workspace, workspace.root)
-    is_only_marketplace = not project.scopes and not found
     enabled = project.settings.members("enabledPlugins")
+    is_only_plugins = not project.scopes and not found
+    below = os.path.join(workspace.root, "plugins")
+    folders = [os.path.join(below, name) for name in workspace.files.folder(below).folders if is_only_plugins]
     for marketplace in workspace.marketplaces(workspace.root)[:1]:
         for name, folder in marketplace.folders.items():
             switch = enabled.get(f"{name}@{marketplace.data.get('name')}")
-            if is_only_marketplace or (switch and switch.value):
-                found += workspace.owners(folder)
-    return found
+            if is_only_plugins or (switch and switch.value):
+                folders.append(folder)
+    return found + [scope for folder in folders for scope in workspace.owners(folder)]
 
 
 def _object(text: str) -> dict[str, Any]:

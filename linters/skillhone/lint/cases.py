@@ -1,5 +1,6 @@
 """The cases that `skillhone test` runs. Claude Code itself never reads them."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -66,14 +67,19 @@ class Case(NamedTuple):
 
 @remembered
 def cases_in(file: File) -> list[Case]:
-    """Those that have the right shape."""
+    """Those that have the right shape, each under a name of its own."""
     broken = {mismatch.keys[:2] for mismatch in mismatches(CASES, file.document.data)}
     entries = file.fields.get("cases")
-    return [
-        _case(file, ("cases", index), entry)
-        for index, entry in enumerate(entries if isinstance(entries, list) else [])
-        if ("cases", index) not in broken
-    ]
+    found: list[Case] = []
+    names: Counter[str] = Counter()
+    for index, entry in enumerate(entries if isinstance(entries, list) else []):
+        if ("cases", index) not in broken:
+            case = _case(file, ("cases", index), entry)
+            names[case.name] += 1
+            found.append(
+                case._replace(name=f"{case.name} ({names[case.name]})") if names[case.name] > 1 else case
+            )
+    return found
 
 
 def _case(file: File, keys: KeyPath, entry: dict[str, Any]) -> Case:

@@ -46,18 +46,28 @@ function M.commands.tune()
   execute("improveDescription", {})
 end
 
-function M.commands.which(prompt)
-  local function ask(query)
+function M.commands.test()
+  execute("runCases", {})
+end
+
+--- A subcommand that takes some text, and asks for it if it is left out.
+local function with_query(command, prompt)
+  local function send(query)
     if query and query ~= "" then
-      execute("whichSkills", { scope = "workspace", query = query })
+      execute(command, { scope = "workspace", query = query })
     end
   end
-  if prompt == "" then
-    vim.ui.input({ prompt = "A prompt that a user might type: " }, ask)
-  else
-    ask(prompt)
+  return function(query)
+    if query == "" then
+      vim.ui.input({ prompt = prompt }, send)
+    else
+      send(query)
+    end
   end
 end
+
+M.commands.which = with_query("whichSkills", "A prompt that a user might type: ")
+M.commands.try = with_query("tryCall", "A tool call, such as Bash(git push -f): ")
 
 function M.commands.cancel()
   for _, client in ipairs(vim.lsp.get_clients({ name = "skillhone" })) do

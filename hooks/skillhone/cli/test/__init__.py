@@ -23,8 +23,9 @@ from skillhone.cli.project import open_project, refuse_unread_exclusions, shown
 from skillhone.cli.test.formats import FORMATS, show
 from skillhone.lint.cases import cases_in, faults_in
 from skillhone.lint.positions import locate
+from skillhone.trials import saved
 from skillhone.trials.bench import PATIENCE, Bench
-from skillhone.trials.testing import Judged, run_cases
+from skillhone.trials.testing import Judged, judge
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +52,9 @@ def run(args: argparse.Namespace) -> int:
     judged: list[Judged] = []
     for file in files:
         with Bench(Setup.around(file), run_hooks=True, patience=args.timeout) as bench:
-            judged += run_cases(bench, cases_in(file))
+            found = [judge(bench, case) for case in cases_in(file)]
+        saved.save(file, found)
+        judged += found
     if not judged:
         raise SkillhoneError(f"{shown(files[0].path)} holds no case")
     show(judged, args.format, args.output)

@@ -97,6 +97,11 @@ def _in_project(policy: Policy, value: Any) -> Any:
     return resolve(policy.project, value) if isinstance(value, str) and value.startswith("./") else value
 
 
+def event_of(handler: Handler) -> str:
+    """An agent's Stop hooks run when that agent stops."""
+    return "SubagentStop" if handler.file.kind == "agent" and handler.event == "Stop" else handler.event
+
+
 def hooks_on(
     setup: Setup, policy: Policy, occasion: Occasion, inside: Component | None = None
 ) -> Iterator[tuple[Handler, str | None]]:
@@ -104,9 +109,7 @@ def hooks_on(
     seen = set()
     for file in setup.hook_files(inside):
         for handler in handlers(file):
-            # An agent's Stop hooks run when that agent stops.
-            event = "SubagentStop" if file.kind == "agent" and handler.event == "Stop" else handler.event
-            if event != occasion.event:
+            if event_of(handler) != occasion.event:
                 continue
             why_not = _why_not(setup, policy, occasion, handler)
             if not why_not and file.kind == "settings":

@@ -13,6 +13,8 @@ TRANSCRIPT_REPORT = "skillhone.transcriptReport"
 WHICH_SKILLS = "skillhone.whichSkills"
 SUGGEST_QUERIES = "skillhone.suggestQueries"
 IMPROVE_DESCRIPTION = "skillhone.improveDescription"
+TRY_CALL = "skillhone.tryCall"
+RUN_CASES = "skillhone.runCases"
 CANCEL_JOBS = "skillhone.cancelJobs"
 # The module of `worker` whose `run` carries out each command.
 JOBS = {
@@ -23,14 +25,17 @@ JOBS = {
     WHICH_SKILLS: "which",
     SUGGEST_QUERIES: "suggest",
     IMPROVE_DESCRIPTION: "tune",
+    TRY_CALL: "trials",
+    RUN_CASES: "cases",
 }
 # For each command that runs tests: their heading, and the scope that widens a test's path to its group.
 TEST_KINDS = {
     RUN_ROUTING: ("Routing", ""),
     RUN_SUITE: ("Eval suites", "plugin"),
+    RUN_CASES: ("Rules and hooks", ""),
 }
 # These cover every folder of the workspace that has a file of this kind. Any other job is about one folder.
-COVERS = {RUN_ROUTING: "evals", CHECK_OVERLAP: "skill", RUN_SUITE: "suite"}
+COVERS = {RUN_ROUTING: "evals", CHECK_OVERLAP: "skill", RUN_SUITE: "suite", RUN_CASES: "cases"}
 LENGTH = struct.Struct("!I")
 
 

@@ -15,7 +15,7 @@ from skillhone.jobs import store
 from skillhone.lint.config import Config
 from skillhone.server.jobs import messages
 from skillhone.server.jobs.messages import Lens, Mark, Results, Snapshot, Target
-from skillhone.server.jobs.worker import routing, suites, transcripts
+from skillhone.server.jobs.worker import cases, routing, suites, transcripts, trials
 from skillhone.server.jobs.worker.editor import Editor
 from skillhone.server.jobs.worker.overlap import Neighbours
 from skillhone.server.jobs.worker.project import Project, description_of
@@ -50,6 +50,7 @@ def _stamps(roots: list[str]) -> list[int | None]:
     """A result is saved by moving it into its folder, which changes that folder's time."""
     folders = [
         store.folder("routing"),
+        store.folder("cases"),
         *(store.folder(job, "findings") for job in ("overlap", "transcripts")),
     ]
     folders += [Path(folder) for root in roots for folder, _, _ in os.walk(os.path.join(root, FOLDER))]
@@ -106,6 +107,8 @@ class View:
         scores = routing.read(project, results)
         suites.read(project, results)
         transcripts.read(project, results)
+        trials.read(project, results)
+        cases.read(project, results)
         for skill in project.open_components("skill"):
             score, place, target = scores.get(skill.path), description_of(skill), Target(skill.path)
             similar = count(neighbours.count_similar(project, skill), "similar skill")
