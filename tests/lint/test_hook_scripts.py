@@ -182,3 +182,12 @@ def test_a_script_that_doubles_its_work_on_each_line_is_cut_short(language):
         text = "def f0(): pass\n" + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(40)) + "f40()"
         flow = follow_code(text, language, ())
     assert not flow.is_complete
+
+
+@pytest.mark.parametrize(
+    ("text", "found"), [('exec sh "$at"', ["hook-cannot-block"]), ('sh "$at" || log', [])]
+)
+def test_a_status_counts_only_where_the_launcher_passes_it_on(project, text, found):
+    inner = {"inner.sh": "make || { echo Blocked. >&2; exit 2; }"}
+    findings = findings_for(project, "SessionStart", BASH, f'at="${{0%/*}}/inner.sh"\n{text}', inner)
+    assert [finding.rule for finding in findings] == found

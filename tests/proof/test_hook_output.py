@@ -204,3 +204,11 @@ def test_a_server_is_called_when_a_session_starts_anew_but_not_at_startup(projec
         input="".join(json.dumps(turn) + "\n" for turn in turns),
     )
     assert (project / "called").read_text().split() == ["clear"]
+
+
+def test_a_stream_cannot_be_opened_by_its_path(project, home, standin):
+    lines = ("cat /dev/stdin", "bash -c 'cat < /dev/stdin'", "bash -c 'echo a > /dev/stderr'", "cat")
+    handlers = [command(f"{line} && touch {at}.worked") for at, line in enumerate(lines)]
+    write(project, as_files({SETTINGS: {"hooks": on("Stop", *handlers)}}))
+    run_claude("-p", "hi", cwd=project, env=clean_env(home, standin))
+    assert [path.stem for path in project.glob("*.worked")] == ["3"]

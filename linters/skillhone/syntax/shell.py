@@ -29,7 +29,9 @@ def parse(text: str) -> Script:
         parser.sequence(top, "")
     except SyntaxError as error:
         if not _has_left(top):
-            return parser.script._replace(fault=error.msg, fault_at=parser.at, top=tuple(top))
+            return parser.script._replace(
+                fault=error.msg, fault_at=min(parser.at, len(text.rstrip())), top=tuple(top)
+            )
     except RecursionError:
         pass
     return parser.script._replace(top=tuple(top))

@@ -9,7 +9,7 @@ from typing import Any
 from skillhone.syntax.flow import shell_commands
 from skillhone.syntax.flow.shell_simple import SimpleCommands
 from skillhone.syntax.flow.shell_state import Start, Streams
-from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, OTHER, Flow
+from skillhone.syntax.flow.steps import ATTEMPT, CHECK, MATCH, MODE, OTHER, Flow
 from skillhone.syntax.flow.values import (
     UNKNOWN,
     Input,
@@ -50,7 +50,11 @@ class _Reader(SimpleCommands):
                 first, tests = at, len(self.tested)
                 while commands[at].after in ("|", "|&") and at + 1 < len(commands):
                     at += 1
-                self.pipeline(commands[first : at + 1])
+                if commands[at].after == "||" and commands[at].program in ("echo", "printf", "jq", "cat"):
+                    with self.flow.branch(ATTEMPT):  # What follows runs only if this printed nothing.
+                        self.pipeline(commands[first : at + 1])
+                else:
+                    self.pipeline(commands[first : at + 1])
                 if commands[at].after not in ("&&", "||"):
                     chain.close()
                 else:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.steps import OTHER, Flow
+from skillhone.syntax.flow.steps import DEVICES, OTHER, Flow
 from skillhone.syntax.flow.values import (
     SETTING,
     UNKNOWN,
@@ -99,6 +99,8 @@ class Library:
     def call(self, call: Call) -> Any:
         name, first = call.name, call.positional[0] if call.positional else None
         method, values = name.rpartition(".")[2], [call.holder, *call.positional]
+        if first in DEVICES:
+            self.flow.add("device", first, call.span)
         if self._prints(call):
             return UNKNOWN
         if name in _EXITS:

@@ -100,6 +100,8 @@ class SimpleCommands(ShellState):
 
     def utility(self, program: str, arguments: list[Any], span: Span) -> bool:
         texts = list(map(as_text, arguments))
+        if "/dev/stdin" in texts:
+            self.device("/dev/stdin", span)
         if program == "cat":
             self.print(self.input(span) if texts in ([], ["-"], ["/dev/stdin"]) else UNKNOWN, span)
         elif program == "jq":

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow import shell_commands
-from skillhone.syntax.flow.steps import Flow, Variables
+from skillhone.syntax.flow.steps import DEVICES, Flow, Variables
 from skillhone.syntax.flow.values import (
     SETTING,
     UNKNOWN,
@@ -69,6 +69,8 @@ class ShellState(ABC):
         for operator, word in zip(command.operators, command.redirects, strict=True):
             target = self.expand(word.parts)
             self.named.add(os.path.basename(as_text(target)))
+            if target in DEVICES:
+                self.device(target, self.pinned or Span(word.start, word.end))
             if operator == "<<<":
                 stdin = target
             elif operator.startswith("<<"):
@@ -84,6 +86,11 @@ class ShellState(ABC):
                 if operator[0] in "&2":
                     stderr = goes_to
         return Streams(stdin, stdout, stderr)
+
+    def device(self, path: str, span: Span) -> None:
+        """Note it if this opens one of the script's own streams by its path."""
+        if self.streams[DEVICES.index(path)] in (STDIN, "stdout", "stderr"):
+            self.flow.add("device", path, span)
 
     def assign(self, word: Word) -> None:
         if not (named := re.match(r"(\w++)(\+?=|\[|$)", word.value)) or not word.parts:

@@ -12,6 +12,8 @@ from skillhone.syntax.flow.values import UNKNOWN, Input, as_text, either, is_lit
 _MOST_WORK = 60_000
 _MOST_STEPS = 2_000
 
+DEVICES = ("/dev/stdin", "/dev/stdout", "/dev/stderr")
+
 # What a branch depends on.
 MATCH = "match"  # What the input holds.
 CHECK = "check"  # Whether the script can work at all: an error was caught, or something is absent.
@@ -23,7 +25,7 @@ OTHER = "other"
 class Step(NamedTuple):
     # "stdout" and "stderr" have text, and "exit" a status or None. "stdin" reads all of stdin, "field" has
     # the keys of a field in it, and "argument" is the use of one that was not given. "program" reads
-    # stdin from a program that was itself read from there.
+    # stdin from a program that was itself read from there. "device" opens a stream by its path.
     kind: str
     value: Any
     spans: tuple[Span, ...]  # The calls that lead to it, and then its own place.

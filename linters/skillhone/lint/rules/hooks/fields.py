@@ -7,6 +7,7 @@ from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import COMMON_INPUT, EVENTS, INPUT_FIELDS, TOOL, TOOL_INPUTS
 from skillhone.claude.setup import matchers
+from skillhone.claude.setup.hook_commands import command_line
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
@@ -15,8 +16,10 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, sources_in
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.steps import MODE, Step
+from skillhone.syntax.flow.shell_simple import SHELLS
+from skillhone.syntax.flow.steps import DEVICES, MODE, Step
 
+_IN_SHELL = ("Read it with a plain `cat`", "Write `>&1`", "Write `>&2`")
 _STATUS_NAMES = ("exit_code", "exitCode", "returncode", "exit_status")
 
 
@@ -165,9 +168,34 @@ def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
             yield source.problem(again.spans[-1], message)
         elif EVENTS[source.handler.event].subject == TOOL or source.handler.event == "UserPromptSubmit":
             missing = [step for step in source.flow.of_kind("argument") if step.value == "1"]
-            if missing and not source.reads_stdin:
+            if missing and not source.reads_stdin and not (missing[0].branches and "$#" in source.code):
                 message = (
                     "The hook is given no argument, so this is empty. Its input is JSON on stdin, "
                     "as in `jq -r .tool_input`."
                 )
                 yield source.problem(missing[0].spans[-1], message, severity="warning")
+
+
+@rule("hook-stream-path", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+def hook_stream_path(file: File, config: Config) -> Iterator[Problem]:
+    """A hook opens `/dev/stdin`, `/dev/stdout` or `/dev/stderr`.
+
+    On Linux a hook's streams are sockets, which cannot be opened by a path. The hook gets no input, or
+    its message is lost.
+
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "cat /dev/stdin >> stops.log"}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "cat >> stops.log"}]}]}}
+    """
+    for source in sources_in(file):
+        # A launcher or a pipe may give it streams of another kind.
+        if source.run and (
+            source.run.launcher or re.search(r"(?<!\|)\|(?!\|)|[<>]", command_line(source.handler))
+        ):
+            continue
+        for step in source.flow.of_kind("device")[:1]:
+            number = DEVICES.index(step.value)
+            way_out = f"Use descriptor {number}" if source.language not in SHELLS else _IN_SHELL[number]
+            message = f"On Linux a hook cannot open {code(step.value)}, so this fails. {way_out}."
+            yield source.problem(step.spans[-1], message)

@@ -61,7 +61,7 @@ def _can_block(handler: Handler) -> bool:
 
 def _exits(found: list[Source], status: int) -> Iterator[tuple[Source, Step, bool]]:
     """Each exit with this status, and whether what is printed with it reads as a refusal."""
-    for source in found:
+    for source in (source for source in found if source.ends_hook):
         for path in source.flow.paths():
             if path.exit and path.status == status and MODE not in path.exit.branches[-1:]:
                 said = (step.value for step in path.prints if step.branches == path.exit.branches)

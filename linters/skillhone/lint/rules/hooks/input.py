@@ -136,6 +136,8 @@ def _variable_fault(source: Source, variable: Variable) -> tuple[str, Fix | None
     handler, name = source.handler, variable.name
     shown = code("$" + name)
     if name == "CLAUDE_SESSION_ID":
+        if "CLAUDE_CODE_SESSION_ID" in source.code:
+            return None
         message = f"{shown} is never set, so it is empty. Use `$CLAUDE_CODE_SESSION_ID`."
         return message, _rename(source, name, "CLAUDE_CODE_SESSION_ID", safe=True)
     if name in known.UNSET_VARIABLES or name.startswith(known.UNSET_PREFIXES):

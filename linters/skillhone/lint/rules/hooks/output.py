@@ -203,7 +203,7 @@ def _reasons_lost(source: Source) -> Iterator[Lost]:
     errors = source.flow.of_kind("stderr")
     for path in source.flow.paths():
         steps = _with_text(path, "stdout")
-        if not path.exit or path.status != 2 or not steps:
+        if not path.exit or path.status != 2 or not steps or not source.ends_hook:
             continue
         may_explain = any(
             step.guards >= steps[0].guards or step.guards <= path.exit.guards for step in errors
@@ -277,7 +277,11 @@ def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
         handler = source.handler
         if handler.event not in ("Stop", "SubagentStop") or {"once", "async"} & handler.fields.keys():
             continue
-        if not source.is_heard or any(run.start.is_conditional for run in source.chain):
+        if (
+            not source.is_heard
+            or not source.ends_hook
+            or any(run.start.is_conditional for run in source.chain)
+        ):
             continue
         for path in source.flow.paths():
             stdout = _with_text(path, "stdout")

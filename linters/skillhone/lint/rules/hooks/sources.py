@@ -16,6 +16,7 @@ from skillhone.lint.findings import Fix, InScript, Problem, Severity
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.shell_simple import SHELLS
 from skillhone.syntax.flow.steps import Flow
+from skillhone.syntax.flow.values import UNKNOWN
 from skillhone.syntax.shell import Script, parse
 
 # The kinds of file that hold hooks, and the top-level keys that they stand under.
@@ -53,6 +54,11 @@ class Source(NamedTuple):
     def is_heard(self) -> bool:
         """Whether Claude Code gets its stdout."""
         return all(run.start.is_heard for run in self.chain)
+
+    @property
+    def ends_hook(self) -> bool:
+        """Whether its exit status is the hook's. A launcher may act on it, unless it uses `exec`."""
+        return all(not run.launcher or run.start.values[0] in ("exec", UNKNOWN) for run in self.chain)
 
     @property
     def has_stdin(self) -> bool:
