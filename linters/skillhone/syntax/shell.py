@@ -5,7 +5,9 @@ from functools import lru_cache
 
 from skillhone.syntax.shell_words import Command, Script, Variable, Word, WordReader
 
-__all__ = ["Command", "Script", "Variable", "Word", "parse"]
+__all__ = ["SHELLS", "Command", "Script", "Variable", "Word", "parse"]
+
+SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 
 _ENDS = r"(?=[ \t\r\n;&|()<>]|\Z)"
 _BLANK = r"(?:[ \t\r]++|\\\r?\n|#[^\n]*+)*+"

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, resolve
@@ -14,12 +14,12 @@ from skillhone.claude.setup import variables
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.syntax import shell
 from skillhone.syntax.document import KeyPath, Span
-from skillhone.syntax.flow.from_shell import follow_shell
-from skillhone.syntax.flow.shell_simple import REPOSITORY, SHELLS
-from skillhone.syntax.flow.shell_state import Start
 from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.flow.values import UNKNOWN, is_literal
-from skillhone.syntax.shell import Script, Word
+from skillhone.syntax.shell import SHELLS, Script, Word
+
+if TYPE_CHECKING:
+    from skillhone.syntax.flow.shell_state import Start
 
 # Far above real use. Longer commands are not looked into, and longer scripts are bundles.
 _MAX_COMMAND = 20_000
@@ -52,7 +52,7 @@ class Run(NamedTuple):
     interpreter: str  # Empty when the script is started directly.
     relative: bool  # To whichever directory Claude is in.
     arguments: tuple[str, ...]
-    start: Start
+    start: "Start"
     launcher: "Run | None"  # The script that starts it, if the command does not.
 
     @property
@@ -159,6 +159,9 @@ def _followed(handler: Handler) -> _Followed:
 def _follow(handler: Handler, text: str, language: str, run: Run | None, found: _Followed) -> None:
     starts: list[Start] = []
     if language in SHELLS and not (run and run.is_sourced):  # That is read with the script around it.
+        from skillhone.syntax.flow.from_shell import follow_shell
+        from skillhone.syntax.flow.shell_simple import REPOSITORY
+
         environment = dict.fromkeys(PATH_VARIABLES, UNKNOWN) | {"HOME": _SOME_HOME} | folders(handler)
         environment[REPOSITORY] = environment["CLAUDE_PROJECT_DIR"]
         arguments = (run.path or "", *run.arguments) if run else ("sh",)
@@ -173,8 +176,8 @@ def _follow(handler: Handler, text: str, language: str, run: Run | None, found: 
         flow = follow_code(text, language, run.arguments)
         if re.search(_STARTS_OTHERS, text) and run.arguments and run.arguments[0].endswith(tuple(_LANGUAGES)):
             # As in `node launcher.js check.js`.
-            given = len(run.arguments)
-            values, words = [UNKNOWN, *run.arguments], run.start.words[-given - 1 :]
+            values = [UNKNOWN, *run.arguments]
+            words = run.start.words[-len(values) :]
             starts = [run.start._replace(values=values, words=words, directory=UNKNOWN, span=Span(0, 0))]
     else:
         flow = Flow(is_complete=False)
@@ -196,7 +199,7 @@ def _text_of(handler: Handler, path: str | None) -> str:
     return text if len(text) <= _share(handler, _MAX_SCRIPT) else ""
 
 
-def _runs(handler: Handler, start: Start, launcher: Run | None) -> Iterator[Run]:
+def _runs(handler: Handler, start: "Start", launcher: Run | None) -> Iterator[Run]:
     for at, interpreter in _started(start.values):
         value, word = start.values[at], start.words[at]
         path = _locate(handler, value, start.directory)

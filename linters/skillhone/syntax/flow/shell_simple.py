@@ -18,9 +18,9 @@ from skillhone.syntax.flow.values import (
     joined,
     made_from,
 )
+from skillhone.syntax.shell import SHELLS
 from skillhone.syntax.shell_words import Command, Word
 
-SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 REPOSITORY = "git rev-parse --show-toplevel"
 _DECLARING = ("local", "export", "readonly", "declare", "typeset")
 

@@ -16,8 +16,8 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, sources_in
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.shell_simple import SHELLS
 from skillhone.syntax.flow.steps import DEVICES, MODE, Step
+from skillhone.syntax.shell import SHELLS
 
 _IN_SHELL = ("Read it with a plain `cat`", "Write `>&1`", "Write `>&2`")
 _STATUS_NAMES = ("exit_code", "exitCode", "returncode", "exit_status")

@@ -17,8 +17,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, once_a_file, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.flow.shell_simple import SHELLS
-from skillhone.syntax.shell import parse
+from skillhone.syntax.shell import SHELLS, parse
 
 _USUAL_FOLDERS = (".claude/hooks", ".claude/scripts", "hooks", "scripts", "hooks/scripts", "bin", "")
 

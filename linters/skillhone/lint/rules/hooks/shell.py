@@ -14,8 +14,7 @@ from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, once_a_file, sources
-from skillhone.syntax.flow.shell_simple import SHELLS
-from skillhone.syntax.shell import Word, parse
+from skillhone.syntax.shell import SHELLS, Word, parse
 
 # These print their arguments, or read them as patterns or as code.
 _TAKE_TEXT = ("echo", "printf", "grep", "sed", "awk", "jq", "trap", "eval", "envsubst", *SHELLS)

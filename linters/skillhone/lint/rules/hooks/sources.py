@@ -14,10 +14,9 @@ from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, InScript, Problem, Severity
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.shell_simple import SHELLS
 from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.flow.values import UNKNOWN
-from skillhone.syntax.shell import Script, parse
+from skillhone.syntax.shell import SHELLS, Script, parse
 
 # The kinds of file that hold hooks, and the top-level keys that they stand under.
 HOLDERS = HOOK_HOLDERS
