@@ -176,6 +176,12 @@ def test_a_hook_that_is_given_no_names_checks_what_is_staged(framework):
     assert blocked(framework.commit({SKILL: CUT}), "value-cut")
 
 
+def test_a_copy_for_another_tool_is_no_overlap(framework):
+    framework.start({SKILL: skill()}, "skillhone-overlap")
+    assert framework.commit({".gemini/skills/sort/SKILL.md": skill()})[0] == 0
+    assert framework.commit({".claude/skills/sort/SKILL.md": skill()})[0] == 1
+
+
 def test_a_range_of_commits(framework, project):
     framework.start(GUARDED | {SKILL: CUT})
     (project / SCRIPT).unlink()

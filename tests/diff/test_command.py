@@ -210,6 +210,16 @@ def test_mistakes(diff, skillhone, tmp_path):
     assert "not a git repository" in skillhone("diff", cwd=tmp_path).stderr
 
 
+def test_a_partial_clone_is_refused_and_not_misread(diff, project, skillhone, tmp_path):
+    commit(project, settings(deny=[]))
+    git(project, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--quiet", "--filter=blob:none", project.as_uri(), "partial")
+    done = skillhone("diff", "HEAD~", cwd=tmp_path / "partial")
+    assert (done.returncode, "--refetch --no-filter" in done.stderr) == (2, True)
+    git(tmp_path / "partial", "fetch", "--refetch", "--no-filter")
+    assert "widens - deny Read(.env)" in skillhone("diff", "HEAD~", cwd=tmp_path / "partial").stdout
+
+
 def test_it_runs_nothing_and_writes_nothing(diff, project, tmp_path):
     def state():
         return {path: path.stat().st_mtime_ns for path in project.rglob("*")}

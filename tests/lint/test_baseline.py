@@ -66,11 +66,19 @@ def test_they_stay_hidden_when_a_folder_is_renamed(accepted, old, new):
     [
         (TEXT.replace("guide.md", "other.md"), "file-not-found"),
         (TEXT.replace("Wirte", "Grpe"), "tool-unknown"),
+        (TEXT.replace("Wirte", "Wirte, Grpe"), "tool-unknown"),
         (TEXT.replace("allowed-tools", "disallowed-tools"), "tool-unknown"),
     ],
 )
 def test_a_new_finding_of_an_accepted_rule_is_reported(accepted, text, rule):
     assert rules_in(write(accepted, {SKILL: text})) == [rule]
+
+
+def test_one_accepted_placeholder_does_not_let_in_another(project):
+    text = skill(body="!`python {baseDir}/run.py`\n", fields="allowed-tools: Bash\n")
+    assert accept(project, {SKILL: text, "ops/skills/survey/run.py": ""}) == 1
+    assert faults(project) == []
+    assert len(faults(write(project, {SKILL: text + "!`python {baseDir}/run.py --again`\n"}))) == 1
 
 
 def test_a_copy_is_new_even_after_the_original_has_moved(accepted):

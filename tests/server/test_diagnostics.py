@@ -125,6 +125,18 @@ async def test_a_broken_baseline_leaves_the_rest_of_the_config(project, home):
         assert "cannot be read as a baseline" in editor.lsp.messages.pop().message
 
 
+async def test_a_backup_has_problems_only_while_it_is_open(project, home):
+    backup = f"backups/monday/{REVIEWER}"
+    sandbox.write(project, {REVIEWER: TYPO, backup: TYPO})
+    async with lsp.start(project, home) as editor:
+        await editor.expect(REVIEWER, ["Gerp"])
+        assert editor.problems(backup) == []
+        editor.type(backup)
+        await editor.expect(backup, ["Gerp"])
+        editor.close(backup)
+        await editor.expect(backup, [])
+
+
 async def test_folders_have_their_own_configs_and_come_and_go(project, home):
     sandbox.write(
         project, {f"{name}/{REVIEWER}": TYPO for name in "abc"} | {"b/skillhone.toml": 'ignore = ["S17"]'}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.unused import why_unused
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.indirect import leading_to, reached_from
 from skillhone.lint.config import Config
@@ -33,7 +34,9 @@ class Folder:
         self.linter = Linter(self.workspace, config)
 
     def file(self, path: str) -> File | None:
-        return None if self.config.excluded(path, False) else self.workspace.file(path)
+        """A file that is left alone counts only while it is open."""
+        file = None if self.config.excluded(path, False) else self.workspace.file(path)
+        return None if file and path not in self.workspace.files.overlay and why_unused(file) else file
 
     def files(self) -> list[File]:
         """What `skillhone check` would check here, and any other open file. The first call walks the tree."""

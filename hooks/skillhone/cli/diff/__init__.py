@@ -21,7 +21,7 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.comparison import Comparison, against_nothing, compare
 from skillhone.cli.arguments import existing
 from skillhone.cli.diff.formats import FORMATS
-from skillhone.cli.project import warn_of_unreadable
+from skillhone.cli.project import shown, warn_of_unreadable
 from skillhone.lint.config import Config
 from skillhone.lint.config_search import load_config
 
@@ -62,7 +62,13 @@ def _since(ref: str) -> list[Comparison]:
     old, new = (
         Workspace(top, excluded=config.exclusion, tree=side) for side in (tree.without_changes(), tree)
     )
-    return compare(old, new, changed, config.listing_budget)
+    found = compare(old, new, changed, config.listing_budget)
+    if tree.unfetched:
+        raise SkillhoneError(
+            f"this clone lacks a version of {shown(tree.unfetched[0])}, and skillhone fetches nothing. Run "
+            "`git fetch --refetch --no-filter` or, for a submodule, `git fetch` inside it."
+        )
+    return found
 
 
 def _tree(ref: str, top: str) -> git_tree.GitTree:

@@ -8,6 +8,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
 from skillhone.base.paths import absolute, is_inside
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.unused import why_unused
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.arguments import existing
 from skillhone.cli.project import shown, warn_of_unreadable
@@ -59,6 +60,8 @@ def new_skills(
     if not (args.paths or args.new_skill or args.since is not None):
         return None
     new = skills_among(workspace.collect(existing(args.paths)))
+    if os.environ.get("PRE_COMMIT"):  # It names every staged skill, in use or not.
+        new = [skill for skill in new if not why_unused(skill)]
     new += [_named_skill(workspace, path) for path in args.new_skill]
     if args.since is not None:
         changed = _changed_since(args.since, workspace.plugins_dir or ".")
@@ -96,7 +99,7 @@ def _named_skill(workspace: Workspace, path: str) -> Component:
 
 def _changed_since(ref: str, folder: str) -> set[str]:
     """The real paths of the files added or changed since this branch left `ref`, committed or not."""
-    from skillhone.base.git import git, top_folder
+    from skillhone.base.git import git, no_filters, top_folder
 
     top = os.path.realpath(top_folder())
     if not is_inside(os.path.realpath(folder), top):
@@ -108,6 +111,7 @@ def _changed_since(ref: str, folder: str) -> set[str]:
             f"--since found no commit that `{ref}` and HEAD share. Check the name; "
             "a shallow clone needs its history (`fetch-depth: 0`)."
         ) from error
-    names = git("diff", "--name-only", "--no-renames", "--no-relative", "-z", base, "--")
+    options = ("--name-only", "--no-renames", "--no-relative", "--ignore-submodules=dirty", "-z")
+    names = git("diff", *options, base, "--", settings=no_filters(top))
     names += git("ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/")
     return {os.path.realpath(os.path.join(top, name)) for name in os.fsdecode(names).split("\0") if name}

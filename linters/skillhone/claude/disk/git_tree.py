@@ -47,6 +47,11 @@ class GitTree(Tree):
         self._listings: dict[str, dict[str, Entry] | None] = {}
         self._real_paths: dict[str, str] = {}
 
+    @property
+    def unfetched(self) -> list[str]:
+        """The files that were asked for, and that a partial clone does not have."""
+        return [path for store in self._stores.values() for path in store.unfetched]
+
     def without_changes(self) -> "GitTree":
         return self._with({})
 
@@ -278,6 +283,7 @@ class _Objects:
     def __init__(self, top: str) -> None:
         self.top = top
         self._process: subprocess.Popen[bytes] | None = None
+        self.unfetched: list[str] = []
         self._id_bytes = 20  # As in the last reply. SHA-256 has more.
         self._listings: dict[str, dict[str, Entry]] = {}
 
@@ -291,6 +297,7 @@ class _Objects:
             header = process.stdout.readline()  # The id, the type and the size.
             size = header.strip().rpartition(b" ")[2]
             if not size.isdigit():
+                self.unfetched.append(path)
                 raise OSError(errno.EIO, "This clone has not fetched it", path)
             check_size(path, int(size), limit or int(size))
         except OSError:
