@@ -95,7 +95,8 @@ def test_a_function_from_a_sourced_file_is_followed_where_it_is_called(project):
 def test_a_script_that_several_hooks_run_is_reported_once(project):
     hooks = on("PreToolUse", command('sh "$CLAUDE_PROJECT_DIR/guard.sh"'))
     files = {SETTINGS: {"hooks": hooks}, ".claude/settings.local.json": {"hooks": hooks}}
-    assert len(faults(project, as_files(files | {"guard.sh": WRONG}))) == 1
+    [finding] = faults(project, as_files(files | {"guard.sh": WRONG}))
+    assert [place.path for place, _ in finding.related] == [str(project / name) for name in files]
 
 
 @pytest.mark.parametrize("saved", [lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n")])

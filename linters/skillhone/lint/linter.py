@@ -179,7 +179,10 @@ def once_in_each_script(findings: Iterable[Finding]) -> list[Finding]:
     """Several hooks may run one script."""
     first: dict[object, Finding] = {}
     for number, finding in enumerate(findings):
-        first.setdefault((finding.location, finding.rule) if finding.hook else number, finding)
+        key = (finding.location, finding.rule) if finding.hook else number
+        kept = first.setdefault(key, finding)
+        if kept is not finding:
+            first[key] = kept._replace(related=tuple(dict.fromkeys(kept.related + finding.related)))
     return list(first.values())
 
 
