@@ -11,7 +11,7 @@ import sys
 
 from support.sandbox import REPOSITORY
 
-TOPICS = ("check", "diff", "server", "routing", "tune", "overlap", "suites", "transcripts")
+TOPICS = ("check", "trials", "diff", "server", "routing", "tune", "overlap", "suites", "transcripts")
 
 
 def main():

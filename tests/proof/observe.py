@@ -16,15 +16,17 @@ from claude_agent_sdk import (
     ClaudeAgentOptions,
     ClaudeSDKClient,
     HookMatcher,
+    PermissionResultAllow,
     PermissionResultDeny,
     ToolResultBlock,
     UserMessage,
 )
 
-from support.sandbox import clean_env, write
+from support.sandbox import clean_env, run_claude, write
 from support.standin import Reply, StandIn, call, say
 
 _PROMPT = "The proof's own prompt."
+_IDLE_SHELL = {"bash": "#!/bin/sh\nexit 0\n"}
 _MCP_SERVER = """
 import json, sys
 tools = [{"name": name, "inputSchema": {"type": "object"}} for name in ("query", "drop_table")]
@@ -43,16 +45,20 @@ class Observed:
     reason: str = ""  # Why it asked, or what the model was told.
 
 
-def observe(project, calls, mode="default", *, home, prompt=_PROMPT, patience=0, env=None, **options):
-    """What becomes of each (tool, input). `patience` gives a PermissionRequest hook time to answer first."""
+def observe(project, calls, mode="default", *, home, first=None, patience=0, env=None, **options):
+    """What becomes of each (tool, input), through the Agent SDK.
+
+    The call `first` enters a skill or an agent. `patience` gives a PermissionRequest hook time to answer.
+    """
     blocks = [call(tool, arguments).blocks[0] for tool, arguments in calls]
     seen = {block["id"]: Observed() for block in blocks}
-    replies = [Reply(blocks)]
+    replies = [call(*first), Reply(blocks)] if first else [Reply(blocks)]
 
     async def asked(tool, arguments, context):
-        if context.tool_use_id in seen:
-            seen[context.tool_use_id] = Observed("ask", context.decision_reason or context.blocked_path or "")
-        await asyncio.sleep(patience)
+        if context.tool_use_id not in seen:
+            return PermissionResultAllow()
+        seen[context.tool_use_id] = Observed("ask", context.decision_reason or context.blocked_path or "")
+        await asyncio.sleep(patience)  # Cut short when a hook answers.
         return PermissionResultDeny(message="The user said no.")
 
     async def ran(payload, tool_use_id, context):
@@ -63,7 +69,7 @@ def observe(project, calls, mode="default", *, home, prompt=_PROMPT, patience=0,
 
     async def session(settings):
         async with ClaudeSDKClient(settings) as client:
-            await client.query(prompt)
+            await client.query(_PROMPT)
             async for message in client.receive_response():
                 if isinstance(message, UserMessage) and isinstance(message.content, list):
                     for block in message.content:
@@ -76,11 +82,8 @@ def observe(project, calls, mode="default", *, home, prompt=_PROMPT, patience=0,
         if observed.decision == "deny":
             observed.reason = text
 
-    def respond(request):
-        return replies.pop() if replies and request.body.get("tools") else say("ok")
-
-    with tempfile.TemporaryDirectory() as tools, StandIn(respond) as standin:
-        write(tools, {"bash": "#!/bin/sh\nexit 0\n", "server.py": _MCP_SERVER})
+    with tempfile.TemporaryDirectory() as tools, StandIn(_in_turn(replies)) as standin:
+        write(tools, _IDLE_SHELL | {"server.py": _MCP_SERVER})
         trust(project, home)
         variables = clean_env(home, standin, CLAUDE_CODE_SHELL=f"{tools}/bash", ENABLE_TOOL_SEARCH="false")
         variables |= {"HTTPS_PROXY": standin.url, "NO_PROXY": "127.0.0.1"}
@@ -98,6 +101,23 @@ def observe(project, calls, mode="default", *, home, prompt=_PROMPT, patience=0,
         )
         asyncio.run(session(settings))
     return list(seen.values())
+
+
+def in_terminal(project, *arguments, home, calls=()):
+    """Runs `claude -p`, in which nobody can be asked. Gives the requests, and whether each call ran."""
+    blocks = [call(tool, fields).blocks[0] for tool, fields in calls]
+    replies = [Reply(blocks)] if blocks else []
+    with tempfile.TemporaryDirectory() as tools, StandIn(_in_turn(replies)) as standin:
+        write(tools, _IDLE_SHELL)
+        trust(project, home)
+        env = clean_env(home, standin, CLAUDE_CODE_SHELL=f"{tools}/bash")
+        done = run_claude("-p", *arguments, "--output-format", "json", cwd=project, env=env)
+    refused = {denial["tool_use_id"] for denial in json.loads(done.stdout)["permission_denials"]}
+    return standin.requests, [block["id"] not in refused for block in blocks]
+
+
+def _in_turn(replies):
+    return lambda request: replies.pop(0) if replies and request.body.get("tools") else say("ok")
 
 
 def trust(project, home):

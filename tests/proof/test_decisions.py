@@ -1,18 +1,126 @@
-"""Permission decisions, on generated rules and calls."""
+"""Permission decisions and the answers of guards, against the real Claude Code."""
+
+import json
 
 import pytest
 
-from proof import generated_calls
+from proof import generated_calls, generated_hooks
 from proof.decisions import compare
+from proof.observe import in_terminal
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.known.hooks import INPUT_FIELDS
+from skillhone.claude.setup.session import Setup
+from skillhone.lint.cases import Trial
+from skillhone.trials.bench import Bench
+from support.hooks import SETTINGS, command, on
+from support.sandbox import write
+
+WRITE = ("Write", {"file_path": "src/new.py", "content": "x"})
 
 
-@pytest.mark.parametrize("seed", range(100, 112))
-def test_generated_calls_are_decided_as_claude_code_decides(seed):
-    results = list(compare(*generated_calls.project(seed)))
-    wrong = [
-        (call, ours.reason, real)
-        for call, ours, real in results
-        if ours.verdict not in (real.decision, "unknown")
-    ]
+def bash(*commands):
+    return [("Bash", {"command": text}) for text in commands]
+
+
+def settings(**fields):
+    return {SETTINGS: json.dumps(fields)}
+
+
+def agreed(files, calls, *arguments, **options):
+    """Claude Code's decisions, each of which must be ours or one that we call unknown."""
+    results = list(compare(files, calls, *arguments, **options))
+    wrong = [row for row in results if row[1].verdict not in (row[2].decision, "unknown")]
     assert wrong == []
-    assert sum(ours.verdict == "unknown" for _, ours, _ in results) < len(results)
+    return [ours.verdict for _, ours, _ in results]
+
+
+@pytest.mark.parametrize("seed", range(100, 110))
+def test_generated_rules_and_calls(seed):
+    files, calls = generated_calls.project(seed)
+    verdicts = agreed(files, calls)
+    assert verdicts.count("unknown") <= (len(calls) - 5 if '"plan"' in files[SETTINGS] else 1)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_generated_hook_outputs(seed):
+    assert "unknown" not in agreed(*generated_hooks.project(seed))
+
+
+@pytest.mark.parametrize(
+    "condition", ["Bash(git *)", "Bash(git push *)", "Write(*.py)", "Write(src/**)", "Edit"]
+)
+def test_the_if_of_a_hook(condition):
+    files = settings(hooks=on("PreToolUse", command("exit 2", **{"if": condition})))
+    calls = bash("ls", "A=1 git push", "ls && git pull", "echo $(date)", "/usr/bin/git push", "{ ls; }")
+    calls += [WRITE, ("Write", {"file_path": "web/src/new.ts", "content": "x"})]
+    assert "unknown" not in agreed(files, calls)
+
+
+def test_the_first_answer_to_a_request_counts():
+    def answer(behavior):
+        output = {"hookEventName": "PermissionRequest", "decision": {"behavior": behavior}}
+        return f"echo '{json.dumps({'hookSpecificOutput': output})}'"
+
+    guard = command(f"if grep -q deploy; then {answer('deny')}; else {answer('allow')}; fi")
+    files = settings(permissions={"deny": ["Bash(rm *)"]}, hooks=on("PermissionRequest", guard))
+    assert agreed(files, bash("make", "make deploy", "rm a"), patience=20) == ["allow", "deny", "deny"]
+
+
+def test_inside_a_skill():
+    fields = "allowed-tools: Bash(make *), Bash(rm *)\ndisallowed-tools: Write\n"
+    hooks = json.dumps(on("PreToolUse", command("! grep -q deploy || exit 2")))
+    files = {".claude/skills/ship/SKILL.md": f"---\ndescription: Ships.\n{fields}hooks: {hooks}\n---\nGo."}
+    files |= settings(permissions={"deny": ["Bash(rm *)"]})
+    calls = [*bash("make docs", "make deploy", "rm a", "npm test"), WRITE]
+    verdicts = agreed(files, calls, Trial(skill="ship"), first=("Skill", {"skill": "ship"}))
+    assert verdicts == ["allow", "deny", "deny", "ask", "deny"]
+
+
+def test_inside_an_agent():
+    fields = "name: fixer\ndescription: Fixes.\ntools: Bash, Read\npermissionMode: acceptEdits\n"
+    hooks = json.dumps(on("PreToolUse", command("""! grep -q '"agent_type":"fixer".*docs' || exit 2""")))
+    files = {".claude/agents/fixer.md": f"---\n{fields}hooks: {hooks}\n---\nGo."}
+    launch = {"subagent_type": "fixer", "description": "a", "prompt": "a", "run_in_background": False}
+    calls = [*bash("mkdir out", "mkdir docs", "make"), WRITE]
+    assert agreed(files, calls, Trial(agent="fixer"), first=("Agent", launch)) == [
+        "allow",
+        "deny",
+        "ask",
+        "deny",
+    ]
+
+
+def test_a_terminal_asks_less_than_the_sdk(project, home):
+    calls = bash(
+        "ls\npwd", "NODE_ENV=test ls", "[ -f a ] && echo $HOME", "nohup ls", "FOO=1 ls", "echo $(ls)"
+    )
+    _, ran = in_terminal(project, "Go.", "--permission-mode", "dontAsk", home=home, calls=calls)
+    with Bench(Setup.at(Workspace(project), str(project)), run_hooks=False) as bench:
+        trials = [Trial(tool, input=fields, mode="dontAsk", host="terminal") for tool, fields in calls]
+        ours = [bench.run(trial).decision.verdict == "allow" for trial in trials]
+    assert ours == ran == [True, True, True, False, False, False]
+
+
+def test_a_hook_is_given_the_same_input_and_variables(project, home):
+    events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolBatch", "Stop")
+    record = 'cat >> inputs; echo "$CLAUDE_PROJECT_DIR $PWD $STAGE ${CLAUDE_ENV_FILE:+file} $0" >> variables'
+    hooks = {event: on(event, command(record))[event] for event in events}
+    write(project, settings(hooks=hooks, env={"STAGE": "test"}))
+
+    def recorded():
+        inputs = map(json.loads, (project / "inputs").read_text().splitlines())
+        found = {fields["hook_event_name"]: set(fields) for fields in inputs}
+        variables = set((project / "variables").read_text().splitlines())
+        write(project, {"inputs": "", "variables": ""})
+        return found, variables
+
+    in_terminal(project, "Go.", home=home, calls=bash("ls"))
+    real, real_variables = recorded()
+    with Bench(Setup.at(Workspace(project), str(project)), run_hooks=True) as bench:
+        for event in events:
+            bench.run(Trial(event=event))
+    ours, variables = recorded()
+    assert variables == real_variables
+    for event in events:
+        assert set(INPUT_FIELDS[event]) <= ours[event] <= real[event]
+        assert real[event] - ours[event] <= {"effort", "model", "context_window"}

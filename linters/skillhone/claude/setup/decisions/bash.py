@@ -70,6 +70,8 @@ def _allowance(policy: Policy, part: Part, is_plain: bool) -> Decision:
     shown = code(part.text)
     if rule := _allow_rule(policy, part):
         return rule.on(shown)
+    if part.changes_environment:
+        return Decision("ask", f"No rule allows {shown}. Rules do not look past this assignment.")
     if read_only.only_reads(part):
         why = f"{shown} only reads"
     elif policy.mode in ("acceptEdits", "auto") and read_only.only_edits(part):

@@ -24,7 +24,8 @@ class Part:
         self.words = command.words
         # The command, then what each wrapper runs. Allow rules see the first `_harmless` of them.
         self.layers = [self.words]
-        self._harmless = int(all(map(self._is_harmless, command.assignments)))
+        self.changes_environment = not all(map(self._is_harmless, command.assignments))
+        self._harmless = 0 if self.changes_environment else 1
         while inner := _wrapped(self.layers[-1]):
             outer = self.layers[-1]
             own = " ".join(word.value for word in outer[1 : len(outer) - len(inner)])
