@@ -22,7 +22,8 @@ BACKUP, FIXTURES, TRANSLATION = "backup", "test fixtures", "translation"
 OTHER_TOOL, PAGES, SUPPORTING = "another tool's", "web pages", "a skill's own files"
 
 _CATALOGS = frozenset({"skills", "agents", "commands"})
-_TESTS = frozenset({"test", "tests", "fixtures", "testdata", "test-data", "test-fixtures", "e2e"})
+_TESTS = frozenset({"test", "tests", "e2e"})
+_TEST_DATA = frozenset({"fixtures", "testdata", "test-data", "test-fixtures"})
 _RETIRED = frozenset({"archived", "deprecated", "obsolete", "retired"})
 _BACKUPS = frozenset({"archive", "archives", "attic", "backup", "backups", "bak", "old", "orig", "trash"})
 _SITES = frozenset({"doc", "docs", "site", "website", "content", "i18n", "locales", "translations"})
@@ -98,7 +99,7 @@ def _sign(files: Files, top: str, folder: str) -> str | None:
     if word in _RETIRED or word in _BACKUPS:
         is_subject = is_product or (in_catalog and word in _BACKUPS)
         return None if is_subject and not is_marked else BACKUP
-    if word in _TESTS:
+    if word in _TESTS or word in _TEST_DATA:
         return None if (is_product or in_catalog) and not is_marked else FIXTURES
     # Such as `pantry.bak` or `skills-2026-03-01`, beside the original.
     copy = re.fullmatch(rf"(.+?)([-_.])(bak|backup|old|orig|{_DATE})[-_.\d]*", name)
@@ -128,6 +129,9 @@ def _is_another_tools(files: Files, folder: str, in_catalog: bool) -> bool:
 def _is_reached(file: File, sign: Unused) -> bool:
     """Whether something outside the folder leads to the file."""
     scope = file.scope
+    if file.kind == "memory" and sign.reason != BACKUP:
+        # It loads whenever Claude works in its folder, as it does among tests but not among their data.
+        return sign.reason == OTHER_TOOL or os.path.basename(sign.folder).strip("._") in _TESTS
     if file.kind == "marketplace":
         return _is_added(file, os.path.dirname(file.folder), sign.folder)
     if scope.kind != "loose" and not is_inside(scope.root, sign.folder):
