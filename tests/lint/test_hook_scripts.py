@@ -192,3 +192,9 @@ def test_a_status_counts_only_where_the_launcher_passes_it_on(project, text, fou
     inner = {"inner.sh": "make || { echo Blocked. >&2; exit 2; }"}
     findings = findings_for(project, "SessionStart", BASH, f'at="${{0%/*}}/inner.sh"\n{text}', inner)
     assert [finding.rule for finding in findings] == found
+
+
+@pytest.mark.parametrize(("text", "found"), [(f"echo '{DENY}'", 1), ("log \"decision: 'deny', exit 2\"", 0)])
+def test_a_hook_in_the_background_is_a_guard_only_if_it_refuses(project, text, found):
+    hooks = on("PreToolUse", command(text, **{"async": True}))
+    assert len(faults(project, as_files({SETTINGS: {"hooks": hooks}}))) == found

@@ -82,6 +82,7 @@ class CodeReader:
         self.results: list[Any] = []
 
     def read(self, text: str) -> None:
+        self.flow.allow_for(text)
         self.tree = code.parse(text, self.language)
         if not self.tree.root.has_error:
             self.children(self.tree.root)

@@ -39,6 +39,7 @@ def follow_shell(
 
 class _Reader(SimpleCommands):
     def read(self, text: str) -> None:
+        self.flow.allow_for(text)
         script = parse(text)
         self.flow.is_complete &= not script.fault
         self.block(script.top)

@@ -10,6 +10,7 @@ from skillhone.syntax.flow.values import UNKNOWN, Input, as_text, either, is_lit
 
 # Functions are read anew at each call, so the work needs a bound of its own.
 _MOST_WORK = 60_000
+_WORK_A_CHARACTER = 3
 _MOST_STEPS = 2_000
 
 DEVICES = ("/dev/stdin", "/dev/stdout", "/dev/stderr")
@@ -49,6 +50,8 @@ class Flow:
         self._branches: tuple[str, ...] = ()
         self._is_filtered = False
         self._returned: set[int] = set()
+        self._texts: set[str] = set()
+        self._allowed = 0
         self._numbers, self._work = count(), count()
 
     @contextmanager
@@ -59,8 +62,13 @@ class Flow:
         except (TooMuch, RecursionError):
             self.is_complete = False
 
+    def allow_for(self, text: str) -> None:
+        if text not in self._texts:
+            self._texts.add(text)
+            self._allowed = min(_MOST_WORK, self._allowed + _WORK_A_CHARACTER * len(text))
+
     def work(self) -> None:
-        if next(self._work) > _MOST_WORK or len(self.steps) > _MOST_STEPS:
+        if next(self._work) > self._allowed or len(self.steps) > _MOST_STEPS:
             raise TooMuch
 
     def add(self, kind: str, value: Any, span: Span) -> None:

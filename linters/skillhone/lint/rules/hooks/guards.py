@@ -7,12 +7,14 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hook_output import PROTOCOLS
 from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.hook_output import interpret
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources
 from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, Step
+from skillhone.syntax.flow.values import printed
 from skillhone.syntax.shell import Command
 
 # A flow shows what a script does, but not all that it may do. For that, its text is searched.
@@ -61,7 +63,9 @@ def _can_block(handler: Handler) -> bool:
 
 def _exits(found: list[Source], status: int) -> Iterator[tuple[Source, Step, bool]]:
     """Each exit with this status, and whether what is printed with it reads as a refusal."""
-    for source in (source for source in found if source.ends_hook):
+    for source in found:
+        if not source.ends_hook:
+            continue
         for path in source.flow.paths():
             if path.exit and path.status == status and MODE not in path.exit.branches[-1:]:
                 said = (step.value for step in path.prints if step.branches == path.exit.branches)
@@ -88,7 +92,9 @@ def _blocking_key(handler: Handler, found: list[Source]) -> Problem:
 def _in_background(handler: Handler, found: list[Source]) -> Problem | None:
     if handler.fields.get("async") is not True or handler.fields.get("asyncRewake"):
         return None
-    if not _has(rf"{_EXIT_2}|[dD]ecision{_IS}\W{{1,2}}(?:deny|block)", found):
+    printed_texts = (printed(step.value) for source in found for step in source.flow.of_kind("stdout"))
+    denies = any(interpret(handler.event, 0, text).decision == "deny" for text in printed_texts)
+    if not denies and not any(_exits(found, 2)):
         return None
     keys = (*handler.keys, "async")
     fix = restructure.fix("Remove `async`", restructure.remove(handler.file.document, keys))
