@@ -6,6 +6,7 @@ import os
 import pytest
 
 from skillhone.cli import main
+from skillhone.lint import registry
 from skillhone.lint.registry import all_rules
 from support.linting import markdown, skill
 from support.sandbox import write
@@ -94,8 +95,8 @@ def test_an_unreadable_folder(project, capsys, monkeypatch):
 
 def test_a_crash_in_a_rule_exits_2_and_names_the_rule_and_the_file(project, capsys, monkeypatch):
     write(project, OTHER)
-    rules = all_rules()
-    monkeypatch.setitem(rules, "skill-value", rules["skill-value"]._replace(check=lambda file, config: 1 / 0))
+    crashing = all_rules()["skill-value"]._replace(check=lambda file, config: 1 / 0)
+    monkeypatch.setitem(registry._RULES, "skill-value", crashing)
     assert main.run(["check"]) == 2
     error = capsys.readouterr().err
     assert "skill-value" in error

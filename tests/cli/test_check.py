@@ -7,6 +7,7 @@ import pytest
 
 from skillhone.base import processes
 from skillhone.cli.check import parallel
+from skillhone.lint import registry
 from skillhone.lint.linter import RuleCrash
 from skillhone.lint.registry import all_rules
 from support import sandbox
@@ -105,8 +106,24 @@ def test_check_imports_nothing_heavy(project, home):
         "dataclasses",
         "subprocess",
         "tomllib",
+        "urllib",
     }
     assert heavy.isdisjoint(modules)
+    unneeded = (
+        "skillhone.syntax.shell",
+        "skillhone.syntax.flow",
+        "skillhone.claude.setup.decisions",
+        "urllib",
+    )
+    assert not [module for module in modules if module.startswith(unneeded)]
+    assert "skillhone.lint.rules.plugins" not in modules
+
+
+def test_no_rule_waits_for_less_than_it_checks():
+    for rule in all_rules().values():
+        waits_for = set(registry._modules()[rule.check.__module__.removeprefix("skillhone.lint.rules.")])
+        if waits_for:
+            assert waits_for >= set(rule.on) or (rule.keys and waits_for >= rule.keys), rule.name
 
 
 @pytest.mark.parametrize("can_fork", [True, False])
@@ -130,7 +147,7 @@ def test_a_crash_in_another_process_is_reported(project, monkeypatch):
     crashing = all_rules()["skill-name"]._replace(
         check=lambda file, config: 1 // ("g7/" not in file.path) and []
     )
-    monkeypatch.setitem(all_rules(), "skill-name", crashing)
+    monkeypatch.setitem(registry._RULES, "skill-name", crashing)
     linter = linter_at(project)
     with pytest.raises(RuleCrash, match="g7/s/SKILL"):
         parallel.check_paths(linter, linter.workspace.candidates([str(project)]))

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.lint import registry
 from skillhone.lint.baseline import write_baseline
 from skillhone.lint.config import BASELINE_NAME
 from skillhone.lint.config_search import load_config
@@ -135,7 +136,7 @@ def reworded(monkeypatch):
         def check(subject, config, original=rule.check):
             return [problem._replace(message="Ask `someone`.") for problem in original(subject, config)]
 
-        monkeypatch.setitem(all_rules(), name, rule._replace(check=check))
+        monkeypatch.setitem(registry._RULES, name, rule._replace(check=check))
 
 
 def test_rewording_a_message_voids_no_entry(accepted, reworded):

@@ -44,7 +44,7 @@ def new_among(findings: list[Finding], linter: Linter, then: Workspace) -> list[
 def _identity(linter: Linter, finding: Finding) -> tuple[str, ...]:
     file = linter.workspace.file(finding.on_hook.path)
     assert file
-    if "scope" in linter.config.rules[finding.rule].on:
+    if "scope" in linter.config.rule(finding.rule).on:
         return (finding.rule, file.scope.root)
     start, end = finding.location.span
     return (finding.rule, finding.path, linter.workspace.files.document(finding.path).text[start:end])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.walk import Exclusion, Patterns
 from skillhone.lint.findings import Severity
-from skillhone.lint.registry import Rule, all_rules, rules_matching
+from skillhone.lint.registry import Rule, all_rules, rule_named, rules_matching
 
 if TYPE_CHECKING:
     from skillhone.claude.known.prices import Price
@@ -46,18 +46,23 @@ class Config(NamedTuple):
         """skillhone's and the project's own, by name."""
         return all_rules() | {policy.name: policy for policy in self.policies}
 
+    def rule(self, name: str) -> Rule:
+        """One of `rules`, without loading them all."""
+        return rule_named(name) or self.rules[name]
+
     def may_run(self, rule: Rule) -> bool:
         """Whether the rule is on for any file."""
-        asked_for = self.portable or any(each.startswith("portable-") for each in self.select)
-        if rule.name.startswith("portable-") and not asked_for:
+        is_optional = rule.name.startswith("portable-") and not self.portable
+        if is_optional and not any(selector.startswith("portable-") for selector in self.select):
             return False
         selected = not self.select or any(map(rule.answers_to, self.select))
         return selected and not any(map(rule.answers_to, self.ignore))
 
     def must_run(self, rule: Rule) -> bool:
         """To tell that a comment is unused, the rules that are not selected have to run as well."""
-        judges_comments = self.may_run(all_rules()["suppression-unused"])
-        return self.may_run(rule) or (judges_comments and self._replace(select=()).may_run(rule))
+        if self.may_run(rule):
+            return True
+        return self.may_run(self.rule("suppression-unused")) and self._replace(select=()).may_run(rule)
 
     def severity_of(self, rule: Rule, path: str, usual: Severity) -> Severity | None:
         """None when the rule is off for this file."""
@@ -87,7 +92,7 @@ class Config(NamedTuple):
             if not each.endswith("*")
             for rule in rules_matching(each, self.policies)
         }
-        ignored = [rule.name for each in self.ignore for rule in rules_matching(each, self.policies)]
+        ignored = (rule.name for each in self.ignore for rule in rules_matching(each, self.policies))
         kept = tuple(name for name in ignored if name not in named) if named else self.ignore
         return self._replace(select=select or self.select, ignore=kept + ignore)
 

@@ -8,7 +8,7 @@ import zlib
 from skillhone.base.paths import relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.lint.findings import Finding, Location
-from skillhone.lint.registry import all_rules
+from skillhone.lint.registry import rule_named
 
 _PROSE = (("description",), ("when_to_use",))
 
@@ -27,7 +27,7 @@ class Fingerprints:
         for place, _ in finding.related:
             if place.path == self.file.path:
                 subjects.append(self._subject(place))
-            elif (rule := all_rules().get(finding.rule)) and "scope" in rule.on:
+            elif (rule := rule_named(finding.rule)) and "scope" in rule.on:
                 other = self.file.scope.workspace.file(place.path)
                 subjects.append([other.stem if isinstance(other, Component) else ""])
         return [f"{finding.rule} {digest(json.dumps(subject))}" for subject in subjects]

@@ -1,18 +1,16 @@
 """Runs the rules. The command line, the git hooks and the editor all come through here."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Collection, Iterable
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.setup.indirect import leading_to
 from skillhone.claude.setup.outline import outline, reach
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding, Fix, Problem
 from skillhone.lint.positions import locate
-from skillhone.lint.registry import Rule
+from skillhone.lint.registry import TOPICS, Rule, rules_about
 from skillhone.syntax.conflicts import conflicts
 
 Reported = list[tuple[Rule, Problem]]
@@ -29,16 +27,7 @@ class Linter:
     def __init__(self, workspace: Workspace, config: Config) -> None:
         self.workspace = workspace
         self.config = config
-        rules = [rule for rule in config.rules.values() if config.must_run(rule)]
-        self._unselected = {rule.name for rule in rules if not config.may_run(rule)}
-        self._keys = frozenset(key for rule in rules for key in rule.keys)
-
-        @cache
-        def rules_for(kind: str, broken: bool = False, keys: frozenset[str] = frozenset()) -> list[Rule]:
-            fitting = (rule for rule in rules if kind in rule.on and rule.broken == broken)
-            return [rule for rule in fitting if not rule.keys or rule.keys & keys]
-
-        self._rules_for = rules_for
+        self._rules: dict[tuple[str, bool, frozenset[str]], list[Rule]] = {}
         self._scope_problems: dict[Scope, dict[str, Reported]] = {}
         self.baselined: dict[str, int] = {}  # How many findings the baseline hid, by path.
         self._baseline = None
@@ -54,6 +43,8 @@ class Linter:
 
     def check_script(self, path: str) -> list[Finding]:
         """The findings in a script that some hook around it runs, or in a page that a skill bundles."""
+        from skillhone.claude.setup.indirect import leading_to
+
         return [finding for finding in self.check(leading_to(self.workspace, path)) if finding.path == path]
 
     def check_file(self, file: File) -> list[Finding]:
@@ -61,9 +52,7 @@ class Linter:
 
         Those that a comment silences or the baseline holds are left out.
         """
-        rules = self._rules_for(
-            file.kind, file.document.fault is not None, self._keys.intersection(file.fields)
-        )
+        rules = self._rules_for(file.kind, file.document.fault is not None, file.fields)
         reported = [*self._in_scope(file.scope).get(file.path, ()), *self._run(rules, file, file.path)]
         findings = self._findings(reported, file)
         if "skillhone:" in file.document.text and file.document.syntax != "json":
@@ -72,8 +61,8 @@ class Linter:
             # Nobody knows yet what the file will say, so nothing else is worth mending.
             unresolved = self._findings(self._run(self._rules_for("conflict"), file, file.path), file)
             findings = unresolved or [finding._replace(fix=None) for finding in findings]
-        if self._unselected:
-            findings = [finding for finding in findings if finding.rule not in self._unselected]
+        if self.config.select:  # Others have run as well, for the sake of the comments.
+            findings = [found for found in findings if self.config.may_run(self.config.rule(found.rule))]
         if self._baseline:
             new = _kept(
                 findings, self._baseline.new_findings(file, [finding.on_hook for finding in findings])
@@ -114,6 +103,15 @@ class Linter:
         """Start over after these files or folders were changed, created or deleted on disk."""
         self.workspace.reload(changed)
         self._forget()
+
+    def _rules_for(self, kind: str, broken: bool = False, keys: Collection[str] = ()) -> list[Rule]:
+        topics = TOPICS.intersection(keys)
+        if (kind, broken, topics) not in self._rules:
+            known = (*rules_about(topics | {kind}), *self.config.policies)
+            fitting = (rule for rule in known if kind in rule.on and rule.broken == broken)
+            self._rules[kind, broken, topics] = list(filter(self.config.must_run, fitting))
+        rules = self._rules[kind, broken, topics]
+        return [rule for rule in rules if not rule.keys or not rule.keys.isdisjoint(keys)]
 
     def _forget(self) -> None:
         self._scope_problems.clear()

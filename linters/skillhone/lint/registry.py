@@ -2,12 +2,12 @@
 
 import importlib
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from skillhone.base.wording import code, did_you_mean
-from skillhone.claude.known.kinds import KINDS
+from skillhone.claude.known.kinds import HOOK_KEYS, KINDS
 from skillhone.lint.findings import Problem, Severity
 
 Check = Callable[[Any, Any], Iterable[Problem]]
@@ -18,6 +18,22 @@ TRANSCRIPT_CHECKS = (
     "F1", "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10", "G1", "G2", "G3", "G4", "G5",
     "H1", "H2", "H3", "H4", "H5", "W1", "W3", "W4", "W5", "W7", "S15", "O2", "O3", "O5",
 )  # fmt: skip
+
+# These folders and modules of `rules/` are imported only once a file of such a kind, or with such a top-level
+# key, is met. A module's own row goes before its folder's. All others are imported at once.
+_WAITS_FOR = {
+    "calls.in_settings": "skillOverrides agent",
+    "hooks": HOOK_KEYS,
+    "hooks.layout": "",
+    "instructions": "memory rule style outputStyle",
+    "plugins": "plugin marketplace",
+    "servers.entries": "mcp lsp plugin marketplace mcpServers plugins",
+    "settings": "settings allowed-tools",
+    "shipping.readme": "readme",
+    "suites": "suite",
+    "suites.files": "",
+}
+TOPICS = frozenset(" ".join(_WAITS_FOR.values()).split())
 
 
 class Rule(NamedTuple):
@@ -75,13 +91,40 @@ def rule(
 @cache
 def all_rules() -> dict[str, Rule]:
     """Every rule in every module below `rules/`, by name."""
-    here = os.path.dirname(__file__)
-    for folder, _, names in sorted(os.walk(os.path.join(here, "rules"))):
-        package = "skillhone.lint" + folder.removeprefix(here).replace(os.sep, ".")
+    return {known.name: known for known in rules_about(TOPICS)}
+
+
+def rules_about(topics: Set[str]) -> list[Rule]:
+    """At least the rules for a file whose kind and top-level keys are these, by name."""
+    for module, waits_for in _modules().items():
+        if not waits_for or not topics.isdisjoint(waits_for):
+            _load(module)
+    return [_RULES[name] for name in sorted(_RULES)]
+
+
+def rule_named(name: str) -> Rule | None:
+    if name not in _RULES:
+        rules_about(frozenset())
+    return _RULES.get(name) or all_rules().get(name)
+
+
+@cache
+def _modules() -> dict[str, list[str]]:
+    """Each module below `rules/`, with the topics that it waits for."""
+    top, found = os.path.join(os.path.dirname(__file__), "rules", ""), {}
+    for folder, folders, names in os.walk(top):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        package = folder.removeprefix(top)
         for name in sorted(names):
             if name.endswith(".py") and not name.startswith("_"):
-                importlib.import_module(f"{package}.{name.removesuffix('.py')}")
-    return dict(sorted(_RULES.items()))
+                module = os.path.join(package, name.removesuffix(".py")).replace(os.sep, ".")
+                found[module] = _WAITS_FOR.get(module, _WAITS_FOR.get(package, "")).split()
+    return found
+
+
+@cache
+def _load(module: str) -> None:
+    importlib.import_module(f"skillhone.lint.rules.{module}")
 
 
 def rules_matching(selector: str, policies: Sequence[Rule] = ()) -> list[Rule]:

@@ -99,9 +99,10 @@ class WordReader(ABC):
         return found[0] if found else None
 
     def take(self, pattern: str) -> str:
-        found = self.peek(pattern) or ""
-        self.at += len(found)
-        return found
+        if not (found := _compiled(pattern).match(self.text, self.at, self.end)):
+            return ""
+        self.at = found.end()
+        return found[0]
 
     @contextmanager
     def within(self, opener: str) -> Iterator[None]:
@@ -155,17 +156,21 @@ class WordReader(ABC):
         value: list[str] = []
         quote = '"' if context in ('"', '"}', "<<") else ""
         while True:
-            start = self.at
             if text := self.take(_PLAIN[context]):
                 parts.append(text)
-            elif escaped := self.take(r"(?s)\\.?"):
+                value.append(text)
+            start = self.at
+            mark = self.text[start] if start < self.end else ""
+            if mark == "\\":
+                escaped = self.take(r"(?s)\\.?")
                 is_kept = quote and escaped[1:] not in ("$`\\\n" if context == "<<" else '$`"\\\n')
                 parts.append(text := escaped if is_kept else escaped[1:].strip("\n"))
-            elif not quote and self.peek(r"\$?'"):
+            elif not quote and self.text.startswith(("'", "$'"), start, self.end):
                 text = self.single_quoted(variables, parts)
-            elif context != '"' and self.take('"'):
+            elif mark == '"' and context != '"':
+                self.at += 1
                 text = self.pieces('"', variables, parts)
-            elif self.peek("[$`]"):
+            elif mark in ("$", "`"):
                 parts.append(self.expansion(quote, variables))
                 text = self.text[start : self.at]
             elif context.endswith(('"', "}")) and not self.take(re.escape(context[-1])):

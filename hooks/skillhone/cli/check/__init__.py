@@ -30,7 +30,7 @@ from skillhone.cli.session import add_installed, open_session
 from skillhone.lint.config import Config
 from skillhone.lint.config_search import find_root, is_project_root, load_config
 from skillhone.lint.linter import Linter
-from skillhone.lint.registry import all_rules, why_unknown
+from skillhone.lint.registry import why_unknown
 
 if TYPE_CHECKING:
     from skillhone.cli.check.staged import Commit
@@ -202,7 +202,7 @@ def _report(args: argparse.Namespace, results: list[Checked]) -> Report:
         [finding for result in results for finding in result.outcome.findings],
     )
     report.skipped = sum((result.skipped for result in results), Counter())
-    report.rules = {name: rule for result in results for name, rule in result.linter.config.rules.items()}
+    report.policies = {policy.name: policy for result in results for policy in result.linter.config.policies}
     report.show_infos = args.info or bool(args.select)
     report.unused = sum((result.outcome.unused for result in results), Counter())
     report.notes += [result.linter.config.notice for result in results if result.linter.config.notice]
@@ -223,7 +223,7 @@ def _threshold(args: argparse.Namespace, configs: list[Config]) -> float | None:
         return float(args.coverage_threshold)
     if args.staged or not all(map(os.path.isdir, args.paths)):
         return None
-    enforcing = (config for config in configs if config.may_run(all_rules()["evals-missing"]))
+    enforcing = (config for config in configs if config.may_run(config.rule("evals-missing")))
     return max(
         (config.coverage_threshold for config in enforcing if config.coverage_threshold is not None),
         default=None,

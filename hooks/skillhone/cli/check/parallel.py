@@ -11,7 +11,6 @@ from skillhone.base import processes
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.unused import Unused, why_unused
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.setup.indirect import kind_of, leading_to
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter, once_in_each_script
@@ -60,7 +59,11 @@ def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset())
 
 def with_scripts(linter: Linter, outcome: Outcome, paths: Iterable[str]) -> Outcome:
     """Also the findings in those of these files that a hook runs or a skill bundles."""
-    others = (path for path in paths if path not in outcome.kinds and not linter.config.excluded(path, False))
+    others = [path for path in paths if path not in outcome.kinds and not linter.config.excluded(path, False)]
+    if not others:
+        return outcome
+    from skillhone.claude.setup.indirect import kind_of, leading_to
+
     scripts = [path for path in sorted(others) if leading_to(linter.workspace, path)]
     findings = [*outcome.findings, *(found for path in scripts for found in linter.check_script(path))]
     return outcome._replace(

@@ -12,14 +12,13 @@ from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.servers import servers_in
 from skillhone.claude.known import settings as known
 from skillhone.claude.known.hooks import GUARD_EVENTS
-from skillhone.claude.setup import body, hook_commands, matchers
+from skillhone.claude.setup import body, matchers
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.losses import entry_loss, marketplace_loss
 from skillhone.claude.setup.permissions import RuleSet, parse_rule
 from skillhone.claude.setup.servers import server_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import agent_lists, tool_entries, tools_in_effect
-from skillhone.syntax import shell
 
 RULE_KINDS = (*known.RULE_LISTS, "allowed-tools", "disallowed-tools", "tool")
 _RESTRICTING = ("deny", "ask", "disallowed-tools", "restriction")
@@ -147,29 +146,17 @@ def _of_file(setup: Setup, file: File, with_scripts: bool) -> Iterator[Effect]:
 
 
 def _of_handler(handler: Handler, with_scripts: bool) -> Effect:
+    from skillhone.claude.setup.hook_commands import as_run
+
     fields = {key: value for key, value in handler.fields.items() if key not in _COSMETIC_FIELDS}
-    if command := hook_commands.command_line(handler):
-        fields["command"] = _as_run(handler, command)
+    if command := as_run(handler):
+        fields["command"] = command
     kind = "guard" if handler.event in GUARD_EVENTS else "hook"
     if kind == "hook":
         fields.pop("timeout", None)  # A guard that runs out of time lets the call through.
     if not matchers.matches_all(handler.matcher):
         fields["matcher"] = handler.matcher
     return Effect(kind, handler.event, handler.file.path, _text(fields))
-
-
-def _as_run(handler: Handler, command: str) -> str:
-    """The command without the double quotes that make no difference on this machine."""
-    known_folders = hook_commands.folders(handler)
-    if any(" " in folder for folder in known_folders.values()):
-        return command
-    for word in reversed([word for each in shell.parse(command).commands for word in each.words]):
-        written = command[word.start : word.end]
-        bare = written.replace('"', "")
-        is_path = bool(word.variables) and all(each.name in known_folders for each in word.variables)
-        if is_path and bare == word.value and not set(bare) & set(" \t\n*?[;&|<>()'`"):
-            command = command[: word.start] + bare.ljust(len(written), "\0") + command[word.end :]
-    return command.replace("\0", "")
 
 
 def _of_skill(setup: Setup, skill: Component) -> Iterator[Effect]:

@@ -89,6 +89,20 @@ def command_line(handler: Handler) -> str:
     return _as_shell(handler) if uses_sh else ""
 
 
+def as_run(handler: Handler) -> str:
+    """The `command_line` without the double quotes that make no difference on this machine."""
+    command, known_folders = command_line(handler), folders(handler)
+    if any(" " in folder for folder in known_folders.values()):
+        return command
+    for word in reversed([word for each in shell.parse(command).commands for word in each.words]):
+        written = command[word.start : word.end]
+        bare = written.replace('"', "")
+        is_path = bool(word.variables) and all(each.name in known_folders for each in word.variables)
+        if is_path and bare == word.value and not set(bare) & set(" \t\n*?[;&|<>()'`"):
+            command = command[: word.start] + bare.ljust(len(written), "\0") + command[word.end :]
+    return command.replace("\0", "")
+
+
 def _as_shell(handler: Handler) -> str:
     """The command; with `args`, a command line that does the same."""
     text, arguments = handler.text("command"), handler.fields.get("args")

@@ -10,7 +10,7 @@ from skillhone.base.paths import relative
 from skillhone.claude.disk.unused import Unused
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.findings import Finding, Fix
-from skillhone.lint.registry import all_rules
+from skillhone.lint.registry import Rule
 
 FORMATS = ("text", "json", "github", "sarif")
 
@@ -23,7 +23,7 @@ class Report:
         self.skipped = workspace.skipped
         self.unused: Counter[Unused] = Counter()  # How many files were left alone in each folder.
         self.severities = Counter(finding.severity for finding in findings)
-        self.rules = all_rules()  # With the house rules, if there are any.
+        self.policies: dict[str, Rule] = {}  # The house rules, by name.
         self.show_infos = False
         self.show_repeats = False
         self.show_statistics = False

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from skillhone.cli.check.formats import Report
 from skillhone.lint import rule_docs
 from skillhone.lint.findings import Finding, Location
-from skillhone.lint.registry import Rule
+from skillhone.lint.registry import Rule, all_rules
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
@@ -18,7 +18,8 @@ _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 
 def render(report: Report) -> str:
     names = sorted({finding.rule for finding in report.shown})
-    rules = [_rule(report.rules[name]) for name in names]
+    known = all_rules() | report.policies
+    rules = [_rule(known[name]) for name in names]
     notifications = [{"level": "error", "message": _message(report.failure)}] if report.failure else []
     run = {
         "tool": {"driver": {"name": "skillhone", "version": version("skillhone"), "rules": rules}},

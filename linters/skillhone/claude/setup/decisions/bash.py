@@ -51,6 +51,8 @@ def _matching(policy: Policy, verdict: Verdict, spellings: Iterable[str]) -> lis
 
 def _restrictions(policy: Policy, part: Part) -> list[Decision]:
     """Deny goes before ask, except that a rule for the exact command goes before one with a wildcard."""
+    if not (policy.patterns("deny", "Bash") or policy.patterns("ask", "Bash")):
+        return []
     spellings = set(part.deny_spellings())
     rules = _matching(policy, "deny", spellings) + _matching(policy, "ask", spellings)
     rules.sort(key=lambda rule: rule.pattern.removesuffix(":*") not in spellings)

@@ -22,6 +22,7 @@ class Part:
     def __init__(self, command: shell.Command, source: str) -> None:
         self.command, self.source = command, source
         self.words = command.words
+        self.text = self._written([*command.assignments, *self.words])  # Without its redirects.
         # The command, then what each wrapper runs. Allow rules see the first `_harmless` of them.
         self.layers = [self.words]
         self.changes_environment = not all(map(self._is_harmless, command.assignments))
@@ -38,11 +39,6 @@ class Part:
         self.redirects = list(map(Redirect, operators, command.redirects))
 
     @property
-    def text(self) -> str:
-        """As it is written, without its redirects."""
-        return self._written([*self.command.assignments, *self.words])
-
-    @property
     def core(self) -> list[Word]:
         """The words behind the harmless wrappers."""
         return self.layers[max(self._harmless - 1, 0)]
@@ -55,7 +51,7 @@ class Part:
         return _QUOTED.sub("_", self.raw(word))
 
     def has_glob(self, word: Word) -> bool:
-        return any(mark in self.unquoted(word) for mark in "*?[")
+        return not {"*", "?", "["}.isdisjoint(self.unquoted(word))
 
     def allow_spellings(self) -> list[str]:
         spellings = [self.text]

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from urllib.parse import urlsplit
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
@@ -134,6 +133,8 @@ def _file(policy: Policy, tool: str, path: str) -> Decision:
 
 
 def _fetch(policy: Policy, url: str) -> Decision:
+    from urllib.parse import urlsplit
+
     try:
         host = (urlsplit(url).hostname or "").rstrip(".")
     except ValueError:

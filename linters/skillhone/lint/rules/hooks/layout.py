@@ -7,6 +7,7 @@ from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS_FILE
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import guard_loss
@@ -14,7 +15,6 @@ from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import MISTAKEN_EVENTS
 from skillhone.lint.mismatch import explain
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS
 from skillhone.lint.suggest import is_parked, near_miss, same_word
 from skillhone.syntax.document import KeyPath, Span
 from skillhone.syntax.schema import Mismatch
@@ -24,7 +24,7 @@ _NEVER_RUN = "These hooks never run."
 _SHAPE = 'Write `"hooks": {"<Event>": [{"matcher": …, "hooks": [<handler>]}]}`.'
 
 
-@rule("hook-unknown-event", "error", on=HOLDERS, keys=HOLDER_KEYS, aliases="S12")
+@rule("hook-unknown-event", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS, aliases="S12")
 def hook_unknown_event(file: File, config: Config) -> Iterator[Problem]:
     """A key under `hooks` is not an event.
 
@@ -66,7 +66,7 @@ def _fatal_blocks(file: File) -> set[KeyPath]:
     return {keys for keys, block in hooks.blocks(file) if hooks.is_fatal_block(file, block)}
 
 
-@rule("hook-misplaced", "error", on=HOLDERS)
+@rule("hook-misplaced", "error", on=HOOK_HOLDERS)
 def hook_misplaced(file: File, config: Config) -> Iterator[Problem]:
     """Hooks are not laid out as `hooks`, then an event, then a list of groups.
 

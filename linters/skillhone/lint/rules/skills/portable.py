@@ -9,7 +9,7 @@ from skillhone.claude.disk.components import Component
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.registry import all_rules, rule
+from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills import quoting
 
 _FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
@@ -175,7 +175,7 @@ def portable_extension(skill: Component, config: Config) -> Iterator[Problem]:
 
 def _said_by(skill: Component, config: Config, name: str) -> bool:
     """Whether another rule gives an error or a warning for the same cause."""
-    other = all_rules()[name]
+    other = config.rule(name)
     problems = other.check(skill, config) if config.may_run(other) else ()
     severities = (config.severity_of(other, skill.path, each.severity or other.severity) for each in problems)
     return any(severity in ("error", "warning") for severity in severities)
