@@ -109,7 +109,8 @@ def read(project: Project, results: Results) -> dict[str, str]:
         for query, last in zip(own, found, strict=True):
             place, target = Place.of(query.document, query.at), Target(skill.path, query=query.text)
             results.tests.append(Test(place, skill.qualified_name, RUN_ROUTING, target, _last(last)))
-            if project.is_open(place.path):
+            # A suite's prompt has the lens of its case.
+            if project.is_open(place.path) and query not in eval_queries.suite_queries(skill):
                 results.lenses.append(Lens(place, _title(last), RUN_ROUTING, target))
             if last:
                 results.marks.extend(_marks(skill, place, last))
