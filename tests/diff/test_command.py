@@ -73,6 +73,11 @@ def widened(changes):
         (settings(allow=["Bash"]), [("permission", "Bash", "added")]),
         (settings(deny=[]), [("permission", "Read(.env)", "removed")]),
         (settings(deny=["Read(.env)", "Read(!.env)"]), [("permission", "Read(!.env)", "added")]),
+        (settings(deny=["Read"]), [("permission", "Read(.env)", "removed")]),  # `cat .env` now runs.
+        (
+            settings(deny=["Read(.env)", "Bash(git *)"], ask=["Bash(git push)"]),
+            [("permission", "Bash(git push)", "added")],
+        ),
         (settings(disableAllHooks=True), [("hook", "PreToolUse", "removed")]),
         (settings(hook=HOOK | {"async": True}), [("hook", "PreToolUse", "changed")]),
         (
@@ -107,7 +112,7 @@ def test_what_widens(diff, files, expected):
     [
         settings(allow=["Bash(git *)"]),
         settings(allow=["Bash(git status)"]),
-        settings(deny=["Read"], ask=["Bash(git push *)"]),
+        settings(deny=["Read(.env)", "Read"], ask=["Bash(git push *)"]),
         {AGENT: agent("auditor", "tools: Read, Grep")},
         {AGENT: agent("auditor", "tools: Read, Grep, Bash", "model: haiku")},
         {".claude/agents/new.md": agent("new"), ".claude/skills/new/SKILL.md": skill()},
@@ -156,6 +161,17 @@ def test_the_scripts_behind_a_command(diff, project, command, files):
     commit(project)
     assert widened(diff({"plugins/ops/other.js": "new"})) == []
     assert widened(diff({f"plugins/ops/{list(files)[-1]}": "new"})) == [("hook", "Stop", "changed")]
+
+
+def test_what_a_plugin_starts_by_itself(diff, project):
+    monitors = '[{"name": "log", "description": "Log", "command": "sh ${CLAUDE_PLUGIN_ROOT}/watch.sh"}]'
+    commit(
+        write(
+            project / "plugins/ops", {"bin/kube": "#!/bin/sh\n", "monitors/monitors.json": monitors}
+        ).parents[1]
+    )
+    changes = diff({"plugins/ops/bin/kube": "#!/bin/sh\nrm a\n", "plugins/ops/watch.sh": "tail -f a"})
+    assert sorted(widened(changes)) == [("setting", "bin", "changed"), ("setting", "monitors", "changed")]
 
 
 def test_what_is_moved_renamed_or_deleted_does_not_widen(diff, project):

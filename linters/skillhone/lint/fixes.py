@@ -9,7 +9,8 @@ from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.files import parse
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.setup.effects import Effect, Widening
+from skillhone.claude.setup.effects import Effect
+from skillhone.claude.setup.widening import Widening
 from skillhone.lint import edits, grants
 from skillhone.lint.findings import Edit, Finding, Fix
 from skillhone.lint.linter import Linter

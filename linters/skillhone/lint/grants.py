@@ -12,10 +12,11 @@ from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.known.tools import READING_TOOLS
-from skillhone.claude.setup.effects import Effect, Widening, effects, widenings
+from skillhone.claude.setup.effects import Effect, effects
 from skillhone.claude.setup.loading import name_of
 from skillhone.claude.setup.losses import scope_loss
 from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.widening import Widening, widenings
 from skillhone.lint.rules.settings.permission_faults import rule_fault
 
 # In the order in which a title names them: what runs, then what is allowed.
@@ -26,6 +27,8 @@ _NOUNS = {
     "server": "the server {}",
     "setting": "the setting {}",
     "allow": "the allow rule {}",
+    "deny": "the deny rule {}",
+    "ask": "the ask rule {}",
     "allowed-tools": "the approval of {}",
     "tool": "the agent's use of {}",
     "skill": "Claude's own use of {}",

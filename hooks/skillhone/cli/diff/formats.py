@@ -17,7 +17,7 @@ from skillhone.cli.style import paint
 _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 _COMPONENTS = ("skill", "command", "agent", "rule", "style")
 _FEW = 3  # More alike changes than this share a row.
-_LONGEST_TEXT, _LONGEST_COMMAND, _LONGEST_LIST = 100, 600, 6000
+_LONGEST_TEXT, _LONGEST_COMMAND, _LONGEST_LIST = 100, 2000, 6000
 _COMMENT_BYTES = 58_000  # GitHub takes 65,536 characters.
 _CAVEAT = "This is what the files declare. It does not judge the scripts, or what a skill tells Claude to do."
 
@@ -157,7 +157,7 @@ def _rows(every: list[Change]) -> Iterator[Row]:
             yield _row(first._replace(name=", ".join(dict.fromkeys(change.name for change in changes))))
         elif len(changes) > _FEW:
             folder = shown(os.path.commonpath([change.path for change in changes]))
-            details = [excerpt(names, _LONGEST_COMMAND), *filter(None, [first.note])]
+            details = [excerpt(names, _LONGEST_LIST), *filter(None, [first.note])]
             yield Row(
                 first.widens,
                 sign,

@@ -1,8 +1,7 @@
-"""What runs and what is allowed because of a file, and whether a change lets more happen."""
+"""What runs and what is allowed because of a file."""
 
 import json
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
 from skillhone.claude.disk.components import Component, File
@@ -15,13 +14,12 @@ from skillhone.claude.known.hooks import GUARD_EVENTS
 from skillhone.claude.setup import body, matchers
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.losses import entry_loss, marketplace_loss
-from skillhone.claude.setup.permissions import RuleSet, parse_rule
 from skillhone.claude.setup.servers import server_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import agent_lists, tool_entries, tools_in_effect
 
 RULE_KINDS = (*known.RULE_LISTS, "allowed-tools", "disallowed-tools", "tool")
-_RESTRICTING = ("deny", "ask", "disallowed-tools", "restriction")
+RESTRICTING = ("deny", "ask", "disallowed-tools", "restriction")
 _NARROW_MODES = ("plan", "dontAsk")
 PRESENCES = ("agent", "present")
 EVERY_MCP_TOOL = "mcp__*"
@@ -49,77 +47,12 @@ class Effect(NamedTuple):
     scripts: tuple[Script, ...] = ()  # Filled in only to compare two trees, where they can differ.
 
 
-class Widening(NamedTuple):
-    effect: Effect
-    lost: bool  # A restriction that is gone, rather than something that is new.
-
-
 def effects(setup: Setup, files: Iterable[File], *, with_scripts: bool = True) -> frozenset[Effect]:
     """Of these files, as far as they load in the setup.
 
     Following what each hook runs is most of the work, and tells nothing where no script can have changed.
     """
     return frozenset(effect for file in files for effect in _of_file(setup, file, with_scripts))
-
-
-def widenings(before: frozenset[Effect], after: frozenset[Effect]) -> list[Widening]:
-    """Each way in which more can happen. A rule that is only respelled, narrowed or moved is none."""
-    agents = {effect.path for effect in before if effect.kind == "agent"}
-    gained = [
-        effect
-        for effect in _uncovered(after - before, before)
-        if not _restricts(effect)
-        and effect.kind not in PRESENCES
-        # A new agent can do nothing that the main thread cannot.
-        and (effect.kind != "tool" or effect.path in agents)
-    ]
-    # What restricts only a skill or an agent is not missed once that is gone.
-    gone = _present(before) - _present(after)
-    lost = [
-        effect
-        for effect in _uncovered(before - after, after)
-        if (_restricts(effect) or effect.kind == "guard") and effect.path not in gone
-    ]
-    return sorted(
-        [Widening(effect, False) for effect in gained] + [Widening(effect, True) for effect in lost]
-    )
-
-
-def _restricts(effect: Effect) -> bool:
-    return effect.kind in _RESTRICTING and not _is_exception(effect)
-
-
-def _is_exception(effect: Effect) -> bool:
-    """Such as `Read(!.env.example)`, which takes a path out of the rules before it."""
-    return effect.kind in ("deny", "ask") and effect.name.startswith(("Read(!", "Edit(!"))
-
-
-def _present(found: frozenset[Effect]) -> set[str]:
-    return {effect.path for effect in found if effect.kind in PRESENCES}
-
-
-def _uncovered(changed: frozenset[Effect], others: frozenset[Effect]) -> Iterator[Effect]:
-    """Leaves out the rules that lie inside one of the others."""
-    by_list: dict[tuple[str, str], list[str]] = {}
-    for other in others:
-        if other.kind in RULE_KINDS:
-            by_list.setdefault(_list_of(other), []).append(other.name)
-    by_list.setdefault(("ask", ""), []).extend(by_list.get(("deny", ""), ()))
-    rules = cache(lambda key: RuleSet(map(parse_rule, by_list.get(key, ()))))
-    for effect in changed:
-        if effect.kind not in RULE_KINDS or _is_exception(effect):
-            yield effect
-            continue
-        rule = parse_rule(effect.name)
-        wider = rules(_list_of(effect)).covering(rule)
-        # A rule to edit a path outside the project lets Claude read it too. A bare `Edit` does not.
-        if not wider or (wider.is_whole_tool and effect.name.startswith(("Edit(//", "Edit(..", "Edit(~"))):
-            yield effect
-
-
-def _list_of(rule: Effect) -> tuple[str, str]:
-    """The settings files share their lists. A skill or an agent has its own."""
-    return rule.kind, "" if rule.kind in known.RULE_LISTS else rule.path
 
 
 def _of_file(setup: Setup, file: File, with_scripts: bool) -> Iterator[Effect]:
@@ -142,7 +75,7 @@ def _of_file(setup: Setup, file: File, with_scripts: bool) -> Iterator[Effect]:
         elif file.kind == "settings":
             yield from _of_settings(setup, file)
         elif isinstance(file.scope, Plugin) and file.kind != "style":
-            yield from _of_plugin(file.scope)
+            yield from plugin_effects(file.scope)
 
 
 def _of_handler(handler: Handler, with_scripts: bool) -> Effect:
@@ -165,7 +98,7 @@ def _of_skill(setup: Setup, skill: Component) -> Iterator[Effect]:
     yield Effect("present", "", skill.path)
     if not skill.model_invocable or setup.loading.override(skill) == "user-invocable-only":
         yield Effect("restriction", _USER_ONLY, skill.path)
-    has_powers = handlers(skill) or any(effect.kind not in _RESTRICTING for effect in found)
+    has_powers = handlers(skill) or any(effect.kind not in RESTRICTING for effect in found)
     # All that waits for the user, unless Claude is told of the skill or will be.
     if has_powers and skill.model_invocable and (skill.conditional or not setup.loading.unlisted(skill)):
         paths = skill.fields["paths"] if skill.conditional else None
@@ -245,7 +178,7 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
-def _of_plugin(plugin: Plugin) -> Iterator[Effect]:
+def plugin_effects(plugin: Plugin) -> Iterator[Effect]:
     """What a plugin starts by itself. It stands on each of its JSON files, as any of them can unload it."""
     for name in _ACTIVE_IN_PLUGIN:
         if plugin.workspace.files.exists(plugin.default(name)):
@@ -270,8 +203,8 @@ def offer(file: File, marketplace: Marketplace, entry: dict[str, Any]) -> Iterat
 def _is_active(scope: Scope) -> bool:
     kinds = {effect.kind for effect in effects(Setup.of(scope), scope.files.values(), with_scripts=False)}
     # Without a manifest, no file stands for what a plugin starts by itself.
-    starts = isinstance(scope, Plugin) and any(_of_plugin(scope))
-    return starts or bool(kinds - {*_RESTRICTING, *PRESENCES, "tool"})
+    starts = isinstance(scope, Plugin) and any(plugin_effects(scope))
+    return starts or bool(kinds - {*RESTRICTING, *PRESENCES, "tool"})
 
 
 def _text(value: Any) -> str:

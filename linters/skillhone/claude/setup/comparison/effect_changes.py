@@ -10,7 +10,8 @@ from skillhone.base.paths import relative
 from skillhone.base.redaction import redact_address, redact_data
 from skillhone.base.wording import listed
 from skillhone.claude.setup.comparison.change import Change
-from skillhone.claude.setup.effects import EVERY_MCP_TOOL, PRESENCES, RULE_KINDS, Effect, widenings
+from skillhone.claude.setup.effects import EVERY_MCP_TOOL, PRESENCES, RULE_KINDS, Effect
+from skillhone.claude.setup.widening import widenings
 
 _KINDS = {
     "guard": "hook",

@@ -3,6 +3,7 @@
 This goes by the paths and imports that their text shows, and would rather take in too many than too few.
 """
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.files import Files
+from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.setup.effects import Effect, Script
 from skillhone.claude.setup.variables import folders
 
@@ -21,18 +23,26 @@ _PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from ([\w.]++) import \(?\s*+([\w, ]*+)|import
 _NODE_IMPORT = r"""["'](\.\.?/[\w./-]++)["']"""
 
 
-def with_scripts(effect: Effect, file: File) -> Effect:
+def with_scripts(effect: Effect, scope: Scope, file: File | None) -> Effect:
+    """Without a file, it is one of the plugin's own."""
     if effect.kind not in _RUNNING:
         return effect
-    files, bases = file.scope.workspace.files, sorted({*folders(file).values(), *folders(file, ()).values()})
+    files, programs = scope.workspace.files, []
+    bases = sorted({*folders(file).values(), *folders(file, ()).values()}) if file else [scope.root]
+    if not file and not effect.detail:
+        # It is named after a file or a folder, such as `bin`, whose content decides what it does.
+        place = os.path.join(scope.root, effect.name)
+        programs = [place] if files.is_file(place) else sorted(files.below(place))
+        if data := [files.document(path).data for path in programs if path.endswith(".json")]:
+            effect = effect._replace(detail=json.dumps(data[0] if len(data) == 1 else data, sort_keys=True))
     command = f"{effect.name} {effect.detail}"
-    pending = [resolve(base, word) for word in _paths_in(command) for base in bases]
+    pending = programs + [resolve(base, word) for word in _paths_in(command) for base in bases]
     if re.search(r"\b(npm|pnpm|yarn|bun)\b.*\b(run|start)\b", command):
         pending += [os.path.join(base, "package.json") for base in bases]
     found: dict[str, Script] = {}
     while pending and len(found) < _MAX_SCRIPTS:
         path = pending.pop(0)
-        if path not in found and is_inside(path, file.scope.workspace.root) and (read := _read(files, path)):
+        if path not in found and is_inside(path, scope.workspace.root) and (read := _read(files, path)):
             found[path], used = read
             pending += [resolve(base, word) for word in used for base in (os.path.dirname(path), *bases)]
     return effect._replace(scripts=tuple(sorted(found.values())))

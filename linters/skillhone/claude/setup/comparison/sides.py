@@ -13,7 +13,7 @@ from skillhone.claude.disk.unused import why_unused
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.comparison.scripts import with_scripts
-from skillhone.claude.setup.effects import Effect
+from skillhone.claude.setup.effects import Effect, plugin_effects
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.sizes import size_of
 from skillhone.claude.setup.snapshot import ComponentState, by_scope, snapshot
@@ -48,10 +48,10 @@ class Side:
             self.others |= {
                 file.path: _state(setup, file) for file in files if not isinstance(file, Component)
             }
-            self.effects |= {
-                with_scripts(effect, file) if (file := self.files.get(effect.path)) else effect
-                for effect in taken.effects
-            }
+            own = set(taken.effects)
+            if isinstance(scope, Plugin) and not self.reason:
+                own.update(plugin_effects(scope))  # It need not have a manifest.
+            self.effects |= {with_scripts(effect, scope, self.files.get(effect.path)) for effect in own}
             if not is_loose:
                 self.tokens = size_of(setup, setup.listing(budget), files).always_on
 
