@@ -59,12 +59,12 @@ def test_the_testing_view_runs_and_cancels(code, home, standin):
     code.open(GRADER)
     expect(code.lens("Run case")).to_be_visible()
     code.command("Test: Run All Tests")
-    code.agree("Run 3 queries")
+    code.agree("Run 4 queries")  # One is the suite's prompt.
     code.agree("notes: 1 case, 2 runs")
     expect(code.lens("0.00 with the plugin")).to_be_visible()
     expect(code.squiggles("warning")).to_have_count(1)
     failed = code.show_tests().filter(has_text=LOST)
-    expect(code.page.locator(".test-explorer .result-summary")).to_contain_text("2/4")
+    expect(code.page.locator(".test-explorer .result-summary")).to_contain_text("3/5")
     expect(failed).to_have_attribute("aria-label", re.compile("Failed"))
 
     standin.respond, sent = jobs.never_answers, len(standin.requests)
