@@ -8,7 +8,7 @@ import * as vscode from "vscode";
 const WINDOWS = process.platform === "win32";
 const PROGRAM = WINDOWS ? "skillhone.exe" : "skillhone";
 const INSTALL =
-  "Install it with `uv tool install PATH_TO_CLONE` or `pipx install PATH_TO_CLONE`, " +
+  "Install it with `uv tool install git+REPOSITORY_URL` or `pipx install git+REPOSITORY_URL`, " +
   "or set `skillhone.path` to the program.";
 
 export type Located = { program: string } | { problem: string };

@@ -12,8 +12,8 @@ def require(module: str) -> Path:
     spec = importlib.util.find_spec(module)
     if spec is None or spec.origin is None:
         raise SkillhoneError(
-            "this needs the `evals` extra. Install it from your clone of skillhone, "
-            "into the same environment: pip install '.[evals]'"
+            "this needs the `evals` extra. Install skillhone again with it, as in: "
+            "pip install 'skillhone[evals] @ git+REPOSITORY_URL'"
         )
     return Path(spec.origin).parent
 

@@ -5,7 +5,7 @@ function M.missing_program()
   local cmd = vim.lsp.config.skillhone.cmd
   if type(cmd) == "table" and vim.fn.executable(cmd[1]) == 0 then
     return ("`%s` is not a program on PATH. "):format(cmd[1])
-      .. "Install it with `uv tool install PATH_TO_CLONE`, or name it: "
+      .. "Install it with `uv tool install git+REPOSITORY_URL`, or name it: "
       .. 'vim.lsp.config("skillhone", { cmd = { "/path/to/skillhone", "server" } })'
   end
 end
