@@ -10,6 +10,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.paths import is_same
 from skillhone.claude.disk.walk import config_folder
 from skillhone.transcripts.records import read_header
 
@@ -62,7 +63,7 @@ def project_sessions(root: str) -> list[SessionFiles]:
 
     def collides(cwd: str) -> bool:
         # `a.b` and `a-b` share a folder. Any other cwd is this project's, from before it was moved.
-        return slug(cwd) == slug(here) and os.path.normcase(cwd) != os.path.normcase(here)
+        return slug(cwd) == slug(here) and not is_same(cwd, here)
 
     sessions = [files for files in sessions_in(folder) if not collides(read_header(files.main).cwd)]
     if not sessions:

@@ -12,7 +12,7 @@ from pygls.lsp.server import LanguageServer
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
-from skillhone.base.paths import is_inside
+from skillhone.base.paths import is_inside, normalised
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config
@@ -40,7 +40,7 @@ class Spot(NamedTuple):
 
 def path_of(uri: str) -> str | None:
     path = uris.to_fs_path(uri)
-    return os.path.abspath(path) if path and "\0" not in path else None
+    return normalised(path) if path and "\0" not in path else None
 
 
 def as_text(message: str) -> str:

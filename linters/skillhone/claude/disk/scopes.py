@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skillhone.base.paths import ancestors, relative, resolve
+from skillhone.base.paths import ancestors, is_home, relative, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.kinds import KINDS, Kind
 from skillhone.syntax.js_text import alphabetical
@@ -131,7 +131,7 @@ class Project(Scope):
 
     def __init__(self, workspace: "Workspace", root: str) -> None:
         super().__init__(workspace, root)
-        self.is_personal = os.path.basename(root) != ".claude" or self.directory == os.path.expanduser("~")
+        self.is_personal = os.path.basename(root) != ".claude" or is_home(self.directory)
 
     @property
     def directory(self) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from skillhone.base.paths import ancestors, is_inside, relative
+from skillhone.base.paths import ancestors, is_inside, is_same, normalised, relative
 from skillhone.claude.disk.files import Files, Folder
 
 if TYPE_CHECKING:
@@ -213,7 +213,7 @@ def _is_state(parent: str, name: str, folder: Folder) -> bool:
 
 def personal_folder() -> str | None:
     chosen = os.environ.get("CLAUDE_CONFIG_DIR")
-    return os.path.abspath(chosen) if chosen else None
+    return normalised(chosen) if chosen else None
 
 
 def config_folder() -> str:
@@ -221,4 +221,4 @@ def config_folder() -> str:
 
 
 def is_config_folder(folder: str, personal: str | None) -> bool:
-    return folder.endswith(os.sep + ".claude") or folder == personal
+    return folder.endswith(os.sep + ".claude") or (personal is not None and is_same(folder, personal))

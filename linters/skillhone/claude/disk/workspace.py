@@ -8,7 +8,7 @@ from functools import cached_property
 
 from skillhone.base.git import repository_around
 from skillhone.base.memo import forget, reset
-from skillhone.base.paths import ancestors, relative
+from skillhone.base.paths import ancestors, is_home, relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import Files, unreadable
 from skillhone.claude.disk.misplaced import find_misplaced
@@ -164,7 +164,7 @@ class Workspace:
         """The `.claude` folders that a session started in this folder reads, nearest first."""
         found = []
         for parent in ancestors(folder):
-            if ".claude" in self.files.folder(parent).folders and parent != os.path.expanduser("~"):
+            if ".claude" in self.files.folder(parent).folders and not is_home(parent):
                 found += self.owners(os.path.join(parent, ".claude"))
             if self._is_top(parent):
                 break

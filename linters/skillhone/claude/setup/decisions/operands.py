@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillhone.base.paths import is_inside
+from skillhone.base.paths import is_inside, is_same
 from skillhone.base.wording import code
 from skillhone.claude.known import commands as known
 from skillhone.claude.setup.decisions import paths
@@ -143,4 +143,4 @@ def _is_critical(policy: Policy, typed: str) -> bool:
         return True
     path = paths.locate(policy, re.sub(r"(?:^|(?<=/))\*$", ".", typed))
     is_top = os.path.dirname(os.path.dirname(path)) == os.path.dirname(path)
-    return is_top or path == policy.home or is_inside(policy.project, path)
+    return is_top or is_same(path, policy.home) or is_inside(policy.project, path)
