@@ -132,11 +132,12 @@ TOLERATED_IN_PLUGIN = (
 )
 
 
+_NO_PARENT = Shape("string", pattern=r"(?s)(?!.*\.\.).*", expects="a value without `..`")
 _REMOTES = {
     "github": _needing("repo"),
     "url": _needing("url"),
-    "git-subdir": _needing("url", "path"),
-    "npm": _needing("package"),
+    "git-subdir": Shape("object", fields={"url": _STRING, "path": _NO_PARENT}, required=("url", "path")),
+    "npm": Shape("object", fields={"package": _NO_PARENT}, required=("package",)),
     "archive": Shape(
         "object",
         fields={"url": Shape("string", pattern="https://.+", expects="an `https://` address")},

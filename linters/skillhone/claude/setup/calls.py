@@ -19,7 +19,11 @@ _AGENT_CALLS = (
     rf"""Task\((?<!\wTask\()["']?{_NAME}["']?\)""",
     rf"""Agent\((?<!\wAgent\()["']?{_NAME}["']?\)""",
 )
-_SKILL_CALLS = (rf"""Skill\((?<!\wSkill\()[{{\s]*+(?:"?skill"? ?[:=] ?)?["']?{_NAME}["']?(?=[,)]| \}})""",)
+_SKILL_CALLS = (
+    rf"""Skill\((?<!\wSkill\()[{{\s]*+(?:"?skill"? ?[:=] ?)?["']?{_NAME}["']?(?=[,)]| \}})""",
+    rf"Skill: (?<=\nSkill: ){_NAME}(?=\r?\n)",
+    rf"""skill(?<!\wskill)(?<!\(skill)["']?[:=] ?"{_NAME}\"""",
+)
 # A name in backticks, quotes or bold, before the word for what it is.
 _NOUN = r" (?:(?P<agent>(?:sub-?)?agent)|skill)\b"
 _MARKED_NAME = r"(?:`|\*\*|\")/?(?P<name>[\w:-]++)(?:`|\*\*|\")++\Z"

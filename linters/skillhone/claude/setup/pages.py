@@ -31,7 +31,7 @@ def pages_of(skill: File) -> dict[str, Span]:
         if path in found or not is_inside(path, skill.folder) or re.search(_FOR_ELSEWHERE, written):
             continue
         folder, name = os.path.split(path)
-        if name != "SKILL.md" and name in files.folder(folder).files:
+        if name in files.folder(folder).files and name != "SKILL.md" and path not in skill.scope.files:
             found[path] = Span(end + 3 - len(written), end + 3)
     return found
 

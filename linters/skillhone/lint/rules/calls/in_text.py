@@ -7,6 +7,7 @@ from itertools import islice
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
 from skillhone.claude.setup.calls import Call, callee, calls, loose_form
@@ -27,15 +28,27 @@ _HANDS_OVER = (
     r"(?: (?:the|an?|one))? [`*\"/]+$"
 )
 _NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
+_PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist)\b|^.{1,3}$"
+_ABOUT_AUTHORING = r"skill|agent|command|hook|plugin"  # Such a text is full of made-up names.
 _OF_OTHER_PROGRAMS = ("skill", "skills", "prompts")  # As in `/skill:name`.
 
 
+def is_instruction(document: Document, offset: int) -> bool:
+    """Whether the sentence is for Claude to follow, and is no ban or advice for the user."""
+    return not re.search(_NOT_FOR_CLAUDE, _sentence(document, offset)) and not markdown.in_comment(
+        document, offset
+    )
+
+
+def _sentence(document: Document, offset: int) -> str:
+    return re.split(r"[.!?] ", markdown.line_before(document.text, offset))[-1]
+
+
 def _asks_for(document: Document, call: Call) -> bool:
-    """Whether Claude is told to make the call, and the text does not just speak of it."""
-    sentence = re.split(r"[.!?] ", markdown.line_before(document.text, call.span.start))[-1]
-    if re.search(_NOT_FOR_CLAUDE, sentence) or markdown.in_comment(document, call.span.start):
-        return False
-    return not call.is_prose or bool(re.search(_HANDS_OVER, sentence))
+    """As opposed to a text that just speaks of the skill or agent."""
+    start = call.span.start
+    hands_over = not call.is_prose or re.search(_HANDS_OVER, _sentence(document, start))
+    return bool(hands_over) and is_instruction(document, start)
 
 
 def _write(span: Span, cause: str, meant: str) -> Problem:
@@ -110,7 +123,17 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
         return name, Problem(call.span, message, related=(Related(other_kind, (), f"the {other_kind.kind}"),))
     if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
         return name, _write(call.span, lost, prefix + alike)
+    if call.agent and peers and ":" not in name and _is_nowhere(file, call):
+        return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.")
     return None
+
+
+def _is_nowhere(file: File, call: Call) -> bool:
+    """Whether it is a real `subagent_type`, in a shared file, which cannot count on a user's own agents."""
+    before = markdown.line_before(file.document.text, call.span.start)
+    if "subagent_type" not in before[-20:] or re.search(_PLACEHOLDER, call.name) or is_for_home(file.scope):
+        return False
+    return isinstance(file, Component) and not re.search(_ABOUT_AUTHORING, file.name)
 
 
 @rule("call-user-only", "warning", on="skill command agent memory rule")

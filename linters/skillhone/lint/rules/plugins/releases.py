@@ -12,7 +12,7 @@ from skillhone.claude.known.plugins import RESERVED_PLUGIN
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem, Related
+from skillhone.lint.findings import InScript, Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.marketplaces import local_plugins
 from skillhone.syntax.document import KeyPath
@@ -135,3 +135,79 @@ def _hidden_below(plugin: Plugin, written: str) -> Iterator[str]:
         )
         if files.is_file(path) and path not in plugin.files and not is_supporting:
             yield "./" + relative(os.path.dirname(path), plugin.root)
+
+
+@rule("plugin-empty", "error", on="marketplace")
+def plugin_empty(catalog: File, config: Config) -> Iterator[Problem]:
+    """An entry's folder holds skills, and none of them is where a plugin's are looked for.
+
+    The install reports success, and nothing loads. A plugin's skills lie in `skills/` below its `source`, or
+    are listed under `skills`.
+
+    With: skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Bad: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./skills"}]}
+    Good: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./"}]}
+    """
+    return one_for_each_cause(catalog, _empty_plugins(catalog))
+
+
+def _empty_plugins(catalog: File) -> Iterator[tuple[str, Problem]]:
+    files = catalog.scope.workspace.files
+    for index, plugin in local_plugins(catalog):
+        # Files below `skills/`, and listed paths, have findings of their own.
+        if "skills" in (*plugin.fields, *plugin.entry, *files.folder(plugin.root).folders):
+            continue
+        if (
+            any(file.kind != "plugin" for file in plugin.files.values())
+            or "hooks" in plugin.fields
+            or plugin.servers
+        ):
+            continue
+        for place in ("./", "./.claude/skills", "./.agents/skills"):
+            folder = resolve(plugin.root, place)
+            if any(
+                files.is_file(os.path.join(folder, name, "SKILL.md")) for name in files.folder(folder).folders
+            ):
+                message = f'This plugin installs with nothing in it. Add `"skills": "{place}"`.'
+                yield place, Problem(("plugins", index, "source"), message)
+                break
+
+
+@rule("plugin-settings-ignored", "warning", on="plugin")
+def plugin_settings_ignored(manifest: File, config: Config) -> Iterator[Problem]:
+    """A plugin ships settings that no plugin can set.
+
+    Claude Code ignores a plugin's `permissions`, `env`, `hooks` and `statusLine`, under `settings` and in a
+    `settings.json` at its root. A file that the README speaks of is taken to be there for copying.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: kit/settings.json
+        {"permissions": {"deny": ["Read(./.env)"]}}
+    Good: .claude/settings.json
+        {"permissions": {"deny": ["Read(./.env)"]}}
+    """
+    files, root = manifest.scope.workspace.files, manifest.scope.root
+    if ignored := _never_set(manifest.fields.get("settings")):
+        yield Problem(("settings", ignored[0]), _not_settable(ignored))
+    if "settings.json" not in files.folder(root).files:
+        return
+    document = files.document(os.path.join(root, "settings.json"))
+    ignored = _never_set(document.data)
+    if ignored and "settings.json" not in files.document(os.path.join(root, "README.md")).text:
+        place = InScript(document.path, document.key_span((ignored[0],)), "its plugin")
+        yield Problem(("name",), _not_settable(ignored), in_script=place)
+
+
+def _never_set(settings: object) -> list[str]:
+    keys = ("permissions", "env", "hooks", "statusLine")
+    return [key for key in keys if isinstance(settings, dict) and settings.get(key)]
+
+
+def _not_settable(keys: list[str]) -> str:
+    return f"A plugin cannot set {listed(keys, 'or')}, so this has no effect. Ask users to set it."

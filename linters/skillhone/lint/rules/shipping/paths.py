@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skillhone.base.paths import is_inside, relative, resolve
-from skillhone.base.wording import code
-from skillhone.claude.disk.components import Component
+from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.setup import references
+from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
+from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
@@ -26,6 +28,11 @@ _HOME = r"(?:~|\$HOME|\$\{HOME\})/\Z"
 _SCRIPT = r"/[\w-]++\.(?:py|sh|js|mjs|cjs|ts|rb)\b"
 _RUN = r"(?:^\s*|\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|run) )[\"']?(?P<path>[\w.][\w./-]*)\Z"
 _SHELLS = ("!", "bash", "sh", "shell", "zsh")
+_AUTHORED = (
+    r"\.claude/(?P<inner>(?P<top>skills|agents|commands|rules|scripts|hooks)/[\w./-]*\.(?:md|py|sh|js|ts))\b"
+)
+_SENDS_TO = r"(?i)\b(?:read|see|follow|load|per|run|cat|bash|sh|python3?|node|source):? [`\"*(\[]*(?:\./)?\Z"
+_MADE_UP = r"(?i)\b(?:my|your|name|example|foo|x+|local)\b"
 # The text then knows that there are several ways to install it.
 _OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
 
@@ -57,7 +64,11 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
         return iter(())
     problems = [*_in_config_folders(component)]
     if isinstance(scope, Plugin):
-        problems += [*_run_from_checkout(component, scope), *_outside(component, scope)]
+        problems += [
+            *_run_from_checkout(component, scope),
+            *_outside(component, scope),
+            *_at_the_root(component, scope),
+        ]
     return one_for_each_cause(component, problems)
 
 
@@ -137,6 +148,21 @@ def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Proble
             yield "outside", Problem(reference.span, message)
 
 
+def _at_the_root(skill: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    """Claude is told the skill's folder, and not the plugin's."""
+    files = plugin.workspace.files
+    if "references" not in files.folder(plugin.root).folders:
+        return
+    for span, written, target, _ in islice(references.mentioned_paths(skill), _MAX_PATHS):
+        path = resolve(plugin.root, written)
+        if not written.startswith("references/") or files.exists(target) or not files.is_file(path):
+            continue
+        if not re.search(
+            r"(?i)plugin.root|\.\./", skill.document.text[max(span.start - 100, 0) : span.end + 100]
+        ):
+            yield "root", _problem(skill, span, path, "is looked for in the skill's folder")
+
+
 def _problem(component: Component, span: Span, path: str, cause: str) -> Problem:
     if component.is_skill_file and is_inside(path, component.folder):
         meant = "${CLAUDE_SKILL_DIR}/" + relative(path, component.folder)
@@ -147,3 +173,40 @@ def _problem(component: Component, span: Span, path: str, cause: str) -> Problem
     written = component.document.text[span.start : span.end]
     message = f"{code(written)} {cause}, so Claude does not find it. Write {code(meant)}."
     return Problem(span, message, edits.replace_text(span, meant, f"Write {code(meant)}"))
+
+
+@rule("config-path-not-found", "warning", on="skill command agent memory rule")
+def config_path_not_found(file: File, config: Config) -> Iterator[Problem]:
+    """A project's text sends Claude to a file in its `.claude` folder that is not there.
+
+    Claude cannot read or run it. Only a path after a word such as "read", "see" or "run" counts, into a
+    folder that exists.
+
+    With: .claude/rules/testing.md
+        Test behaviour, not structure.
+    Bad: CLAUDE.md
+        Before you write a test, read `.claude/rules/tests.md`.
+    Good: CLAUDE.md
+        Before you write a test, read `.claude/rules/testing.md`.
+    """
+    if file.scope.kind != "project" or is_for_home(file.scope):
+        return iter(())
+    return one_for_each_cause(file, _stale_paths(file))
+
+
+def _stale_paths(file: File) -> Iterator[tuple[str, Problem]]:
+    document, files = file.document, file.scope.workspace.files
+    for found in islice(re.compile(_AUTHORED).finditer(document.text, document.body_start), _MAX_PATHS):
+        before = markdown.line_before(document.text, found.start())
+        if not re.search(_SENDS_TO, before) or re.search(_MADE_UP, found["inner"]):
+            continue
+        roots = [scope.root for scope in Setup.around(file).scopes]
+        is_missing = not any(files.exists(resolve(root, found["inner"])) for root in roots)
+        is_sample = markdown.fence_language(document, found.start()) not in (None, *_SHELLS)
+        if is_missing and not is_sample and files.is_folder(resolve(file.scope.root, found["top"])):
+            folder, name = os.path.split(resolve(file.scope.root, found["inner"]))
+            hint = (
+                did_you_mean(near_miss(name, files.folder(folder).files)) or " Add it, or correct the path."
+            )
+            message = f"{code(found[0])} does not exist, so Claude cannot read or run it.{hint}"
+            yield folder, Problem(Span(*found.span()), message)

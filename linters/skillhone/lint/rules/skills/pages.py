@@ -10,6 +10,7 @@ from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.setup import references
 from skillhone.claude.setup.pages import pages_of
+from skillhone.claude.setup.variables import folders
 from skillhone.lint.config import Config
 from skillhone.lint.findings import InScript, Problem
 from skillhone.lint.registry import rule
@@ -20,14 +21,16 @@ from skillhone.syntax.document import Span
 
 # A page with more dead links than this was copied from a site, whose other pages nobody meant to bundle.
 _MOST_DEAD_LINKS = 3
+_VARIABLE_PATH = r"\$\{?(CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT))\}?\"?(/[\w./-]*\w)"
 
 
 @rule("page-reference", "warning", on="skill")
 def page_reference(skill: Component, config: Config) -> Iterator[Problem]:
-    """A page that a skill sends Claude to links to a missing file, or calls a name that fails.
+    """A page that a skill sends Claude to has a link, a name or a variable that leads nowhere.
 
-    Claude follows it, finds nothing, and goes on without it. Only pages that SKILL.md names are read.
-    Templates, examples, links that leave the skill and pages copied from a site are left alone.
+    Claude follows it, finds nothing, and goes on without it. A page is read as it is, so no `${CLAUDE_…}`
+    in it is replaced. Only pages that SKILL.md names are read. Templates, examples, links that leave the
+    skill and pages copied from a site are left alone.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -43,7 +46,7 @@ def page_reference(skill: Component, config: Config) -> Iterator[Problem]:
     """
     for path, mention in pages_of(skill).items():
         page = File(path, "page", skill.scope)
-        problems = list(_dead_links(skill, page))
+        problems = [*_dead_links(skill, page), *islice(_unfilled(skill, page), 1)]
         if skill.scope.kind != "loose":
             problems += dict(reversed(list(failing_calls(page, in_prose=False)))).values()
         for problem in problems:
@@ -76,3 +79,16 @@ def _dead_links(skill: Component, page: File) -> Iterator[Problem]:
             meant = alike and relative(os.path.join(folder, alike), page.folder)
             hint = did_you_mean(meant) or " Add the file, or correct the path."
             yield Problem(link.span, f"{code(link.written)} does not exist, so Claude cannot read it.{hint}")
+
+
+def _unfilled(skill: Component, page: File) -> Iterator[Problem]:
+    """Commands whose path is right, had it stood in SKILL.md."""
+    document, bases = page.document, folders(skill)
+    for found in islice(re.finditer(_VARIABLE_PATH, document.text), MAX_NAMES):
+        in_shell = markdown.fence_language(document, found.start()) in ("bash", "sh", "shell", "zsh")
+        if in_shell and found[1] in bases and skill.scope.workspace.files.is_file(bases[found[1]] + found[2]):
+            message = (
+                f"{code(found[1])} is replaced only in SKILL.md, and is empty in a shell, so this fails. "
+                "Give the path in SKILL.md, and refer to that."
+            )
+            yield Problem(Span(found.start(), found.start(2)), message)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skillhone.base.wording import code, did_you_mean
-from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_SKILLS
 from skillhone.claude.setup import references
 from skillhone.claude.setup.references import NameReference
@@ -23,7 +23,7 @@ from skillhone.syntax import markdown
 _MAX_REFERENCES = 2_000  # In one file. Far above real use.
 
 
-def _candidates(component: Component, name: str, agent: bool | None) -> list[str]:
+def _candidates(component: File, name: str, agent: bool | None) -> list[str]:
     """The names that a reference like this one could use."""
     plugin = references.plugin_named(component.scope, name.partition(":")[0]) if ":" in name else None
     scopes = [plugin] if plugin else Setup.around(component).scopes
@@ -136,8 +136,8 @@ def preload_not_found(agent: Component, config: Config) -> Iterator[Problem]:
             yield Problem(reference.span, f"{message} Remove that key.", related=(related,))
 
 
-@rule("reference-not-found", "warning", on="skill command agent")
-def reference_not_found(component: Component, config: Config) -> Iterator[Problem]:
+@rule("reference-not-found", "warning", on="skill command agent readme")
+def reference_not_found(component: File, config: Config) -> Iterator[Problem]:
     """A `plugin:name` in the text names nothing in that plugin.
 
     Claude's call fails, or the user is sent to a command that does not exist. Only plugins in the same
@@ -159,13 +159,16 @@ def reference_not_found(component: Component, config: Config) -> Iterator[Proble
     return one_for_each_cause(component, _dead_references(component))
 
 
-def _dead_references(component: Component) -> Iterator[tuple[str, Problem]]:
+def _dead_references(component: File) -> Iterator[tuple[str, Problem]]:
     document = component.document
     for reference in islice(references.qualified_references(component), _MAX_REFERENCES):
         start, end = reference.span
         if reference.target or (start < document.body_start and not _is_in_description(component, start)):
             continue
         before = markdown.line_before(document.text, start)
+        # A README's sentences also tell of commands that are gone.
+        if component.kind == "readme" and not re.fullmatch(r"\W*(claude \W*)?/", before):
+            continue
         plugin, _, name = reference.name.partition(":")
         # Without the prefix, whose length would let any two short names pass for a slip.
         names = (other.partition(":")[2] for other in _candidates(component, reference.name, None))
@@ -184,7 +187,7 @@ def _dead_references(component: Component) -> Iterator[tuple[str, Problem]]:
             yield reference.name, Problem(reference.span, message + hint, fix)
 
 
-def _is_in_description(component: Component, offset: int) -> bool:
+def _is_in_description(component: File, offset: int) -> bool:
     """`name` refers to nothing, and `agent` and `skills` have rules of their own."""
     spans = (
         component.document.span((key,)) for key in ("description", "when_to_use") if key in component.fields

@@ -1,0 +1,66 @@
+"""Agents that are told to use a tool which they do not get."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.setup.tool_lists import tool_entries
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem, Related
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.calls.in_text import is_instruction
+from skillhone.lint.suggest import MAX_NAMES
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Span
+
+_TOOL = "(Bash|Edit|Read|Skill|WebFetch|WebSearch|Write)"
+_TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+ tool"
+
+
+@rule("agent-lacks-tool", "warning", on="agent", keys="tools")
+def agent_lacks_tool(agent: Component, config: Config) -> Iterator[Problem]:
+    """An agent's text tells it to use a tool that its `tools` leaves out.
+
+    It cannot take that step, and may report that it did.
+
+    Bad: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        tools: Read
+        ---
+        Save the report with the Write tool.
+    Good: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        tools: Read, Write
+        ---
+        Save the report with the Write tool.
+    """
+    return one_for_each_cause(agent, _lacking(agent))
+
+
+def _lacking(agent: Component) -> Iterator[tuple[str, Problem]]:
+    document = agent.document
+    # A slip in the list has a finding of its own, so any mention there counts.
+    listed = " ".join(entry.text for entry in tool_entries(document, "tools")).lower()
+    if agent.fields.get("memory"):
+        listed += " read write edit"
+    if not listed or "*" in listed.split():
+        return
+    for found in islice(re.compile(_TOLD).finditer(document.text, document.body_start), MAX_NAMES):
+        tool, at = found[1], found.start(1)
+        if (
+            tool.lower() not in listed
+            and is_instruction(document, at)
+            and not markdown.in_fence(document, at)
+        ):
+            message = f"`tools` leaves out {code(tool)}, so the agent cannot do this. Add it there."
+            yield (
+                tool,
+                Problem(Span(*found.span(1)), message, related=(Related(agent, ("tools",), "the list"),)),
+            )

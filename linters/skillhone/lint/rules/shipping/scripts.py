@@ -1,0 +1,163 @@
+"""Scripts that a text or a setting runs, and that cannot start."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from skillhone.base.paths import is_inside, resolve
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.scopes import Project
+from skillhone.claude.setup import references
+from skillhone.lint import edits
+from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.suggest import MAX_NAMES
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Span
+
+_SCRIPT_ENDINGS = (".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
+_COMMAND_SETTINGS = (("statusLine", "command"), ("fileSuggestion", "command"), ("apiKeyHelper",))
+_PROJECT = r"\$\{?CLAUDE_PROJECT_DIR\}?/|\./|(?=\.claude/)"
+_HOME = r"(?:~|\$\{?HOME\}?)/(?=\.claude/)"
+_OWN_VARIABLE = r"\$\{?(?P<name>(?:SKILL|PLUGIN)_(?:DIR|ROOT|PATH|HOME))\}?(?P<path>/[\w./-]*\w)"
+
+
+def _not_executable(written: str, path: str) -> tuple[str, Fix]:
+    fix = Fix(f"Make {code(written)} executable", make_executable=path)
+    return f"{code(written)} is not executable", fix
+
+
+@rule("script-not-executable", "warning", on="skill command agent")
+def script_not_executable(component: Component, config: Config) -> Iterator[Problem]:
+    """The text runs a bundled script by its path alone, and the script lacks its run bit.
+
+    The command fails with "Permission denied". Set the bit, or name the interpreter.
+
+    With: .claude/skills/triage/scripts/group.sh (not executable)
+        #!/bin/sh
+        sort | uniq -c
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Run `scripts/group.sh` on the log.
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Run `sh scripts/group.sh` on the log.
+    """
+    document, files = component.document, component.scope.workspace.files
+    seen = set()
+    for reference in islice(references.path_references(component), MAX_NAMES):
+        path = reference.target
+        if not path.endswith(_SCRIPT_ENDINGS) or path in seen or reference.form == "link":
+            continue
+        before = markdown.line_before(document.text, reference.span.start).rstrip('"')
+        after = markdown.line_after(document.text, reference.span.end).lstrip('"')
+        if markdown.fence_language(document, reference.span.start) in ("bash", "sh", "shell", "zsh"):
+            is_run = not before.strip(" \t$") and not document.text.endswith(
+                "\\\n" + before, 0, reference.span.start
+            )
+        else:
+            has_arguments = before.endswith("`") and re.match(r" [-<$\"'][^`]*`", after)
+            is_told = has_arguments or re.search(r"(?i)\b(run|execute):? `$", before)
+            # Before any other script that a sentence names, Claude puts the interpreter.
+            is_run = bool(is_told) and path.endswith(".sh")
+        if is_run and not before.endswith("!`") and files.is_file(path) and not files.is_executable(path):
+            seen.add(path)
+            cause, fix = _not_executable(reference.written, path)
+            way_out = "Run `chmod +x` on it, or put its interpreter before it."
+            has_interpreter = files.document(path).text.startswith("#!")
+            yield Problem(
+                reference.span, f"{cause}, so this fails. {way_out}", fix if has_interpreter else None
+            )
+
+
+@rule("variable-made-up", "warning", on="skill command")
+def variable_made_up(component: Component, config: Config) -> Iterator[Problem]:
+    """A path to a bundled file starts at a variable such as `$SKILL_DIR`, which nothing sets.
+
+    In a command it is empty, so the path starts at the root of the disk. A variable that the text sets or
+    explains is left alone.
+
+    With: .claude/skills/triage/scripts/group.py
+        print("3 groups")
+    Bad: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Run `python3 $SKILL_DIR/scripts/group.py`.
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+        Run `python3 ${CLAUDE_SKILL_DIR}/scripts/group.py`.
+    """
+    return one_for_each_cause(component, _made_up(component))
+
+
+def _made_up(component: Component) -> Iterator[tuple[str, Problem]]:
+    text, files = component.document.text, component.scope.workspace.files
+    explained: dict[str, bool] = {}
+    for found in islice(re.compile(_OWN_VARIABLE).finditer(text, component.document.body_start), MAX_NAMES):
+        name = found["name"]
+        if name not in explained:
+            explained[name] = bool(re.search(rf"(?<!\w){name}\b(?!\}}?/)", text))
+        if name.startswith("SKILL"):
+            meant, base, is_set = "${CLAUDE_SKILL_DIR}", component.folder, component.is_skill_file
+        else:
+            meant, base, is_set = "${CLAUDE_PLUGIN_ROOT}", component.scope.root, component.in_plugin
+        if is_set and not explained[name] and files.exists(base + found["path"]):
+            span = Span(found.start(), found.start("path"))
+            message = f"Nothing sets {code(name)}, so this path leads nowhere. Write `{meant}`."
+            yield name, Problem(span, message, edits.replace_text(span, meant, f"Write `{meant}`"))
+
+
+@rule("settings-script", "error", on="settings", keys="statusLine fileSuggestion apiKeyHelper")
+def settings_script(file: File, config: Config) -> Iterator[Problem]:
+    """The script of `statusLine`, `fileSuggestion` or `apiKeyHelper` cannot start.
+
+    The status line stays empty, and nothing says why. The script is missing, lacks its run bit, or is named
+    by `${CLAUDE_PLUGIN_ROOT}`, which no setting gets. A missing one may come from a build: that is a warning.
+
+    With: .claude/status.sh (not executable)
+        #!/bin/sh
+        date
+    Bad: .claude/settings.json
+        {"statusLine": {"type": "command", "command": ".claude/status.sh"}}
+    Good: .claude/settings.json
+        {"statusLine": {"type": "command", "command": "sh .claude/status.sh"}}
+    """
+    if not isinstance(file.scope, Project):
+        return
+    for keys in _COMMAND_SETTINGS:
+        command = file.document.get(keys)
+        if not isinstance(command, str) or re.search(r"[|;&(\0]", command):
+            continue
+        words = command.replace('"', "").split()
+        if re.search(r"\$\{?CLAUDE_PLUGIN_ROOT\}?/", command):
+            yield Problem(
+                keys, "No setting gets `CLAUDE_PLUGIN_ROOT`, so the script is not found. Write its path."
+            )
+        for index, word in enumerate(words[:2]):
+            path = _script_at(file.scope, word)
+            files = file.scope.workspace.files
+            if path and not files.exists(path):
+                message = f"{code(word)} does not exist, so the command fails. Add it, or correct the path."
+                yield Problem(keys, message, severity="warning")
+            elif path and index == 0 and not files.is_executable(path):
+                cause, fix = _not_executable(word, path)
+                yield Problem(keys, f"{cause}, so the command fails. Run `chmod +x` on it.", fix)
+
+
+def _script_at(project: Project, word: str) -> str | None:
+    start = re.match(_HOME if is_for_home(project) else _PROJECT, word)
+    if not start or not word.endswith(_SCRIPT_ENDINGS) or "$" in word[start.end() :]:
+        return None
+    path = resolve(project.directory, word[start.end() :])
+    return path if is_inside(path, project.directory) else None
