@@ -11,7 +11,8 @@ from skillhone.syntax.flow.values import UNKNOWN, Input, as_text, either, is_lit
 # Functions are read anew at each call, so the work needs a bound of its own.
 _MOST_WORK = 60_000
 _WORK_A_CHARACTER = 3
-_MOST_STEPS = 2_000
+_MOST_STEPS = 1_000
+_MOST_GUARDS = 300
 
 DEVICES = ("/dev/stdin", "/dev/stdout", "/dev/stderr")
 
@@ -68,7 +69,11 @@ class Flow:
             self._allowed = min(_MOST_WORK, self._allowed + _WORK_A_CHARACTER * len(text))
 
     def work(self) -> None:
-        if next(self._work) > self._allowed or len(self.steps) > _MOST_STEPS:
+        if (
+            next(self._work) > self._allowed
+            or len(self.steps) > _MOST_STEPS
+            or len(self.guards) > _MOST_GUARDS
+        ):
             raise TooMuch
 
     def add(self, kind: str, value: Any, span: Span) -> None:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from skillhone.claude.disk.components import File
@@ -155,13 +156,15 @@ def _severity(event: str, path: Path, part: Ignored) -> Severity | None:
     return "warning" if part.cause == "mistaken" else None
 
 
+@lru_cache(maxsize=64)
+def _keys_in(text: str, name: str) -> list[Span]:
+    return [Span(*key.span()) for key in re.finditer(rf"\b{re.escape(name)}(?=\\?[\"']|[:=,])", text)]
+
+
 def _place_of(source: Source, step: Step, part: Ignored) -> Span:
     """Where the key is written: in the print, in a call that leads to it, or else last before one of them."""
     if part.keys:
-        found = [
-            Span(*key.span())
-            for key in re.finditer(rf"\b{re.escape(str(part.keys[-1]))}(?=\\?[\"']|:|=|,)", source.code)
-        ]
+        found = _keys_in(source.code, str(part.keys[-1]))
         for span in reversed(step.spans):
             if inside := [key for key in found if span.start <= key.start < span.end]:
                 return inside[0]
