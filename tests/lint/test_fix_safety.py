@@ -77,7 +77,8 @@ SETTINGS = [
         Piece('"sandbox": {"enabled": true, "autoAllowBashIfSandboxed": true}', True),
         Piece('"sandbox": {"network": {"allowedDomains": ["a.test"]}}', True),
     ],
-    [Piece('"aSettingFromNextYear": "date"', True)],
+    [Piece('"aSettingFromNextYear": "date"', True), Piece('"aProtectionFromNextYear": false', True)],
+    [Piece('"disableAllHooks": false', True), Piece('"skipWebFetchPreflight": false')],
     [Piece('"includeCoAuthoredBy": false'), Piece('"includeCoAuthoredBy": "false"', False, '"false"', True)],
 ]
 MANIFEST = [

@@ -16,7 +16,7 @@ def same_word(one: str, other: str) -> bool:
 
 def is_parked(key: str) -> bool:
     """JSON has no comments, so people switch a key off by writing `_hooks`, `hooks_` or `//hooks`."""
-    return key.startswith(("_", "#", "//")) or key.endswith("_")
+    return key.startswith(("_", "#", "/", "-", "!", "~", ";")) or key.endswith("_")
 
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:

@@ -165,6 +165,8 @@ NO_BEARING = (
     "spinnerVerbs", "syntaxHighlightingDisabled", "prefersReducedMotion",
 )  # fmt: skip
 HARMLESS = (*LISTING_SETTINGS, *NO_BEARING)
+# These let more happen only when they are true.
+OFF_WHEN_FALSE = ("enableAllProjectMcpServers", "fastMode", "skipWebFetchPreflight")
 # These only take away. Any other setting, known or not, counts as letting more happen.
 RESTRICTING = (
     "disableAllHooks", "disableSkillShellExecution", "disabledMcpjsonServers",

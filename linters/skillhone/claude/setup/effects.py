@@ -163,18 +163,21 @@ def _of_settings(setup: Setup, file: File) -> Iterator[Effect]:
             if value in known.WIDER_MODES or not is_overridden:
                 yield from _of_mode(key, value, file.path)
         elif key not in ("permissions", "hooks", *known.HARMLESS) and not place.startswith("_"):
-            kind = "restriction" if key in known.RESTRICTING else "setting"
+            if value is False and key in known.OFF_WHEN_FALSE:
+                continue
+            # `false` lifts a restriction that another settings file sets.
+            kind = "restriction" if key in known.RESTRICTING and value is not False else "setting"
             yield from (Effect(kind, name, file.path, _text(leaf)) for name, leaf in _leaves(key, value))
 
 
 def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """The single values in a setting. Inside an object, `false` may switch a protection off."""
+    """The single values in a setting. `false` counts too, as it may switch a protection off."""
     if isinstance(value, dict):
         for key, member in value.items():
             yield from _leaves(f"{name}.{key}", member)
     elif isinstance(value, list):
         yield from ((name, item) for item in value)
-    elif value is not False or ("." in name and not name.startswith("enabledPlugins.")):
+    elif value is not False or not name.startswith("enabledPlugins."):
         yield name, value
 
 
