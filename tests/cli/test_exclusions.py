@@ -79,3 +79,14 @@ def test_an_exclusion_that_cannot_be_read_stops_the_run(project, home, name, tex
     )
     assert (done.returncode, name in done.stderr) == (2, True), done.stderr
     assert (project / SKILL).read_text() == CUT
+
+
+@pytest.mark.parametrize("way", ["from above its config", "through a link"])
+def test_no_fix_reaches_an_excluded_file(project, skillhone, way):
+    if way == "through a link":
+        write(project, {SKILL: CUT, "skillhone.toml": 'exclude = ["vendor/"]', ".claude/settings.json": "{}"})
+        (project / ".claude/skills").symlink_to("../vendor/skills")
+    else:
+        write(project, {SKILL: CUT, "vendor/skillhone.toml": 'exclude = ["skills/"]'})
+    assert "the config nearest to it excludes" in skillhone("check", "--fix").stdout
+    assert (project / SKILL).read_text() == CUT

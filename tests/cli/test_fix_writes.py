@@ -80,3 +80,12 @@ def test_a_patch_from_a_subfolder_sets_the_run_bit(project, skillhone):
     git(app, "apply", "../fixes.patch")
     assert (app / "check.sh").stat().st_mode & 0o100
     assert (app / SKILL).read_text() != BROKEN
+
+
+def test_a_patch_names_the_file_behind_a_link(project, skillhone):
+    write(project, {"shared/triage/SKILL.md": BROKEN, ".claude/settings.json": "{}"})
+    (project / ".claude/skills").symlink_to("../shared")
+    commit(project)
+    write(project, {"fixes.patch": skillhone("check", "--diff").stdout})
+    git(project, "apply", "fixes.patch")
+    assert (project / SKILL).read_text() != BROKEN

@@ -96,10 +96,12 @@ def run(args: argparse.Namespace) -> int:
         refuse_unread_exclusions(result.linter.workspace, personal_too=args.fix or args.diff)
 
     fixed, complete = 0, True
+    notes: list[str] = []
     if args.fix or args.diff:
         from skillhone.cli.check import fixing
 
         planned = [file for result in results for file in _plan(result, commit, args.unsafe_fixes)]
+        planned, notes = fixing.set_aside_excluded(planned)
         if args.diff:
             fixing.show_diff(planned)
             return 1 if planned else 0
@@ -111,6 +113,7 @@ def run(args: argparse.Namespace) -> int:
 
     report = _report(args, results)
     report.fixed = fixed
+    report.notes += notes
     if commit:
         commit.annotate(report)
     # A framework shows our output even on a pass, for the sake of the warnings.

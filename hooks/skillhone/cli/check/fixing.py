@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import sys
+from functools import cache, partial
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
@@ -12,6 +13,7 @@ from skillhone.base.paths import relative
 from skillhone.base.redaction import redact
 from skillhone.base.wording import count
 from skillhone.lint import fixes
+from skillhone.lint.config_search import find_root, is_project_root, load_config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 
@@ -23,6 +25,24 @@ def plan(linter: Linter, findings: list[Finding], unsafe: bool) -> list[fixes.Fi
     return [fixed for fixed in fixes.fix_files(linter, paths, unsafe=unsafe) if fixed.findings]
 
 
+def set_aside_excluded(planned: list[fixes.Fixed]) -> tuple[list[fixes.Fixed], list[str]]:
+    """The files that may be rewritten, and a note on each of the others.
+
+    The run may have reached an excluded file through a link, or from above the config that excludes it.
+    """
+    is_root, config_at = cache(is_project_root), cache(partial(load_config, with_baseline=False))
+    kept, notes = [], []
+    for fixed in planned:
+        real = os.path.realpath(fixed.path)
+        root = find_root(os.path.dirname(real), is_root)
+        if root and config_at(root).excluded(real, False):
+            name, target = relative(fixed.path, os.getcwd()), relative(real, root)
+            notes.append(f"Left {name} as it is: the config nearest to it excludes {target}.")
+        else:
+            kept.append(fixed)
+    return kept, notes
+
+
 def write(planned: list[fixes.Fixed]) -> tuple[int, bool]:
     """How many findings were fixed, and whether every file could be written."""
     done, complete, lines = 0, True, []
@@ -31,7 +51,7 @@ def write(planned: list[fixes.Fixed]) -> tuple[int, bool]:
         try:
             fixes.write(fixed)
         except (SkillhoneError, OSError) as error:
-            lines.append(f"skillhone: left {name} as it is: {error}")
+            lines.append(f"skillhone: left {name} as it is: {getattr(error, 'strerror', None) or error}")
             complete = False
             continue
         done += len(fixed.findings)
@@ -50,7 +70,7 @@ def show_diff(planned: list[fixes.Fixed]) -> None:
         _show_patch(fixed)
     for path in sorted({path for fixed in planned for path in fixed.executables}):
         # Unlike the headers above, git reads this one from the top of the repository.
-        name = relative(path, repository_around(os.getcwd()) or os.getcwd())
+        name = relative(os.path.realpath(path), repository_around(os.getcwd()) or os.getcwd())
         _emit(f"diff --git a/{name} b/{name}\nold mode 100644\nnew mode 100755\n")
     total = sum(len(fixed.findings) for fixed in planned)
     print(f"Would fix {count(total, 'finding')} in {count(len(planned), 'file')}.", file=sys.stderr)
@@ -58,7 +78,7 @@ def show_diff(planned: list[fixes.Fixed]) -> None:
 
 def _show_patch(fixed: fixes.Fixed) -> None:
     """With a secret, a patch would leak it. With the secret hidden, it would not apply or would erase it."""
-    name = relative(fixed.path, os.getcwd())
+    name = relative(os.path.realpath(fixed.path), os.getcwd())  # `git apply` follows no link.
     old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (fixed.before, fixed.after))
     for context in (3, 1):
         lines = difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=context)
