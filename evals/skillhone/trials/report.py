@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from skillhone.base.paths import relative
-from skillhone.base.redaction import redact_address
+from skillhone.base.redaction import redact, redact_address
 from skillhone.base.wording import code, count
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.permissions import MAIN_FIELDS
@@ -75,8 +75,8 @@ def _run(run: HookRun, folder: str) -> Data:
         "ran": run.seconds is not None,
         "exit_code": run.status,
         "seconds": run.seconds and round(run.seconds, 3),
-        "stdout": run.stdout[:10_000],
-        "stderr": run.stderr[:10_000],
+        "stdout": redact(run.stdout)[:10_000],
+        "stderr": redact(run.stderr)[:10_000],
         "decision": run.outcome.decision or None if run.outcome else None,
         "notes": run.notes,
     }

@@ -17,6 +17,7 @@ _START = r"(?:(?<![A-Za-z])|(?<=\\[nrt])|(?<=\dm))"
 _WORD = r"[^\s\"'`\\<>&;,()]"
 _QUOTE = r"(?:\\?[\"']|&quot;)"
 _VALUE = rf"(?:\"(?![ >/])((?:[^\"\\\n<]|\\.){{1,500}})\"(?!\w)|'([^'\"\n<]{{1,500}})'|{_QUOTE}?({_WORD}++))"
+_TO_FLAG = r"[^\n\"`|;&]{0,200}?(?<= )"  # The arguments of a command, up to one of its flags.
 
 # A kind, the lower-case words at which it can start, and its pattern. A group, if any, holds the secret.
 # A pattern is compiled only once its word is seen. The published pattern sets take longer to load than
@@ -48,6 +49,13 @@ _TOKENS = [
         r"([\w/@:-]{16,})",
     ),
     (
+        "a secret address",
+        "://",
+        r"://[\w.:-]++/(?:[\w-]{1,20}+/){0,2}(?:(?:web)?hooks?|mcp)[\w-]{0,8}+/(?:\w{1,8}+/){0,2}"
+        r"((?=[A-Za-z_-]*+\d)[\w=-]{16,}+)(?!\.\w)",
+    ),
+    ("a cookie", "cookie:", r"(?i:cookie): *+([\w.-]++=[^\n\"'`\\<]++)"),
+    (
         "a key in a URL",
         "?key= &key= ;key= sig= signature=",
         rf"(?i:[?&;]key|(?<!\w)sig|signature)=({_WORD}{{8,}})",
@@ -59,23 +67,27 @@ _TOKENS = [
     ),
     ("a bearer token", "bearer", r"(?i:bearer) +((?=[A-Za-z_.-]*+\d)[\w.~+/=-]{8,})"),
     ("a password", "-u --user", rf"(?<!\S)(?:-u|--user)[ =]{_QUOTE}?[\w.@-]++:(?!//|\d++\s)({_WORD}{{4,}})"),
-    ("a password", "sshpass mysql", rf"(?:sshpass +-p *|mysql\w* [^\n\"|;]{{0,200}}?(?<= )-p){_VALUE}"),
+    ("a password", "sshpass mysql", rf"(?:sshpass +-p *|mysql\w* {_TO_FLAG}-p){_VALUE}"),
+    ("a password", "login redis-cli", rf"(?:login {_TO_FLAG}-p|redis-cli {_TO_FLAG}-a) ++(?!-){_VALUE}"),
+    ("an AWS key", "aws_se", rf"aws_(?:secret_access_key|session_token) ++({_WORD}{{16,}})"),
+    ("a key", "--key", rf"--key[ =]{_QUOTE}?((?=[A-Za-z_-]*+\d)[\w+=-]{{16,}}+)(?![./])"),
     ("a password", "password", rf"(?i:password)(?: is)? +{_QUOTE}?((?=[A-Za-z_-]*+\d){_WORD}{{6,}})"),
 ]
 _SHAPES = [(kind, word, pattern) for kind, words, pattern in _TOKENS for word in words.split()]
 
 # How the name of a credential ends, and how a value follows its name.
-_NAME_ENDS = ("key", "token", "secret", "pass", "pwd", "_pat", "credential", "auth", "cookie")
+_NAME_ENDS = ("key", "token", "secret", "pass", "pw", "_pat", "credential", "auth", "cookie")
 _NAME = (
     r"(?:(?i:(?:api|access|secret|private|auth|license|master|signing|encryption|subscription)[_-]?key"
-    r"|token|secret|pass(?:word|wd|phrase)|_pass|_pwd|_pat|credentials?|authorization|cookie)|_KEY|_AUTH)"
-    r"(?:_\d+)?$"
+    r"|token|secret|pass(?:word|wd|phrase)|_pass|_pwd?|_pat|credentials?|authorization|x-auth|cookie)|_KEY|_AUTH)"
+    r"(?:_\d+|_BASE|_PROD|_PRODUCTION|_LIVE|_STAGING|_DEV|_TEST)?$"
 )
-_ASSIGNED = rf"(?!tokens)(\w{{1,16}}+){_QUOTE}?( *+=(?!=) *+|: *+| ++(?!-)){_VALUE}"
+_ASSIGNED = rf"(?!tokens)(\w{{1,24}}+){_QUOTE}?( *+=(?!=) *+|: *+| ++(?!-)){_VALUE}"
 # `token = request.headers.get(…)`, or the rest of `${TOKEN:?unset}`.
 _CODE = r"[A-Za-z_]++[.\[][A-Za-z_.?\[]*+$|[?:]|-\}"
 _NO_SECRET = (
-    r"(?:\w+ )?[$%<\[{]|.*(?:\$\{|\$[A-Z_]{3,}\b)"  # A variable or a gap to fill.
+    # A variable or a gap to fill.
+    r"(?:\w+ )?(?:[<\[{]|\$(?:\(|$|\w++(?![!#%^*+~]))|%(?:\(|[sd]\b|\w++%))|.*(?:\$\{|\$[A-Z_]{3,}\b)"
     r"|(?:~|\.\.?|/[a-z]+|/Users)/|[A-Z]:\\"  # A path.
     r"|(?i:your|os\.|process\.env|(?:true|false|null|none|yes|no|on|off|bearer|basic)$)|[\d.]{1,5}$|[\W_xX]*$"
 )

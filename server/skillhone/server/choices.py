@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lsprotocol.types import CompletionItemKind as Kind
 
 from skillhone.base.paths import resolve
+from skillhone.base.wording import excerpt
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known import builtins, hooks
 from skillhone.claude.known.instructions import BUILTIN_STYLES
@@ -169,4 +170,4 @@ def _components(file: File, *, agent: bool) -> Iterator[Choice]:
 
 def _choice(component: Component) -> Choice:
     kind = Kind.Class if component.kind == "agent" else Kind.Function
-    return Choice(component.qualified_name, kind, detail=" ".join(component.description[:200].split()))
+    return Choice(component.qualified_name, kind, detail=excerpt(component.description, 200))

@@ -5,6 +5,7 @@ import re
 from lsprotocol import types
 
 from skillhone.base.escape import for_markdown
+from skillhone.base.wording import excerpt
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known import hooks
 from skillhone.claude.setup import matchers
@@ -62,7 +63,7 @@ def _cut(listing: Listing, skill: Component) -> list[str]:
     if not (lost := listing.cut_text(skill)):
         return []
     said = f"It is **cut** at {listing.longest_text:,} characters. Claude misses these {length(lost):,}:"
-    return [said, _block(lost if len(lost) <= 300 else lost[:300] + "…")]
+    return [said, _block(excerpt(lost, 300))]
 
 
 def _on_reference(spot: Spot) -> Answer | None:
