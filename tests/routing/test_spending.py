@@ -33,6 +33,7 @@ async def test_attempts_without_a_verdict_count_towards_the_limit(project, route
     report = await route(max_cost_usd=0.5)
     assert report.stopped == "the cost limit was reached"
     assert len(standin.requests) <= 3
+    assert report.spend.cost_usd >= 0.4 * len(standin.requests)
     assert report.spend.cost_usd >= 0.8
     assert report.pass_rate is None
 

@@ -278,9 +278,16 @@ def test_a_missing_sandbox_is_found_before_the_run(suite, project, programs, say
     assert not (project / "evals-results").exists()
 
 
-def test_a_cost_that_no_reply_gave_is_unknown(suite, standin):
-    standin.respond = lambda request: say("ok", usage={"input_tokens": 0, "output_tokens": 0})
-    assert "notes: cost unknown" in suite("--yes").stdout
+def test_the_ceiling_holds_behind_a_gateway_that_counts_no_tokens(suite, standin):
+    def respond(request):
+        delay = 0 if len(standin.requests) < 2 else 60
+        return call("Glob", {"pattern": "*"}, usage={"input_tokens": 0, "output_tokens": 0}, delay=delay)
+
+    standin.respond = respond
+    result = suite("--yes", "--max-cost-usd=0.01", "-j1")
+    assert "notes: cost about $0." in result.stdout
+    assert "stopped at the cost ceiling" in result.stdout
+    assert len(standin.requests) <= 2
 
 
 def test_nothing_runs_without_consent(suite, project, standin):

@@ -87,6 +87,8 @@ class Meter:
         usage = as_usage(self._reply.usage)
         if usage.input_tokens or usage.cache_read_input_tokens or usage.cache_creation_input_tokens:
             self._spending.add(self._reply.model, usage, exact=exact)
+            # A later request for the same prompt sends all of this again.
+            self._expected_usd = max(self._expected_usd, self._spending.price(self._reply.model, usage))
         else:  # Some gateways count nothing, or only the output.
             known = self._spending.price(self._reply.model, usage)
             self._spending.add_cost(max(known, self._expected_usd), exact=False)

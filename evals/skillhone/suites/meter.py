@@ -11,9 +11,12 @@ from pathlib import Path
 import msgspec
 
 from skillhone.claude.known.prices import Usage
-from skillhone.jobs.spending import Spending
+from skillhone.jobs.spending import CHARACTERS_PER_TOKEN, Spending
 
 _SECONDS_BETWEEN_READS = 0.05
+# Claude Code's instructions and tools, which each request carries and no transcript holds.
+_TOKENS_BEFORE_PROMPT = 15_000
+_NO_MODEL = "<synthetic>"  # What Claude Code says by itself, as after an API error.
 
 
 class _Reply(msgspec.Struct):
@@ -50,12 +53,19 @@ class Meter:
                     while (line := transcript.readline()).endswith(b"\n"):
                         self._bytes_read[path] = transcript.tell()
                         with suppress(ValueError, msgspec.DecodeError):  # Most lines are not replies.
-                            self._count(msgspec.json.decode(line, type=_Line).message)
+                            reply = msgspec.json.decode(line, type=_Line).message
+                            self._count(reply, len(line), transcript.tell())
 
-    def _count(self, reply: _Reply) -> None:
+    def _count(self, reply: _Reply, line_bytes: int, transcript_bytes: int) -> None:
+        usage = reply.usage
+        has_counts = usage.input_tokens or usage.cache_read_input_tokens or usage.cache_creation_input_tokens
+        is_guess = not has_counts and reply.model != _NO_MODEL
+        if is_guess:  # Some gateways count nothing, or only the output.
+            sent = _TOKENS_BEFORE_PROMPT + transcript_bytes // CHARACTERS_PER_TOKEN
+            usage = Usage(sent, usage.output_tokens or line_bytes // CHARACTERS_PER_TOKEN)
         # A reply has a line for each of its blocks, and its count may grow from one to the next.
-        cost, counted = self.spending.price(reply.model, reply.usage), self._costs.get(reply.id, 0)
+        cost, counted = self.spending.price(reply.model, usage), self._costs.get(reply.id, 0)
         self._costs[reply.id] = max(cost, counted)
-        self.spending.add_cost(max(cost - counted, 0))
+        self.spending.add_cost(max(cost - counted, 0), exact=not is_guess)
         if not self.spending.left_usd and reply.stop_reason != "end_turn":
             self.would_pass_limit = True

@@ -60,6 +60,7 @@ class Report:
     partial_reason: str | None
     rows: list[Row]
     remarks: list[str] = field(default_factory=list)
+    cost_is_estimate: bool = False
 
     @property
     def causes(self) -> set[Cause]:
@@ -68,6 +69,8 @@ class Report:
     @property
     def cost_is_known(self) -> bool:
         """Some gateways count no tokens."""
+        if self.cost_is_estimate:
+            return False
         return bool(self.cost_usd) or all(row.score is None for row in self.rows)
 
     @property
@@ -99,6 +102,7 @@ def build(plugin: str, results: Results, previous: Results | None = None) -> Rep
         "cost_ceiling" if results.partial and notes.hit_ceiling else results.partial_reason,
         rows,
         [notes.failure] if notes.failure else [],
+        notes.is_estimate,
     )
 
 

@@ -70,6 +70,7 @@ class Notes(_Record):
     failure: str | None = None
     counted_usd: float = 0  # Claude Code's own cost leaves out the runs that were stopped.
     hit_ceiling: bool = False
+    is_estimate: bool = False  # Some replies had no token counts.
 
 
 class Results(_Record):

@@ -200,7 +200,13 @@ def _results(plan: Plan, output: Path, log: list[str], meter: Meter) -> bytes:
     if not plan.options.case:
         cases += [PlannedCase(name=place, dir=place, load_error=error) for place, error in errors.items()]
     path = output / "aggregate-result.json"
-    notes = Notes(cases=cases, counted_usd=meter.spending.spend.cost_usd, hit_ceiling=meter.would_pass_limit)
+    spend = meter.spending.spend
+    notes = Notes(
+        cases=cases,
+        counted_usd=spend.cost_usd,
+        hit_ceiling=meter.would_pass_limit,
+        is_estimate=bool(spend.estimated_usd),
+    )
     if path.exists():
         return with_notes(path.read_bytes(), notes)
     explained = all(case.load_error for case in cases)

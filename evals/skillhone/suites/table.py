@@ -75,6 +75,8 @@ def _score(score: float | None, row: Row, arm: str) -> str:
 def _cost(report: Report) -> str:
     marker = " (partial: cost ceiling or abort)" if report.partial else ""
     cost = f"${_number(report.cost_usd, 6)}" if report.cost_is_known else "unknown"
+    if report.cost_is_estimate:
+        cost = f"about ${report.cost_usd:.2f}"
     return f"{report.plugin}: cost {cost}{marker}"
 
 
