@@ -175,7 +175,7 @@ def overrun(folder):
     signal.setitimer(signal.ITIMER_PROF, MAX_SECONDS)
     try:
         with (
-            mock.patch("skillhone.cli.check.parallel._MAX_PROCESSES", 1),  # The timer sees only this process.
+            mock.patch("skillhone.base.processes._MAX_PROCESSES", 1),  # The timer sees only this process.
             contextlib.chdir(folder),
             contextlib.redirect_stdout(io.StringIO()),
             contextlib.redirect_stderr(io.StringIO()) as errors,

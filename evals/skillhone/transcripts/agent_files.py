@@ -1,10 +1,11 @@
 """Reads the subagents' files, on several cores when they are large."""
 
-import contextlib
 import os
+from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
-from skillhone.base.processes import CAN_FORK, cores, process_pool
+from skillhone.base.processes import CAN_FORK, MAX_JOBS, cores, share_out
 from skillhone.jobs.progress import Progress
 from skillhone.transcripts.records import UNREADABLE, Meta, read_records
 from skillhone.transcripts.spending import Prices
@@ -22,23 +23,20 @@ class Context(NamedTuple):
 def read_agents(files: list[tuple[str, Meta]], context: Context, progress: Progress) -> list[Thread]:
     """In the order given, in which an earlier file owns a reply that two of them hold."""
     size = sum(os.path.getsize(path) for path, _ in files)
-    shares = max(min(cores(), size // _BYTES_WORTH_A_PROCESS, len(files)), 1)
-    before = context._replace(seen=set(context.seen))
-    with contextlib.ExitStack() as stack:
-        elsewhere = []
-        if shares > 1:
-            pool = stack.enter_context(process_pool(shares - 1))
-            elsewhere = [pool.submit(_read_all, files[share::shares], before) for share in range(1, shares)]
-        own: list[Thread] = []
-        here = context._replace(seen=set(context.seen))
-        for path, meta in files[::shares]:
-            progress(len(own) * shares + 1, len(files) + 1, meta.agent_type or "")
-            own.append(_read(path, meta, here))
-        read = [own, *(future.result() for future in elsewhere)]
+    processes = min(cores(), size // _BYTES_WORTH_A_PROCESS, len(files))
+    step = len(files) // MAX_JOBS + 1
+    batches = [files[start : start + step] for start in range(0, len(files), step)]
+    read: dict[int, list[Thread]] = {}
+    read_batch = partial(_read_all, context=context._replace(seen=set(context.seen)))
+    with closing(share_out(read_batch, batches, processes)) as results:
+        for number, threads in results:
+            if number > max(read, default=-1):
+                progress(number * step + 1, len(files) + 1, threads[0].type)
+            read[number] = threads
     agents = []
     for number, file in enumerate(files):
-        agent = read[number % shares][number // shares]
-        if not context.seen.isdisjoint(agent.replies):  # A fork, whose parent was in another share.
+        agent = read[number // step][number % step]
+        if not context.seen.isdisjoint(agent.replies):  # A fork, whose parent another process read.
             agent = _read(*file, context)
         context.seen.update(agent.replies)
         agents.append(agent)

@@ -3,15 +3,20 @@
 import gc
 import os
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from multiprocessing.connection import Connection
+    from multiprocessing.queues import SimpleQueue
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 # Without fork, each process has to start Python and be sent its data, which takes far longer.
 CAN_FORK = sys.platform != "win32"
 _MAX_PROCESSES = 8
+MAX_JOBS = 128  # For `share_out`, whose pipe must hold the number of each.
 
 
 def cores() -> int:
@@ -20,16 +25,55 @@ def cores() -> int:
     return min(usable, _MAX_PROCESSES)
 
 
-def process_pool(size: int, prepare: Callable[[], None] | None = None) -> "Executor":
-    """Each process calls `prepare` once, and ends with this one, even if this one is killed."""
-    from concurrent.futures import ProcessPoolExecutor
+def share_out(
+    work: Callable[[Job], Result], jobs: Sequence[Job], size: int
+) -> Generator[tuple[int, Result], None, None]:
+    """Each job's number and result, from `size` processes, this one included. A free one takes the next."""
+    if size < 2:
+        yield from enumerate(map(work, jobs))
+        return
     from multiprocessing import get_context
 
-    return ProcessPoolExecutor(size, get_context("fork" if CAN_FORK else "spawn"), _start, (prepare,))
+    context = get_context("fork") if CAN_FORK else get_context("spawn")
+    numbers: SimpleQueue[int | None] = context.SimpleQueue()
+    for number in [*range(len(jobs)), *[None] * size]:
+        numbers.put(number)
+    helpers = []
+    try:
+        for _ in range(size - 1):
+            receiver, sender = context.Pipe(duplex=False)
+            with sender:
+                helper = context.Process(target=_help, args=(work, jobs, numbers, sender), daemon=True)
+                helper.start()
+            helpers.append((helper, receiver))
+        yield from _take_turns(work, jobs, numbers)
+        for _, receiver in helpers:
+            answer = receiver.recv()
+            if isinstance(answer, Exception):
+                raise answer
+            yield from answer
+    finally:
+        for helper, receiver in helpers:
+            helper.kill()
+            receiver.close()
 
 
-def _start(prepare: Callable[[], None] | None) -> None:
+def _take_turns(
+    work: Callable[[Job], Result], jobs: Sequence[Job], numbers: "SimpleQueue[int | None]"
+) -> Iterator[tuple[int, Result]]:
+    while (number := numbers.get()) is not None:
+        yield number, work(jobs[number])
+
+
+def _help(
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    numbers: "SimpleQueue[int | None]",
+    sender: "Connection",
+) -> None:
+    """Ends with the parent, even if that is killed."""
     import multiprocessing
+    import signal
     import threading
 
     def end_with_parent() -> None:
@@ -39,6 +83,9 @@ def _start(prepare: Callable[[], None] | None) -> None:
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
     gc.disable()
-    if prepare:
-        prepare()
+    try:
+        sender.send(list(_take_turns(work, jobs, numbers)))
+    except Exception as error:
+        sender.send(error)

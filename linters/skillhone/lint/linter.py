@@ -55,9 +55,9 @@ class Linter:
         rules = self._rules_for(file.kind, file.document.fault is not None, file.fields)
         reported = [*self._in_scope(file.scope).get(file.path, ()), *self._run(rules, file, file.path)]
         findings = self._findings(reported, file)
-        if "skillhone:" in file.document.text and file.document.syntax != "json":
+        if file.document.has("skillhone:") and file.document.syntax != "json":
             findings = self._after_comments(findings, file)
-        if conflicts(file.document.text):
+        if conflicts(file.document):
             # Nobody knows yet what the file will say, so nothing else is worth mending.
             unresolved = self._findings(self._run(self._rules_for("conflict"), file, file.path), file)
             findings = unresolved or [finding._replace(fix=None) for finding in findings]

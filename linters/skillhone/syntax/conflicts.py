@@ -2,16 +2,16 @@
 
 import re
 
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Document, Span
 
 
-def conflicts(text: str) -> list[Span]:
+def conflicts(document: Document) -> list[Span]:
     """The first line of each run of `<<<<<<<`, `=======` and `>>>>>>>` lines."""
-    if "<<<<<<<" not in text:
+    if not document.has("<<<<<<<"):
         return []
     found: list[Span] = []
     opening, is_divided = None, False
-    for marker in re.finditer(r"(?m)^(?:<{7} [^\r\n]*|={7}(?=[ \t\r]*$)|>{7} )", text):
+    for marker in re.finditer(r"(?m)^(?:<{7} [^\r\n]*|={7}(?=[ \t\r]*$)|>{7} )", document.text):
         if marker[0][0] == "<":
             opening, is_divided = Span(*marker.span()), False
         elif marker[0][0] == "=":

@@ -5,6 +5,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
+import stringzilla
+
 KeyPath = tuple[str | int, ...]
 
 # Far above real use. Deeper input is refused, so that nothing downstream can overflow the stack.
@@ -55,6 +57,18 @@ class Document:
     def places(self) -> dict[KeyPath, Place]:
         """Worked out on first use, since most files have no finding."""
         return self.locate()
+
+    def has(self, *words: str) -> bool:
+        """Whether any is in the text. It costs a tenth of `in` or a pattern, so rules ask this first."""
+        encoded = self._encoded
+        for word in words:  # noqa: SIM110 - a generator would cost more than the search.
+            if stringzilla.contains(encoded, word):
+                return True
+        return False
+
+    @cached_property
+    def _encoded(self) -> bytes:
+        return self.text.encode(errors="replace")
 
     @property
     def newline(self) -> str:

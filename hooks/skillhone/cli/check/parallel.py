@@ -4,21 +4,19 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from functools import partial
-from itertools import groupby, repeat
+from itertools import groupby
 from typing import NamedTuple
 
 from skillhone.base import processes
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.unused import Unused, why_unused
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter, once_in_each_script
+from skillhone.lint.registry import rules_about
 
 _PATHS_WORTH_A_PROCESS = 250 if processes.CAN_FORK else 2000
 _BATCHES_A_PROCESS = 8
-
-_workers_linter: Linter
 
 
 class Outcome(NamedTuple):
@@ -44,10 +42,13 @@ def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset())
         return _check(linter, paths, named)
     workspace = linter.workspace
     workspace.files.tree.close()  # Each process needs its own connection to git.
-    if not processes.CAN_FORK:  # What has been read so far would have to be sent.
-        workspace = Workspace(workspace.root, excluded=workspace.excluded, tree=workspace.files.tree)
-    with processes.process_pool(workers, partial(_start_worker, workspace, linter.config)) as pool:
-        outcomes = list(pool.map(_check_in_worker, _batches(paths, workers), repeat(named)))
+    if processes.CAN_FORK:
+        rules_about(frozenset())  # Imported once, and not in each process.
+    else:  # What has been read so far would have to be sent.
+        unread = Workspace(workspace.root, excluded=workspace.excluded, tree=workspace.files.tree)
+        linter = Linter(unread, linter.config)
+    done = dict(processes.share_out(partial(_check, linter, named=named), _batches(paths, workers), workers))
+    outcomes = [done[number] for number in sorted(done)]
     findings = once_in_each_script(found for outcome in outcomes for found in outcome.findings)
     return Outcome(
         dict(sorted(item for outcome in outcomes for item in outcome.kinds.items())),
@@ -70,15 +71,6 @@ def with_scripts(linter: Linter, outcome: Outcome, paths: Iterable[str]) -> Outc
         kinds=outcome.kinds | {path: kind_of(path) for path in scripts},
         findings=once_in_each_script(findings),
     )
-
-
-def _start_worker(workspace: Workspace, config: Config) -> None:
-    global _workers_linter
-    _workers_linter = Linter(workspace, config)
-
-
-def _check_in_worker(paths: list[str], named: Set[str]) -> Outcome:
-    return _check(_workers_linter, paths, named)
 
 
 def _check(linter: Linter, paths: list[str], named: Set[str]) -> Outcome:

@@ -70,8 +70,9 @@ def commands(document: Document) -> list[Command]:
 
 
 def _commands(document: Document) -> Iterator[Command]:
-    text = document.text
-    done = 0
+    if not document.has("!`", "```!"):
+        return
+    text, done = document.text, 0
     for at in occurrences(text, "!", document.body_start):
         if at < done:
             continue

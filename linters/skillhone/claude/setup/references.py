@@ -143,6 +143,8 @@ def name_references(component: Component) -> list[NameReference]:
 def links(component: File) -> Iterator[PathReference]:
     """Markdown links to local files. In code, these are only examples."""
     document = component.document
+    if not document.has("]("):
+        return
     for link in _LINK_TARGET.finditer(document.text, document.body_start):
         group = 1 if link[1] else 2
         written = link[group].partition("#")[0].partition("?")[0]
@@ -173,12 +175,14 @@ def mentioned_paths(component: Component) -> Iterator[PathReference]:
         return
     text = component.document.text
     bundled = component.scope.workspace.files.folder(component.folder).folders
+    names = [name for name in _BUNDLE_FOLDERS if name in _USUAL_FOLDERS or name in bundled]
+    if not component.document.has(*(name + "/" for name in names)):
+        return
     for slash in _AFTER_BUNDLE_FOLDER.finditer(text, component.document.body_start):
         name = _BUNDLE_FOLDERS[(slash.lastindex or 1) - 1]
         start = slash.start() - len(name)
         start -= 2 if text.endswith("./", 0, start) else 0
-        counts = name in _USUAL_FOLDERS or name in bundled
-        if counts and text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, slash.start())):
+        if name in names and text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, slash.start())):
             span = Span(start, slash.start() + len(tail))
             yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
 

@@ -84,7 +84,7 @@ def merge_conflict(file: File, config: Config) -> Iterator[Problem]:
         Explain issue $ARGUMENTS briefly.
     """
     document = file.document
-    for span in conflicts(document.text):
+    for span in conflicts(document):
         if document.syntax != "markdown" or not markdown.in_fence(document, span.start):
             effect = "Claude Code reads the markers, and both versions, as part of the file."
             yield Problem(span, f"This merge conflict is not resolved. {effect} Keep one version.")

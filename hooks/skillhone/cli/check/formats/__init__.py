@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
 from skillhone.base.paths import relative
@@ -33,6 +32,7 @@ class Report:
         self.summary: dict[str, Any] = {}
         self.notes: list[str] = []
         self._cwd = os.getcwd()
+        self._judged: dict[Finding, Fix] = {}
 
     @property
     def shown(self) -> list[Finding]:
@@ -45,18 +45,21 @@ class Report:
         counts = Counter((finding.rule, finding.severity) for finding in self.findings)
         return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
-    @cached_property
-    def fixes(self) -> dict[Finding, Fix]:
-        """As judged, for the findings that have one."""
-        fixable = [finding for finding in self.findings if finding.fix]
-        if not fixable:
-            return {}
+    def fix_of(self, finding: Finding) -> Fix:
+        """As judged. That is slow, so it is done for a file only when one of its fixes is asked for."""
         from skillhone.lint.fixes import judged
 
-        verdicts: dict[Finding, Fix] = {}
-        for _, found in groupby(fixable, key=lambda finding: finding.path):
-            verdicts |= judged(self.workspace, list(found))
-        return verdicts
+        if finding not in self._judged:
+            self._judged |= judged(self.workspace, self._fixable[finding.path])
+        return self._judged[finding]
+
+    @cached_property
+    def _fixable(self) -> dict[str, list[Finding]]:
+        by_path: dict[str, list[Finding]] = {}
+        for finding in self.findings:
+            if finding.fix:
+                by_path.setdefault(finding.path, []).append(finding)
+        return by_path
 
     def path(self, path: str) -> str:
         return relative(path, self._cwd)

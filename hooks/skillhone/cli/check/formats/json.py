@@ -28,7 +28,7 @@ def render(report: Report) -> str:
 
 
 def _finding(report: Report, finding: Finding) -> dict[str, Any]:
-    fix = report.fixes.get(finding)
+    fix = finding.fix and report.fix_of(finding)
     return {
         **_location(report, finding.location),
         "rule": finding.rule,

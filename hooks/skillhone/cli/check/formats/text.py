@@ -45,7 +45,7 @@ def summary(report: Report) -> Iterator[str]:
     if report.kinds or report.findings:
         yield _totals(report)
     fixable = [finding for finding in report.shown if finding.fix]
-    safe = sum(report.fixes[finding].safe for finding in fixable)
+    safe = sum(report.fix_of(finding).safe for finding in fixable)
     if safe:
         more = f" --unsafe-fixes adds {len(fixable) - safe}." if len(fixable) > safe else ""
         yield f"--fix repairs {safe}.{more}"
@@ -103,7 +103,7 @@ def _finding(report: Report, finding: Finding, lines: Lines) -> Iterator[str]:
     for place, message in finding.related[:3]:
         yield paint(f"{'':5} = {_place(report, place)}: {for_terminal(message)}", "dim")
     if finding.fix:
-        fix = report.fixes[finding]
+        fix = report.fix_of(finding)
         kind = "fix" if fix.safe else "unsafe fix"
         yield paint(f"{'':5} = {kind}: {for_terminal(fix.title)}", "dim")
     yield ""

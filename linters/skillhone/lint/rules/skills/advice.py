@@ -15,11 +15,12 @@ _TRIGGER = re.compile(
     r"\b(?:(?:use|invoke|call|trigger)(?:e?d)?\b[^.]{0,40}?\b(?:when|whenever|for|to|after|before|if|during)"
     r"|(?:spawned|invoked|called) by|proactively)\b"
 )
-_DESTRUCTIVE = re.compile(
-    # Where a verb stands: at the start of a clause. In "Formats release notes" it is a noun.
-    r"(?:^|[.,;:]\s+|\b(?:and|or|then|to|that|does a)\s+)(?:\w+ly\s+)?"
-    r"((?:deploy|commit|push|delete|migrate|release|drop|truncate|reset|publish)(?:e?s)?)\b(?!-)"
-)
+_DESTRUCTIVE = (
+    "deploy", "commit", "push", "delete", "migrate", "release", "drop", "truncate", "reset", "publish"
+)  # fmt: skip
+# Where a verb stands: at the start of a clause. In "Formats release notes" it is a noun.
+_AS_VERB = r"(?:^|[.,;:]\s+|\b(?:and|or|then|to|that|does a)\s+)(?:\w+ly\s+)?"
+_DESTROYS = rf"{_AS_VERB}((?:{'|'.join(_DESTRUCTIVE)})(?:e?s)?)\b(?!-)"
 
 
 @rule("skill-body-long", "info", on="skill", aliases="S10")
@@ -92,7 +93,9 @@ def skill_side_effects(skill: Component, config: Config) -> Iterator[Problem]:
         disable-model-invocation: true
         ---
     """
-    if (verb := _DESTRUCTIVE.search(skill.description.lower())) and skill.model_invocable:
+    text = skill.description.lower()
+    verb = re.search(_DESTROYS, text) if any(map(text.__contains__, _DESTRUCTIVE)) else None
+    if verb and skill.model_invocable:
         message = f"The description says {code(verb[1])}, and Claude may start this skill unasked."
         yield Problem(
             ("description",), f"{message} If it has side effects, set `disable-model-invocation: true`."

@@ -48,7 +48,7 @@ def takes_arguments(skill: Component) -> bool:
 
 @remembered
 def _has_all_arguments(document: Document) -> bool:
-    return "$ARGUMENTS" in document.text
+    return document.has("$ARGUMENTS")
 
 
 def numbered(skill: Component) -> tuple[list[Positional], list[Positional]]:
@@ -135,7 +135,7 @@ def foreign(skill: Component) -> Iterator[Foreign]:
                 yield Foreign(Span(*match.span()), "$" + match[1])  # Code could mean nothing else by it.
             elif match[2] not in names:
                 found.append(Foreign(Span(*match.span()), "$" + (match[1] or "ARGUMENTS")))
-    if "{" in text:
+    if document.has("{{", "{ARGUMENTS}"):
         pattern = r"\{(?<!\$\{)(?:\{ ?(?:args|arguments|ARGS|ARGUMENTS) ?\}\}|ARGUMENTS\})"
         matches = re.compile(pattern).finditer(text, start)
         found += [Foreign(Span(*match.span()), "$ARGUMENTS") for match in matches]

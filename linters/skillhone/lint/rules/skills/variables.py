@@ -60,7 +60,7 @@ def variable_unset(component: Component, config: Config) -> Iterator[Problem]:
 def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
     """`{baseDir}` before a path of the skill or its plugin. Before any other, it means something else."""
     document, right = skill.document, "${CLAUDE_SKILL_DIR}"
-    if not skill.is_skill_file or "{baseDir}" not in document.text:
+    if not skill.is_skill_file or not document.has("{baseDir}"):
         return
     every = list(re.compile(_BASE_DIR).finditer(document.text, document.body_start))
     bundled = [found for found in every if _leads_somewhere(skill, skill.folder, found["path"])]
