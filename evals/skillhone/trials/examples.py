@@ -6,7 +6,7 @@ from skillhone.claude.disk.components import Component
 from skillhone.claude.known.hook_input import INPUTS
 from skillhone.claude.known.hooks import EVENTS, TOOL_INPUTS
 from skillhone.claude.known.permissions import MAIN_FIELDS, PATH_TOOLS
-from skillhone.claude.known.tools import TOOLS
+from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.handlers import Handler
 from skillhone.claude.setup.occasions import event_of
@@ -56,7 +56,7 @@ def for_hook(handler: Handler) -> Trial:
 
 def _tool(name: str) -> str:
     if not name.startswith("mcp__"):
-        return next((tool for tool in TOOLS if wildcard_match(name, tool)), name)
+        return next((tool for tool in TOOLS if wildcard_match(name, tool)), TOOL_ALIASES.get(name, name))
     name = name.replace("*", "example")
     return name if name.count("__") > 1 else f"{name}__example"
 

@@ -47,6 +47,7 @@ class Process:
         self._output = (bytearray(), bytearray())
         self._status: int | None = None
         self._left_children = False
+        self._done = threading.Event()
         (stdin, feed), (out, stdout), (err, stderr) = _channel(), _channel(), _channel()
         self._started = time.monotonic()
         try:
@@ -68,12 +69,12 @@ class Process:
                 os.close(theirs)
         self._readers = [_thread(self._read, *pair) for pair in zip((out, err), self._output, strict=True)]
         _thread(_write, feed, payload)
-        self._watcher = _thread(self._watch, limit)
+        _thread(self._watch, limit)
         stack.enter_context(tied(self._process.pid))
         stack.callback(self._interrupt)
 
     def finish(self) -> Finished:
-        self._watcher.join()
+        self._done.wait()
         stdout, stderr = (bytes(data[:MOST_OUTPUT]).decode(errors="replace") for data in self._output)
         flooded = any(len(data) > MOST_OUTPUT for data in self._output)
         status = None if flooded else self._status
@@ -85,13 +86,15 @@ class Process:
         timer.start()
         status = self._process.wait()
         self._seconds = time.monotonic() - self._started
-        timer.cancel()
         if self._seconds < limit:
-            self._status = status
+            timer.cancel()
             deadline = time.monotonic() + _SECONDS_FOR_CHILDREN
             for reader in self._readers:
                 reader.join(max(deadline - time.monotonic(), 0))
-            self._left_children = self._stop_all()
+            self._status, self._left_children = status, self._stop_all()
+        else:
+            timer.join()
+        self._done.set()
 
     def _read(self, source: int, data: bytearray) -> None:
         with open(source, "rb", buffering=0) as stream, suppress(OSError):
@@ -101,7 +104,7 @@ class Process:
             self._stop_all()
 
     def _interrupt(self) -> None:
-        if self._watcher.is_alive():
+        if not self._done.is_set():
             self._stop_all()
 
     def _stop_all(self) -> bool:

@@ -23,7 +23,7 @@ class HookRun(NamedTuple):
         if not self.outcome:
             return []
         told = [self.outcome.context]
-        if self.outcome.decision in ("deny", "feedback") and self.handler.event not in _REFUSED_TO_USER:
+        if self.outcome.decision in ("deny", "feedback"):
             told.append(self.outcome.reason or "No stderr output")
         return [text for text in told if text]
 
@@ -40,7 +40,7 @@ class HookRun(NamedTuple):
         return [text for text in told if text]
 
 
-# On these events Claude never learns why a hook refused.
+# On these events a refusal reaches only the user.
 _REFUSED_TO_USER = (
     "UserPromptSubmit", "UserPromptExpansion", "PreCompact", "PreModelSwitch", "ConfigChange", "Elicitation",
     "ElicitationResult", "WorktreeCreate",
@@ -56,6 +56,8 @@ class Result(NamedTuple):
 
     @property
     def tells_claude(self) -> list[str]:
+        if self.decision.verdict == "deny" and self.occasion.event in _REFUSED_TO_USER:
+            return []
         return [text for run in self.hooks for text in run.tells_claude]
 
     @property

@@ -125,7 +125,7 @@ class Runner:
                 notes.append("It runs in the background, so it decides nothing.")
             outcome = Outcome(context=outcome.context if outcome else "")
         elif outcome:
-            outcome, more = _on_failure(handler, outcome)
+            outcome, more = _on_failure(handler, outcome, status)
             notes += more
         if left_children and not flooded:
             notes.append("It left a process running, which was stopped.")
@@ -136,11 +136,12 @@ def _timeout(handler: Handler) -> float:
     return float(handler.fields.get("timeout") or SHORTER_TIMEOUTS.get(handler.event, DEFAULT_TIMEOUT))
 
 
-def _on_failure(handler: Handler, outcome: Outcome) -> tuple[Outcome, list[str]]:
+def _on_failure(handler: Handler, outcome: Outcome, status: int | None = None) -> tuple[Outcome, list[str]]:
     can_block = PROTOCOLS[handler.event].prevents and (
         PROTOCOLS[handler.event].block or handler.event == "PermissionRequest"
     )
-    if outcome.failed and can_block and handler.text("onFailure") == "block":
+    has_failed = outcome.failed or (status and outcome.decision != "deny")
+    if has_failed and can_block and handler.text("onFailure") == "block":
         note = 'With `"onFailure": "block"`, that failure is a refusal.'
         return outcome._replace(decision="deny", reason="The hook failed."), [note]
     return outcome, []

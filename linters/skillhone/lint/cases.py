@@ -106,7 +106,7 @@ def faults_in(file: File) -> Iterator[Problem]:
         try:
             _check(case, setup, policy)
         except SkillhoneError as error:
-            yield Problem(case.keys, f"This case cannot run: {error}.")
+            yield Problem(case.keys, f"This case cannot run: {error}.".replace("?.", "?"))
 
 
 def _check(case: Case, setup: Setup, policy: Policy) -> None:

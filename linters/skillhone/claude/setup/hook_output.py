@@ -104,7 +104,9 @@ def _from_text(event: str, status: int, text: str) -> Outcome:
         return Outcome()
     lines = [_parsed(line) for line in text.split("\n") if line.strip()]
     is_log = all(isinstance(line, dict) and not is_answer(line) for line in lines)
-    if text.startswith("{") and text.endswith("}") and not is_log:
+    # Lines of JSON that would each be refused pass for plain text, too.
+    has_answer = not all(isinstance(line, dict) and any(_refusals(event, line)) for line in lines)
+    if text.startswith("{") and text.endswith("}") and not is_log and has_answer:
         if _objects_in(text) > 1:
             why = "Stdout holds more than one JSON object, so Claude Code refuses them all. Print only one."
         else:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import resolve
-from skillhone.base.wording import code
+from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.hook_input import BASH_RESPONSE, CALL_FILLERS, INPUTS
 from skillhone.claude.known.hooks import COMMON_INPUT
 from skillhone.claude.known.permissions import MAIN_FIELDS, PATH_TOOLS
-from skillhone.claude.known.tools import TOOL_ALIASES
+from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.decisions import paths
 from skillhone.claude.setup.decisions.conditions import holds
@@ -76,6 +76,8 @@ def _call(policy: Policy, written: str, fields: dict[str, Any]) -> Call:
     if not re.fullmatch(r"[A-Za-z][\w-]*", tool):
         raise SkillhoneError(f"{code(written)} is not a call. Write it like `Bash(git push)` or `Read(.env)`")
     tool = TOOL_ALIASES.get(tool, tool)
+    if tool not in TOOLS and (meant := next((name for name in TOOLS if name.lower() == tool.lower()), None)):
+        raise SkillhoneError(f"{code(tool)} is not a tool.{did_you_mean(meant)}")
     main = MAIN_FIELDS.get(tool)
     if argument is not None:
         if not main:
@@ -87,8 +89,6 @@ def _call(policy: Policy, written: str, fields: dict[str, Any]) -> Call:
     if main and main not in ("path", "subagent_type") and not (isinstance(value, str) and value):
         raise SkillhoneError(f"{code(tool)} needs its {code(main)}, in parentheses or as input")
     if main and tool in PATH_TOOLS and isinstance(value, str):
-        if "\0" in value:
-            raise SkillhoneError("a path cannot hold a null character")
         fields = fields | {main: paths.locate(policy, value)}
     return Call(tool, fields)
 

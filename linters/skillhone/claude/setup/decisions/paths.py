@@ -106,7 +106,10 @@ def _starts_with(names: list[str], segments: list[str]) -> bool:
 
 
 def _with_target(path: str) -> list[str]:
-    return list(dict.fromkeys([path, os.path.realpath(path)]))
+    try:
+        return list(dict.fromkeys([path, os.path.realpath(path)]))
+    except ValueError:  # No file can have such a name.
+        return [path]
 
 
 def protected_name(project: str, paths: list[str]) -> str | None:

@@ -23,6 +23,8 @@ def is_plain(text: str) -> bool:
 
 def only_reads(part: Part) -> bool:
     words = part.core
+    if part.source[: words[0].start].endswith("time "):  # A keyword, and so none of the words.
+        return False
     if not all(_keeps_read_only([word.value for word in layer[:2]]) for layer in _wrappers(part)):
         return False
     program, *rest = values = [word.value for word in words]
@@ -30,7 +32,7 @@ def only_reads(part: Part) -> bool:
         return True
     for word in words:
         is_expanded = program in known.TAKE_GLOBS and re.match(r'".*(?:\$[\w(]|`)', part.raw(word))
-        if ("$" in word.value or "`" in word.value) and not is_expanded:
+        if re.search(r"\$(?!HOME\b)|`", word.value) and not is_expanded:
             return False
     if program not in known.TAKE_GLOBS and any(map(part.has_glob, words)):
         return False
