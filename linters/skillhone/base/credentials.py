@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stringzilla import contains, find
+
 
 class Secret(NamedTuple):
     start: int
@@ -96,14 +98,13 @@ _NO_SECRET = (
 def find_secrets(text: str) -> list[Secret]:
     """In order, and without overlaps. Variables and placeholders such as `<token>` are no secrets."""
     folded = text.encode("ascii", "replace").lower().decode()  # Unlike `text.lower()`, this keeps offsets.
-    vocabulary = " ".join(set(folded.split()))  # Far shorter than a long report, and searched many times.
     found = []
     for kind, word, pattern in _SHAPES:
-        if word in vocabulary:
+        if contains(folded, word):
             matches = _matches(text, folded, word, pattern)
             found += [Secret(*match.span(match.lastindex or 0), kind) for match in matches]
     for word in _NAME_ENDS:
-        if word in vocabulary:
+        if contains(folded, word):
             found += _by_name(text, folded, word)
     return merged([secret for secret in found if may_be_secret(text[secret.start : secret.end])])
 
@@ -153,7 +154,7 @@ def _by_name(text: str, folded: str, word: str) -> Iterator[Secret]:
 def _matches(text: str, folded: str, word: str, pattern: str) -> Iterator[re.Match[str]]:
     match = re.compile(pattern).match
     at = 0
-    while (at := folded.find(word, at)) >= 0:
+    while (at := find(folded, word, at)) >= 0:
         if found := match(text, at):
             yield found
         # A value can hold the next name, but a long one is not read again and again.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.session import Setup
 from skillhone.syntax.document import Document, Span
@@ -12,17 +13,17 @@ from skillhone.syntax.document import Document, Span
 _MAX_CALLS = 2_000  # In one file. Far above real use.
 _NAME = r"/?(?P<name>[A-Za-z][\w:-]*+)(?![/.]\w|[<{$\[])"
 _QUOTED_NAME = rf"""["'`]{_NAME}["'`]"""
-# Each starts with a literal, which makes it one quick pass.
+# Each pattern, after the words of which a match holds one.
 _AGENT_CALLS = (
-    rf"""subagent_type["'`*]*+ ?[:=][ *]*+(?:{_QUOTED_NAME})""",
-    rf"subagent_type ?[:=] ?{_NAME}(?=[,)\r\n])",
-    rf"""Task\((?<!\wTask\()["']?{_NAME}["']?\)""",
-    rf"""Agent\((?<!\wAgent\()["']?{_NAME}["']?\)""",
+    (["subagent_type"], rf"""subagent_type["'`*]*+ ?[:=][ *]*+(?:{_QUOTED_NAME})"""),
+    (["subagent_type"], rf"subagent_type ?[:=] ?{_NAME}(?=[,)\r\n])"),
+    (["Task("], rf"""Task\((?<!\wTask\()["']?{_NAME}["']?\)"""),
+    (["Agent("], rf"""Agent\((?<!\wAgent\()["']?{_NAME}["']?\)"""),
 )
 _SKILL_CALLS = (
-    rf"""Skill\((?<!\wSkill\()[{{\s]*+(?:"?skill"? ?[:=] ?)?["']?{_NAME}["']?(?=[,)]| \}})""",
-    rf"Skill: (?<=\nSkill: ){_NAME}(?=\r?\n)",
-    rf"""skill(?<!\wskill)(?<!\(skill)["']?[:=] ?"{_NAME}\"""",
+    (["Skill("], rf"""Skill\((?<!\wSkill\()[{{\s]*+(?:"?skill"? ?[:=] ?)?["']?{_NAME}["']?(?=[,)]| \}})"""),
+    (["\nSkill: "], rf"Skill: (?<=\nSkill: ){_NAME}(?=\r?\n)"),
+    (["skill:", "skill=", 'skill"', "skill'"], rf"""skill(?<!\wskill)(?<!\(skill)["']?[:=] ?"{_NAME}\""""),
 )
 # A name in backticks, quotes or bold, before the word for what it is.
 _NOUN = r" (?:(?P<agent>(?:sub-?)?agent)|skill)\b"
@@ -36,17 +37,22 @@ class Call(NamedTuple):
     is_prose: bool  # As in "the `review` skill", which need not ask for a call.
 
 
-def calls(document: Document) -> Iterator[Call]:
-    return islice(_calls(document), _MAX_CALLS)
+@remembered
+def calls(document: Document) -> list[Call]:
+    return list(islice(_calls(document), _MAX_CALLS))
 
 
 def _calls(document: Document) -> Iterator[Call]:
     text, start = document.text, document.body_start
-    for pattern in (*_AGENT_CALLS, *_SKILL_CALLS):
-        for found in re.compile(pattern).finditer(text, start):
-            yield Call(Span(*found.span("name")), found["name"], pattern in _AGENT_CALLS, is_prose=False)
-    for mark in ("`", r"\*\*", '"'):
-        for noun in re.compile(f"{mark}(?={_NOUN})").finditer(text, start):
+    for row in (*_AGENT_CALLS, *_SKILL_CALLS):
+        words, pattern = row
+        if document.has(*words):
+            for found in re.compile(pattern).finditer(text, start):
+                yield Call(Span(*found.span("name")), found["name"], row in _AGENT_CALLS, is_prose=False)
+    for mark in ("`", "**", '"'):
+        if not document.has(f"{mark} skill", f"{mark} agent", f"{mark} sub"):
+            continue
+        for noun in re.compile(f"{re.escape(mark)}(?={_NOUN})").finditer(text, start):
             if marked := re.compile(_MARKED_NAME).search(text, max(noun.start() - 100, start), noun.end()):
                 yield Call(Span(*marked.span("name")), marked["name"], bool(noun["agent"]), is_prose=True)
 

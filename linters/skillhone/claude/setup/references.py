@@ -18,6 +18,7 @@ from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences, strings
 
 _MAX_PRELOADS = 200  # Far above real use. Finding each is a pass over the list.
+_MAX_PATHS = 2_000  # In one file. Far above real use.
 _QUALIFIED_TAIL = re.compile(r":[A-Za-z][\w-]*+(?::[\w-]++)*+")
 _LINK_TARGET = re.compile(r"\]\((?!https?:|#)(?:<([^<>\n]{1,300})>|([^\s()<>]{1,300}))(?: +\"[^\"\n]*\")?\)")
 _NO_LOCAL_PATH = re.compile(r"^[/~]|[:${}*\[\\\0]")
@@ -187,9 +188,11 @@ def mentioned_paths(component: Component) -> Iterator[PathReference]:
             yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
 
 
-def path_references(component: Component) -> Iterator[PathReference]:
-    """In order, and only as far as they are asked for."""
-    return heapq.merge(links(component), variable_paths(component), mentioned_paths(component))
+@remembered
+def path_references(component: Component) -> list[PathReference]:
+    """In order."""
+    every = heapq.merge(links(component), variable_paths(component), mentioned_paths(component))
+    return list(islice(every, _MAX_PATHS))
 
 
 def _is_command(document: Document, start: int, end: int) -> bool:

@@ -19,13 +19,28 @@ from skillhone.syntax.document import Document, Span
 _LOADED = f"{COMPONENTS} {TEXTS} {CONFIGS}"
 _MAX_PLACES = 500  # In one file.
 # Prose is full of sample passwords, so only what starts like a vendor's token is looked at there.
-_TOKEN_STARTS = ("sk-", "k_live_", "gh[pous]_", "github_pat_", "glpat-", "xox", "AKIA", "AIza")
+_TOKEN_STARTS = (
+    "sk-",
+    "k_live_",
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "github_pat_",
+    "glpat-",
+    "xox",
+    "AKIA",
+    "AIza",
+)
 _MADE_UP = r"(?i)example|sample|your|xxx|dummy|fake|test|here|change|replace|abc[d1]|1234|0000|\.\.\.|\*\*\*"
+_HOME_STARTS = ("/Users", "/home/", "\\Users")
 _HOME = r"(?:/Users|/home|\\Users)(?<![\w.}~]/home)(?<![\w.}~]/Users)[/\\]++([A-Za-z][\w.-]*+)[/\\]++[\w.]"
 _NOBODY = (
     r"(?i)user|name|you|your|example|^(?:me|my.*|dev|developer|foo|x+|test|someone|alice|bob|jane|john.*|jdoe"
     r"|admin|app|node|ubuntu|runner|vscode|claude|agent|linuxbrew|shared|public|default|deploy|pi|.)$"
 )
+# A pattern that starts with one such set is a quick pass, which `_HIDDEN` is not.
+_INVISIBLE = "[\u200b-\u200d\u202d\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
 # Tag characters mirror ASCII, and a run of variation selectors can hold any bytes. Flags have tags too.
 _HIDDEN = (
     "(?<![\U0001f3f4\U000e0000-\U000e007f])[\U000e0000-\U000e007f]++"
@@ -55,14 +70,15 @@ def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
     way_out = "Read it from the environment"
     if file.kind == "settings":
         way_out = "Move it to `settings.local.json`"
-    for start, end, kind in find_secrets(text) if file.document.syntax == "json" else _tokens(text):
+    for start, end, kind in find_secrets(text) if file.document.syntax == "json" else _tokens(file.document):
         if _looks_random(text[start:end]):
             message = f"This looks like a secret ({kind}), and everyone with this file has it."
             yield Problem(Span(start, end), f"{message} {way_out}, and revoke it.")
 
 
-def _tokens(text: str) -> Iterator[Secret]:
-    for start in _TOKEN_STARTS:
+def _tokens(document: Document) -> Iterator[Secret]:
+    text = document.text
+    for start in filter(document.has, _TOKEN_STARTS):
         for found in islice(re.finditer(start + r"[\w-]{16,300}+", text), _MAX_PLACES):
             before = max(found.start() - 1, 0)
             for secret in find_secrets(text[before : found.end()]):
@@ -86,8 +102,7 @@ def personal_path(file: File, config: Config) -> Iterator[Problem]:
     Good: .mcp.json
         {"mcpServers": {"db": {"command": "${HOME}/bin/db-server"}}}
     """
-    text = file.document.text
-    if ("Users" not in text and "/home/" not in text) or _is_private(file) or is_for_home(file.scope):
+    if not file.document.has(*_HOME_STARTS) or _is_private(file) or is_for_home(file.scope):
         return iter(())
     return one_for_each_cause(file, _personal_paths(file))
 
@@ -132,7 +147,8 @@ def hidden_text(file: File, config: Config) -> Iterator[Problem]:
     text = file.document.text
     if text.isascii():
         return
-    for found in re.finditer(_HIDDEN, text):
+    runs = (run.span() for run in re.finditer(f"{_INVISIBLE}{_INVISIBLE}*+", text))
+    for found in (found for run in runs for found in re.compile(_HIDDEN).finditer(text, *run)):
         span = Span(*found.span())
         spelled = "".join(chr(ord(tag) - 0xE0000) for tag in found[0] if "\U000e0020" <= tag < "\U000e007f")
         what = f"invisible text, {code(spelled)}" if spelled else count(len(found[0]), "invisible character")

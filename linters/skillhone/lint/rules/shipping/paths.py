@@ -25,7 +25,8 @@ _MAX_PATHS = 2_000  # In one file. Far above real use.
 _FILE = r"[\w./@{}<>*-]*\w\.[a-z]{1,4}\b(?![\w/-])"
 _BELOW_CONFIG = rf"\.(?:claude|agents|codex)/(?P<inner>{_FILE})"
 _HOME = r"(?:~|\$HOME|\$\{HOME\})/\Z"
-_SCRIPT = r"/[\w-]++\.(?:py|sh|js|mjs|cjs|ts|rb)\b"
+_SCRIPT_ENDINGS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb")
+_SCRIPT = rf"/[\w-]++(?:{'|'.join(map(re.escape, _SCRIPT_ENDINGS))})\b"
 _RUN = r"(?:^\s*|\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|run) )[\"']?(?P<path>[\w.][\w./-]*)\Z"
 _SHELLS = ("!", "bash", "sh", "shell", "zsh")
 _AUTHORED = (
@@ -73,6 +74,8 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
 
 
 def _in_config_folders(component: Component) -> Iterator[tuple[str, Problem]]:
+    if not component.document.has(".claude/", ".agents/", ".codex/"):
+        return
     text, start = component.document.text, component.document.body_start
     for found in islice(re.compile(_BELOW_CONFIG).finditer(text, start), _MAX_PATHS):
         before = markdown.line_before(text, found.start())
@@ -111,6 +114,8 @@ def _own_file(component: Component, inner: str) -> str | None:
 def _run_from_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
     """Scripts that are run by their path in the plugin's folder or in its marketplace's."""
     document, files = component.document, plugin.workspace.files
+    if not document.has(*_SCRIPT_ENDINGS):
+        return
     roots = [plugin.root, plugin.marketplace.root] if plugin.marketplace else [plugin.root]
     for script in islice(re.compile(_SCRIPT).finditer(document.text, document.body_start), _MAX_PATHS):
         line = markdown.line_before(document.text, script.end())
@@ -135,10 +140,10 @@ def _run_from_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[s
 
 
 def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
-    if "../" not in component.document.text:
+    if not component.document.has("../"):
         return
     files = plugin.workspace.files
-    for reference in islice(references.path_references(component), _MAX_PATHS):
+    for reference in references.path_references(component):
         is_sample = reference.form == "link" and markdown.in_code(component.document, reference.span.start)
         if not is_sample and not is_inside(reference.target, plugin.root) and files.is_file(reference.target):
             message = (

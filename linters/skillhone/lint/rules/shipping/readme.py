@@ -47,6 +47,8 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
 
 def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
     document = readme.document
+    if not document.has("claude plugin", "/plugin ", "/plugins "):
+        return
     marketplace = next(iter(readme.scope.workspace.marketplaces(readme.folder)), None)
     added: list[str] = []
     for found in islice(re.finditer(_COMMAND, document.text), MAX_NAMES):

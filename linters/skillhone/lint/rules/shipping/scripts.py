@@ -53,7 +53,7 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
     """
     document, files = component.document, component.scope.workspace.files
     seen = set()
-    for reference in islice(references.path_references(component), MAX_NAMES):
+    for reference in references.path_references(component):
         path = reference.target
         if not path.endswith(_SCRIPT_ENDINGS) or path in seen or reference.form == "link":
             continue
@@ -102,6 +102,8 @@ def variable_made_up(component: Component, config: Config) -> Iterator[Problem]:
 
 
 def _made_up(component: Component) -> Iterator[tuple[str, Problem]]:
+    if not component.document.has("SKILL_", "PLUGIN_"):
+        return
     text, files = component.document.text, component.scope.workspace.files
     explained: dict[str, bool] = {}
     for found in islice(re.compile(_OWN_VARIABLE).finditer(text, component.document.body_start), MAX_NAMES):

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
@@ -20,7 +19,6 @@ from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
-_MAX_REFERENCES = 2_000  # In one file. Far above real use.
 _MENTIONS_IN_A_GUIDE = 5
 _SHELLS = ("!", "bash", "sh", "shell", "zsh", "console")
 # Each of these is what stands before a path on its line.
@@ -54,7 +52,7 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
         Look each one up in [the table](references/codes.md).
     """
     files = component.scope.workspace.files
-    every = list(islice(references.path_references(component), _MAX_REFERENCES))
+    every = references.path_references(component)
     missing = [reference for reference in every if not files.exists(reference.target)]
     supplied = {reference.target for reference in missing if _is_supplied(component, reference)}
     needed: dict[str, PathReference] = {}
