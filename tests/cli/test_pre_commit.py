@@ -59,6 +59,11 @@ def test_every_hook(project, tmp_path):
     status, output = try_commit({"plugins/release/skills/copy/SKILL.md": (project / NEW).read_text()})
     assert (status, "skills/new" in output) == (1, True)
 
+    use({"id": "skillhone-test"})
+    assert try_commit({"README.md": "Three"})[0] == 0
+    status, output = try_commit({"plugins/ops/hooks/refuse-delete.sh": "#!/bin/sh\nexit 1\n"})
+    assert (status, "plugins/ops/skillhone-tests.yaml:2: fail" in output) == (1, True)
+
     use({"id": "skillhone-suites"})
     status, output = try_commit(
         {"plugins/release/evals/new-entry/graders/x.md": markdown("type: regex", body="(?i)a")}

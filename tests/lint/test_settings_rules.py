@@ -71,6 +71,12 @@ def test_a_shared_deny_rule_shadows_a_local_allow_rule_and_not_the_reverse(proje
     assert rules_in(project, as_files({SETTINGS: loose, local: strict})) == []
 
 
+def test_an_exact_ask_rule_is_not_shadowed_by_a_wildcard_deny_rule(project):
+    for asked, found in (("Bash(git push)", []), ("Bash(git push *)", ["permission-shadowed"])):
+        permissions = {"deny": ["Bash(git *)"], "ask": [asked]}
+        assert rules_in(project, as_files({SETTINGS: {"permissions": permissions}})) == found
+
+
 def test_placeholders_in_allowed_tools_are_filled_in(project):
     line = "allowed-tools: Bash(${CLAUDE_SKILL_DIR}/a.sh *), Read(${CLAUDE_SKILL_DIR}/**)"
     assert faults(project, {".claude/skills/a/SKILL.md": skill(line)}) == []

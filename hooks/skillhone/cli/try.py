@@ -6,7 +6,7 @@ A call that is denied is tried again in other spellings. The exit status is 0 wh
 Examples:
   skillhone try 'Bash(git push -f)'
   skillhone try 'Edit(src/app.py)' --mode acceptEdits --run-hooks
-  skillhone try Write --input '{"file_path": ".env", "content": "x"}' --agent reviewer
+  skillhone try Write --input '{"file_path": ".env", "content": "x"}' --agent log-reader
   skillhone try --event SessionStart --input '{"source": "compact"}' --run-hooks
 """
 

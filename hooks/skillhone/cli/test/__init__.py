@@ -4,7 +4,7 @@ A project keeps that file in .claude/, and a plugin at its top. A case is a tool
 decision or the text that is expected. The matching command hooks run. The tool calls never do.
 
 Examples:
-  skillhone test --init                  draft cases from the deny rules and guards
+  skillhone test --init plugins/release  draft cases from the deny rules and guards
   skillhone test                         every file of cases below this folder
   skillhone test plugins/ops --format junit -o cases.xml
 """

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.permissions import NEEDS_OPERAND, PATH_TOOLS
@@ -122,8 +123,8 @@ def _wider(file: File, each: Permission, place: str) -> tuple[Permission, str, b
 def permission_shadowed(file: File, config: Config) -> Iterator[Problem]:
     """An allow or ask rule lies wholly inside a stricter rule.
 
-    `deny` wins over `ask`, and `ask` over `allow`, however narrow the other rule is. There are no exceptions
-    to a deny rule.
+    `deny` wins over `ask`, and `ask` over `allow`, however narrow the other rule is. The one exception is an
+    ask rule for an exact command, which goes before a deny rule with a wildcard.
 
     Bad: .claude/settings.json
         {"permissions": {"allow": ["Bash(git push origin docs)"], "deny": ["Bash(git push *)"]}}
@@ -138,12 +139,30 @@ def permission_shadowed(file: File, config: Config) -> Iterator[Problem]:
         for source in sources:
             rules = _rules(source, strict)
             winners = RuleSet(rules)
-            for each, keys in _rules(file, place).items():
-                if keys not in reported and (winner := winners.covering(each)):
+            for narrow, keys in _rules(file, place).items():
+                winner = None if keys in reported else winners.covering(narrow)
+                if winner and not _still_decides(file, (place, narrow), (strict, winner)):
                     reported.add(keys)
                     message = f"The {strict} rule {code(str(winner))} wins, so this rule never applies."
                     related = (Related(source, rules[winner], f"The {strict} rule"),)
                     yield Problem(keys, f"{message} Narrow that rule, or remove this one.", related=related)
+
+
+def _still_decides(file: File, *rivals: tuple[Any, Permission]) -> bool:
+    """Whether the first rule wins on a call of its own, as an ask rule for one exact command does."""
+    from skillhone.claude.setup.decisions.decide import by_rules
+    from skillhone.claude.setup.decisions.examples import example_for
+    from skillhone.claude.setup.decisions.policy import Policy, Rule, Rules
+    from skillhone.claude.setup.occasions import read_occasion
+
+    rules = [Rule(*rival) for rival in rivals]
+    policy = Policy(Rules(rules), os.path.dirname(file.folder), os.path.expanduser("~"))
+    written, fields = example_for(rules[0].permission)
+    try:
+        call = read_occasion(policy, written, None, fields).call
+    except SkillhoneError:
+        return False
+    return call is not None and by_rules(policy, call).rule is rules[0]
 
 
 @rule("allowed-tools-dead-rule", "error", on="skill command", keys="allowed-tools")
