@@ -127,7 +127,7 @@ def _reshape(document: Document, mismatch: Mismatch, depth: int) -> tuple[Fix | 
     """A fix and a way out, for the slips that are particular to hooks."""
     keys, value = mismatch.keys, mismatch.value
     key = keys[-1]
-    words = value if isinstance(value, list) and all(isinstance(each, str) for each in value) else None
+    words = value if isinstance(value, list) and all(isinstance(item, str) for item in value) else None
 
     def write(new: Any, way_out: str, safe: bool = True) -> tuple[Fix | None, str]:
         return edits.set_value(document, keys, new, way_out.rstrip("."), safe=safe), way_out
@@ -161,7 +161,7 @@ def _into_args(document: Document, keys: KeyPath, words: list[str]) -> Fix | Non
         return None
     rest = restructure.add_after(document, keys, "args", words[1:])
     # Words with spaces may be whole command lines.
-    return restructure.fix(program.title, program.edits, rest, safe=not any(" " in each for each in words))
+    return restructure.fix(program.title, program.edits, rest, safe=not any(" " in word for word in words))
 
 
 def _seconds(value: Any) -> float | None:
@@ -192,7 +192,7 @@ def hook_ignored_key(file: File, config: Config) -> Iterator[Problem]:
     for handler in handlers(file):
         found = list(mismatches(HANDLER, handler.fields, handler.keys))
         # A missing key has its own finding, and is often this one misspelt.
-        if not any(each.kind == "missing" for each in found):
+        if not any(mismatch.kind == "missing" for mismatch in found):
             for mismatch in found:
                 if mismatch.kind == "unknown":
                     yield from _on_handler(handler, mismatch)
@@ -238,7 +238,7 @@ def _on_handler(handler: Handler, mismatch: Mismatch) -> Iterator[Problem]:
 
 def _selects_tools(matcher: Any) -> bool:
     """One that selects nothing would turn a running hook off."""
-    return all(matched_tools(str(each)) for each in (matcher if isinstance(matcher, list) else [matcher]))
+    return all(matched_tools(str(part)) for part in (matcher if isinstance(matcher, list) else [matcher]))
 
 
 def _dead_or_misspelt(document: Document, mismatch: Mismatch) -> Iterator[Problem]:

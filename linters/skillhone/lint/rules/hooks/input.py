@@ -57,9 +57,9 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
         found = sources(handler)
         provided = _provided(file, found)
         for source in found:
-            uses = [each for each in _uses(source) if each.name not in provided]
+            uses = [use for use in _uses(source) if use.name not in provided]
             # The first is enough: they have one cause, and one cure.
-            if problem := next(filter(None, (_unset(source, each) for each in uses)), None):
+            if problem := next(filter(None, (_unset(source, use) for use in uses)), None):
                 yield problem
 
 
@@ -67,7 +67,10 @@ def _provided(file: File, found: list[Source]) -> set[str]:
     """The names that the hook's own code, or the project's settings, give a value."""
     assigned = r"\b(\w++)=|\b(?:read|for)\b((?: ++[\w-]++){1,9})"
     names = {
-        name for each in found for pair in re.findall(assigned, each.code) for name in "".join(pair).split()
+        name
+        for source in found
+        for pair in re.findall(assigned, source.code)
+        for name in "".join(pair).split()
     }
     return names | Setup.of(file).settings.members("env").keys()
 
@@ -88,9 +91,9 @@ def _uses(source: Source) -> list[Variable]:
         uses += [Variable(use[1], *use.span(), "", use[2] or "") for use in found]
     if source.reads_stdin:
         tested = set(re.findall(r'-[nz] "?\$\{?(\w++)', source.text))
-        return [each for each in uses if each.name not in tested and not re.match(":?[-+]", each.modifier)]
+        return [use for use in uses if use.name not in tested and not re.match(":?[-+]", use.modifier)]
     return uses + [
-        Variable(each[1], *each.span(1), "", "?") for each in re.finditer(_FROM_ENVIRONMENT, source.code)
+        Variable(read[1], *read.span(1), "", "?") for read in re.finditer(_FROM_ENVIRONMENT, source.code)
     ]
 
 

@@ -59,7 +59,9 @@ def hook_unknown_event(file: File, config: Config) -> Iterator[Problem]:
 
 
 def _has_matchers(groups: Any) -> bool:
-    return isinstance(groups, list) and all(isinstance(each, dict) and "matcher" in each for each in groups)
+    return isinstance(groups, list) and all(
+        isinstance(group, dict) and "matcher" in group for group in groups
+    )
 
 
 def _fatal_blocks(file: File) -> set[KeyPath]:

@@ -94,7 +94,7 @@ def _to_if(file: File, group: Group) -> Fix | None:
     inner = group.fields.get("hooks")
     if rule_fault(group.matcher, "if") or permission.argument is None or not isinstance(inner, list):
         return None
-    if any(not isinstance(each, dict) or "if" in each for each in inner):
+    if any(not isinstance(handler, dict) or "if" in handler for handler in inner):
         return None
     fix = edits.set_value(document, (*group.keys, "matcher"), permission.tool, "Move the rule to `if`")
     targets = [] if permission.is_whole_tool else [(*group.keys, "hooks", at) for at in range(len(inner))]
@@ -190,7 +190,7 @@ def _tool_pattern_fault(part: str, others: list[str], config: Config) -> Fault |
         return None
     if found := re.fullmatch(r"(\^?)(\w++)(\$?)", part):
         fault = _tool_name_fault(found[2], others, config)
-        return fault and fault._replace(meant=tuple(found[1] + each + found[3] for each in fault.meant))
+        return fault and fault._replace(meant=tuple(found[1] + name + found[3] for name in fault.meant))
     if not part.startswith(".") and matchers.matched_tools(f"(?i:{part})"):
         return Fault("Tool names are case-sensitive", (f"(?i:{part})",))
     return None
@@ -226,7 +226,7 @@ def _subject_fault(file: File, event: str, part: str, *, exact: bool) -> Fault |
     if exact and not own and part in TOOL_NAMES and subject != COMMAND:
         return Fault(f"{compares}, not a tool's name")
     if exact and not own and subject == AGENT:
-        agents = [*BUILTIN_AGENTS, *(each.name for each in file.scope.components if each.kind == "agent")]
+        agents = [*BUILTIN_AGENTS, *(other.name for other in file.scope.components if other.kind == "agent")]
         if (meant := near_miss(part, agents)) and meant != part:
             return Fault(f"No agent is named {code(part)}", (meant,), same_word(part, meant))
     return None
@@ -275,8 +275,8 @@ def _against_matcher(handler: Handler, condition: str) -> Problem | None:
     if selected and not matchers.fires(handler.event, matcher, TOOL_ALIASES.get(tool, tool)):
         return Problem(keys, f"`if` is for {code(tool)}, which the matcher does not select. {_NEVER}")
     if tool == "Edit" and argument and "Write" in selected and "Write" in matcher:
-        siblings = (each.get("if") for each in handler.group.fields["hooks"] if isinstance(each, dict))
-        if not any(str(each).startswith("Write") for each in siblings):
+        siblings = (other.get("if") for other in handler.group.fields["hooks"] if isinstance(other, dict))
+        if not any(str(sibling).startswith("Write") for sibling in siblings):
             message = (
                 "In `if`, `Edit(…)` does not cover Write, so the hook misses files that are written whole."
             )
