@@ -12,7 +12,9 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
+from skillhone.base.credentials import is_words
 from skillhone.base.output import write_report
+from skillhone.base.redaction import HIDDEN, secrets_in
 from skillhone.jobs import lifeline
 from skillhone.jobs.extra import bundled_claude
 from skillhone.jobs.output import check_output
@@ -69,9 +71,17 @@ async def run_suites(
 
 def _hide_secrets(output: Path) -> None:
     """Claude Code's own reports quote a gateway's errors, which may echo the key."""
+    seen: set[str] = set()
     for path in [*output.glob("*.json"), *output.glob("*.html")]:
         with contextlib.suppress(OSError):  # The results were paid for, and must still be saved.
-            write_report(path, path.read_text(encoding="utf-8", errors="replace"))
+            text = path.read_text(encoding="utf-8", errors="replace")
+            if path.suffix == ".json":
+                values = (text[secret.start : secret.end] for secret in secrets_in(text))
+                seen.update(value for value in values if len(value) >= 6 and not is_words(value))
+            else:  # The page's markup can part a secret from what gave it away.
+                for value in sorted(seen, key=len, reverse=True):
+                    text = text.replace(value, HIDDEN)
+            write_report(path, text)
 
 
 def _make_folders(plan: Plan) -> Path:
