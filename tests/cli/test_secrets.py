@@ -1,9 +1,7 @@
 """Secrets that go in do not come out, and hiding them breaks nothing."""
 
 import json
-import random
 import stat
-import string
 import time
 from pathlib import Path
 from xml.etree import ElementTree
@@ -18,73 +16,18 @@ from skillhone.base.output import redact_document
 from skillhone.base.redaction import redact, remember
 from support import lsp, sandbox
 from support.git import commit
+from support.planting import SHAPES, Planter
 from support.sandbox import write
 from support.standin import Reply
 from support.suites import CASE, plugin
 from support.transcripts import Thread, agent_file, save_session, skill_file
 
 LOCAL = ".claude/settings.local.json"
-# Each has a gap for the random part, and is recognised wherever it stands.
-SHAPES = [
-    "sk-ant-api03-{}",
-    "sk-proj-{}",
-    "ghp_{}",
-    "github_pat_11_{}",
-    "glpat-{}",
-    "xoxb-123456-{}",
-    "AIza{}",
-    "hf_{}",
-    "sk_live_{}",
-    "eyJhbGciOiJIUzI1NiJ9.eyJzdWIi.{}",
-    "postgres://admin:{}@db.example.com/app",
-    "https://hooks.slack.com/services/T01/B01/{}",
-    "https://example.com/api?key={}",
-    "https://example.com/api?a=1&access_token={}",
-    "-H 'Authorization: Bearer {}'",
-    "-H 'Authorization: Basic {}'",
-    "-H 'X-Api-Key: {}'",
-    "PGPASSWORD={}",
-    'DEPLOY_TOKEN="{}"',
-    "--password {}",
-    "curl -u admin:{}",
-    "mysql -uroot -p{}",
-    "docker login -u me -p {}",
-    "redis-cli -h db -a {}",
-    "aws configure set aws_secret_access_key {}",
-    "run --key {}",
-    "SECRET_KEY_BASE={}",
-    "DB_PW=%{}",
-    "-H 'X-Auth: {}'",
-    "-H 'Cookie: theme=dark; sid={}'",
-    "https://n8n.example.com/webhook/{}",
-    "https://example.com/api/mcp/s/{}/mcp",
-    "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
-]
 
 
 @pytest.fixture(autouse=True)
 def nothing_remembered(monkeypatch):
     monkeypatch.setattr(redaction, "_remembered", {})
-
-
-class Planter:
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.planted = []
-
-    def value(self):
-        letters = self.random.choices(string.ascii_letters + string.digits, k=self.random.randint(24, 70))
-        self.planted.append("7" + "".join(letters))
-        return self.planted[-1]
-
-    def shaped(self):
-        """After a run of words, so that excerpts are cut at every place in it."""
-        return "so " * self.random.randint(0, 18) + self.random.choice(SHAPES).format(self.value())
-
-    def leaks(self, text):
-        """The lines that hold six characters in a row of any secret."""
-        parts = {value[n : n + 6] for value in self.planted for n in range(len(value) - 5)}
-        return [line for line in text.splitlines() if any(part in line for part in parts)]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -109,7 +52,10 @@ def test_no_secret_in_any_input_reaches_any_output(seed, skillhone, project, hom
         **skill_file("tidy", more=f"env:\n  NAME: {plant.value()}\neffort: {json.dumps(plant.shaped())}"),
     }
     server = {"command": "run", "args": ["--api-key", plant.value()], "env": {"ANY": plant.value()}}
-    files[".mcp.json"] = json.dumps({"mcpServers": {"db": server}}, indent=seed or None)
+    remote = {"url": f"https://example.com/mcp/{plant.value()}", "headers": {"X-Id": plant.value()}}
+    files[".mcp.json"] = json.dumps({"mcpServers": {"db": server, "api": remote}}, indent=seed or None)
+    files["CLAUDE.md"] = f"Read @docs/gone.md {plant.shaped()}\n"
+    files[".claude/rules/sql.md"] = f"---\nglobs: {json.dumps(plant.shaped())}\n---\nUse it.\n"
     commit(project, {"README.md": ""})
     write(project, files)
     main = Thread(prompt=f"tidy {from_settings} {plant.shaped()} {odd}").call("Skill", skill="tidy").say()

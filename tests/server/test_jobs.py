@@ -20,7 +20,7 @@ from support.editor_jobs import (
     QUERIES,
     SUBMIT,
 )
-from support.standin import Reply, StandIn
+from support.standin import Reply, StandIn, call
 
 LOSS = (f'"{LOST}"', "This should trigger git:open-pr. Claude chose ship:submit.")
 PAID = {
@@ -314,3 +314,13 @@ async def test_a_command_that_cannot_run_says_why(editor):
         (message,) = (await editor.execute(command(name, argument)))["shown"]
         assert why in message
     assert editor.questions == []
+
+
+async def test_routing_stops_at_the_cost_that_it_names(editor, standin):
+    dear = {"input_tokens": 1_000_000, "output_tokens": 0}
+    standin.respond = lambda request: call("Read", {"file_path": "/nowhere"}, usage=dear)
+    result = await run(editor, *PAID["routing"])
+    assert "It stops at $" in editor.questions[0]
+    assert result["status"] == "error"
+    assert "cost limit" in result["message"]
+    assert len(standin.requests) <= 3  # At most the first turn of each query.
