@@ -88,11 +88,11 @@ class Config(NamedTuple):
         """With the command line's choice. A rule that it selects by name runs even if the file ignores it."""
         named = {
             rule.name
-            for each in select
-            if not each.endswith("*")
-            for rule in rules_matching(each, self.policies)
+            for selector in select
+            if not selector.endswith("*")
+            for rule in rules_matching(selector, self.policies)
         }
-        ignored = (rule.name for each in self.ignore for rule in rules_matching(each, self.policies))
+        ignored = (rule.name for selector in self.ignore for rule in rules_matching(selector, self.policies))
         kept = tuple(name for name in ignored if name not in named) if named else self.ignore
         return self._replace(select=select or self.select, ignore=kept + ignore)
 

@@ -42,7 +42,7 @@ def parse_config(path: str, content: bytes, defaults: Config) -> Config:
         return defaults
     name = relative(path, os.getcwd())
     table = _hyphenated(CONFIG, table)
-    faults = [_explain(each) for each in mismatches(CONFIG, table)] or list(_other_faults(table))
+    faults = [_explain(mismatch) for mismatch in mismatches(CONFIG, table)] or list(_other_faults(table))
     if faults:
         raise SkillhoneError("\n".join(f"{name}: {fault}" for fault in faults))
     return _settings(table, defaults)
@@ -78,10 +78,10 @@ def _policies(table: dict[str, Any]) -> tuple[Rule, ...]:
 
 def _override(table: dict[str, Any], policies: tuple[Rule, ...]) -> Override:
     levels = table.get("severity", {}) | dict.fromkeys(table.get("ignore", ()), "off")
-    broadest_first = sorted(levels, key=lambda each: (not each.endswith("*"), len(each)))
+    broadest_first = sorted(levels, key=lambda name: (not name.endswith("*"), len(name)))
     return Override(
         tuple(table["paths"]),
-        {rule.name: levels[each] for each in broadest_first for rule in rules_matching(each, policies)},
+        {rule.name: levels[name] for name in broadest_first for rule in rules_matching(name, policies)},
     )
 
 

@@ -3,26 +3,20 @@
 import errno
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from skillhone.base import git
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import ancestors, is_inside, resolve
-from skillhone.claude.disk.tree import Kind, Tree, check_size
+from skillhone.claude.disk.git_objects import Entry, Objects
+from skillhone.claude.disk.tree import Kind, Tree
 
 FILE, EXECUTABLE, LINK, FOLDER, SUBMODULE = "100644", "100755", "120000", "40000", "160000"
 _MAX_LINKS = 40  # In one path, as on Linux.
 # How git-lfs and git-crypt store a file. Only their filters can give its content, and we run none.
 _FILTERED = (b"version https://git-lfs.", b"\0GITCRYPT\0")
-
-
-class Entry(NamedTuple):
-    mode: str
-    id: str | None  # None for what is read from the working folder.
 
 
 class GitTree(Tree):
@@ -42,7 +36,7 @@ class GitTree(Tree):
                 if changed == top:
                     break
                 self._changed.setdefault(os.path.dirname(changed), set()).add(os.path.basename(changed))
-        self._stores = {top: _Objects(top)}  # By the top of a repository or submodule.
+        self._stores = {top: Objects(top)}  # By the top of a repository or submodule.
         self._committed: dict[str, dict[str, Entry] | None] = {}
         self._listings: dict[str, dict[str, Entry] | None] = {}
         self._real_paths: dict[str, str] = {}
@@ -217,10 +211,10 @@ class GitTree(Tree):
             return self._store(folder).listing(entry.id, folder)
         if os.path.exists(os.path.join(folder, ".git")):
             with suppress(SkillhoneError):
-                return self._stores.setdefault(folder, _Objects(folder)).listing(entry.id, folder)
+                return self._stores.setdefault(folder, Objects(folder)).listing(entry.id, folder)
         return None
 
-    def _store(self, path: str) -> "_Objects":
+    def _store(self, path: str) -> Objects:
         return next(self._stores[top] for top in ancestors(path) if top in self._stores)
 
 
@@ -275,53 +269,3 @@ def _differences(
         else:
             changes[path] = None if status == "D" else Entry(mode, new_id if new_id.strip("0") else None)
     return changes
-
-
-class _Objects:
-    """One `git cat-file` that hands out a repository's objects."""
-
-    def __init__(self, top: str) -> None:
-        self.top = top
-        self._process: subprocess.Popen[bytes] | None = None
-        self.unfetched: list[str] = []
-        self._id_bytes = 20  # As in the last reply. SHA-256 has more.
-        self._listings: dict[str, dict[str, Entry]] = {}
-
-    def read(self, name: str, path: str, limit: int | None = None) -> bytes:
-        """`path` is for the OSError."""
-        process = self._process = self._process or git.start("cat-file", "--batch", folder=self.top)
-        assert process.stdin and process.stdout
-        try:
-            with suppress(BrokenPipeError):
-                os.write(process.stdin.fileno(), name.encode() + b"\n")
-            header = process.stdout.readline()  # The id, the type and the size.
-            size = header.strip().rpartition(b" ")[2]
-            if not size.isdigit():
-                self.unfetched.append(path)
-                raise OSError(errno.EIO, "This clone has not fetched it", path)
-            check_size(path, int(size), limit or int(size))
-        except OSError:
-            self.close()  # It has stopped, or has more to say than we want to hear.
-            raise
-        self._id_bytes = header.index(b" ") // 2
-        return process.stdout.read(int(size) + 1)[:-1]
-
-    def listing(self, name: str, folder: str) -> dict[str, Entry]:
-        if name not in self._listings:
-            try:
-                content = self.read(name + "^{tree}", folder)
-            except OSError as error:
-                raise SkillhoneError(f"this clone has not fetched {folder} at {name[:12]}") from error
-            records = re.findall(rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % self._id_bytes, content)
-            self._listings[name] = {
-                os.fsdecode(child): Entry(mode.decode(), raw.hex()) for mode, child, raw in records
-            }
-        return self._listings[name]
-
-    def close(self) -> None:
-        if process := self._process:
-            self._process = None
-            with process:
-                process.kill()
-
-    __del__ = close

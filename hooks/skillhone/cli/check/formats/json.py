@@ -24,7 +24,9 @@ def render(report: Report) -> str:
             {"rule": rule, "severity": severity, "count": number}
             for (rule, severity), number in report.statistics
         ]
-    return json.dumps({"findings": [_finding(report, each) for each in report.findings], "summary": summary})
+    return json.dumps(
+        {"findings": [_finding(report, found) for found in report.findings], "summary": summary}
+    )
 
 
 def _finding(report: Report, finding: Finding) -> dict[str, Any]:

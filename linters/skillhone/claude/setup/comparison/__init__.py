@@ -35,14 +35,7 @@ def compare(old: Workspace, new: Workspace, changed: Set[str], budget: int | Non
         if before and after:
             comparison = comparison._replace(edited=edited_files(before, after, changed))
             comparison.changes.extend(version_change(before, after, comparison.edited))
-        # That Claude can start a new skill, or one whose first powers are new, goes without saying.
-        widened = {change.path for change in comparison.changes if change.widens and change.kind != "trigger"}
-        comparison.changes[:] = [
-            change
-            for change in comparison.changes
-            if change.kind != "trigger" or (change.widens and change.path not in widened)
-        ]
-        found.append(comparison)
+        found.append(comparison._replace(changes=_without_plain_triggers(comparison.changes)))
     for path in sorted(changed):
         if (file := new.file(path) or old.file(path)) and file.kind == "marketplace" and not why_unused(file):
             found.append(_offers(old.file(path), new.file(path), found))
@@ -62,6 +55,16 @@ def against_nothing(workspace: Workspace, path: str) -> list[Comparison]:
         found.append(comparison)
     catalogs = [file for file in workspace.collect([path]) if file.kind == "marketplace"]
     return found + [_offers(None, file, []) for file in catalogs]
+
+
+def _without_plain_triggers(changes: list[Change]) -> list[Change]:
+    """That Claude can start a skill goes without saying where its tools, commands or hooks are new."""
+    widened = {change.path for change in changes if change.widens and change.kind != "trigger"}
+    return [
+        change
+        for change in changes
+        if change.kind != "trigger" or (change.widens and change.path not in widened)
+    ]
 
 
 def _offers(old: File | None, new: File | None, told: list[Comparison]) -> Comparison:
@@ -90,9 +93,10 @@ def _compare(old: Side | None, new: Side | None, top: str) -> Comparison:
 
     before = frozenset(_moved_effect(effect, moves) for effect in old.effects) if old else frozenset()
     staying = {path for path in {*was} & {*now} if was[path].loads and now[path].loads}
+    passing = {*was, *now} - staying
     for change in effect_changes(before, new.effects if new else frozenset(), top):
         # What comes and goes with a skill, an agent or a plugin is told only if it widens.
-        goes_with_it = not new or new.reason or change.path in {*was, *now} - staying
+        goes_with_it = not new or new.reason or change.path in passing
         if change.widens or not goes_with_it:
             changes.append(change)
     tokens = (old.tokens if old else 0, new.tokens if new else 0)
