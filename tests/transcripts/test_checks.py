@@ -69,15 +69,21 @@ def nested():
 CASES = [
     ("F1", "WARN", {}, [turns(2), turns(2), turns(2), stuck(turns(2))]),
     ("F1", "INFO", {}, [turns(2), turns(2), turns(2), turns(5)]),
+    ("F1", "WARN", {}, [turns(2), turns(2), turns(3), turns(10)]),
     ("F1", "PASS", {}, [turns(2), turns(2), turns(2), turns(4)]),
     ("F1", "SKIP", {}, [turns(1), turns(1), turns(9)]),
     ("F3", "INFO", WRITER, [w().write("/p/docs/out.md")]),
     ("F3", "SKIP", {}, []),
     ("F4", "WARN", {}, [turns(1), turns(1), stuck(turns(1, cache_creation_input_tokens=111))]),
     ("F4", "INFO", {}, [turns(1), turns(1), turns(1, cache_creation_input_tokens=111)]),
+    ("F4", "WARN", {}, [turns(1), turns(1), turns(1, cache_creation_input_tokens=330)]),
     ("F4", "PASS", {}, [turns(1), turns(1), turns(1, cache_creation_input_tokens=110)]),
     ("F5", "WARN", {}, [*during((0, 0.1)), stuck(w())]),
     ("F5", "INFO", {}, during((0, 0.1), (0, 0.6))),
+    ("F5", "WARN", {}, during((0, 10), (0, 100))),
+    ("F5", "INFO", {}, [*during((0, 10)), Thread("Plan").say(wait=100)]),
+    ("F5", "INFO", {}, [*during((0, 10)), w().bash("rm a").say(wait=3600)]),
+    ("F5", "WARN", {}, [*during((0, 10)), Thread("Plan").say(wait=200)]),
     ("F5", "PASS", {}, during((0, 1), (0, 5), (3, 3))),
     ("F6", "WARN", {}, [turns(3, cache_read_input_tokens=20_000, cache_creation_input_tokens=50_000)]),
     ("F6", "WARN", {}, [turns(3, cache_creation_input_tokens=90_000)]),
@@ -88,9 +94,10 @@ CASES = [
     ("F7", "SKIP", agent_file("x-dev"), [Thread("x-dev").say(model="claude-opus-5-6")]),
     ("F8", "WARN", {}, [echoes(11)]),
     ("F8", "INFO", {}, [w().bash(*(f"grep -r {word}" for word in "abcdefghijk"))]),
+    ("F8", "WARN", {}, [w().bash(*(f"grep -r {number}" for number in range(30)))]),
     ("F8", "PASS", {}, [echoes(10)]),
-    ("F9", "INFO", {}, [w().call("Read", wait=30.5)]),
-    ("F9", "WARN", STAGE, [w().call("Read", wait=30.5)]),
+    ("F9", "INFO", {}, [w().write("a.md", wait=30.5)]),
+    ("F9", "WARN", {}, [w().call("Read", wait=30.5)]),
     ("F9", "PASS", {}, [w().call("Read", wait=30).call("Read", wait=99)]),
     ("F10", "WARN", {}, [echoes(6).say().say().say()]),
     ("F10", "PASS", {}, [echoes(7).say().say().say(), echoes(3).say().say()]),
@@ -122,6 +129,10 @@ CASES = [
     ("H1", "FAIL", WEB | STAGE, [w().read("/p/src/App.tsx")]),
     ("H1", "FAIL", {"index.js": ""} | STAGE, [w().bash("cd src && cat app.js | head")]),
     ("H1", "PASS", WEB, [w().read("/p/a.json").bash("node a.js", "cat > b.js <<E\ncat c.js\nE")]),
+    ("H1", "FAIL", WEB | agent_file("x-qa"), [Thread("x-qa").read("/p/a.ts")]),
+    ("H1", "FAIL", WEB | agent_file("w", "Never read the source code."), [w().read("/p/a.ts")]),
+    ("H1", "FAIL", WEB, [w(prompt="Test it without looking at the source.").read("/p/a.ts")]),
+    ("H1", "INFO", WEB | agent_file("w", "RESULT: PASS"), [w().read("/p/a.ts")]),
     ("H1", "SKIP", {"main.py": ""}, [w().read("/p/src/app.js")]),
     ("H2", "WARN", STAGE, [w().bash("ls | while read f; do wc $f; done")]),
     ("H2", "PASS", {}, [w().bash("git commit -m 'x; for now; do less; done'")]),
@@ -132,7 +143,8 @@ CASES = [
         [w().write("/p/a.md", "## Title")],
     ),
     ("H3", "PASS", WEB | WRITER, [w().write("/p/docs/out.md", "## Title")]),
-    ("H2", "INFO", {}, [w().bash("for x in y; do b; done")]),
+    ("H2", "WARN", {}, [w().bash("for x in y; do b; done")]),
+    ("H2", "INFO", {}, [Thread("Explore").bash("for x in y; do b; done")]),
     ("H4", "WARN", {}, [w().call("WebFetch", url="a").write("b").call("WebFetch", url="a")]),
     ("H4", "WARN", {}, [w().bash("make", "ls", "make")]),
     ("H4", "WARN", {}, [w().read("a", fails=True).read("a", fails=True).read("a", fails=True)]),
@@ -154,7 +166,11 @@ CASES = [
     ("W1", "INFO", {}, during((0, 1))),
     ("W1", "SKIP", {}, []),
     ("W3", "WARN", FAN_OUT, piped(during((0, 1), (1, 2), (2, 3), (3, 4)))),
-    ("W3", "INFO", {}, during((0, 1), (1, 2), (2, 3), (3, 4))),
+    ("W3", "WARN", {}, during((0, 1), (1, 2), (2, 3), (3, 4))),
+    ("W3", "INFO", {}, [*during((0, 1), (1, 2), (2, 3)), w(3).write("a")]),
+    ("W4", "INFO", {}, during((0, 1), (1, 2))),
+    ("W4", "WARN", FAN_OUT, [Thread("a").write("a"), Thread("b", at=5).write("b")]),
+    ("W5", "WARN", {}, during((0, 10), (71, 80))),
     ("W3", "PASS", {}, during((0, 2), (1, 2), (2, 3), (3, 4))),
     ("W3", "INFO", WRITER, during((0, 1), (1, 2), (2, 3), (3, 4))),
     ("W4", "WARN", FAN_OUT, piped(nested())),
@@ -198,8 +214,9 @@ CASES = [
     ),
     ("S17", "WARN", agent_file("a", tools="read, Write"), []),
     ("S17", "WARN", skill_file("a", more="allowed-tools: Bash git"), []),
-    ("O2", "WARN", STAGE, [echoes(10)]),
-    ("O2", "INFO", agent_file("w"), [echoes(10)]),
+    ("O2", "INFO", agent_file("w"), [echoes(9).call("Edit")]),
+    ("O2", "WARN", STAGE, [echoes(9).call("Edit")]),
+    ("O2", "WARN", agent_file("w"), [echoes(10)]),
     ("O2", "PASS", agent_file("w"), [echoes(9)]),
     ("O2", "PASS", agent_file("w", disallowedTools="Write"), [echoes(10)]),
     ("O3", "INFO", agent_file("w"), [w().call("Skill", skill="tidy")]),
@@ -209,8 +226,11 @@ CASES = [
     ("O4", "WARN", {".claude/agents/a.md": "---\nname: a\n---\n"}, []),
     ("O5", "INFO", {}, [w(prompt="x" * 5001)]),
     ("O5", "WARN", STAGE, [w(prompt="x" * 5001)]),
+    ("O5", "WARN", {}, [w(prompt="x" * 10_000)]),
     ("O5", "PASS", {}, [w(prompt="x" * 5000)]),
     ("O6", "WARN", skill_file("a", description="Deploy the site."), []),
+    ("O6", "WARN", skill_file("a", description="Use when the user wants to deploy the site."), []),
+    ("O6", "WARN", skill_file("db-reset", description="Use it on a broken database, to reset that."), []),
     ("O6", "INFO", skill_file("a", description="Explains how teams test and release software."), []),
     ("O6", "PASS", skill_file("a", description="Styles a dropdown."), []),
     (
@@ -259,6 +279,12 @@ def test_waiting_for_the_user_is_not_idle_time(project):
     main = Thread().say(wait=10).user("Go on.", wait=500).call("AskUserQuestion", wait=0)
     main.records[-1]["timestamp"] = Thread(at=900).records[0]["timestamp"]
     assert result(project, "W5", {}, during((0, 9), (900, 910)), main=main).value == 0.05
+
+
+@pytest.mark.parametrize("id", ["W3", "W4", "W5"])
+def test_agents_between_which_the_main_thread_works_are_ordinary(project, id):
+    agents = during((0, 1), (100, 101), (200, 201), (300, 301))
+    assert result(project, id, {}, agents, main=Thread().call("Edit", wait=50)).status == "INFO"
 
 
 def test_a_finding_names_the_agents_file_and_what_is_on_disk(project):

@@ -79,4 +79,4 @@ def judge_each(
 
 def is_stage(run: Run) -> bool:
     """Whether its file makes it a stage of a pipeline, and so holds it to a pipeline's conventions."""
-    return run.role != "unknown" and bool(run.handoffs or run.artifacts)
+    return run.role != "unknown" or bool(run.handoffs or run.artifacts)

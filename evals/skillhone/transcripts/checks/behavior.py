@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import count, excerpt
 from skillhone.syntax import shell
-from skillhone.transcripts.checks.base import Evidence, Outcome, check, is_stage, judge_each, skip
+from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import some
 from skillhone.transcripts.threads import EDIT_TOOLS, Call
@@ -14,6 +14,13 @@ from skillhone.transcripts.threads import EDIT_TOOLS, Call
 _SOURCE = re.compile(r"\.(?:[cm]?[jt]s|[jt]sx)\b(?!\.\w)|node_modules")
 _READERS = frozenset({"awk", "bat", "cat", "grep", "head", "less", "more", "nl", "rg", "sed", "tail"})
 _LOOPS = frozenset({"for", "while", "until"})
+_KEEP_OUT = re.compile(
+    r"(?:\bnever|\bnot|n't|\bwithout) (?:read|open|look|inspect)\w* "
+    r"(?:(?:at|the|any|its|app's) )*source\b",
+    re.I,
+)
+# Built in to survey many files, and with instructions that no author can change.
+_SEARCHERS = ("Explore", "Plan")
 _SHELLS = frozenset({"bash", "sh", "zsh"})
 
 
@@ -53,8 +60,10 @@ def source_reading(seen: Evidence) -> Outcome:
         return f"{count(len(reads), 'read')} of {_quote_all(reads, seen)}" if reads else None
 
     def should_not_read(run: Run) -> bool:
-        edits = (call for call in run.calls if call.tool in EDIT_TOOLS)
-        return is_stage(run) and not any(_SOURCE.search(call.target) for call in edits)
+        if any(call.tool in EDIT_TOOLS and _SOURCE.search(call.target) for call in run.calls):
+            return False
+        instructions = run.thread.prompt + (run.declared.component.body if run.declared else "")
+        return run.role != "unknown" or bool(_KEEP_OUT.search(instructions))
 
     return judge_each(seen.runs, "ran", "FAIL", fault, should_not_read)
 
@@ -87,7 +96,7 @@ def shell_loops(seen: Evidence) -> Outcome:
         ]
         return f"{count(len(loops), 'loop')}: {_quote_all(loops, seen)}" if loops else None
 
-    return judge_each(seen.runs, "ran", "WARN", fault, is_stage)
+    return judge_each(seen.runs, "ran", "WARN", fault, lambda run: run.thread.type not in _SEARCHERS)
 
 
 def _loops(script: str) -> bool:

@@ -1,5 +1,6 @@
 """F: what the agents spent."""
 
+import itertools
 from collections.abc import Callable
 
 from skillhone.base.wording import count
@@ -10,14 +11,15 @@ from skillhone.transcripts.checks.base import (
     Outcome,
     Status,
     check,
-    is_stage,
     judge_each,
     skip,
 )
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import duration
+from skillhone.transcripts.threads import EDIT_TOOLS
 
 _LARGEST_MODELS = ("opus", "fable", "mythos")
+_LONGEST_CALL_SECONDS = 600
 
 
 def _is_wasteful(run: Run) -> bool:
@@ -36,22 +38,37 @@ def _misses_cache(run: Run) -> bool:
     return _uses_much_input(run) and run.spend.tokens.cache_hit_ratio < 0.3
 
 
-def _outliers(runs: list[Run], fewest: int, unit: str, measure: Callable[[Run], int]) -> Outcome:
+def _median(values: list[int]) -> float:
+    ordered = sorted(values)
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+
+
+def _outliers(runs: list[Run], fewest: int, unit: str, measure: Callable[[Run], int], far: int) -> Outcome:
+    """From `far` times the usual size, a larger task no longer explains it."""
     if len(runs) < fewest:
         return skip(f"needs {fewest} agents, and {len(runs)} ran")
     values = sorted(map(measure, runs))
-    median = (values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
+    median, usual = _median(values), _median(values[:-1])
 
     def fault(run: Run) -> str | None:
         value = measure(run)
         return f"{value:,} {unit} against a median of {median:,.10g}" if value > 2 * median else None
 
-    return judge_each(runs, "ran", "WARN", fault, _is_wasteful)
+    return judge_each(
+        runs, "ran", "WARN", fault, lambda run: measure(run) >= far * usual or _is_wasteful(run)
+    )
+
+
+def _working_time(run: Run) -> float:
+    """Without the calls that outlast any tool's timeout, which were waiting for a permission."""
+    times = [at for at in (*(call.at for call in run.calls), run.end) if at]
+    gaps = ((later - earlier).total_seconds() for earlier, later in itertools.pairwise(times))
+    return (run.duration or 0) - sum(gap for gap in gaps if gap > _LONGEST_CALL_SECONDS)
 
 
 @check("F1", "Turn outliers (>2× median)", "Split the task, or cap it with `maxTurns`.")
 def turn_outliers(seen: Evidence) -> Outcome:
-    return _outliers(seen.runs, 4, "turns", lambda run: run.turns)
+    return _outliers(seen.runs, 4, "turns", lambda run: run.turns, far=5)
 
 
 @check("F3", "Cost per output artifact")
@@ -72,7 +89,7 @@ def cost_per_artifact(seen: Evidence) -> Outcome:
     "Name the files to read, and trim long command output, so that less enters the context.",
 )
 def context_outliers(seen: Evidence) -> Outcome:
-    return _outliers(seen.runs, 2, "tokens at its peak", lambda run: run.peak_context)
+    return _outliers(seen.runs, 2, "tokens at its peak", lambda run: run.peak_context, far=4)
 
 
 @check("F5", "Duration spread", "Split the longest task, or fold the shortest into its caller.")
@@ -85,7 +102,10 @@ def duration_spread(seen: Evidence) -> Outcome:
     if spread <= 5:
         return Outcome("PASS", spread, f"from {duration(least)} to {duration(most)}")
     offence = Offence(f"ran for {duration(most)}, and {quickest.label} for {duration(least)}", slowest)
-    status: Status = "WARN" if _is_wasteful(slowest) else "INFO"
+    # An agent of another type has another job, which explains more of a difference.
+    second, runner_up = timed[-2]
+    is_far = _working_time(slowest) >= second * (10 if runner_up.thread.type == slowest.thread.type else 20)
+    status: Status = "WARN" if is_far or _is_wasteful(slowest) else "INFO"
     return Outcome(status, spread, f"the longest took {spread:.1f}× the shortest", [offence])
 
 
@@ -126,7 +146,9 @@ def tool_churn(seen: Evidence) -> Outcome:
         return f"{len(run.calls):,} calls to {count(len(run.tools), 'tool')}, {calls:,} of them to {tool}"
 
     eligible = [run for run in seen.runs if len(run.calls) >= 10]
-    return judge_each(eligible, "made 10 calls", "WARN", fault, lambda run: bool(run.waste.small))
+    return judge_each(
+        eligible, "made 10 calls", "WARN", fault, lambda run: run.churn >= 30 or bool(run.waste.small)
+    )
 
 
 @check("F9", "Time-to-first-tool", "Say in the prompt which step comes first, or lower `effort`.")
@@ -136,7 +158,10 @@ def time_to_first_tool(seen: Evidence) -> Outcome:
         return f"first tool call after {duration(wait)}" if wait > 30 else None
 
     eligible = [run for run in seen.runs if run.time_to_first_tool is not None]
-    return judge_each(eligible, "called a tool", "WARN", fault, is_stage)
+    # A first call that writes a file has spent the time on its content.
+    return judge_each(
+        eligible, "called a tool", "WARN", fault, lambda run: run.calls[0].tool not in EDIT_TOOLS
+    )
 
 
 @check(

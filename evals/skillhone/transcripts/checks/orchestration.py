@@ -22,9 +22,10 @@ def tool_grants(seen: Evidence) -> Outcome:
         used = f"{count(len(run.tools), 'tool')} in {len(run.calls):,} calls"
         return f"inherits every tool and used {used}; declare tools: {', '.join(sorted(run.tools))}"
 
-    # One session does not show all the tools that an agent with a wider job needs.
+    # One session does not show all the tools that an agent which changes code needs.
+    declared = [run for run in seen.runs if run.declared]
     return judge_each(
-        [run for run in seen.runs if run.declared], "that ran is declared", "WARN", fault, is_stage
+        declared, "that ran is declared", "WARN", fault, lambda run: is_stage(run) or "Edit" not in run.tools
     )
 
 
@@ -46,7 +47,9 @@ def prompt_size(seen: Evidence) -> Outcome:
         size = len(run.thread.prompt)
         return f"its prompt has {size:,} characters" if size > 5000 else None
 
-    return judge_each(seen.runs, "ran", "WARN", fault, is_stage)
+    return judge_each(
+        seen.runs, "ran", "WARN", fault, lambda run: is_stage(run) or len(run.thread.prompt) >= 10_000
+    )
 
 
 @check("O6", "Destructive skill safety", "Set `disable-model-invocation: true`.")
@@ -60,9 +63,10 @@ def destructive_skills(seen: Evidence) -> Outcome:
         skill = lookup.workspace.component(offence.path or "")
         if not skill:
             return False
-        # The finding quotes the word. One of the first three says what the skill does.
-        opening = re.findall(r"\w+", skill.description.lower())[:3]
-        return skill in used or any(code(word) in offence.detail for word in opening)
+        # The finding quotes the word. The name and the first three say what the skill does.
+        opening = [*skill.name.split("-"), *re.findall(r"\w+", skill.description.lower())[:3]]
+        asked_for = re.findall(r"\b(?:asks?|asked|wants?|ready) to (\w+)", skill.description.lower())
+        return skill in used or any(code(word) in offence.detail for word in opening + asked_for)
 
     if offences := list(filter(acts, outcome.offences)):
         return Outcome("WARN", len(offences), count(len(offences), "finding"), offences)

@@ -9,7 +9,7 @@ from skillhone.base.wording import count
 from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, is_stage, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import duration
-from skillhone.transcripts.threads import Thread
+from skillhone.transcripts.threads import EDIT_TOOLS, SPAWN_TOOLS, Thread
 
 Window = tuple[datetime, datetime]
 
@@ -73,16 +73,30 @@ def _is_pipeline(seen: Evidence) -> bool:
     return any(name in links for link in links.values() for name in (*link.upstreams, *link.downstreams))
 
 
-def _flow(seen: Evidence, is_bad: bool, value: float, detail: str) -> Outcome:
-    if is_bad and not _is_pipeline(seen):
-        return Outcome("INFO", value, f"{detail}; no pipeline of these agents is declared")
-    return Outcome("WARN" if is_bad else "PASS", value, detail)
+def _only_delegates(seen: Evidence) -> bool:
+    """Whether the main thread did nothing of its own between the first agent and the last."""
+    first, last = _span(_windows(seen.runs))
+    calls = seen.session.main.calls.values()
+    return not any(call.at and first < call.at < last and call.tool not in SPAWN_TOOLS for call in calls)
+
+
+def _could_run_together(seen: Evidence) -> bool:
+    """Branches of the declared DAG could. So could agents that ran in a row and only looked."""
+    ran = {run.thread.type for run in seen.runs}
+    if any(len(ran.intersection(agent.links.downstreams)) > 1 for agent in seen.project.agents.values()):
+        return True
+    first, last = _span(_windows(seen.runs))
+    user_spoke = any(first < end < last for _, end in seen.session.main.waits)
+    edited = any(EDIT_TOOLS.intersection(run.tools) for run in seen.runs)
+    return len(seen.runs) > 2 and _only_delegates(seen) and not (user_spoke or edited)
 
 
 def _unless_sequential(seen: Evidence, is_bad: bool, value: float, detail: str) -> Outcome:
     if seen.project.dag_shape == "sequential":
         return Outcome("INFO", value, f"{detail}; the declared pipeline is sequential")
-    return _flow(seen, is_bad, value, detail)
+    if is_bad and not (_is_pipeline(seen) or _could_run_together(seen)):
+        return Outcome("INFO", value, f"{detail}; each may have needed the work before it")
+    return Outcome("WARN" if is_bad else "PASS", value, detail)
 
 
 @check("W1", "Total workflow duration")
@@ -126,7 +140,11 @@ def idle_time(seen: Evidence) -> Outcome:
     wall = _covered(windows) + idle
     share = idle / wall if wall else 0
     detail = f"no agent ran for {duration(idle)} of {duration(wall)} ({share:.0%}), waits for the user aside"
-    return _flow(seen, share > 0.2, share, detail)
+    # To read a result and write the next prompt can take a minute.
+    is_stalled = share > 0.5 and idle > 60 * (len(windows) - 1) and _only_delegates(seen)
+    if share > 0.2 and not (is_stalled or _is_pipeline(seen)):
+        return Outcome("INFO", share, f"{detail}; the main thread was at work")
+    return Outcome("WARN" if share > 0.2 else "PASS", share, detail)
 
 
 @check("W7", "Spawn-order vs declared DAG", "Give the caller the order, or correct the agent's description.")
