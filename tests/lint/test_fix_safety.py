@@ -4,6 +4,7 @@ The oracle asks nothing of skillhone's model. Each file is put together from pie
 Claude Code, and a piece is still dead as long as its faulty text, or a fault that loses its file, is there.
 """
 
+import json
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillhone.lint import fixes
+from skillhone.lint import fixes, grants
 from support.fixes import linter_at
 from support.linting import DESCRIPTION
 from support.sandbox import write
@@ -181,3 +182,33 @@ def test_the_oracle_sees_what_a_mended_comma_would_start(piece):
     placed = [("settings.json", piece)]
     assert running({"settings.json": as_json([piece], True)}, placed) == set()
     assert running({"settings.json": as_json([piece], False)}, placed) == (set() if piece.fault else {piece})
+
+
+GUARD = {"name": "guard", "source": "./guard"}
+BASE = {"name": "base", "source": "./base"}
+
+
+def marketplace(*entries):
+    return json.dumps({"name": "shop", "owner": {"name": "Shop"}, "plugins": entries})
+
+
+@pytest.mark.parametrize(
+    ("before", "offered"),
+    [
+        ([GUARD | {"version": "1"}, BASE], []),
+        ([GUARD | {"strict": 1}, BASE], ["guard"]),
+        ([GUARD | {"strict": True}, BASE | {"name": "bsae"}], ["guard"]),  # Its own entry is not edited.
+    ],
+)
+def test_an_edit_to_a_marketplace_is_judged_by_what_it_newly_offers(tmp_path, before, offered):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "make check"}]}]}
+    manifest = {"name": "guard", "dependencies": ["base"], "hooks": hooks}
+    files = {
+        ".claude-plugin/marketplace.json": marketplace(*before),
+        "guard/.claude-plugin/plugin.json": json.dumps(manifest),
+        "base/.claude-plugin/plugin.json": '{"name": "base"}',
+    }
+    write(tmp_path, files)
+    file = linter_at(tmp_path).workspace.file(str(tmp_path / ".claude-plugin" / "marketplace.json"))
+    found = grants.widened_by(file, marketplace(GUARD | {"strict": True}, BASE))
+    assert [widening.effect.name for widening in found] == offered

@@ -8,13 +8,13 @@ from skillhone.base.memo import remembered, reset
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import parse
-from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.plugins import Marketplace, Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.known.tools import READING_TOOLS
-from skillhone.claude.setup.effects import Effect, effects
+from skillhone.claude.setup.effects import Effect, effects, offer
 from skillhone.claude.setup.loading import name_of
-from skillhone.claude.setup.losses import scope_loss
+from skillhone.claude.setup.losses import marketplace_loss, scope_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.widening import Widening, widenings
 from skillhone.lint.rules.settings.permission_faults import rule_fault
@@ -42,6 +42,8 @@ def widened_by(file: File, text: str) -> list[Widening]:
     if isinstance(file, Component):
         return _in_component(file, text)
     changed = file.scope.workspace.copy({file.path: text}).file(file.path)
+    if changed and file.kind == changed.kind == "marketplace":
+        return _in_marketplace(file, changed)
     after = _of_scope_with(_outside_catalog(changed)) if changed else frozenset()
     return widenings(_of_scope_with(file), after)
 
@@ -115,6 +117,29 @@ def _works(effect: Effect) -> bool:
     kind = "allow" if effect.kind == "allowed-tools" else effect.kind
     fault = kind in RULE_LISTS and rule_fault(effect.name, kind)
     return not fault or (fault.severity is not None and not fault.meant)
+
+
+def _in_marketplace(old: File, new: File) -> list[Widening]:
+    """While the list itself stays the same, only the plugins whose entries are edited have to be read."""
+    was, now = (file.scope.workspace.marketplaces(file.folder)[0] for file in (old, new))
+    if _layout(was) == _layout(now):
+        pairs = zip(was.entries, now.entries, strict=True)
+        # To `==`, 1 and true are the same.
+        folders = {was.folder_of(entry) for entry, edited in pairs if repr(entry) != repr(edited)}
+    else:
+        folders = {*was.entries_at, *now.entries_at, None}
+
+    def offers(file: File, marketplace: Marketplace) -> frozenset[Effect]:
+        entries = (entry for entry in marketplace.entries if marketplace.folder_of(entry) in folders)
+        return frozenset(effect for entry in entries for effect in offer(file, marketplace, entry))
+
+    return widenings(offers(old, was), offers(new, now))
+
+
+def _layout(marketplace: Marketplace) -> object:
+    """All that one plugin's fate can depend on, outside its own entries."""
+    listed = [(str(entry.get("name")), marketplace.folder_of(entry)) for entry in marketplace.entries]
+    return marketplace_loss(marketplace), marketplace.plugin_root, listed
 
 
 def _in_component(component: Component, text: str) -> list[Widening]:

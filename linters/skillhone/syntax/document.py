@@ -60,14 +60,14 @@ class Document:
 
     def has(self, *words: str) -> bool:
         """Whether any is in the text. It costs a tenth of `in` or a pattern, so rules ask this first."""
-        encoded = self._encoded
+        encoded = self.encoded
         for word in words:  # noqa: SIM110 - a generator would cost more than the search.
             if stringzilla.contains(encoded, word):
                 return True
         return False
 
     @cached_property
-    def _encoded(self) -> bytes:
+    def encoded(self) -> bytes:
         return self.text.encode(errors="replace")
 
     @property

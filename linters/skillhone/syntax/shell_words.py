@@ -128,7 +128,8 @@ class WordReader(ABC):
         start = self.at
         variables: list[Variable] = []
         parts: list[Part] = []
-        if not context and (opener := self.take(r"[<>]\(")):
+        if not context and self.text.startswith(("<(", ">("), start, self.end):
+            opener = self.take("..")
             self.script.bashisms.append(opener)
             parts.append(self.substitution(opener))
         value = self.text[start : self.at] + self.pieces(context, variables, parts)

@@ -79,10 +79,11 @@ class Scope:
                 continue
             ending = {"config": ".json", "text": ".md"}.get(kind.group, "")
             for place in self._places(kind):
-                listed = files.folder(os.path.dirname(place))
-                if os.path.basename(place) in listed.files:
+                folder, last = os.path.split(place)
+                listed = files.folder(folder)
+                if last in listed.files:
                     found: Iterable[str] = [place]
-                elif os.path.basename(place) in listed.folders and kind.group == "text":
+                elif last in listed.folders and kind.group == "text":
                     found = files.below(place)
                 else:
                     continue

@@ -148,8 +148,10 @@ class Walk:
         if self.excluded and self.excluded(path, is_folder):
             self.skipped["excluded"] += 1
             return True
-        verdicts = (patterns.verdict(path, is_folder) for patterns in ignores)
-        ignored = next((verdict for verdict in verdicts if verdict is not None), False)
+        ignored = None
+        for patterns in ignores:
+            if (ignored := patterns.verdict(path, is_folder)) is not None:
+                break
         # Git is meant to ignore this one, and Claude Code reads it all the same.
         if not ignored or path.endswith(os.sep + "settings.local.json"):
             return False

@@ -45,7 +45,8 @@ def summary(report: Report) -> Iterator[str]:
     if report.kinds or report.findings:
         yield _totals(report)
     fixable = [finding for finding in report.shown if finding.fix]
-    safe = sum(report.fix_of(finding).safe for finding in fixable)
+    # Judging never makes a fix safe.
+    safe = sum(report.fix_of(finding).safe for finding in fixable if finding.fix and finding.fix.safe)
     if safe:
         more = f" --unsafe-fixes adds {len(fixable) - safe}." if len(fixable) > safe else ""
         yield f"--fix repairs {safe}.{more}"
