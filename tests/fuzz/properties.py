@@ -6,7 +6,12 @@ import json
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.files import parse
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.decisions.policy import Call
+from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.snapshot import by_scope, snapshot
 from skillhone.cli.check.formats import FORMATS, Report
+from skillhone.cli.show import text as show_text
+from skillhone.cli.show.data import describe
 from skillhone.cli.transcript import text as transcript_text
 from skillhone.lint.config_search import load_config
 from skillhone.lint.fixes import fix_file
@@ -26,10 +31,24 @@ def lints(root):
     findings = linter.check()
     for finding in findings:
         _spans_are_inside(linter.workspace, finding)
-    _renders(Report(linter.workspace, [file.kind for file in linter.workspace.all_files], findings))
+    files = linter.workspace.all_files
+    report = Report(linter.workspace, [file.kind for file in files], findings)
+    report.rules = config.rules
+    _renders(report)
+    shown = describe(snapshot(Setup.of(scope), scope, own) for scope, own in by_scope(files).items())
+    json.dumps(shown)
+    show_text.render(shown).encode()
     for path in sorted({finding.path for finding in findings if finding.fix}):
         for unsafe in (False, True):
             _fixes_settle(linter, path, unsafe)
+
+
+def decides(root):
+    """Each line of the file `calls` is tried as a command, a path and an address."""
+    setup = Setup.at(Workspace(root), str(root))
+    for line in (root / "calls").read_bytes().decode(errors="replace").splitlines():
+        for tool, key in (("Bash", "command"), ("Edit", "file_path"), ("WebFetch", "url")):
+            assert setup.decide(Call(tool, {key: line})).reason
 
 
 def reports(root):

@@ -70,7 +70,7 @@ def shell():
         }
 
     found = _found(f'"command": ({_STRING})')
-    return [Seed(json.loads(text), project) for text in found] + _files(r"\.(sh|py|js)$")
+    return [Seed(json.loads(text), project) for text in found] + _files(r"\.(sh|py|m?js|ts)$")
 
 
 def transcripts():
@@ -90,6 +90,24 @@ def transcripts():
 
 def manifests():
     return _files(r"(plugin|marketplace|hooks|settings[.\w]*)\.json$")
+
+
+def servers():
+    return _files(r"\.(mcp|lsp)\.json$")
+
+
+def instructions():
+    return _files(r"(CLAUDE|README|(rules|output-styles|references)/.*)\.md$|workflows/.*\.js$")
+
+
+def calls():
+    rules = {
+        "allow": ["Bash(git *)", "Edit(src/**)"],
+        "deny": ["Bash(rm *)", "Read(.env)", "WebFetch(domain:a.b)"],
+    }
+    project = partial(_with, {".claude/settings.json": json.dumps({"permissions": rules})}, "calls")
+    texts = [*map(json.loads, _found(f'"command": ({_STRING})')), "src/../.env", "https://a.b:80/c"]
+    return [Seed(text, project, properties.decides) for text in texts]
 
 
 def evals():
@@ -115,7 +133,7 @@ TARGETS = {
     seeds.__name__: seeds
     for seeds in (
         *(frontmatter, tools, permissions, matchers, shell, transcripts),
-        *(manifests, evals, suites, config),
+        *(manifests, servers, instructions, calls, evals, suites, config),
     )
 }
 

@@ -13,25 +13,36 @@ import sys
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.output import guard_streams
 
-COMMANDS = {
-    "check": "find what Claude Code will get wrong",
-    "show": "show what Claude Code loads, and what the model is given",
-    "diff": "show what a change does to what loads, runs and is allowed",
-    "try": "say whether a tool call is allowed or denied, and what its hooks do",
-    "test": "run committed cases against the permission rules and hooks",
-    "rules": "list the rules",
-    "explain": "explain one rule, with examples",
-    "schema": "print the JSON schema of the config",
-    "server": "run the language server on stdio",
-    "routing": "test whether Claude picks the right skill",
-    "tune": "look for a better description, and test it among its rivals",
-    "overlap": "find skills that do the same job",
-    "which": "list the skills that compete for a prompt",
-    "suite": "run plugin eval suites, with and without the plugin",
-    "transcript": "report on one session's transcript",
-    "usage": "count the use of each skill and agent over a project's sessions",
-    "feedback": "tell Claude the findings in a file that it just wrote (a PostToolUse hook)",
+GROUPS = {
+    "find faults": {
+        "check": "find what Claude Code will get wrong",
+        "explain": "explain one rule, with examples",
+        "rules": "list the rules",
+        "schema": "print the JSON schema of the config",
+    },
+    "see what Claude Code will do": {
+        "show": "show what Claude Code loads, and what the model is given",
+        "try": "say whether a tool call is allowed or denied, and what its hooks do",
+        "test": "run committed cases against the permission rules and hooks",
+        "diff": "show what a change does to what loads, runs and is allowed",
+    },
+    "test how Claude chooses": {
+        "which": "list the skills that compete for a prompt",
+        "overlap": "find skills that do the same job",
+        "routing": "test whether Claude picks the right skill",
+        "tune": "look for a better description, and test it among its rivals",
+        "suite": "run plugin eval suites, with and without the plugin",
+    },
+    "look back at sessions": {
+        "transcript": "report on one session's transcript",
+        "usage": "count the use of each skill and agent over a project's sessions",
+    },
+    "connect other programs": {
+        "server": "run the language server on stdio",
+        "feedback": "tell Claude the findings in a file that it just wrote (a PostToolUse hook)",
+    },
 }
+COMMANDS = [name for group in GROUPS.values() for name in group]
 
 
 def main() -> int:
@@ -108,10 +119,15 @@ def _overview(argv: list[str]) -> int:
     from skillhone.claude.known import CLAUDE_CODE_VERSION
     from skillhone.lint.suggest import near_miss
 
+    lines = ["Says what Claude Code will really do with your skills, agents, hooks and plugins."]
+    for title, group in GROUPS.items():
+        lines += ["", f"{title}:", *(f"  {name:<12}{summary}" for name, summary in group.items())]
     parser = argparse.ArgumentParser(
         prog="skillhone",
-        description="Says what Claude Code will really do with your skills, agents, hooks and plugins.",
+        usage="skillhone [-h] [-V] COMMAND ...",
+        description="\n".join(lines),
         epilog="Start with `skillhone check`. `skillhone COMMAND --help` has examples.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
         "-V",
@@ -119,9 +135,6 @@ def _overview(argv: list[str]) -> int:
         action="version",
         version=f"skillhone {version('skillhone')} (checked against Claude Code {CLAUDE_CODE_VERSION})",
     )
-    commands = parser.add_subparsers(metavar="COMMAND", title="commands")
-    for name, summary in COMMANDS.items():
-        commands.add_parser(name, help=summary)
     if argv and not argv[0].startswith("-"):
         meant = f"skillhone check {argv[0]}" if os.path.exists(argv[0]) else near_miss(argv[0], COMMANDS)
         parser.error(f"{code(argv[0])} is not a command.{did_you_mean(meant) or ' --help lists them.'}")
