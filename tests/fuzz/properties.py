@@ -33,7 +33,7 @@ def lints(root):
         _spans_are_inside(linter.workspace, finding)
     files = linter.workspace.all_files
     report = Report(linter.workspace, [file.kind for file in files], findings)
-    report.rules = config.rules
+    report.policies = {policy.name: policy for policy in config.policies}
     _renders(report)
     shown = describe(snapshot(Setup.of(scope), scope, own) for scope, own in by_scope(files).items())
     json.dumps(shown)

@@ -101,6 +101,7 @@ def test_a_fault_gets_one_finding(project, files, rule, is_fixed):
         in_plugin({"command": "uv", "args": ["--directory", ROOT, "run", "server/main.py"]}),
         in_plugin({"command": "python3", "args": [f"{ROOT}/server/main.py", "${CLAUDE_PROJECT_DIR}"]}),
         in_plugin({"type": "http", "url": ""}),
+        in_plugin({"type": "http", "url": "", "command": "a b", "args": None, "env": {"A": "$TOKEN"}}),
         in_project({"command": "db"}) | {".claude/mcp.json": "{}"},
         in_project({"command": "db"}) | settings(permissions={"allow": ["mcp__github__search", "mcp__db"]}),
         settings(enabledPlugins={"kit@elsewhere": True, "old": False}),

@@ -30,6 +30,12 @@ class Server(NamedTuple):
         return self.value if isinstance(self.value, dict) else {}
 
     @property
+    def fields_in_effect(self) -> dict[str, Any]:
+        """Those that its transport takes. In a valid server, each has its right type."""
+        known = (MCP_SERVER if self.protocol == "mcp" else LSP_SERVER).chosen_by(self.value).fields
+        return {key: value for key, value in self.fields.items() if key in known}
+
+    @property
     def scope(self) -> "Scope":
         """For a marketplace entry's server, the entry's plugin."""
         if self.file.kind == "marketplace":

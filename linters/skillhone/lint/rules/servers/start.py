@@ -27,19 +27,16 @@ _WRITTEN_VARIABLE = r"\$\{[^{}]*+\}|(?<![\w$])\$[A-Z][A-Z_]{2,}+\w*+"
 
 def _values(server: Server) -> Iterator[tuple[KeyPath, str]]:
     """The strings that go to the program or the URL as they are, once variables are filled in."""
-    fields = server.fields
+    fields = server.fields_in_effect
     for key in ("command", "url"):
-        if isinstance(fields.get(key), str):
+        if key in fields:
             yield (*server.keys, key), fields[key]
-    arguments = fields.get("args", []) if "command" in fields else []
-    for index, argument in enumerate(arguments):
+    for index, argument in enumerate(fields.get("args", [])):
         if re.fullmatch(_CODE_FLAG, argument) and fields["command"] not in ("docker", "podman"):
             break
         yield (*server.keys, "args", index), argument
     for key in ("env", "headers"):
-        table = fields.get(key)
-        if isinstance(table, dict):
-            yield from (((*server.keys, key, name), str(value)) for name, value in table.items())
+        yield from (((*server.keys, key, name), value) for name, value in fields.get(key, {}).items())
 
 
 @rule("server-command", "error", on="mcp lsp plugin marketplace")
@@ -60,7 +57,7 @@ def server_command(file: File, config: Config) -> Iterator[Problem]:
         {"mcpServers": {"notes": {"command": "python3", "args": ["${CLAUDE_PLUGIN_ROOT}/server/main.py"]}}}
     """
     for server in written_servers(file):
-        if not server.is_valid or "command" not in server.fields or "url" in server.fields:
+        if not server.is_valid or "command" not in server.fields_in_effect:
             continue
         if problem := _program_problem(server):
             yield problem
