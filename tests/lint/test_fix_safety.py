@@ -195,14 +195,15 @@ def marketplace(*entries):
 @pytest.mark.parametrize(
     ("before", "offered"),
     [
-        ([GUARD | {"version": "1"}, BASE], []),
-        ([GUARD | {"strict": 1}, BASE], ["guard"]),
-        ([GUARD | {"strict": True}, BASE | {"name": "bsae"}], ["guard"]),  # Its own entry is not edited.
+        ([BASE, GUARD | {"version": "1"}], []),
+        ([BASE, GUARD | {"strict": 1}], ["guard"]),
+        # Its own entry is not edited, but an earlier one had its name.
+        ([BASE | {"name": "guard"}, GUARD | {"strict": True}], ["guard"]),
     ],
 )
 def test_an_edit_to_a_marketplace_is_judged_by_what_it_newly_offers(tmp_path, before, offered):
     hooks = {"Stop": [{"hooks": [{"type": "command", "command": "make check"}]}]}
-    manifest = {"name": "guard", "dependencies": ["base"], "hooks": hooks}
+    manifest = {"name": "guard", "hooks": hooks}
     files = {
         ".claude-plugin/marketplace.json": marketplace(*before),
         "guard/.claude-plugin/plugin.json": json.dumps(manifest),
@@ -210,5 +211,5 @@ def test_an_edit_to_a_marketplace_is_judged_by_what_it_newly_offers(tmp_path, be
     }
     write(tmp_path, files)
     file = linter_at(tmp_path).workspace.file(str(tmp_path / ".claude-plugin" / "marketplace.json"))
-    found = grants.widened_by(file, marketplace(GUARD | {"strict": True}, BASE))
+    found = grants.widened_by(file, marketplace(BASE, GUARD | {"strict": True}))
     assert [widening.effect.name for widening in found] == offered
