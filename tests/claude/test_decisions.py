@@ -67,6 +67,15 @@ def test_a_loop_is_denied_only_until_the_first_command_has_run():
     assert verdict("Bash", loop, mode="dontAsk", allow=["Bash(make)"]) == "unknown"
 
 
+def test_what_may_run_in_some_sessions_is_never_denied():
+    calls = [
+        ("WebFetch", {"url": "https://docs.some-language.org"}),
+        ("Write", {"file_path": "~/.claude/plans/a.md"}),
+        ("WebFetch", {"url": "https://example.com"}),
+    ]
+    assert [verdict(*call, mode="dontAsk") for call in calls] == ["unknown", "unknown", "deny"]
+
+
 def test_a_link_counts_with_its_target(project):
     (project / "key").symlink_to("../secrets/key")
     assert verdict("Read", {"file_path": "key"}, project) == "ask"

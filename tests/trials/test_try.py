@@ -71,6 +71,11 @@ def test_a_skipped_file_denies_nothing(project, tried):
     assert report["decision"] == "allow" and "skips .claude/settings.json" in report["notes"][0]
 
 
+def test_a_sandbox_leaves_only_the_rules_certain(project, tried):
+    write(project, {SETTINGS: '{"sandbox": {"enabled": true}, "permissions": {"deny": ["Bash(rm *)"]}}'})
+    assert [tried(call)["decision"] for call in ("Bash(make)", "Bash(rm a)")] == ["unknown", "deny"]
+
+
 def test_personal_rules_count_only_with_installed(project, home, tried):
     write(home, {SETTINGS: '{"permissions": {"deny": ["Bash(ls *)"]}}'})
     assert [tried("Bash(ls)", *more)["decision"] for more in ([], ["--installed"])] == ["allow", "deny"]

@@ -36,6 +36,8 @@ ASKING_TOOLS = (
 # With one of these in its frontmatter, a skill needs approval.
 ASKING_SKILL_KEYS = ("allowed-tools", "disallowed-tools", "hooks", "shell")
 
+OWN_FOLDERS = r"~/\.claude/(?:plans|projects|tasks|teams)/|(?:/private)?/tmp/claude-\d+/"
+
 # No allow rule lets Claude write to these, at any depth. Case is ignored.
 _PROTECTED = """
     .git .config/git .vscode .idea .husky .cargo .devcontainer .yarn .mvn .claude .gitconfig .gitmodules

@@ -38,7 +38,7 @@ def decide_command(policy: Policy, text: str) -> Decision:
             "It sets a variable, which Claude Code cannot check until the session has run its first "
             "command. From then on the rules allow it."
         )
-        decision = Decision("ask", reason, at_first=True)
+        decision = Decision("ask", reason, may_run=True)
     shown = tuple((text, found) for text, found in decided if text)
     return decision._replace(parts=shown if len(shown) > 1 else ())
 

@@ -89,8 +89,9 @@ class CommandLine:
     def pipelines(self) -> Iterator[str]:
         """A deny or ask rule may also match the call as a whole, if that is one command or one pipeline."""
         top = [part for part in self.parts if not part.command.inside]
-        if all(part.command.after == "|" for part in top[:-1]):
+        if len(top) == 1 and "#" not in self.text:
             yield self.text
+        elif all(part.command.after == "|" for part in top[:-1]):
             yield " | ".join(part.text for part in top)
 
 

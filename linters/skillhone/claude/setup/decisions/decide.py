@@ -46,9 +46,11 @@ def is_withheld(policy: Policy, call: Call) -> bool:
 
 def under_mode(policy: Policy, call: Call, decision: Decision) -> Decision:
     """In some modes a question never reaches the user."""
+    if policy.has_sandbox and call.tool == "Bash" and decision.verdict == "ask" and not decision.firm:
+        reason = f"{decision.reason} But it runs unasked on a machine where the sandbox can hold it."
+        return decision._replace(verdict="unknown", reason=reason)
     if policy.mode == "dontAsk" and decision.verdict == "ask":
-        # What is denied only at first may well run.
-        verdict: Verdict = "unknown" if decision.at_first else "deny"
+        verdict: Verdict = "unknown" if decision.may_run else "deny"
         return decision._replace(verdict=verdict, reason=f"{decision.reason} dontAsk mode denies what asks.")
     if policy.mode in ("auto", "plan") and policy.has_auto_mode and _is_classified(policy, call, decision):
         reason = f"{decision.reason} But in {policy.mode} mode a model decides, if the account has auto mode."
@@ -143,7 +145,9 @@ def _fetch(policy: Policy, url: str) -> Decision:
         return Decision("deny", f"{code(url)} is not a URL.", firm=True)
     if rule := _first_match(policy, "WebFetch", lambda pattern: _domain_match(pattern, host)):
         return rule.on(code(host))
-    return Decision("ask", f"No rule allows {code(host)}. Some documentation sites need none.")
+    if re.search(r"(?:^|\.)(?:test|example|invalid|localhost|example\.\w+|\d+)$", host):
+        return Decision("ask", f"No rule allows {code(host)}.")
+    return Decision("ask", f"No rule allows {code(host)}. Some documentation sites need none.", may_run=True)
 
 
 def _domain_match(pattern: str, host: str) -> bool:

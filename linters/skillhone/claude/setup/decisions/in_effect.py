@@ -35,7 +35,21 @@ def policy_of(
     has_auto = not (settings.get("disableAutoMode") or settings.get("permissions", "disableAutoMode"))
     if mode == "manual" or (mode == "auto" and not has_auto):
         mode = "default"
-    return Policy(Rules(rules), project, home, mode, folders, False, has_auto, loading, agent)
+    sandbox = (
+        settings.get("sandbox", "enabled")
+        and settings.get("sandbox", "autoAllowBashIfSandboxed") is not False
+    )
+    return Policy(
+        Rules(rules),
+        project,
+        home,
+        mode,
+        folders,
+        has_auto_mode=has_auto,
+        has_sandbox=bool(sandbox),
+        loading=loading,
+        agent=agent,
+    )
 
 
 def settings_rules(settings: Settings) -> Iterator[Rule]:

@@ -1,12 +1,13 @@
 """Reading and writing a path: Read and Edit rules, the working folders and the protected names."""
 
 import os
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code
-from skillhone.claude.known.permissions import PROTECTED_NAMES
+from skillhone.claude.known.permissions import OWN_FOLDERS, PROTECTED_NAMES
 from skillhone.claude.setup.decisions.policy import Decision, Policy, Rule, Verdict
 
 _RESTRICTING: tuple[Verdict, ...] = ("deny", "ask")
@@ -28,7 +29,8 @@ def reading(policy: Policy, path: str, verdicts: Sequence[Verdict] = _RESTRICTIN
     # Who may edit a file may read it.
     if rule := _allow_rule(policy, "Read", both) or _allow_rule(policy, "Edit", both):
         return rule.on(shown)
-    return Decision("ask", f"{shown} is outside the working folders, and no Read rule allows it.")
+    reason = f"{shown} is outside the working folders, and no Read rule allows it."
+    return _in_own_folder(policy, path) or Decision("ask", reason)
 
 
 def writing(policy: Policy, path: str, verdicts: Sequence[Verdict] = _RESTRICTING) -> Decision:
@@ -36,6 +38,8 @@ def writing(policy: Policy, path: str, verdicts: Sequence[Verdict] = _RESTRICTIN
     for verdict in verdicts:
         if rule := path_rule(policy, verdict, "Edit", both):
             return rule.on(shown)
+    if own := _in_own_folder(policy, path):
+        return own
     if policy.mode != "bypassPermissions" and (name := protected_name(policy.project, both)):
         reason = f"{code(name)} is protected, so no rule allows a write to {shown}."
         return Decision("ask", reason, firm=True)
@@ -118,6 +122,15 @@ def protected_name(project: str, paths: list[str]) -> str | None:
         for name in PROTECTED_NAMES:
             if f"/{name}/" in names:
                 return name
+    return None
+
+
+def _in_own_folder(policy: Policy, path: str) -> Decision | None:
+    """Claude Code keeps plans, memories and scratch files, and uses the present session's unasked."""
+    spelled = path.replace(policy.home, "~", 1).replace(os.sep, "/")
+    is_memory = policy.agent and policy.agent.fields.get("memory") and "/.claude/agent-memory" in spelled
+    if is_memory or (re.match(OWN_FOLDERS, spelled) and not policy.in_working_folder(path)):
+        return Decision("unknown", f"{_shown(policy, path)} needs no approval if it belongs to the session.")
     return None
 
 

@@ -48,8 +48,8 @@ class Decision(NamedTuple):
     reason: str  # Whole sentences.
     rule: Rule | None = None
     firm: bool = False  # Neither a mode, nor a rule for the whole tool, nor a hook's "allow" lifts it.
-    # It asks only until the session has run its first command. From then on the rules allow it.
-    at_first: bool = False
+    # It asks, but in some sessions it does not, so it must never be reported as refused.
+    may_run: bool = False
     parts: tuple[tuple[str, "Decision"], ...] = ()  # Each command of a compound one.
 
 
@@ -69,6 +69,7 @@ class Policy(NamedTuple):
     # In an app that is built on the Agent SDK, fewer commands count as read-only than in a terminal.
     in_terminal: bool = False
     has_auto_mode: bool = True  # False only where a setting turns it off. It also depends on the account.
+    has_sandbox: bool = False  # The settings let a sandboxed command run unasked.
     loading: Loading | None = None  # Knows the skill that a Skill call names.
     agent: Component | None = None  # Makes the call, with the tools that it has.
 

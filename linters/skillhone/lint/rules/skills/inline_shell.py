@@ -92,7 +92,7 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
     refused = [
         (command, decision)
         for command, decision in zip(commands, decisions, strict=True)
-        if decision.verdict in ("ask", "deny") and not decision.at_first
+        if decision.verdict in ("ask", "deny") and not decision.may_run
     ]
     if not refused:
         return
