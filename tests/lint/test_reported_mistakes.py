@@ -534,6 +534,12 @@ LEFT_ALONE = {
     "another marketplace": {
         "README.md": fenced("/plugin marketplace add jo/hub\n/plugin install kit@jos-hub")
     },
+    "a copy with its own README": {"kit/README.md": fenced("/plugin install kit@upstream")},
+    "an agent in plain words": {
+        "kit/agents/code-judge.md": agent("code-judge"),
+        COMMAND: command("Launch the code-judge agent."),
+    },
+    "a noisy script": {COMMAND: command(f"!`{ASK} 2>/dev/null`", f"allowed-tools: Bash({ASK}:*)")},
     "the official marketplace": {"README.md": fenced("/plugin install kit@claude-plugins-official")},
     "a placeholder for a plugin": {"README.md": fenced("/plugin install plugin-name@acme")},
     "a README tells of a command that is gone": {"README.md": "We removed `/kit:old`."},
@@ -568,6 +574,59 @@ LEFT_ALONE = {
 @pytest.mark.parametrize("files", LEFT_ALONE.values(), ids=LEFT_ALONE)
 def test_what_only_looks_alike_is_left_alone(files, project):
     assert faults(project, AROUND | files) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        ("call-user-only", "When that is done, invoke the file-ticket skill."),
+        ("call-user-only", 'Call the Skill tool with "file-ticket".'),
+        ("call-user-only", "Use the Skill tool to run `kit:file-ticket`."),
+        ("call-user-only", "Last, invoke /kit:file-ticket."),
+        ("call-not-found", "Use the Task tool to launch `judge`."),
+        ("call-not-found", "Delegate to **judge**."),
+        ("call-not-found", "Start it with subagent_type `judge`."),
+        ("call-not-found", "subagent_type: judge  \r"),
+        ("call-wrong-prefix", "See `acme:file-ticket`."),
+    ],
+)
+def test_other_wordings_of_a_call(rule, text, project):
+    files = {"kit/skills/file-ticket/SKILL.md": MANUAL, COMMAND: command(text)}
+    assert [finding.rule for finding in faults(project, AROUND | files)] == [rule]
+
+
+ODD = [
+    None,
+    1,
+    "",
+    "\0",
+    "./\0",
+    "../..",
+    [],
+    [None],
+    [[]],
+    {},
+    {"a": None},
+    [{"a": {"url": 1}}],
+    {"a": {"source": 1}},
+]
+
+
+@pytest.mark.parametrize("value", ODD, ids=repr)
+def test_odd_values_crash_no_rule(value, project):
+    keys = ("name", "version", "skills", "commands", "mcpServers", "lspServers", "settings", "repository")
+    odd = dict.fromkeys(keys, value)
+    settings = dict.fromkeys(("agent", "skillOverrides", "apiKeyHelper"), value)
+    files = {
+        CATALOG: marketplace(ENTRY | odd, ENTRY | odd | {"name": "kit"}, {"source": value}, value),
+        MANIFEST: json.dumps(odd),
+        SETTINGS: json.dumps(
+            settings | {"statusLine": {"command": value}, "permissions": {"allow": [value]}}
+        ),
+        ".claude/agents/a.md": agent("a", f"mcpServers: {json.dumps(value)}", f"tools: {json.dumps(value)}"),
+        "README.md": fenced("/plugin marketplace add a/b\n/plugin install kit@other\n/plugin install x@acme"),
+    }
+    assert faults(project, AROUND | files)
 
 
 def test_a_token_in_a_body_is_reported_without_being_repeated(project):

@@ -8,26 +8,36 @@ from typing import NamedTuple
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.session import Setup
-from skillhone.syntax.document import Document, Span
+from skillhone.syntax.document import Document, Span, occurrences
 
 _MAX_CALLS = 2_000  # In one file. Far above real use.
 _NAME = r"/?(?P<name>[A-Za-z][\w:-]*+)(?![/.]\w|[<{$\[])"
 _QUOTED_NAME = rf"""["'`]{_NAME}["'`]"""
 # Each pattern, after the words of which a match holds one.
 _AGENT_CALLS = (
-    (["subagent_type"], rf"""subagent_type["'`*]*+ ?[:=][ *]*+(?:{_QUOTED_NAME})"""),
-    (["subagent_type"], rf"subagent_type ?[:=] ?{_NAME}(?=[,)\r\n])"),
+    (["subagent_type"], rf"""subagent_type["'`*]*+(?: ?[:=]| of| set to| )[ *]*+(?:{_QUOTED_NAME})"""),
+    (["subagent_type"], rf"subagent_type ?[:=] ?{_NAME}(?=[,)]|[ \t]*+[\r\n])"),
     (["Task("], rf"""Task\((?<!\wTask\()["']?{_NAME}["']?\)"""),
     (["Agent("], rf"""Agent\((?<!\wAgent\()["']?{_NAME}["']?\)"""),
 )
 _SKILL_CALLS = (
     (["Skill("], rf"""Skill\((?<!\wSkill\()[{{\s]*+(?:"?skill"? ?[:=] ?)?["']?{_NAME}["']?(?=[,)]| \}})"""),
-    (["\nSkill: "], rf"Skill: (?<=\nSkill: ){_NAME}(?=\r?\n)"),
+    (["\nSkill: "], rf"Skill: (?<=\nSkill: ){_NAME}(?=[ \t]*+[\r\n])"),
     (["skill:", "skill=", 'skill"', "skill'"], rf"""skill(?<!\wskill)(?<!\(skill)["']?[:=] ?"{_NAME}\""""),
 )
-# A name in backticks, quotes or bold, before the word for what it is.
-_NOUN = r" (?:(?P<agent>(?:sub-?)?agent)|skill)\b"
-_MARKED_NAME = r"(?:`|\*\*|\")/?(?P<name>[\w:-]++)(?:`|\*\*|\")++\Z"
+# In a sentence, a name stands in backticks, quotes or bold, or is plainly one for its hyphen.
+_MARK = r"(?:`|\*\*|\")"
+_SPOKEN_NAME = rf"(?:{_MARK}++/?|(?<![\w/`-])/?(?=\w++[:-]))(?P<name>[A-Za-z][\w:-]*+){_MARK}*+"
+# The words after a name and those before one, and whether they speak of an agent.
+_AFTER_NAME = {" skill": False, " agent": True, " subagent": True, " sub-agent": True}
+_BEFORE_NAME = {
+    "Skill tool": False,
+    "nvoke ": False,
+    "Agent tool": True,
+    "Task tool": True,
+    "elegate to ": True,
+}
+_BETWEEN = rf"(?: (?:with|to \w++|for|on) )?(?:the )?(?={_MARK}|/)"
 
 
 class Call(NamedTuple):
@@ -39,7 +49,7 @@ class Call(NamedTuple):
 
 @remembered
 def calls(document: Document) -> list[Call]:
-    return list(islice(_calls(document), _MAX_CALLS))
+    return sorted(set(islice(_calls(document), _MAX_CALLS)))
 
 
 def _calls(document: Document) -> Iterator[Call]:
@@ -49,12 +59,16 @@ def _calls(document: Document) -> Iterator[Call]:
         if document.has(*words):
             for found in re.compile(pattern).finditer(text, start):
                 yield Call(Span(*found.span("name")), found["name"], row in _AGENT_CALLS, is_prose=False)
-    for mark in ("`", "**", '"'):
-        if not document.has(f"{mark} skill", f"{mark} agent", f"{mark} sub"):
-            continue
-        for noun in re.compile(f"{re.escape(mark)}(?={_NOUN})").finditer(text, start):
-            if marked := re.compile(_MARKED_NAME).search(text, max(noun.start() - 100, start), noun.end()):
-                yield Call(Span(*marked.span("name")), marked["name"], bool(noun["agent"]), is_prose=True)
+    for word in filter(document.has, _AFTER_NAME):
+        for at in islice(occurrences(text, word, start), _MAX_CALLS):
+            last = text[max(at - 80, 0) : at].rpartition(" ")[2]
+            may_be_name = last.endswith(("`", "*", '"')) or "-" in last
+            if may_be_name and (named := re.compile(_SPOKEN_NAME).fullmatch(text, at - len(last), at)):
+                yield Call(Span(*named.span("name")), named["name"], _AFTER_NAME[word], is_prose=True)
+    for word in filter(document.has, _BEFORE_NAME):
+        for at in islice(occurrences(text, word, start), _MAX_CALLS):
+            if named := re.compile(_BETWEEN + _SPOKEN_NAME).match(text, at + len(word)):
+                yield Call(Span(*named.span("name")), named["name"], _BEFORE_NAME[word], is_prose=True)
 
 
 def loose_form(agent_name: str) -> str:

@@ -25,7 +25,7 @@ def outline(file: File | None) -> Outline | None:
     if not file:
         return None
     if isinstance(file, Component):
-        public = (file.kind, file.name, file.alias, own_loss(file), file.model_invocable)
+        public = (file.kind, file.name, file.declared_name, own_loss(file), file.model_invocable)
         return Outline(public, file.head)
     return Outline(file.kind, (file.document.bom, file.document.text))
 

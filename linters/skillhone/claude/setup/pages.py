@@ -25,7 +25,7 @@ def pages_of(skill: File) -> dict[str, Span]:
     for _, end in zip(
         range(_MAX_MENTIONS), occurrences(text, ".md", skill.document.body_start), strict=False
     ):
-        before = text[max(end - 200, 0) : end]
+        before = text[max(end - 100, 0) : end]
         written = re.split(r"[^\w./-]", before[::-1], maxsplit=1)[0][::-1] + ".md"
         path = resolve(skill.folder, written.lstrip("/"))
         if path in found or not is_inside(path, skill.folder) or re.search(_FOR_ELSEWHERE, written):

@@ -24,8 +24,8 @@ from skillhone.syntax.document import Document, Span
 
 # These are matched against the sentence up to the name.
 _HANDS_OVER = (
-    r"(?i)\b(?:invoke|call|launch|spawn|dispatch|run|use|load|start|trigger|(?:delegate|hand)s?\b.*\bto)"
-    r"(?: (?:the|an?|one))? [`*\"/]+$"
+    r"(?i)\b(?:invoke|call|launch|spawn|dispatch|run|use|load|start|trigger|(?:delegate|hand)s?\b.*\bto"
+    r"|tool (?:with|for|on))(?: (?:the|an?|one))? [`*\"/]*$"
 )
 _NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
 _PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist)\b|^.{1,3}$"
@@ -47,6 +47,9 @@ def _sentence(document: Document, offset: int) -> str:
 def _asks_for(document: Document, call: Call) -> bool:
     """As opposed to a text that just speaks of the skill or agent."""
     start = call.span.start
+    # "Use the code-review agent" is how one speaks of any agent, and Claude takes it so.
+    if call.agent and re.search(r"(?i)\b(use|run)( the| an?)? $", _sentence(document, start)):
+        return False
     hands_over = not call.is_prose or re.search(_HANDS_OVER, _sentence(document, start))
     return bool(hands_over) and is_instruction(document, start)
 
@@ -58,11 +61,12 @@ def _write(span: Span, cause: str, meant: str) -> Problem:
 
 @rule("call-not-found", "warning", on="skill command agent memory rule")
 def call_not_found(file: File, config: Config) -> Iterator[Problem]:
-    """The text calls a skill or an agent that is here, by a name that it does not answer to.
+    """The text calls a skill or an agent by a name that nothing answers to.
 
     The call fails, and Claude has to guess again. A plugin's agent needs the plugin's prefix, and so does its
     skill or command unless that has a `name`. An agent answers to its `name`, not its file's, and is no
-    skill. Names that resemble nothing here may be the user's own, and are left alone.
+    skill. A `subagent_type` that names nothing counts too. Where a sentence names the agent in plain words,
+    Claude mostly finds it in its list, so that is an info.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -114,13 +118,18 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
             # In prose Claude picks a skill from its list, and it follows a text that gives the full name too.
             if call.is_prose and (not call.agent or other.qualified_name in file.document.text):
                 return None
-            return None if other is file else (noun, _write(call.span, lost, other.qualified_name))
+            problem = _write(call.span, lost, other.qualified_name)
+            if call.is_prose and file.document.text[call.span.start - 1] not in '`*"':
+                problem = problem._replace(severity="info")
+            return None if other is file else (noun, problem)
     if call.is_prose:
         return None
     if other_kind := setup.find(prefix + name.removeprefix(prefix), agent=not call.agent):
         tool = "Skill" if call.agent else "Agent"
         message = f"{lost}. Start the {other_kind.kind} of that name with the {tool} tool."
-        return name, Problem(call.span, message, related=(Related(other_kind, (), f"the {other_kind.kind}"),))
+        return name, Problem(
+            call.span, message, related=(Related(other_kind, Span(0, 0), f"the {other_kind.kind}"),)
+        )
     if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
         return name, _write(call.span, lost, prefix + alike)
     if call.agent and peers and ":" not in name and _is_nowhere(file, call):
@@ -152,6 +161,8 @@ def call_user_only(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/commands/triage.md
         Find the cause, then ask the user to run /file-ticket.
     """
+    if file.scope.kind == "loose":
+        return iter(())
     return one_for_each_cause(file, _refused_calls(file))
 
 
@@ -167,7 +178,7 @@ def _refused_calls(file: File) -> Iterator[tuple[Component, Problem]]:
                 f"{code(call.name)} has `disable-model-invocation`, so Claude's call is refused. "
                 "Remove that key, or have Claude ask the user to run it."
             )
-            related = Related(skill, ("disable-model-invocation",), "set here")
+            related = Related(skill, Span(0, 0), "the skill")
             yield skill, Problem(call.span, message, related=(related,))
 
 
@@ -202,7 +213,10 @@ def _wrong_prefixes(file: File) -> Iterator[tuple[str, Problem]]:
         is_typed = text.endswith("/", 0, span.start)
         around = markdown.line_before(text, span.start)[-40:] + text[span.end : span.end + 12]
         # `npm run docs:build` has the same shape.
-        if not (is_typed or re.search(r"(?i)skill|agent", around)) or plugin_named(file.scope, prefix):
+        is_marked = text.endswith("`", 0, span.start) and text.startswith("`", span.end) and "-" in name
+        if not (is_typed or is_marked or re.search(r"(?i)skill|agent", around)) or plugin_named(
+            file.scope, prefix
+        ):
             continue
         meant = _meant(file, prefix, name, is_typed=is_typed)
         written = f"{prefix}:{name}"

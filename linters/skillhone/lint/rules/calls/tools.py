@@ -14,10 +14,10 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.calls.in_text import is_instruction
 from skillhone.lint.suggest import MAX_NAMES
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Span, occurrences
 
 _TOOL = "(Bash|Edit|Read|Skill|WebFetch|WebSearch|Write)"
-_TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+ tool"
+_TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+\Z"
 
 
 @rule("agent-lacks-tool", "warning", on="agent", keys="tools")
@@ -52,7 +52,9 @@ def _lacking(agent: Component) -> Iterator[tuple[str, Problem]]:
         listed += " read write edit"
     if not listed or "*" in listed.split():
         return
-    for found in islice(re.compile(_TOLD).finditer(document.text, document.body_start), MAX_NAMES):
+    for end in islice(occurrences(document.text, " tool", document.body_start), MAX_NAMES):
+        if not (found := re.compile(_TOLD).search(document.text, max(end - 25, 0), end)):
+            continue
         tool, at = found[1], found.start(1)
         if (
             tool.lower() not in listed

@@ -40,8 +40,8 @@ def rule_frontmatter(file: File, config: Config) -> Iterator[Problem]:
     fault = file.document.fault
     if not fault or fault.cause not in ("syntax", "fence"):
         return
-    if file.kind == "rule" and not re.search(r"(?m)^\s*paths:", file.document.text[:2000]):
-        return  # It has no key that Claude Code reads.
+    if file.kind == "rule" and not re.search(r"[\r\n]\s*(paths|globs):", file.document.text[:2000]):
+        return  # It was not meant to wait for anything.
     lost = _ALWAYS if file.kind == "rule" else "so the style loses its fields"
     yield Problem(
         fault.span, f"The frontmatter is not read, {lost}: {fault.message}.", quote_invalid(file.document)

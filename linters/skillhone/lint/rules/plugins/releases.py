@@ -113,6 +113,8 @@ def plugin_hides_skills(file: File, config: Config) -> Iterator[Problem]:
         keys = (*holder, "skills")
         value = file.document.get(keys)
         paths = [path for path in (value if isinstance(value, list) else [value]) if isinstance(path, str)]
+        if value is None and holder == () and "skills" not in plugin.entry:
+            paths = ["./"]  # A SKILL.md at the root loads unlisted.
         if hidden := [below for path in paths for below in _hidden_below(plugin, path)]:
             message = (
                 f"A folder with its own SKILL.md is one skill, so Claude Code leaves out "

@@ -22,16 +22,15 @@ from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
 _MAX_PATHS = 2_000  # In one file. Far above real use.
-_FILE = r"[\w./@{}<>*-]*\w\.[a-z]{1,4}\b(?![\w/-])"
+_FILE = r"[\w./@{}<>*-]{0,200}\w\.[a-z]{1,4}\b(?![\w/-])"
 _BELOW_CONFIG = rf"\.(?:claude|agents|codex)/(?P<inner>{_FILE})"
 _HOME = r"(?:~|\$HOME|\$\{HOME\})/\Z"
 _SCRIPT_ENDINGS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb")
 _SCRIPT = rf"/[\w-]++(?:{'|'.join(map(re.escape, _SCRIPT_ENDINGS))})\b"
 _RUN = r"(?:^\s*|\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|run) )[\"']?(?P<path>[\w.][\w./-]*)\Z"
 _SHELLS = ("!", "bash", "sh", "shell", "zsh")
-_AUTHORED = (
-    r"\.claude/(?P<inner>(?P<top>skills|agents|commands|rules|scripts|hooks)/[\w./-]*\.(?:md|py|sh|js|ts))\b"
-)
+_TOPS = "skills|agents|commands|rules|scripts|hooks"
+_AUTHORED = rf"\.claude/(?P<inner>(?P<top>{_TOPS})/[\w./-]{{0,200}}\.(?:md|py|sh|js|ts))\b"
 _SENDS_TO = r"(?i)\b(?:read|see|follow|load|per|run|cat|bash|sh|python3?|node|source):? [`\"*(\[]*(?:\./)?\Z"
 _MADE_UP = r"(?i)\b(?:my|your|name|example|foo|x+|local)\b"
 # The text then knows that there are several ways to install it.

@@ -20,7 +20,7 @@ from skillhone.syntax.document import Span
 
 _COMMAND = (
     r"(?P<program>claude |(?<![\w/.])/)plugins? (?P<verb>install|add|marketplace add)"
-    r"(?: (?:--scope|-s)[ =]\w++)? (?P<operand>[\w.~][^\s`'\"|;&)]*+)"
+    r"(?: (?:--scope|-s)[ =]\w++)? (?P<operand>[\w.~][^\s`'\"|;&)>]*+)"
 )
 _PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
 
@@ -53,7 +53,10 @@ def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
     added: list[str] = []
     for found in islice(re.finditer(_COMMAND, document.text), MAX_NAMES):
         verb, operand, span = found["verb"], found["operand"], Span(*found.span("operand"))
-        if not markdown.in_code(document, found.start("verb")) or re.search(r"[<{\[$*]", operand):
+        starts_line = not markdown.line_before(document.text, found.start()).strip()
+        if not (starts_line or markdown.in_code(document, found.start("verb"))) or re.search(
+            r"[<{\[$*]", operand
+        ):
             continue
         problem = None
         if verb == "marketplace add":
@@ -84,7 +87,7 @@ def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Sp
     is_whole_repository = scope.root == (scope.workspace.repository or scope.workspace.root)
     if marketplace or not isinstance(scope, Plugin) or not is_whole_repository:
         return None
-    if source == "./" or _repository_name(source) in _own_names(readme, scope.root, scope.fields):
+    if source == "./" or _repository_name(source) in _own_names(scope.root, scope.fields):
         message = (
             f"{code(source)} has no `.claude-plugin/marketplace.json`, so it cannot be added. "
             'Add one that lists this plugin with the source `"./"`.'
@@ -106,11 +109,7 @@ def _installing(
             return None
         cause, meant = f"The marketplace lists no plugin {code(name)}", alike and f"{alike}@{own}"
     elif catalog and catalog != own and name in marketplace.named:
-        # The plugin may be listed in another marketplace as well.
-        names = _own_names(readme, marketplace.root, marketplace.named[name]) | {own.lower()}
-        adds_another = added and _repository_name(added[-1]) not in names
-        resembles = any(word in catalog.lower() or catalog.lower() in word for word in names - {name})
-        if catalog in OFFICIAL_MARKETPLACES or (adds_another and not resembles):
+        if _is_listed_elsewhere(readme, marketplace, name, catalog, added):
             return None
         cause, meant = f"This marketplace is called {code(own)}, not {code(catalog)}", f"{name}@{own}"
     else:
@@ -120,10 +119,27 @@ def _installing(
     return Problem(span, f"{cause}, so the install fails.{hint}", fix)
 
 
-def _own_names(readme: File, root: str, fields: dict[str, object]) -> set[str]:
+def _is_listed_elsewhere(
+    readme: File, marketplace: Marketplace, name: str, catalog: str, added: list[str]
+) -> bool:
+    """A plugin may be in another marketplace as well, or be a copy that has kept its README."""
+    names = _own_names(marketplace.root, marketplace.data)
+    if catalog in OFFICIAL_MARKETPLACES:
+        return True
+    if any(word in catalog.lower() for word in names) or near_miss(catalog, names):
+        return False
+    if any(catalog.lower() in word for word in names):
+        return False
+    is_at_top = readme.folder == marketplace.root
+    if is_at_top:
+        names |= _own_names(marketplace.root, marketplace.named[name])
+    if is_at_top and isinstance(readme.scope, Plugin):
+        names |= _own_names(marketplace.root, readme.scope.fields)
+    return _repository_name(added[-1]) not in names if added else not is_at_top
+
+
+def _own_names(root: str, fields: dict[str, object]) -> set[str]:
     """What this repository may be called where it is hosted."""
-    if isinstance(readme.scope, Plugin):
-        fields = {**fields, **readme.scope.fields}
     names = [os.path.basename(root), *(fields.get(key) for key in ("name", "repository", "homepage"))]
     return {_repository_name(name) for name in names if isinstance(name, str)} - {""}
 

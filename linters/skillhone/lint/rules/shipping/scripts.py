@@ -23,7 +23,7 @@ _SCRIPT_ENDINGS = (".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
 _COMMAND_SETTINGS = (("statusLine", "command"), ("fileSuggestion", "command"), ("apiKeyHelper",))
 _PROJECT = r"\$\{?CLAUDE_PROJECT_DIR\}?/|\./|(?=\.claude/)"
 _HOME = r"(?:~|\$\{?HOME\}?)/(?=\.claude/)"
-_OWN_VARIABLE = r"\$\{?(?P<name>(?:SKILL|PLUGIN)_(?:DIR|ROOT|PATH|HOME))\}?(?P<path>/[\w./-]*\w)"
+_OWN_VARIABLE = r"\$\{?(?P<name>(?:SKILL|PLUGIN)_(?:DIR|ROOT|PATH|HOME))\}?(?P<path>/[\w./-]{0,200}\w)"
 
 
 def _not_executable(written: str, path: str) -> tuple[str, Fix]:

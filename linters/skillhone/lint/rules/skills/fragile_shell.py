@@ -27,7 +27,7 @@ _ANSWERS_WITH_ONE = ("grep", "rg", "find", "diff", "test", "[")
 # The text that follows plans for a failure, or for no output.
 _IF = r"(?i)\b(?:if|when|unless)\b[^.\n]{0,80}\b"
 _FAILED = _IF + r"(?:(?:that|this|it|command|above) fail(?:s|ed)|not (?:in|inside|a) [\w ]{0,12}repo)"
-_EMPTY = _IF + r"(?:empty|blank|unavailable|missing)\b"
+_EMPTY = _IF + r"(?:empty|blank|unavailable|missing|there is no|(?:does not|doesn't) exist)\b"
 # These print something whenever they succeed.
 _ALWAYS_PRINTS = r"git (?:rev-parse|remote get-url|symbolic-ref|merge-base)|gh \w+ view|cat "
 
@@ -68,7 +68,8 @@ def _when_it_fails(skill: Component, command: str, after: str) -> str | None:
         if re.match(question, command):
             return f"when {state}"
     program = command.partition(" ")[0]
-    if program in _ANSWERS_WITH_ONE:
+    # The author's own script may only be noisy.
+    if program in _ANSWERS_WITH_ONE or "/" in program:
         return None
     # A project's own skill is always in that project's repository.
     if program == "git" and skill.scope.kind == "project" and not is_for_home(skill.scope):

@@ -21,7 +21,7 @@ from skillhone.syntax.document import Span
 
 # A page with more dead links than this was copied from a site, whose other pages nobody meant to bundle.
 _MOST_DEAD_LINKS = 3
-_VARIABLE_PATH = r"\$\{?(CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT))\}?\"?(/[\w./-]*\w)"
+_VARIABLE_PATH = r"\$\{?(CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT))\}?\"?(/[\w./-]{0,200}\w)"
 
 
 @rule("page-reference", "warning", on="skill")
@@ -56,6 +56,8 @@ def page_reference(skill: Component, config: Config) -> Iterator[Problem]:
 
 def _dead_links(skill: Component, page: File) -> Iterator[Problem]:
     files, document = skill.scope.workspace.files, page.document
+    if not document.has(".md)", ".md#", ".py)", ".sh)"):
+        return
     dead: dict[str, references.PathReference] = {}
     for link in islice(references.links(page), MAX_NAMES):
         if files.exists(link.target) or markdown.in_code(document, link.span.start):
@@ -83,6 +85,8 @@ def _dead_links(skill: Component, page: File) -> Iterator[Problem]:
 
 def _unfilled(skill: Component, page: File) -> Iterator[Problem]:
     """Commands whose path is right, had it stood in SKILL.md."""
+    if not page.document.has("CLAUDE_"):
+        return
     document, bases = page.document, folders(skill)
     for found in islice(re.finditer(_VARIABLE_PATH, document.text), MAX_NAMES):
         in_shell = markdown.fence_language(document, found.start()) in ("bash", "sh", "shell", "zsh")
