@@ -133,6 +133,11 @@ def test_no_pattern_is_quadratic(piece):
     assert time.process_time() - start < 10
 
 
+def test_a_passphrase_is_hidden_everywhere_and_a_projects_key_is_not():
+    remember('{"env": {"DB_PASSWORD": "correct-horse-battery", "SONAR_PROJECT_KEY": "acme_plugins"}}')
+    assert redact("acme_plugins/a.sh printed correct-horse-battery") == "acme_plugins/a.sh printed [hidden]"
+
+
 def test_an_ordinary_value_is_hidden_only_after_its_name():
     remember('{"env": {"DEBUG": "1", "STAGE": "production", "DB_PASSWORD": "postgres", "AT": "eu-west-1"}}')
     text = 'skills/postgres/SKILL.md:1:1: 1 error in production, eu-west-1. "DEBUG": "1"'

@@ -84,6 +84,7 @@ _NAME = (
     r"|token|secret|pass(?:word|wd|phrase)|_pass|_pwd?|_pat|credentials?|authorization|x-auth|cookie)|_KEY|_AUTH)"
     r"(?:_\d+|_BASE|_PROD|_PRODUCTION|_LIVE|_STAGING|_DEV|_TEST)?$"
 )
+_OTHER_KEY = r"(?:PROJECT|SPACE|ISSUE|CACHE|SORT|PARTITION|PUBLIC)_KEY$"
 _ASSIGNED = rf"(?!tokens)(\w{{1,24}}+){_QUOTE}?( *+=(?!=) *+|: *+| ++(?!-)){_VALUE}"
 # `token = request.headers.get(…)`, or the rest of `${TOKEN:?unset}`.
 _CODE = r"[A-Za-z_]++[.\[][A-Za-z_.?\[]*+$|[?:]|-\}"
@@ -111,7 +112,7 @@ def find_secrets(text: str) -> list[Secret]:
 
 def names_a_credential(name: str) -> bool:
     """`API_KEY` and `x-auth-token` do. `MAX_THINKING_TOKENS` and `TOKEN_FILE` do not."""
-    return bool(re.search(_NAME, name))
+    return bool(re.search(_NAME, name)) and not re.search(_OTHER_KEY, name)
 
 
 def may_be_secret(value: str) -> bool:

@@ -102,7 +102,7 @@ def _learn(known: dict[str, set[str]], name: str, value: str) -> None:
     if not may_be_secret(value):
         return
     if names_a_credential(name):
-        is_passphrase = " " in value or len(value) >= 16
+        is_passphrase = (" " in value or len(value) >= 16) and bool(re.search("(?i)pass|secret", name))
         everywhere = len(value) >= 6 and (is_passphrase or not is_words(value))
     else:
         everywhere = bool(re.match(_GENERATED, value[:200])) and not name.endswith("MODEL")
