@@ -128,6 +128,18 @@ def test_a_submodule_that_drops_a_script(repository, project):
     assert "Checked 1 settings file" in output
 
 
+def test_a_submodule_that_is_not_checked_out_does_not_block(project, skillhone):
+    catalog = {"name": "kit", "owner": {"name": "Kit"}, "plugins": [{"name": "a", "source": "./tools/a"}]}
+    write(
+        commit(project), {SETTINGS: GUARDED[SETTINGS], ".claude-plugin/marketplace.json": json.dumps(catalog)}
+    )
+    (project / ".claude/skills").symlink_to("../tools/skills")
+    git(project, "add", "--all")
+    assert "3 errors" in skillhone("check", "--staged").stdout
+    git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},tools")
+    assert skillhone("check", "--staged").returncode == 0
+
+
 def test_a_sparse_checkout_and_windows_line_endings_do_not_block(repository, project, skillhone):
     repository.start(GUARDED)
     git(project, "config", "core.autocrlf", "true")

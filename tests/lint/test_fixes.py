@@ -221,13 +221,20 @@ def test_markers_in_a_code_block_are_no_finding_and_still_stop_the_fixes(project
     assert [finding.rule for finding in faults(project)] == ["skill-value"]
 
 
+def test_skills_in_folders_of_one_name_are_not_all_given_that_name(project):
+    text = skill("name: Log Triage")
+    assert fixed(project, {"triage/.claude/skills/main/SKILL.md": text}, unsafe=True) == text
+
+
 def test_an_unused_suppression_may_be_needed_in_another_checkout(project):
     text = skill(body="<!-- skillhone: ignore[file-not-found] -->\nRead [the table](built.md).\n")
     assert fixed(project, {SKILL: text, ".claude/skills/triage/built.md": ""}) == text
 
 
 def test_a_title_names_what_the_last_of_several_fixes_starts(project):
-    text = '{"includeCoAuthoredBy": "true", "disableAllHooks": "false", "permissions": {"allow": ["Bash"]}}'
+    text = (
+        '{"includeCoAuthoredBy": "true", "spinnerTipsEnabled": "false", "permissions": {"allow": ["Bash"]}}'
+    )
     write(project, {SETTINGS: text})
     done = fixes.fix_file(linter_at(project), str(project / SETTINGS), unsafe=True)
     assert [(finding.fix.title, finding.fix.safe) for finding in done.findings] == [

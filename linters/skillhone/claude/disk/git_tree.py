@@ -134,6 +134,12 @@ class GitTree(Tree):
             self._real_paths[path] = real
         return self._real_paths[path]
 
+    def is_unfetched(self, path: str) -> bool:
+        for folder in ancestors(self.real_path(path)):
+            if (entry := self._entry(folder)) and entry.mode == SUBMODULE:
+                return not os.path.exists(os.path.join(folder, ".git"))
+        return False
+
     def got_crlf_from_git(self, path: str) -> bool:
         return False
 

@@ -54,6 +54,10 @@ class Tree:
     def real_path(self, path: str) -> str:
         return os.path.realpath(path)
 
+    def is_unfetched(self, path: str) -> bool:
+        """Whether a commit may hold the path in a submodule that is not checked out."""
+        return False
+
     def got_crlf_from_git(self, path: str) -> bool:
         """Whether the file is committed with LF, and only checkouts set up as on Windows have CRLF."""
         return checkout.converts_to_crlf(self.real_path(path))

@@ -38,6 +38,8 @@ def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
     """
     fault = file.document.fault
     if fault and fault.cause == "unreadable":
+        if file.scope.workspace.files.tree.is_unfetched(file.path):
+            return
         message = f"This cannot be read: {fault.message}. {consequences.of_unusable(file)}"
         unrelated = file.kind == "unreadable" and file.scope.kind == "loose" and "skills" not in file.path
         yield Problem(fault.span, message, severity="warning" if unrelated else None)

@@ -109,7 +109,7 @@ def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
                 message = f"{code(run.written)} lies outside the plugin, and is not installed with it."
                 yield _problem(handler, run, f"{message} {failure(handler, exits_2=_exits_2(run))}")
                 continue
-            if files.exists(run.path):
+            if files.exists(run.path) or files.tree.is_unfetched(run.path):
                 continue
             roots = [pair for pair in folders(handler).items() if is_inside(run.path, pair[1])]
             if not roots or is_generated(relative(run.path, roots[0][1])):

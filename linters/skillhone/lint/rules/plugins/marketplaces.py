@@ -119,7 +119,7 @@ def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[
             fault = f"may not hold `..`. {_CANNOT_INSTALL}"
         elif not source.startswith("./") and source != "." and not marketplace.plugin_root:
             fault = f"must start with `./`, or be an object for a remote source. {_CANNOT_INSTALL}"
-        elif not files.is_folder(folder):
+        elif not files.is_folder(folder) and not files.tree.is_unfetched(folder):
             fault = f"does not exist. {_CANNOT_INSTALL}"
         else:
             continue
