@@ -103,6 +103,19 @@ def test_claude_code_does_not_outlive_us(project, standin, home, kill):
     assert not claude_processes(home)
 
 
+@pytest.mark.parametrize(("format", "free"), [("json", "--dry-run"), ("junit", "--threshold=0")])
+def test_a_free_report_replaces_only_a_free_one(project, skillhone, standin, format, free):
+    marketplace(project, a=evals(no=["Q talk"]))
+    command = ("routing", "--coverage-threshold=0", "--format", format, "-o", "report.out")
+    skillhone(*command, free)
+    skillhone(*command, free)
+    assert not (project / "report.unjudged.out").exists()
+    assert skillhone(*command, standin=standin).returncode == 0
+    paid = (project / "report.out").read_text()
+    assert "report.unjudged.out" in skillhone(*command, free).stderr
+    assert (project / "report.out").read_text() == paid != (project / "report.unjudged.out").read_text()
+
+
 def test_an_unwritable_output_is_found_before_paying(project, skillhone, standin):
     marketplace(project, a=QUERIES)
     (project / "file").write_text("")

@@ -25,12 +25,20 @@ from skillhone.cli.routing.output import (
 )
 from skillhone.jobs.encoding import indented
 from skillhone.jobs.layout import markdown_table
+from skillhone.jobs.output import path_for_free_report
 from skillhone.routing.job import Job
 from skillhone.routing.results import Case
+
+# How JSON, JUnit and text show that cases were run.
+_HAS_VERDICTS = rb'"(?:passed|failed)": [1-9]|classname="(?!skillhone")|(?m:^Results: )'
 
 
 def show(job: Job, format: str, path: str | None) -> None:
     """With a path, the format goes there and stdout gets text."""
+    is_free = job.step in ("coverage", "plan")
+    if path and is_free and (beside := path_for_free_report(path, _HAS_VERDICTS)) != path:
+        print(for_terminal(f"Kept {path}, which has verdicts. This report is {beside}."), file=sys.stderr)
+        path = beside
     try:
         print(as_text(job, colour=True) if path or format == "text" else FORMATS[format](job))
     finally:  # Also after `| head`.
