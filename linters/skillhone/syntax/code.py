@@ -42,7 +42,10 @@ def text_of(node: Node) -> str:
 
 def child(node: Node, *fields: str) -> Node | None:
     """The first of these fields that it has."""
-    return next(filter(None, map(node.child_by_field_name, fields)), None)
+    for field in fields:
+        if found := node.child_by_field_name(field):
+            return found
+    return None
 
 
 def children(node: Node | None) -> list[Node]:

@@ -96,16 +96,17 @@ class CodeReader:
         self.flow.work()
         if node is None:
             return UNKNOWN
-        if node.type in _READERS:
-            return getattr(self, _READERS[node.type])(node)
-        if node.type in ("identifier", "shorthand_property_identifier"):
+        kind = node.type
+        if kind in _READERS:
+            return getattr(self, _READERS[kind])(node)
+        if kind in ("identifier", "shorthand_property_identifier"):
             return self.look_up(code.text_of(node))
-        if node.type in ("integer", "number"):
+        if kind in ("integer", "number"):
             return int(digits) if re.fullmatch("[0-9]{1,9}", digits := code.text_of(node)) else UNKNOWN
-        if node.type in _CONSTANTS:
-            return _CONSTANTS[node.type]
+        if kind in _CONSTANTS:
+            return _CONSTANTS[kind]
         values = self.children(node)
-        return values if node.type in ("list", "array") else made_from(*values, UNKNOWN)
+        return values if kind in ("list", "array") else made_from(*values, UNKNOWN)
 
     def field(self, node: Node, *names: str) -> Any:
         return self.value(code.child(node, *names))
@@ -121,8 +122,10 @@ class CodeReader:
         return self.value(code.children(node)[0])
 
     def look_up(self, name: str) -> Any:
-        scope = next((scope for scope in self.scopes if name in scope), None)
-        return scope[name] if scope else self.functions.get(name, UNKNOWN)
+        for scope in self.scopes:
+            if name in scope:
+                return scope[name]
+        return self.functions.get(name, UNKNOWN)
 
     def function(self, node: Node) -> Function:
         function = Function(node, self.scopes)
@@ -196,7 +199,7 @@ class CodeReader:
         )
 
     def operation(self, node: Node) -> Any:
-        operator = " ".join(child.type for child in node.children if not child.is_named)
+        operator = " ".join([child.type for child in node.children if not child.is_named])
         first, *others = code.children(node)
         left = self.value(first)
         if operator in ("and", "or", "&&", "||", "??"):
@@ -314,7 +317,8 @@ class CodeReader:
                 if name == "Promise":
                     return self.library.stdin if "stdin" in code.text_of(node) else UNKNOWN
                 return made_from(holder, result, UNKNOWN)
-        is_statement = bool(node.parent and node.parent.type in ("expression_statement", "block", "module"))
+        parent = node.parent  # Each use searches from the root.
+        is_statement = bool(parent and parent.type in ("expression_statement", "block", "module"))
         return self.library.call(library.Call(name, holder, positional, named, span, is_statement))
 
     def enter(self, function: Function, positional: list[Any], named: dict[str, Any], span: Span) -> Any:
@@ -329,7 +333,8 @@ class CodeReader:
             body = code.child(function.node, "body")
             value = self.value(body)
         is_expression = body and body.type not in ("block", "statement_block")
-        ends_in_return = body and code.children(body) and code.children(body)[-1].type == "return_statement"
+        statements = code.children(body)
+        ends_in_return = statements and statements[-1].type == "return_statement"
         result = (
             value if is_expression else either(self.results if ends_in_return else [*self.results, UNKNOWN])
         )

@@ -35,11 +35,17 @@ _CONSOLE = {
 _EXITS = ("sys.exit", "exit", "quit", "os._exit", "SystemExit", "process.exit", "Deno.exit")
 _READS_ALL = ("sys.stdin.read", "json.load", "Bun.stdin.text", "Bun.stdin.json")
 # These give the input back in another form.
-_CONVERTS = r"(?:.*\.)?(?:loads?|parse|read|text|json|strip|trim|toString|decode|concat|join|String)"
-_STANDARD = r"(?:sys|os|re|json|JSON|process|console|fs|path|subprocess|logging|Object|Math)\..*"
+_CONVERTS = re.compile(
+    r"(?:.*\.)?(?:loads?|parse|read|text|json|strip|trim|toString|decode|concat|join|String)"
+)
+_STANDARD = re.compile(r"(?:sys|os|re|json|JSON|process|console|fs|path|subprocess|logging|Object|Math)\..*")
 # These change nothing outside the program.
-_HARMLESS = r".*\.(?:append|extend|add|push|update|sort|flush|insert|setEncoding|resume|on|setdefault)"
-_ACTS = r"(?i).*(?:write|spawn|exec|subprocess\.|popen|system$|fetch|urlopen|post|mkdir|unlink|dump$).*"
+_HARMLESS = re.compile(
+    r".*\.(?:append|extend|add|push|update|sort|flush|insert|setEncoding|resume|on|setdefault)"
+)
+_ACTS = re.compile(
+    r"(?i).*(?:write|spawn|exec|subprocess\.|popen|system$|fetch|urlopen|post|mkdir|unlink|dump$).*"
+)
 
 
 class Stream(NamedTuple):
@@ -56,7 +62,7 @@ class Call(NamedTuple):
 
 
 def is_standard(name: str) -> bool:
-    return bool(re.fullmatch(_STANDARD, name))
+    return bool(_STANDARD.fullmatch(name))
 
 
 def operated(operator: str, operands: list[Any]) -> Any:
@@ -123,13 +129,13 @@ class Library:
             return Stream("stdin")
         elif name == "Promise.race" and isinstance(first, list):
             return either(first)
-        elif re.fullmatch(_CONVERTS, name) and (Input() in values or [Input()] in values):
+        elif _CONVERTS.fullmatch(name) and (Input() in values or [Input()] in values):
             return Input()
         elif method == "push" and call.holder == [] and first == Input():
             call.holder.append(first)
         elif call.is_statement:
             self._has_effect(call)
-        self.flow.acts |= bool(re.fullmatch(_ACTS, name))
+        self.flow.acts = self.flow.acts or bool(_ACTS.fullmatch(name))
         if method in ("strip", "trim") and isinstance(call.holder, str):
             return call.holder.strip()
         found = made_from(*values[0 if "." in name else 1 :], *call.named.values())
@@ -145,7 +151,7 @@ class Library:
             for option in options_of(value):
                 if isinstance(option, dict):  # Any key may have been set.
                     option.update(dict.fromkeys([*option, UNKNOWN], UNKNOWN))
-        if not re.fullmatch(_HARMLESS, call.name):
+        if not _HARMLESS.fullmatch(call.name):
             self.flow.acts = True
             self.flow.unknown_call()
 

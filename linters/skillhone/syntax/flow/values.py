@@ -10,7 +10,7 @@ UNKNOWN = "\ufffc"
 FROM_INPUT = "\ufffb"  # Text that was made from stdin.
 VERBATIM = "\ufff9"  # A field of stdin, as it is, that is likely to hold quotes or line breaks.
 SETTING = "\ufffa"  # An environment variable or an argument, by which a script may serve several callers.
-_MARKS = f"[{UNKNOWN}{FROM_INPUT}{VERBATIM}{SETTING}]"
+_MARKS = re.compile(f"[{UNKNOWN}{FROM_INPUT}{VERBATIM}{SETTING}]")
 _FREE_TEXT = ("command", "prompt", "content", "new_string", "stdout", "stderr")
 _LONGEST = 50_000  # A script can double a value on each line.
 
@@ -26,8 +26,13 @@ class Either(NamedTuple):
 
 
 def either(options: Iterable[Any]) -> Any:
-    flat = [inner for option in options for inner in options_of(option)]
-    inputs = [option for option in flat if isinstance(option, Input)]
+    flat: list[Any] = []
+    inputs: list[Input] = []
+    for option in options:
+        if isinstance(option, Either):
+            flat += option.options  # These hold no Input.
+        else:
+            (inputs if isinstance(option, Input) else flat).append(option)
     if inputs:  # The others are what a script falls back on.
         return inputs[0] if len(set(inputs)) == 1 else FROM_INPUT
     if len(flat) == 1:
@@ -42,20 +47,26 @@ def options_of(value: Any) -> tuple[Any, ...]:
 def is_literal(value: Any) -> bool:
     """A string, a number, a boolean or null that is known in full."""
     if isinstance(value, str):
-        return not re.search(_MARKS, value)
+        return not _MARKS.search(value)
     return value is None or isinstance(value, int | float)
 
 
 def made_from(*values: Any) -> str:
     """The mark for whatever is computed from these."""
-    options = [option for value in values for option in options_of(value)]
-    if any(
-        isinstance(one, Input) or (isinstance(one, str) and (FROM_INPUT in one or VERBATIM in one))
-        for one in options
-    ):
-        return FROM_INPUT
-    is_setting = SETTING in options and all(one == SETTING or is_literal(one) for one in options)
-    return SETTING if is_setting else UNKNOWN
+    has_setting = has_unknown = False
+    for value in values:
+        for option in options_of(value):
+            if not isinstance(option, str):
+                if isinstance(option, Input):
+                    return FROM_INPUT
+                has_unknown = has_unknown or not is_literal(option)
+            elif FROM_INPUT in option or VERBATIM in option:
+                return FROM_INPUT
+            elif option == SETTING:
+                has_setting = True
+            elif UNKNOWN in option or SETTING in option:
+                has_unknown = True
+    return SETTING if has_setting and not has_unknown else UNKNOWN
 
 
 def as_text(value: Any) -> str:
@@ -91,7 +102,7 @@ def _plain(value: Any, depth: int) -> Any:
 
 def printed(text: str) -> str:
     """With one mark for all that is unknown, in quotes where it stands for a value in JSON."""
-    text = re.sub(_MARKS, UNKNOWN, text)
+    text = _MARKS.sub(UNKNOWN, text)
     if not text.lstrip().startswith("{"):
         return text
     string_or_value = rf'(?s)("(?:[^"\\]|\\.)*+")|(?<=[:\[])\s*+{UNKNOWN}++'

@@ -55,9 +55,10 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
                 (*handler.keys, "command"), message, _replace(handler, re.escape(other[0]), meant, safe=False)
             )
         found = sources(handler)
-        provided = _provided(file, found)
-        for source in found:
-            uses = [use for use in _uses(source) if use.name not in provided]
+        used = [(source, uses) for source in found if (uses := _uses(source))]
+        provided = _provided(file, found) if used else set()
+        for source, every in used:
+            uses = [use for use in every if use.name not in provided]
             # The first is enough: they have one cause, and one cure.
             if problem := next(filter(None, (_unset(source, use) for use in uses)), None):
                 yield problem

@@ -39,8 +39,10 @@ _NOBODY = (
     r"(?i)user|name|you|your|example|^(?:me|my.*|dev|developer|foo|x+|test|someone|alice|bob|jane|john.*|jdoe"
     r"|admin|app|node|ubuntu|runner|vscode|claude|agent|linuxbrew|shared|public|default|deploy|pi|.)$"
 )
-# A pattern that starts with one such set is a quick pass, which `_HIDDEN` is not.
+_ASCII = bytes(range(128))
 _INVISIBLE = "[\u200b-\u200d\u202d\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
+# Each match of `_HIDDEN` starts like this, which is far quicker to look for.
+_SUSPECT = f"{_INVISIBLE}(?:{_INVISIBLE}|(?<=[\u202d\u202e\U000e0000-\U000e007f]))"
 # Tag characters mirror ASCII, and a run of variation selectors can hold any bytes. Flags have tags too.
 _HIDDEN = (
     "(?<![\U0001f3f4\U000e0000-\U000e007f])[\U000e0000-\U000e007f]++"
@@ -145,10 +147,9 @@ def hidden_text(file: File, config: Config) -> Iterator[Problem]:
         Run the tests first.
     """
     text = file.document.text
-    if text.isascii():
+    if text.isascii() or not re.search(_SUSPECT, file.document.encoded.translate(None, _ASCII).decode()):
         return
-    runs = (run.span() for run in re.finditer(f"{_INVISIBLE}{_INVISIBLE}*+", text))
-    for found in (found for run in runs for found in re.compile(_HIDDEN).finditer(text, *run)):
+    for found in re.finditer(_HIDDEN, text):
         span = Span(*found.span())
         spelled = "".join(chr(ord(tag) - 0xE0000) for tag in found[0] if "\U000e0020" <= tag < "\U000e007f")
         what = f"invisible text, {code(spelled)}" if spelled else count(len(found[0]), "invisible character")
