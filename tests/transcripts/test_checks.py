@@ -30,6 +30,10 @@ def turns(number, **usage):
     return thread
 
 
+def peaks(*sizes):
+    return [turns(1, cache_creation_input_tokens=size) for size in sizes]
+
+
 def echoes(number):
     return w().bash(*(f"echo {n}" for n in range(number)))
 
@@ -67,16 +71,18 @@ def nested():
 
 # The check, its status, the project's files and the agents that ran.
 CASES = [
-    ("F1", "WARN", {}, [turns(2), turns(2), turns(2), stuck(turns(2))]),
+    ("F1", "WARN", {}, [turns(2), turns(2), turns(2), stuck(turns(7))]),
+    ("F1", "INFO", {}, [turns(1), turns(1), turns(1), turns(9)]),
     ("F1", "INFO", {}, [turns(2), turns(2), turns(2), turns(5)]),
-    ("F1", "WARN", {}, [turns(2), turns(2), turns(3), turns(10)]),
+    ("F1", "WARN", {}, [turns(2), turns(2), turns(2), turns(10)]),
     ("F1", "PASS", {}, [turns(2), turns(2), turns(2), turns(4)]),
     ("F1", "SKIP", {}, [turns(1), turns(1), turns(9)]),
     ("F3", "INFO", WRITER, [w().write("/p/docs/out.md")]),
     ("F3", "SKIP", {}, []),
-    ("F4", "WARN", {}, [turns(1), turns(1), stuck(turns(1, cache_creation_input_tokens=111))]),
+    ("F4", "WARN", {}, [*peaks(20_000, 20_000), stuck(*peaks(50_000))]),
     ("F4", "INFO", {}, [turns(1), turns(1), turns(1, cache_creation_input_tokens=111)]),
-    ("F4", "WARN", {}, [turns(1), turns(1), turns(1, cache_creation_input_tokens=330)]),
+    ("F4", "WARN", {}, peaks(20_000, 20_000, 81_000)),
+    ("F4", "INFO", {}, peaks(5000, 5000, 40_000)),
     ("F4", "PASS", {}, [turns(1), turns(1), turns(1, cache_creation_input_tokens=110)]),
     ("F5", "WARN", {}, [*during((0, 0.1)), stuck(w())]),
     ("F5", "INFO", {}, during((0, 0.1), (0, 0.6))),
@@ -213,6 +219,7 @@ CASES = [
         for key in ("context", "shell", "effort", "model")
     ),
     ("S17", "WARN", agent_file("a", tools="read, Write"), []),
+    ("S17", "PASS", agent_file("a", tools="Read, Glob, LS"), []),
     ("S17", "WARN", skill_file("a", more="allowed-tools: Bash git"), []),
     ("O2", "INFO", agent_file("w"), [echoes(9).call("Edit")]),
     ("O2", "WARN", STAGE, [echoes(9).call("Edit")]),

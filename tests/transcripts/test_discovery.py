@@ -28,6 +28,8 @@ def discover(project, files):
         ("RESULT: <value>", "RESULT: <value>"),
         ("---\n**Version:** 2\n**Status:** Production Ready", ""),
         ("1. **Status**: Confirm design document generated at `specs/a.md`", ""),
+        ("- **Title**: Short\n- **Status**: Proposed / Accepted", ""),
+        ("**Agent:** qa\n**Status:** pass | fail", "**Status:** pass | fail"),
         ("End your reply with **Status:** Done", "**Status:** Done"),
         ("Write a decision record:\n```\n**Status:** Proposed | Accepted\n```", ""),
         ("When you are stuck, return:\n```\n**Status:** blocked\n```", ""),

@@ -18,6 +18,8 @@ _ARTIFACT_LINE = re.compile(
 _ABOUT_THE_REPLY = re.compile(r"\b(?:return|respon|repl[yi]|end\b|final|hand[ -]?off|output format)", re.I)
 # What to say after the label, and not a value: `**Status:** Confirm that the file exists`.
 _PROSE = re.compile(r" *[A-Z][a-z]+(?: (?!or )[a-z]+){2}[^|\n]*$")
+_FIELD = re.compile(r"[\s*-]*\*\*[^*]+(?::\*\*|\*\*:)")
+_OUTCOME = re.compile(r"complet|done|success|pass|fail|block|approv|sign|\bok\b", re.I)
 _HEADING = re.compile(r"^(#+) (.*)", re.M)
 _ONE_CASE = re.compile(r"\b(?:example|if|when(?! (?:you are |you're )?(?:done|finished|complete)))\b", re.I)
 _PLACEHOLDER = re.compile(
@@ -61,6 +63,9 @@ def handoffs(body: str) -> list[Handoff]:
 
 def _is_for_the_reply(document: Document, at: int, values: list[str]) -> bool:
     """Most status lines are the file's own footer, or part of a document that the agent is to write."""
+    fields_before = _FIELD.match(line_before(document.text, document.text.rfind("\n", 0, at)))
+    if fields_before and values and not any(map(_OUTCOME.search, values)):
+        return False  # One field of a record, such as a decision that is `Proposed` or `Accepted`.
     fence = fence_start(document, at)
     if fence is not None:
         lead = document.text[max(fence - 300, 0) : fence].strip().rpartition("\n")[2]

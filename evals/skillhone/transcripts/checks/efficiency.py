@@ -43,20 +43,22 @@ def _median(values: list[int]) -> float:
     return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
 
 
-def _outliers(runs: list[Run], fewest: int, unit: str, measure: Callable[[Run], int], far: int) -> Outcome:
-    """From `far` times the usual size, a larger task no longer explains it."""
+def _outliers(
+    runs: list[Run], fewest: int, unit: str, measure: Callable[[Run], int], far: int, large: int
+) -> Outcome:
+    """From `far` times the usual size, a larger task no longer explains it. Under `large` it is cheap."""
     if len(runs) < fewest:
         return skip(f"needs {fewest} agents, and {len(runs)} ran")
-    values = sorted(map(measure, runs))
-    median, usual = _median(values), _median(values[:-1])
+    median = _median(list(map(measure, runs)))
 
     def fault(run: Run) -> str | None:
         value = measure(run)
         return f"{value:,} {unit} against a median of {median:,.10g}" if value > 2 * median else None
 
-    return judge_each(
-        runs, "ran", "WARN", fault, lambda run: measure(run) >= far * usual or _is_wasteful(run)
-    )
+    def counts(run: Run) -> bool:
+        return measure(run) >= large and (measure(run) >= far * median or _is_wasteful(run))
+
+    return judge_each(runs, "ran", "WARN", fault, counts)
 
 
 def _working_time(run: Run) -> float:
@@ -68,7 +70,7 @@ def _working_time(run: Run) -> float:
 
 @check("F1", "Turn outliers (>2× median)", "Split the task, or cap it with `maxTurns`.")
 def turn_outliers(seen: Evidence) -> Outcome:
-    return _outliers(seen.runs, 4, "turns", lambda run: run.turns, far=5)
+    return _outliers(seen.runs, 4, "turns", lambda run: run.turns, far=5, large=10)
 
 
 @check("F3", "Cost per output artifact")
@@ -89,7 +91,7 @@ def cost_per_artifact(seen: Evidence) -> Outcome:
     "Name the files to read, and trim long command output, so that less enters the context.",
 )
 def context_outliers(seen: Evidence) -> Outcome:
-    return _outliers(seen.runs, 2, "tokens at its peak", lambda run: run.peak_context, far=4)
+    return _outliers(seen.runs, 2, "tokens at its peak", lambda run: run.peak_context, far=4, large=50_000)
 
 
 @check("F5", "Duration spread", "Split the longest task, or fold the shortest into its caller.")

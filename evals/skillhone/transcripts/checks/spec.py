@@ -41,7 +41,10 @@ def linted(
             return skip("its rules are turned off in the config")
         if about_agents and not project.agent_files:
             return skip("the project declares no agent")
-        offences = [_offence(finding) for finding in project.findings if finding.rule in rules]
+        findings = [finding for finding in project.findings if finding.rule in rules]
+        if id == "S17":  # A retired tool beside its successor is well formed, and loses nothing.
+            findings = [finding for finding in findings if finding.severity != "info"]
+        offences = list(map(_offence, findings))
         offences += also(project)
         return Outcome(
             status if offences else "PASS", len(offences), count(len(offences), "finding"), offences
