@@ -71,6 +71,8 @@ The `/deploy` endpoint is slow, and so is https://example.com/skills/deploy/x.
 ```yaml
 /deploy:
 ```
+Then poll /deploy until it answers, as the balancer checks `/deploy` too.
+- `/deploy` returns 200.
 """
 
 

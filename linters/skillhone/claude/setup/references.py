@@ -33,12 +33,19 @@ _AFTER_BUNDLE_FOLDER = re.compile(
     "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)()" for name in _BUNDLE_FOLDERS) + ")"
 )
 # What marks a `/name`, which stands at the NUL, as an address: a method on its line, a call or a link that
-# takes it, a query after it, or a noun beside it.
+# takes it, a query or a status after it, or a noun or verb of the web beside it.
 _ADDRESS = (
     r"\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|curl)\b"
     r"""|(?:[\w\]]\(|=\s*)["'`]?\0|\0[?#{]\w"""
     r"|(?i:\b(?:endpoints?|routes?|paths?|urls?)\b[\s:*`\"']*\0"
+    r"|\b(?:poll|ping|probe|hit|fetch|request|visit|serve|expose)(?:e?s|e?d|ing)? [*`\"']*\0"
+    r"|\0[\s*`\"']*(?:returns|responds with|->|→|:)? ?[2-5]\d\d\b"
     r"|\0[\s*`\"']*(?:endpoint|route|path|url|page|folder|directory)\b)"
+)
+# In prose, what marks it as a command: no word before it, a word that introduces one, or its noun.
+_COMMAND = (
+    r"(?i)(?:^|[^\w\s`'\"*]|\b(?:run|runs|running|use[sd]?|using|invoke[sd]?|type[sd]?|say|try|see|with|via|by"
+    r"|after|before|then|first|and|or))[\s`'\"*]*\0|\0[\s`'\"*]*(?:skill|command|slash)\b"
 )
 _TYPED_LANGUAGES = ("", "text", "txt", "bash", "sh", "shell", "console")
 
@@ -204,7 +211,11 @@ def _is_command(document: Document, start: int, end: int) -> bool:
         return False
     language = markdown.fence_language(document, start)
     if language is None or language in ("markdown", "md"):
-        return before.endswith("`") or before.count("`") % 2 == 0
+        # Addresses are mostly one word, so a longer name needs no further sign.
+        is_marked = re.search(r"[-:]\w", document.text[start:end]) or re.search(
+            _COMMAND, f"{before}\0{after}"
+        )
+        return bool(is_marked) and (before.endswith("`") or before.count("`") % 2 == 0)
     starts_line = not re.sub(r"^\s*(?:[$>*-]|\d+\.|\w+:)?\s*", "", before)
     return starts_line and language in _TYPED_LANGUAGES and not document.text.startswith(":", end - 1, end)
 
