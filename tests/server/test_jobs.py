@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 from lsprotocol import types
@@ -72,6 +73,7 @@ async def test_the_loop_of_editing_a_description(editor, start, standin, project
     ]
     (reports,) = editor.lsp.progress_reports.values()
     assert [reports[0].kind, reports[-2].percentage, reports[-1].kind] == ["begin", 100, "end"]
+    assert re.fullmatch(r"3 of 3 done · last: git:open-pr \((pass|fail)\)", reports[-2].message)
 
     # Half-typed JSON keeps the result on its query.
     saved = editor.text(QUERIES)

@@ -249,7 +249,10 @@ def test_nothing_is_paid_for_that_cannot_be_saved(suite, project, standin):
 
 def test_a_suite_that_uses_bash_runs_to_a_score_in_the_sandbox(suite, project, standin):
     if problem := bash_sandbox.problem():
-        pytest.skip(f"no sandbox: {problem}")
+        # Some containers allow no sandbox. There the run must be refused, with that reason.
+        refused = suite("--yes", "--bash")
+        assert (refused.returncode, standin.requests, problem in refused.stderr) == (2, [], True)
+        return
     command = f"echo $((6 * 7)) > CHANGELOG.md; touch {project}/escaped"
 
     def respond(request):

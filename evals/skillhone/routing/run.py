@@ -116,7 +116,7 @@ class Run:
                 result = history.record(result, stage.digest, setup, self._options.model, failed=failed)
             self._results[case] = result
             self._progress(
-                len(self._results), len(self._plan.cases), f"done, last: {case.skill} ({result.outcome})"
+                len(self._results), len(self._plan.cases), f"last: {case.skill} ({result.outcome})"
             )
 
     def _worker(self, batch: Batch, claude: ClaudeAgentOptions) -> Worker:
