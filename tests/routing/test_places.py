@@ -39,6 +39,13 @@ def planned(project, skillhone):
         (TWO, "plugins/p/evals/log/evals.json", evals(["a"])),
         (TWO, "evals/log-trigger-evals.json", evals(["a"])),
         (TWO, "evals/test-cases/skill-routing.yaml", TESTS),
+        (TWO, "evals/triggers.json", '[{"query": "a", "should_trigger": true, "skill": "p:log"}]'),
+        (TWO, "plugins/p/evals.json", '[{"prompt": "a", "should_trigger": true, "target": "skills/log"}]'),
+        (
+            TWO,
+            "plugins/p/skills/log/evals/evals.json",
+            '[{"query": "a", "should_trigger": true, "target": "x"}]',
+        ),
     ],
 )
 def test_a_file_is_found_and_can_be_named(planned, skills, path, text):
@@ -63,6 +70,13 @@ def test_a_file_that_is_not_read_is_named_and_stops_nothing(planned, path, text,
     cases, summary = planned(TWO | {path: text, "plugins/p/skills/other/evals/evals.json": evals(["b"])})
     [note] = summary["notes"]
     assert (cases, summary["exit_code"], path in note, why in note) == ([("p:other", "b")], 0, True, True)
+
+
+def test_each_entry_goes_to_the_skill_that_it_names(planned):
+    entries = [{"query": name, "should_trigger": True, "skill": name} for name in ("log", "other", "gone")]
+    cases, summary = planned(TWO | {"plugins/p/evals/evals.json": json.dumps(entries)})
+    assert cases == [("p:log", "log"), ("p:other", "other")]
+    assert "no skill `gone`" in summary["notes"][0]
 
 
 def test_a_file_from_anywhere_runs_for_the_skill_that_is_named(planned):

@@ -213,3 +213,18 @@ async def test_a_closed_script_is_in_the_list_of_problems(files, home):
     sandbox.write(files, {GUARD: "#!/bin/sh\njq -r .file_path >> log\n"})
     async with lsp.start(files, home) as editor:
         await editor.expect(GUARD, ["file_path"])
+
+
+async def test_typing_in_a_shared_eval_file_covers_a_skill(editor, files):
+    def is_missing():
+        return any(found.code == "evals-missing" for found in editor.diagnostics(DEPLOY))
+
+    shared = ".claude/evals/routing.json"
+    sandbox.write(files, {shared: "[]"})
+    editor.report(shared)
+    editor.type(DEPLOY)
+    await editor.until(is_missing, True)
+    editor.type(shared, '[{"query": "Ship it", "should_trigger": true, "skill": "deploy"}]')
+    await editor.until(is_missing, False)
+    editor.close(shared)
+    await editor.until(is_missing, True)

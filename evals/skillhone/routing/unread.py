@@ -18,8 +18,7 @@ def unread_notes(workspace: Workspace, paths: Iterable[str]) -> list[str]:
     named = (
         workspace.files.document(path)
         for path in workspace.candidates(paths)
-        if path.endswith(eval_queries.DATA_FILES)
-        and re.search(eval_queries.NAMED_LIKE_EVALS, relative(path, workspace.root))
+        if eval_queries.is_named_like_evals(path, workspace.root)
     )
     suspects = [document for document in named if re.search(eval_queries.HOLDS_EVALS, document.text)]
     if not suspects:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.outline import outline, reach
+from skillhone.lint.eval_queries import is_named_like_evals
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
 
@@ -15,7 +16,8 @@ def suspects(linter: Linter, then: Workspace, changed: Iterable[str]) -> set[str
     found: set[str] = set()
     for path in changed:
         reached = reach(now, path, outline(then.file(path)))
-        if reached is None:
+        # An eval file that skills share can be about any of them.
+        if reached is None or (not now.file(path) and is_named_like_evals(path, now.root)):
             return {now.root}
         found |= reached
         if file := now.file(path):

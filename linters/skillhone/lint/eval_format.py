@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from skillhone.base.paths import is_inside
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.lint.findings import Problem
@@ -20,6 +21,8 @@ _SUBJECT_KEYS = {
     "expected_agent": ("agent", True),
     "unexpected_agent": ("agent", False),
 }
+# Other tools put the skill's name beside `should_trigger`, under one of these.
+_LABEL_KEYS = ("skill", "skill_name", "target_skill", "target")
 # A saved result repeats its query.
 _RESULT_KEYS = {"pass", "passed", "triggered", "triggers", "trigger_rate"}
 # Lists of bare queries.
@@ -36,6 +39,8 @@ class Query(NamedTuple):
     name: str | None = None
     kind: str | None = None
     span: Span | None = None  # Instead of the keys, for the body of a suite's prompt.md.
+    # The name is from a label, which in the skill's own folder may mean something else.
+    is_labelled: bool = False
 
     @property
     def at(self) -> KeyPath | Span:
@@ -47,6 +52,8 @@ class Query(NamedTuple):
         return self.keys if isinstance(self.keys[-1], int) else self.keys[:-1]
 
     def is_about(self, subject: Component) -> bool:
+        if self.is_labelled and subject.is_skill_file and is_inside(self.document.path, subject.folder):
+            return True
         return self.kind in (None, subject.kind) and self.name in (None, subject.name, subject.qualified_name)
 
 
@@ -141,7 +148,11 @@ def _read_entry(document: Document, keys: KeyPath) -> Iterator[Query | Problem]:
     elif turns is not None and (type(turns) not in (int, float) or turns < 1 or turns % 1):
         yield Problem((*keys, "max_turns"), "`max_turns` must be a whole number from 1 up.")
     else:
-        yield Query(text, expected[0], document, (*keys, key), turns and int(turns), *expected[1:])
+        query = Query(text, expected[0], document, (*keys, key), turns and int(turns), *expected[1:])
+        label = next((entry[name] for name in _LABEL_KEYS if isinstance(entry.get(name), str)), "")
+        if label and not query.kind:
+            query = query._replace(name=label.strip("/").rpartition("/")[2], kind="skill", is_labelled=True)
+        yield query
 
 
 def _expectation(entry: dict[str, Any], keys: KeyPath) -> tuple[bool, str | None, str | None] | Problem:

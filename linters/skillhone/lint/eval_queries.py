@@ -24,7 +24,6 @@ from skillhone.lint.findings import Edit
 from skillhone.syntax.document import Document, Span
 
 DATA_FILES = (".json", ".yaml", ".yml")
-NAMED_LIKE_EVALS = r"(?i)eval|trigger|routing"
 HOLDS_EVALS = r'(?i)should_?trigger|expected_(skill|agent)|"evals"\s*:\s*\[|"expected_output"'
 _NAME_KEYS = {"skill_name": "skill", "skill": "skill", "agent_name": "agent"}
 _SUBFOLDER_DEPTH = 2
@@ -56,6 +55,10 @@ class Addition(NamedTuple):
         return "\ufeff" * self.document.bom + edits.apply(self.document.text, [self.edit])
 
 
+def is_named_like_evals(path: str, root: str) -> bool:
+    return path.endswith(DATA_FILES) and bool(re.search("(?i)eval|trigger|routing", relative(path, root)))
+
+
 def own_eval_files(skill: Component) -> list[Document]:
     """The files in the skill's `evals` folder that are named like evals."""
     workspace = skill.scope.workspace
@@ -80,6 +83,10 @@ def subjects_of(document: Document, folder: str, among: list[Component]) -> list
     """Whom a file below the folder is about, going by its entries, its `skill_name` or its path."""
     if names_subjects(document):
         return [subject for subject in among if f"expected_{subject.kind}" in document.text]
+    labels = {query.name for query in read(document).queries if query.is_labelled}
+    skills = (subject for subject in among if subject.kind == "skill")
+    if labelled := [skill for skill in skills if labels & {skill.name, skill.qualified_name}]:
+        return labelled
     if declared := declared_subject(document):
         return _one_called([declared[1]], declared[0], among)
     parts = os.path.splitext(relative(document.path, folder))[0].split("/")
@@ -169,8 +176,8 @@ def _market_folder(plugin: Plugin) -> str | None:
 def _evals_in(files: Files, folder: str) -> list[Document]:
     """The files with evals that lie in the folder itself, or below its `evals`."""
     listed = files.folder(folder)
-    names = (name for name in listed.files if name.endswith(DATA_FILES) and re.search(NAMED_LIKE_EVALS, name))
-    paths = [os.path.join(folder, name) for name in names]
+    beside = (os.path.join(folder, name) for name in listed.files if name.endswith(DATA_FILES))
+    paths = [path for path in beside if is_named_like_evals(path, folder)]
     if "evals" in listed.folders:
         paths += _data_files(files, os.path.join(folder, "evals"), _SUBFOLDER_DEPTH)
     return [document for document in map(files.document, paths) if re.search(HOLDS_EVALS, document.text)]

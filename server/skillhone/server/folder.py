@@ -11,6 +11,7 @@ from skillhone.claude.disk.unused import why_unused
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.indirect import leading_to, reached_from
 from skillhone.lint.config import Config
+from skillhone.lint.eval_queries import is_named_like_evals
 from skillhone.lint.linter import Linter
 
 NOT_SOURCES = frozenset({".git", "node_modules", "__pycache__", ".venv"})
@@ -82,7 +83,7 @@ class Folder:
         if file := self.workspace.file(path):
             bom = "\ufeff" if file.document.bom else ""
             return not text or text != bom + file.document.text
-        if leading_to(self.workspace, path):
+        if is_named_like_evals(path, self.root) or leading_to(self.workspace, path):
             return text != self.workspace.files.read(path) if self.workspace.files.is_file(path) else True
         # A file becomes ours when it is new, or when it gains frontmatter.
         probe = Workspace(self.root, self.workspace.files.overlay | {path: text})
