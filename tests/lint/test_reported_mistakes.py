@@ -89,6 +89,25 @@ ASK = "${CLAUDE_PLUGIN_ROOT}/scripts/ask.sh"
 # Each is named after the GitHub repository, and the issue or the commit, that it was rebuilt from.
 REBUILT = [
     case(
+        "laurigates/claude-plugins@9520d250",
+        "shell-may-fail",
+        COMMAND,
+        command,
+        "!`grep -l pact package.json pyproject.toml`",
+        "!`grep -l pact package.json pyproject.toml || true`",
+    ),
+    case(
+        "OthmanAdi/planning-with-files@4340fc2",
+        "call-wrong-prefix",
+        COMMAND,
+        command,
+        "Invoke the sort:sort skill.",
+        "Invoke the kit:sort skill.",
+    ),
+    moved(
+        "wso2/vscode-extensions#2460", "file-misplaced", "../.agents/skills", ".claude/commands", "notes.txt"
+    ),
+    case(
         "buildomator/buildomator#14",
         "call-not-found",
         COMMAND,

@@ -107,6 +107,15 @@ def test_which_failures_abort_a_skill(project, home, standin, command):
     assert bool(standin.requests) != bool(found)
 
 
+def test_a_plugins_command_aborts_without_a_file_that_it_reads(project, home, standin):
+    files = KIT | {
+        COMMAND: markdown("description: Go.", "allowed-tools: Bash", body="!`grep a package.json setup.py`")
+    }
+    assert rules_in(project, files) == ["shell-may-fail"]
+    run_claude("-p", "/kit:go", "--plugin-dir=ops", cwd=project, env=clean_env(home, standin))
+    assert not standin.requests
+
+
 def test_invisible_characters_reach_the_model(project):
     hidden = "\U000e0068\U000e0069"
     assert rules_in(project, {"CLAUDE.md": f"Be brief.{hidden}"}) == ["hidden-text"]

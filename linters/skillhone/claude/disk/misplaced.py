@@ -101,6 +101,8 @@ def _misplaced_text(scope: Scope, parts: list[str]) -> str | None:
     top, name = parts[0], parts[-1]
     if scope.kind != "project":
         return None
+    if len(parts) == 1 and top in (*_FOLDER_KINDS, "rules"):
+        return f"`{top}` must be a folder or a symbolic link to one, and this is a plain file"
     # A file that loads may import one from anywhere.
     if any(name in file.document.text for file in scope.of_kind("memory")):
         return None

@@ -235,7 +235,7 @@ def _meant(file: File, prefix: str, name: str, *, is_typed: bool) -> Component |
     # A plugin's own usage line shows what its author takes the prefix to be.
     names_itself = is_typed and isinstance(file, Component) and name == file.name
     names_itself = names_itself and prefix not in _OF_OTHER_PROGRAMS
-    if not (names_itself or (plugins and _passes_for(plugins[0], prefix))):
+    if not (names_itself or (plugins and (prefix == name or _passes_for(plugins[0], prefix)))):
         plugins = [
             owner
             for marketplace in scope.workspace.marketplaces(scope.root)

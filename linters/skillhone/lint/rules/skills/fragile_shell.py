@@ -22,6 +22,8 @@ _QUESTIONS = {
     r"git config (?:--get )?[\w.]++$": "the key is not set",
     r"gh pr (?:view|diff|checks)(?: -.*)?$": "the branch has no pull request",
 }
+_FILE = r" [\w./*-]{0,200}\.[a-z]++"
+_READS_FILES = rf"(?:cat|head|ls|grep)(?: [^$<>&]{{1,300}})?{_FILE}{_FILE}(?: 2> ?/dev/null)?"
 # Claude Code takes the exit code 1 of these for an answer.
 _ANSWERS_WITH_ONE = ("grep", "rg", "find", "diff", "test", "[")
 # The text that follows plans for a failure, or for no output.
@@ -37,7 +39,7 @@ def shell_may_fail(skill: Component, config: Config) -> Iterator[Problem]:
     """A !`command` is expected to fail at times, and nothing catches that.
 
     A failure aborts the skill before Claude sees any of it. `2>/dev/null` hides the message and not the
-    exit code, and a fallback in the text is never read.
+    exit code, and a fallback in the text is never read. Nor will every project have each file of a list.
 
     Bad: .claude/commands/design.md
         Designs so far: !`ls designs/*.md 2>/dev/null`
@@ -68,6 +70,8 @@ def _when_it_fails(skill: Component, command: str, after: str) -> str | None:
         if re.match(question, command):
             return f"when {state}"
     program = command.partition(" ")[0]
+    if skill.in_plugin and re.fullmatch(_READS_FILES, command):
+        return "in a project that lacks any one of these files"
     # The author's own script may only be noisy.
     if program in _ANSWERS_WITH_ONE or "/" in program:
         return None
