@@ -1,10 +1,13 @@
 """`skillhone check` beside agnix and skillsaw: whole trees, ten copies of one, and one changed file.
 
-Usage: python -m benchmarks.check [MARKETPLACE...]
+Usage: python -m benchmarks.check [--trees-only] [MARKETPLACE...]
+
+If $EARLIER is the executable of another version of skillhone, that is timed too.
 """
 
+import argparse
+import os
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,18 +15,21 @@ from benchmarks.common import find_peer, generate_marketplace, print_table, side
 from support.git import commit, git
 from support.sandbox import SKILLHONE
 
-# Below this many skills, starting Python is most of the run, and the target is to be level with agnix.
-LARGE = 500
+# The speed to reach against agnix, from this many skills on. In a small tree, starting Python is most of it.
+TARGETS = ((500, 2), (80, 1), (0, 0.5))
 MAX_MEGABYTES = 150
 
 
 def compare(work, root, ours, peer, theirs, target, runs=15):
     commands = {"skillhone": [SKILLHONE, "check", *ours]}
+    if earlier := os.environ.get("EARLIER"):
+        commands["earlier"] = [earlier, "check", *ours]
     if executable := find_peer(peer):
         commands[peer] = [executable, *theirs]
     timings = side_by_side(commands, runs, cwd=root)
     own = timings["skillhone"]
-    row = [work, f"{own.wall * 1000:.0f} ms", f"{own.megabytes:.0f} MB"]
+    before = f"{timings['earlier'].wall * 1000:.0f} ms" if earlier else ""
+    row = [work, f"{own.wall * 1000:.0f} ms", f"{own.megabytes:.0f} MB", before]
     if not executable:
         return [*row, f"{peer} is not installed", "", f"{target}x"]
     speed = timings[peer].wall / own.wall
@@ -33,7 +39,8 @@ def compare(work, root, ours, peer, theirs, target, runs=15):
 
 def whole_tree(name, root):
     skills = len(list(root.rglob("SKILL.md")))
-    return compare(f"{name}, {skills:,} skills", root, [], "agnix", ["."], 2 if skills > LARGE else 1)
+    target = next(speed for fewest, speed in TARGETS if skills >= fewest)
+    return compare(f"{name}, {skills:,} skills", root, [], "agnix", ["."], target)
 
 
 def one_file(name, root, scratch):
@@ -47,17 +54,27 @@ def one_file(name, root, scratch):
     yield compare(f"{name}, one staged file", copy, ["--staged", path], "skillsaw", ["lint", path], 2)
 
 
-def main(paths):
+def ten_copies(root, scratch):
+    for number in range(10):
+        shutil.copytree(root, scratch / "copies" / str(number), symlinks=True)
+    return whole_tree(f"ten copies of {root.name}", scratch / "copies")
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.check")
+    parser.add_argument("paths", nargs="*", type=Path)
+    parser.add_argument("--trees-only", action="store_true", help="copy nothing, and time whole trees alone")
+    arguments = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        roots = [Path(path).resolve() for path in paths] or [generate_marketplace(scratch / "generated")]
+        roots = [path.resolve() for path in arguments.paths] or [generate_marketplace(scratch / "generated")]
         rows = [whole_tree(root.name, root) for root in roots]
-        for number in range(10):
-            shutil.copytree(roots[-1], scratch / "copies" / str(number), symlinks=True)
-        rows.append(whole_tree(f"ten copies of {roots[-1].name}", scratch / "copies"))
-        rows += [row for root in roots for row in one_file(root.name, root, scratch)]
-    print_table(["Work", "skillhone", "Peak memory", "Peer", "Speed", "Target"], rows)
+        if not arguments.trees_only:
+            rows.append(ten_copies(roots[-1], scratch))
+            rows += [row for root in roots for row in one_file(root.name, root, scratch)]
+    print_table(["Work", "skillhone", "Peak memory", "Earlier", "Peer", "Speed", "Target"], rows)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

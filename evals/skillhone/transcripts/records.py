@@ -6,6 +6,7 @@ skips them without building a string.
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
@@ -186,8 +187,8 @@ def read_header(path: str) -> Header:
 
 def read_meta(agent_path: str) -> Meta:
     try:
-        with open(agent_path.removesuffix(".jsonl") + ".meta.json", encoding="utf-8-sig") as file:
-            return msgspec.json.decode(file.read(), type=Meta)
+        with open(agent_path.removesuffix(".jsonl") + ".meta.json", "rb") as file:
+            return msgspec.json.decode(file.read().removeprefix(BOM_UTF8), type=Meta)
     except (OSError, *_DAMAGE):
         return Meta()
 

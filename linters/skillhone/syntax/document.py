@@ -1,7 +1,7 @@
 """A parsed file that remembers where each key and value stands."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -60,15 +60,11 @@ class Document:
 
     def has(self, *words: str) -> bool:
         """Whether any is in the text. It costs a tenth of `in` or a pattern, so rules ask this first."""
-        encoded = self.encoded
+        text = encoded(self)
         for word in words:  # noqa: SIM110 - a generator would cost more than the search.
-            if stringzilla.contains(encoded, word):
+            if stringzilla.contains(text, word):
                 return True
         return False
-
-    @cached_property
-    def encoded(self) -> bytes:
-        return self.text.encode(errors="replace")
 
     @property
     def newline(self) -> str:
@@ -117,6 +113,12 @@ class Document:
         while keys and keys not in self.places:
             keys = keys[:-1]
         return self.places.get(keys) or Place(None, Span(0, 0))
+
+
+@lru_cache(maxsize=8)
+def encoded(document: Document) -> bytes:
+    """The text in UTF-8. Rules take one file after another, so a copy of each would only fill memory."""
+    return document.text.encode(errors="replace")
 
 
 def occurrences(text: str, part: str, start: int = 0, end: int | None = None) -> Iterator[int]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import islice
 
 from skillhone.base.memo import remembered
 from skillhone.base.paths import ancestors, is_inside, resolve
@@ -22,16 +23,15 @@ def pages_of(skill: File) -> dict[str, Span]:
     found: dict[str, Span] = {}
     if skill.kind != "skill" or len(listed.files) + len(listed.folders) < 2:
         return found
-    for _, end in zip(
-        range(_MAX_MENTIONS), occurrences(text, ".md", skill.document.body_start), strict=False
-    ):
+    for end in islice(occurrences(text, ".md", skill.document.body_start), _MAX_MENTIONS):
         before = text[max(end - 100, 0) : end]
         written = re.split(r"[^\w./-]", before[::-1], maxsplit=1)[0][::-1] + ".md"
         path = resolve(skill.folder, written.lstrip("/"))
-        if path in found or not is_inside(path, skill.folder) or re.search(_FOR_ELSEWHERE, written):
+        if path in found or not is_inside(path, skill.folder):
             continue
         folder, name = os.path.split(path)
-        if name in files.folder(folder).files and name != "SKILL.md" and path not in skill.scope.files:
+        is_page = name in files.folder(folder).files and name != "SKILL.md" and path not in skill.scope.files
+        if is_page and not re.search(_FOR_ELSEWHERE, written):
             found[path] = Span(end + 3 - len(written), end + 3)
     return found
 

@@ -14,7 +14,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Document, Span
+from skillhone.syntax.document import Document, Span, encoded
 
 _LOADED = f"{COMPONENTS} {TEXTS} {CONFIGS}"
 _MAX_PLACES = 500  # In one file.
@@ -147,7 +147,7 @@ def hidden_text(file: File, config: Config) -> Iterator[Problem]:
         Run the tests first.
     """
     text = file.document.text
-    if text.isascii() or not re.search(_SUSPECT, file.document.encoded.translate(None, _ASCII).decode()):
+    if text.isascii() or not re.search(_SUSPECT, encoded(file.document).translate(None, _ASCII).decode()):
         return
     for found in re.finditer(_HIDDEN, text):
         span = Span(*found.span())

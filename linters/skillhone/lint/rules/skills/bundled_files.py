@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component
@@ -141,7 +142,12 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     stem, extension = os.path.splitext(os.path.basename(reference.target))
     if stem.isupper() and extension in (".py", ".sh", ".js", ".ts"):
         return True
-    return reference.form == "mention" and component.body.count("SKILL.md") >= _MENTIONS_IN_A_GUIDE
+    return reference.form == "mention" and _is_guide(component)
+
+
+@remembered
+def _is_guide(component: Component) -> bool:
+    return component.document.text.count("SKILL.md", component.document.body_start) >= _MENTIONS_IN_A_GUIDE
 
 
 def _is_elsewhere(component: Component, reference: PathReference) -> bool:
