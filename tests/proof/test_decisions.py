@@ -66,8 +66,9 @@ def test_the_first_answer_to_a_request_counts():
     assert agreed(files, bash("make", "make deploy", "rm a"), patience=20) == ["allow", "deny", "deny"]
 
 
-def test_inside_a_skill():
-    fields = "allowed-tools: Bash(make *), Bash(rm *)\ndisallowed-tools: Write\n"
+@pytest.mark.parametrize("disallowing", ["disallowed-tools", "disallowedTools"])
+def test_inside_a_skill(disallowing):
+    fields = f"allowed-tools: Bash(make *), Bash(rm *)\n{disallowing}: Write\n"
     hooks = json.dumps(on("PreToolUse", command("! grep -q deploy || exit 2")))
     files = {".claude/skills/ship/SKILL.md": f"---\ndescription: Ships.\n{fields}hooks: {hooks}\n---\nGo."}
     files |= settings(permissions={"deny": ["Bash(rm *)"]})

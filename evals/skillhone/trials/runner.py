@@ -20,6 +20,7 @@ from skillhone.claude.setup.hook_output import Outcome, interpret
 from skillhone.claude.setup.occasions import Occasion
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import variables
+from skillhone.lint.output_keys import ignored_parts
 from skillhone.syntax.document import as_text
 from skillhone.trials.install import install
 from skillhone.trials.process import MOST_OUTPUT, Finished, Process
@@ -117,7 +118,7 @@ class Runner:
             ]
         else:
             outcome = interpret(event, status, stdout, stderr)
-            notes = [ignored.why for ignored in outcome.ignored]
+            notes = [ignored.why for ignored in ignored_parts(event, outcome)]
             if outcome.message and not outcome.context:
                 notes.append("`systemMessage` is shown to the user only. Claude does not see it.")
         if handler.in_background or re.match(r'\s*\{\s*"async"\s*:\s*true', stdout):

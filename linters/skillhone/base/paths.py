@@ -79,7 +79,5 @@ def relative(path: str, folder: str) -> str:
 def ancestors(folder: str) -> Iterator[str]:
     """The folder, then each one above it."""
     yield folder
-    while os.sep in (parent := folder.rpartition(os.sep)[0]):
-        yield (folder := parent)
     while (parent := os.path.dirname(folder)) != folder:  # Up to the root, or the drive.
         yield (folder := parent)

@@ -1,7 +1,7 @@
 """Small pieces of messages."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from skillhone.base.redaction import LONGEST_SECRET, redact
@@ -22,10 +22,13 @@ def code(value: Any) -> str:
 
 def listed(values: Iterable[Any], joiner: str = "and", most: int = 8) -> str:
     """`a`, `b` and `c`; or the first few and a count of the rest."""
-    every = list(values)
-    words = [code(value) for value in every[:most]]
-    if len(every) > most:
-        words.append(f"{len(every) - most} more")
+    return joined(list(values), joiner, most, code)
+
+
+def joined(values: list[Any], joiner: str = "and", most: int = 8, word: Callable[[Any], str] = str) -> str:
+    words = [word(value) for value in values[:most]]
+    if len(values) > most:
+        words.append(f"{len(values) - most} more")
     return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

@@ -5,10 +5,10 @@ import json
 from collections.abc import Iterable
 
 from skillhone.base.memo import remembered, reset
-from skillhone.base.wording import code
+from skillhone.base.wording import code, joined
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import parse
-from skillhone.claude.disk.plugins import Marketplace, Plugin
+from skillhone.claude.disk.plugins import CATALOG, Marketplace, Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.known.tools import READING_TOOLS
@@ -34,7 +34,6 @@ _NOUNS = {
     "skill": "Claude's own use of {}",
     "plugin": "the offer of the plugin {}",
 }
-_MOST_NAMED = 3
 
 
 def widened_by(file: File, text: str) -> list[Widening]:
@@ -53,9 +52,7 @@ def in_words(found: list[Widening]) -> str:
     gained = [widening.effect for widening in found if not widening.lost]
     gained.sort(key=lambda effect: list(_NOUNS).index(effect.kind))
     names = list(dict.fromkeys(map(_noun, gained or [widening.effect for widening in found])))
-    if len(names) > _MOST_NAMED:
-        names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
-    things = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    things = joined(names, most=3)
     return f"puts into effect {things}" if gained else f"lifts {things}"
 
 
@@ -69,12 +66,7 @@ def _noun(effect: Effect) -> str:
 def _outside_catalog(file: File) -> File:
     """A plugin that its marketplace cannot install still loads from its folder, and is judged so."""
     plugin, loss = file.scope, scope_loss(file.scope)
-    if (
-        loss
-        and isinstance(plugin, Plugin)
-        and plugin.marketplace
-        and plugin.marketplace.document.path == loss.path
-    ):
+    if loss and isinstance(plugin, Plugin) and loss.path.endswith(CATALOG):
         return _without_entry(plugin).files.get(file.path, file)
     return file
 
@@ -97,7 +89,7 @@ def _of_scope(scope: Scope) -> frozenset[Effect]:
 
 
 def _working(setup: Setup, files: Iterable[File]) -> frozenset[Effect]:
-    found = effects(setup, files, with_scripts=False)  # A fix edits no script.
+    found = effects(setup, files)
     return frozenset(_untimed(effect) for effect in found if _works(effect))
 
 
@@ -121,7 +113,7 @@ def _works(effect: Effect) -> bool:
 
 def _in_marketplace(old: File, new: File) -> list[Widening]:
     """While the list itself stays the same, only the plugins whose entries are edited have to be read."""
-    was, now = (file.scope.workspace.marketplaces(file.folder)[0] for file in (old, new))
+    was, now = (file.marketplace for file in (old, new))
     if _layout(was) == _layout(now):
         pairs = zip(was.entries, now.entries, strict=True)
         # To `==`, 1 and true are the same.

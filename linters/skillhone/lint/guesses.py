@@ -1,11 +1,14 @@
 """What authors write in place of Claude Code's names, and what they mean by it."""
 
+from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.claude.setup.tools import tool_name
 from skillhone.lint.suggest import is_parked, near_miss
 from skillhone.syntax.schema import Shape
 
 TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
+# A path with one of these is taken for a script.
+SCRIPT_ENDINGS = (".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
 # Other programs' names for the tools.
 _FOREIGN_TOOLS = {
     **dict.fromkeys(("Shell", "Terminal", "Exec", "Execute", "Run", "Command", "RunCommand"), "Bash"),
@@ -56,6 +59,33 @@ MISTAKEN_INPUTS = {
 MISTAKEN_MODES = {
     **dict.fromkeys(("ask", "prompt", "normal"), "default"),
     **dict.fromkeys(("allowEdits", "autoEdit", "autoAccept"), "acceptEdits"),
+}
+# Keys in a hook's output, and the field that does their job.
+MISTAKEN_OUTPUTS = {
+    **dict.fromkeys(("context", "contextModification"), "additionalContext"),
+    **dict.fromkeys(("message", "warning", "feedback"), "systemMessage"),
+    **dict.fromkeys(("modifiedInput", "modifiedToolInput", "tool_input"), "updatedInput"),
+}
+MISTAKEN_BODY_VARIABLES = {
+    "CLAUDE_PLUGIN_DIR": "CLAUDE_PLUGIN_ROOT",
+    "CLAUDE_PROJECT_ROOT": "CLAUDE_PROJECT_DIR",
+    **dict.fromkeys(("CLAUDE_SKILL_PATH", "CLAUDE_SKILL_ROOT"), "CLAUDE_SKILL_DIR"),
+}
+# Top-level settings that belong in `permissions`, and their name there.
+PERMISSION_KEYS = {
+    **{key: key for key in (*RULE_LISTS, "defaultMode", "additionalDirectories")},
+    "disableBypassPermissionsMode": "disableBypassPermissionsMode",
+    "allowedTools": "allow",
+    **dict.fromkeys(("disallowedTools", "deniedTools"), "deny"),
+    "permissionMode": "defaultMode",
+}
+# Other settings that do nothing, with the way out.
+DEAD_KEYS = {
+    "ignorePatterns": "To keep Claude from files, add rules such as `Read(./.env)` to `permissions.deny`.",
+    "mcpServers": "Servers go in `.mcp.json`, at the project's root.",
+    "lspServers": "Language servers come only from a plugin's `.lsp.json`.",
+    "agents": "Agents go in `.claude/agents/`.",
+    **dict.fromkeys(("customInstructions", "systemPrompt"), "Instructions go in CLAUDE.md."),
 }
 # For each key, what is written in its place. These count only in an object that has that key.
 _MISTAKEN_KEYS = {

@@ -16,7 +16,7 @@ _ESCAPED_PAIR = r"\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})
 
 
 def mend(source: str, error: yaml.MarkedYAMLError) -> str:
-    """Text of the same length without the obstacle, if YAML 1.2 allows what libyaml stopped at."""
+    """If YAML 1.2 allows what libyaml stopped at, a text of the same length that libyaml accepts."""
     at = error.problem_mark.index if error.problem_mark else 0
     new = ""
     if source.startswith("\t", at):

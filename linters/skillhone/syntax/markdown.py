@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from skillhone.base.memo import remembered
 from skillhone.syntax.document import Document, Span, occurrences
 
+SHELL_FENCES = ("bash", "sh", "shell", "zsh")
+
 
 def in_fence(document: Document, offset: int) -> bool:
     return fence_start(document, offset) is not None

@@ -76,6 +76,11 @@ def mismatches(shape: Shape, value: Any, keys: KeyPath = ()) -> Iterator[Mismatc
             yield from mismatches(shape.items, item, (*keys, index))
 
 
+def invalid(shape: Shape, value: Any, keys: KeyPath = ()) -> list[Mismatch]:
+    """The mismatches other than unknown keys, which Claude Code mostly ignores."""
+    return [mismatch for mismatch in mismatches(shape, value, keys) if mismatch.kind != "unknown"]
+
+
 def departure(shape: Shape, value: Any) -> str | None:
     """How the value itself is wrong, "type" or "value", leaving its members aside."""
     types = shape.types  # No type's name holds another's.
@@ -105,6 +110,15 @@ def type_of(value: Any) -> str:
 
 
 _TYPE_NAMES = {str: "string", bool: "boolean", int: "integer", list: "list", dict: "object"}
+
+
+def as_list(value: Any) -> list[Any]:
+    """Empty for a value of any other type, which has its own finding."""
+    return value if isinstance(value, list) else []
+
+
+def as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
 def unquoted(text: str) -> Any:

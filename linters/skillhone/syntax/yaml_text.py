@@ -11,9 +11,11 @@ from typing import Any
 
 import yaml
 
+from skillhone.base.limits import MAX_TEXT
 from skillhone.base.redaction import remember
 from skillhone.syntax.document import MAX_DEPTH, Document, Fault, KeyPath, Place, Span, as_text
 from skillhone.syntax.libyaml_gaps import HIDE, REVEAL, mend
+from skillhone.syntax.schema import as_dict
 
 # Counted with aliases expanded, which is what stops an alias bomb.
 MAX_VALUES = 20_000
@@ -26,9 +28,6 @@ _WORDS = {
     **dict.fromkeys(["false", "False", "FALSE"], False),
 }
 _NUMBER = r"[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]++)?|0x[0-9a-fA-F]++|0o[0-7]++"
-
-# Each mending costs another pass, so all passes together may read only this many characters.
-_MAX_REREAD = 200_000
 
 
 class _Refused(Exception):
@@ -91,7 +90,7 @@ def _build(source: str, split_crlf: bool) -> tuple["_Builder", Any]:
                 ) from None
             reread += len(source)
             mended = mend(source, error)
-            if mended == source or reread > _MAX_REREAD:
+            if mended == source or reread > MAX_TEXT:
                 raise
             source, hidden = mended, True
 
@@ -227,7 +226,7 @@ class _Builder:
             value = self.value(self.next(), (*keys, key), event)
             if key == "<<" and isinstance(value, dict | list):
                 for part in value if isinstance(value, list) else [value]:
-                    for name, member in part.items() if isinstance(part, dict) else ():
+                    for name, member in as_dict(part).items():
                         merged.setdefault(name, member)
                 continue
             if key in own:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from skillhone.syntax.document import Document, as_text, strings
 from skillhone.syntax.js_text import SPACES, head, length, trim
-from skillhone.syntax.schema import is_on
+from skillhone.syntax.schema import as_dict, is_on
 
 if TYPE_CHECKING:
+    from skillhone.claude.disk.plugins import Marketplace
     from skillhone.claude.disk.scopes import Scope
 
 
@@ -29,8 +30,12 @@ class File:
     @cached_property
     def fields(self) -> dict[str, Any]:
         """The top-level keys; none when the file does not parse."""
-        data = self.document.data
-        return data if isinstance(data, dict) else {}
+        return as_dict(self.document.data)
+
+    @property
+    def marketplace(self) -> "Marketplace":
+        """For a marketplace.json: what it lists."""
+        return self.scope.workspace.marketplaces(self.folder)[0]
 
 
 class Component(File):
@@ -134,7 +139,7 @@ class Component(File):
 
     @property
     def head(self) -> tuple[str, str]:
-        """All of the file that has a bearing before it is used."""
+        """What Claude Code reads of the file before it is used."""
         return self.document.text[: self.document.body_start], self.description
 
 

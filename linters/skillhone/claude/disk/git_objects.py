@@ -41,7 +41,7 @@ class Objects:
                 raise OSError(errno.EIO, "This clone has not fetched it", path)
             check_size(path, int(size), limit or int(size))
         except OSError:
-            self.close()  # It has stopped, or has more to say than we want to hear.
+            self.close()  # It has stopped, or is about to send an object that is too large.
             raise
         self._id_bytes = header.index(b" ") // 2
         return process.stdout.read(int(size) + 1)[:-1]

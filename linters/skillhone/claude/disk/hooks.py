@@ -7,14 +7,13 @@ from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.schema import Mismatch, mismatches
+from skillhone.syntax.schema import Mismatch, as_dict, as_list, invalid
 
 
 def blocks(file: File) -> list[tuple[KeyPath, Any]]:
     """Each value that Claude Code reads as a map from events to groups, with its key path."""
     if file.kind == "marketplace":
-        entries = file.fields.get("plugins")
-        listed = enumerate(entries) if isinstance(entries, list) else ()
+        listed = enumerate(as_list(file.fields.get("plugins")))
         return [block for at, entry in listed for block in _inline(entry, ("plugins", at))]
     if file.kind == "plugin":
         return _inline(file.fields, ())
@@ -27,7 +26,7 @@ def _ignores_hooks(file: File) -> bool:
 
 
 def _inline(manifest: Any, keys: KeyPath) -> list[tuple[KeyPath, Any]]:
-    value = manifest.get("hooks") if isinstance(manifest, dict) else None
+    value = as_dict(manifest).get("hooks")
     if isinstance(value, list):
         return [((*keys, "hooks", at), item) for at, item in enumerate(value) if isinstance(item, dict)]
     return [((*keys, "hooks"), value)] if isinstance(value, dict) else []
@@ -36,7 +35,7 @@ def _inline(manifest: Any, keys: KeyPath) -> list[tuple[KeyPath, Any]]:
 def events(file: File) -> Iterator[tuple[KeyPath, str, Any]]:
     """Each key that stands where an event belongs, known or not, with its value."""
     for keys, block in blocks(file):
-        for name, value in block.items() if isinstance(block, dict) else ():
+        for name, value in as_dict(block).items():
             yield (*keys, name), name, value
 
 
@@ -44,12 +43,11 @@ def invalid_entries(file: File) -> Iterator[tuple[str, Mismatch]]:
     """What Claude Code rejects under each known event."""
     for keys, name, value in events(file):
         if name in EVENTS and value is not None:
-            found = mismatches(HOOKS.fields[name], value, keys)
-            yield from ((name, each) for each in found if each.kind != "unknown")
+            yield from ((name, mismatch) for mismatch in invalid(HOOKS.fields[name], value, keys))
 
 
 def is_valid(event: str, groups: Any) -> bool:
-    return all(each.kind == "unknown" for each in mismatches(HOOKS.fields[event], groups))
+    return not invalid(HOOKS.fields[event], groups)
 
 
 def stray_guards(file: File) -> list[KeyPath]:
@@ -65,9 +63,7 @@ def stray_guards(file: File) -> list[KeyPath]:
 
 
 def _guard_keys(value: Any, keys: KeyPath) -> Iterator[KeyPath]:
-    members: Any = (
-        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    )
+    members = value.items() if isinstance(value, dict) else enumerate(as_list(value))
     for key, member in members:
         if member and isinstance(member, dict | list):
             if key in GUARD_EVENTS:
@@ -81,11 +77,11 @@ def is_group(value: Any) -> bool:
 
 
 def is_fatal_block(file: File, block: Any) -> bool:
-    """Whether the block is so far from a map of events that Claude Code fears for a guard in it."""
+    """Whether the block is so misshapen that Claude Code treats it as a broken guard."""
     if isinstance(block, dict):
         return is_group(block) or any(is_group(block[key]) for key in block if key not in EVENTS)
     if file.kind == "settings":
-        return isinstance(block, list) and any(isinstance(each, dict) for each in block)
+        return any(isinstance(item, dict) for item in as_list(block))
     return block not in (None, "", False)
 
 

@@ -10,6 +10,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Marketplace, Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.syntax.schema import as_dict, as_list
 
 _MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
@@ -41,8 +42,8 @@ def installed_plugin(workspace: Workspace, personal: str, key: str) -> Plugin | 
     """The plugin that a key of `enabledPlugins` stands for, if it is on this machine."""
     name, _, catalog = key.rpartition("@")
     folder = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or os.path.join(personal, "plugins")
-    known = _record(workspace, os.path.join(folder, "known_marketplaces.json"), catalog)
-    location = known.get("installLocation") if isinstance(known, dict) else None
+    known = as_dict(_record(workspace, os.path.join(folder, "known_marketplaces.json"), catalog))
+    location = known.get("installLocation")
     if not isinstance(location, str):
         return None
     marketplace = Marketplace(workspace, os.path.abspath(location))
@@ -50,7 +51,7 @@ def installed_plugin(workspace: Workspace, personal: str, key: str) -> Plugin | 
         return None
     entry = marketplace.named[name]
     # A marketplace in a local folder is used in place, whatever was copied at the install.
-    is_local = isinstance(known.get("source"), dict) and known["source"].get("source") == "directory"
+    is_local = as_dict(known.get("source")).get("source") == "directory"
     root = marketplace.folder_of(entry) if is_local else None
     if not root:
         installs = _record(workspace, os.path.join(folder, "installed_plugins.json"), "plugins", key)
@@ -60,10 +61,8 @@ def installed_plugin(workspace: Workspace, personal: str, key: str) -> Plugin | 
 
 def _install_path(installs: Any, project: str) -> str | None:
     """Each project may have a version of its own."""
-    if not isinstance(installs, list):
-        return None
     usable = [
-        each for each in installs if isinstance(each, dict) and isinstance(each.get("installPath"), str)
+        install for install in as_list(installs) if isinstance(as_dict(install).get("installPath"), str)
     ]
     usable.sort(key=lambda install: (install.get("projectPath") != project, "projectPath" in install))
     return os.path.abspath(usable[0]["installPath"]) if usable else None

@@ -14,7 +14,7 @@ from skillhone.claude.known import plugins as known
 from skillhone.claude.known.kinds import Kind
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.js_text import alphabetical
-from skillhone.syntax.schema import Mismatch, Shape, departure, mismatches
+from skillhone.syntax.schema import Mismatch, Shape, as_dict, as_list, departure, invalid, mismatches
 
 if TYPE_CHECKING:
     from skillhone.claude.disk.workspace import Workspace
@@ -27,13 +27,9 @@ class Marketplace:
     def __init__(self, workspace: "Workspace", root: str) -> None:
         self.root = root
         self.document = workspace.files.document(os.path.join(root, CATALOG))
-        # A stray comma is one fault. It should not also turn every plugin into loose files.
-        data = self.document.data or self.document.salvaged
-        self.data: dict[str, Any] = data if isinstance(data, dict) else {}
-        listed = self.data.get("plugins")
-        self.entries: list[dict[str, Any]] = [
-            entry if isinstance(entry, dict) else {} for entry in (listed if isinstance(listed, list) else [])
-        ]
+        # A stray comma has its own finding. It should not also turn every plugin into loose files.
+        self.data = as_dict(self.document.data or self.document.salvaged)
+        self.entries = [as_dict(entry) for entry in as_list(self.data.get("plugins"))]
         self.entries_at: dict[str, list[dict[str, Any]]] = {}
         # The folder of each local plugin, by its entry's name.
         self.folders: dict[str, str] = {}
@@ -51,8 +47,7 @@ class Marketplace:
 
     @property
     def plugin_root(self) -> str | None:
-        metadata = self.data.get("metadata")
-        folder = metadata.get("pluginRoot") if isinstance(metadata, dict) else None
+        folder = as_dict(self.data.get("metadata")).get("pluginRoot")
         return folder if isinstance(folder, str) else None
 
     def folder_of(self, entry: dict[str, Any]) -> str | None:
@@ -90,8 +85,7 @@ class Plugin(Scope):
     def fields(self) -> dict[str, Any]:
         """The manifest's keys, as far as they can be read."""
         document = self.manifest and self.manifest.document
-        data = document and (document.data or document.salvaged)
-        return data if isinstance(data, dict) else {}
+        return as_dict(document and (document.data or document.salvaged))
 
     @cached_property
     def name(self) -> str:
@@ -169,11 +163,13 @@ class Plugin(Scope):
                 yield from sorted(self._skills_in(folder), key=lambda skill: alphabetical(skill.name))
 
     def _markdown(self, key: str, kind: str) -> Iterator[Component]:
-        # A rejected manifest is one fault: the files in the default folder are not to blame.
-        replaced = key in self.fields and not any(each.keys[0] == key for each in self.manifest_mismatches)
+        # Where the key is invalid, the manifest gets the finding, and the default folder's files do not.
+        replaced = key in self.fields and all(found.keys[0] != key for found in self.manifest_mismatches)
         mapped = self._mapped_commands() if kind == "command" else {}
-        present = not replaced and key in self.workspace.files.folder(self.root).folders
-        for path in [self.default(key)] * present + self.declared(key):
+        paths = self.declared(key)
+        if not replaced and key in self.workspace.files.folder(self.root).folders:
+            paths.insert(0, self.default(key))
+        for path in paths:
             folder, name = os.path.split(path)
             if name.endswith(".md") and name in self._names_in(folder):
                 stem, description = mapped.get(path, (name.removesuffix(".md"), None))
@@ -192,17 +188,14 @@ class Plugin(Scope):
         return {
             resolve(self.root, command["source"]): (name, command.get("description"))
             for commands in (self.entry.get("commands"), self.fields.get("commands"))
-            if isinstance(commands, dict)
-            for name, command in commands.items()
-            if isinstance(command, dict) and isinstance(command.get("source"), str)
+            for name, command in as_dict(commands).items()
+            if isinstance(as_dict(command).get("source"), str)
         }
 
 
 def plugin_mismatches(shape: Shape, data: Any, keys: KeyPath = ()) -> Iterator[Mismatch]:
     """Where a manifest departs from PLUGIN, or a marketplace entry from ENTRY."""
-    objects = (
-        {key: value for key, value in data.items() if isinstance(value, dict)} if type(data) is dict else {}
-    )
+    objects = {key: value for key, value in as_dict(data).items() if isinstance(value, dict)}
     # The members of these objects are commands, hooks or servers, not paths.
     emptied: dict[str, Any] = {key: {} for key in objects if key in known.COMPONENT_FIELDS}
     yield from mismatches(shape, {**data, **emptied} if emptied else data, keys)
@@ -211,16 +204,14 @@ def plugin_mismatches(shape: Shape, data: Any, keys: KeyPath = ()) -> Iterator[M
             wanted = member_shape
             if isinstance(member, dict) and key == "commands" and "content" not in member:
                 wanted = member_shape._replace(required=("source",))
-            yield from (
-                each for each in mismatches(wanted, member, (*keys, key, name)) if each.kind != "unknown"
-            )
+            yield from invalid(wanted, member, (*keys, key, name))
     for name in objects.get("userConfig", ()):
         if departure(known.OPTION_NAME, name):
             yield Mismatch("value", (*keys, "userConfig", name), known.OPTION_NAME, name)
 
 
 def is_fatal(mismatch: Mismatch) -> bool:
-    """Whether this fault in plugin.json makes Claude Code reject the whole plugin."""
+    """Whether this mismatch in plugin.json makes Claude Code reject the whole plugin."""
     top = mismatch.keys[0] if mismatch.keys else None
     return top == "userConfig" or (mismatch.kind != "unknown" and top not in known.TOLERATED_IN_PLUGIN)
 

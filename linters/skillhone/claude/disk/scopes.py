@@ -60,8 +60,8 @@ class Scope:
                 index = self._bundled[above] = {}
                 for path in paths:
                     folder = self.workspace.files.folder(path)
-                    for each in (*folder.files, *folder.folders):
-                        index.setdefault(each, []).append(path + os.sep + each)
+                    for child in (*folder.files, *folder.folders):
+                        index.setdefault(child, []).append(path + os.sep + child)
             if not (paths := self._bundled[above].get(name, [])):
                 return False
             above += name + "/"
@@ -69,7 +69,7 @@ class Scope:
 
     @cached_property
     def _skill_folders(self) -> list[str]:
-        return [each.folder for each in self.components if each.kind == "skill"]
+        return [skill.folder for skill in self.of_kind("skill")]
 
     def _other_files(self) -> Iterator[File]:
         """The files that are no components, at the places that their kinds give."""

@@ -7,7 +7,7 @@ from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.servers import LSP_SERVER, MCP_SERVER, RESERVED_SERVERS
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.schema import Mismatch, Shape, mismatches
+from skillhone.syntax.schema import Mismatch, Shape, as_dict, as_list, mismatches
 
 if TYPE_CHECKING:
     from skillhone.claude.disk.scopes import Scope
@@ -27,7 +27,7 @@ class Server(NamedTuple):
 
     @property
     def fields(self) -> dict[str, Any]:
-        return self.value if isinstance(self.value, dict) else {}
+        return as_dict(self.value)
 
     @property
     def fields_in_effect(self) -> dict[str, Any]:
@@ -76,11 +76,10 @@ def written_servers(file: File) -> list[Server]:
     """Also those of a project's agent, and of the entries of a marketplace's local plugins."""
     tables: list[tuple[str, KeyPath]] = []
     if file.kind == "agent" and file.scope.kind != "plugin":
-        listed = file.fields.get("mcpServers")
-        if isinstance(listed, list):
-            tables = [("mcp", ("mcpServers", index)) for index in range(len(listed))]
+        listed = as_list(file.fields.get("mcpServers"))
+        tables = [("mcp", ("mcpServers", index)) for index in range(len(listed))]
     elif file.kind == "marketplace":
-        for index, entry in enumerate(file.scope.workspace.marketplaces(file.folder)[0].entries):
+        for index, entry in enumerate(file.marketplace.entries):
             for protocol in ("mcp", "lsp"):
                 if f"{protocol}Servers" in entry and _entry_scope(file, index):
                     tables.append((protocol, ("plugins", index, f"{protocol}Servers")))
@@ -88,12 +87,10 @@ def written_servers(file: File) -> list[Server]:
 
 
 def _entry_scope(catalog: File, index: int) -> "Scope | None":
-    workspace = catalog.scope.workspace
-    marketplace = workspace.marketplaces(catalog.folder)[0]
-    folder = marketplace.folder_of(marketplace.entries[index])
-    return (
-        next((owner for owner in workspace.owners(folder) if owner.root == folder), None) if folder else None
-    )
+    marketplace = catalog.marketplace
+    if not (folder := marketplace.folder_of(marketplace.entries[index])):
+        return None
+    return next((owner for owner in catalog.scope.workspace.owners(folder) if owner.root == folder), None)
 
 
 def _members(file: File, tables: list[tuple[str, KeyPath]]) -> list[Server]:

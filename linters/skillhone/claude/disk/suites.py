@@ -13,7 +13,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known import suites as known
 from skillhone.syntax.document import Document, KeyPath, Span
-from skillhone.syntax.schema import Mismatch, departure, mismatches
+from skillhone.syntax.schema import Mismatch, as_dict, departure, mismatches
 
 REJECTED = "Claude Code rejects this case."
 _CASE_FILES = ("prompt.md", "case.yaml")
@@ -87,18 +87,16 @@ class Case:
     @property
     def name(self) -> str:
         name = self.setting("name")
-        return (
-            name.data if name and name.data and isinstance(name.data, str) else os.path.basename(self.folder)
-        )
+        if name and name.data and isinstance(name.data, str):
+            return name.data
+        return os.path.basename(self.folder)
 
     @property
     def runs(self) -> int:
         runs = self.setting("runs")
-        return (
-            int(runs.data)
-            if runs and not departure(known.TOP_FIELDS["runs"], runs.data)
-            else known.DEFAULT_RUNS
-        )
+        if runs and not departure(known.TOP_FIELDS["runs"], runs.data):
+            return int(runs.data)
+        return known.DEFAULT_RUNS
 
     @cached_property
     def prompt(self) -> Value | None:
@@ -131,9 +129,8 @@ class Case:
             return False
         if keys in (("execution",), ("execution", "prompt")):
             return _body(self.prompt_file) is not None
-        key, section = (
-            (keys[1], known.EXECUTION_FIELDS) if keys[0] == "execution" else (keys[0], known.TOP_FIELDS)
-        )
+        key = keys[1] if keys[0] == "execution" else keys[0]
+        section = known.EXECUTION_FIELDS if keys[0] == "execution" else known.TOP_FIELDS
         return key in section and _value(self.prompt_file, (key,)) is not None
 
     @cached_property
@@ -231,8 +228,7 @@ def texts_in(file: File, key: str) -> list[Value]:
 
 
 def _eval_names(plugin: Plugin) -> list[str]:
-    experimental = plugin.fields.get("experimental")
-    declared = experimental.get("evals") if isinstance(experimental, dict) else None
+    declared = as_dict(plugin.fields.get("experimental")).get("evals")
     declared = declared[0] if declared and isinstance(declared, list) else declared
     path = declared.removeprefix("./").rstrip("/") if isinstance(declared, str) else ""
     return path.split("/") if re.fullmatch(_PLAIN_FOLDERS, path) else ["evals"]
@@ -288,12 +284,9 @@ def _grader(document: Document) -> Grader:
 
 
 def _value(document: Document | None, keys: KeyPath) -> Value | None:
-    holder = document and document.get(keys[:-1])
-    return (
-        Value(holder[keys[-1]], document, keys)
-        if document and isinstance(holder, dict) and keys[-1] in holder
-        else None
-    )
+    if not document or keys[-1] not in as_dict(document.get(keys[:-1])):
+        return None
+    return Value(document.get(keys), document, keys)
 
 
 def _body(document: Document) -> Value | None:

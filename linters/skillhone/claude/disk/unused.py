@@ -14,6 +14,7 @@ from skillhone.base.paths import ancestors, is_inside, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.plugins import Plugin
+from skillhone.syntax.schema import as_dict
 
 if TYPE_CHECKING:
     from skillhone.claude.disk.workspace import Workspace
@@ -42,7 +43,7 @@ class Unused(NamedTuple):
 
 
 def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
-    """The folder for whose sake a file is left alone. `named` are the paths that the user asked for."""
+    """The folder that makes a file count as unused. `named` are the paths that the user asked for."""
     workspace = file.scope.workspace
     start = next((path for path in ancestors(file.path) if path in named), workspace.root)
     top = workspace.repository if workspace.repository and is_inside(start, workspace.repository) else start
@@ -146,8 +147,7 @@ def _is_added(file: File, marketplace: str, folder: str) -> bool:
     """Whether the settings of a project around the folder name the marketplace."""
     for project in file.scope.workspace.projects_around(os.path.dirname(folder)):
         for settings in project.of_kind("settings"):
-            known = settings.fields.get("extraKnownMarketplaces")
-            for name in known if isinstance(known, dict) else ():
+            for name in as_dict(settings.fields.get("extraKnownMarketplaces")):
                 path = settings.document.get(("extraKnownMarketplaces", name, "source", "path"))
                 if isinstance(path, str) and is_inside(resolve(project.directory, path), marketplace):
                     return True

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.paths import ancestors, is_inside, is_same, normalised, relative
 from skillhone.claude.disk.files import Files, Folder
 
@@ -23,7 +24,6 @@ _ANYWHERE, _ANY, _IN_A_SKILL = (".md", ".json", ".yaml", ".yml"), ("",), ("SKILL
 _OURS = re.compile(r"(?i)\.claude(-plugin)?|(skill|agent|command)s?|evals|plugins|workflows")
 # pathspec turns a line into a pattern that backtracks at each `*`.
 _MAX_WILDCARDS, _MAX_LENGTH = 3, 500
-_MAX_PATTERNS = 5_000
 
 
 def _holds_components(folder: str) -> bool:
@@ -44,7 +44,7 @@ class Patterns:
     def __init__(self, folder: str, lines: list[str]) -> None:
         self.folder = folder
         usable = (line for line in lines if line.strip() and line[0] != "#" and not is_too_costly(line))
-        self.lines = list(islice(usable, _MAX_PATTERNS))
+        self.lines = list(islice(usable, MAX_MATCHES))
         # A line can match only a path that holds its longest literal run. Most paths hold none, which
         # saves importing pathspec and compiling the lines.
         runs = (

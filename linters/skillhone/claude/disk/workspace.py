@@ -118,7 +118,7 @@ class Workspace:
         copies: set[str] = set()
         for target, same in by_target.items():
             files = list(filter(None, map(self.file, same))) if len(same) > 1 else []
-            files.sort(key=lambda file: (bool(why_unused(file)), _is_adrift(file), file.path != target))
+            files.sort(key=lambda file: (bool(why_unused(file)), _never_loads(file), file.path != target))
             copies.update(file.path for file in files[1:])
         return paths - copies
 
@@ -173,7 +173,7 @@ class Workspace:
     def edit(self, path: str, text: str | None) -> None:
         """Lay unsaved text over a file, or lift it with None. All that was worked out from it is dropped."""
         file = self.file(path)
-        was_settled = file and self._is_settled(file)
+        kept_its_kind = file and self._keeps_its_kind(file)
         if text is None:
             self.files.overlay.pop(path, None)
         else:
@@ -183,11 +183,11 @@ class Workspace:
             reset(file)
             forget(file.scope)
             forget(self)
-        if not (file and was_settled and self._is_settled(file)):
+        if not (file and kept_its_kind and self._keeps_its_kind(file)):
             self.reload()
 
-    def _is_settled(self, file: File) -> bool:
-        """Whether its text has no say in what this file or any other is."""
+    def _keeps_its_kind(self, file: File) -> bool:
+        """Whether an edit to its text cannot change the kind or the scope of any file."""
         if isinstance(file, Component):
             return bool(file.document.frontmatter) and len(self.owners(file.folder)) < 2
         is_placed = file.kind not in ("stray", "unreadable") and not KINDS[file.kind].shapes_plugins
@@ -206,8 +206,13 @@ class Workspace:
     def repository(self) -> str | None:
         return repository_around(self.root)
 
+    @property
+    def top(self) -> str:
+        """The repository around the root or, without one, the root."""
+        return self.repository or self.root
+
     def _is_top(self, folder: str) -> bool:
-        """Nothing above the repository around the root has a say."""
+        """Whether a search upwards ends here."""
         return folder == self.repository or os.path.dirname(folder) == folder
 
     def _manifests(self, folder: str) -> Container[str]:
@@ -225,11 +230,9 @@ class Workspace:
                 return [Plugin(self, folder, marketplace, entry) for entry in entries]
         if "plugin.json" in self._manifests(folder) or self._has_bare_manifest(folder):
             return [Plugin(self, folder, next(iter(marketplaces), None), {})]
-        return (
-            [Plugin(self, folder, None, {})]
-            if not marketplaces and self._is_laid_out_as_plugin(folder)
-            else []
-        )
+        if not marketplaces and self._is_laid_out_as_plugin(folder):
+            return [Plugin(self, folder, None, {})]
+        return []
 
     def _is_laid_out_as_plugin(self, folder: str) -> bool:
         """`plugins/<name>/skills` needs no manifest to load with `claude --plugin-dir`."""
@@ -248,7 +251,7 @@ class Workspace:
         if "plugin.json" not in listed.files or {"skills", "agents", "commands"}.isdisjoint(listed.folders):
             return False
         if not self._is_top(folder):
-            is_hidden = re.search(r"(^|/)\.[^./]", relative(folder, self.repository or self.root))
+            is_hidden = re.search(r"(^|/)\.[^./]", relative(folder, self.top))
             if is_hidden or any(owner.kind == "plugin" for owner in self.owners(os.path.dirname(folder))):
                 return False
         document = self.files.document(os.path.join(folder, "plugin.json"))
@@ -346,5 +349,5 @@ class Workspace:
         return file
 
 
-def _is_adrift(file: File) -> bool:
+def _never_loads(file: File) -> bool:
     return file.scope.kind == "loose" or bool(file.misplaced)

@@ -71,4 +71,3 @@ BUILTIN_ENTRY_SIZES = {
 SHORTENED_BUILTINS = ("init", "security-review")
 # `disableBundledSkills` leaves this one.
 ALWAYS_BUNDLED = ("plugin-authoring",)
-BUILTIN_LISTING_SIZE = sum(BUILTIN_ENTRY_SIZES.values()) - 1

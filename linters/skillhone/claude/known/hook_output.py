@@ -121,10 +121,3 @@ PROTOCOLS = {
     ),
     "WorktreeRemove": _DISCARDED,
 }
-
-# Keys from other tools, or made up, and the field that does their job.
-MISTAKEN_OUTPUTS = {
-    **dict.fromkeys(("context", "contextModification"), "additionalContext"),
-    **dict.fromkeys(("message", "warning", "feedback"), "systemMessage"),
-    **dict.fromkeys(("modifiedInput", "modifiedToolInput", "tool_input"), "updatedInput"),
-}

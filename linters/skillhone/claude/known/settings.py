@@ -174,22 +174,3 @@ RESTRICTING = (
 )  # fmt: skip
 # A bad value here loses only itself. Anywhere else but `hooks` it costs the whole file.
 TOLERATED = ("effortLevel", "theme", "extraKnownMarketplaces")
-
-# Top-level keys that belong in `permissions`, and their name there.
-PERMISSION_KEYS = {
-    **{key: key for key in (*RULE_LISTS, "defaultMode", "additionalDirectories")},
-    "disableBypassPermissionsMode": "disableBypassPermissionsMode",
-    "allowedTools": "allow",
-    "disallowedTools": "deny",
-    "deniedTools": "deny",
-    "permissionMode": "defaultMode",
-}
-# Other keys that do nothing here, with the way out.
-DEAD_KEYS = {
-    "ignorePatterns": "To keep Claude from files, add rules such as `Read(./.env)` to `permissions.deny`.",
-    "mcpServers": "Servers go in `.mcp.json`, at the project's root.",
-    "lspServers": "Language servers come only from a plugin's `.lsp.json`.",
-    "customInstructions": "Instructions go in CLAUDE.md.",
-    "agents": "Agents go in `.claude/agents/`.",
-    "systemPrompt": "Instructions go in CLAUDE.md.",
-}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_MATCHES, MAX_PLACES, MAX_TEXT
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.syntax import markdown
@@ -16,8 +17,6 @@ _POSITIONAL = re.compile(r"\$(?<!\\\$)(?:ARGUMENTS\[(\d{1,3})\]|(\d)(?![A-Za-z0-
 _CURRENCY = r"\b[A-Z]{1,2}$"  # As in US$1.
 # The text on either side of the `$1` in `awk '{print $1}'`. Any longer program is not spared.
 _AWK_BEFORE, _AWK_AFTER = r"awk(?: +-F ?\S+)? +'\{ *print [$\d, ]*$", r"[$\d, ]*\}'"
-# Far above real use. Each one costs a look at its surroundings, or a shell parse.
-_MAX_POSITIONALS, _MAX_COMMANDS, _MAX_COMMAND_TEXT = 2_000, 200, 50_000
 
 
 class Positional(NamedTuple):
@@ -42,7 +41,7 @@ def positionals(document: Document) -> Iterator[Positional]:
     text = document.text
     if not any(word[0].isdigit() or word == "ARGUMENTS[" for word in dollar_words(document)):
         return
-    for found in islice(_POSITIONAL.finditer(text, document.body_start), _MAX_POSITIONALS):
+    for found in islice(_POSITIONAL.finditer(text, document.body_start), MAX_MATCHES):
         if found[1] or not _is_spared(text, *found.span()):
             yield Positional(Span(*found.span()), int(found[1] or found[2]))
 
@@ -61,8 +60,8 @@ def argument_names(skill: Component) -> list[str]:
 @remembered
 def commands(document: Document) -> list[Command]:
     """Each !`command` and ```! block. They run before the model sees the text, even inside a fence."""
-    found, room = [], _MAX_COMMAND_TEXT
-    for command in islice(_commands(document), _MAX_COMMANDS):
+    found, room = [], MAX_TEXT
+    for command in islice(_commands(document), MAX_PLACES):
         if (room := room - len(command.text)) < 0:
             break
         found.append(command)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.session import Setup
 from skillhone.syntax.document import Document, Span, occurrences
 
-_MAX_CALLS = 2_000  # In one file. Far above real use.
 _NAME = r"/?(?P<name>[A-Za-z][\w:-]*+)(?![/.]\w|[<{$\[])"
 _QUOTED_NAME = rf"""["'`]{_NAME}["'`]"""
 # Each pattern, after the words of which a match holds one.
@@ -49,7 +49,7 @@ class Call(NamedTuple):
 
 @remembered
 def calls(document: Document) -> list[Call]:
-    return sorted(set(islice(_calls(document), _MAX_CALLS)))
+    return sorted(set(islice(_calls(document), MAX_MATCHES)))
 
 
 def _calls(document: Document) -> Iterator[Call]:
@@ -60,13 +60,13 @@ def _calls(document: Document) -> Iterator[Call]:
             for found in re.compile(pattern).finditer(text, start):
                 yield Call(Span(*found.span("name")), found["name"], row in _AGENT_CALLS, is_prose=False)
     for word in filter(document.has, _AFTER_NAME):
-        for at in islice(occurrences(text, word, start), _MAX_CALLS):
+        for at in islice(occurrences(text, word, start), MAX_MATCHES):
             last = text[max(at - 80, 0) : at].rpartition(" ")[2]
             may_be_name = last.endswith(("`", "*", '"')) or "-" in last
             if may_be_name and (named := re.compile(_SPOKEN_NAME).fullmatch(text, at - len(last), at)):
                 yield Call(Span(*named.span("name")), named["name"], _AFTER_NAME[word], is_prose=True)
     for word in filter(document.has, _BEFORE_NAME):
-        for at in islice(occurrences(text, word, start), _MAX_CALLS):
+        for at in islice(occurrences(text, word, start), MAX_MATCHES):
             if named := re.compile(_BETWEEN + _SPOKEN_NAME).match(text, at + len(word)):
                 yield Call(Span(*named.span("name")), named["name"], _BEFORE_NAME[word], is_prose=True)
 

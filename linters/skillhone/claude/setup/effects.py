@@ -16,7 +16,7 @@ from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.losses import entry_loss, marketplace_loss
 from skillhone.claude.setup.servers import server_loss
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.tool_lists import agent_lists, tool_entries, tools_in_effect
+from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, agent_lists, tool_entries, tools_in_effect
 
 RULE_KINDS = (*known.RULE_LISTS, "allowed-tools", "disallowed-tools", "tool")
 RESTRICTING = ("deny", "ask", "disallowed-tools", "restriction")
@@ -47,26 +47,21 @@ class Effect(NamedTuple):
     scripts: tuple[Script, ...] = ()  # Filled in only to compare two trees, where they can differ.
 
 
-def effects(setup: Setup, files: Iterable[File], *, with_scripts: bool = True) -> frozenset[Effect]:
-    """Of these files, as far as they load in the setup.
-
-    Following what each hook runs is most of the work, and tells nothing where no script can have changed.
-    """
-    return frozenset(effect for file in files for effect in _of_file(setup, file, with_scripts))
+def effects(setup: Setup, files: Iterable[File]) -> frozenset[Effect]:
+    """Of these files, as far as they load in the setup."""
+    return frozenset(effect for file in files for effect in _of_file(setup, file))
 
 
-def _of_file(setup: Setup, file: File, with_scripts: bool) -> Iterator[Effect]:
+def _of_file(setup: Setup, file: File) -> Iterator[Effect]:
     if file.kind == "marketplace":
-        marketplace = file.scope.workspace.marketplaces(file.folder)[0]
+        marketplace = file.marketplace
         for entry in marketplace.entries:
             yield from offer(file, marketplace, entry)
     elif isinstance(file, Component) and setup.loading.override(file) == "off":
         yield Effect("present", "", file.path)
         yield from (Effect("restriction", name, file.path) for name in (_TURNED_OFF, _USER_ONLY))
     elif not setup.loss(file):
-        yield from (
-            _of_handler(handler, with_scripts) for handler in handlers(file) if not setup.loss(handler)
-        )
+        yield from (_of_handler(handler) for handler in handlers(file) if not setup.loss(handler))
         for server in servers_in(file):
             if not server_loss(setup, server):
                 yield Effect("server", server.name, file.path, _text(server.value))
@@ -78,7 +73,7 @@ def _of_file(setup: Setup, file: File, with_scripts: bool) -> Iterator[Effect]:
             yield from plugin_effects(file.scope)
 
 
-def _of_handler(handler: Handler, with_scripts: bool) -> Effect:
+def _of_handler(handler: Handler) -> Effect:
     from skillhone.claude.setup.hook_commands import as_run
 
     fields = {key: value for key, value in handler.fields.items() if key not in _COSMETIC_FIELDS}
@@ -99,7 +94,7 @@ def _of_skill(setup: Setup, skill: Component) -> Iterator[Effect]:
     if not skill.model_invocable or setup.loading.override(skill) == "user-invocable-only":
         yield Effect("restriction", _USER_ONLY, skill.path)
     has_powers = handlers(skill) or any(effect.kind not in RESTRICTING for effect in found)
-    # All that waits for the user, unless Claude is told of the skill or will be.
+    # Only the user can set these off, unless the skill is listed to Claude, now or once its `paths` match.
     if has_powers and skill.model_invocable and (skill.conditional or not setup.loading.unlisted(skill)):
         paths = skill.fields["paths"] if skill.conditional else None
         yield Effect("skill", skill.qualified_name, skill.path, _text(paths))
@@ -110,7 +105,7 @@ def _while_in_use(setup: Setup, skill: Component) -> Iterator[Effect]:
         for entry in tool_entries(skill.document, "allowed-tools"):
             if entry.tool:
                 yield Effect("allowed-tools", entry.text, skill.path)
-    for key in ("disallowed-tools", "disallowedTools"):
+    for key in DISALLOWING_KEYS:
         for entry in tool_entries(skill.document, key):
             if entry.tool:
                 yield Effect("disallowed-tools", entry.text, skill.path)
@@ -204,7 +199,7 @@ def offer(file: File, marketplace: Marketplace, entry: dict[str, Any]) -> Iterat
 
 
 def _is_active(scope: Scope) -> bool:
-    kinds = {effect.kind for effect in effects(Setup.of(scope), scope.files.values(), with_scripts=False)}
+    kinds = {effect.kind for effect in effects(Setup.of(scope), scope.files.values())}
     # Without a manifest, no file stands for what a plugin starts by itself.
     starts = isinstance(scope, Plugin) and any(plugin_effects(scope))
     return starts or bool(kinds - {*RESTRICTING, *PRESENCES, "tool"})

@@ -8,7 +8,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import EVENTS, HANDLER
 from skillhone.claude.setup.losses import Loss
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.schema import mismatches
+from skillhone.syntax.schema import as_list, invalid
 
 
 class Group(NamedTuple):
@@ -55,7 +55,7 @@ class Handler(NamedTuple):
         """Why it never runs, whatever the rest of the file holds."""
         if not isinstance(self.group.fields.get("matcher", ""), str):
             cause = "its `matcher` is not a string"
-        elif any(mismatch.kind != "unknown" for mismatch in mismatches(HANDLER, self.fields)):
+        elif invalid(HANDLER, self.fields):
             cause = "it is not a valid handler"
         elif self.type not in EVENTS[self.event].types:
             cause = f"`{self.type}` handlers do not run on {self.event}"
@@ -69,8 +69,8 @@ def groups(file: File) -> list[Group]:
     return [
         Group((*keys, at), event, group)
         for keys, event, value in hooks.events(file)
-        if event in EVENTS and isinstance(value, list)
-        for at, group in enumerate(value)
+        if event in EVENTS
+        for at, group in enumerate(as_list(value))
         if isinstance(group, dict)
     ]
 
@@ -81,7 +81,6 @@ def handlers(file: File) -> list[Handler]:
     return [
         Handler(file, (*group.keys, "hooks", at), group, fields)
         for group in groups(file)
-        if isinstance(group.fields.get("hooks"), list)
-        for at, fields in enumerate(group.fields["hooks"])
+        for at, fields in enumerate(as_list(group.fields.get("hooks")))
         if isinstance(fields, dict)
     ]

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from skillhone.base.wording import code, listed
-from skillhone.claude.known.hook_output import MISTAKEN_OUTPUTS, OUTPUT, PROTOCOLS
+from skillhone.claude.known.hook_output import OUTPUT, PROTOCOLS
 from skillhone.syntax import js_text
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.flow.values import UNKNOWN
 from skillhone.syntax.schema import Mismatch, Shape, mismatches
 
-_SPECIFIC = "hookSpecificOutput"
+SPECIFIC = "hookSpecificOutput"
 _TOP_DECISIONS = {"block": "deny", "approve": "allow"}
 
 
@@ -20,12 +20,12 @@ class Ignored(NamedTuple):
 
     # "refused": all of the JSON, for a wrong field.    "syntax": all of it, since it is not one JSON object.
     # "misplaced": a field on the wrong level.          "unread": a field that this event does not read.
-    # "mistaken": a key that seems to stand for a field.  "unknown": any other key.
-    # "text": plain text with exit 0.
+    # "unknown": any other key.                         "text": plain text with exit 0.
     # "reason": stdout beside exit 2.                   "status": the exit status.
     cause: str
     why: str  # Whole sentences, with the way out.
     keys: KeyPath = ()  # The field, where one is to blame.
+    value: Any = None  # Of an unknown key.
 
 
 class Outcome(NamedTuple):
@@ -67,19 +67,17 @@ def interpret(event: str, status: int, stdout: str, stderr: str = "") -> Outcome
         return outcome._replace(failed=True, ignored=(*outcome.ignored, Ignored("status", why)))
     if not status and not text and stderr.strip():
         return Outcome(
-            ignored=(Ignored("text", "With exit 0, stderr goes only to the debug log." + _advice(event)),)
+            ignored=(Ignored("text", "With exit 0, stderr goes only to the debug log." + how_to_tell(event)),)
         )
     return outcome
 
 
-def _advice(event: str) -> str:
+def how_to_tell(event: str) -> str:
     protocol = PROTOCOLS[event]
     if protocol.reads_text:
         return " To tell Claude, print plain text to stdout."
     if "additionalContext" in (protocol.fields or ()) and protocol.shows_message and "Stop" not in event:
-        return (
-            f" Print JSON with `{_SPECIFIC}.additionalContext` for Claude, or `systemMessage` for the user."
-        )
+        return f" Print JSON with `{SPECIFIC}.additionalContext` for Claude, or `systemMessage` for the user."
     return " To tell the user, print JSON with `systemMessage`." if protocol.shows_message else ""
 
 
@@ -121,7 +119,7 @@ def _from_text(event: str, status: int, text: str) -> Outcome:
         return Outcome(context=context, ignored=(Ignored("syntax", why),))
     if context or status == 2:
         return Outcome(context=context)
-    why = f"Plain stdout on {event} goes only to the debug log.{_advice(event)}"
+    why = f"Plain stdout on {event} goes only to the debug log.{how_to_tell(event)}"
     return Outcome(ignored=(Ignored("text", why),))
 
 
@@ -144,13 +142,13 @@ def _from_json(event: str, data: dict[str, Any]) -> Outcome:
     if refused := next(_refusals(event, data), None):
         return Outcome(failed=True, ignored=(refused,))
     ignored = tuple(_unread(event, data))
-    specific = data.get(_SPECIFIC)
+    specific = data.get(SPECIFIC)
     if not isinstance(specific, dict):
         specific = {}
     elif (named := specific.get("hookEventName", UNKNOWN)) != event and not _is_unknown(named):
         way_out = f'Write `"hookEventName": "{event}"`.' if protocol.fields else _takes_none(event)
         why = f"`hookEventName` is {code(named)} and the hook runs on {event}, so the fields beside it "
-        ignored = (Ignored("refused", f"{why}are lost. {way_out}", (_SPECIFIC, "hookEventName")),)
+        ignored = (Ignored("refused", f"{why}are lost. {way_out}", (SPECIFIC, "hookEventName")),)
         if data.get("decision") != "block":
             return Outcome(failed=True, ignored=ignored)
         specific = {}
@@ -185,7 +183,7 @@ def _is_unknown(value: Any) -> bool:
 
 
 def _takes_none(event: str) -> str:
-    return f"{event} takes no `{_SPECIFIC}`: remove it."
+    return f"{event} takes no `{SPECIFIC}`: remove it."
 
 
 def _specific_shape(event: str) -> Shape:
@@ -196,17 +194,17 @@ def _specific_shape(event: str) -> Shape:
 def _refusals(event: str, data: dict[str, Any]) -> Iterator[Ignored]:
     """What fails Claude Code's schema, which goes by the event that the output names."""
     found = list(mismatches(OUTPUT, data))
-    if isinstance(specific := data.get(_SPECIFIC), dict):
+    if isinstance(specific := data.get(SPECIFIC), dict):
         named = specific.get("hookEventName", event)
         if _is_unknown(named):
             named = event
         if isinstance(named, str) and named in PROTOCOLS and PROTOCOLS[named].fields:
-            found += mismatches(_specific_shape(named), specific, (_SPECIFIC,))
+            found += mismatches(_specific_shape(named), specific, (SPECIFIC,))
         elif not PROTOCOLS[event].fields:
             why = f"Claude Code refuses this output. {_takes_none(event)}"
-            yield Ignored("refused", why, (_SPECIFIC,))
+            yield Ignored("refused", why, (SPECIFIC,))
         else:
-            found.append(Mismatch("value", (_SPECIFIC, "hookEventName"), Shape(values=(event,)), named))
+            found.append(Mismatch("value", (SPECIFIC, "hookEventName"), Shape(values=(event,)), named))
     for mismatch in found:
         holder = data
         for key in mismatch.keys[:-1]:
@@ -232,14 +230,14 @@ def _unread(event: str, data: dict[str, Any]) -> Iterator[Ignored]:
     protocol = PROTOCOLS[event]
     for key in data:
         if key not in OUTPUT.fields:
-            yield _stray(event, (key,), data[key])
-    if isinstance(specific := data.get(_SPECIFIC), dict):
+            yield _unknown((key,), data[key])
+    if isinstance(specific := data.get(SPECIFIC), dict):
         for key in specific:
             if key not in _specific_shape(event).fields:
-                yield _stray(event, (_SPECIFIC, key), specific[key])
+                yield _unknown((SPECIFIC, key), specific[key])
     decision = data.get("decision")
     if event == "PermissionRequest" and decision:
-        why = f"{event} does not read this `decision`. Write `{_SPECIFIC}.decision.behavior`."
+        why = f"{event} does not read this `decision`. Write `{SPECIFIC}.decision.behavior`."
         yield Ignored("misplaced", why, ("decision",))
     elif decision == "block" and not protocol.block:
         yield Ignored("unread", f"Nothing can be blocked on {event}.", ("decision",))
@@ -249,39 +247,5 @@ def _unread(event: str, data: dict[str, Any]) -> Iterator[Ignored]:
         yield Ignored("unread", f"`systemMessage` is not shown on {event}.", ("systemMessage",))
 
 
-def _stray(event: str, keys: tuple[str, ...], value: Any) -> Ignored:
-    """Why a key does nothing where it stands."""
-    key, fields = keys[-1], PROTOCOLS[event].fields or {}
-    spelled = key.replace("_", "").lower()
-    names = [*OUTPUT.fields, *(name for protocol in PROTOCOLS.values() for name in protocol.fields or ())]
-    meant = next((name for name in names if name.lower() == spelled), None)
-    cause = "misplaced" if meant else "mistaken"
-    if not meant and value:
-        refuses = value in ("block", "blocked", "deny") or (
-            value is True and spelled.startswith(("block", "deny"))
-        )
-        meant = "decision" if refuses else MISTAKEN_OUTPUTS.get(key)
-    if meant in ("reason", "decision") and "permissionDecision" in fields and len(keys) > 1:
-        meant = "permissionDecisionReason" if meant == "reason" else "permissionDecision"
-    if meant == "systemMessage" and cause == "mistaken":
-        advice = " Give a decision's text as `reason`." if PROTOCOLS[event].block else ""
-        return Ignored(
-            cause,
-            f"{code(key)} means nothing to Claude Code, so this text is lost.{_advice(event)}{advice}",
-            keys,
-        )
-    if meant in fields:
-        way_out = f"Write `{_SPECIFIC}.{meant}`"
-        if len(keys) == 1:
-            way_out += f', beside `"hookEventName": "{event}"`'
-    elif meant in OUTPUT.fields:
-        way_out = f"Write {code(meant)} at the top level"
-    elif meant in names and meant not in ("action", "content", "retry"):
-        readers = [name for name, protocol in PROTOCOLS.items() if meant in (protocol.fields or ())]
-        why = f"{event} does not read {code(key)}. It is for {listed(readers, most=3)}."
-        return Ignored("unread" if cause == "misplaced" else cause, why, keys)
-    else:
-        return Ignored("unknown", f"{code(key)} means nothing to Claude Code.", keys)
-    place = "at the top level" if len(keys) == 1 else f"in `{_SPECIFIC}`"
-    what = f"{code(key)} {place}" if cause == "misplaced" else code(key)
-    return Ignored(cause, f"Claude Code ignores {what}. {way_out}.", keys)
+def _unknown(keys: KeyPath, value: Any) -> Ignored:
+    return Ignored("unknown", f"{code(keys[-1])} means nothing to Claude Code.", keys, value)

@@ -61,7 +61,7 @@ def imports(file: File) -> Iterator[Import]:
     """Every import of a memory file or a rule, nearest first. Nothing outside the repository is read."""
     scope, workspace = file.scope, file.scope.workspace
     files = workspace.files
-    top = files.real_path(scope.root if scope.is_personal else workspace.repository or workspace.root)
+    top = files.real_path(scope.root if scope.is_personal else workspace.top)
     start = files.real_path(file.path)
     seen = {start}
     first_hop = [] if file.kind == "style" else mentions(file.document)

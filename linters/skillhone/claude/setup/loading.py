@@ -90,12 +90,10 @@ class Loading:
 
     @cached_property
     def _declared(self) -> dict[Name, Component]:
+        """By the name that each gives itself, whether or not it loads."""
         return {
-            (
-                component.kind == "agent",
-                component.scope.prefix + (component.alias or component.name),
-            ): component
-            for component in reversed(self.components)
+            (found.kind == "agent", found.scope.prefix + (found.alias or found.name)): found
+            for found in reversed(self.components)
         }
 
     @cached_property

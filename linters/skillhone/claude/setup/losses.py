@@ -12,7 +12,7 @@ from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known import plugins as known
 from skillhone.claude.known.builtins import IRREPLACEABLE_SKILLS
 from skillhone.claude.known.hooks import HOOKS
-from skillhone.syntax.schema import mismatches
+from skillhone.syntax.schema import invalid, mismatches
 
 Extent = Literal["hook", "hooks", "server", "name", "listing", "file", "plugin", "marketplace"]
 UNSAFE_NAME = "its name holds `<`, `>`, an invisible character or an outer space"
@@ -112,7 +112,7 @@ def marketplace_loss(marketplace: Marketplace) -> Loss | None:
         top = {**top, "plugins": []}  # A bad entry loses only itself.
     if marketplace.document.fault:
         cause = "marketplace.json does not parse"
-    elif any(mismatch.kind != "unknown" for mismatch in mismatches(known.MARKETPLACE, top)):
+    elif invalid(known.MARKETPLACE, top):
         cause = "marketplace.json is invalid"
     elif plugins.is_reserved(top["name"]):
         cause = "its name is reserved"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from skillhone.base.limits import MAX_LINE
 from skillhone.claude.known.hooks import EVENTS
 from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.syntax import jsregex
@@ -10,7 +11,6 @@ from skillhone.syntax import jsregex
 _TOKEN = r"(?s)\\.|\[(?:\\.|[^\]\\])*+\]?|\((?:\?(?:<[=!]|[=!]|<\w*+>|[a-z-]*+:))?|[*+?]\??|\{[\d,]++\}\??|."
 # The engine backtracks, so a pattern that could try more paths than this is not run.
 _MAX_PATHS = 10_000
-MAX_LENGTH = 2_000
 _MAX_SUBJECT = 128
 
 
@@ -29,7 +29,7 @@ def matching(matcher: str, subjects: Collection[str]) -> list[str] | None:
     """The subjects that the matcher selects; None if the pattern is too costly to try."""
     if matches_all(matcher):
         return list(subjects)
-    if len(matcher) > MAX_LENGTH:
+    if len(matcher) > MAX_LINE:
         return None
     if (names := listed_names(matcher)) is not None:
         return [subject for subject in subjects if any(name in names for name in _spellings(subject))]

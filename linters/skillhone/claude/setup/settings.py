@@ -8,7 +8,7 @@ from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.settings import RULE_LISTS, SETTINGS, TOLERATED
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.schema import Mismatch, mismatches
+from skillhone.syntax.schema import Mismatch, as_dict, as_list, mismatches
 
 
 class Setting(NamedTuple):
@@ -27,22 +27,15 @@ class Settings:
     def all(self, *keys: str) -> list[Setting]:
         """What each file gives at these keys, weakest first."""
         files = self.files
-        if (
-            keys[0] == "permissions"
-            and keys[-1] in RULE_LISTS
-            and self.is_locked("allowManagedPermissionRulesOnly")
-        ):
+        is_rule_list = keys[0] == "permissions" and keys[-1] in RULE_LISTS
+        if is_rule_list and self.is_locked("allowManagedPermissionRulesOnly"):
             files = [file for file in files if file.scope.kind == "managed"]
         found = (Setting(file.document.get(keys), file, keys) for file in files)
         return [setting for setting in found if setting.value is not None]
 
     def is_locked(self, switch: str) -> bool:
         """Whether managed settings turn this on. It counts nowhere else."""
-        managed = [
-            file.fields[switch]
-            for file in self.files
-            if file.scope.kind == "managed" and switch in file.fields
-        ]
+        managed = [setting.value for setting in self.all(switch) if setting.file.scope.kind == "managed"]
         return managed[-1:] == [True]
 
     def get(self, *keys: str) -> Any:
@@ -55,8 +48,7 @@ class Settings:
         return [
             Setting(item, file, (*keys, index))
             for value, file, _ in self.all(*keys)
-            if isinstance(value, list)
-            for index, item in enumerate(value)
+            for index, item in enumerate(as_list(value))
         ]
 
     def members(self, *keys: str) -> dict[str, Setting]:
@@ -64,8 +56,7 @@ class Settings:
         return {
             name: Setting(member, file, (*keys, name))
             for value, file, _ in self.all(*keys)
-            if isinstance(value, dict)
-            for name, member in value.items()
+            for name, member in as_dict(value).items()
         }
 
 

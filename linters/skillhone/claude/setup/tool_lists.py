@@ -3,18 +3,14 @@
 import re
 from functools import lru_cache
 
-from skillhone.claude.known.tools import (
-    CORE_TOOLS,
-    FOREGROUND_TOOLS,
-    MAIN_THREAD_TOOLS,
-    NAMED_ONLY_TOOLS,
-)
+from skillhone.claude.known.tools import CORE_TOOLS, FOREGROUND_TOOLS, MAIN_THREAD_TOOLS, NAMED_ONLY_TOOLS
 from skillhone.claude.setup.tools import tool_name
 from skillhone.syntax.document import Document, KeyPath, strings
 from skillhone.syntax.js_text import trim
 
 # Commas and spaces separate entries, except in parentheses. Newlines and semicolons do not.
 _ENTRY = re.compile(r"(?:[^ ,(]++|\([^)]*+\)?)++")
+DISALLOWING_KEYS = ("disallowed-tools", "disallowedTools")  # A skill may use either.
 
 
 class ToolEntry:

@@ -58,7 +58,7 @@ def against_nothing(workspace: Workspace, path: str) -> list[Comparison]:
 
 
 def _without_plain_triggers(changes: list[Change]) -> list[Change]:
-    """That Claude can start a skill goes without saying where its tools, commands or hooks are new."""
+    """Drops "Claude can start it" for a skill whose new tools, commands or hooks are reported already."""
     widened = {change.path for change in changes if change.widens and change.kind != "trigger"}
     return [
         change
@@ -68,7 +68,7 @@ def _without_plain_triggers(changes: list[Change]) -> list[Change]:
 
 
 def _offers(old: File | None, new: File | None, told: list[Comparison]) -> Comparison:
-    """A plugin that comes or goes together with its entry has been told of already."""
+    """A plugin that comes or goes together with its entry is reported once, as a plugin."""
     file = new or old
     assert file
     whole = {
@@ -95,7 +95,7 @@ def _compare(old: Side | None, new: Side | None, top: str) -> Comparison:
     staying = {path for path in {*was} & {*now} if was[path].loads and now[path].loads}
     passing = {*was, *now} - staying
     for change in effect_changes(before, new.effects if new else frozenset(), top):
-        # What comes and goes with a skill, an agent or a plugin is told only if it widens.
+        # What comes and goes with a skill, an agent or a plugin is reported only if it widens.
         goes_with_it = not new or new.reason or change.path in passing
         if change.widens or not goes_with_it:
             changes.append(change)
@@ -114,7 +114,7 @@ def _whole_changes(old: Side | None, new: Side | None) -> Iterator[Change]:
 
 
 def _file_changes(old: Side | None, new: Side, moves: dict[str, str]) -> Iterator[Change]:
-    """Instructions that come or go, and any other file that a fault voids or that is mended."""
+    """Instructions that come or go, and any other file that starts or stops loading."""
     was = {_moved(path, moves): state for path, state in old.others.items()} if old and not old.reason else {}
     for path in sorted({*was, *new.others}):
         before, after = was.get(path), new.others.get(path)

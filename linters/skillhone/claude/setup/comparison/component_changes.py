@@ -25,8 +25,8 @@ def component_changes(old: ComponentState | None, new: ComponentState | None) ->
             note = f"It does not load: {new.reason}." if new and not new.loads else ""
             if new and new.dropped:
                 note = _DROPPED
-            was = _summary(old) if old and old.loads else None
-            now = _summary(new) if new and (new.loads or not old) else None
+            was = (_line(old) or "") if old and old.loads else None
+            now = (_line(new) or "") if new and (new.loads or not old) else None
             yield Change(state.kind, state.name, state.path, was, now, note=note)
         return
     if old.name != new.name:
@@ -38,12 +38,8 @@ def component_changes(old: ComponentState | None, new: ComponentState | None) ->
         yield Change(new.kind, new.name, new.path, _fields(old, differing), _fields(new, differing))
 
 
-def _summary(state: ComponentState) -> str:
-    return _line(state) or ""
-
-
 def _line(state: ComponentState) -> str | None:
-    """An agent's line ends in its tools, whose changes are told apart."""
+    """An agent's line ends in its tools, whose changes are reported separately."""
     return (
         state.listing.rpartition(" (Tools: ")[0] if state.listing and state.kind == "agent" else state.listing
     )

@@ -20,7 +20,7 @@ def offer_changes(old: File | None, new: File | None, top: str) -> Iterator[Chan
     file = new or old
     assert file
     before, after = _installable(old), _installable(new)
-    if new and (loss := marketplace_loss(new.scope.workspace.marketplaces(new.folder)[0])):
+    if new and (loss := marketplace_loss(new.marketplace)):
         if before or not old:
             note = f"Nobody can add it: {loss.cause}."
             yield Change("marketplace", os.path.basename(file.path), file.path, "", None, note=note)
@@ -42,7 +42,7 @@ def offer_changes(old: File | None, new: File | None, top: str) -> Iterator[Chan
 
 
 def _installable(file: File | None) -> dict[str, dict[str, Any]]:
-    if not file or marketplace_loss(marketplace := file.scope.workspace.marketplaces(file.folder)[0]):
+    if not file or marketplace_loss(marketplace := file.marketplace):
         return {}
     return {entry["name"]: entry for entry in marketplace.entries if not entry_loss(marketplace, entry)}
 
@@ -50,7 +50,7 @@ def _installable(file: File | None) -> dict[str, dict[str, Any]]:
 def _offer(file: File | None, entry: dict[str, Any] | None) -> frozenset[Effect]:
     if not file or not entry:
         return frozenset()
-    return frozenset(offer(file, file.scope.workspace.marketplaces(file.folder)[0], entry))
+    return frozenset(offer(file, file.marketplace, entry))
 
 
 def version_change(old: Side, new: Side, edited: Sequence[str]) -> Iterator[Change]:

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import File
@@ -17,7 +18,6 @@ from skillhone.claude.setup.effects import Effect, Script
 from skillhone.claude.setup.variables import folders
 
 _RUNNING = ("guard", "hook", "server", "command", "setting")
-_MAX_SCRIPTS = 200  # Behind one command.
 _ENDINGS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1")
 _PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from ([\w.]++) import \(?\s*+([\w, ]*+)|import ([\w.]++))"
 _NODE_IMPORT = r"""["'](\.\.?/[\w./-]++)["']"""
@@ -40,7 +40,7 @@ def with_scripts(effect: Effect, scope: Scope, file: File | None) -> Effect:
     if re.search(r"\b(npm|pnpm|yarn|bun)\b.*\b(run|start)\b", command):
         pending += [os.path.join(base, "package.json") for base in bases]
     found: dict[str, Script] = {}
-    while pending and len(found) < _MAX_SCRIPTS:
+    while pending and len(found) < MAX_PLACES:
         path = pending.pop(0)
         if path not in found and is_inside(path, scope.workspace.root) and (read := _read(files, path)):
             found[path], used = read

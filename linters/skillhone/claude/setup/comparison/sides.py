@@ -76,14 +76,10 @@ def edited_files(old: Side, new: Side, changed: Set[str]) -> list[str]:
 
 def _is_shipped(path: str, plugin: Scope) -> bool:
     """In a folder of the plugin. One that is the whole repository holds much that it never uses."""
-    if (
-        not isinstance(plugin, Plugin)
-        or plugin.root == plugin.workspace.root
-        or not is_inside(path, plugin.root)
-    ):
+    if not isinstance(plugin, Plugin) or plugin.root == plugin.workspace.root:
         return False
     if plugin not in plugin.workspace.owners(os.path.dirname(path)):
-        return False  # It belongs to a plugin inside this one.
+        return False  # It lies outside, or in a plugin inside this one.
     folder, inner, _ = relative(path, plugin.root).partition("/")
     is_for_maintainers = folder in ("docs", "test", "tests") or folder.startswith(".")
     return bool(inner) and not is_for_maintainers and not is_inside(path, eval_folder(plugin))
@@ -148,7 +144,7 @@ def _paths_reached(old: Workspace, new: Workspace, path: str) -> Iterator[str]:
 
 def _entries_at(workspace: Workspace, path: str) -> dict[str, object]:
     file = workspace.file(path)
-    return dict(workspace.marketplaces(file.folder)[0].entries_at) if file else {}
+    return dict(file.marketplace.entries_at) if file else {}
 
 
 def _scopes_around(workspace: Workspace, paths: set[str]) -> Iterator[Scope]:

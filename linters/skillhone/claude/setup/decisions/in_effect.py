@@ -11,10 +11,10 @@ from skillhone.claude.setup.decisions.policy import VERDICTS, Policy, Rule, Rule
 from skillhone.claude.setup.loading import Loading
 from skillhone.claude.setup.permissions import is_valid, parse_rule
 from skillhone.claude.setup.settings import Settings
-from skillhone.claude.setup.tool_lists import tool_entries
+from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, tool_entries
 from skillhone.claude.setup.variables import fill_folders
 
-_SKILL_LISTS: dict[str, Verdict] = {"allowed-tools": "allow", "disallowed-tools": "deny"}
+_SKILL_LISTS: dict[str, Verdict] = {"allowed-tools": "allow", **dict.fromkeys(DISALLOWING_KEYS, "deny")}
 
 
 def policy_of(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skillhone.base.limits import MAX_LINE
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.builtins import BUILTIN_AGENTS
@@ -68,11 +69,7 @@ def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
     for group in groups(file):
         matcher, keys = group.matcher, (*group.keys, "matcher")
         subject = EVENTS[group.event].subject
-        if (
-            matchers.matches_all(matcher)
-            or subject in ("", "file name")
-            or len(matcher) > matchers.MAX_LENGTH
-        ):
+        if matchers.matches_all(matcher) or subject in ("", "file name") or len(matcher) > MAX_LINE:
             continue
         if subject == TOOL and _is_permission_rule(matcher):
             message = f"A matcher sees only the tool's name, not its arguments. {_NEVER}"

@@ -12,6 +12,7 @@ from skillhone.claude.setup.handlers import handlers
 from skillhone.claude.setup.hook_output import Ignored, Outcome, interpret
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.output_keys import ignored_parts
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources, sources_in
 from skillhone.syntax.document import Span
@@ -138,7 +139,7 @@ def _ignored_in(source: Source, path: Path, step: Step, text: str) -> Iterator[L
     others = {user.event for user in source.users} - {event}
     if step.branches and any(not interpret(other, 0, text).ignored for other in others):
         return
-    for part in sorted(outcome.ignored, key=lambda part: part.cause in ("unread", "mistaken")):
+    for part in sorted(ignored_parts(event, outcome), key=lambda part: part.cause in ("unread", "mistaken")):
         is_for_us = f'"{event}"' in text or part.why.startswith("`hookSpecificOutput` lacks")
         is_repeated = (
             part.cause == "misplaced" and _has_effect(outcome) and text.count(f'"{part.keys[-1]}"') > 1

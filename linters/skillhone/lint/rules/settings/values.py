@@ -7,19 +7,19 @@ from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.known.builtins import MODEL_ALIASES
-from skillhone.claude.known.settings import DEAD_KEYS, PERMISSION_KEYS, PERMISSIONS, PERSONAL_MODES
+from skillhone.claude.known.settings import PERMISSIONS, PERSONAL_MODES
 from skillhone.claude.setup import settings
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import of_skipped_settings
 from skillhone.lint.findings import Fix, Problem, Severity
-from skillhone.lint.guesses import MISTAKEN_MODES
+from skillhone.lint.guesses import DEAD_KEYS, MISTAKEN_MODES, PERMISSION_KEYS
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.meant import is_model
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Document
-from skillhone.syntax.schema import Mismatch, mismatches
+from skillhone.syntax.schema import Mismatch, as_dict, invalid, mismatches
 
 
 @rule("settings-invalid-value", "error", on="settings")
@@ -101,10 +101,8 @@ def settings_ignored_key(file: File, config: Config) -> Iterator[Problem]:
         elif (meant := meant_key(mismatch)) and meant != "hooks":
             problem = explain(document, mismatch, "Claude Code ignores it.")
             # A value that was ignored must not come to cost the whole file.
-            valid = all(
-                each.kind == "unknown" for each in mismatches(mismatch.shape.fields[meant], mismatch.value)
-            )
-            yield problem if valid else problem._replace(fix=None)
+            is_invalid = invalid(mismatch.shape.fields[meant], mismatch.value)
+            yield problem._replace(fix=None) if is_invalid else problem
 
 
 def _into_permissions(file: File, key: str) -> Fix | None:
@@ -144,8 +142,7 @@ def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
     if isinstance(model, str) and not is_model(model) and (meant := near_miss(model, MODEL_ALIASES)):
         fix = edits.set_value(file.document, ("model",), meant, f"Write `{meant}`", safe=True)
         yield Problem(("model",), f"The API refuses the model {code(model)}.{did_you_mean(meant)}", fix)
-    variables = file.fields.get("env")
-    for name, value in variables.items() if isinstance(variables, dict) else ():
+    for name, value in as_dict(file.fields.get("env")).items():
         found = isinstance(value, str) and re.search(r"\$\{[A-Za-z_]\w*+[}:]|(?<!\w)\$[A-Z_]{3,}+\b", value)
         if found and not name.startswith(("PS", "PROMPT")):
             message = f"Values in `env` are not expanded, so {code(name)} holds {code(value)} as it stands."

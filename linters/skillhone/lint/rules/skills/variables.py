@@ -14,6 +14,7 @@ from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.guesses import MISTAKEN_BODY_VARIABLES
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
@@ -23,12 +24,6 @@ _VARIABLE = r"\$(?P<brace>\{)?(?P<name>CLAUDE_[A-Z_]+)(?(brace)\})(?P<path>/[\w.
 _BASE_DIR = r"\{(?<![$\\{]\{)baseDir\}(?P<path>/[\w./-]*)"
 _HOOK_COMMAND = r'"command":|(^[\s-]*|`)command: '  # The key of a hook, in JSON or YAML.
 _FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR")
-_MISTAKEN_VARIABLES = {
-    "CLAUDE_PLUGIN_DIR": "CLAUDE_PLUGIN_ROOT",
-    "CLAUDE_PROJECT_ROOT": "CLAUDE_PROJECT_DIR",
-    "CLAUDE_SKILL_PATH": "CLAUDE_SKILL_DIR",
-    "CLAUDE_SKILL_ROOT": "CLAUDE_SKILL_DIR",
-}
 
 
 @rule("variable-unset", "error", on="skill command agent")
@@ -85,7 +80,7 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
     document, replaced = component.document, variables(component)
     for found in re.compile(_VARIABLE).finditer(document.text, document.body_start):
         written, path = found["name"], found["path"]
-        name = _MISTAKEN_VARIABLES.get(written) or near_miss(written, BODY_VARIABLES)
+        name = MISTAKEN_BODY_VARIABLES.get(written) or near_miss(written, BODY_VARIABLES)
         if not name or (found["brace"] and written in replaced):
             continue
         bases = (component.folder, component.scope.root, os.path.dirname(component.scope.root))
@@ -98,9 +93,9 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             base = folders(component).get(name)
             is_checked = name == written and base is not None and _leads_somewhere(component, base, path)
             safe = is_checked and not markdown.in_fence(document, span.start)
-            fault = f"Without braces, `${name}`" if name == written else code(written)
+            subject = f"Without braces, `${name}`" if name == written else code(written)
             fix = edits.replace_text(span, right, f"Write `{right}`", safe=safe)
-            yield written, Problem(span, f"{fault} is not replaced. Write `{right}`.", fix, severity)
+            yield written, Problem(span, f"{subject} is not replaced. Write `{right}`.", fix, severity)
         # A loose file may well end up in a plugin.
         elif component.scope.kind != "loose" or "PLUGIN" not in name:
             where = f"a {'plugin' if component.in_plugin else 'project'}'s {component.kind}"
