@@ -238,6 +238,8 @@ CASES = [
     ("O6", "WARN", skill_file("a", description="Deploy the site."), []),
     ("O6", "WARN", skill_file("a", description="Use when the user wants to deploy the site."), []),
     ("O6", "WARN", skill_file("db-reset", description="Use it on a broken database, to reset that."), []),
+    ("O6", "WARN", skill_file("a", description="Builds the whole site and deploys it."), []),
+    ("O6", "INFO", skill_file("a", description="Reviews a given branch, commit SHA or patch."), []),
     ("O6", "INFO", skill_file("a", description="Explains how teams test and release software."), []),
     ("O6", "PASS", skill_file("a", description="Styles a dropdown."), []),
     (
@@ -292,6 +294,11 @@ def test_waiting_for_the_user_is_not_idle_time(project):
 def test_agents_between_which_the_main_thread_works_are_ordinary(project, id):
     agents = during((0, 1), (100, 101), (200, 201), (300, 301))
     assert result(project, id, {}, agents, main=Thread().call("Edit", wait=50)).status == "INFO"
+
+
+def test_an_agent_without_a_file_may_have_filled_the_idle_time(project):
+    main = Thread().call("Agent", wait=20, subagent_type="Plan", prompt="Plan it.")
+    assert result(project, "W5", {}, during((0, 10), (300, 310)), main=main).status == "INFO"
 
 
 def test_a_finding_names_the_agents_file_and_what_is_on_disk(project):

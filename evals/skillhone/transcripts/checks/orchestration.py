@@ -8,7 +8,9 @@ from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check,
 from skillhone.transcripts.checks.spec import linted
 from skillhone.transcripts.project import Project
 from skillhone.transcripts.runs import Run
-from skillhone.transcripts.usage import uses_in
+
+# Where a description says what the skill does: "…, then deploy", "… and deploys", "wants to deploy".
+_DEED = r"\b(?:then(?: does a)?|and(?= \w+s\b)|(?:asks?|asked|wants?|ready) to) (\w+)"
 
 
 @check("O2", "Tool grants right-sized", "List the tools that it needs in its frontmatter.")
@@ -56,17 +58,14 @@ def prompt_size(seen: Evidence) -> Outcome:
 def destructive_skills(seen: Evidence) -> Outcome:
     """The rule goes by words such as "release" and "commit", which most descriptions only mention."""
     outcome = linted("O6", "", "INFO", "").judge(seen)
-    lookup = seen.project.lookup
-    used = [lookup.find(use.name) for use in uses_in(seen.session) if use.kind == "skill"]
 
     def acts(offence: Offence) -> bool:
-        skill = lookup.workspace.component(offence.path or "")
+        skill = seen.project.lookup.workspace.component(offence.path or "")
         if not skill:
             return False
-        # The finding quotes the word. The name and the first three say what the skill does.
-        opening = [*skill.name.split("-"), *re.findall(r"\w+", skill.description.lower())[:3]]
-        asked_for = re.findall(r"\b(?:asks?|asked|wants?|ready) to (\w+)", skill.description.lower())
-        return skill in used or any(code(word) in offence.detail for word in opening + asked_for)
+        text = skill.description.lower()
+        deeds = [*skill.name.split("-"), *re.findall(r"\w+", text)[:3], *re.findall(_DEED, text)]
+        return any(code(word) in offence.detail for word in deeds)  # The finding quotes the word.
 
     if offences := list(filter(acts, outcome.offences)):
         return Outcome("WARN", len(offences), count(len(offences), "finding"), offences)

@@ -75,6 +75,8 @@ def _is_pipeline(seen: Evidence) -> bool:
 
 def _only_delegates(seen: Evidence) -> bool:
     """Whether the main thread did nothing of its own between the first agent and the last."""
+    if seen.session.spawns_without_file():
+        return False  # Those agents may have filled the gaps.
     first, last = _span(_windows(seen.runs))
     calls = seen.session.main.calls.values()
     return not any(call.at and first < call.at < last and call.tool not in SPAWN_TOOLS for call in calls)
