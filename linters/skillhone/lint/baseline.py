@@ -98,12 +98,12 @@ class Filter:
         self._moves: dict[str, dict[str, str]] = {}
 
     def new_findings(self, file: File, findings: list[Finding]) -> list[Finding]:
-        faults = [finding for finding in findings if finding.severity != "info"]
-        entry = faults and (self.baseline.entries.get(file.path) or self._before_its_move(file))
+        serious = [finding for finding in findings if finding.severity != "info"]
+        entry = serious and (self.baseline.entries.get(file.path) or self._before_its_move(file))
         if not entry:
             return findings
         match = self._accepted_in_version_1 if self.baseline.version == 1 else self._accepted
-        accepted = Counter(match(file, entry, faults))
+        accepted = Counter(match(file, entry, serious))
         return [finding for finding in findings if not _take(accepted, finding)]
 
     def _accepted(self, file: File, entry: Entry, findings: list[Finding]) -> list[Finding]:
@@ -146,8 +146,10 @@ class Filter:
     def _find_moves(self, identity: str) -> dict[str, str]:
         """New paths to old. An old path is given to one file only, so that a copy counts as new."""
         gone = [path for path in self._by_identity.get(identity, ()) if not self.workspace.files.exists(path)]
+        if not gone:
+            return {}
         pairs = []
-        for file in self._unrecorded_files().get(identity, ()) if gone else ():
+        for file in self._unrecorded_files().get(identity, ()):
             lines = set(map(digest, _lines(file)))
             for old in gone:
                 sample = self.baseline.entries[old].sample

@@ -14,7 +14,7 @@ from skillhone.claude.setup.occasions import Occasion, read_occasion
 from skillhone.claude.setup.session import Setup
 from skillhone.lint.findings import Problem
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.schema import mismatches
+from skillhone.syntax.schema import as_list, mismatches
 
 _REFUSAL = "`skillhone test` refuses to run."
 
@@ -69,10 +69,9 @@ class Case(NamedTuple):
 def cases_in(file: File) -> list[Case]:
     """Those that have the right shape, each under a name of its own."""
     broken = {mismatch.keys[:2] for mismatch in mismatches(CASES, file.document.data)}
-    entries = file.fields.get("cases")
     found: list[Case] = []
     names: Counter[str] = Counter()
-    for index, entry in enumerate(entries if isinstance(entries, list) else []):
+    for index, entry in enumerate(as_list(file.fields.get("cases"))):
         if ("cases", index) not in broken:
             case = _case(file, ("cases", index), entry)
             names[case.name] += 1
@@ -90,7 +89,7 @@ def _case(file: File, keys: KeyPath, entry: dict[str, Any]) -> Case:
     return Case(file, keys, entry.get("name") or trial.title, trial, expected, *told)
 
 
-def faults_in(file: File) -> Iterator[Problem]:
+def problems_in(file: File) -> Iterator[Problem]:
     """What keeps the file from running."""
     document = file.document
     if document.fault:

@@ -3,11 +3,9 @@
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.claude.disk.components import File
 from skillhone.lint.findings import Fix, Problem, Related
-
-# For one rule in one file. Each may cost a pass over the file.
-MAX_PLACES = 500
 
 
 def one_for_each_cause(file: File, problems: Iterable[tuple[Hashable, Problem]]) -> Iterator[Problem]:

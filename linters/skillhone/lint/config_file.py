@@ -42,9 +42,9 @@ def parse_config(path: str, content: bytes, defaults: Config) -> Config:
         return defaults
     name = relative(path, os.getcwd())
     table = _hyphenated(CONFIG, table)
-    faults = [_explain(mismatch) for mismatch in mismatches(CONFIG, table)] or list(_other_faults(table))
-    if faults:
-        raise SkillhoneError("\n".join(f"{name}: {fault}" for fault in faults))
+    problems = [_explain(mismatch) for mismatch in mismatches(CONFIG, table)] or list(_other_problems(table))
+    if problems:
+        raise SkillhoneError("\n".join(f"{name}: {problem}" for problem in problems))
     return _settings(table, defaults)
 
 
@@ -122,13 +122,13 @@ def _dotted(keys: KeyPath) -> str:
     return code("".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)[1:])
 
 
-def _other_faults(table: dict[str, Any]) -> Iterator[str]:
+def _other_problems(table: dict[str, Any]) -> Iterator[str]:
     """What a Shape cannot say."""
     overrides, policies = table.get("overrides", ()), _policies(table)
     if policies:
-        from skillhone.lint.policies import faults_in
+        from skillhone.lint.policies import problems_in
 
-        yield from faults_in(table["policy"])
+        yield from problems_in(table["policy"])
     for part in (table, *overrides):
         for key in ("select", "ignore", "severity"):
             for name in part.get(key, ()):

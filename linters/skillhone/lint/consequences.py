@@ -1,13 +1,12 @@
 """What is lost when Claude Code cannot use a file or a hook, in words for a message."""
 
-from typing import Any
-
 from skillhone.base.wording import count
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.hook_output import PROTOCOLS
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.handlers import Handler
+from skillhone.syntax.schema import as_dict, as_list
 
 CANNOT_ADD = KINDS["marketplace"].lost
 
@@ -39,14 +38,14 @@ def of_unusable(file: File) -> str:
 
 
 def of_skipped_settings(file: File) -> str:
-    data = file.document.data or file.document.salvaged
-    permissions, events = _member(data, "permissions"), _member(data, "hooks")
-    lists = events.values() if isinstance(events, dict) else []
+    data = as_dict(file.document.data or file.document.salvaged)
+    permissions, events = as_dict(data.get("permissions")), as_dict(data.get("hooks"))
+    groups = [as_dict(group) for value in events.values() for group in as_list(value)]
     counts = {
-        "deny rule": len(_items(_member(permissions, "deny"))),
-        "ask rule": len(_items(_member(permissions, "ask"))),
-        "hook": sum(len(_items(_member(group, "hooks"))) for groups in lists for group in _items(groups)),
-        "allow rule": len(_items(_member(permissions, "allow"))),
+        "deny rule": len(as_list(permissions.get("deny"))),
+        "ask rule": len(as_list(permissions.get("ask"))),
+        "hook": sum(len(as_list(group.get("hooks"))) for group in groups),
+        "allow rule": len(as_list(permissions.get("allow"))),
     }
     # The two that matter most.
     lost = [(number, noun) for noun, number in counts.items() if number][:2]
@@ -55,14 +54,6 @@ def of_skipped_settings(file: File) -> str:
     what = " and ".join(count(number, noun) for number, noun in lost)
     verb = "stops" if sum(number for number, _ in lost) == 1 else "stop"
     return f"Claude Code skips this whole file, so its {what} {verb} applying."
-
-
-def _member(value: Any, key: str) -> Any:
-    return value.get(key) if isinstance(value, dict) else None
-
-
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
 
 
 def guard_loss(file: File) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from skillhone.base.wording import code
 from skillhone.lint.findings import Edit, Fix
 from skillhone.lint.suggest import is_parked
 from skillhone.syntax import yaml_text
@@ -18,11 +19,13 @@ def literal(document: Document, value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def set_value(document: Document, keys: KeyPath, value: Any, title: str, *, safe: bool = False) -> Fix | None:
+def set_value(
+    document: Document, keys: KeyPath, value: Any, title: str = "", *, safe: bool = False
+) -> Fix | None:
     """None where the value is not written out here, as under a YAML alias, or a comment would be lost."""
     if keys not in document.places:
         return None
-    source = document.source(keys).rstrip(" \t\r\n")
+    title, source = title or f"Write {code(value)}", document.source(keys).rstrip(" \t\r\n")
     start = document.span(keys).start
     end = start + len(source)
     if document.syntax != "json" and "\n" in source:
@@ -56,21 +59,21 @@ def rename_key(document: Document, keys: KeyPath, name: str, *, safe: bool = Fal
 
 
 def replace_in_value(
-    document: Document, keys: KeyPath, old: str, new: str, title: str, *, safe: bool = False
+    document: Document, keys: KeyPath, old: str, new: str, title: str = "", *, safe: bool = False
 ) -> Fix | None:
     """Change part of a string. The whole string is written anew if quoting could be affected."""
     value = document.get(keys)
     if keys not in document.places or not isinstance(value, str) or old not in value:
         return None
-    span = document.find(keys, old)
+    title, span = title or f"Write {code(new)}", document.find(keys, old)
     harmless = re.fullmatch(r"[\w./(][\w ./(),*-]*", new) and not re.search(r"[\"'\\]", old)
     if harmless and document.text[span.start : span.end] == old:
         return Fix(title, (Edit(span, new),), safe)
     return set_value(document, keys, value.replace(old, new, 1), title, safe=safe)
 
 
-def replace_text(span: Span, text: str, title: str, *, safe: bool = False) -> Fix:
-    return Fix(title, (Edit(span, text),), safe)
+def replace_text(span: Span, text: str, title: str = "", *, safe: bool = False) -> Fix:
+    return Fix(title or f"Write {code(text)}", (Edit(span, text),), safe)
 
 
 def apply(text: str, edits: tuple[Edit, ...] | list[Edit]) -> str:

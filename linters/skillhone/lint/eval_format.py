@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
@@ -65,7 +65,7 @@ class EvalFile(NamedTuple):
     empty: bool = False
 
 
-@lru_cache(maxsize=64)
+@remembered
 def read(document: Document) -> EvalFile:
     """Several shapes share the name evals.json, so the content decides."""
     if fault := document.fault:

@@ -20,7 +20,7 @@ class Fix(NamedTuple):
     # Only when it has one plain reading. `fixes.judged` also checks that it grants nothing.
     safe: bool = False
     make_executable: str | None = None  # A path.
-    drop_bom: bool = False  # Only where the BOM is itself the fault.
+    drop_bom: bool = False  # Only where the BOM is itself the problem.
 
 
 class Related(NamedTuple):
@@ -41,7 +41,7 @@ class InScript(NamedTuple):
 
 class Problem(NamedTuple):
     at: KeyPath | Span
-    message: str  # The fault, its consequence and the way out.
+    message: str  # What is wrong, its consequence and the way out.
     fix: Fix | None = None
     severity: Severity | None = None  # Where this case differs from the rule's usual one.
     related: tuple[Related, ...] = ()

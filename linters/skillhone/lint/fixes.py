@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.limits import MAX_TEXT
 from skillhone.claude.disk.files import parse
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.effects import Effect
@@ -17,9 +18,7 @@ from skillhone.lint.linter import Linter
 
 # One fix can uncover the next, as when a file starts to parse.
 _MAX_ROUNDS = 25
-# A round checks the whole file, and judging a fix parses it. These bound the characters read for each.
-_MAX_CHECKED = 250_000
-_MAX_JUDGED = 2_000_000
+_MAX_JUDGED = 10 * MAX_TEXT  # Characters. Judging a fix parses the whole file again.
 
 
 class Fixed(NamedTuple):
@@ -69,7 +68,7 @@ def fix_files(linter: Linter, paths: Iterable[str], *, unsafe: bool = False) -> 
             if batch := _next_batch(scratch, path, unsafe):
                 texts[path] = _applied(workspace, batch)
                 fixed[path] = fixed[path]._replace(after=texts[path], findings=fixed[path].findings + batch)
-            if not batch or turns[path] * len(fixed[path].before) > _MAX_CHECKED:
+            if not batch or turns[path] * len(fixed[path].before) > MAX_TEXT:
                 turns[path] = _MAX_ROUNDS
         pending = [path for path in pending if turns[path] < _MAX_ROUNDS]
     return list(fixed.values())
@@ -89,7 +88,7 @@ def write(fixed: Fixed) -> None:
 
 
 def _whose_turn(workspace: Workspace, paths: list[str]) -> list[str]:
-    """Files that decide whether others load take turns, so that the fix that starts something is seen to.
+    """Files that decide whether others load are fixed in turn, to tell which fix starts something.
 
     First the manifests, hooks and settings, one of each scope at a time. Then the marketplaces, which offer
     what those have become. Then all the rest.

@@ -17,7 +17,7 @@ from skillhone.claude.setup.loading import name_of
 from skillhone.claude.setup.losses import marketplace_loss, scope_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.widening import Widening, widenings
-from skillhone.lint.rules.settings.permission_faults import rule_fault
+from skillhone.lint.dead_rules import why_dead
 
 # In the order in which a title names them: what runs, then what is allowed.
 _NOUNS = {
@@ -107,8 +107,8 @@ def _works(effect: Effect) -> bool:
     if effect.kind == "tool" and effect.name in READING_TOOLS:
         return False  # The main thread reads unasked too.
     kind = "allow" if effect.kind == "allowed-tools" else effect.kind
-    fault = kind in RULE_LISTS and rule_fault(effect.name, kind)
-    return not fault or (fault.severity is not None and not fault.meant)
+    dead = kind in RULE_LISTS and why_dead(effect.name, kind)
+    return not dead or (dead.severity is not None and not dead.meant)
 
 
 def _in_marketplace(old: File, new: File) -> list[Widening]:

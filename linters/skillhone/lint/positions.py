@@ -1,8 +1,9 @@
 """Turns key paths and offsets into lines and columns."""
 
 import itertools
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from skillhone.base.memo import remembered
 from skillhone.lint.findings import Location
 from skillhone.syntax.document import Document, KeyPath, Span
 
@@ -47,6 +48,6 @@ class Lines:
         return [0, *itertools.accumulate(len(line) + 1 for line in self._breaks.split("\n"))]
 
 
-@lru_cache(maxsize=8)
+@remembered
 def _lines_of(document: Document) -> Lines:
     return Lines(document.text)

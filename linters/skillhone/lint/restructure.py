@@ -97,7 +97,7 @@ def unwrap(document: Document, keys: KeyPath) -> Edits:
 def replace_item(document: Document, keys: KeyPath, values: tuple[str, ...]) -> Edits:
     """Put several strings in the place of one item of a JSON list."""
     span = document.span(keys)
-    return (Edit(span, _separator(document, span.start).join(literal(document, each) for each in values)),)
+    return (Edit(span, _separator(document, span.start).join(literal(document, value) for value in values)),)
 
 
 def repeat(document: Document, keys: KeyPath, values: tuple[str, ...]) -> Edits:
@@ -110,8 +110,8 @@ def repeat(document: Document, keys: KeyPath, values: tuple[str, ...]) -> Edits:
     if _is_block(document, keys[:-2]) != (before.strip() == "-"):
         return ()
     copies = (
-        text[item.start : member.start] + literal(document, each) + text[member.end : item.end]
-        for each in values
+        text[item.start : member.start] + literal(document, value) + text[member.end : item.end]
+        for value in values
     )
     return (Edit(item, separator.join(copies)),)
 

@@ -1,12 +1,14 @@
 """Finds the name that a misspelt one was meant to be."""
 
+import os
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
-# Else a thousand slips among a thousand like names would cost a million comparisons.
-MAX_NAMES = 1_000
-_MAX_COMPARED = 20
+from skillhone.base.limits import MAX_MATCHES
+
+MAX_NAMES = MAX_MATCHES
+_MAX_COMPARED = 20  # Or a thousand slips among a thousand similar names would cost a million comparisons.
 
 
 def same_word(one: str, other: str) -> bool:
@@ -21,7 +23,7 @@ def is_parked(key: str) -> bool:
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:
     """The one known name that differs in case, separators or a slip of the hand."""
-    return _nearest(word, tuple(islice(known, MAX_NAMES))) if len(word) < 200 else None
+    return _nearest(word, tuple(islice(known, MAX_MATCHES))) if len(word) < 200 else None
 
 
 @lru_cache(maxsize=1024)  # A catalog repeats its slips in file after file.
@@ -56,9 +58,7 @@ def _distance(one: str, other: str, limit: int) -> int:
         return 0
     if limit == 0:
         return 1
-    at = next(
-        (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
-    )
+    at = len(os.path.commonprefix([one, other]))  # noqa: RUF071
     one, other = one[at:], other[at:]
     rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
     if one[:2] == other[1::-1]:

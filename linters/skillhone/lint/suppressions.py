@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.claude.disk.files import parse
 from skillhone.lint import edits
 from skillhone.lint.findings import Edit, Finding, Fix
@@ -14,10 +15,9 @@ from skillhone.lint.positions import Lines
 from skillhone.lint.registry import rules_matching, selects
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
+from skillhone.syntax.schema import as_dict
 
-# Far above real use. Beyond these, findings are reported as if there were no comment.
-_MAX_COMMENTS = 500
-_MAX_NAMES = 20
+_MAX_NAMES = 20  # In one comment. Each is tried on every rule.
 
 _IN_YAML = re.compile(r"(?<!\S)#[ \t]*+skillhone:(?P<order>[^\r\n]*+)")
 _IN_MARKDOWN = re.compile(r"<!--[ \t]*+skillhone:(?P<order>(?:(?!-->|<!--)[^\r\n])*+)-->")
@@ -39,7 +39,7 @@ class Suppressions:
 
     def __init__(self, document: Document, findings: list[Finding]) -> None:
         self.document = document
-        self.comments = list(islice(_Reader(document).comments(), _MAX_COMMENTS))
+        self.comments = list(islice(_Reader(document).comments(), MAX_PLACES))
         self.used: set[Span] = set()  # Of the names that silenced something.
         starts = [finding.location.span.start for finding in findings]
         silenced: set[int] = set()
@@ -68,7 +68,7 @@ def suppress(document: Document, finding: Finding) -> Fix | None:
     start = finding.location.span.start
     for edit in _Writer(document, finding.rule).candidates(start):
         changed = parse(document.path, edits.apply(document.text, [edit]))
-        moved = start + len(edit.text) * (edit.span.start <= start)
+        moved = start + len(edit.text) if edit.span.start <= start else start
         probe = finding._replace(location=finding.location._replace(span=Span(moved, moved)))
         if _meaning(changed) == _meaning(document) and not Suppressions(changed, [probe]).kept:
             where = "in this file" if "ignore-file" in edit.text else "here"
@@ -78,11 +78,9 @@ def suppress(document: Document, finding: Finding) -> Fix | None:
 
 def _meaning(document: Document) -> tuple[object, ...]:
     """Without a description, Claude Code shows the first line of the body in its place."""
-    fields = document.data if isinstance(document.data, dict) else {}
-    shows_body = document.syntax == "markdown" and not fields.get("description")
-    first_line = (
-        document.text[document.body_start :].lstrip().partition("\n")[0].strip() if shows_body else ""
-    )
+    first_line = ""
+    if document.syntax == "markdown" and not as_dict(document.data).get("description"):
+        first_line = document.text[document.body_start :].lstrip().partition("\n")[0].strip()
     return (document.data, document.rescued, document.fault and document.fault.cause, first_line)
 
 
@@ -105,16 +103,16 @@ class _Reader(_Layout):
         for found in _IN_YAML.finditer(self.text, *self.yaml):
             if not self._in_value(found.start()):
                 yield self._comment(found, in_yaml=True)
-        for found in () if self.is_yaml else _IN_MARKDOWN.finditer(self.text, self.document.body_start):
+        if self.is_yaml:
+            return
+        for found in _IN_MARKDOWN.finditer(self.text, self.document.body_start):
             if not self._in_example(found.start()):
                 yield self._comment(found, in_yaml=False)
 
     def _comment(self, found: re.Match[str], in_yaml: bool) -> Comment:
         line = self.line_at(found.start())
-        before, after = (
-            markdown.line_before(self.text, found.start()),
-            markdown.line_after(self.text, found.end()),
-        )
+        before = markdown.line_before(self.text, found.start())
+        after = markdown.line_after(self.text, found.end())
         alone = not (before + after).strip()
         removal = line if alone else Span(found.start() - len(before) + len(before.rstrip()), found.end())
         order = _ORDER.match(self.text, *found.span("order"))
@@ -126,12 +124,8 @@ class _Reader(_Layout):
             covers = Span(target.start, max(target.end, self._entry_ends.get(target.start, 0)))
         else:
             covers = self._with_fence(self._next_line(self._markdown_content, found.end())) if alone else line
-        return Comment(
-            Span(*found.span()),
-            removal,
-            [(word[0], Span(*word.span())) for word in islice(words, _MAX_NAMES)],
-            covers,
-        )
+        names = [(word[0], Span(*word.span())) for word in islice(words, _MAX_NAMES)]
+        return Comment(Span(*found.span()), removal, names, covers)
 
     def _in_example(self, offset: int) -> bool:
         """In a fence, between backticks, or in a block that is indented after a blank line."""
@@ -214,7 +208,7 @@ class _Writer(_Layout):
             entries = [((key or value).start, value.end) for key, value in self.document.places.values()]
             around = sorted({start for start, end in entries if start <= offset <= end}, reverse=True)
             yield from (self._above(start, f"# {here}") for start in around or [offset])
-        elif line.start > 0 and offset >= self.yaml.end + 3 * bool(self.document.frontmatter):
+        elif line.start > 0 and not self.is_yaml and offset >= self.document.body_start:
             end = line.start + len(self.text[line.start : line.end].rstrip())
             fence = markdown.fence_start(self.document, offset)
             if fence is None:

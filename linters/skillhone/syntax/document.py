@@ -70,6 +70,10 @@ class Document:
     def newline(self) -> str:
         return "\r\n" if self.text[: self.text.find("\n") + 1].endswith("\r\n") else "\n"
 
+    def with_bom(self, text: str) -> str:
+        """A new text for this file, as it is to be saved."""
+        return "\ufeff" + text if self.bom else text
+
     def get(self, keys: KeyPath) -> Any:
         value = self.data
         for key in keys:

@@ -21,7 +21,7 @@ from skillhone.claude.setup.session import Setup
 from skillhone.cli.arguments import existing, number, output_file
 from skillhone.cli.project import open_project, refuse_unread_exclusions, shown
 from skillhone.cli.test.formats import FORMATS, show
-from skillhone.lint.cases import cases_in, faults_in
+from skillhone.lint.cases import cases_in, problems_in
 from skillhone.lint.positions import locate
 from skillhone.trials import saved
 from skillhone.trials.bench import PATIENCE, Bench
@@ -65,7 +65,7 @@ def _refuse_faults(files: list[File]) -> None:
     faults = [
         f"{shown(file.path)}:{locate(file.document, fault.at).line}: {fault.message}"
         for file in files
-        for fault in faults_in(file)
+        for fault in problems_in(file)
     ]
     if faults:
         raise SkillhoneError("\n".join(["no case was run, since some cannot be read.", *faults[:20]]))

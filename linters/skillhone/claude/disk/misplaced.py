@@ -34,7 +34,7 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     if reason := _outside_skills(scope, parts):
         return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
     inside_manifest_folder = parts[0] == ".claude-plugin"
-    top, *rest = parts[inside_manifest_folder:]
+    top, *rest = parts[1:] if inside_manifest_folder else parts
     folder = _FOLDER_SLIPS.get(top.lower(), top.lower())
     kind = _FOLDER_KINDS.get(folder)
     if not rest or not kind or not _looks_like(scope, path, kind, rest):
@@ -55,7 +55,7 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
 
 def skill_around(scope: Scope, path: str) -> str | None:
     """The outermost folder below `skills/` that holds this file and a SKILL.md other than it."""
-    folders = [each for each in ancestors(os.path.dirname(path)) if is_inside(each, scope.root)][:-2]
+    folders = [folder for folder in ancestors(os.path.dirname(path)) if is_inside(folder, scope.root)][:-2]
     for folder in reversed(folders):
         if (
             "SKILL.md" in scope.workspace.files.folder(folder).files

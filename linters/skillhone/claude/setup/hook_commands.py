@@ -94,10 +94,10 @@ def as_run(handler: Handler) -> str:
     command, known_folders = command_line(handler), folders(handler)
     if any(" " in folder for folder in known_folders.values()):
         return command
-    for word in reversed([word for each in shell.parse(command).commands for word in each.words]):
+    for word in reversed([word for command in shell.parse(command).commands for word in command.words]):
         written = command[word.start : word.end]
         bare = written.replace('"', "")
-        is_path = bool(word.variables) and all(each.name in known_folders for each in word.variables)
+        is_path = bool(word.variables) and all(variable.name in known_folders for variable in word.variables)
         if is_path and bare == word.value and not set(bare) & set(" \t\n*?[;&|<>()'`"):
             command = command[: word.start] + bare.ljust(len(written), "\0") + command[word.end :]
     return command.replace("\0", "")

@@ -57,5 +57,7 @@ def reach(workspace: Workspace, path: str, before: Outline | None) -> set[str] |
             reached.update(other.path for other in scope.components if is_own or name in other.document.text)
         if isinstance(scope, Plugin):
             for below in (suites.eval_folder(scope), folder):
-                reached.update(each.path for case in suites.cases(scope, below) for each in case.documents)
+                reached.update(
+                    document.path for case in suites.cases(scope, below) for document in case.documents
+                )
     return reached - {path}

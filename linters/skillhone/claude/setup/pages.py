@@ -4,13 +4,13 @@ import os
 import re
 from itertools import islice
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.memo import remembered
 from skillhone.base.paths import ancestors, is_inside, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.syntax.document import Span, occurrences
 
-_MAX_MENTIONS = 200  # In one SKILL.md.
 # What lies here is written for another place, where its links may well work.
 _FOR_ELSEWHERE = r"(?i)template|example|sample|asset|fixture|vendor"
 
@@ -23,7 +23,7 @@ def pages_of(skill: File) -> dict[str, Span]:
     found: dict[str, Span] = {}
     if skill.kind != "skill" or len(listed.files) + len(listed.folders) < 2:
         return found
-    for end in islice(occurrences(text, ".md", skill.document.body_start), _MAX_MENTIONS):
+    for end in islice(occurrences(text, ".md", skill.document.body_start), MAX_PLACES):
         before = text[max(end - 100, 0) : end]
         written = re.split(r"[^\w./-]", before[::-1], maxsplit=1)[0][::-1] + ".md"
         path = resolve(skill.folder, written.lstrip("/"))

@@ -68,14 +68,14 @@ def command_match(pattern: str, command: str) -> bool:
 
 def covers(wide: Permission, narrow: Permission) -> bool:
     """Whether every call that `narrow` matches is surely matched by `wide`."""
-    tool, other = (TOOL_ALIASES.get(each.tool, each.tool) for each in (wide, narrow))
+    tool, other = (TOOL_ALIASES.get(rule.tool, rule.tool) for rule in (wide, narrow))
     if wide.argument in (None, "*"):
         return wildcard_match(tool, other) or (tool.startswith("mcp__") and other.startswith(tool + "__"))
     if tool != other or not wide.argument or not narrow.argument:
         return False
     if tool == "Bash":
         return command_match(wide.argument, re.sub(r":\*$", " *", narrow.argument))
-    pattern, path = (each.removeprefix("./") for each in (wide.argument, narrow.argument))
+    pattern, path = (argument.removeprefix("./") for argument in (wide.argument, narrow.argument))
     return pattern == path or (pattern.endswith("/**") and path.startswith(pattern[:-2]))
 
 

@@ -26,8 +26,8 @@ class Policy(dict[str, Any]):
         checks = CHECKS | {"forbid-text": partial(forbid_text, allowed=self.get("allow-text", []))}
         for key in [key for key in checks if key in self]:
             try:
-                for place, fault in checks[key](file, self[key]):
-                    yield Problem(place, f"{fault} {advice}")
+                for place, message in checks[key](file, self[key]):
+                    yield Problem(place, f"{message} {advice}")
             except TooSlow as error:
                 yield Problem((), f"The pattern {code(error.args[0])} is too slow on this file. Simplify it.")
 
@@ -37,7 +37,7 @@ def as_rule(table: dict[str, Any]) -> Rule:
     return Rule(table["name"], table.get("severity", "error"), kinds, _doc(table, kinds), Policy(table))
 
 
-def faults_in(tables: list[dict[str, Any]]) -> Iterator[str]:
+def problems_in(tables: list[dict[str, Any]]) -> Iterator[str]:
     """What the config's Shape cannot say of its policies."""
     names = [table["name"] for table in tables]
     for index, table in enumerate(tables):

@@ -15,31 +15,31 @@ from skillhone.syntax import markdown
 from skillhone.syntax.document import KeyPath, Span, as_text
 from skillhone.syntax.schema import Shape, departure
 
-Faults = Iterator[tuple[KeyPath | Span, str]]
+Problems = Iterator[tuple[KeyPath | Span, str]]
 
 
-def require_fields(file: File, names: list[str]) -> Faults:
+def require_fields(file: File, names: list[str]) -> Problems:
     for name in names:
         for keys, value in _values(file.fields, name.split(".")):
             if value is None or (isinstance(value, str) and not value.strip()):
                 yield _around(file, keys), f"{code(name)} is missing."
 
 
-def forbid_fields(file: File, names: list[str]) -> Faults:
+def forbid_fields(file: File, names: list[str]) -> Problems:
     for name in names:
         for keys, value in _values(file.fields, name.split(".")):
             if value is not None:
                 yield file.document.key_span(keys), f"{code(name)} is not allowed."
 
 
-def fields(file: File, limits_by_name: dict[str, dict[str, Any]]) -> Faults:
+def fields(file: File, limits_by_name: dict[str, dict[str, Any]]) -> Problems:
     for name, limits in limits_by_name.items():
         for keys, value in _values(file.fields, name.split(".")):
-            if value is not None and (fault := _field_fault(file, keys, value, limits)):
-                yield keys, f"{code(name)} {fault}."
+            if value is not None and (problem := _field_problem(file, keys, value, limits)):
+                yield keys, f"{code(name)} {problem}."
 
 
-def name_pattern(file: File, pattern: str) -> Faults:
+def name_pattern(file: File, pattern: str) -> Problems:
     declared = file.fields.get("name")
     if isinstance(declared, str) and not patterns.matches(pattern, declared):
         yield ("name",), f"The name {code(declared)} does not match {code(pattern)}."
@@ -47,19 +47,19 @@ def name_pattern(file: File, pattern: str) -> Faults:
         yield (), f"The name {code(name)} does not match {code(pattern)}."
 
 
-def require_files(file: File, paths: list[str]) -> Faults:
+def require_files(file: File, paths: list[str]) -> Problems:
     for path in paths:
         if not _exists(file, path):
             yield (), f"{code(path)} is missing."
 
 
-def forbid_files(file: File, paths: list[str]) -> Faults:
+def forbid_files(file: File, paths: list[str]) -> Problems:
     for path in paths:
         if _exists(file, path):
             yield (), f"{code(path)} is not allowed."
 
 
-def require_headings(file: File, titles: list[str]) -> Faults:
+def require_headings(file: File, titles: list[str]) -> Problems:
     headings = [(marks, title.casefold()) for marks, title, _ in markdown.headings(file.document)]
     for wanted in titles:
         title = wanted.lstrip("#")
@@ -68,13 +68,13 @@ def require_headings(file: File, titles: list[str]) -> Faults:
             yield (), f"The heading {code(wanted)} is missing."
 
 
-def require_text(file: File, wanted: list[str]) -> Faults:
+def require_text(file: File, wanted: list[str]) -> Problems:
     for pattern in wanted:
         if not any(patterns.find(pattern, file.document.text)):
             yield (), f"No text matches {code(pattern)}."
 
 
-def forbid_text(file: File, forbidden: list[str], allowed: Sequence[str] = ()) -> Faults:
+def forbid_text(file: File, forbidden: list[str], allowed: Sequence[str] = ()) -> Problems:
     text = file.document.text
     excused = {
         offset for pattern in allowed for span in patterns.find(pattern, text) for offset in range(*span)
@@ -85,7 +85,7 @@ def forbid_text(file: File, forbidden: list[str], allowed: Sequence[str] = ()) -
                 yield span, f"{code(text[span.start : span.end])} is not allowed."
 
 
-def forbid_tools(file: File, tools: list[str]) -> Faults:
+def forbid_tools(file: File, tools: list[str]) -> Problems:
     forbidden = [ToolEntry(tool, ()) for tool in tools]
     granted = _granted(file)
     if granted is None:
@@ -98,23 +98,23 @@ def forbid_tools(file: File, tools: list[str]) -> Faults:
             yield file.document.find(entry.keys, entry.text), f"{code(entry.text)} is not allowed."
 
 
-def max_lines(file: File, most: int) -> Faults:
+def max_lines(file: File, most: int) -> Problems:
     text = file.document.text
     if (lines := text.removesuffix("\n").count("\n") + 1) > most:
         yield (), f"The file has {lines:,} lines, more than {most:,}."
 
 
-def max_body_length(file: File, most: int) -> Faults:
+def max_body_length(file: File, most: int) -> Problems:
     if (length := _body_length(file)) > most:
         yield (), f"The body has {count(length, 'character')}, more than {most:,}."
 
 
-def min_body_length(file: File, least: int) -> Faults:
+def min_body_length(file: File, least: int) -> Problems:
     if (length := _body_length(file)) < least:
         yield (), f"The body has {count(length, 'character')}, fewer than {least:,}."
 
 
-CHECKS: dict[str, Callable[[File, Any], Faults]] = {
+CHECKS: dict[str, Callable[[File, Any], Problems]] = {
     "require-fields": require_fields,
     "forbid-fields": forbid_fields,
     "fields": fields,
@@ -148,7 +148,7 @@ def _around(file: File, keys: KeyPath) -> KeyPath:
     return keys if keys[0] in file.fields else ()
 
 
-def _field_fault(file: File, keys: KeyPath, value: Any, limits: dict[str, Any]) -> str | None:
+def _field_problem(file: File, keys: KeyPath, value: Any, limits: dict[str, Any]) -> str | None:
     if "type" in limits and departure(Shape(limits["type"]), value):
         return f"must be of the type {code(limits['type'])}"
     if isinstance(value, list | dict):

@@ -25,9 +25,9 @@ def cases_unreadable(file: File, config: Config) -> Iterator[Problem]:
           - call: 'Bash(git commit -m "fix: typo")'
             expect: ask
     """
-    from skillhone.lint.cases import faults_in
+    from skillhone.lint.cases import problems_in
 
-    yield from faults_in(file)
+    yield from problems_in(file)
 
 
 @rule("cases-malformed", "warning", on="cases")
@@ -45,9 +45,9 @@ def cases_malformed(file: File, config: Config) -> Iterator[Problem]:
           - call: Bash(git push)
             expect: deny
     """
-    from skillhone.lint.cases import faults_in
+    from skillhone.lint.cases import problems_in
 
-    yield from faults_in(file)
+    yield from problems_in(file)
 
 
 @rule("cases-missing", "info", on="scope")
@@ -68,10 +68,10 @@ def cases_missing(scope: Scope, config: Config) -> Iterator[Problem]:
             expect: deny
     """
     for file in scope.of_kind("cases"):
-        from skillhone.lint.cases import faults_in
+        from skillhone.lint.cases import problems_in
         from skillhone.lint.coverage import untested_guards, untested_rules
 
-        if any(faults_in(file)):
+        if any(problems_in(file)):
             return  # That file has the finding.
         for denial in untested_rules(file):
             message = f"No case in `skillhone-tests.yaml` meets {code(str(denial.permission))}."

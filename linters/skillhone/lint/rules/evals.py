@@ -59,8 +59,8 @@ def evals_unreadable(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/skills/deploy/evals/evals.json
         [{"query": "Ship this to staging", "should_trigger": true}]
     """
-    for fault in eval_format.read(file.document).faults:
-        yield fault._replace(message=f"{fault.message} Repair it. {_CONSEQUENCE}")
+    for problem in eval_format.read(file.document).faults:
+        yield problem._replace(message=f"{problem.message} Repair it. {_CONSEQUENCE}")
 
 
 @rule("evals-malformed", "warning", on="evals")
@@ -79,8 +79,9 @@ def evals_malformed(file: File, config: Config) -> Iterator[Problem]:
         [{"query": "Ship this to staging", "should_trigger": true}]
     """
     found = eval_format.read(file.document)
-    for fault in [] if found.empty else found.faults:
-        yield fault._replace(message=f"{fault.message} {_CONSEQUENCE}")
+    if not found.empty:
+        for problem in found.faults:
+            yield problem._replace(message=f"{problem.message} {_CONSEQUENCE}")
 
 
 @rule("evals-empty", "warning", on="evals")
@@ -99,8 +100,8 @@ def evals_empty(file: File, config: Config) -> Iterator[Problem]:
         [{"query": "Ship this to staging", "should_trigger": true}]
     """
     found = eval_format.read(file.document)
-    for fault in found.faults if found.empty else []:
-        yield fault._replace(message=f"{fault.message} {_CONSEQUENCE}")
+    if found.empty:
+        yield found.faults[0]._replace(message=f"{found.faults[0].message} {_CONSEQUENCE}")
 
 
 @rule("evals-duplicate", "warning", on="evals")
@@ -160,18 +161,18 @@ def evals_contradiction(scope: Scope, config: Config) -> Iterator[Problem]:
 
 def _queries_in(scope: Scope) -> Iterator[tuple[Component, Query]]:
     for skill in scope.components:
-        for document in eval_queries.own_eval_files(skill) if skill.kind == "skill" else []:
+        for document in eval_queries.own_eval_files(skill):
             for query in eval_format.read(document).queries:
                 if query.is_about(skill) and _stands_alone(query):
                     yield skill, query
 
 
-def _clash(scope: Scope, query: Query, other: Query, fault: str) -> Iterator[Problem]:
-    file, other_file = (scope.workspace.file(each.document.path) for each in (query, other))
+def _clash(scope: Scope, query: Query, other: Query, clash: str) -> Iterator[Problem]:
+    file, other_file = (scope.workspace.file(case.document.path) for case in (query, other))
     if file and other_file:
         yield Problem(
             query.keys,
-            f"{code(query.text)} {fault}, so one of the two cases always fails. Reword or remove one.",
+            f"{code(query.text)} {clash}, so one of the two cases always fails. Reword or remove one.",
             related=(Related(other_file, other.keys, "The other case is here."),),
             file=file,
         )

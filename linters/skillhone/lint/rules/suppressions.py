@@ -89,5 +89,5 @@ def suppression_unused(found: "Suppressions", config: Config) -> Iterator[Proble
 def _all_ran(name: str, path: str, config: Config) -> bool:
     rules = rules_matching(name, config.policies)
     return bool(rules) and all(
-        config.must_run(each) and config.severity_of(each, path, each.severity) for each in rules
+        config.must_run(known) and config.severity_of(known, path, known.severity) for known in rules
     )

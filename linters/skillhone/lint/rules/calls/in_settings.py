@@ -14,6 +14,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
+from skillhone.syntax.schema import as_dict
 
 
 def _is_shared(file: File) -> bool:
@@ -43,9 +44,7 @@ def override_not_found(file: File, config: Config) -> Iterator[Problem]:
 
 
 def _dead_overrides(file: File) -> Iterator[tuple[str, Problem]]:
-    overrides, setup = file.fields["skillOverrides"], Setup.around(file)
-    if not isinstance(overrides, dict):
-        return
+    overrides, setup = as_dict(file.fields["skillOverrides"]), Setup.around(file)
     known = {name for is_agent, name in setup.loading.namesakes if not is_agent}
     enabled = {key.partition("@")[0] for key in setup.settings.members("enabledPlugins")}
     for name in overrides:
@@ -61,10 +60,8 @@ def _dead_overrides(file: File) -> Iterator[tuple[str, Problem]]:
         meant = aliased.name if aliased else near_miss(name, sorted(known))
         message = f"No skill's folder here is called {code(name)}, so this has no effect."
         if meant:
-            yield (
-                name,
-                Problem(at, message + did_you_mean(meant), edits.rename_key(file.document, keys, meant)),
-            )
+            fix = edits.rename_key(file.document, keys, meant)
+            yield name, Problem(at, message + did_you_mean(meant), fix)
         elif _is_shared(file):
             yield "gone", Problem(at, f"{message} Remove it.")
 
@@ -95,6 +92,6 @@ def main_agent_not_found(file: File, config: Config) -> Iterator[Problem]:
     meant = by_file.get(name) or near_miss(name, [*by_file.values(), *BUILTIN_AGENTS])
     if meant or _is_shared(file):
         message = f"No agent is named {code(name)}, so the session starts without it."
-        fix = edits.set_value(file.document, ("agent",), meant, f"Write {code(meant)}") if meant else None
+        fix = edits.set_value(file.document, ("agent",), meant) if meant else None
         severity: Severity | None = None if meant else "warning"
         yield Problem(("agent",), message + (did_you_mean(meant) or " Add it to `agents/`."), fix, severity)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.dotfiles import is_for_home
@@ -18,7 +19,7 @@ from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
-from skillhone.lint.suggest import MAX_NAMES, near_miss
+from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
 
@@ -55,7 +56,7 @@ def _asks_for(document: Document, call: Call) -> bool:
 
 
 def _write(span: Span, cause: str, meant: str) -> Problem:
-    fix = edits.replace_text(span, meant, f"Write {code(meant)}")
+    fix = edits.replace_text(span, meant)
     return Problem(span, f"{cause}. Write {code(meant)}.", fix)
 
 
@@ -112,7 +113,7 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
     name, prefix = call.name, file.scope.prefix
     noun = "agent" if call.agent else "skill"
     lost = f"No {noun} answers to {code(name)}, so a call by that name fails"
-    peers = [other for other in setup.components[:MAX_NAMES] if (other.kind == "agent") == call.agent]
+    peers = [other for other in setup.components[:MAX_MATCHES] if (other.kind == "agent") == call.agent]
     for other in peers:
         if name in (other.name, other.stem, other.name.rpartition(":")[2]):
             # In prose Claude picks a skill from its list, and it follows a text that gives the full name too.
@@ -209,7 +210,7 @@ def _wrong_prefixes(file: File) -> Iterator[tuple[str, Problem]]:
     text = file.document.text
     if file.scope.kind == "loose" and file.kind != "readme":
         return
-    for span, prefix, name in islice(prefixed_names(file.document), MAX_NAMES):
+    for span, prefix, name in islice(prefixed_names(file.document), MAX_MATCHES):
         is_typed = text.endswith("/", 0, span.start)
         around = markdown.line_before(text, span.start)[-40:] + text[span.end : span.end + 12]
         # `npm run docs:build` has the same shape.

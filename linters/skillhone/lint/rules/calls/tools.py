@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.tool_lists import tool_entries
@@ -12,7 +13,6 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.calls.in_text import is_instruction
-from skillhone.lint.suggest import MAX_NAMES
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span, occurrences
 
@@ -52,17 +52,12 @@ def _lacking(agent: Component) -> Iterator[tuple[str, Problem]]:
         listed += " read write edit"
     if not listed or "*" in listed.split():
         return
-    for end in islice(occurrences(document.text, " tool", document.body_start), MAX_NAMES):
+    for end in islice(occurrences(document.text, " tool", document.body_start), MAX_MATCHES):
         if not (found := re.compile(_TOLD).search(document.text, max(end - 25, 0), end)):
             continue
         tool, at = found[1], found.start(1)
-        if (
-            tool.lower() not in listed
-            and is_instruction(document, at)
-            and not markdown.in_fence(document, at)
-        ):
-            message = f"`tools` leaves out {code(tool)}, so the agent cannot do this. Add it there."
-            yield (
-                tool,
-                Problem(Span(*found.span(1)), message, related=(Related(agent, ("tools",), "the list"),)),
-            )
+        if tool.lower() in listed or not is_instruction(document, at) or markdown.in_fence(document, at):
+            continue
+        message = f"`tools` leaves out {code(tool)}, so the agent cannot do this. Add it there."
+        related = (Related(agent, ("tools",), "the list"),)
+        yield tool, Problem(Span(*found.span(1)), message, related=related)

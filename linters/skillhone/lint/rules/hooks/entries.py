@@ -8,24 +8,25 @@ from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import DEAD_HANDLER_KEYS, EVENTS, GROUP, GUARD_EVENTS, HANDLER, TOOL
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Group, Handler, groups, handlers
 from skillhone.claude.setup.matchers import fires, matched_tools
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import guard_loss
+from skillhone.lint.dead_rules import why_dead
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, once_a_file
-from skillhone.lint.rules.settings.permission_faults import rule_fault
+from skillhone.lint.rules.hooks.sources import once_a_file
 from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Document, KeyPath
-from skillhone.syntax.schema import Mismatch, mismatches
+from skillhone.syntax.schema import Mismatch, as_list, mismatches
 
 _HANDLER_KEYS = {key for shape in (HANDLER, *HANDLER.variants.values()) for key in shape.fields}
 
 
-@rule("hook-invalid-type", "error", on=HOLDERS, keys=HOLDER_KEYS, aliases="S13")
+@rule("hook-invalid-type", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS, aliases="S13")
 def hook_invalid_type(file: File, config: Config) -> Iterator[Problem]:
     """A handler's `type` is missing, unknown, or one that its event does not run.
 
@@ -53,7 +54,7 @@ def hook_invalid_type(file: File, config: Config) -> Iterator[Problem]:
             yield Problem((*handler.keys, "type"), message, severity="info" if runs_later else None)
 
 
-@rule("hook-invalid-entry", "error", on=HOLDERS, keys=HOLDER_KEYS, aliases="S14")
+@rule("hook-invalid-entry", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS, aliases="S14")
 @once_a_file
 def hook_invalid_entry(file: File, config: Config) -> Iterator[Problem]:
     """An event, a group or a handler lacks a field, or has a value of the wrong kind.
@@ -172,7 +173,7 @@ def _seconds(value: Any) -> float | None:
     return int(seconds) if seconds.is_integer() else seconds
 
 
-@rule("hook-ignored-key", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-ignored-key", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 @once_a_file
 def hook_ignored_key(file: File, config: Config) -> Iterator[Problem]:
     """A group or a handler has a key that looks as if it worked, and that Claude Code ignores there.
@@ -186,13 +187,13 @@ def hook_ignored_key(file: File, config: Config) -> Iterator[Problem]:
         {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "make"}]}]}}
     """
     for group in groups(file):
-        for key in group.fields if "hooks" in group.fields else ():
-            if key not in GROUP.fields:
+        for key in group.fields:
+            if key not in GROUP.fields and "hooks" in group.fields:
                 yield from _on_group(file.document, group, key)
     for handler in handlers(file):
         found = list(mismatches(HANDLER, handler.fields, handler.keys))
         # A missing key has its own finding, and is often this one misspelt.
-        if not any(mismatch.kind == "missing" for mismatch in found):
+        if all(mismatch.kind != "missing" for mismatch in found):
             for mismatch in found:
                 if mismatch.kind == "unknown":
                     yield from _on_handler(handler, mismatch)
@@ -204,7 +205,7 @@ def hook_ignored_key(file: File, config: Config) -> Iterator[Problem]:
 def _on_group(document: Document, group: Group, key: str) -> Iterator[Problem]:
     keys = (*group.keys, key)
     if key in _HANDLER_KEYS:
-        only = isinstance(group.fields["hooks"], list) and len(group.fields["hooks"]) == 1
+        only = len(as_list(group.fields["hooks"])) == 1
         # A value that was ignored must not become an invalid entry.
         valid = key in HANDLER.fields and not any(mismatches(HANDLER.fields[key], group.fields[key]))
         steps = restructure.move(document, keys, (*group.keys, "hooks", 0), key) if only and valid else ()
@@ -212,7 +213,7 @@ def _on_group(document: Document, group: Group, key: str) -> Iterator[Problem]:
         message = f"{code(key)} is ignored on a group{effect}. Move it into each handler."
         # A condition that is never true would turn a running hook off.
         is_tool = EVENTS[group.event].subject == TOOL
-        safe = key != "if" or (valid and is_tool and not rule_fault(group.fields[key], "if"))
+        safe = key != "if" or (valid and is_tool and not why_dead(group.fields[key], "if"))
         yield Problem(document.key_span(keys), message, restructure.fix("Move it", steps, safe=safe))
     else:
         yield from _dead_or_misspelt(document, Mismatch("unknown", keys, GROUP, group.fields[key]))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import COMMON_INPUT, EVENTS, INPUT_FIELDS, TOOL, TOOL_INPUTS
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.hook_commands import command_line
 from skillhone.lint import edits
@@ -13,7 +14,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import MISTAKEN_INPUTS
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, sources_in
+from skillhone.lint.rules.hooks.sources import Source, sources_in
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import DEVICES, MODE, Step
@@ -23,7 +24,7 @@ _IN_SHELL = ("Read it with a plain `cat`", "Write `>&1`", "Write `>&2`")
 _STATUS_NAMES = ("exit_code", "exitCode", "returncode", "exit_status")
 
 
-@rule("hook-unknown-field", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-unknown-field", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
     """A hook reads a field that its input does not have.
 
@@ -138,7 +139,7 @@ def _renamed(source: Source, pattern: str, new: str) -> Fix | None:
     return edits.set_value(handler.file.document, (*handler.keys, "command"), command, f"Use {code(new)}")
 
 
-@rule("hook-input-empty", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-input-empty", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
     """A hook reads stdin a second time, or expects its input as an argument.
 
@@ -176,7 +177,7 @@ def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
                 yield source.problem(missing[0].spans[-1], message, severity="warning")
 
 
-@rule("hook-stream-path", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-stream-path", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_stream_path(file: File, config: Config) -> Iterator[Problem]:
     """A hook opens `/dev/stdin`, `/dev/stdout` or `/dev/stderr`.
 

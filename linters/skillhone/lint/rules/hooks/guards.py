@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hook_output import PROTOCOLS
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_output import interpret
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources
+from skillhone.lint.rules.hooks.sources import Source, is_complete, sources
 from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, Step
 from skillhone.syntax.flow.values import printed
 from skillhone.syntax.shell import Command
@@ -28,7 +29,7 @@ _DECIDES = rf"permissionDecision|decision{_IS}|continue{_IS}[fF]alse"
 _REFUSAL = r"(?i)\bblocked|\bblocking|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit"
 
 
-@rule("hook-cannot-block", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-cannot-block", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_cannot_block(file: File, config: Config) -> Iterator[Problem]:
     """A hook is written as a guard, and cannot stop anything.
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known import hooks as known
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import command_line
 from skillhone.claude.setup.session import Setup
@@ -15,7 +16,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, once_a_file, sources
+from skillhone.lint.rules.hooks.sources import Source, once_a_file, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.shell import Variable
 
@@ -28,7 +29,7 @@ _OF_WINDOWS = r"%(CLAUDE_\w++)%|\$env:(CLAUDE_\w++)"
 _PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
 
 
-@rule("hook-unset-variable", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-unset-variable", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 @once_a_file
 def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
     """A hook uses a variable or a placeholder that Claude Code does not provide there.
@@ -100,16 +101,16 @@ def _uses(source: Source) -> list[Variable]:
 
 def _unset(source: Source, variable: Variable) -> Problem | None:
     if variable.modifier.startswith(".") and not source.run:
-        fault: tuple[str, Fix | None] | None = _placeholder_fault(source, variable)
+        found: tuple[str, Fix | None] | None = _unset_placeholder(source, variable)
     else:
-        fault = _variable_fault(source, variable)
-    if not fault:
+        found = _unset_variable(source, variable)
+    if not found:
         return None
     # Inside `sh -c`, offsets count from that argument.
     is_placed = source.text.startswith(("$", "{{", variable.name), variable.start)
     at = variable.start if is_placed else max(source.text.find("$" + variable.name), 0)
     severity: Severity | None = "info" if _is_one_of_several(source, variable) else None
-    return source.problem((at, at + variable.end - variable.start), *fault, severity)
+    return source.problem((at, at + variable.end - variable.start), *found, severity)
 
 
 def _is_one_of_several(source: Source, variable: Variable) -> bool:
@@ -122,7 +123,7 @@ def _is_one_of_several(source: Source, variable: Variable) -> bool:
     return is_kept and any(re.match(r"(?:\[\[?|test) -[efx] ", command.text) for command in commands)
 
 
-def _placeholder_fault(source: Source, variable: Variable) -> tuple[str, Fix | None]:
+def _unset_placeholder(source: Source, variable: Variable) -> tuple[str, Fix | None]:
     handler, field = source.handler, variable.name + variable.modifier
     is_template = source.text.startswith("{{", variable.start)
     written = source.text[variable.start : variable.end] if is_template else f"${{{field}}}"
@@ -136,7 +137,7 @@ def _placeholder_fault(source: Source, variable: Variable) -> tuple[str, Fix | N
     return message, _read_field(source, variable, field)
 
 
-def _variable_fault(source: Source, variable: Variable) -> tuple[str, Fix | None] | None:
+def _unset_variable(source: Source, variable: Variable) -> tuple[str, Fix | None] | None:
     handler, name = source.handler, variable.name
     shown = code("$" + name)
     if name == "CLAUDE_SESSION_ID":

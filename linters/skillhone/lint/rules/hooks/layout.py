@@ -7,7 +7,7 @@ from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk import hooks
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import EVENTS, GUARD_EVENTS, HOOKS_FILE
-from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS, KINDS
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import guard_loss
@@ -17,7 +17,7 @@ from skillhone.lint.mismatch import explain
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import is_parked, near_miss, same_word
 from skillhone.syntax.document import KeyPath, Span
-from skillhone.syntax.schema import Mismatch
+from skillhone.syntax.schema import Mismatch, as_dict
 
 _TOP_KEYS = frozenset(("hooks", *EVENTS))
 _NEVER_RUN = "These hooks never run."
@@ -39,10 +39,8 @@ def hook_unknown_event(file: File, config: Config) -> Iterator[Problem]:
     document = file.document
     fatal = _fatal_blocks(file)
     for keys, name, value in hooks.events(file):
-        # Faults of layout have a rule of their own.
-        if name in EVENTS or not value or _events_in(value) or keys[:-1] in fatal:
-            continue
-        if is_parked(name):
+        # A wrong layout has a rule of its own.
+        if name in EVENTS or not value or _events_in(value) or keys[:-1] in fatal or is_parked(name):
             continue
         near = near_miss(name, EVENTS)
         if isinstance(value, str) and not near:
@@ -100,7 +98,7 @@ def hook_misplaced(file: File, config: Config) -> Iterator[Problem]:
 
 
 def _events_in(value: Any) -> list[str]:
-    return [key for key in value if key in EVENTS and value[key]] if isinstance(value, dict) else []
+    return [key for key in as_dict(value) if key in EVENTS and value[key]]
 
 
 def _wrong_parents(file: File) -> list[KeyPath]:
@@ -112,7 +110,7 @@ def _wrong_parents(file: File) -> list[KeyPath]:
             for key in file.fields
             if key != "hooks" and not is_parked(key) and near_miss(key, ["hooks"])
         ]
-    if file.kind in ("settings", "hooks", "skill", "command", "agent"):
+    if not KINDS[file.kind].shapes_plugins:
         parents.append(())
     return [keys for keys in parents if _events_in(file.document.get(keys))]
 

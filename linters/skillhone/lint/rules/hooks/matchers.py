@@ -8,6 +8,7 @@ from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.builtins import BUILTIN_AGENTS
 from skillhone.claude.known.hooks import AGENT, COMMAND, EVENTS, TOOL
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.handlers import Group, Handler, groups, handlers
@@ -16,18 +17,18 @@ from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tools import server_of
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
+from skillhone.lint.dead_rules import Dead, why_dead
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import TOOL_NAMES, meant_tool
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, once_a_file
-from skillhone.lint.rules.settings.permission_faults import Fault, rule_fault
+from skillhone.lint.rules.hooks.sources import once_a_file
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import jsregex
 
 _NEVER = "The hook never runs."
 
 
-@rule("hook-matcher-ignored", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-matcher-ignored", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
     """A `matcher` stands on an event that has nothing to match.
 
@@ -48,7 +49,7 @@ def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
             yield Problem((*group.keys, "matcher"), message)
 
 
-@rule("hook-matcher-dead", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-matcher-dead", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 @once_a_file
 def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
     """A `matcher`, or a part of it, can never match.
@@ -74,10 +75,10 @@ def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
         if subject == TOOL and _is_permission_rule(matcher):
             message = f"A matcher sees only the tool's name, not its arguments. {_NEVER}"
             yield Problem(keys, f"{message} Put the rule in the handler's `if`.", _to_if(file, group))
-        elif fault := _matcher_fault(file, group, config):
+        elif dead := _check_matcher(file, group, config):
             works = matchers.matching(matcher, TOOL_NAMES if subject == TOOL else EVENTS[group.event].values)
             loss = "That part never matches." if works or "|mcp" in matcher else _NEVER
-            yield Problem(keys, fault.message(loss), fault.fix(file.document, keys), fault.severity)
+            yield Problem(keys, dead.message(loss), dead.fix(file.document, keys), dead.severity)
 
 
 def _is_permission_rule(matcher: str) -> bool:
@@ -89,7 +90,7 @@ def _is_permission_rule(matcher: str) -> bool:
 def _to_if(file: File, group: Group) -> Fix | None:
     document, permission = file.document, parse_rule(group.matcher)
     inner = group.fields.get("hooks")
-    if rule_fault(group.matcher, "if") or permission.argument is None or not isinstance(inner, list):
+    if why_dead(group.matcher, "if") or permission.argument is None or not isinstance(inner, list):
         return None
     if any(not isinstance(handler, dict) or "if" in handler for handler in inner):
         return None
@@ -99,101 +100,101 @@ def _to_if(file: File, group: Group) -> Fix | None:
     return fix and restructure.fix(fix.title, fix.edits, *steps, safe=True)
 
 
-def _matcher_fault(file: File, group: Group, config: Config) -> Fault | None:
+def _check_matcher(file: File, group: Group, config: Config) -> Dead | None:
     matcher, event = group.matcher, EVENTS[group.event]
     names = matchers.listed_names(matcher)
-    if names is None and (fault := _syntax_fault(matcher)):
-        return fault
+    if names is None and (dead := _check_syntax(matcher)):
+        return dead
     if names == []:
-        return Fault("The matcher names nothing", ("",))
+        return Dead("The matcher names nothing", ("",))
     parts = names or matchers.alternatives(matcher)
-    faults = {}
+    dead_parts = {}
     for part in parts:
         if event.subject == TOOL:
-            fault = (
-                _tool_name_fault(part, parts, config) if names else _tool_pattern_fault(part, parts, config)
+            dead = (
+                _check_tool_name(part, parts, config) if names else _check_tool_pattern(part, parts, config)
             )
-            fault = _server_fault(file, part, matcher) or fault
+            dead = _check_server(file, part, matcher) or dead
         else:
-            fault = _subject_fault(file, group.event, part, exact=bool(names))
-        if fault:
-            faults[part] = fault
-    if not faults:
+            dead = _check_subject(file, group.event, part, exact=bool(names))
+        if dead:
+            dead_parts[part] = dead
+    if not dead_parts:
         return None
-    first = min(faults.values(), key=lambda fault: fault.severity is not None)
-    if not all(fault.meant for fault in faults.values()):
+    first = min(dead_parts.values(), key=lambda dead: dead.severity is not None)
+    if not all(dead.meant for dead in dead_parts.values()):
         return first._replace(meant=())
-    meant = "|".join(dict.fromkeys(faults[part].meant[0] if part in faults else part for part in parts))
-    return first._replace(meant=(meant,), safe=all(fault.safe for fault in faults.values()))
+    meant = "|".join(
+        dict.fromkeys(dead_parts[part].meant[0] if part in dead_parts else part for part in parts)
+    )
+    return first._replace(meant=(meant,), safe=all(dead.safe for dead in dead_parts.values()))
 
 
-def _syntax_fault(matcher: str) -> Fault | None:
+def _check_syntax(matcher: str) -> Dead | None:
     if re.search(r"\\[AZz]", matcher):
         meant = re.sub(r"\\[Zz]", "$", matcher.replace(r"\A", "^"))
-        return Fault(r"JavaScript reads `\A` and `\Z` as plain letters", (meant,), True)
+        return Dead(r"JavaScript reads `\A` and `\Z` as plain letters", (meant,), True)
     if not (error := jsregex.syntax_error(matcher)):
         return None
     meant = f"(?i:{matcher[4:]})" if matcher.startswith("(?i)") else matcher.replace("(?P<", "(?<")
     cause = f"This is not a valid JavaScript regular expression ({error[0].lower()}{error[1:]})"
     if re.match(r"\*+[./]", matcher):
         cause = "A matcher is compared with a name, never a path; test the path in the handler's `if`"
-    return Fault(cause, () if jsregex.syntax_error(meant) else (meant,), True)
+    return Dead(cause, () if jsregex.syntax_error(meant) else (meant,), True)
 
 
-def _tool_name_fault(name: str, others: list[str], config: Config) -> Fault | None:
+def _check_tool_name(name: str, others: list[str], config: Config) -> Dead | None:
     if name in TOOL_NAMES or name in config.extra_tools:
         return None
     if " " in name:
         known = all(word in TOOL_NAMES or word in RETIRED_TOOLS for word in name.split())
         meant = "|".join(name.split()) if known else near_miss(name, TOOLS)
-        return Fault("A space does not separate names", (meant,) if meant else (), known)
+        return Dead("A space does not separate names", (meant,) if meant else (), known)
     if name.startswith("mcp__"):
         whole = name.count("__") > 1 and not name.endswith("__")
         cause = f"{code(name)} is compared with a tool's whole name, `mcp__<server>__<tool>`"
-        return None if whole else Fault(cause, (name.rstrip("_") + "__.*",), True)
+        return None if whole else Dead(cause, (name.rstrip("_") + "__.*",), True)
     if name in RETIRED_TOOLS:
         harmless = any(other not in RETIRED_TOOLS for other in others)
-        return None if harmless else Fault(f"{code(name)} is no longer a tool", RETIRED_TOOLS[name][:1])
+        return None if harmless else Dead(f"{code(name)} is no longer a tool", RETIRED_TOOLS[name][:1])
     meant = meant_tool(name)
     if meant:
         # One file may serve several agents, and list each one's name for the same tool.
         return (
-            None
-            if meant in others
-            else Fault(f"{code(name)} is not a tool", (meant,), same_word(name, meant))
+            None if meant in others else Dead(f"{code(name)} is not a tool", (meant,), same_word(name, meant))
         )
     harmless = any(other in TOOL_NAMES for other in others)
-    return Fault(f"{code(name)} is not a known tool", severity="info" if harmless else "warning")
+    return Dead(f"{code(name)} is not a known tool", severity="info" if harmless else "warning")
 
 
-def _tool_pattern_fault(part: str, others: list[str], config: Config) -> Fault | None:
+def _check_tool_pattern(part: str, others: list[str], config: Config) -> Dead | None:
     if matchers.matching(part, (*TOOL_NAMES, *config.extra_tools)) != []:
         return None
     if re.search(r"[^\w-]", matchers.needed_characters(part)):
         pieces = [piece for piece in re.split(r"[, ]+", part) if piece]
         if pieces and all(piece.startswith("mcp__") or matchers.matched_tools(piece) for piece in pieces):
             cause = "This is a regular expression, in which commas and spaces are plain text"
-            return Fault(cause, ("|".join(pieces),), True)
-        return Fault("A matcher is compared with the tool's name alone; test arguments in the handler's `if`")
+            return Dead(cause, ("|".join(pieces),), True)
+        return Dead("A matcher is compared with the tool's name alone; test arguments in the handler's `if`")
     if re.search(r"mcp__\*_", part):
-        return Fault(
+        return Dead(
             "In a regular expression, `*` repeats the `_` before it", (re.sub(r"_\*", "_.*", part),), True
         )
     if re.match(r"\^?mcp_[a-z]", part):
         meant = re.sub(r"_(?=\.\*)", "__", part.replace("mcp_", "mcp__", 1))
-        return Fault("An MCP tool is named `mcp__<server>__<tool>`, with double underscores", (meant,))
+        return Dead("An MCP tool is named `mcp__<server>__<tool>`, with double underscores", (meant,))
     is_whole_name = re.fullmatch(r"\^\w++\$", part)
     if not is_whole_name and ("mcp" in part or matchers.matching(part, RETIRED_TOOLS)):
         return None
     if found := re.fullmatch(r"(\^?)(\w++)(\$?)", part):
-        fault = _tool_name_fault(found[2], others, config)
-        return fault and fault._replace(meant=tuple(found[1] + name + found[3] for name in fault.meant))
+        dead = _check_tool_name(found[2], others, config)
+        return dead and dead._replace(meant=tuple(found[1] + name + found[3] for name in dead.meant))
     if not part.startswith(".") and matchers.matched_tools(f"(?i:{part})"):
-        return Fault("Tool names are case-sensitive", (f"(?i:{part})",))
+        return Dead("Tool names are case-sensitive", (f"(?i:{part})",))
     return None
 
 
-def _server_fault(file: File, part: str, matcher: str) -> Fault | None:
+def _check_server(file: File, part: str, matcher: str) -> Dead | None:
     found = re.match(r"\^?mcp__([\w-]+?)(?:__|$)", part)
     if not found or "mcp__plugin_" in matcher:
         return None
@@ -202,34 +203,34 @@ def _server_fault(file: File, part: str, matcher: str) -> Fault | None:
         return None
     scoped = server_of(tool.successors[0])
     meant = part[: found.start(1)] + scoped + (part[found.end(1) :] or "__.*")
-    return Fault(f"The tools of this plugin's server start with {code(f'mcp__{scoped}__')}", (meant,), True)
+    return Dead(f"The tools of this plugin's server start with {code(f'mcp__{scoped}__')}", (meant,), True)
 
 
-def _subject_fault(file: File, event: str, part: str, *, exact: bool) -> Fault | None:
+def _check_subject(file: File, event: str, part: str, *, exact: bool) -> Dead | None:
     subject, values = EVENTS[event].subject, EVENTS[event].values
     compares = f"{event} compares its matcher with the {subject}"
     if values and matchers.matching(part, values) == []:
         started = [value for value in values if len(part) > 2 and value.startswith(part.lower())]
         meant = near_miss(part, values) or next(iter(started), None)
         cause = f"{compares}: {listed(values, 'or')}"
-        return Fault(cause, (meant,), same_word(part, meant)) if meant else Fault(cause, severity="warning")
+        return Dead(cause, (meant,), same_word(part, meant)) if meant else Dead(cause, severity="warning")
     if subject == COMMAND and part.lstrip("^").startswith("/"):
-        return Fault(f"{compares}, which has no `/`", (part.replace("/", "", 1),), True)
+        return Dead(f"{compares}, which has no `/`", (part.replace("/", "", 1),), True)
     own = None
     if exact and subject in (AGENT, COMMAND):
         own = Setup.of(file).find(file.scope.prefix + part, agent=subject == AGENT)
     if own and file.scope.prefix:
-        return Fault(f"{compares}, which includes the plugin", (f"^{own.qualified_name}$",), True)
+        return Dead(f"{compares}, which includes the plugin", (f"^{own.qualified_name}$",), True)
     if exact and not own and part in TOOL_NAMES and subject != COMMAND:
-        return Fault(f"{compares}, not a tool's name")
+        return Dead(f"{compares}, not a tool's name")
     if exact and not own and subject == AGENT:
         agents = [*BUILTIN_AGENTS, *(other.name for other in file.scope.components if other.kind == "agent")]
         if (meant := near_miss(part, agents)) and meant != part:
-            return Fault(f"No agent is named {code(part)}", (meant,), same_word(part, meant))
+            return Dead(f"No agent is named {code(part)}", (meant,), same_word(part, meant))
     return None
 
 
-@rule("hook-if-dead", "error", on=HOLDERS, keys=HOLDER_KEYS, aliases="S14")
+@rule("hook-if-dead", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS, aliases="S14")
 def hook_if_dead(file: File, config: Config) -> Iterator[Problem]:
     """A handler's `if` can never be true.
 
@@ -254,13 +255,13 @@ def hook_if_dead(file: File, config: Config) -> Iterator[Problem]:
             yield Problem(
                 keys, f"`if` tests a tool call, and {handler.event} has none. {_NEVER} Remove `if`."
             )
-        elif fault := rule_fault(condition, "if", config.extra_tools):
-            if len(fault.meant) > 1:
-                message = f"{fault.cause}. {_NEVER} Use one handler each for {listed(fault.meant, most=3)}."
-                steps = restructure.repeat(file.document, keys, fault.meant)
+        elif dead := why_dead(condition, "if", config.extra_tools):
+            if len(dead.meant) > 1:
+                message = f"{dead.cause}. {_NEVER} Use one handler each for {listed(dead.meant, most=3)}."
+                steps = restructure.repeat(file.document, keys, dead.meant)
                 yield Problem(keys, message, restructure.fix("Repeat the handler", steps))
                 continue
-            yield Problem(keys, fault.message(_NEVER), fault.fix(file.document, keys), fault.severity)
+            yield Problem(keys, dead.message(_NEVER), dead.fix(file.document, keys), dead.severity)
         elif problem := _against_matcher(handler, condition):
             yield problem
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hook_output import PROTOCOLS
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import handlers
 from skillhone.claude.setup.hook_output import Ignored, Outcome, interpret
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.output_keys import ignored_parts
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, is_complete, sources, sources_in
+from skillhone.lint.rules.hooks.sources import Source, is_complete, sources, sources_in
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import CHECK, MODE, Path, Step
 from skillhone.syntax.flow.values import UNKNOWN, VERBATIM, is_literal, printed
@@ -67,7 +68,7 @@ def _has_effect(outcome: Outcome) -> bool:
     )
 
 
-@rule("hook-output-ignored", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-output-ignored", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_output_ignored(file: File, config: Config) -> Iterator[Problem]:
     """A hook prints JSON that Claude Code refuses, or a field that it does not read there.
 
@@ -174,7 +175,7 @@ def _place_of(source: Source, step: Step, part: Ignored) -> Span:
     return step.spans[-1]
 
 
-@rule("hook-message-lost", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-message-lost", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_message_lost(file: File, config: Config) -> Iterator[Problem]:
     """A hook prints a message that does not reach its reader.
 
@@ -263,7 +264,7 @@ def _only_talks(source: Source) -> Iterator[Lost]:
             yield Lost(step.spans[-1], f"This hook does nothing but print. {part.why}")
 
 
-@rule("hook-never-stops", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-never-stops", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
     """A `Stop` or `SubagentStop` hook sends Claude back to work whatever happens.
 

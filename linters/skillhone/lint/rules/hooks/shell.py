@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import PATH_VARIABLES
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import command_line, scripts_inline
 from skillhone.lint import edits, restructure
@@ -13,7 +14,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, once_a_file, sources
+from skillhone.lint.rules.hooks.sources import once_a_file, sources
 from skillhone.syntax.shell import SHELLS, Word, parse
 
 # These print their arguments, or read them as patterns or as code.
@@ -26,7 +27,7 @@ def _rewrite(handler: Handler, command: str, title: str, *, safe: bool = True) -
     return edits.set_value(handler.file.document, (*handler.keys, "command"), command, title, safe=safe)
 
 
-@rule("hook-shell-syntax", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-shell-syntax", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_shell_syntax(file: File, config: Config) -> Iterator[Problem]:
     """A hook's command, or a shell script that it runs, has a syntax error.
 
@@ -50,7 +51,7 @@ def hook_shell_syntax(file: File, config: Config) -> Iterator[Problem]:
                     yield source.problem((at, at), message)
 
 
-@rule("hook-bash-only", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-bash-only", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 @once_a_file
 def hook_bash_only(file: File, config: Config) -> Iterator[Problem]:
     """A hook uses bash syntax, and runs under `/bin/sh`.
@@ -80,7 +81,7 @@ def hook_bash_only(file: File, config: Config) -> Iterator[Problem]:
                 yield source.problem(span, f"{message} Use POSIX syntax, or `bash -c`.", fix)
 
 
-@rule("hook-path-quoting", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-path-quoting", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 @once_a_file
 def hook_path_quoting(file: File, config: Config) -> Iterator[Problem]:
     """A path variable in a hook's command is not in double quotes.
@@ -151,7 +152,7 @@ def _spliced(text: str, changes: list[tuple[tuple[int, int], str]]) -> str:
     return "".join([*parts, text[done:]])
 
 
-@rule("hook-args-no-shell", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-args-no-shell", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_args_no_shell(file: File, config: Config) -> Iterator[Problem]:
     """A handler with `args` is written as if a shell read it.
 
@@ -176,11 +177,11 @@ def hook_args_no_shell(file: File, config: Config) -> Iterator[Problem]:
         values = {keys: program}
         # What follows `-c` is code, which has a shell or a syntax of its own.
         if len(scripts_inline(handler)) == 1 and {"-c", "-e"}.isdisjoint(arguments):
-            values |= {(*handler.keys, "args", at): each for at, each in enumerate(arguments)}
+            values |= {(*handler.keys, "args", at): argument for at, argument in enumerate(arguments)}
         for at, value in values.items():
             if (meant := _for_exec(value)) != value:
                 what = "the quotes stay in the path" if value[0] in "\"'" else "a variable needs its braces"
-                fix = edits.set_value(document, at, meant, f"Write {code(meant)}", safe=True)
+                fix = edits.set_value(document, at, meant, safe=True)
                 message = f"With `args` there is no shell, so {what}. {failure(handler)} Write {code(meant)}."
                 yield Problem(at, message, fix)
             elif re.fullmatch(_SHELL_ONLY, value):

@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import handlers
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, once_a_file
+from skillhone.lint.rules.hooks.sources import once_a_file
 from skillhone.syntax.document import as_text
 from skillhone.syntax.schema import unquoted
 
 _VARIABLE = r"\$\{?([A-Z_][A-Z0-9_]*+)\}?"
 
 
-@rule("hook-timeout-unit", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-timeout-unit", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 @once_a_file
 def hook_timeout_unit(file: File, config: Config) -> Iterator[Problem]:
     """A `timeout` looks like milliseconds.
@@ -41,7 +42,7 @@ def hook_timeout_unit(file: File, config: Config) -> Iterator[Problem]:
             yield Problem(keys, message, edits.set_value(file.document, keys, meant, f"Write `{meant}`"))
 
 
-@rule("hook-http-request", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-http-request", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_http_request(file: File, config: Config) -> Iterator[Problem]:
     """An `http` handler uses a variable that is not filled in, or a URL that is not HTTP.
 
@@ -86,7 +87,7 @@ def hook_http_request(file: File, config: Config) -> Iterator[Problem]:
                 yield Problem((*handler.keys, "headers", header), message, fix)
 
 
-@rule("hook-unscoped-server", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-unscoped-server", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_unscoped_server(file: File, config: Config) -> Iterator[Problem]:
     """An `mcp_tool` handler names its plugin's own server without the plugin.
 

@@ -40,7 +40,7 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
         reported.add(mention.target)
         if meant := _meant(file, mention):
             cause, written = meant
-            fix = edits.replace_text(mention.span, written, f"Write {code(written)}", safe=True)
+            fix = edits.replace_text(mention.span, written, safe=True)
             yield _problem(file, found, f"{cause}, {_LOST}.{did_you_mean(written)}", fix)
         elif _is_meant_as_file(file, mention):
             message = f"{code(mention.written)} does not exist, {_LOST}. Add it, or correct the path."
@@ -62,7 +62,7 @@ def _meant(file: File, mention: Mention) -> tuple[str, str] | None:
         )
     if not written.endswith(IMPORTED_ENDINGS):
         return None
-    top = workspace.repository or workspace.root
+    top = workspace.top
     for base in ancestors(folder):
         path = resolve(base, written.lstrip("/"))
         if is_inside(path, top) and path != mention.document.path and files.is_file(path):
@@ -129,7 +129,7 @@ def import_skipped(file: File, config: Config) -> Iterator[Problem]:
 def _outside(file: File, found: Import) -> Problem:
     mention = found.mention
     if mention.written.startswith("/") and (meant := _meant(file, mention)):
-        fix = edits.replace_text(mention.span, meant[1], f"Write {code(meant[1])}", safe=True)
+        fix = edits.replace_text(mention.span, meant[1], safe=True)
         message = f"{code(mention.written)} starts at the root of the disk, {_LOST}.{did_you_mean(meant[1])}"
         return _problem(file, found, message, fix)
     message = (

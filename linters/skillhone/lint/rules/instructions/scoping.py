@@ -92,6 +92,6 @@ def rule_scope(file: File, config: Config) -> Iterator[Problem]:
             cause, meant = "Globs with only a space between them are one glob, which", ", ".join(glob.split())
         else:
             continue
-        fix = edits.replace_in_value(document, keys, glob, meant, f"Write {code(meant)}", safe=True)
+        fix = edits.replace_in_value(document, keys, glob, meant, safe=True)
         message = f"{cause} matches no file, so it never loads the rule. Write {code(meant)}."
         yield Problem(document.find(keys, glob), message, fix)

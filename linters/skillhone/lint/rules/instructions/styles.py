@@ -47,7 +47,7 @@ def style_not_found(file: File, config: Config) -> Iterator[Problem]:
     meant = by_file.get(name.removesuffix(".md")) or near_miss(name, [*known, *BUILTIN_STYLES])
     message = f"No output style is called {code(name)}, so Claude uses the default one."
     if meant:
-        fix = edits.set_value(file.document, ("outputStyle",), meant, f"Write {code(meant)}", safe=True)
+        fix = edits.set_value(file.document, ("outputStyle",), meant, safe=True)
         yield Problem(("outputStyle",), message + did_you_mean(meant), fix)
     elif plugin or (":" not in name and file.scope.kind == "project" and file.path.endswith("settings.json")):
         yield Problem(("outputStyle",), f"{message} Add it to `output-styles/`.", severity="warning")

@@ -42,7 +42,7 @@ def _check(plugin: Plugin, document: Document, keys: KeyPath, key: str, path: st
     elif not files.exists(target):
         folder, name = os.path.split(target)
         meant = near_miss(name, [*files.folder(folder).files, *files.folder(folder).folders])
-        fix = edits.replace_in_value(document, keys, name, meant, f"Write `{meant}`") if meant else None
+        fix = edits.replace_in_value(document, keys, name, meant) if meant else None
         hint = did_you_mean(meant) or " Correct the path, or remove it."
         yield Problem(keys, f"{code(path)} does not exist. {lost}.{hint}", fix)
     elif key == "skills" and files.is_file(target):

@@ -23,15 +23,11 @@ from skillhone.syntax.schema import Mismatch, mismatches
 _CANNOT_INSTALL = "This plugin cannot be installed."
 
 
-def _marketplace(catalog: File) -> Marketplace:
-    return catalog.scope.workspace.marketplaces(catalog.folder)[0]
-
-
 def local_plugins(catalog: File) -> Iterator[tuple[int, Plugin]]:
-    marketplace, workspace = _marketplace(catalog), catalog.scope.workspace
+    marketplace, workspace = catalog.marketplace, catalog.scope.workspace
     folders = filter(workspace.files.is_folder, marketplace.entries_at)
-    owners = (each for folder in folders for each in workspace.owners(folder))
-    plugins = {id(each.entry): each for each in owners if isinstance(each, Plugin)}
+    owners = (owner for folder in folders for owner in workspace.owners(folder))
+    plugins = {id(owner.entry): owner for owner in owners if isinstance(owner, Plugin)}
     for index, entry in enumerate(marketplace.entries):
         if id(entry) in plugins:
             yield index, plugins[id(entry)]
@@ -66,12 +62,12 @@ def _explained(catalog: File, found: Iterable[Mismatch], consequence: str) -> It
     """Unknown keys are harmless, unless one is a slip for a key that is missing."""
     every = list(found)
     slips = {(*slip.keys[:-1], meant_key(slip)): slip for slip in every if slip.kind == "unknown"}
-    faults = (
+    blamed = (
         slips.get(mismatch.keys, mismatch) if mismatch.kind == "missing" else mismatch
         for mismatch in every
         if mismatch.kind != "unknown"
     )
-    problems = ((cause_of(fault), explain(catalog.document, fault, consequence)) for fault in faults)
+    problems = ((cause_of(mismatch), explain(catalog.document, mismatch, consequence)) for mismatch in blamed)
     return one_for_each_cause(catalog, problems)
 
 
@@ -109,25 +105,25 @@ def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[
             continue
         source, keys = entry["source"], ("plugins", index, "source")
         if ".claude-plugin" in relative(folder, marketplace.root).split("/"):
-            fault = "points into `.claude-plugin`, so the plugin installs empty."
+            wrong = "points into `.claude-plugin`, so the plugin installs empty."
         elif not is_inside(folder, marketplace.root):
-            fault = (
+            wrong = (
                 "leaves the marketplace's root, which is the folder that holds `.claude-plugin/`. "
                 f"{_CANNOT_INSTALL}"
             )
         elif ".." in source.split("/"):
-            fault = f"may not hold `..`. {_CANNOT_INSTALL}"
+            wrong = f"may not hold `..`. {_CANNOT_INSTALL}"
         elif not source.startswith("./") and source != "." and not marketplace.plugin_root:
-            fault = f"must start with `./`, or be an object for a remote source. {_CANNOT_INSTALL}"
+            wrong = f"must start with `./`, or be an object for a remote source. {_CANNOT_INSTALL}"
         elif not files.is_folder(folder) and not files.tree.is_unfetched(folder):
-            fault = f"does not exist. {_CANNOT_INSTALL}"
+            wrong = f"does not exist. {_CANNOT_INSTALL}"
         else:
             continue
         meant, sure = _meant_source(catalog, marketplace, source, folder)
-        fix = edits.set_value(catalog.document, keys, meant, f"Write `{meant}`", safe=sure) if meant else None
+        fix = edits.set_value(catalog.document, keys, meant, safe=sure) if meant else None
         # Each missing folder has a cause of its own, unless the one above it is missing too.
-        cause = folder if fault.startswith("does not") and files.is_folder(os.path.dirname(folder)) else fault
-        yield cause, Problem(keys, f"{code(source)} {fault}{did_you_mean(meant)}", fix)
+        cause = folder if wrong.startswith("does not") and files.is_folder(os.path.dirname(folder)) else wrong
+        yield cause, Problem(keys, f"{code(source)} {wrong}{did_you_mean(meant)}", fix)
 
 
 def _meant_source(
@@ -191,7 +187,7 @@ def marketplace_duplicate(catalog: File, config: Config) -> Iterator[Problem]:
           {"name": "kit-next", "source": {"source": "github", "repo": "acme/kit-next"}}]}
     """
     first: dict[str, int] = {}
-    for index, entry in enumerate(_marketplace(catalog).entries):
+    for index, entry in enumerate(catalog.marketplace.entries):
         name = entry.get("name")
         if isinstance(name, str) and first.setdefault(name, index) != index:
             related = (Related(catalog, ("plugins", first[name], "name"), "the first entry"),)

@@ -51,7 +51,7 @@ def _disagreements(catalog: File) -> Iterator[tuple[str, Problem]]:
                 yield key, Problem(keys, f"{message} Give both one name.", None, "info", related)
                 continue
             message = f"The entry offers {code(offered)}, and users get plugin.json's {code(real)}."
-            fix = edits.set_value(catalog.document, keys, real, f"Write {code(real)}")
+            fix = edits.set_value(catalog.document, keys, real)
             yield key, Problem(keys, f"{message} Keep the version in plugin.json only.", fix, None, related)
 
 
@@ -71,7 +71,7 @@ def plugin_name_reserved(file: File, config: Config) -> Iterator[Problem]:
         return
     names: list[tuple[KeyPath, object]] = [(("name",), file.fields.get("name"))]
     if file.kind == "marketplace":
-        entries = file.scope.workspace.marketplaces(file.folder)[0].entries
+        entries = file.marketplace.entries
         with_manifest = {index for index, plugin in local_plugins(file) if plugin.manifest}
         names = [
             (("plugins", index, "name"), entry.get("name"))

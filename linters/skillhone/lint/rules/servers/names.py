@@ -16,6 +16,7 @@ from skillhone.lint.findings import Problem, Related, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
+from skillhone.syntax.schema import as_dict
 
 
 @rule("server-not-found", "warning", on="settings hooks skill command agent")
@@ -46,7 +47,7 @@ def server_not_found(file: File, config: Config) -> Iterator[Problem]:
             message = (
                 f"No server here is called {code(name)}, so this applies to no tool.{did_you_mean(meant)}"
             )
-            fix = edits.replace_text(spans[0], meant, f"Write `{meant}`")
+            fix = edits.replace_text(spans[0], meant)
             fix = fix._replace(edits=tuple(fix.edits[0]._replace(span=span) for span in spans))
             related = (Related(servers[meant].file, servers[meant].keys, "The server"),)
             yield Problem(spans[0], message, fix, related=related)
@@ -57,7 +58,7 @@ def server_not_found(file: File, config: Config) -> Iterator[Problem]:
                 message = (
                     f"`.mcp.json` has no server {code(name)}, so this has no effect.{did_you_mean(meant)}"
                 )
-                yield Problem(keys, message, edits.set_value(document, keys, meant, f"Write `{meant}`"))
+                yield Problem(keys, message, edits.set_value(document, keys, meant))
 
 
 @rule("plugin-not-found", "error", on="settings", keys="enabledPlugins")
@@ -78,10 +79,7 @@ def plugin_not_found(file: File, config: Config) -> Iterator[Problem]:
     """
     local = _local_marketplaces(file)
     known = [*local, *Setup.of(file).settings.members("extraKnownMarketplaces")]
-    plugins = file.fields["enabledPlugins"]
-    if not isinstance(plugins, dict):
-        return
-    for key, enabled in plugins.items():
+    for key, enabled in as_dict(file.fields["enabledPlugins"]).items():
         if not enabled or not key[:1].isalnum():
             continue
         name, _, catalog = key.partition("@")
@@ -93,11 +91,8 @@ def plugin_not_found(file: File, config: Config) -> Iterator[Problem]:
             cause = f"The marketplace {code(catalog)} lists no plugin {code(name)}"
             meant = (alike := near_miss(name, local[catalog].named)) and f"{alike}@{catalog}"
         elif catalog not in known and (alike := near_miss(catalog, known)):
-            cause, meant, severity = (
-                f"No marketplace here is called {code(catalog)}",
-                f"{name}@{alike}",
-                "warning",
-            )
+            cause = f"No marketplace here is called {code(catalog)}"
+            meant, severity = f"{name}@{alike}", "warning"
         else:
             continue
         keys = ("enabledPlugins", key)

@@ -14,9 +14,11 @@ from skillhone.claude.setup.servers import PLACEHOLDER, server_variables
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
+from skillhone.lint.guesses import SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
+from skillhone.syntax.schema import as_dict
 
 _ROOT = "${CLAUDE_PLUGIN_ROOT}"
 _FAILS = "so the server does not start"
@@ -99,9 +101,11 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
     path = resolve(base, written)
     # Such a flag makes the program look elsewhere.
     arguments = server.fields.get("args", [])
-    if not is_rooted and any(re.match(r"--(directory|cwd|prefix|project)\b|-C$", each) for each in arguments):
+    if not is_rooted and any(
+        re.match(r"--(directory|cwd|prefix|project)\b|-C$", argument) for argument in arguments
+    ):
         return None
-    is_script = is_program or written.endswith((".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb"))
+    is_script = is_program or written.endswith(SCRIPT_ENDINGS)
     if is_rooted and not is_inside(path, base):
         return Problem(keys, f"{code(word)} leaves the plugin, and only the plugin is installed, {_FAILS}.")
     if in_plugin and not is_rooted and is_script and files.is_file(path):
@@ -139,13 +143,10 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
             continue
         for keys, value in _values(server):
             for written in dict.fromkeys(re.findall(_WRITTEN_VARIABLE, value)):
-                if fault := _variable_fault(server, written):
-                    cause, meant = fault
-                    fix = None
-                    if meant:
-                        fix = edits.set_value(
-                            file.document, keys, value.replace(written, meant), f"Write `{meant}`"
-                        )
+                if found := _why_unfilled(server, written):
+                    cause, meant = found
+                    filled = value.replace(written, meant or "")
+                    fix = edits.set_value(file.document, keys, filled, f"Write `{meant}`") if meant else None
                     way_out = f" Write `{meant}`." if meant else ""
                     # A program may look such a name up itself.
                     is_sure = "{" in written or "CLAUDE_" in written
@@ -155,7 +156,7 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
                     )
 
 
-def _variable_fault(server: Server, written: str) -> tuple[str, str | None] | None:
+def _why_unfilled(server: Server, written: str) -> tuple[str, str | None] | None:
     """What is wrong, and what to write."""
     literal = "so the server gets it as written"
     scope = server.scope
@@ -173,8 +174,8 @@ def _variable_fault(server: Server, written: str) -> tuple[str, str | None] | No
             return f"is filled in only for a plugin's server, {literal}", project if is_project else None
         return None
     if name.startswith("user_config."):
-        options = scope.fields.get("userConfig") if isinstance(scope, Plugin) else None
-        declared = isinstance(options, dict) and name.removeprefix("user_config.") in options
+        options = as_dict(scope.fields.get("userConfig")) if isinstance(scope, Plugin) else {}
+        declared = name.removeprefix("user_config.") in options
         # A channel and a marketplace entry can declare options too.
         elsewhere = isinstance(scope, Plugin) and ("channels" in scope.fields or "userConfig" in scope.entry)
         return None if declared or elsewhere else ("is not declared under `userConfig` in plugin.json", None)

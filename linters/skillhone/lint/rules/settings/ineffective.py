@@ -12,6 +12,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.syntax.document import KeyPath
+from skillhone.syntax.schema import as_list
 
 
 @rule("permission-no-effect", "warning", on="settings", keys="permissions")
@@ -30,8 +31,7 @@ def permission_no_effect(file: File, config: Config) -> Iterator[Problem]:
 
 
 def _without_effect(file: File) -> Iterator[tuple[str, Problem]]:
-    rules = file.document.get(("permissions", "allow"))
-    for index, text in enumerate(rules if isinstance(rules, list) else []):
+    for index, text in enumerate(as_list(file.document.get(("permissions", "allow")))):
         if not isinstance(text, str):
             continue
         keys: KeyPath = ("permissions", "allow", index)

@@ -15,10 +15,11 @@ from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint import edits, restructure
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
+from skillhone.lint.dead_rules import why_dead
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.settings.permission_faults import rule_fault
 from skillhone.syntax.document import Document, KeyPath
+from skillhone.syntax.schema import as_list
 
 _NO_EFFECT = {
     "allow": "The rule allows nothing.",
@@ -31,16 +32,14 @@ _SYSTEM_FOLDERS = (
 
 
 def _entries(file: File, place: str) -> list[tuple[KeyPath, Any]]:
-    rules = file.document.get(("permissions", place))
-    return (
-        [(("permissions", place, at), each) for at, each in enumerate(rules)] if type(rules) is list else []
-    )
+    rules = as_list(file.document.get(("permissions", place)))
+    return [(("permissions", place, at), text) for at, text in enumerate(rules)]
 
 
 def _rules(file: File, place: str) -> dict[Permission, KeyPath]:
     """The rules that work."""
     texts = [(keys, text) for keys, text in _entries(file, place) if isinstance(text, str)]
-    return {parse_rule(text): keys for keys, text in texts if not rule_fault(text, place)}
+    return {parse_rule(text): keys for keys, text in texts if not why_dead(text, place)}
 
 
 @rule("permission-dead-rule", "error", on="settings", keys="permissions")
@@ -61,13 +60,13 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[Problem]:
             if not isinstance(text, str):
                 message = f'A rule must be a string, such as `"Bash(rm *)"`. {_NO_EFFECT[place]}'
                 yield Problem(keys, message)
-            elif fault := rule_fault(text, place, config.extra_tools):
-                if fault.meant and all(others.covering(parse_rule(each)) for each in fault.meant):
-                    yield Problem(keys, f"{fault.cause}. Another rule does its job: remove it.", None, "info")
+            elif dead := why_dead(text, place, config.extra_tools):
+                if dead.meant and all(others.covering(parse_rule(meant)) for meant in dead.meant):
+                    yield Problem(keys, f"{dead.cause}. Another rule does its job: remove it.", None, "info")
                     continue
-                steps = restructure.replace_item(file.document, keys, fault.meant) if fault.meant else ()
-                fix = restructure.fix("Correct the rule", steps, safe=fault.safe)
-                yield Problem(keys, fault.message(_NO_EFFECT[place]), fix, fault.severity)
+                steps = restructure.replace_item(file.document, keys, dead.meant) if dead.meant else ()
+                fix = restructure.fix("Correct the rule", steps, safe=dead.safe)
+                yield Problem(keys, dead.message(_NO_EFFECT[place]), fix, dead.severity)
 
 
 @rule("permission-too-narrow", "warning", on="settings", keys="permissions")
@@ -85,23 +84,23 @@ def permission_too_narrow(file: File, config: Config) -> Iterator[Problem]:
     for place in RULE_LISTS:
         rules = _rules(file, place)
         others = RuleSet(rules)
-        for each, keys in rules.items():
-            found = _wider(file, each, place)
+        for permission, keys in rules.items():
+            found = _wider(file, permission, place)
             if found and not others.covering(found[0]):
                 wider, cause, is_sure = found
                 fix = None
-                if is_sure and wider.tool == each.tool:
-                    fix = edits.set_value(file.document, keys, str(wider), f"Write {code(str(wider))}")
-                way_out = "Write" if wider.tool == each.tool else "Add"
+                if is_sure and wider.tool == permission.tool:
+                    fix = edits.set_value(file.document, keys, str(wider))
+                way_out = "Write" if wider.tool == permission.tool else "Add"
                 yield Problem(
                     keys, f"{cause}. {way_out} {code(str(wider))}.", fix, None if is_sure else "info"
                 )
 
 
-def _wider(file: File, each: Permission, place: str) -> tuple[Permission, str, bool] | None:
+def _wider(file: File, permission: Permission, place: str) -> tuple[Permission, str, bool] | None:
     """The rule that was probably meant, the reason, and whether this one is all but useless."""
-    tool, argument = each
-    if each == Permission("Edit") and place == "deny":
+    tool, argument = permission
+    if permission == Permission("Edit") and place == "deny":
         return Permission("Write"), "`Edit` alone does not cover the Write tool", True
     if argument is None:
         return None
@@ -194,11 +193,11 @@ def _dead_entries(document: Document) -> Iterator[tuple[str, Problem]]:
             )
         elif text == "*":
             message = "`*` approves nothing here. Name each tool."
-        elif entry.tool and ")" not in text[:-1] and (fault := rule_fault(text, "allow")):
-            message = fault.message("The entry approves nothing.")
-            if meant := ", ".join(fault.meant):
+        elif entry.tool and ")" not in text[:-1] and (dead := why_dead(text, "allow")):
+            message = dead.message("The entry approves nothing.")
+            if meant := ", ".join(dead.meant):
                 fix = edits.replace_in_value(
-                    document, entry.keys, text, meant, "Correct the rule", safe=fault.safe
+                    document, entry.keys, text, meant, "Correct the rule", safe=dead.safe
                 )
         else:
             continue

@@ -33,7 +33,7 @@ def settings_invalid_value(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/settings.json
         {"cleanupPeriodDays": 30, "permissions": {"deny": ["Read(./.env)"]}}
     """
-    found = [each for each in settings.settings_mismatches(file) if each.kind != "unknown"]
+    found = [mismatch for mismatch in settings.settings_mismatches(file) if mismatch.kind != "unknown"]
     skipped = of_skipped_settings(file) if found else ""
     for mismatch in found:
         if not settings.is_fatal(mismatch):
@@ -51,7 +51,7 @@ def _reshape(document: Document, mismatch: Mismatch) -> Fix | None:
     if kind == "missing":
         steps = restructure.add(document, keys[:-1], "type", "command") if key == "type" else ()
         return restructure.fix('Add `"type": "command"`', steps, safe=True)
-    texts = value if isinstance(value, list) and all(isinstance(each, str) for each in value) else None
+    texts = value if isinstance(value, list) and all(isinstance(item, str) for item in value) else None
     meant: object
     if "command" in shape.required and isinstance(value, str):
         meant = {"type": "command", "command": value}
@@ -59,8 +59,8 @@ def _reshape(document: Document, mismatch: Mismatch) -> Fix | None:
         meant = {"enabled": value}
     elif key == "enabledPlugins" and texts is not None:
         meant = dict.fromkeys(texts, True)
-    elif key == "env" and texts is not None and all("=" in each for each in texts):
-        meant = dict(each.split("=", 1) for each in texts)
+    elif key == "env" and texts is not None and all("=" in text for text in texts):
+        meant = dict(text.split("=", 1) for text in texts)
     elif keys[:-1] == ("attribution",) and value is False:
         meant = ""
     elif shape.values == ("disable",) and value is True:
@@ -111,7 +111,7 @@ def _into_permissions(file: File, key: str) -> Fix | None:
         return None
     if "permissions" in file.fields:
         steps = restructure.move(document, (key,), ("permissions",), name)
-    elif key == next(each for each in file.fields if each in PERMISSION_KEYS):
+    elif key == next(name for name in file.fields if name in PERMISSION_KEYS):
         # Only the first key makes the object. The others move into it afterwards.
         steps = restructure.nest(document, (), [key], "permissions")
         steps = tuple(edit._replace(text=edit.text.replace(f'"{key}"', f'"{name}"', 1)) for edit in steps)
@@ -140,7 +140,7 @@ def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
         yield Problem(keys, f"{message} Set it in `~/.claude/settings.json`.")
     model = file.fields.get("model")
     if isinstance(model, str) and not is_model(model) and (meant := near_miss(model, MODEL_ALIASES)):
-        fix = edits.set_value(file.document, ("model",), meant, f"Write `{meant}`", safe=True)
+        fix = edits.set_value(file.document, ("model",), meant, safe=True)
         yield Problem(("model",), f"The API refuses the model {code(model)}.{did_you_mean(meant)}", fix)
     for name, value in as_dict(file.fields.get("env")).items():
         found = isinstance(value, str) and re.search(r"\$\{[A-Za-z_]\w*+[}:]|(?<!\w)\$[A-Z_]{3,}+\b", value)

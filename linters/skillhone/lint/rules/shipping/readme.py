@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Marketplace, Plugin
@@ -14,7 +15,7 @@ from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.suggest import MAX_NAMES, near_miss
+from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
@@ -51,7 +52,7 @@ def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
         return
     marketplace = next(iter(readme.scope.workspace.marketplaces(readme.folder)), None)
     added: list[str] = []
-    for found in islice(re.finditer(_COMMAND, document.text), MAX_NAMES):
+    for found in islice(re.finditer(_COMMAND, document.text), MAX_MATCHES):
         verb, operand, span = found["verb"], found["operand"], Span(*found.span("operand"))
         starts_line = not markdown.line_before(document.text, found.start()).strip()
         if not (starts_line or markdown.in_code(document, found.start("verb"))) or re.search(
@@ -84,7 +85,7 @@ def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Sp
         fix = edits.replace_text(span, "./", "Write `./`", safe=True)
         return Problem(span, "`.` is refused as a marketplace's source. Write `./`.", fix)
     scope = readme.scope
-    is_whole_repository = scope.root == (scope.workspace.repository or scope.workspace.root)
+    is_whole_repository = scope.root == scope.workspace.top
     if marketplace or not isinstance(scope, Plugin) or not is_whole_repository:
         return None
     if source == "./" or _repository_name(source) in _own_names(scope.root, scope.fields):
@@ -114,7 +115,7 @@ def _installing(
         cause, meant = f"This marketplace is called {code(own)}, not {code(catalog)}", f"{name}@{own}"
     else:
         return None
-    fix = edits.replace_text(span, meant, f"Write {code(meant)}") if meant else None
+    fix = edits.replace_text(span, meant) if meant else None
     hint = did_you_mean(meant) or " Add an entry for it, or correct the name."
     return Problem(span, f"{cause}, so the install fails.{hint}", fix)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.paths import is_inside, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
@@ -14,12 +15,11 @@ from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.guesses import SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
-from skillhone.lint.suggest import MAX_NAMES
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
-_SCRIPT_ENDINGS = (".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
 _COMMAND_SETTINGS = (("statusLine", "command"), ("fileSuggestion", "command"), ("apiKeyHelper",))
 _PROJECT = r"\$\{?CLAUDE_PROJECT_DIR\}?/|\./|(?=\.claude/)"
 _HOME = r"(?:~|\$\{?HOME\}?)/(?=\.claude/)"
@@ -55,11 +55,11 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
     seen = set()
     for reference in references.path_references(component):
         path = reference.target
-        if not path.endswith(_SCRIPT_ENDINGS) or path in seen or reference.form == "link":
+        if not path.endswith(SCRIPT_ENDINGS) or path in seen or reference.form == "link":
             continue
         before = markdown.line_before(document.text, reference.span.start).rstrip('"')
         after = markdown.line_after(document.text, reference.span.end).lstrip('"')
-        if markdown.fence_language(document, reference.span.start) in ("bash", "sh", "shell", "zsh"):
+        if markdown.fence_language(document, reference.span.start) in markdown.SHELL_FENCES:
             is_run = not before.strip(" \t$") and not document.text.endswith(
                 "\\\n" + before, 0, reference.span.start
             )
@@ -106,7 +106,7 @@ def _made_up(component: Component) -> Iterator[tuple[str, Problem]]:
         return
     text, files = component.document.text, component.scope.workspace.files
     explained: dict[str, bool] = {}
-    for found in islice(re.compile(_OWN_VARIABLE).finditer(text, component.document.body_start), MAX_NAMES):
+    for found in islice(re.compile(_OWN_VARIABLE).finditer(text, component.document.body_start), MAX_MATCHES):
         name = found["name"]
         if name not in explained:
             explained[name] = bool(re.search(rf"(?<!\w){name}\b(?!\}}?/)", text))
@@ -117,7 +117,7 @@ def _made_up(component: Component) -> Iterator[tuple[str, Problem]]:
         if is_set and not explained[name] and files.exists(base + found["path"]):
             span = Span(found.start(), found.start("path"))
             message = f"Nothing sets {code(name)}, so this path leads nowhere. Write `{meant}`."
-            yield name, Problem(span, message, edits.replace_text(span, meant, f"Write `{meant}`"))
+            yield name, Problem(span, message, edits.replace_text(span, meant))
 
 
 @rule("settings-script", "error", on="settings", keys="statusLine fileSuggestion apiKeyHelper")
@@ -159,7 +159,7 @@ def settings_script(file: File, config: Config) -> Iterator[Problem]:
 
 def _script_at(project: Project, word: str) -> str | None:
     start = re.match(_HOME if is_for_home(project) else _PROJECT, word)
-    if not start or not word.endswith(_SCRIPT_ENDINGS) or "$" in word[start.end() :]:
+    if not start or not word.endswith(SCRIPT_ENDINGS) or "$" in word[start.end() :]:
         return None
     path = resolve(project.directory, word[start.end() :])
     return path if is_inside(path, project.directory) else None

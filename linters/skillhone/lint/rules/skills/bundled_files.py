@@ -21,7 +21,7 @@ from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
 _MENTIONS_IN_A_GUIDE = 5
-_SHELLS = ("!", "bash", "sh", "shell", "zsh", "console")
+_SHELLS = ("!", *markdown.SHELL_FENCES, "console")
 # Each of these is what stands before a path on its line.
 _RUNNER = (
     r"""(?i)\b(run|execute|python3?|(ba|z)?sh|node|bun|deno|tsx|ruby|perl|pwsh|source)( -\S+)* [`"']?$"""
@@ -73,7 +73,7 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
     fix = None
     if meant and reference.written.endswith(name) and " " not in meant:
         span = Span(reference.span.end - len(name), reference.span.end)
-        fix = edits.replace_text(span, meant, f"Write `{meant}`", safe=name.lower() == meant.lower())
+        fix = edits.replace_text(span, meant, safe=name.lower() == meant.lower())
     message = f"{code(reference.written)} does not exist, so Claude cannot read or run it."
     hint = did_you_mean(meant) or " Add the file, or correct the path."
     severity: Severity | None = None

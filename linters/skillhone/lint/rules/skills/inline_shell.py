@@ -129,8 +129,8 @@ def shell_fails(skill: Component, config: Config) -> Iterator[Problem]:
         Codes: !`cat ${CLAUDE_SKILL_DIR}/codes.md`
     """
     for span, text in running(skill):
-        if not is_example(skill.document, span.start) and (fault := failure(skill, text)):
-            cause, way_out, severity = fault
+        if not is_example(skill.document, span.start) and (found := failure(skill, text)):
+            cause, way_out, severity = found
             yield Problem(
                 span, f"{cause}, so Claude Code aborts the {skill.kind}. {way_out}.", None, severity
             )

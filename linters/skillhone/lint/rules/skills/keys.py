@@ -14,7 +14,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.meant import continues_description, intended_key
 from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Span
-from skillhone.syntax.schema import is_on
+from skillhone.syntax.schema import as_dict, is_on
 
 _LOST = {
     "allowed-tools": "nothing is pre-approved",
@@ -110,11 +110,8 @@ def _heeds_paths(skill: Component) -> bool:
 def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
     fields = skill.fields
     for key in filter(fields.get, _AGENTS_ONLY):
-        yield (
-            key,
-            f"Only agents have `{key}`; here it is ignored. Fork to an `agent` that sets it.",
-            "warning",
-        )
+        message = f"Only agents have `{key}`; here it is ignored."
+        yield key, f"{message} Fork to an `agent` that sets it.", "warning"
     if fields.get("paths") and not _heeds_paths(skill):
         yield "paths", _NO_PATHS, "error"
     if "context" in fields:
@@ -132,7 +129,9 @@ def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
     for key in filter(fields.get, _SKILLS_ONLY):
         if key != "when_to_use" or not agent.in_plugin:
             yield key, f"Only skills have `{key}`; in an agent it is ignored. Remove it.", "warning"
-    for key in filter(fields.get, IGNORED_IN_PLUGIN_AGENTS) if agent.in_plugin else ():
+    if not agent.in_plugin:
+        return
+    for key in filter(fields.get, IGNORED_IN_PLUGIN_AGENTS):
         message = f"Claude Code ignores `{key}` in a plugin's agents. {_IN_PLUGINS[key]}"
         yield key, message, "info" if fields[key] in ("default", "manual") else "error"
 
@@ -156,8 +155,8 @@ def key_misplaced(skill: Component, config: Config) -> Iterator[Problem]:
         disable-model-invocation: true
         ---
     """
-    document, metadata = skill.document, skill.fields["metadata"]
-    for key in _WHEN_NESTED if isinstance(metadata, dict) else ():
+    document, metadata = skill.document, as_dict(skill.fields["metadata"])
+    for key in _WHEN_NESTED:
         if key in metadata and key not in skill.fields and not _is_the_default(key, metadata[key]):
             keys = ("metadata", key)
             start, end = document.key_span(keys).start, document.span(keys).end

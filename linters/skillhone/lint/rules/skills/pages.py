@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
@@ -15,7 +16,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import InScript, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.calls.in_text import failing_calls
-from skillhone.lint.suggest import MAX_NAMES, near_miss
+from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
@@ -59,7 +60,7 @@ def _dead_links(skill: Component, page: File) -> Iterator[Problem]:
     if not document.has(".md)", ".md#", ".py)", ".sh)"):
         return
     dead: dict[str, references.PathReference] = {}
-    for link in islice(references.links(page), MAX_NAMES):
+    for link in islice(references.links(page), MAX_MATCHES):
         if files.exists(link.target) or markdown.in_code(document, link.span.start):
             continue
         # Claude knows the skill's folder and the project, and tries a path from there too.
@@ -88,8 +89,8 @@ def _unfilled(skill: Component, page: File) -> Iterator[Problem]:
     if not page.document.has("CLAUDE_"):
         return
     document, bases = page.document, folders(skill)
-    for found in islice(re.finditer(_VARIABLE_PATH, document.text), MAX_NAMES):
-        in_shell = markdown.fence_language(document, found.start()) in ("bash", "sh", "shell", "zsh")
+    for found in islice(re.finditer(_VARIABLE_PATH, document.text), MAX_MATCHES):
+        in_shell = markdown.fence_language(document, found.start()) in markdown.SHELL_FENCES
         if in_shell and found[1] in bases and skill.scope.workspace.files.is_file(bases[found[1]] + found[2]):
             message = (
                 f"{code(found[1])} is replaced only in SKILL.md, and is empty in a shell, so this fails. "

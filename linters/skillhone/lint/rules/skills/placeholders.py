@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup import body
 from skillhone.claude.setup.body import Positional
-from skillhone.lint.causes import MAX_PLACES
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
@@ -30,7 +30,7 @@ _OWN_PARAMETERS = (
 )
 _SCRIPT_NAME = r"(?i)usage|(dir|base)name|\becho\b|sh -c"  # Before a shell's own `$0`.
 # Blocks in these languages are commands or templates to fill in, rather than programs.
-_FILLED_IN = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md", "json", "yaml")
+_FILLED_IN = ("", "!", *markdown.SHELL_FENCES, "console", "text", "markdown", "md", "json", "yaml")
 
 
 class Foreign(NamedTuple):

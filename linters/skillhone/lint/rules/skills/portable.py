@@ -71,8 +71,8 @@ def portable_name(skill: Component, config: Config) -> Iterator[Problem]:
         return
     # macOS may store a folder's accents apart from their letters.
     name, folder = (
-        unicodedata.normalize("NFKC", each)
-        for each in (skill.declared_name or "", os.path.basename(skill.folder))
+        unicodedata.normalize("NFKC", text)
+        for text in (skill.declared_name or "", os.path.basename(skill.folder))
     )
     if not name:
         yield Problem((), f"The Agent Skills format needs a `name`. {_CONSEQUENCE} Add the folder's name.")
@@ -176,6 +176,10 @@ def portable_extension(skill: Component, config: Config) -> Iterator[Problem]:
 def _said_by(skill: Component, config: Config, name: str) -> bool:
     """Whether another rule gives an error or a warning for the same cause."""
     other = config.rule(name)
-    problems = other.check(skill, config) if config.may_run(other) else ()
-    severities = (config.severity_of(other, skill.path, each.severity or other.severity) for each in problems)
+    if not config.may_run(other):
+        return False
+    problems = other.check(skill, config)
+    severities = (
+        config.severity_of(other, skill.path, problem.severity or other.severity) for problem in problems
+    )
     return any(severity in ("error", "warning") for severity in severities)

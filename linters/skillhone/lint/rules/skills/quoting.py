@@ -55,11 +55,13 @@ def invalid_entries(document: Document) -> list[Entry]:
 def quote_invalid(document: Document) -> Fix | None:
     """A fix after which the frontmatter is strict YAML, with every word kept."""
     repairs = [repair(document, entry) for entry in invalid_entries(document)]
-    changes = tuple(edit for each in repairs for edit in each.edits)
+    changes = tuple(edit for repaired in repairs for edit in repaired.edits)
     after = parse_markdown(document.path, edits.apply(document.text, changes))
     if not changes or after.fault or after.rescued:
         return None
-    return Fix("Make the value valid YAML, keeping its text", changes, all(each.safe for each in repairs))
+    return Fix(
+        "Make the value valid YAML, keeping its text", changes, all(repaired.safe for repaired in repairs)
+    )
 
 
 def repair(document: Document, entry: Entry) -> Repair:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, RETIRED_TOOLS
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.tool_lists import ToolEntry, split_tools, tool_entries
+from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, ToolEntry, split_tools, tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Related, Severity
@@ -18,7 +19,7 @@ from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Document, KeyPath, strings
 
-_SKILL_LISTS = ("allowed-tools", "disallowed-tools", "disallowedTools")
+_SKILL_LISTS = ("allowed-tools", *DISALLOWING_KEYS)
 _AGENT_LISTS = ("tools", "disallowedTools")
 _ANY_LIST = " ".join(_SKILL_LISTS + _AGENT_LISTS)
 _FALSE_SEPARATORS = {";": "A semicolon", "\n": "A line break", "|": "A bar", "[": "A bracket in a string"}
@@ -63,15 +64,17 @@ def tool_list_syntax(component: Component, config: Config) -> Iterator[Problem]:
                 (key,), f"{code(key)} must be a list of names or one string. As it is, {_effect(key)}."
             )
         for keys, text in strings(document, key):
-            if fault := _separator_fault(text, key):
-                yield Problem(keys, fault, _rejoin(document, keys, text))
+            if message := _wrong_separator(text, key):
+                yield Problem(keys, message, _rejoin(document, keys, text))
 
 
-def _separator_fault(text: str, key: str) -> str | None:
+def _wrong_separator(text: str, key: str) -> str | None:
     if " (" in text and (spaced := re.search(r"\b([A-Z]\w{1,30}) +\(", _outside_parentheses(text))):
         effect = f"this {'pre-approves' if key == 'allowed-tools' else 'means'} all of {code(spaced[1])}"
         return f"The space before `(` splits the rule, so {effect}. Remove the space."
-    for entry in split_tools(text) if any(map(text.__contains__, _FALSE_SEPARATORS)) else ():
+    if not any(separator in text for separator in _FALSE_SEPARATORS):
+        return None
+    for entry in split_tools(text):
         if glue := re.search(r"[;\n|]|^\[", _outside_parentheses(entry)):
             effect = f"{code(entry)} is one name, and {_effect(key)}"
             return f"{_FALSE_SEPARATORS[glue[0]]} does not separate tools: {effect}. Use commas."
@@ -85,14 +88,14 @@ def _outside_parentheses(text: str) -> str:
 def _rejoin(document: Document, keys: KeyPath, text: str) -> Fix | None:
     entries = re.findall(r"(?:[^\s,;|(\[\]\"']++|(?<! ) *+\([^)]*+\)?)++", text)
     joined = ", ".join(re.sub(r"^(\w+) +\(", r"\1(", entry) for entry in entries if entry != "-")
-    if _separator_fault(joined, str(keys[0])):
+    if _wrong_separator(joined, str(keys[0])):
         return None
-    return edits.set_value(document, keys, joined, f"Write {code(joined)}", safe=True)
+    return edits.set_value(document, keys, joined, safe=True)
 
 
 def _entries(component: Component, key: str) -> list[ToolEntry] | None:
-    """None when the list's syntax is at fault, which has its own finding."""
-    if any(_separator_fault(text, key) for _, text in strings(component.document, key)):
+    """None when the list's syntax is wrong, which has its own finding."""
+    if any(_wrong_separator(text, key) for _, text in strings(component.document, key)):
         return None
     return tool_entries(component.document, key)
 
@@ -138,18 +141,18 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
         names = {entry.tool for entry in entries}
         # A list may give both names of a server's tool, for users who add that server themselves.
         dead = [entry for entry in dead if not entry.tool or _meant(component, entry) not in names]
-        covered = [each for each in dead if _is_covered(each, names, key)]
+        covered = [entry for entry in dead if _is_covered(entry, names, key)]
         if covered:
             message = (
-                f"Claude Code no longer has {listed(each.name for each in covered)}. "
+                f"Claude Code no longer has {listed(entry.name for entry in covered)}. "
                 "Nothing is lost; remove it."
             )
             yield Problem(component.document.find(covered[0].keys, covered[0].text), message, severity="info")
-        if dead := [each for each in dead if each not in covered]:
+        if dead := [entry for entry in dead if entry not in covered]:
             what = "is not a tool" if len(dead) == 1 else "are not tools"
             effect = _effect(key) if len(dead) == 1 else "Claude Code drops them"
-            certain = any(_meant(component, each) or "*" in each.name for each in dead)
-            message = f"{listed(each.text for each in dead)} {what}, so {effect}."
+            certain = any(_meant(component, entry) or "*" in entry.name for entry in dead)
+            message = f"{listed(entry.text for entry in dead)} {what}, so {effect}."
             yield _with_suggestions(component, dead, names, message, "error" if certain else "warning")
 
 
@@ -164,7 +167,11 @@ def _with_suggestions(
     component: Component, dead: list[ToolEntry], present: set[str | None], message: str, severity: Severity
 ) -> Problem:
     document = component.document
-    meant = {entry: name for entry in dead[:50] if (name := _meant(component, entry)) and name not in present}
+    meant = {
+        entry: name
+        for entry in dead[:MAX_PLACES]
+        if (name := _meant(component, entry)) and name not in present
+    }
     fixes = [
         edits.replace_in_value(document, entry.keys, entry.name, name, "", safe=same_word(entry.name, name))
         for entry, name in meant.items()
@@ -182,7 +189,7 @@ def _with_suggestions(
         )
     else:
         hint = " Use Claude Code's names, such as `Read`, `Bash(git *)` or `mcp__server__tool`."
-    first, *others = (document.find(entry.keys, entry.text) for entry in dead[:50])
+    first, *others = (document.find(entry.keys, entry.text) for entry in dead[:MAX_PLACES])
     related = tuple(Related(component, span, "not a tool either") for span in others)
     return Problem(first, message + hint, fix, severity, related)
 

@@ -145,11 +145,7 @@ def _bad_model(component: Component) -> Iterator[Problem]:
         return
     slip = near_miss(model, MODEL_ALIASES)
     meant = slip or _meant_model(model.lower())
-    fix = (
-        edits.set_value(component.document, ("model",), meant, f"Write `{meant}`", safe=bool(slip))
-        if meant
-        else None
-    )
+    fix = edits.set_value(component.document, ("model",), meant, safe=bool(slip)) if meant else None
     message = (
         f"{code(model)} is no alias or Claude model id. Claude Code sends it to the API as it is, "
         "which refuses it."
@@ -163,7 +159,7 @@ def _meant_model(model: str) -> str | None:
         return "inherit"
     words = re.split(r"[.-]", model)
     full_id = "-".join(near_miss(word, MODEL_ALIASES) or word for word in words)
-    return full_id if is_model(full_id) else next((each for each in MODEL_ALIASES if each in model), None)
+    return full_id if is_model(full_id) else next((alias for alias in MODEL_ALIASES if alias in model), None)
 
 
 @rule("skill-unreachable", "error", on="skill command", keys="user-invocable")
@@ -239,17 +235,19 @@ def paths_never_match(skill: Component, config: Config) -> Iterator[Problem]:
         paths: logs/**
         ---
     """
+    if skill.in_plugin:
+        return
     document = skill.document
-    for keys, text in () if skill.in_plugin else strings(document, "paths"):
+    for keys, text in strings(document, "paths"):
         for glob in map(str.strip, text.split(",")):
             if glob.startswith("./"):
-                better, fault = glob[2:], "starts with `./`"
+                better, wrong = glob[2:], "starts with `./`"
             elif _is_several(glob) and not swallowed_comment(skill, "paths"):
-                better, fault = re.sub(r"\s+", ", ", glob), "is separated by spaces, not commas"
+                better, wrong = re.sub(r"\s+", ", ", glob), "is separated by spaces, not commas"
             else:
                 continue
-            fix = edits.replace_in_value(document, keys, glob, better, f"Write {code(better)}", safe=True)
-            message = f"{code(glob)} {fault}, so it matches no file and never brings up the skill."
+            fix = edits.replace_in_value(document, keys, glob, better, safe=True)
+            message = f"{code(glob)} {wrong}, so it matches no file and never brings up the skill."
             yield Problem(document.find(keys, glob), f"{message} Write {code(better)}.", fix)
 
 

@@ -66,10 +66,10 @@ def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
             message = (
                 f"`{{baseDir}}` is not replaced, and this path is not in the skill's folder. Write `{root}`."
             )
-            yield root, Problem(span, message, edits.replace_text(span, root, f"Write `{root}`"), "warning")
+            yield root, Problem(span, message, edits.replace_text(span, root), "warning")
     for found in bundled:
         span = Span(found.start(), found.start("path"))
-        fix = edits.replace_text(span, right, f"Write `{right}`", safe=len(bundled) == len(every))
+        fix = edits.replace_text(span, right, safe=len(bundled) == len(every))
         is_run = any(start <= span.start < end for (start, end), _ in body.commands(document))
         effect = "the command fails" if is_run else "the model has to work it out"
         message = f"Claude Code does not replace `{{baseDir}}`, so {effect}. Write `{right}`."
@@ -94,7 +94,7 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             is_checked = name == written and base is not None and _leads_somewhere(component, base, path)
             safe = is_checked and not markdown.in_fence(document, span.start)
             subject = f"Without braces, `${name}`" if name == written else code(written)
-            fix = edits.replace_text(span, right, f"Write `{right}`", safe=safe)
+            fix = edits.replace_text(span, right, safe=safe)
             yield written, Problem(span, f"{subject} is not replaced. Write `{right}`.", fix, severity)
         # A loose file may well end up in a plugin.
         elif component.scope.kind != "loose" or "PLUGIN" not in name:

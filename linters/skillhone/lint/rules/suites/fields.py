@@ -43,8 +43,12 @@ def suite_invalid_field(file: File, config: Config) -> Iterator[Problem]:
     """
     if not (case := suites.case_of(file)):
         return
-    fatal = [each for each in case.mismatches(file.document) if case.is_fatal(file.document, each)]
-    misspelt = {(*each.keys[:-1], meant_key(each)) for each in fatal if each.kind == "unknown"}
+    fatal = [
+        mismatch for mismatch in case.mismatches(file.document) if case.is_fatal(file.document, mismatch)
+    ]
+    misspelt = {
+        (*mismatch.keys[:-1], meant_key(mismatch)) for mismatch in fatal if mismatch.kind == "unknown"
+    }
     for mismatch in fatal:
         if mismatch.kind == "unknown" and file.document is case.prompt_file:
             yield _unknown_key(file.document, mismatch, REJECTED)
@@ -109,7 +113,7 @@ def suite_incomplete_case(file: File, config: Config) -> Iterator[Problem]:
         graders: [{name: artifact, type: file_exists, path: CHANGELOG.md}]
     """
     case = suites.case_of(file)
-    if not case or file.document is not case.main or any(each.fault for each in case.documents):
+    if not case or file.document is not case.main or any(document.fault for document in case.documents):
         return
     if not case.prompt:
         where = "the body of prompt.md" if case.prompt_file else "`prompt` under `execution`, or in prompt.md"
@@ -141,9 +145,10 @@ def suite_duplicate_grader(file: File, config: Config) -> Iterator[Problem]:
           - {name: artifact, type: file_exists, path: CHANGELOG.md}
           - {name: facts, type: regex, pattern: CSV}
     """
-    case = suites.case_of(file)
+    if not (case := suites.case_of(file)):
+        return
     first: dict[str, suites.Grader] = {}
-    for grader in case.graders if case else ():
+    for grader in case.graders:
         is_second = grader.name and first.setdefault(grader.name, grader) is not grader
         if is_second and grader.document is file.document:
             at = (*grader.keys, "name") if "name" in grader.fields else ()

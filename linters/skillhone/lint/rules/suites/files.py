@@ -160,7 +160,9 @@ def suite_missing(manifest: File, config: Config) -> Iterator[Problem]:
         return
     files = plugin.workspace.files
     folders = [
-        os.path.join(each.folder, "evals") for each in skills if "evals" in files.folder(each.folder).folders
+        os.path.join(skill.folder, "evals")
+        for skill in skills
+        if "evals" in files.folder(skill.folder).folders
     ]
     if not any(any(suites.cases(plugin, folder)) for folder in (suites.eval_folder(plugin), *folders)):
         yield Problem(

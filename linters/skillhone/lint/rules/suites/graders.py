@@ -133,9 +133,9 @@ def suite_grader_path(file: File, config: Config) -> Iterator[Problem]:
         path = (
             grader.text("path") if is_glob else grader.text("target", "path") or grader.text("focus", "path")
         )
-        if not path or not (fault := _path_fault(path.data, is_glob)):
+        if not path or not (found := _why_never_found(path.data, is_glob)):
             continue
-        advice, better = fault
+        advice, better = found
         outcome = "always passes" if grader.fields.get("exists") is False else "fails in every run"
         fix = _set(path, better, f"Write {code(better)}") if better else None
         yield Problem(path.at, f"{code(path.data)} is never found, so the grader {outcome}. {advice}", fix)
@@ -163,8 +163,10 @@ def suite_no_mocks(file: File, config: Config) -> Iterator[Problem]:
     for grader in suites.graders_in(file):
         source = grader.text("target") or grader.text("focus")
         if source and source.data == "mock_calls":
-            folders = (each for each in ancestors(file.folder) if is_inside(each, file.scope.root))
-            if not any(file.scope.workspace.files.is_folder(os.path.join(each, "mocks")) for each in folders):
+            folders = (folder for folder in ancestors(file.folder) if is_inside(folder, file.scope.root))
+            if not any(
+                file.scope.workspace.files.is_folder(os.path.join(folder, "mocks")) for folder in folders
+            ):
                 yield Problem(source.at, f"No `mocks` folder applies to this case. {_THROWS}")
 
 
@@ -211,7 +213,7 @@ def _misleading(pattern: Value, flags: str, grader: Grader) -> Problem | None:
     return Problem(pattern.at, message, severity="warning")
 
 
-def _path_fault(path: str, is_glob: bool) -> tuple[str, str | None] | None:
+def _why_never_found(path: str, is_glob: bool) -> tuple[str, str | None] | None:
     """Advice, and the path that was meant if that is clear."""
     if not path or re.match(r"[/~]|[A-Za-z]:[/\\]", path) or ".." in path.split("/"):
         return "Give a path inside the run's workspace.", None
@@ -221,7 +223,7 @@ def _path_fault(path: str, is_glob: bool) -> tuple[str, str | None] | None:
         return ("`target` and `focus` take an exact path, with no `*`.", None) if "*" in path else None
     if re.search(r"\{[^{},]*+,", path):
         return "The only wildcards are `*`, `**` and `?`.", None
-    plain = path.replace("\\", "/").removeprefix("./") + "**" * path.endswith("/")
+    plain = path.replace("\\", "/").removeprefix("./") + ("**" if path.endswith("/") else "")
     return (f"Write {code(plain)}.", plain) if plain != path else None
 
 

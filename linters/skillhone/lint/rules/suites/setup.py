@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
@@ -42,25 +42,22 @@ def suite_bad_path(file: File, config: Config) -> Iterator[Problem]:
     """
     if not (case := suites.case_of(file)):
         return
-    checks = [
-        *((path, _plugin_fault(case, path.data)) for path in suites.texts_in(file, "plugins")),
-        *((path, _folder_fault(case, path.data)) for path in suites.texts_in(file, "add_dirs")),
-        *(
-            (path, _file_fault(case, path.data, _NO_START))
-            for path in suites.texts_in(file, "scaffold_script")
-        ),
-        *(
-            (path, _transcript_fault(case, path.data, _NO_START))
-            for path in suites.texts_in(file, "history_file")
-        ),
+    checks: dict[str, Callable[[Case, str], str | None]] = {
+        "plugins": _check_plugin,
+        "add_dirs": _check_folder,
+        "scaffold_script": _check_file,
+        "history_file": _check_transcript,
+    }
+    found = [
+        (path, check(case, path.data)) for key, check in checks.items() for path in suites.texts_in(file, key)
     ]
     for path in filter(None, (grader.text("baseline_file") for grader in suites.graders_in(file))):
-        checks.append(
-            (path, _transcript_fault(case, path.data, "The grader fails after the run is paid for."))
+        found.append(
+            (path, _check_transcript(case, path.data, "The grader fails after the run is paid for."))
         )
-    for path, fault in checks:
-        if fault:
-            yield Problem(path.at, f"{code(path.data)} {fault}")
+    for path, wrong in found:
+        if wrong:
+            yield Problem(path.at, f"{code(path.data)} {wrong}")
     if file.document is case.main and (
         bad := re.search(r"[][(){}*?!#]", relative(case.folder, case.plugin.root))
     ):
@@ -120,8 +117,8 @@ def suite_scaffold(file: File, config: Config) -> Iterator[Problem]:
     files = file.scope.workspace.files
     for script in suites.texts_in(file, "scaffold_script"):
         path = resolve(file.folder, script.data)
-        for fault in _script_faults(files, path, _read(files, path)):
-            yield Problem(script.at, f"{code(script.data)} {fault}")
+        for wrong in _check_script(files, path, _read(files, path)):
+            yield Problem(script.at, f"{code(script.data)} {wrong}")
 
 
 @rule("suite-unused-setup", "warning", on="suite")
@@ -150,11 +147,13 @@ def suite_unused_setup(file: File, config: Config) -> Iterator[Problem]:
     if (
         not case
         or file.document is not case.main
-        or any("scaffold" in each.text for each in case.documents[:2])
+        or any("scaffold" in document.text for document in case.documents[:2])
     ):
         return
     listed = file.scope.workspace.files.folder(case.folder)
-    is_named = case.setting("add_dirs") or any("fixtures/" in each.text for each in case.documents[1:])
+    is_named = case.setting("add_dirs") or any(
+        "fixtures/" in document.text for document in case.documents[1:]
+    )
     advice = "Give case.yaml a `context` with"
     if "scaffold.sh" in listed.files:
         yield Problem((), f"`scaffold.sh` never runs. {advice} `scaffold_script: scaffold.sh`.")
@@ -162,7 +161,7 @@ def suite_unused_setup(file: File, config: Config) -> Iterator[Problem]:
         yield Problem((), f"The run never gets `fixtures`. {advice} a `scaffold_script` or `add_dirs`.")
 
 
-def _plugin_fault(case: Case, path: str) -> str | None:
+def _check_plugin(case: Case, path: str) -> str | None:
     target = resolve(case.folder, path)
     if not case.plugin.workspace.files.exists(target):
         return f"does not exist. {REJECTED} The path starts from the case's folder."
@@ -171,16 +170,16 @@ def _plugin_fault(case: Case, path: str) -> str | None:
     return f"is the case's own folder. {_NO_START}" if target == case.folder else None
 
 
-def _folder_fault(case: Case, path: str) -> str | None:
+def _check_folder(case: Case, path: str) -> str | None:
     target = resolve(case.folder, path)
     if target in (case.folder, os.path.join(case.folder, "graders")):
         return f"would show the run its graders. {_NO_START} Name a folder of fixtures."
     if not _escapes(path) and case.plugin.workspace.files.is_folder(target):
         return None
-    return _file_fault(case, path, _NO_START) or f"is not a folder. {_NO_START}"
+    return _check_file(case, path, _NO_START) or f"is not a folder. {_NO_START}"
 
 
-def _file_fault(case: Case, path: str, consequence: str) -> str | None:
+def _check_file(case: Case, path: str, consequence: str = _NO_START) -> str | None:
     files, target = case.plugin.workspace.files, resolve(case.folder, path)
     if _escapes(path):
         return f"is not inside the case's folder. {consequence}"
@@ -191,9 +190,9 @@ def _file_fault(case: Case, path: str, consequence: str) -> str | None:
     return f"is not a file in the case's folder. {consequence}{did_you_mean(meant)}"
 
 
-def _transcript_fault(case: Case, path: str, consequence: str) -> str | None:
-    if fault := _file_fault(case, path, consequence):
-        return fault
+def _check_transcript(case: Case, path: str, consequence: str = _NO_START) -> str | None:
+    if wrong := _check_file(case, path, consequence):
+        return wrong
     first_line = _read(case.plugin.workspace.files, resolve(case.folder, path)).strip().partition("\n")[0]
     try:
         json.loads(first_line.removeprefix("\ufeff") or "{}")
@@ -202,7 +201,7 @@ def _transcript_fault(case: Case, path: str, consequence: str) -> str | None:
     return None
 
 
-def _script_faults(files: Files, path: str, text: str) -> Iterator[str]:
+def _check_script(files: Files, path: str, text: str) -> Iterator[str]:
     if re.match(r"#!.{0,80}\b(python|node|ruby|perl|deno|bun|pwsh)", text):
         yield f"is run with bash, whatever its `#!` line says. {_NO_START} Start it from a bash script."
         return

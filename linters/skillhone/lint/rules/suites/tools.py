@@ -88,7 +88,9 @@ def suite_tool_withheld(file: File, config: Config) -> Iterator[Problem]:
         if _needs_file(grader) and removed.issuperset(known.WRITING_TOOLS):
             message = "The case takes away Write, Edit and Bash, so the run cannot create this grader's file."
             yield Problem((*grader.keys, "path"), message)
-        for tool in grader.calls("tool") if grader.needs_call else ():
+        if not grader.needs_call:
+            continue
+        for tool in grader.calls("tool"):
             name = code(tool.data)
             if tool.data in removed:
                 yield Problem(
@@ -124,6 +126,6 @@ def _unknown(tool: Value, consequence: str) -> Problem:
     meant = TOOL_ALIASES.get(name) or meant_tool(name)
     fix = None
     if meant and not isinstance(tool.at, Span):
-        fix = edits.replace_in_value(tool.document, tool.at, name, meant, f"Write `{meant}`")
+        fix = edits.replace_in_value(tool.document, tool.at, name, meant)
     message = f"No tool is called {code(name)}. {consequence}{did_you_mean(meant)}"
     return Problem(tool.at, message, fix, None if meant or not name else "warning")

@@ -8,7 +8,7 @@ from skillhone.base.wording import count
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.cases import CASES_FILE
 from skillhone.claude.setup.session import Setup
-from skillhone.lint.cases import Case, cases_in, faults_in
+from skillhone.lint.cases import Case, cases_in, problems_in
 from skillhone.server.jobs import messages
 from skillhone.server.jobs.messages import RUN_CASES, Last, Mark, Outcome, Place, Results, Snapshot, Target
 from skillhone.server.jobs.worker.editor import Editor
@@ -60,7 +60,7 @@ def _files_for(project: Project, target: Target) -> list[File]:
 
 
 def _cases(file: File, target: Target) -> list[Case]:
-    if fault := next(faults_in(file), None):
+    if fault := next(problems_in(file), None):
         raise SkillhoneError(f"mend {CASES_FILE} first. {fault.message}")
     return [case for case in cases_in(file) if target.case in ("", case.name)]
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_LINE
 from skillhone.base.wording import code, listed
 from skillhone.claude.known.hooks import TOOL_INPUTS
 from skillhone.claude.known.permissions import PATH_TOOLS
@@ -17,7 +18,6 @@ from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Document, KeyPath
 
 _NAMES = {*TOOLS, *TOOL_ALIASES, *RETIRED_TOOLS}
-_MAX_LENGTH = 10_000
 _MAX_COMMAS = 8  # In braces that a fix writes out. Each pair of braces can double the rules.
 # After a `)` and before the next tool's name: an operator, or mere space.
 _BETWEEN_RULES = r"(?<=\))\s*+(?:,|;|&&|\|\|?|(?i:or|and)\b|(?<=\s))\s*+(?=[A-Z]\w*+(?:\(|$)|mcp__)"
@@ -37,7 +37,9 @@ _WITH_SUBCOMMANDS = (
 )  # fmt: skip
 
 
-class Fault(NamedTuple):
+class Dead(NamedTuple):
+    """Why a rule or a matcher matches nothing."""
+
     cause: str  # A sentence without its full stop.
     meant: tuple[str, ...] = ()  # The rule, or rules, that its author meant.
     safe: bool = False  # That reading is beyond doubt.
@@ -51,35 +53,35 @@ class Fault(NamedTuple):
         """For a value that can hold only one rule."""
         if len(self.meant) != 1:
             return None
-        return edits.set_value(document, keys, self.meant[0], f"Write {code(self.meant[0])}", safe=self.safe)
+        return edits.set_value(document, keys, self.meant[0], safe=self.safe)
 
 
 @lru_cache(maxsize=16_384)
-def rule_fault(text: str, place: str, extra_tools: tuple[str, ...] = ()) -> Fault | None:
+def why_dead(text: str, place: str, extra_tools: tuple[str, ...] = ()) -> Dead | None:
     """`place` is `allow`, `ask`, `deny` or `if`."""
-    if len(text) > _MAX_LENGTH:
+    if len(text) > MAX_LINE:
         return None
     rule = parse_rule(text)
-    return _syntax_fault(text) or _tool_fault(rule, place, extra_tools) or _argument_fault(rule, place)
+    return _check_syntax(text) or _check_tool(rule, place, extra_tools) or _check_argument(rule, place)
 
 
-def _syntax_fault(text: str) -> Fault | None:
+def _check_syntax(text: str) -> Dead | None:
     if not text.strip():
-        return Fault("The rule is empty")
+        return Dead("The rule is empty")
     if text != text.strip():
-        return Fault("The rule has space around it", (text.strip(),), True)
+        return Dead("The rule has space around it", (text.strip(),), True)
     parts = re.split(_BETWEEN_RULES if "(" in text else r" ?(?:,|\|\|?|&&) ?", text)
     if len(parts) > 1 and all(parse_rule(part).tool in _NAMES or part.startswith("mcp__") for part in parts):
         either = not re.search(r"&&|\b(?:and|AND)\b", text)
-        return Fault("Several rules in one string are read as one", tuple(parts) if either else (), either)
+        return Dead("Several rules in one string are read as one", tuple(parts) if either else (), either)
     if found := re.fullmatch(r"(?s)(\w++) ++(\(.*\))", text):
-        return Fault("A space before `(` makes all of this a tool name", (found[1] + found[2],), True)
+        return Dead("A space before `(` makes all of this a tool name", (found[1] + found[2],), True)
     if re.match(r"\w++\(", text) and not text.endswith(")"):
-        return Fault("A rule must end at its closing `)`", () if ")" in text else (text + ")",), True)
+        return Dead("A rule must end at its closing `)`", () if ")" in text else (text + ")",), True)
     return None
 
 
-def _tool_fault(rule: Permission, place: str, extra_tools: tuple[str, ...]) -> Fault | None:
+def _check_tool(rule: Permission, place: str, extra_tools: tuple[str, ...]) -> Dead | None:
     name = rule.tool
 
     def renamed(tool: str) -> tuple[str, ...]:
@@ -88,111 +90,111 @@ def _tool_fault(rule: Permission, place: str, extra_tools: tuple[str, ...]) -> F
     if name in TOOLS or name in TOOL_ALIASES or name in extra_tools:
         return None
     if name.startswith("mcp__") or (re.fullmatch(r"[\w*]+", name) and "*" in name):
-        return _glob_fault(rule, place)
+        return _check_glob(rule, place)
     if name in RETIRED_TOOLS:
         successor = PATH_TOOLS.get(name, RETIRED_TOOLS[name][0])
-        return Fault(f"{code(name)} is no longer a tool", renamed(successor), severity="warning")
+        return Dead(f"{code(name)} is no longer a tool", renamed(successor), severity="warning")
     if not re.fullmatch(r"[\w-]+", name):
         if found := re.fullmatch(r"(?s)([A-Z]\w++)[ :]++(.+)", name):
             meant = f"{found[1]}({found[2]})" if found[1] in TOOLS else ""
         else:
             is_command = re.fullmatch(r"[a-z][\w-]*+[ :][\w *:./-]++", name)
             meant = f"Bash({name})" if is_command and rule.argument is None else ""
-        return Fault(
+        return Dead(
             "This is not a rule, which has the form `Tool` or `Tool(pattern)`", (meant,) if meant else ()
         )
     if real := meant_tool(name):
-        return Fault(f"{code(name)} is not a tool", renamed(real), same_word(name, real))
-    return Fault(f"{code(name)} is not a known tool", severity="warning" if name[0].isupper() else None)
+        return Dead(f"{code(name)} is not a tool", renamed(real), same_word(name, real))
+    return Dead(f"{code(name)} is not a known tool", severity="warning" if name[0].isupper() else None)
 
 
-def _glob_fault(rule: Permission, place: str) -> Fault | None:
+def _check_glob(rule: Permission, place: str) -> Dead | None:
     name = rule.tool
     if ".*" in name:
-        return Fault("A rule is not a regular expression", (name.replace(".*", "*"),), True)
+        return Dead("A rule is not a regular expression", (name.replace(".*", "*"),), True)
     if place == "if":
         if "*" in name or name.count("__") < 2:
-            return Fault("`if` needs the full name of one tool; `matcher` takes patterns")
+            return Dead("`if` needs the full name of one tool; `matcher` takes patterns")
     elif place == "allow" and "*" in name and not re.match(r"mcp__[^*]+__", name):
-        return Fault("An allow rule may have `*` in its tool name only after `mcp__<server>__`")
+        return Dead("An allow rule may have `*` in its tool name only after `mcp__<server>__`")
     by_parameter = place in ("deny", "ask") and name.count("__") > 1 and ":" in (rule.argument or "")
     if name.startswith("mcp__") and rule.argument is not None and not by_parameter and place != "if":
-        return Fault("An MCP rule takes no pattern in parentheses", (name,), rule.is_whole_tool)
+        return Dead("An MCP rule takes no pattern in parentheses", (name,), rule.is_whole_tool)
     return None
 
 
-def _argument_fault(rule: Permission, place: str) -> Fault | None:
+def _check_argument(rule: Permission, place: str) -> Dead | None:
     """What is wrong between the parentheses."""
     tool, argument = rule
     if argument is None or argument == "*":
         return None
     if not argument:
-        return None if place == "if" else Fault("The parentheses are empty", (tool,))
-    check = _path_fault if tool in PATH_TOOLS else _ARGUMENT_CHECKS.get(tool)
-    fault = check and (_parameter_fault(rule, place) or check(argument, place) or _pattern_fault(rule, place))
-    if fault:
-        return fault._replace(meant=tuple(f"{tool}({each})" for each in fault.meant))
+        return None if place == "if" else Dead("The parentheses are empty", (tool,))
+    check = _check_path if tool in PATH_TOOLS else _ARGUMENT_CHECKS.get(tool)
+    dead = check and (_check_parameter(rule, place) or check(argument, place) or _check_pattern(rule, place))
+    if dead:
+        return dead._replace(meant=tuple(f"{tool}({meant})" for meant in dead.meant))
     if place != "if" and PATH_TOOLS.get(tool, tool) != tool:
         cause = (
             f"Path rules for {code(tool)} are never consulted; {code(PATH_TOOLS[tool])} rules cover that tool"
         )
-        return Fault(cause, (f"{PATH_TOOLS[tool]}({argument})",), True)
+        return Dead(cause, (f"{PATH_TOOLS[tool]}({argument})",), True)
     return None
 
 
-def _parameter_fault(rule: Permission, place: str) -> Fault | None:
+def _check_parameter(rule: Permission, place: str) -> Dead | None:
     name, colon, value = (rule.argument or "").partition(":")
     # `command` and `timeout` are programs too.
     if not colon or name not in TOOL_INPUTS.get(rule.tool, ()) or (value == "*" and place in ("allow", "if")):
         return None
     if name == TOOL_INPUTS[rule.tool][0] and rule.tool != "WebFetch":
-        return Fault(
+        return Dead(
             f"A rule cannot name the parameter {code(name)}", () if value == "*" else (value.strip(),), True
         )
-    return None if place in ("deny", "ask") else Fault("Only deny and ask rules can test a parameter")
+    return None if place in ("deny", "ask") else Dead("Only deny and ask rules can test a parameter")
 
 
-def _pattern_fault(rule: Permission, place: str) -> Fault | None:
+def _check_pattern(rule: Permission, place: str) -> Dead | None:
     argument = rule.argument or ""
     if re.fullmatch(r"([\"'])[^\"']*\*[^\"']*\1", argument):
-        return Fault("The quotes are part of the pattern", (argument[1:-1],), True)
+        return Dead("The quotes are part of the pattern", (argument[1:-1],), True)
     if place == "if" and argument.startswith("!"):
-        return Fault("`if` has no negation")
+        return Dead("`if` has no negation")
     # An exact command, or one with quotes, may hold braces of its own.
     is_literal = rule.tool == "Bash" and ("*" not in argument or re.search("[\"']", argument))
     if is_literal or not (found := re.search(_BRACES, argument)):
         return None
     if argument.count(",") > _MAX_COMMAS:
-        return Fault("Braces are not expanded in a rule")
+        return Dead("Braces are not expanded in a rule")
     meant = [
-        argument[: found.start()] + each.strip() + argument[found.end() :] for each in found[1].split(",")
+        argument[: found.start()] + part.strip() + argument[found.end() :] for part in found[1].split(",")
     ]
-    return Fault("Braces are not expanded in a rule", tuple(meant), True)
+    return Dead("Braces are not expanded in a rule", tuple(meant), True)
 
 
-def _command_fault(argument: str, place: str) -> Fault | None:
+def _check_command(argument: str, place: str) -> Dead | None:
     parts = [part.strip() for part in re.split(r",|(?<! )\|", argument)]
     if len(parts) > 1 and all(re.search(r"[ :]\*$", part) for part in parts):
-        return Fault("A rule holds one pattern, in which `,` and `|` are plain text", tuple(parts), True)
+        return Dead("A rule holds one pattern, in which `,` and `|` are plain text", tuple(parts), True)
     if re.fullmatch(_ALTERNATIVES, argument):
-        return Fault("A rule holds one pattern, in which `|` is plain text")
+        return Dead("A rule holds one pattern, in which `|` is plain text")
     if re.search(_REGEX, argument) and not re.search(r"['\"]", argument):
         meant = re.sub(r"\.[*+]", "*", re.sub(r"\\s[+*]?", " ", argument)).strip("^$")
         plain = not re.search(r"[\\(\[]", meant)
-        return Fault("A rule is not a regular expression; only `*` is special", (meant,) if plain else ())
+        return Dead("A rule is not a regular expression; only `*` is special", (meant,) if plain else ())
     if place == "if" and re.search(r"&&|\||; ", argument) and not re.search(r"['\"]", argument):
-        return Fault(
+        return Dead(
             "`if` is tested against each command of a list or pipeline alone, never across `&&` or `|`"
         )
     if argument == ":*":
-        return Fault("`:*` needs a command before it")
+        return Dead("`:*` needs a command before it")
     if argument.endswith(":*") and "*" in argument[:-2]:
         meant = argument[:-2].rstrip("*") + "*"
-        return Fault("A `*` before a final `:*` is plain text", () if ":" in meant else (meant,))
+        return Dead("A `*` before a final `:*` is plain text", () if ":" in meant else (meant,))
     if argument.endswith(" :*"):
-        return Fault("With a space before `:*`, the command would need two", (argument[:-3] + ":*",), True)
+        return Dead("With a space before `:*`, the command would need two", (argument[:-3] + ":*",), True)
     if argument.endswith(": *"):
-        return Fault("With a space after it, the colon is plain text", (argument[:-3] + ":*",), True)
+        return Dead("With a space after it, the colon is plain text", (argument[:-3] + ":*",), True)
     program, colon, rest = argument.partition(":")
     is_parameter = program in TOOL_INPUTS["Bash"]
     if (
@@ -205,33 +207,33 @@ def _command_fault(argument: str, place: str) -> Fault | None:
         # In `api:security-*` the first word is no program, and a space would not make it one.
         is_command = program in _WITH_SUBCOMMANDS or rest.strip()[:1] in ("", "-", "/", ".", "~")
         spaced = f"{program} {rest.strip()}".strip()
-        return Fault("A colon is plain text, except in a final `:*`", (spaced,) if is_command else ())
+        return Dead("A colon is plain text, except in a final `:*`", (spaced,) if is_command else ())
     return None
 
 
-def _path_fault(argument: str, place: str) -> Fault | None:
+def _check_path(argument: str, place: str) -> Dead | None:
     if argument.endswith(":*"):
-        return Fault("`:*` is for commands, not paths", (argument[:-2].rstrip("/") + "/**",))
+        return Dead("`:*` is for commands, not paths", (argument[:-2].rstrip("/") + "/**",))
     if found := re.match(r"\$\{?(HOME|CLAUDE_PROJECT_DIR|PWD)\b\}?", argument):
         meant = ("~" if found[1] == "HOME" else "") + argument[found.end() :]
-        return Fault("Variables are not expanded in a rule", (meant,) if meant else (), found[1] != "PWD")
+        return Dead("Variables are not expanded in a rule", (meant,) if meant else (), found[1] != "PWD")
     if re.match(r"\$\{?(?!CLAUDE_(?:PLUGIN|SKILL)_)[A-Z_]{2}", argument):
-        return Fault("Variables are not expanded in a rule")
+        return Dead("Variables are not expanded in a rule")
     if re.search(_PATH_REGEX, argument):
-        return Fault("A path rule is a gitignore pattern, not a regular expression")
+        return Dead("A path rule is a gitignore pattern, not a regular expression")
     if re.search(r"\w\\[\w.*]", argument):
-        return Fault("A backslash does not separate folders in a rule", (argument.replace("\\", "/"),))
+        return Dead("A backslash does not separate folders in a rule", (argument.replace("\\", "/"),))
     parts = [part.strip() for part in re.split(r", |\|", argument)]
     if (
         len(parts) > 1
         and all(re.search(r"[*./]", part) for part in parts)
         and not re.search("[{(]", argument)
     ):
-        return Fault("A rule holds one pattern, in which `,` and `|` are plain text", tuple(parts), True)
+        return Dead("A rule holds one pattern, in which `,` and `|` are plain text", tuple(parts), True)
     return None
 
 
-def _domain_fault(argument: str, place: str) -> Fault | None:
+def _check_domain(argument: str, place: str) -> Dead | None:
     if argument.startswith("prompt:"):
         return None
     address = re.sub(r"^(?:domain:|url:)?\s*+(?:[\w*]++://)?", "", argument)
@@ -240,15 +242,15 @@ def _domain_fault(argument: str, place: str) -> Fault | None:
         return None
     named = argument.startswith("domain:")
     cause = "Only the host name is compared" if named else "A WebFetch rule needs `domain:` and a host name"
-    return Fault(cause, ("domain:" + host,) if host else (), address.rstrip("/*") == host)
+    return Dead(cause, ("domain:" + host,) if host else (), address.rstrip("/*") == host)
 
 
-def _search_fault(argument: str, place: str) -> Fault | None:
-    return Fault("A WebSearch rule takes no wildcards") if re.search(r"[*?]", argument) else None
+def _check_search(argument: str, place: str) -> Dead | None:
+    return Dead("A WebSearch rule takes no wildcards") if re.search(r"[*?]", argument) else None
 
 
-_ARGUMENT_CHECKS: dict[str, Callable[[str, str], Fault | None]] = {
-    "Bash": _command_fault,
-    "WebFetch": _domain_fault,
-    "WebSearch": _search_fault,
+_ARGUMENT_CHECKS: dict[str, Callable[[str, str], Dead | None]] = {
+    "Bash": _check_command,
+    "WebFetch": _check_domain,
+    "WebSearch": _check_search,
 }
