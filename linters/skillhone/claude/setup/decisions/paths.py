@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.paths import is_inside, is_same, relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.known.permissions import OWN_FOLDERS, PROTECTED_NAMES
 from skillhone.claude.setup.decisions.policy import Decision, Policy, Rule, Verdict
@@ -78,12 +78,14 @@ def matches(policy: Policy, rule: Rule, path: str) -> bool:
     """A pattern is a line of a .gitignore, in a folder that its start names. Case is ignored."""
     pattern, root = rule.pattern.removeprefix("!"), policy.project
     if pattern.startswith("//"):
-        pattern, root = pattern[1:], os.path.splitdrive(path)[0] + os.sep
+        drive, rest = os.path.splitdrive(path)  # To Claude Code, C:\a is /c/a.
+        path = os.path.join(os.sep, drive.strip(":\\"), rest.lstrip(os.sep))
+        pattern, root = pattern[1:], os.sep
     elif pattern.startswith("~/"):
         pattern, root = pattern[1:], policy.home
     elif pattern.startswith("/"):
         root = rule.root or root
-    if path == root or not is_inside(path, root):
+    if is_same(path, root) or not is_inside(path, root):
         return False
     pattern = pattern.removeprefix("./").lower()
     stem = pattern.removesuffix("/**")
