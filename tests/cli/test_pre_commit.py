@@ -6,8 +6,10 @@ import shutil
 import sys
 
 import pytest
+import yaml
 
 from support import sandbox
+from support.documented import install_lines
 from support.git import IDENTITY, commit, git, snapshot
 from support.linting import markdown, skill
 from support.sandbox import REPOSITORY, write
@@ -18,15 +20,12 @@ NEW = "plugins/ops/skills/new/SKILL.md"
 
 def test_every_hook(project, tmp_path):
     source = snapshot(tmp_path / "skillhone")
+    [[documented]] = [yaml.safe_load(line) for line in install_lines(source) if "repo:" in line]
     env = os.environ | IDENTITY | {"PRE_COMMIT_HOME": str(tmp_path / "environments")}
     shutil.copytree(REPOSITORY / "examples/marketplace", project, dirs_exist_ok=True)
 
     def use(*hooks):
-        repository = {
-            "repo": source.as_uri(),
-            "rev": git(source, "rev-parse", "HEAD").strip(),
-            "hooks": hooks,
-        }
+        repository = documented | {"hooks": hooks}
         git(project, "reset", "--hard", "--quiet")
         commit(project, {".pre-commit-config.yaml": json.dumps({"repos": [repository]})})
 
@@ -36,7 +35,7 @@ def test_every_hook(project, tmp_path):
         return done.returncode, done.stdout + done.stderr
 
     commit(project, {"plugins/ops/commands/old.md": skill(body="Explain $1.\n")})
-    use({"id": "skillhone"})
+    use(*documented["hooks"])
     sandbox.run(sys.executable, "-m", "pre_commit", "install", cwd=project, env=env).check_returncode()
     status, output = try_commit({"README.md": "Hello"})
     assert status == 0, output

@@ -1,4 +1,4 @@
-"""Runs each `skillhone` line of the docs and of `--help` in a copy of the example marketplace.
+"""Runs each `skillhone` line of the docs and of `--help`, today's and 0.1.0's, in the example marketplace.
 
 Usage: python -m support.documented BIN_FOLDER SCRATCH. It prints {line: [exit code, stderr]} as JSON.
 It is a program so that it, and its stand-in, can be started in a loopback-only network.
@@ -25,8 +25,17 @@ def shell_lines(page):
     return [line for block in blocks for line in block.replace("\\\n", " ").splitlines()]
 
 
+def install_lines(repository):
+    """The code in docs/install.md, with a local repository and its commit in place of the address."""
+    page = (REPOSITORY / "docs/install.md").read_text("utf-8")
+    page = page.replace("https://github.com/OWNER/skillhone", f"file://localhost{repository}")
+    page = page.replace("COMMIT", git(repository, "rev-parse", "HEAD").strip())
+    return re.findall(r"(?m)(?:^```sh\n|\| `)([^`\n]+)", page)
+
+
 def documented_lines(env):
     lines = [line for page in sorted(REPOSITORY.glob("docs/*.md")) for line in shell_lines(page)]
+    lines += Path(__file__).with_name("commands-0.1.0.txt").read_text().splitlines()
     for command in COMMANDS:
         text = sandbox.run("skillhone", command, "--help", cwd=None, env=env).stdout
         examples = text.partition("examples:\n")[2].splitlines()
