@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stringzilla import contains, find
+from skillhone.base.search import contains, find
 
 
 class Secret(NamedTuple):
