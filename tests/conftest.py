@@ -19,7 +19,8 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "CLAUDE", "SKILLHONE_", "XDG_", "EVALS_", "GITHUB_")):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(folder))
+    for name, value in sandbox.home_variables(folder).items():
+        monkeypatch.setenv(name, value)
     return folder
 
 
@@ -52,7 +53,8 @@ def skillhone(project, home):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    if report.skipped and os.environ.get("CI") == "true":
+    # What skips under wine, for want of a program, has run on Linux.
+    if report.skipped and os.environ.get("CI") == "true" and not sandbox.ON_WINDOWS:
         report.outcome = "failed"
         report.longrepr = f"CI may not skip a test: {report.longrepr}"
     return report

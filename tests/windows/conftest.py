@@ -1,0 +1,3 @@
+from support.sandbox import ON_WINDOWS
+
+collect_ignore_glob = [] if ON_WINDOWS else ["*"]
