@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-import stringzilla
+from skillhone.base.search import contains
 
 KeyPath = tuple[str | int, ...]
 
@@ -62,7 +62,7 @@ class Document:
         """Whether any is in the text. It costs a tenth of `in` or a pattern, so rules ask this first."""
         text = encoded(self)
         for word in words:  # noqa: SIM110 - a generator would cost more than the search.
-            if stringzilla.contains(text, word):
+            if contains(text, word.encode()):
                 return True
         return False
 
