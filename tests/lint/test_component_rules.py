@@ -28,7 +28,10 @@ BROKEN = [
     ("paths-never-match", {SKILL: skill("paths: src/** docs/a.md")}),
     ("skill-model", {SKILL: skill("model: claude-sonet-4-5")}),
     ("argument-clash", {SKILL: skill(body="It costs $1 per seat.\n")}),
-    ("argument-clash", {SKILL: skill(body="```sql\nSELECT * FROM logs WHERE id = $1\n```\n")}),
+    (
+        "argument-clash",
+        {SKILL: skill(body="```sql\nSELECT * FROM logs WHERE id = $1\n```\nUse $ARGUMENTS.\n")},
+    ),
     ("argument-clash", {COMMAND: "Quote for $ARGUMENTS.\n| Basic | $9 |\n"}),
     ("argument-clash", {COMMAND: "Set up:\n```yaml\nreplacement: $1:$2\n```\n"}),
     ("argument-clash", {COMMAND: 'Check:\n```bash\ncd "${2:-.}" && ls "$1"\n```\n'}),

@@ -8,6 +8,7 @@ import pytest
 
 from skillhone.lint.causes import MAX_PLACES
 from support.fixes import check_fixes
+from support.git import git
 from support.linting import agent, faults, markdown, marketplace, rules_in, skill
 from support.sandbox import write
 
@@ -123,3 +124,89 @@ def test_a_fix_goes_on_past_the_places_that_one_finding_holds(project):
     assert len(finding.related) == MAX_PLACES - 1
     check_fixes(project, finding.rule)
     assert "{" not in (project / path).read_text()
+
+
+SKILL = ".claude/skills/a/SKILL.md"
+KIT_SKILL = "kit/skills/a/SKILL.md"
+INNER = {".claude/skills/a/steps/b/SKILL.md": markdown("description: Sorts.")}
+BY_HOME = KIT | {KIT_SKILL: skill(body="Run `sh ~/.claude/skills/a/go.sh`.\n"), "kit/skills/a/go.sh": ""}
+BY_OWNER = {SKILL: skill(body="Read `/Users/priya/work/shop/notes/plan.md`.\n")}
+
+
+def hook(command):
+    return json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}})
+
+
+@pytest.mark.parametrize(
+    ("rule", "quiet", "reported"),
+    [
+        ("skill-name", {SKILL: skill("name: Log Triage")}, {SKILL: skill("name: ops:triage")}),
+        ("skill-name", KIT | {KIT_SKILL: skill("name: a_b")}, {"skills/a/SKILL.md": skill("name: a_b")}),
+        ("agent-name", {".claude/agents/a.md": agent("Log Reader")}, KIT | {"kit/agents/a.md": agent("k:a")}),
+        (
+            "argument-clash",
+            {SKILL: skill(body="```sql\nSELECT 1 WHERE id = $1\n```\n")},
+            {SKILL: skill(body="```sql\nSELECT 1 WHERE id = $1\n```\nUse $ARGUMENTS.\n")},
+        ),
+        (
+            "argument-clash",
+            {SKILL: skill(body='```bash\n#!/bin/bash\ncat "$1"\n```\n')},
+            {SKILL: skill(body='```bash\nshow() { cat "$1"; }\n```\n')},
+        ),
+        (
+            "unknown-key",
+            {SKILL: skill("context: fork", "agents: [a, b]")},
+            {SKILL: skill("context: fork", "agents: Explore")},
+        ),
+        (
+            "settings-ignored-key",
+            {".claude/settings.json": '{"feedbackSurveyState": {"lastShownTime": 1}}'},
+            {".claude/settings.json": '{"feedbackSurveyRates": 0}'},
+        ),
+        (
+            "reference-not-found",
+            KIT | {"kit/skills/work/SKILL.md": skill(body="/kit:work를 사용하세요.\n")},
+            KIT | {"kit/skills/work/SKILL.md": skill(body="/kit:wrok를 사용하세요.\n")},
+        ),
+        (
+            "reference-not-found",
+            KIT | {"kit/skills/status/SKILL.md": skill(body="Add `# >>> kit:statuz >>>`.\n")},
+            KIT | {"kit/skills/status/SKILL.md": skill(body="Then `kit:statuz`.\n")},
+        ),
+        ("file-misplaced", INNER | {SKILL: skill(body="Follow steps/b.\n")}, INNER | {SKILL: skill()}),
+        (
+            "path-not-installed",
+            BY_HOME
+            | {KIT_SKILL: skill(body="Run `sh ~/.claude/plugins/marketplaces/kit/skills/a/go.sh`.\n")},
+            BY_HOME | {KIT_SKILL: skill(body="Run `sh ~/.claude/plugins/kit/skills/a/go.sh`.\n")},
+        ),
+        ("personal-path", BY_OWNER, BY_OWNER | {"notes/plan.md": ""}),
+        (
+            "hook-script-missing",
+            {".claude/settings.json": hook('sh "$CLAUDE_PROJECT_DIR/check.sh"'), ".zshrc": ""},
+            {".claude/settings.json": hook('sh "$CLAUDE_PROJECT_DIR/check.sh"')},
+        ),
+    ],
+)
+def test_what_works_as_meant_is_told_from_its_broken_neighbour(rule, quiet, reported, tmp_path):
+    assert rules_in(tmp_path / "quiet", quiet) == []
+    assert rules_in(tmp_path / "reported", reported) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"), [("gen/a.js", []), (".claude/gen/a.js", ["hook-script-missing"])]
+)
+def test_a_script_that_git_ignores_is_taken_to_be_built(script, expected, project):
+    git(project, "init")
+    files = {".gitignore": "gen/\n", ".claude/settings.json": hook(f'node "$CLAUDE_PROJECT_DIR/{script}"')}
+    assert rules_in(project, files) == expected
+
+
+def test_a_link_to_what_a_clone_lacks_is_no_fault(project):
+    git(project, "init")
+    write(project, {".gitignore": "installed/\n", SKILL: skill()})
+    for folder in ("installed", "module", "gone"):
+        (project / ".claude/skills" / f"from-{folder}").symlink_to(f"../../{folder}/b")
+    (project / "module").mkdir()
+    git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
+    assert [Path(finding.path).name for finding in faults(project)] == ["from-gone"]

@@ -24,7 +24,12 @@ _TYPE_WORDS = {
 
 def meant_key(mismatch: Mismatch) -> str | None:
     """The known key that an unknown one was meant to be. Without one, it may be newer than skillhone."""
-    return nearest_key(mismatch.shape, str(mismatch.keys[-1]))
+    key = str(mismatch.keys[-1])
+    meant = nearest_key(mismatch.shape, key)
+    if meant and isinstance(mismatch.value, dict) and not same_word(key, meant):
+        # Nobody writes an object by a slip, so a like name that takes none is another key.
+        return None if schema.departure(mismatch.shape.fields[meant], mismatch.value) == "type" else meant
+    return meant
 
 
 def cause_of(mismatch: Mismatch) -> object:

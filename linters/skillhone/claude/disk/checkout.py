@@ -6,7 +6,7 @@ import re
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.git import git, repository_around, start
-from skillhone.base.paths import resolve
+from skillhone.base.paths import ancestors, resolve
 
 
 def ignored_below(folder: str) -> set[str] | None:
@@ -31,6 +31,28 @@ def is_tracked(path: str) -> bool:
         return bool(git("ls-files", "--", ":(literal)" + path, folder=repository_around(path)))
     except SkillhoneError:
         return False
+
+
+def is_ignored(path: str) -> bool:
+    """Whether git would ignore the path, which need not exist."""
+    if not (top := repository_around(os.path.dirname(path))):
+        return False
+    try:
+        return bool(git("check-ignore", "--", path, folder=top))
+    except SkillhoneError:
+        return False
+
+
+def is_unfetched(path: str) -> bool:
+    """A submodule that is not checked out is an empty folder, which only the index tells from any other."""
+    folder = next(filter(os.path.isdir, ancestors(path)), path)
+    try:
+        if os.listdir(folder):
+            return False
+        entry = git("ls-files", "--stage", "--", ":(literal)" + folder, folder=repository_around(folder))
+    except (OSError, SkillhoneError):
+        return False
+    return entry.startswith(b"160000 ")
 
 
 def converts_to_crlf(path: str) -> bool:

@@ -56,7 +56,11 @@ class Tree:
 
     def is_unfetched(self, path: str) -> bool:
         """Whether a commit may hold the path in a submodule that is not checked out."""
-        return False
+        return checkout.is_unfetched(self.real_path(path))
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether git ignores the path, so that a fresh clone lacks it until it is built or installed."""
+        return checkout.is_ignored(self.real_path(path))
 
     def got_crlf_from_git(self, path: str) -> bool:
         """Whether the file is committed with LF, and only checkouts set up as on Windows have CRLF."""

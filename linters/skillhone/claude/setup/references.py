@@ -27,10 +27,10 @@ _PATH_TAIL = re.compile(r"(?:/(?!\.\.\.)[\w.@+-]++)++(?!/?(?:[{<$\[…]|\*(?!\*(
 _USUAL_FOLDERS = ("scripts", "references")
 # These are as often the user's own, so they count only in a skill that has them.
 _OTHER_FOLDERS = ("reference", "assets", "templates", "examples", "resources")
-_BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
+BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
 # Starting at the slash makes this one quick pass. The group that matches tells the folder.
 _AFTER_BUNDLE_FOLDER = re.compile(
-    "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)()" for name in _BUNDLE_FOLDERS) + ")"
+    "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)()" for name in BUNDLE_FOLDERS) + ")"
 )
 # What marks a `/name`, which stands at the NUL, as an address: a method on its line, a call or a link that
 # takes it, a query or a status after it, or a noun or verb of the web beside it.
@@ -109,7 +109,14 @@ def qualified_references(component: File) -> Iterator[NameReference]:
     for span, prefix, rest in prefixed_names(component.document):
         if plugin := plugin_named(scope, prefix):
             name, setup = f"{prefix}:{rest}", Setup.of(plugin)
-            yield NameReference(span, name, None, setup.find(name) or setup.find(name, agent=True))
+            # Korean and Japanese join the next word to a name.
+            if (plain := re.match(r"[\w:-]*+", name, re.ASCII)) and not _find_any(setup, name):
+                name = plain[0] if _find_any(setup, plain[0]) else name
+            yield NameReference(Span(span.start, span.start + len(name)), name, None, _find_any(setup, name))
+
+
+def _find_any(setup: Setup, name: str) -> Component | None:
+    return setup.find(name) or setup.find(name, agent=True)
 
 
 @remembered
@@ -183,11 +190,11 @@ def mentioned_paths(component: Component) -> Iterator[PathReference]:
         return
     text = component.document.text
     bundled = component.scope.workspace.files.folder(component.folder).folders
-    names = [name for name in _BUNDLE_FOLDERS if name in _USUAL_FOLDERS or name in bundled]
+    names = [name for name in BUNDLE_FOLDERS if name in _USUAL_FOLDERS or name in bundled]
     if not component.document.has(*(name + "/" for name in names)):
         return
     for slash in _AFTER_BUNDLE_FOLDER.finditer(text, component.document.body_start):
-        name = _BUNDLE_FOLDERS[(slash.lastindex or 1) - 1]
+        name = BUNDLE_FOLDERS[(slash.lastindex or 1) - 1]
         start = slash.start() - len(name)
         start -= 2 if text.endswith("./", 0, start) else 0
         if name in names and text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, slash.start())):

@@ -3,6 +3,7 @@
 import os
 
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.hooks import ENV_FILE_EVENTS
 from skillhone.syntax.document import KeyPath
@@ -18,7 +19,7 @@ def variables(file: File, hook: KeyPath | None = None) -> Variables:
     if scope.kind == "plugin" or file.kind == "marketplace":
         found = {"CLAUDE_PLUGIN_ROOT": _plugin_root(file, hook), "CLAUDE_PLUGIN_DATA": None}
     skill_folder = file.folder if isinstance(file, Component) and file.is_skill_file else None
-    project = scope.directory if isinstance(scope, Project) and not scope.is_personal else None
+    project = scope.directory if isinstance(scope, Project) and not is_for_home(scope) else None
     if hook is None:
         if file.kind in ("skill", "command"):
             found |= {"CLAUDE_PROJECT_DIR": project, "CLAUDE_SESSION_ID": None, "CLAUDE_EFFORT": None}

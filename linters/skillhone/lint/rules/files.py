@@ -1,6 +1,6 @@
 """Files that cannot be read, do not parse as JSON, or lie in the wrong place."""
 
-import re
+import os
 from collections.abc import Iterator
 
 from skillhone.base.paths import relative
@@ -8,6 +8,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.misplaced import skill_around
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
+from skillhone.claude.setup.references import BUNDLE_FOLDERS
 from skillhone.lint import consequences
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
@@ -17,15 +18,14 @@ from skillhone.syntax.conflicts import conflicts
 from skillhone.syntax.document import Span
 from skillhone.syntax.json_text import extras
 
-_SAMPLE_FOLDERS = r"(?i)template|example|sample|asset|reference|resource|fixture|test|eval"
-
 
 @rule("file-unreadable", "error", on=f"{COMPONENTS} {TEXTS} {CONFIGS} unreadable", broken=True)
 def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
     """A file or folder cannot be read.
 
     It is UTF-16, too large, too deeply nested, a broken link, not a regular file, or not permitted.
-    Claude Code skips Markdown over 1,000,000 bytes, and reads only UTF-8.
+    Claude Code skips Markdown over 1,000,000 bytes, and reads only UTF-8. A link into a submodule that is not
+    checked out is left alone, and so is a project's link to something that git ignores.
 
     Bad: .claude/skills/triage/SKILL.md (UTF-16)
         ---
@@ -38,13 +38,23 @@ def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
     """
     fault = file.document.fault
     if fault and fault.cause == "unreadable":
-        if file.scope.workspace.files.tree.is_unfetched(file.path):
+        if _is_filled_in_later(file):
             return
         message = f"This cannot be read: {fault.message}. {consequences.of_unusable(file)}"
         unrelated = file.kind == "unreadable" and file.scope.kind == "loose" and "skills" not in file.path
         yield Problem(fault.span, message, severity="warning" if unrelated else None)
     elif fault and fault.cause == "limit":
         yield Problem(fault.span, f"This is past skillhone's limits, and is not checked: {fault.message}.")
+
+
+def _is_filled_in_later(file: File) -> bool:
+    """A link into a submodule, or to what each user installs. A plugin gets only what is committed."""
+    files = file.scope.workspace.files
+    if files.exists(file.path):
+        return False
+    return files.tree.is_unfetched(file.path) or (
+        file.scope.kind != "plugin" and files.tree.is_ignored(file.path)
+    )
 
 
 @rule("file-encoding", "warning", on=f"{COMPONENTS} {TEXTS} {CONFIGS}")
@@ -157,7 +167,8 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     """A file in a `.claude` folder or a plugin has a name or a place that Claude Code does not look for.
 
     Nothing loads it, and nothing says so. Skills are `skills/<name>/SKILL.md`, one folder deep and in that
-    exact case; commands and agents end in `.md`; only plugin.json goes in `.claude-plugin/`.
+    exact case; commands and agents end in `.md`; only plugin.json goes in `.claude-plugin/`. A skill
+    inside another one is a warning, unless the outer one leads to it.
 
     Bad: .claude/skills/triage.md
         ---
@@ -173,8 +184,15 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     outer = skill_around(file.scope, file.path) if file.kind == "skill" else None
     if not outer:
         yield Problem((), f"Nothing will load this file: {file.misplaced}.")
-    elif file.fields.get("description") and not re.search(_SAMPLE_FOLDERS, relative(file.folder, outer)):
+    elif file.fields.get("description") and not _is_supporting(file, outer):
         message = f"This lies inside another skill, so it never loads as one: {file.misplaced}."
         yield Problem(
             (), f"{message} If it is only a supporting file, give it another name.", None, "warning"
         )
+
+
+def _is_supporting(file: File, outer: str) -> bool:
+    """Whether the skill around it names the folder that it lies in, or keeps its own files there."""
+    top = relative(file.folder, outer).partition("/")[0]
+    text = file.scope.workspace.files.document(os.path.join(outer, "SKILL.md")).text
+    return top in (*BUNDLE_FOLDERS, "evals") or f"{top}/" in text

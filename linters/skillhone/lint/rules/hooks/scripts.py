@@ -27,6 +27,13 @@ def is_generated(path: str) -> bool:
     return bool(re.search(r"(?:^|/)(?:node_modules|\.?venv|vendor|dist|build|target|out|\.git)/", path))
 
 
+def _is_built(file: File, path: str) -> bool:
+    """A project's git-ignored script. One in `.claude` is more likely to be ignored by accident."""
+    scope = file.scope
+    is_outside = scope.kind == "project" and not is_inside(path, scope.root)
+    return is_outside and scope.workspace.files.tree.is_ignored(path)
+
+
 def _is_optional(run: Run) -> bool:
     return os.path.basename(run.path or run.written) in run.start.named_before
 
@@ -86,8 +93,9 @@ def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
     """A hook runs a script that does not exist.
 
     The hook fails, and a guard lets the call through. `python3` and `sh` exit 2 for a missing file, which
-    instead blocks every matching call. A script that the command first tests for is left alone. A
-    plugin is installed without the files around it.
+    instead blocks every matching call. A script that the command first tests for is left alone, and so
+    is a project's script outside `.claude` that git ignores. A plugin is installed without the files
+    around it.
 
     With: .claude/hooks/check.sh (executable)
         #!/bin/sh
@@ -112,7 +120,7 @@ def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
             if files.exists(run.path) or files.tree.is_unfetched(run.path):
                 continue
             roots = [pair for pair in folders(handler).items() if is_inside(run.path, pair[1])]
-            if not roots or is_generated(relative(run.path, roots[0][1])):
+            if not roots or is_generated(relative(run.path, roots[0][1])) or _is_built(file, run.path):
                 continue
             variable, root = roots[0]
             # A loose skill may lie in a plugin that has no manifest.

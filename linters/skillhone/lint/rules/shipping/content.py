@@ -1,5 +1,6 @@
 """Secrets, one person's paths, and text that people cannot see."""
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -8,10 +9,11 @@ from skillhone.base.credentials import Secret, find_secrets
 from skillhone.base.wording import code, count
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Edit, Fix, Problem, Severity
+from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, encoded
@@ -97,7 +99,8 @@ def personal_path(file: File, config: Config) -> Iterator[Problem]:
     """A shared file holds a path into one person's home folder.
 
     It leads nowhere on other machines. Local files, dotfiles, sample output and names such as `/Users/you`
-    are left alone. CLAUDE.md and rules may well describe one machine, so there it is an info.
+    are left alone. CLAUDE.md and rules may well describe one machine, so there it is an info. So it is
+    in a project's skills, commands and agents, unless the path leads to a file of the project.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "/Users/mkowalski/bin/db-server"}}}
@@ -111,7 +114,6 @@ def personal_path(file: File, config: Config) -> Iterator[Problem]:
 
 def _personal_paths(file: File) -> Iterator[tuple[str, Problem]]:
     document = file.document
-    severity: Severity | None = "info" if file.kind in ("memory", "rule") else None
     for found in islice(re.finditer(_HOME, document.text), _MAX_PLACES):
         if re.search(_NOBODY, found[1]) or (
             document.syntax != "json" and _is_sample(document, found.start())
@@ -122,7 +124,19 @@ def _personal_paths(file: File) -> Iterator[tuple[str, Problem]]:
             f"{code(document.text[span.start : span.end])} is one person's home folder, so this fails for "
             "everyone else. Start the path at the project, the plugin or `$HOME`."
         )
-        yield found[1], Problem(span, message, severity=severity)
+        yield found[1], Problem(span, message, severity="info" if _describes_a_machine(file, span) else None)
+
+
+def _describes_a_machine(file: File, home: Span) -> bool:
+    """Instructions do. So does a project's skill, where the path leads to nothing of the project's own."""
+    if file.kind in ("memory", "rule"):
+        return True
+    if file.document.syntax == "json" or not isinstance(file.scope, Project):
+        return False
+    rest = re.split(r"[^\w./\\-]", file.document.text[home.end : home.end + 300])[0]
+    parts = re.split(r"[/\\]+", rest.strip("/\\."))
+    tails = (os.path.join(file.scope.directory, *parts[start:]) for start in range(len(parts)))
+    return not any(map(file.scope.workspace.files.is_file, tails))
 
 
 def _is_sample(document: Document, offset: int) -> bool:

@@ -102,9 +102,9 @@ def _own_file(component: Component, inner: str) -> str | None:
         # The folder may be a gap that an installer fills.
         if component.is_skill_file and (rest[0] == component.name or not rest[0][:1].isalnum()):
             candidates.append(resolve(component.folder, "/".join(rest[1:])))
-    elif top == "plugins" and component.in_plugin and component.scope.name in rest:
-        below = rest[rest.index(component.scope.name) + 1 :]
-        candidates += [resolve(root, "/".join(below[skipped:])) for skipped in range(3)]
+    # The cache, and the clone of a marketplace, do hold the plugin's files.
+    elif top == "plugins" and component.in_plugin and rest[:1] == [component.scope.name]:
+        candidates.append(resolve(root, "/".join(rest[1:])))
     elif top in ("scripts", "bin") and component.in_plugin:
         candidates.append(resolve(root, inner))
     return next((path for path in candidates if is_inside(path, root) and files.is_file(path)), None)

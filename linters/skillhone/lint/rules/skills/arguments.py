@@ -59,8 +59,8 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     r"""A price or a script's own `$1` gets replaced by an argument.
 
     Claude Code replaces `$0` to `$9` everywhere, code included. Write `\$1`. Any words after the
-    skill's name are arguments, declared or not. In a skill that declares none, `$0` may be meant and `$2` is
-    seldom reached, so those are an info.
+    skill's name are arguments, declared or not. In a skill that declares none, `$0` may be meant, `$2` is
+    seldom reached, and a sample program is not run as it stands, so those are an info.
 
     Bad: .claude/commands/costs.md
         Flag the jobs in $ARGUMENTS that cost more than $1 per run.
@@ -76,13 +76,25 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     more = f" ({len(others)} more like it)" if others else ""
     message = f"`${number}` is replaced by a word of the arguments{more}. To keep it, write `\\${number}`."
     related = tuple(Related(skill, other.span, "replaced too") for other in others)
-    if number != 1 and skill.kind != "command" and not placeholders.takes_arguments(skill):
+    is_remote = number != 1 or all(_is_in_a_sample(skill, clash.span) for clash in clashes)
+    if is_remote and skill.kind != "command" and not placeholders.takes_arguments(skill):
         yield Problem(span, message, severity="info", related=related)
     elif all(clash.number > 1 or placeholders.is_surely_literal(skill, clash.span) for clash in clashes):
         escapes = tuple(Edit(Span(start, start), "\\") for (start, _), _ in clashes)
         yield Problem(span, message, Fix("Escape the dollar signs", escapes), related=related)
     else:
         yield Problem(span, f"{message} The first argument is `$0`.", related=related)
+
+
+def _is_in_a_sample(skill: Component, span: Span) -> bool:
+    """In a program that Claude learns from, as opposed to a command that it runs as it stands."""
+    document = skill.document
+    fence = markdown.fence_start(document, span.start)
+    if fence is None:
+        return False
+    if markdown.fence_language(document, fence) not in ("", "!", "bash", "sh", "shell", "zsh", "console"):
+        return True
+    return "\n#!/" in document.text[fence : span.start]
 
 
 @rule("placeholder-unknown", "error", on="skill command")

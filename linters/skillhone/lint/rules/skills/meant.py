@@ -26,7 +26,7 @@ def intended_key(component: Component, key: str) -> str | None:
     if meant == "model":
         return meant if isinstance(value, str) and is_model(value) else None
     if meant == "agent":
-        return meant if "context" in component.fields else None
+        return meant if "context" in component.fields and isinstance(value, str) else None
     if shape.names == "tool":
         entries = tool_entries(component.document, key)
         return meant if any(entry.tool or near_miss(entry.name, TOOLS) for entry in entries[:20]) else None

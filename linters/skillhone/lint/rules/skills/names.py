@@ -35,8 +35,8 @@ def _at_name(component: Component) -> KeyPath:
 def agent_name(agent: Component, config: Config) -> Iterator[Problem]:
     """An agent's name is not lower-case letters, digits and hyphens.
 
-    That is the documented format, though capitals and spaces load. A project's agent does not load if its
-    name holds `:`, starts with `-`, or is a number; that is an error.
+    That is the documented format. Capitals and spaces load, so they are an info. A project's agent does not
+    load if its name holds `:`, starts with `-`, or is a number; that is an error.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -70,7 +70,7 @@ def agent_name(agent: Component, config: Config) -> Iterator[Problem]:
             message = (
                 f"{code(name)} loads, but must be typed exactly so. The documented format is {_IN_WORDS}."
             )
-            yield Problem(("name",), message, severity="info" if _SLUG.fullmatch("a" + name) else None)
+            yield Problem(("name",), message, severity=None if ":" in name else "info")
 
 
 @rule("agent-name-differs", "info", on="agent", keys="name", aliases="S3")
@@ -99,8 +99,9 @@ def agent_name_differs(agent: Component, config: Config) -> Iterator[Problem]:
 def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
     """A skill's name or folder is not up to 64 lower-case letters, digits and hyphens.
 
-    That is the documented format, and other agents enforce it. A folder with a space cannot be typed as a
-    slash command; that is an error.
+    That is the documented format, and other agents enforce it. In a project or a plugin such a name works, so
+    it is an info there, unless it is a `prefix:name` that the slash menu does not show. A folder with a space
+    cannot be typed as a slash command; that is an error.
 
     Bad: .claude/skills/Log Triage/SKILL.md
         ---
@@ -145,7 +146,10 @@ def _off_format(skill: Component, what: str, name: str, *, usable: bool) -> Prob
         return Problem(_at_name(skill), message, severity="info")
     effect = "It loads here, but other agents refuse it." if usable else "The slash menu shows the folder's."
     message = f"The {what} {code(name)} is not up to {_MAX_SKILL_NAME} {_IN_WORDS}. {effect}"
-    return Problem(_at_name(skill), message)
+    is_lost = ":" in name and name not in (skill.stem, skill.qualified_name)
+    return Problem(
+        _at_name(skill), message, severity=None if is_lost or skill.scope.kind == "loose" else "info"
+    )
 
 
 @rule("skill-name-differs", "info", on="skill", keys="name", aliases="S8")

@@ -178,7 +178,9 @@ def _dead_references(component: File) -> Iterator[tuple[str, Problem]]:
         is_call = re.search(r"(?i)skill|agent|\binvoke|\bdelegate", around) or re.search(
             r"(?i)(/|\b(use|call) \**)$", before
         )
-        if meant or is_call:
+        # With more in the same code span, as in a marker or a label, it is likely no name at all.
+        is_name = not markdown.in_code(document, start) or before.endswith(("`", '"', "'", "("))
+        if (meant and is_name) or is_call:
             message = (
                 f"The plugin {code(plugin)} has no skill, command or agent {code(name)}, so calling it fails."
             )
