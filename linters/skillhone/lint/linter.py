@@ -52,7 +52,7 @@ class Linter:
 
         Those that a comment silences or the baseline holds are left out.
         """
-        rules = self._rules_for(file.kind, file.document.fault is not None, file.fields)
+        rules = self._rules_for(file.kind, file.document.fault is not None, _keys_of(file))
         reported = [*self._in_scope(file.scope).get(file.path, ()), *self._run(rules, file, file.path)]
         findings = self._findings(reported, file)
         if file.document.has("skillhone:") and file.document.syntax != "json":
@@ -182,6 +182,13 @@ def once_in_each_script(findings: Iterable[Finding]) -> list[Finding]:
         if kept is not finding:
             first[key] = kept._replace(related=tuple(dict.fromkeys(kept.related + finding.related)))
     return list(first.values())
+
+
+def _keys_of(file: File) -> Collection[str]:
+    entries = file.fields.get("plugins") if file.kind == "marketplace" else None
+    if not isinstance(entries, list):
+        return file.fields
+    return {*file.fields, *(key for entry in entries if isinstance(entry, dict) for key in entry)}
 
 
 def _kept(findings: list[Finding], on_hooks: list[Finding]) -> list[Finding]:

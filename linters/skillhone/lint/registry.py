@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from skillhone.base.wording import code, did_you_mean
-from skillhone.claude.known.kinds import HOOK_KEYS, KINDS
+from skillhone.claude.known.kinds import KINDS
 from skillhone.lint.findings import Problem, Severity
 
 Check = Callable[[Any, Any], Iterable[Problem]]
@@ -23,7 +23,7 @@ TRANSCRIPT_CHECKS = (
 # key, is met. A module's own row goes before its folder's. All others are imported at once.
 _WAITS_FOR = {
     "calls.in_settings": "skillOverrides agent",
-    "hooks": HOOK_KEYS,
+    "hooks": "hooks",
     "hooks.layout": "",
     "instructions": "memory rule style outputStyle",
     "plugins": "plugin marketplace",
@@ -65,7 +65,7 @@ def rule(
 
     on: the kinds of file to check; or "scope", for `check(scope, config)`, whose Problems name a file;
         or "suppressions", for a file's `Suppressions`; or "conflict", for any file with conflict markers.
-    keys: run only on files with one of these top-level keys.
+    keys: run only on files with one of these top-level keys. In a marketplace, an entry's keys count too.
     aliases: other ids, such as "S12". Several rules may share one.
     broken: run only on files that cannot be read or parsed. Other rules never see those.
     """

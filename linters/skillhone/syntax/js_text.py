@@ -48,5 +48,7 @@ def replace_invisible(text: str, filler: str) -> str:
     """Drop terminal codes, and put `filler` for each run of control and invisible characters."""
     if text.isascii() and text.isprintable():
         return text
-    text = re.sub(_TERMINAL_CODE, "", text)
-    return re.sub(f"({_SHAPING})|{_INVISIBLE}+", lambda found: found[1] or filler, text)
+    if "\x1b" in text or "\x9b" in text:
+        text = re.sub(_TERMINAL_CODE, "", text)
+    # The first check spares most characters the others.
+    return re.sub(f"(?![ -~])(?:({_SHAPING})|{_INVISIBLE}+)", lambda found: found[1] or filler, text)

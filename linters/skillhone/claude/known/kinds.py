@@ -130,7 +130,7 @@ COMPONENTS = _names(group="component")
 TEXTS = _names(group="text")
 CONFIGS = _names(group="config")
 HOOK_HOLDERS = " ".join(name for name, kind in KINDS.items() if kind.holds_hooks)
-HOOK_KEYS = "hooks plugins"  # The top-level keys that they stand under.
+HOOK_KEYS = "hooks"  # The key that they stand under.
 # The names of the files that lie beside a `.claude` folder and belong to it.
 BESIDE_PROJECT = tuple(
     place.removeprefix("../")

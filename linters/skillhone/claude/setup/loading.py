@@ -23,6 +23,7 @@ class Loading:
         self.components = components
         self._overrides = settings.members("skillOverrides")
         self.has_bundled_skills = not settings.get("disableBundledSkills")
+        self._known_winners: dict[Name, Component | None] = {}
 
     def loss(self, component: Component) -> Loss | None:
         """Why it does not load. For a loose file: why it would not, once copied into a project."""
@@ -30,7 +31,7 @@ class Loading:
             return loss
         if original := self._repeats.get(component):
             return Loss(f"the same file loads as `{original.qualified_name}`", "file", original.path)
-        winner = self.winners.get(name_of(component), component)
+        winner = self._winner(name_of(component)) or component
         # The model gets the first of a name among those that are listed.
         if winner is not component and (self.unlisted(component) or not self.unlisted(winner)):
             return Loss(f"another {winner.kind} has the same name", "name", winner.path)
@@ -63,7 +64,7 @@ class Loading:
 
     def find(self, name: str, *, agent: bool = False) -> Component | None:
         """The agent, or else the skill or command, of that name with its prefix. It may fail to load."""
-        return self.winners.get((agent, name)) or self._declared.get((agent, name))
+        return self._winner((agent, name)) or self._declared.get((agent, name))
 
     def alias(self, skill: Component) -> str | None:
         """Its second name with its prefix, unless another skill holds that."""
@@ -80,13 +81,18 @@ class Loading:
     @cached_property
     def winners(self) -> dict[Name, Component]:
         """Who holds each name."""
-        winners: dict[Name, Component] = {}
-        for component in self.components:
-            if not own_loss(component):
-                first = winners.setdefault(name_of(component), component)
-                if first is not component and _displaces(component, first):
-                    winners[name_of(component)] = component
-        return winners
+        names = (name_of(component) for component in self.components if not own_loss(component))
+        return {name: winner for name in names if (winner := self._winner(name))}
+
+    def _winner(self, name: Name) -> Component | None:
+        """Who holds one name. Only the skills of that name have to be read."""
+        if name not in self._known_winners:
+            winner = None
+            for component in self.namesakes.get(name, ()):
+                if not own_loss(component) and (not winner or _displaces(component, winner)):
+                    winner = component
+            self._known_winners[name] = winner
+        return self._known_winners[name]
 
     @cached_property
     def _declared(self) -> dict[Name, Component]:
