@@ -40,6 +40,14 @@ def test_the_plugin_passes_its_own_linter(skillhone):
     assert done.returncode == 0, done.stdout
 
 
+def test_feedback_names_the_script_that_a_finding_is_in(project, skillhone):
+    hook = {"type": "command", "command": 'sh "$CLAUDE_PROJECT_DIR/guard.sh"'}
+    settings = json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})
+    sandbox.write(project, {".claude/settings.json": settings, "guard.sh": "true\ntrue\necho 'open\n"})
+    event = json.dumps({"tool_input": {"file_path": str(project / ".claude/settings.json")}})
+    assert "guard.sh:3:6: error[hook-shell-syntax]" in skillhone("feedback", input=event).stdout
+
+
 def test_feedback_follows_the_config_and_refuses_other_input(project, skillhone):
     sandbox.write(project, {REVIEWER: agent("reviewer", "tools: Read, Gerp\n")})
     event = json.dumps({"tool_input": {"file_path": str(project / REVIEWER)}})

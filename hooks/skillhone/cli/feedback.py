@@ -48,10 +48,10 @@ def _report(path: str, cwd: str) -> str | None:
     config = load_config(root)
     findings = [] if config.excluded(path, False) else Linter(workspace, config).check_file(file)
     lines = [
-        f"{relative(path, cwd)}:{each.location.line}:{each.location.column}: "
-        f"{each.severity}[{each.rule}] {each.message}"
-        for each in sorted(findings, key=lambda each: each.severity != "error")
-        if each.severity != "info"
+        f"{relative(finding.path, cwd)}:{finding.location.line}:{finding.location.column}: "
+        f"{finding.severity}[{finding.rule}] {finding.message}"
+        for finding in sorted(findings, key=lambda finding: finding.severity != "error")
+        if finding.severity != "info"
     ]
     if len(lines) > _MOST_FINDINGS:
         lines[_MOST_FINDINGS:] = [f"`skillhone check` lists {len(lines) - _MOST_FINDINGS} more."]

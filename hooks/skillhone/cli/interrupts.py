@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# Ended unawares by one of these, we would leave Claude Code running, and spending.
+# Unhandled, each of these would end skillhone and leave Claude Code running, and spending.
 _SIGNALS = [getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
 
 

@@ -26,7 +26,7 @@ def shown(path: str) -> str:
 def refuse_unread_exclusions(workspace: Workspace, *, personal_too: bool = True) -> None:
     """After a walk. Going on would take in files that the user has excluded."""
     for path in workspace.unread_ignore_files:
-        if personal_too or is_inside(path, workspace.repository or workspace.root):
+        if personal_too or is_inside(path, workspace.top):
             raise SkillhoneError(f"{shown(path)} cannot be read, so it is not known which files it excludes.")
 
 

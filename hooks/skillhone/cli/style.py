@@ -2,16 +2,13 @@
 
 import os
 import sys
-from functools import lru_cache
-from typing import TextIO
 
 _CODES = {"error": "1;31", "warning": "1;33", "info": "1;36", "good": "32", "bold": "1", "dim": "2"}
 
 
 def paint(text: str, style: str) -> str:
-    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if _wants_colour(sys.stdout) else text
+    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if _wants_colour() else text
 
 
-@lru_cache(maxsize=1)
-def _wants_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+def _wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -6,6 +6,8 @@ from skillhone.base.redaction import redact
 
 # Controls, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+# A comment on GitHub takes 65,536 characters. This leaves room for the lines around a table's rows.
+COMMENT_BYTES = 58_000
 
 
 def for_terminal(text: str) -> str:
@@ -22,6 +24,12 @@ def for_markdown(text: str) -> str:
     line = line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     # GitHub links @name, #1 and bare URLs even when they are escaped; a zero-width space stops it.
     return re.sub(r"@|#|:(?=//)|www(?=\.)", "\\g<0>\u200b", line)
+
+
+def fenced(lines: str, language: str = "text") -> str:
+    """A Markdown block that nothing in these lines can close. They end in a line break."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", lines))])
+    return f"{fence}{language}\n{lines}{fence}"
 
 
 def workflow_command(name: str, message: str, **properties: object) -> str:

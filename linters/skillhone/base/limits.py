@@ -8,3 +8,5 @@ MAX_PLACES = 500
 MAX_LINE = 20_000
 # Characters that are parsed in full, or read again and again.
 MAX_TEXT = 200_000
+# Rows in a list that someone reads at a glance.
+MAX_SHOWN = 20

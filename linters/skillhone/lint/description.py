@@ -23,5 +23,4 @@ def description_edit(subject: Component, description: str) -> Edit:
 
 
 def edited_text(subject: Component, edit: Edit) -> str:
-    text = edits.apply(subject.document.text, [edit])
-    return "\ufeff" + text if subject.document.bom else text
+    return subject.document.with_bom(edits.apply(subject.document.text, [edit]))

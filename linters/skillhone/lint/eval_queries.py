@@ -52,7 +52,7 @@ class Addition(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "\ufeff" * self.document.bom + edits.apply(self.document.text, [self.edit])
+        return self.document.with_bom(edits.apply(self.document.text, [self.edit]))
 
 
 def is_named_like_evals(path: str, root: str) -> bool:

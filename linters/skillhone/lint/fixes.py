@@ -159,7 +159,7 @@ def _applied(workspace: Workspace, findings: list[Finding]) -> str:
     document = workspace.files.document(findings[0].path)
     text = edits.apply(document.text, _edits_of(findings))
     drops_bom = any(finding.fix and finding.fix.drop_bom for finding in findings)
-    return "\ufeff" + text if document.bom and not drops_bom else text
+    return text if drops_bom else document.with_bom(text)
 
 
 def _breaks(workspace: Workspace, findings: list[Finding]) -> bool:

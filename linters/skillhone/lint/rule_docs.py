@@ -4,6 +4,7 @@ import re
 import textwrap
 from typing import NamedTuple
 
+from skillhone.base.escape import fenced
 from skillhone.lint.registry import Rule
 
 MARKS = (
@@ -55,7 +56,6 @@ def to_markdown(rule: Rule, level: int = 1) -> str:
     aliases = f" Also known as {', '.join(rule.aliases)}." if rule.aliases else ""
     parts = [f"{'#' * level} {rule.name}", f"**{rule.severity}**: {doc.summary}{aliases}", doc.consequence]
     for file in doc.files:
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", file.text))])
         language = _LANGUAGES.get(file.path.rpartition(".")[2], "text")
-        parts += [f"{file.role}: `{file.path}`{file.note}", f"{fence}{language}\n{file.text}{fence}"]
+        parts += [f"{file.role}: `{file.path}`{file.note}", fenced(file.text, language)]
     return "\n\n".join(parts) + "\n"

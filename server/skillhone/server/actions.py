@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from lsprotocol import types
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.claude.disk.components import Component
 from skillhone.lint import eval_queries, fixes
 from skillhone.lint.findings import Edit, Finding, Fix
@@ -19,8 +20,6 @@ from skillhone.server.session import Session, Spot
 from skillhone.server.sync import Sync
 from skillhone.syntax.document import Span
 
-# Editors ask on every move of the cursor, and a selection can hold any number of findings.
-_MOST_FINDINGS = 20
 _FIRST_QUERIES = [
     ("Replace this with a request that should use the skill", True),
     ("Replace this with a similar request that should not", False),
@@ -34,7 +33,7 @@ def code_actions(
     if not spot:
         return None
     findings = findings_in(session, spot.folder, spot.file.path)
-    here = _in_range(spot, params.range, findings)[:_MOST_FINDINGS]
+    here = _in_range(spot, params.range, findings)[:MAX_SHOWN]  # Editors ask on every move of the cursor.
     only = params.context.only
     actions: list[types.CodeAction | types.Command] = []
     if _is_wanted(QUICK_FIX, only):

@@ -16,7 +16,7 @@ from skillhone.server.session import Session, Spot, path_of
 from skillhone.server.shapes import child, cursor_in, member, shape_at
 from skillhone.syntax.document import Span
 from skillhone.syntax.markdown import line_before
-from skillhone.syntax.schema import Shape
+from skillhone.syntax.schema import Shape, as_dict
 
 _REST_OF_WORD = re.compile(r"[\w.:-]*+")
 
@@ -139,7 +139,7 @@ def _other_keys(text: str, cursor: Cursor) -> set[str]:
     mapping: Any = cursor.data
     for key in cursor.path:
         mapping = child(mapping, key)
-    keys = set(mapping) if isinstance(mapping, dict) else set()
+    keys = set(as_dict(mapping))
     return keys - {text[cursor.start : cursor.end]} if cursor.has_colon else keys
 
 

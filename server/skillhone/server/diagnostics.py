@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from lsprotocol import types
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.claude.setup.indirect import reached_from
 from skillhone.lint.findings import Finding, Location
 from skillhone.server import rule_pages
@@ -20,8 +21,6 @@ from skillhone.server.session import Session
 _QUIET = 0.05
 _SLICE = 0.002
 _AT_ONCE = 5
-# A hover lists them all.
-_MOST_RELATED = 20
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -57,6 +56,10 @@ def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) ->
             return types.Location(session.uri(path), positions.range(*place.span))
         return session.location(folder.workspace.files.document(place.path), place.span)
 
+    def related(finding: Finding) -> list[types.DiagnosticRelatedInformation]:
+        places = finding.related[:MAX_SHOWN]
+        return [types.DiagnosticRelatedInformation(locate(place), message) for place, message in places]
+
     diagnostics = [
         types.Diagnostic(
             range=positions.range(*finding.location.span),
@@ -65,11 +68,7 @@ def as_diagnostics(session: Session, folder: Folder, findings: list[Finding]) ->
             code=finding.rule,
             code_description=pages[finding.rule],
             source=SOURCE,
-            related_information=[
-                types.DiagnosticRelatedInformation(locate(other), message)
-                for other, message in finding.related[:_MOST_RELATED]
-            ]
-            or None,
+            related_information=related(finding) or None,
         )
         for finding in findings
     ]

@@ -16,7 +16,7 @@ from skillhone.lint.linter import Linter
 
 NOT_SOURCES = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 _READ = (".md", ".json", ".yaml", ".yml", ".toml", ".gitignore")
-_MOST_LOOKED_AT = 20
+_MANY_CHANGES = 20  # Reloading then costs less than looking at each.
 _revisions = itertools.count()
 
 
@@ -64,7 +64,7 @@ class Folder:
 
     def is_affected_by(self, changed: list[str]) -> bool:
         """False for ordinary source files, so that saving one does not cost a walk of a large repository."""
-        return len(changed) > _MOST_LOOKED_AT or any(map(self._may_be_read, changed))
+        return len(changed) > _MANY_CHANGES or any(map(self._may_be_read, changed))
 
     def _may_be_read(self, path: str) -> bool:
         parent, name = os.path.split(path)
@@ -79,10 +79,9 @@ class Folder:
         )
 
     def _can_change_findings(self, path: str, text: str | None) -> bool:
-        """Opening a file changes nothing, and neither does typing in a README."""
+        """Opening a file changes nothing, and neither does typing in a file that no rule reads."""
         if file := self.workspace.file(path):
-            bom = "\ufeff" if file.document.bom else ""
-            return not text or text != bom + file.document.text
+            return not text or text != file.document.with_bom(file.document.text)
         if is_named_like_evals(path, self.root) or leading_to(self.workspace, path):
             return text != self.workspace.files.read(path) if self.workspace.files.is_file(path) else True
         # A file becomes ours when it is new, or when it gains frontmatter.

@@ -4,7 +4,7 @@ import re
 
 from lsprotocol import types
 
-from skillhone.base.escape import for_markdown
+from skillhone.base.escape import fenced, for_markdown
 from skillhone.base.wording import excerpt
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known import hooks
@@ -71,10 +71,8 @@ def _on_reference(spot: Spot) -> Answer | None:
     target = link and spot.folder.workspace.component(link.target)
     if not link or not target:
         return None
-    return [
-        f"**{for_markdown(target.qualified_name)}** ({target.kind})",
-        _block(target.description),
-    ], link.span
+    title = f"**{for_markdown(target.qualified_name)}** ({target.kind})"
+    return [title, _block(target.description)], link.span
 
 
 def _on_variable(spot: Spot, cursor: Cursor | None) -> Answer | None:
@@ -131,8 +129,10 @@ def _matches(spot: Spot, shape: Shape, keys: KeyPath, matcher: str) -> str:
         return f"Compared with the {event.subject}."
     if matched:
         return f"**Matches** {', '.join(map(for_markdown, matched))}."
-    return "**Matches no** " + (
-        "built-in tool." if event.subject == hooks.TOOL else f"known {event.subject}."
+    return (
+        "**Matches no** built-in tool."
+        if event.subject == hooks.TOOL
+        else f"**Matches no** known {event.subject}."
     )
 
 
@@ -149,5 +149,4 @@ def _listed(words: tuple[str, ...]) -> str:
 
 def _block(text: str) -> str:
     """Users' text, shown exactly and never read as Markdown."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+    return fenced(text + "\n")

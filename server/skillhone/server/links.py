@@ -16,7 +16,7 @@ from skillhone.claude.setup.variables import folders
 from skillhone.server.choices import as_component, base_of_paths, event_of, runs_command
 from skillhone.server.shapes import member, shape_at
 from skillhone.syntax.document import KeyPath, Span
-from skillhone.syntax.schema import Shape
+from skillhone.syntax.schema import Shape, as_dict
 
 _IN_RULE = re.compile(r"\b(Skill|Agent|Task)\(([\w-]++(?::[\w-]++)*+)")
 _IN_COMMAND = re.compile(
@@ -62,10 +62,9 @@ def _imports(file: File) -> Iterator[Link]:
 
 def _in_skill_overrides(file: File) -> Iterator[Link]:
     """The one setting whose keys are names. It does not reach a plugin's skills."""
-    overrides = file.fields.get("skillOverrides") if file.kind == "settings" else None
-    if not isinstance(overrides, dict):
+    if file.kind != "settings":
         return
-    for name in overrides:
+    for name in as_dict(file.fields.get("skillOverrides")):
         start, end = file.document.key_span(("skillOverrides", name))
         target = references.look_up(as_component(file), name, agent=False)
         if target and not target.in_plugin and _is_spelt_out(file, span := Span(start + 1, end - 1), name):

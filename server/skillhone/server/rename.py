@@ -111,7 +111,7 @@ def _check_move(session: Session, component: Component, old: str, new: str) -> N
 
 
 def _edits(folder: Folder, component: Component, name: str, old: str, new: str) -> Iterator[tuple[str, Edit]]:
-    if component.declared_name and (fix := edits.set_value(component.document, ("name",), name, "")):
+    if component.declared_name and (fix := edits.set_value(component.document, ("name",), name)):
         yield from ((component.path, edit) for edit in fix.edits)
     for file in files_naming(folder, component.path):
         if not folder.workspace.files.is_utf8(file.path):
@@ -130,10 +130,8 @@ def _edits(folder: Folder, component: Component, name: str, old: str, new: str) 
     if component.kind == "skill" and (pairs := _INTENDED_OVERLAPS.search(config.text)):
         for quoted in re.compile(r"""["']([^"'\n]*+)["']""").finditer(config.text, *pairs.span()):
             if quoted[1] == component.qualified_name:
-                yield (
-                    config.path,
-                    Edit(Span(quoted.start(1) + len(component.scope.prefix), quoted.end(1)), name),
-                )
+                span = Span(quoted.start(1) + len(component.scope.prefix), quoted.end(1))
+                yield config.path, Edit(span, name)
 
 
 def _in_other_paths(folder: Folder, file: File, moved: str) -> Iterator[Span]:
@@ -166,8 +164,5 @@ def _segment(link: Link, written: str, moved: str) -> Span | None:
         return None
     part = parts[-1 - depth]
     start = link.span.start
-    return (
-        Span(start + part.start(), start + part.end())
-        if unquote(part[0]) == os.path.basename(moved)
-        else None
-    )
+    is_its_name = unquote(part[0]) == os.path.basename(moved)
+    return Span(start + part.start(), start + part.end()) if is_its_name else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.paths import relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.server.folder import Folder
@@ -20,7 +21,6 @@ _KINDS = {
     "agent": types.SymbolKind.Class,
 }
 _NOT_SCRIPTS = (".md", ".json", ".txt", ".pyc")
-_MOST_MATCHES = 500
 
 
 def in_document(
@@ -55,7 +55,7 @@ def in_workspace(session: Session, params: types.WorkspaceSymbolParams) -> list[
         if _holds_in_order(name.casefold(), query)
     ]
     matches.sort(key=lambda match: (query not in match[0].casefold(), len(match[0])))
-    return [_symbol(session, *match) for match in matches[:_MOST_MATCHES]]
+    return [_symbol(session, *match) for match in matches[:MAX_PLACES]]
 
 
 def _parts(file: File) -> Iterator[tuple[str, types.SymbolKind, Span]]:

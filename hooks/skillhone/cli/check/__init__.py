@@ -15,7 +15,7 @@ import argparse
 import importlib
 import os
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
@@ -23,6 +23,7 @@ from skillhone.base.paths import absolute
 from skillhone.base.wording import count
 from skillhone.claude.disk.tree import Tree
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.cli.arguments import existing
 from skillhone.cli.check.formats import FORMATS, Report
 from skillhone.cli.check.parallel import Checked, check_paths, with_scripts
 from skillhone.cli.project import refuse_unread_exclusions
@@ -45,11 +46,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--all", action="store_true", help="list a rule in every file, where text output shows a few")
     add("--strict", action="store_true", help="fail on warnings too")
     add("--staged", action="store_true", help="check the files as they are staged, and what they break")
-    for name, help in (
-        ("select", "only these rules: names, ids or `prefix-*`"),
-        ("ignore", "not these rules"),
-    ):
-        add(f"--{name}", metavar="RULES", type=_names, action="extend", default=[], help=help)
+    add_rules = partial(add, metavar="RULES", type=_names, action="extend", default=[])
+    add_rules("--select", help="only these rules: names, ids or `prefix-*`")
+    add_rules("--ignore", help="not these rules")
     add_installed(parser)
     add("--statistics", action="store_true", help="count the findings by rule")
     add("--coverage-threshold", metavar="PERCENT", type=_percent, help="share of skills that must have evals")
@@ -125,9 +124,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _refuse_mistakes(args: argparse.Namespace) -> None:
-    for path in args.paths:
-        if not args.staged and not os.path.lexists(path):
-            raise SkillhoneError(f"{path}: no such file or folder")
+    if not args.staged:
+        existing(args.paths)
     if args.unsafe_fixes and not (args.fix or args.diff):
         raise SkillhoneError("--unsafe-fixes goes with --fix or --diff")
     writes = args.fix or args.diff or args.write_baseline or args.prune_baseline
@@ -135,8 +133,8 @@ def _refuse_mistakes(args: argparse.Namespace) -> None:
         raise SkillhoneError(
             "--installed only reports on one folder. To fix your own files, name their folder."
         )
-    partial = args.select or args.ignore or args.staged or args.fix or args.diff or len(args.paths) > 1
-    if partial and (args.write_baseline or args.prune_baseline):
+    is_partial = args.select or args.ignore or args.staged or args.fix or args.diff or len(args.paths) > 1
+    if is_partial and (args.write_baseline or args.prune_baseline):
         raise SkillhoneError(
             "a baseline covers one whole project, under its config. Leave out the other options."
         )
@@ -159,9 +157,8 @@ def _projects(
     is_root = cache(is_project_root)
     groups: dict[str, list[str]] = {}
     for path in paths:
-        groups.setdefault(
-            find_root(path if os.path.isdir(path) else os.path.dirname(path), is_root), []
-        ).append(path)
+        root = find_root(path if os.path.isdir(path) else os.path.dirname(path), is_root)
+        groups.setdefault(root, []).append(path)
     return [(group, _config(args, root or group[0])) for root, group in groups.items()]
 
 
@@ -180,11 +177,8 @@ def _check(paths: list[str], config: Config, installed: bool) -> Checked:
         # The folders themselves also hold Claude Code's own state, so only what loads is looked at.
         added = [path for scope in open_session(workspace, [], installed=True).scopes for path in scope.files]
         candidates, named = sorted({*candidates, *added}), {*named, *added}
-    return Checked(
-        linter,
-        with_scripts(linter, check_paths(linter, candidates, named), filter(os.path.isfile, named)),
-        skipped,
-    )
+    outcome = with_scripts(linter, check_paths(linter, candidates, named), filter(os.path.isfile, named))
+    return Checked(linter, outcome, skipped)
 
 
 def _plan(result: Checked, commit: "Commit | None", unsafe: bool) -> "list[Fixed]":

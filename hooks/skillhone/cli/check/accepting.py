@@ -34,8 +34,5 @@ def record(folder: str, config: Config, *, prune: bool) -> None:
         old = Filter(config.baseline, workspace)
         found = {file: [*set(every) - set(old.new_findings(file, every))] for file, every in found.items()}
     recorded = write_baseline(path, workspace, [finding for own in found.values() for finding in own])
-    print(
-        for_terminal(
-            f"Recorded {count(recorded, 'finding')} in {name}. Commit it; `check` now reports only others."
-        )
-    )
+    what = count(recorded, "finding")
+    print(for_terminal(f"Recorded {what} in {name}. Commit it; `check` now reports only others."))

@@ -8,6 +8,7 @@ from typing import Any
 
 from skillhone.base.paths import is_inside, relative
 from skillhone.claude.disk.files import Files
+from skillhone.syntax.schema import as_dict
 
 _CONFIGS = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 _HOOK_IDS = ("skillhone", "skillhone-fix", "skillhone-suites")
@@ -41,8 +42,7 @@ class Framework:
                 import tomllib
 
                 return tomllib.loads(Files().read(path))
-            data = Files().document(path).data
-            return data if isinstance(data, dict) else {}
+            return as_dict(Files().document(path).data)
         return {}
 
     @cached_property

@@ -8,6 +8,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import relative
 from skillhone.claude.disk import git_tree
 from skillhone.claude.disk.workspace import Workspace
+from skillhone.claude.setup.indirect import kind_of
 from skillhone.cli.check.formats import Report
 from skillhone.cli.check.framework import Framework
 from skillhone.cli.check.parallel import Checked, check_paths, with_scripts
@@ -57,9 +58,7 @@ class Commit:
         now.files.run_bits |= self.run_bits
         linter = Linter(now, config)
         own = now.candidates(now.without_copies(self.tree.with_aliases(self.own)))
-        checked = Checked(
-            linter, with_scripts(linter, check_paths(linter, own, self.named), self.own), now.skipped
-        )
+        outcome, skipped = with_scripts(linter, check_paths(linter, own, self.named), self.own), now.skipped
 
         then = Workspace(self.top, excluded=config.exclusion, tree=self.tree.without_changes())
         suspects = changes.suspects(linter, then, self.tree.with_aliases(self.changed))
@@ -67,17 +66,13 @@ class Commit:
         caused = [
             found for found in changes.new_among(others.findings, linter, then) if self._covers(found.path)
         ]
-        outcome = checked.outcome._replace(
-            kinds=checked.outcome.kinds
-            | {found.path: others.kinds.get(found.path, "script") for found in caused},
-            findings=sorted(
-                once_in_each_script([*checked.outcome.findings, *caused]), key=lambda found: found.order
-            ),
-        )
-        return checked._replace(outcome=outcome, bystanders=frozenset(found.path for found in caused))
+        bystanders = frozenset(found.path for found in caused)
+        kinds = outcome.kinds | {path: others.kinds.get(path) or kind_of(path) for path in sorted(bystanders)}
+        findings = sorted(once_in_each_script([*outcome.findings, *caused]), key=lambda found: found.order)
+        return Checked(linter, outcome._replace(kinds=kinds, findings=findings), skipped, bystanders)
 
     def _own_paths(self, named: list[str]) -> set[str]:
-        """The files that the commit answers for in full. A submodule or a linked folder is not among them."""
+        """The files whose findings all count, old or new. A submodule or a linked folder is none."""
         staged = {path: entry for path, entry in self.tree.changes.items() if entry}
         if not self.framework:
             own = set(named or staged)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.base.escape import COMMENT_BYTES, for_markdown, for_terminal
 from skillhone.base.redaction import redact
 from skillhone.base.wording import count, excerpt
 from skillhone.claude.setup.comparison import Comparison
@@ -18,7 +18,6 @@ _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 _COMPONENTS = ("skill", "command", "agent", "rule", "style")
 _FEW = 3  # More alike changes than this share a row.
 _LONGEST_TEXT, _LONGEST_COMMAND, _LONGEST_LIST = 100, 2000, 6000
-_COMMENT_BYTES = 58_000  # GitHub takes 65,536 characters.
 _CAVEAT = "This is what the files declare. It does not judge the scripts, or what a skill tells Claude to do."
 
 
@@ -84,11 +83,9 @@ def as_markdown(found: list[Comparison], is_new: bool) -> str:
         ]
         line = f"| {'**widens**' if row.widens and not is_new else ''} | {' | '.join(cells)} |"
         size += len(line.encode()) + 1
-        if size > _COMMENT_BYTES:
-            lines += [
-                "",
-                f"{count(len(rows) - number, 'more row')} would not fit. `skillhone diff` lists all.",
-            ]
+        if size > COMMENT_BYTES:
+            left = count(len(rows) - number, "more row")
+            lines += ["", f"{left} would not fit. `skillhone diff` lists all."]
             break
         lines.append(line)
     return "\n".join(lines)
@@ -98,13 +95,12 @@ FORMATS = {"text": as_text, "json": as_json, "markdown": as_markdown}
 
 
 def _sections(found: list[Comparison]) -> Iterator[tuple[str, list[Row]]]:
-    """A sweep over many plugins leaves all their versions behind, which is told once."""
+    """When many plugins change and keep their versions, that is reported once."""
     stale = [change for part in found for change in part.changes if change.kind == "version"]
     is_sweep = len(stale) > _FEW
     for part in found:
-        if rows := list(
-            _rows([change for change in part.changes if not is_sweep or change.kind != "version"])
-        ):
+        changes = [change for change in part.changes if not is_sweep or change.kind != "version"]
+        if rows := list(_rows(changes)):
             yield _title(part), rows
     if is_sweep:
         names = ", ".join(f"{change.name} {change.after}" for change in stale)
@@ -158,13 +154,8 @@ def _rows(every: list[Change]) -> Iterator[Row]:
         elif len(changes) > _FEW:
             folder = shown(os.path.commonpath([change.path for change in changes]))
             details = [excerpt(names, _LONGEST_LIST), *filter(None, [first.note])]
-            yield Row(
-                first.widens,
-                sign,
-                count(len(changes), first.kind.replace("listing", "listing line")),
-                folder,
-                details,
-            )
+            what = count(len(changes), first.kind.replace("listing", "listing line"))
+            yield Row(first.widens, sign, what, folder, details)
         else:
             yield from map(_row, changes)
 
@@ -202,10 +193,5 @@ def _row(change: Change) -> Row:
     else:
         details = [excerpt(after or before, length)]
     what = f"{change.kind} {excerpt(change.name, _LONGEST_COMMAND)}"
-    return Row(
-        change.widens,
-        _SIGNS[change.change],
-        what,
-        shown(change.path),
-        list(filter(None, [*details, change.note])),
-    )
+    details = list(filter(None, [*details, change.note]))
+    return Row(change.widens, _SIGNS[change.change], what, shown(change.path), details)

@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     refuse_unread_exclusions(workspace)
     if not files:
         raise SkillhoneError(f"found no {CASES_FILE} in a .claude folder or a plugin. --init drafts one.")
-    _refuse_faults(files)
+    _refuse_broken(files)
     judged: list[Judged] = []
     for file in files:
         with Bench(Setup.around(file), run_hooks=True, patience=args.timeout) as bench:
@@ -58,17 +58,17 @@ def run(args: argparse.Namespace) -> int:
     if not judged:
         raise SkillhoneError(f"{shown(files[0].path)} holds no case")
     show(judged, args.format, args.output)
-    return int(any(one.outcome != "pass" for one in judged))
+    return int(any(result.outcome != "pass" for result in judged))
 
 
-def _refuse_faults(files: list[File]) -> None:
-    faults = [
-        f"{shown(file.path)}:{locate(file.document, fault.at).line}: {fault.message}"
+def _refuse_broken(files: list[File]) -> None:
+    problems = [
+        f"{shown(file.path)}:{locate(file.document, problem.at).line}: {problem.message}"
         for file in files
-        for fault in problems_in(file)
+        for problem in problems_in(file)
     ]
-    if faults:
-        raise SkillhoneError("\n".join(["no case was run, since some cannot be read.", *faults[:20]]))
+    if problems:
+        raise SkillhoneError("\n".join(["no case was run, since some cannot be read.", *problems[:20]]))
 
 
 def _init(workspace: Workspace, path: str) -> None:

@@ -22,26 +22,28 @@ def show(judged: list[Judged], format: str, path: str | None) -> None:
 
 def as_text(judged: list[Judged], paint: Callable[[str, str], str] = lambda text, style: text) -> str:
     lines = []
-    for one in _failed(judged):
-        place = for_terminal(f"{shown(one.case.file.path)}:{one.line}: ")
-        lines += [place + paint("fail", "error") + for_terminal(f" {one.case.name}")]
-        lines += [for_terminal(f"  {one.message}"), ""]
+    for result in _failed(judged):
+        place = for_terminal(f"{shown(result.case.file.path)}:{result.line}: ")
+        lines += [place + paint("fail", "error") + for_terminal(f" {result.case.name}")]
+        lines += [for_terminal(f"  {result.message}"), ""]
     return "\n".join([*lines, _totals(judged)])
 
 
 def as_json(judged: list[Judged]) -> str:
-    paths = {file: shown(file.path) for file in {one.case.file for one in judged}}
+    paths = {file: shown(file.path) for file in {result.case.file for result in judged}}
     cases = [
         {
-            "path": paths[one.case.file],
-            "line": one.line,
-            "name": one.case.name,
-            "expected": one.case.expected[0] if len(one.case.expected) == 1 else one.case.expected or None,
-            "got": one.got,
-            "outcome": one.outcome,
-            "message": one.message,
+            "path": paths[result.case.file],
+            "line": result.line,
+            "name": result.case.name,
+            "expected": result.case.expected[0]
+            if len(result.case.expected) == 1
+            else result.case.expected or None,
+            "got": result.got,
+            "outcome": result.outcome,
+            "message": result.message,
         }
-        for one in judged
+        for result in judged
     ]
     failed = len(_failed(judged))
     summary = {"cases": len(judged), "passed": len(judged) - failed, "failed": failed}
@@ -52,9 +54,9 @@ def as_junit(judged: list[Judged]) -> str:
     from skillhone.cli.junit import Test, junit
 
     tests = []
-    for one in judged:
-        path, kind = shown(one.case.file.path), "" if one.outcome == "pass" else "failure"
-        tests.append(Test(path, one.case.name, path, kind, one.message))
+    for result in judged:
+        path, kind = shown(result.case.file.path), "" if result.outcome == "pass" else "failure"
+        tests.append(Test(path, result.case.name, path, kind, result.message))
     return junit(_TITLE, tests)
 
 
@@ -62,16 +64,16 @@ def as_github(judged: list[Judged]) -> str:
     from skillhone.cli.check.formats.github import checkout_path
 
     lines = []
-    for one in _failed(judged):
-        message, path = f"{one.case.name}\n{one.message}", checkout_path(one.case.file.path)
-        lines.append(workflow_command("error", message, file=path, line=one.line, title=_TITLE))
+    for result in _failed(judged):
+        message, path = f"{result.case.name}\n{result.message}", checkout_path(result.case.file.path)
+        lines.append(workflow_command("error", message, file=path, line=result.line, title=_TITLE))
     return "\n".join(
         [*lines, workflow_command("error" if lines else "notice", _totals(judged), title=_TITLE)]
     )
 
 
 def _failed(judged: list[Judged]) -> list[Judged]:
-    return [one for one in judged if one.outcome != "pass"]
+    return [result for result in judged if result.outcome != "pass"]
 
 
 def _totals(judged: list[Judged]) -> str:

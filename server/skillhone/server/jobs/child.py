@@ -8,7 +8,7 @@ from typing import Any
 
 from skillhone.server.jobs.messages import LENGTH, framed
 
-# For a worker to stop its requests and its own children, which takes it under two.
+# A worker needs under two seconds to stop its requests and its own children.
 _SECONDS_TO_STOP = 5
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from lsprotocol import types
 
 from skillhone.base.escape import for_terminal
+from skillhone.base.limits import MAX_PLACES
 from skillhone.server.capabilities import fit_diagnostic
 from skillhone.server.folder import Folder
 from skillhone.server.jobs.child import Child
@@ -21,7 +22,6 @@ from skillhone.server.session import Session, path_of
 # In seconds. The first findings go out before the reader is started.
 _HEAD_START = 0.2
 _LONGEST_WAIT = 10
-_MOST_PER_FILE = 200
 _NOTHING = Results([], [], [])
 
 
@@ -71,9 +71,7 @@ class ResultsView:
 
     def diagnostics(self, folder: Folder, path: str) -> list[types.Diagnostic]:
         marks = self._marks.get((folder.root, path), [])
-        return [
-            fit_diagnostic(self.session, self._diagnostic(folder, mark)) for mark in marks[:_MOST_PER_FILE]
-        ]
+        return [fit_diagnostic(self.session, self._diagnostic(folder, mark)) for mark in marks[:MAX_PLACES]]
 
     async def lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
         path = path_of(params.text_document.uri) or ""

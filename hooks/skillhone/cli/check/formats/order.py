@@ -29,7 +29,7 @@ def costliest_first(workspace: Workspace, findings: list[Finding]) -> list[Findi
 def _rank(file: File) -> int:
     """From a whole marketplace down to a part of one skill."""
     if file.kind == "marketplace":
-        return 0 if marketplace_loss(file.scope.workspace.marketplaces(file.folder)[0]) else 1
+        return 0 if marketplace_loss(file.marketplace) else 1
     if file.kind in ("settings", "hooks", "plugin"):
         if (loss := scope_loss(file.scope)) and loss.path == file.path:
             return 1

@@ -68,7 +68,7 @@ def _left_alone(report: Report) -> Iterator[str]:
 
 def _totals(report: Report) -> str:
     numbers = report.severities
-    parts = [paint(count(numbers[each], each), each) for each in ("error", "warning") if numbers[each]]
+    parts = [paint(count(numbers[level], level), level) for level in ("error", "warning") if numbers[level]]
     text = ", ".join(parts) or paint("No errors or warnings", "good")
     if numbers["info"]:
         text += f", {count(numbers['info'], 'info')}" + ("" if report.show_infos else " (--info lists them)")
@@ -131,11 +131,10 @@ def _excerpt(line: str, location: Location) -> tuple[str, int, int]:
     line, start, end = _without_secrets(line, start, end)
     left = 0 if end <= _EXCERPT or start < 40 else start - 30
     right = left + _EXCERPT
-    before, marked, after = (
-        for_terminal(part.replace("\t", "  "))
-        for part in ("…" * (left > 0) + line[left:start], line[start : min(end, right)], line[end:right])
-    )
-    return before + marked + after + "…" * (right < len(line)), width(before), max(width(marked), 1)
+    opening, closing = "…" if left else "", "…" if right < len(line) else ""
+    parts = (opening + line[left:start], line[start : min(end, right)], line[end:right] + closing)
+    before, marked, after = (for_terminal(part.replace("\t", "  ")) for part in parts)
+    return before + marked + after, width(before), max(width(marked), 1)
 
 
 def _without_secrets(line: str, start: int, end: int) -> tuple[str, int, int]:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from skillhone.base.paths import ancestors, is_inside, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.scripts import is_generated
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, sources_in
+from skillhone.lint.rules.hooks.sources import Source, sources_in
 from skillhone.syntax.document import Document
 
 _PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\.?\w*+)(?:\.(\w++))?"
@@ -32,13 +33,13 @@ _NODE_MODULES = (
 _NODE_ENDINGS = ("", ".js", ".mjs", ".cjs", ".json", ".ts", ".mts", ".tsx", ".node")
 
 
-class Fault(NamedTuple):
+class BadImport(NamedTuple):
     cause: str
     way_out: str
     severity: Severity | None = None
 
 
-@rule("hook-script-syntax", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-script-syntax", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_script_syntax(file: File, config: Config) -> Iterator[Problem]:
     """A Python or JavaScript file that a hook runs has a syntax error.
 
@@ -64,7 +65,7 @@ def hook_script_syntax(file: File, config: Config) -> Iterator[Problem]:
                 yield source.problem((found[1], found[1]), message)
 
 
-@rule("hook-import-fails", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-import-fails", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_import_fails(file: File, config: Config) -> Iterator[Problem]:
     """A hook's script imports a file that is not there, or in a way that cannot work.
 
@@ -91,17 +92,17 @@ def _failing_imports(source: Source, path: str) -> Iterator[Problem]:
 
     is_python = source.language == "python"
     for found in re.finditer(_PYTHON_IMPORT if is_python else _NODE_IMPORT, source.text):
-        fault = _python_fault(source, found) if is_python else _node_fault(source, path, found)
+        bad = _bad_python_import(source, found) if is_python else _bad_node_import(source, path, found)
         start = found.end() - len(found[0].lstrip())
-        if fault and not is_in_text(source.text, source.language, start):
-            message = f"{fault.cause}. {failure(source.handler)} {fault.way_out}."
-            yield source.problem(found.span(1), message, severity=fault.severity)
+        if bad and not is_in_text(source.text, source.language, start):
+            message = f"{bad.cause}. {failure(source.handler)} {bad.way_out}."
+            yield source.problem(found.span(1), message, severity=bad.severity)
 
 
-def _python_fault(source: Source, found: re.Match[str]) -> Fault | None:
+def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None:
     name, scope = found[1], source.handler.file.scope
     if name.startswith(".") and not found[0][0].isspace() and "__package__" not in source.text:
-        return Fault(
+        return BadImport(
             "A file that is run as a script cannot import with a leading dot", "Import it by its name"
         )
     if scope.kind != "plugin" or name != os.path.basename(scope.root) or "sys.path" not in source.text:
@@ -112,10 +113,10 @@ def _python_fault(source: Source, found: re.Match[str]) -> Fault | None:
     if any({name, name + ".py"} & set(other.split(os.sep)) for other in below):
         return None
     cause = f"An installed plugin's folder is named after its version, so there is no package {code(name)}"
-    return Fault(cause, "Put the plugin's own folder on `sys.path`, and import from there")
+    return BadImport(cause, "Put the plugin's own folder on `sys.path`, and import from there")
 
 
-def _node_fault(source: Source, path: str, found: re.Match[str]) -> Fault | None:
+def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImport | None:
     scope, name = source.handler.file.scope, found[1]
     files = scope.workspace.files
     uses_node = source.run and (source.run.interpreter == "node" or re.match(r"#!.*\bnode", source.text))
@@ -124,7 +125,7 @@ def _node_fault(source: Source, path: str, found: re.Match[str]) -> Fault | None
         path.endswith(".js") and manifests and manifests[0].get(("type",)) == "module"
     )
     if uses_node and is_module and not found[0].startswith("import") and "createRequire" not in source.text:
-        return Fault(
+        return BadImport(
             "Node runs this file as an ES module, which has no `require`", "Use `import`, or name it `.cjs`"
         )
     if not name.startswith(("./", "../")):
@@ -136,22 +137,24 @@ def _node_fault(source: Source, path: str, found: re.Match[str]) -> Fault | None
         ):
             return None
         cause = f"No `package.json` in the plugin names {code(package[0])}, so its users do not get it"
-        return Fault(cause, "Add it there, or bundle it", "warning")
+        return BadImport(cause, "Add it there, or bundle it", "warning")
     if is_generated(name):
         return None
     target = resolve(os.path.dirname(files.real_path(path)), name)
     stems = (target, os.path.splitext(target)[0])
     if not any(files.exists(stem + ending) for stem in stems for ending in _NODE_ENDINGS):
-        return Fault(f"{code(name)} does not exist", "Add the file, or correct the path")
+        return BadImport(f"{code(name)} does not exist", "Add the file, or correct the path")
     if scope.kind == "plugin" and not is_inside(resolve(os.path.dirname(path), name), scope.root):
-        return Fault(f"{code(name)} lies outside the plugin, and is not installed with it", "Move it inside")
+        return BadImport(
+            f"{code(name)} lies outside the plugin, and is not installed with it", "Move it inside"
+        )
     return None
 
 
 def _manifests(source: Source, path: str) -> list[Document]:
     """Each `package.json` above a script, nearest first, up to the top of its plugin or repository."""
     scope, found = source.handler.file.scope, []
-    top = scope.root if scope.kind == "plugin" else scope.workspace.repository or scope.workspace.root
+    top = scope.root if scope.kind == "plugin" else scope.workspace.top
     for folder in ancestors(os.path.dirname(path)):
         manifest = os.path.join(folder, "package.json")
         if is_inside(folder, top) and scope.workspace.files.is_file(manifest):

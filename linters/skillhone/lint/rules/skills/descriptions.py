@@ -88,12 +88,8 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
         or (skill.kind == "command" and not hidden)
     ):
         severity = "info"
-    yield Problem(
-        _at_description(skill),
-        f"This {skill.kind} has no `description`, so {effect}. Add one.",
-        None,
-        severity,
-    )
+    message = f"This {skill.kind} has no `description`, so {effect}. Add one."
+    yield Problem(_at_description(skill), message, severity=severity)
 
 
 @rule("agent-incomplete", "error", on="agent", aliases="S1")
@@ -189,19 +185,18 @@ def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
         description: Reads one stack trace. Use when a crash needs a close look.
         ---
     """
+    if scope.kind == "loose":
+        return
     first: dict[tuple[object, ...], Component] = {}
-    for each in scope.components if scope.kind != "loose" else ():
-        if each.declared_description and each.kind != "command":
-            other = first.setdefault(
-                (each.kind, each.description.lower(), str(each.fields.get("when_to_use"))), each
-            )
-            if each.name != other.name and line_of(each) and line_of(other):
-                message = (
-                    f"{code(other.name)} has the same description, so Claude cannot tell them apart. "
-                    "Reword one."
-                )
-                related = (Related(other, ("description",), "the same description"),)
-                yield Problem(("description",), message, related=related, file=each)
+    for component in scope.components:
+        if not component.declared_description or component.kind == "command":
+            continue
+        key = (component.kind, component.description.lower(), str(component.fields.get("when_to_use")))
+        other = first.setdefault(key, component)
+        if component.name != other.name and line_of(component) and line_of(other):
+            message = f"{code(other.name)} has the same description, so Claude cannot tell them apart."
+            related = (Related(other, ("description",), "the same description"),)
+            yield Problem(("description",), f"{message} Reword one.", related=related, file=component)
 
 
 @rule("listing-overflow", "error", on="scope")
@@ -232,10 +227,10 @@ def listing_overflow(scope: Scope, config: Config) -> Iterator[Problem]:
         message = (
             f"This {whole}'s skill listing needs {listing.size:,} characters, and the built-in skills "
             f"leave {listing.room:,} of {listing.budget:,}. Claude Code drops "
-            f"{count(len(dropped), 'description')}: {listed(each.name for each in dropped)}. "
+            f"{count(len(dropped), 'description')}: {listed(skill.name for skill in dropped)}. "
             "Shorten descriptions, or set `disable-model-invocation` on skills that users start by hand."
         )
         related = tuple(
-            Related(each, _at_description(each), "also listed by name alone") for each in others[:20]
+            Related(skill, _at_description(skill), "also listed by name alone") for skill in others[:20]
         )
         yield Problem(_at_description(first), message, related=related, file=first)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.frontmatter import parse_markdown
+from skillhone.claude.known.kinds import COMPONENTS
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import of_lost_frontmatter
@@ -16,14 +17,13 @@ from skillhone.lint.rules.skills import quoting
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
 
-_ALL = "skill command agent"
 # More lines of YAML (indented, a key, or a comment before a key), and then the fence that was meant.
 _CLOSED_LATER = r"(?:[^\n]*\n(?:[ \t]|[\w-]+:|#[^\n]*\n[\w-]+:))*+[^\n]*\n---"
 # A `#` right after a value, on its line or the next, with the indented lines that follow.
 _COMMENT = r"(?:[ \t]++|[ \t]*+\r?\n[ \t]++(?=#\S))(#[^\r\n]*(?:\r?\n[ \t]+\S[^\r\n]*)*)"
 
 
-@rule("frontmatter-fence", "error", on=_ALL, broken=True)
+@rule("frontmatter-fence", "error", on=COMPONENTS, broken=True)
 def frontmatter_fence(component: Component, config: Config) -> Iterator[Problem]:
     """The frontmatter's `---` lines are missing, misspelt or not at the very top.
 
@@ -66,7 +66,7 @@ def _mend_fence(document: Document) -> Fix | None:
     return None
 
 
-@rule("frontmatter-syntax", "error", on=_ALL, broken=True)
+@rule("frontmatter-syntax", "error", on=COMPONENTS, broken=True)
 def frontmatter_syntax(component: Component, config: Config) -> Iterator[Problem]:
     """The frontmatter is invalid YAML, beyond what Claude Code's lenient retry mends.
 
@@ -92,7 +92,7 @@ def frontmatter_syntax(component: Component, config: Config) -> Iterator[Problem
         )
         return
     invalid = quoting.invalid_entries(document)
-    hopeless = [each for each in invalid if parse_markdown("", f"---\n{each.key}:{each.text}\n---").fault]
+    hopeless = [entry for entry in invalid if parse_markdown("", f"---\n{entry.key}:{entry.text}\n---").fault]
     if not invalid:
         yield Problem(
             document.fault.span, f"The frontmatter is invalid YAML: {document.fault.message}. {lost}"
@@ -123,7 +123,7 @@ def _early_end(document: Document) -> Span | None:
     return Span(end, end + 3) if after or re.compile(_CLOSED_LATER).match(text, end) else None
 
 
-@rule("frontmatter-cut", "error", on=_ALL)
+@rule("frontmatter-cut", "error", on=COMPONENTS)
 def frontmatter_cut(component: Component, config: Config) -> Iterator[Problem]:
     """Three hyphens inside the frontmatter end it early.
 
@@ -147,7 +147,7 @@ def frontmatter_cut(component: Component, config: Config) -> Iterator[Problem]:
         yield Problem(span, f"{message} Use other punctuation.")
 
 
-@rule("value-cut", "error", on=_ALL)
+@rule("value-cut", "error", on=COMPONENTS)
 def value_cut(component: Component, config: Config) -> Iterator[Problem]:
     """YAML takes part of an unquoted text for a comment, an anchor or a tag.
 
@@ -162,16 +162,12 @@ def value_cut(component: Component, config: Config) -> Iterator[Problem]:
         description: "Summarizes the #incidents channel. Use when a job fails."
         ---
     """
-    document = component.document
+    document, fields = component.document, component.fields
     block = document.text[: document.body_start]
     if "#" not in block and " &" not in block and " !" not in block:
         return
     for key in quoting.PROSE_KEYS:
-        if (
-            key in component.fields
-            and (key,) in document.places
-            and not isinstance(component.fields[key], dict)
-        ):
+        if key in fields and (key,) in document.places and not isinstance(fields[key], dict):
             yield from _cuts(component, key, block)
 
 
@@ -185,18 +181,19 @@ def _cuts(component: Component, key: str, block: str) -> Iterator[Problem]:
     comment = re.compile(_COMMENT).match(block, end)
     if marker and f"*{marker[0][1:]}" not in block and not str(component.fields[key]).startswith(marker[0]):
         span = Span(start, start + marker.end())
-        fault = f"YAML takes {code(marker[0])} for a marker, and drops it"
+        cause = f"YAML takes {code(marker[0])} for a marker, and drops it"
     elif comment and not _is_remark(source, comment):
         span = Span(comment.start(1), comment.start(1) + len(comment[1].splitlines()[0]))
-        fault = f"`#` starts a YAML comment, so the model never sees {code(comment[1])}"
+        cause = f"`#` starts a YAML comment, so the model never sees {code(comment[1])}"
         end = comment.end()
     else:
         return
     text = " ".join(line.strip() for line in block[start:end].strip().split("\n"))
-    quoted = " " * (block[start - 1] == ":") + json.dumps(text, ensure_ascii=False)
+    space = " " if block[start - 1] == ":" else ""
+    quoted = space + json.dumps(text, ensure_ascii=False)
     doubtful = not marker and block[span.start + 1 : span.start + 2].isspace()
     fix = Fix("Quote the value", (Edit(Span(start, end), quoted),), safe=not doubtful)
-    yield Problem(span, f"{fault}. Quote the {code(key)}.", fix, "warning" if doubtful and source else None)
+    yield Problem(span, f"{cause}. Quote the {code(key)}.", fix, "warning" if doubtful and source else None)
 
 
 def _is_remark(value: str, comment: re.Match[str]) -> bool:
@@ -207,7 +204,7 @@ def _is_remark(value: str, comment: re.Match[str]) -> bool:
     return bool(value) and finished and comment[1][1:2].isspace()
 
 
-@rule("value-escape", "error", on=_ALL)
+@rule("value-escape", "error", on=COMPONENTS)
 def value_escape(component: Component, config: Config) -> Iterator[Problem]:
     r"""Backslashes in a double-quoted text are decoded as control characters.
 
@@ -246,7 +243,7 @@ def _is_mangled(text: str) -> bool:
     return not text.replace("\n", "").isprintable() and bool(re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f]", text))
 
 
-@rule("comment-in-value", "error", on=_ALL)
+@rule("comment-in-value", "error", on=COMPONENTS)
 def comment_in_value(component: Component, config: Config) -> Iterator[Problem]:
     """A trailing comment becomes part of its value, because another line is invalid YAML.
 
@@ -264,7 +261,7 @@ def comment_in_value(component: Component, config: Config) -> Iterator[Problem]:
         ---
     """
     document = component.document
-    for key in component.fields if document.rescued else ():
+    for key in component.fields:
         if quoting.swallowed_comment(component, key) and quoting.is_known(key):
             culprits = [entry.key for entry in quoting.invalid_entries(document)]
             if culprits and key not in culprits:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from skillhone.base.limits import MAX_TEXT
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk import suites
 from skillhone.claude.disk.components import Component, File
@@ -19,7 +20,6 @@ from skillhone.lint.suggest import near_miss
 _PARTICLES = frozenset(
     {"up", "to", "in", "on", "off", "out", "of", "one", "self", "post", "pre", "end", "cross"}
 )
-_MAX_PROMPT = 100_000  # Characters that are searched for a name.
 
 
 @rule("suite-prompt-names-skill", "warning", on="suite")
@@ -49,7 +49,7 @@ def suite_prompt_names_skill(file: File, config: Config) -> Iterator[Problem]:
     case = suites.case_of(file)
     if not case or not case.prompt or case.prompt.document is not file.document:
         return
-    if mention := next(_mentions(case, case.prompt.data[:_MAX_PROMPT]), None):
+    if mention := next(_mentions(case, case.prompt.data[:MAX_TEXT]), None):
         yield Problem(
             case.prompt.find(mention),
             f"The prompt names {code(mention)}, so the case does not test whether Claude picks the skill by "
@@ -117,11 +117,11 @@ def _mentions(case: Case, prompt: str) -> Iterator[str]:
         is_command = re.search(r"(?<![\w./~*}>-])/\Z", before)
         if re.match(r"/|\.\w", after) or (not is_command and before.endswith(("/", ".", "@"))):
             continue  # Part of a path or an address.
-        if ":" in word:
-            if is_command or word.removeprefix(plugin + ":") in skills:
-                yield "/" * bool(is_command) + token[0]
-        elif is_command:
+        if is_command:
             yield "/" + token[0]
+        elif ":" in word:
+            if word.removeprefix(plugin + ":") in skills:
+                yield token[0]
         elif phrase := _called_so(
             before, token[0], after, "skill" if word != plugin else "(?:skill|plug-?in)"
         ):
@@ -160,7 +160,7 @@ def _is_identifier(case: Case, word: str, skill: Component | None) -> bool:
     if len(parts) == 1 or not _PARTICLES.isdisjoint(parts):
         return False
     if not skill:
-        return not any(word in each.description.lower() for each in callable_skills(case))
-    awaited = [each for grader in case.graders for each in matching_skills(case, awaited_names(grader)[1])]
+        return not any(word in skill.description.lower() for skill in callable_skills(case))
+    awaited = [skill for grader in case.graders for skill in matching_skills(case, awaited_names(grader)[1])]
     is_tested = skill in awaited or word == os.path.basename(case.folder).lower()
     return is_tested and word not in skill.description.lower()

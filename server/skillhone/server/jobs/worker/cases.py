@@ -37,8 +37,8 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
         try:
             with Bench(Setup.around(file), run_hooks=agreed) as bench:
                 for case in cases:
-                    judged.append(one := await asyncio.to_thread(judge, bench, case))
-                    verdicts.append(messages.Verdict(file.scope.name, case.name, one.outcome, one.message))
+                    judged.append(ran := await asyncio.to_thread(judge, bench, case))
+                    verdicts.append(messages.Verdict(file.scope.name, case.name, ran.outcome, ran.message))
                     editor.progress(len(verdicts), total, case.name)
         finally:
             saved.save(file, judged)
@@ -60,8 +60,8 @@ def _files_for(project: Project, target: Target) -> list[File]:
 
 
 def _cases(file: File, target: Target) -> list[Case]:
-    if fault := next(problems_in(file), None):
-        raise SkillhoneError(f"mend {CASES_FILE} first. {fault.message}")
+    if problem := next(problems_in(file), None):
+        raise SkillhoneError(f"mend {CASES_FILE} first. {problem.message}")
     return [case for case in cases_in(file) if target.case in ("", case.name)]
 
 

@@ -103,14 +103,18 @@ def _scores(row: Row) -> str:
 
 
 def read(project: Project, results: Results) -> None:
-    for suite in choose_suites(project.workspace) if project.snapshot.walks else ():
+    if not project.snapshot.walks:
+        return
+    for suite in choose_suites(project.workspace):
         saved = {last.path: last for last in last_results(suite)}
         for case in suite.cases:
             last, target = saved.get(case.main.path), Target(case.main.path, case=case.name)
             results.tests.append(
                 Test(Place(case.main.path, 0, ""), suite.name, RUN_SUITE, target, _last(last))
             )
-            title = f"Run case · {_scores(last.row)}{' (stale)' * bool(last.stale)}" if last else "Run case"
+            title = f"Run case · {_scores(last.row)}" if last else "Run case"
+            if last and last.stale:
+                title += " (stale)"
             for path in filter(project.is_open, (document.path for document in case.documents)):
                 results.lenses.append(Lens(Place(path, 0, ""), title, RUN_SUITE, target))
                 results.lenses.append(

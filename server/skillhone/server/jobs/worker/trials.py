@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.paths import relative
 from skillhone.base.wording import code, excerpt
 from skillhone.claude.disk.components import File
@@ -22,8 +23,6 @@ from skillhone.trials import examples
 from skillhone.trials.bench import Bench
 from skillhone.trials.report import describe
 from skillhone.trials.text import render
-
-_MOST_LENSES = 200
 
 
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
@@ -59,7 +58,7 @@ async def agree_to_hooks(editor: Editor, project: Project, question: str, hooks:
 
 def read(project: Project, results: Results) -> None:
     for file in filter(None, map(project.workspace.file, project.snapshot.overlay)):
-        for keys, trial in islice(_offered(file), _MOST_LENSES):
+        for keys, trial in islice(_offered(file), MAX_PLACES):
             place, target = Place.of(file.document, keys), Target(file.path, case=_address(keys))
             results.lenses.append(Lens(place, f"Try {excerpt(trial.title, 60)}", TRY_CALL, target))
 
