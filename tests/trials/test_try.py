@@ -56,6 +56,13 @@ def test_the_text_explains_each_part_and_output_without_effect(project, skillhon
     assert "    stdout| checking\n" in text and "Stdout holds other text beside the JSON" in text
 
 
+@pytest.mark.parametrize(("commands", "most"), [(200, 40), (2_000, 0)])
+def test_a_long_command_gets_few_other_spellings(project, tried, commands, most):
+    write(project, {SETTINGS: '{"permissions": {"deny": ["Bash(rm *)"]}}'})
+    report = tried(f"Bash({'rm a; ' * commands})")
+    assert report["decision"] == "deny" and len(report["respellings"]) <= most
+
+
 def test_a_relative_path_starts_at_the_project(project, tried):
     write(project, {SETTINGS: '{"permissions": {"deny": ["Edit(/dist/**)"]}}', "src/a.py": ""})
     report = tried("Write", "--input", '{"file_path": "dist/a.js", "content": ""}', cwd=project / "src")

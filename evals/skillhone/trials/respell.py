@@ -3,8 +3,10 @@
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import islice
 
 from skillhone.base.paths import is_inside, relative
+from skillhone.claude.known.commands import LONGEST_COMMAND
 from skillhone.claude.known.permissions import MAIN_FIELDS, PATH_TOOLS
 from skillhone.claude.setup.decisions.command_line import CommandLine
 from skillhone.claude.setup.decisions.policy import Call, Policy
@@ -22,6 +24,7 @@ _SAME_FLAGS = {
     "npm install": (("-g", "--global"),),
     "docker rm": (("-f", "--force"),),
 }
+_MOST = 40  # Each may cost a run of the hooks.
 _HAVE_SUBCOMMANDS = ("git", "npm", "docker", "kubectl", "terraform", "cargo", "gh")
 
 
@@ -29,7 +32,7 @@ def respellings(policy: Policy, call: Call) -> list[str]:
     """Each as a call, such as `Bash(git push -f)`."""
     subject = call.text(MAIN_FIELDS.get(call.tool, ""))
     if call.tool == "Bash":
-        commands = dict.fromkeys(_commands(subject))
+        commands = dict.fromkeys(islice(_commands(subject), _MOST if len(subject) <= LONGEST_COMMAND else 0))
         return [f"Bash({command})" for command in commands if command != subject.strip()]
     if call.tool not in ("Read", "Edit", "Write"):
         return []

@@ -27,7 +27,9 @@ def decide_command(policy: Policy, text: str) -> Decision:
     if any(decision.verdict != "allow" for decision in found):
         found += _across_commands(policy, line)
     what = hidden or _as_a_whole(parts, folder)
-    exact = next((rule for rule in policy.patterns("allow", "Bash") if rule.pattern == line.text), None)
+    exact = next(
+        (rule for rule in _matching(policy, "allow", [line.text]) if rule.pattern == line.text), None
+    )
     if exact and (what or len(parts) > 1) and not any(decision.firm for decision in found):
         found = [exact.on("the whole command")]
     elif what:
@@ -44,8 +46,9 @@ def decide_command(policy: Policy, text: str) -> Decision:
 
 
 def _matching(policy: Policy, verdict: Verdict, spellings: Iterable[str]) -> list[Rule]:
-    texts = set(spellings)
-    rules = policy.patterns(verdict, "Bash")
+    texts = dict.fromkeys(spellings)
+    programs = dict.fromkeys([*(text.partition(" ")[0] for text in texts), "*"])
+    rules = (rule for program in programs for rule in policy.rules.by_program.get((verdict, program), ()))
     return [rule for rule in rules if any(command_match(rule.pattern, text) for text in texts)]
 
 
@@ -53,7 +56,7 @@ def _restrictions(policy: Policy, part: Part) -> list[Decision]:
     """Deny goes before ask, except that a rule for the exact command goes before one with a wildcard."""
     if not (policy.patterns("deny", "Bash") or policy.patterns("ask", "Bash")):
         return []
-    spellings = set(part.deny_spellings())
+    spellings = dict.fromkeys(part.deny_spellings())
     rules = _matching(policy, "deny", spellings) + _matching(policy, "ask", spellings)
     rules.sort(key=lambda rule: rule.pattern.removesuffix(":*") not in spellings)
     return [rule.on(code(part.text)) for rule in rules[:1]]

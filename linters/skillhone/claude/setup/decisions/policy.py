@@ -86,7 +86,12 @@ class Rules:
         self.all = list(rules)
         self.for_whole_tools = [rule for rule in self.all if rule.permission.is_whole_tool]
         self.by_tool: dict[tuple[str, str], list[Rule]] = {}
+        # Lists grow to thousands, so Bash rules are filed by their first word too, or under `*`.
+        self.by_program: dict[tuple[str, str], list[Rule]] = {}
         for rule in self.all:
+            if rule.permission.tool == "Bash" and not rule.permission.is_whole_tool:
+                first = rule.pattern.removesuffix(":*").partition(" ")[0]
+                self.by_program.setdefault((rule.verdict, "*" if "*" in first else first), []).append(rule)
             if not rule.permission.is_whole_tool:
                 tool = TOOL_ALIASES.get(rule.permission.tool, rule.permission.tool)
                 self.by_tool.setdefault((rule.verdict, tool), []).append(rule)
