@@ -153,3 +153,7 @@ def test_the_stand_in_refuses_what_the_api_does(standin, change, status):
     with pytest.raises(HTTPError, match=str(status)) as refused:
         urlopen(Request(f"{standin.url}/v1/messages", json.dumps(body | change).encode(), headers))
     refused.value.close()
+
+
+def test_braces_in_the_words_around_an_answer():
+    assert read_answer('I read {each} one.\n```json\n{"n": 3}\n```\nNot {} or {"n', Count) == Count(3)

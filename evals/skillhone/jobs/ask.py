@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -126,8 +127,18 @@ class Model:
 
 
 def read_answer(text: str, shape: type[T]) -> T:
-    """The JSON object in a reply. Models like to put a fence or a sentence around it."""
+    """The longest JSON object in a reply. Models like to put a fence or a sentence around it."""
     try:
-        return msgspec.json.decode(text[text.index("{") : text.rindex("}") + 1], type=shape, strict=False)
+        return msgspec.json.decode(max(_objects_in(text), key=len), type=shape, strict=False)
     except (ValueError, msgspec.DecodeError, RecursionError):
         raise NoAnswer("the answer was malformed", worth_retrying=True) from None
+
+
+def _objects_in(text: str) -> Iterator[str]:
+    end = 0
+    while (start := text.find("{", end)) >= 0:
+        try:
+            end = json.JSONDecoder().raw_decode(text, start)[1]
+            yield text[start:end]
+        except json.JSONDecodeError as error:
+            end = max(error.pos, start + 1)
