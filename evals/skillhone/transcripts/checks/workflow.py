@@ -142,8 +142,8 @@ def idle_time(seen: Evidence) -> Outcome:
     wall = _covered(windows) + idle
     share = idle / wall if wall else 0
     detail = f"no agent ran for {duration(idle)} of {duration(wall)} ({share:.0%}), waits for the user aside"
-    # To read a result and write the next prompt can take a minute.
-    is_stalled = share > 0.5 and idle > 60 * (len(windows) - 1) and _only_delegates(seen)
+    # To read a result and write the next prompt can take minutes.
+    is_stalled = share > 0.5 and idle > 240 * (len(windows) - 1) and _only_delegates(seen)
     if share > 0.2 and not (is_stalled or _is_pipeline(seen)):
         return Outcome("INFO", share, f"{detail}; the main thread was at work")
     return Outcome("WARN" if share > 0.2 else "PASS", share, detail)
