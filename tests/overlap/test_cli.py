@@ -341,3 +341,19 @@ def test_the_workflow_in_the_docs_is_valid_and_fails_on_a_finding(project, home,
     assert f"| HIGH | {SUBMIT_PR} | {CREATE_PR} | Merge them. |" in (project / "comment.md").read_text()
     linted = sandbox.run(tools.find("actionlint"), "-", cwd=project, env=env, input=workflow)
     assert linted.returncode == 0, linted.stdout
+
+
+def test_which_reads_the_same_folder_as_overlap(skillhone, project):
+    add_skill(project, ".claude/skills/zoo", "Feeds the zebra.")
+    assert "No candidates" in skillhone("which", "zebra").stdout
+    assert ".claude/skills/zoo" in skillhone("which", "zebra", "--plugins-dir=.", "--limit=0").stdout
+
+
+def test_markdown_and_junit(skillhone, project):
+    def printed(form):
+        return skillhone("overlap", "--offline", f"--format={form}").stdout
+
+    assert printed("markdown") == printed("github")
+    assert 'tests="1" failures="0"' in printed("junit")
+    add_skill(project, "plugins/ship/skills/copy", DESCRIPTIONS[CREATE_PR])
+    assert 'tests="1" failures="1"' in printed("junit")

@@ -89,3 +89,10 @@ def test_skills_that_do_not_load_are_left_out_and_counted(project, skillhone):
     write(project, {"plugins/b/.claude-plugin/plugin.json": '{"name": "b",}'})
     done = skillhone("routing", "--suggest", "--dry-run")
     assert ("draft  " in done.stdout, "Left out: 4 skills" in done.stderr) == (False, True)
+
+
+def test_by_default_it_drafts_only_where_a_run_would_test(project, skillhone):
+    write(project, {".claude/skills/own/SKILL.md": skill("Tooling")})
+    done = skillhone("routing", "--dry-run", "--suggest")
+    assert ("draft  own" in done.stdout, "1 skill outside plugins/" in done.stderr) == (False, True)
+    assert "draft  own" in skillhone("routing", "--dry-run", "--suggest", ".").stdout

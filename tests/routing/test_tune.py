@@ -53,6 +53,8 @@ def test_it_asks_first_and_writes_nothing_unasked(project, skillhone, standin):
     done = skillhone("tune", "triage", "--yes", "-j1", standin=standin)
     assert f'-description: {WEAK}\n+description: "{GOOD}"\n' in done.stdout
     assert "PROPOSED: it fixes 7 and breaks 0 of 7 unseen queries" in done.stdout
+    done = skillhone("tune", "triage", "--yes", "-j1", "--format=markdown", standin=standin)
+    assert "| round 1 | 3/3 | 7/7 | Finds the cause" in done.stdout
     assert WEAK in (project / TRIAGE).read_text()
 
 

@@ -115,3 +115,12 @@ def test_a_dry_run_names_only_some_of_many_plugins_without_a_suite(skillhone, pr
         write(project, {f"plugins/p{number}/.claude-plugin/plugin.json": f'{{"name": "p{number}"}}'})
     assert max(map(len, skillhone("suite", "--dry").stdout.splitlines())) < 200
     assert len(json.loads(skillhone("suite", "--dry", "--format=json").stdout)["without_suite"]) >= 300
+
+
+@pytest.mark.parametrize("saved", sorted(RESULTS.glob("*.json")), ids=lambda path: path.stem)
+def test_junit_agrees_with_the_status(saved, marketplace, skillhone):
+    write(marketplace, {"evals-results/notes.json": saved.read_bytes()})
+    [report] = json.loads(skillhone("suite", "--report", "--format=json").stdout)["plugins"]
+    assert skillhone("suite", "--report", "--format=junit", "-o", "out.xml").stdout.startswith("plugin ")
+    written = (marketplace / "out.xml").read_text()
+    assert (2 if "<error" in written else int("<failure" in written)) == report["status"]

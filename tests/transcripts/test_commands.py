@@ -162,3 +162,16 @@ def test_export_writes_only_what_was_picked(project, skillhone, typing):
         {"query": "Räume auf,\nbitte", "should_trigger": True},
         {"query": "Via an agent", "should_trigger": True},
     ]
+
+
+def test_junit_fails_what_the_exit_status_does(messy):
+    counts = json.loads(messy("transcript", "80b1948b").stdout)["summary"]["check_counts"]
+    assert (
+        f'tests="46" failures="{counts["FAIL"]}"' in messy("transcript", "80b1948b", "--format=junit").stdout
+    )
+    strict = messy("transcript", "80b1948b", "--format=junit", "--strict").stdout
+    assert f'failures="{counts["FAIL"] + counts["WARN"]}"' in strict
+
+
+def test_usage_as_markdown(messy):
+    assert "| Agent | By model | By user |" in messy("usage", "--format=markdown").stdout

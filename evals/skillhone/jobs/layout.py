@@ -1,5 +1,6 @@
 """Tables and amounts, as every job shows them. The first row of a table is its header."""
 
+import math
 from collections.abc import Container, Iterable, Sequence
 
 from skillhone.base.escape import for_markdown, for_terminal
@@ -28,8 +29,15 @@ def markdown_row(cells: Iterable[object]) -> str:
 
 
 def dollars(amount: float, out_of: float | None = None) -> str:
-    """The parts of one total, `out_of`, all get the same number of decimals."""
+    """What was spent. The parts of one total, `out_of`, all get the same number of decimals."""
     largest = amount if out_of is None else out_of
     if largest >= 1 or not largest:
         return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
     return f"${amount:.4f}"
+
+
+def budget(amount: float) -> str:
+    """An estimate or a limit, in whole cents and rounded up, unless it is under a cent."""
+    if 0.0001 <= amount < 0.01:
+        return dollars(amount).rstrip("0")
+    return f"${math.ceil(round(amount * 100, 6)) / 100:,.2f}"

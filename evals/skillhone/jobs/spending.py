@@ -10,7 +10,7 @@ import msgspec
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.known import prices
 from skillhone.claude.known.prices import Price, Usage
-from skillhone.jobs.layout import dollars
+from skillhone.jobs.layout import budget, dollars
 
 # For estimates. English takes about four, code and other scripts fewer.
 CHARACTERS_PER_TOKEN = 3
@@ -90,7 +90,9 @@ class Spending:
             await self._released.wait()
         self.check()
         if needed > self.left_usd:
-            raise LimitReached(f"the next request could cost ${needed:.2f}, which would pass the cost limit")
+            raise LimitReached(
+                f"the next request could cost {budget(needed)}, which would pass the cost limit"
+            )
         self._reserved.append(cost_usd)
         try:
             yield

@@ -1,7 +1,7 @@
 """A judged run, for the command line and the editor: `make_plan`, then `describe`, then `run`."""
 
 from skillhone.base.wording import count
-from skillhone.jobs.layout import dollars
+from skillhone.jobs.layout import budget
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.overlap import saved
 from skillhone.overlap.judge import Judge
@@ -16,7 +16,7 @@ def describe(plan: Plan) -> str:
         f"{plan.model} will judge {count(len(plan.pairs_to_send), 'pair')} for overlap, of "
         f"{plan.catalog.pairs_possible:,} possible{cached}: "
         f"{count(len(plan.requests), 'request')}, about {plan.input_tokens:,} input tokens and "
-        f"{dollars(plan.estimated_cost_usd)}{guess}. It stops before {dollars(plan.limit_usd)}."
+        f"{budget(plan.estimated_cost_usd)}{guess}. It stops before {budget(plan.limit_usd)}."
     )
 
 

@@ -83,11 +83,11 @@ class Report(msgspec.Struct, kw_only=True):
         return f"about {dollars(self.cost_usd)}" if self.cost_is_estimate else dollars(self.cost_usd)
 
     @property
-    def fails(self) -> bool:
+    def failures(self) -> list[Finding]:
         """Any finding fails a judged full scan. Otherwise only a high one does."""
         if self.mode == "full-scan" and not self.offline:
-            return bool(self.findings)
-        return any(finding.severity == "high" for finding in self.findings)
+            return self.findings
+        return [finding for finding in self.findings if finding.severity == "high"]
 
 
 def offline_report(catalog: Catalog) -> Report:

@@ -12,6 +12,7 @@ from skillhone.base.wording import code, count
 from skillhone.claude.disk import suites
 from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.suites import Case
+from skillhone.jobs.layout import budget
 from skillhone.suites import saved
 from skillhone.suites.choose import Suite
 from skillhone.suites.options import Options
@@ -63,14 +64,14 @@ def describe(plans: list[Plan], folder: str) -> list[str]:
     """What the user must agree to, with paths relative to the folder."""
     lines = []
     for plan in plans:
-        cases, ceiling = count(len(plan.cases), "case"), _dollars(plan.options.max_cost_usd)
+        cases, ceiling = count(len(plan.cases), "case"), budget(plan.options.max_cost_usd)
         lines.append(f"{plan.plugin}: {cases}, {plan.runs} runs, ceiling {ceiling}")
         lines += [f"  runs the script {relative(path, folder)}" for path in plan.scripts]
         lines += [f"  runs the hooks in {relative(path, folder)}" for path in plan.hooks]
         lines += [f"  uses the unsaved text of {name}" for name in plan.unsaved]
     total = sum(plan.options.max_cost_usd for plan in plans)
     lines.append(
-        f"This spends up to {_dollars(total)} on your Claude account, plus any requests in flight. "
+        f"This spends up to {budget(total)} on your Claude account, plus any requests in flight. "
         f"Claude may use {', '.join(plans[0].options.tools)}."
     )
     if any(plan.scripts or plan.hooks for plan in plans):
@@ -118,10 +119,6 @@ def _plan(suite: Suite, options: Options) -> Plan:
             and _text(workspace.files, path) != _text(disk, path)
         },
     )
-
-
-def _dollars(amount: float) -> str:
-    return f"${amount:.2f}" if round(amount, 2) == round(amount, 9) else f"${amount:g}"
 
 
 def _digest(files: Files, root: str, paths: Iterable[str]) -> str:

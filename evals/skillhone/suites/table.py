@@ -7,7 +7,7 @@ from dataclasses import asdict
 from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.redaction import redact
 from skillhone.base.wording import count
-from skillhone.jobs.layout import aligned, markdown_table
+from skillhone.jobs.layout import aligned, dollars, markdown_table
 from skillhone.suites.report import FailedGrader, Report, Row
 
 _HEADER = ("plugin", "case", "with", "without", "delta", "fired")
@@ -76,7 +76,7 @@ def _cost(report: Report) -> str:
     marker = " (partial: cost ceiling or abort)" if report.partial else ""
     cost = f"${_number(report.cost_usd, 6)}" if report.cost_is_known else "unknown"
     if report.cost_is_estimate:
-        cost = f"about ${report.cost_usd:.2f}"
+        cost = f"about {dollars(report.cost_usd)}"
     return f"{report.plugin}: cost {cost}{marker}"
 
 

@@ -11,7 +11,7 @@ class Test(NamedTuple):
     group: str
     name: str
     file: str | None
-    kind: str = ""  # "failure" or "error". Empty for a pass.
+    kind: str = ""  # "failure", "error" or "skipped". Empty for a pass.
     message: str = ""
 
 

@@ -13,16 +13,16 @@ Examples:
 import argparse
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.base.escape import for_terminal
+from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.wording import count
 from skillhone.cli.asking import ask_numbers, can_ask, parse_numbers
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.project import open_project
 from skillhone.jobs.encoding import indented
-from skillhone.jobs.layout import aligned, dollars
+from skillhone.jobs.layout import aligned, dollars, markdown_table
 from skillhone.transcripts import export
 from skillhone.transcripts.driver import Transcripts
 from skillhone.transcripts.locate import SessionFiles
@@ -33,7 +33,7 @@ from skillhone.transcripts.usage import Row, UsageReport, count_usage
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--format", choices=["text", "json"], default="text")
+    add("--format", choices=["text", "json", "markdown"], default="text")
     add(
         "--export-evals",
         metavar="SKILL",
@@ -52,11 +52,16 @@ def run(args: argparse.Namespace) -> int:
         return 0
     with progress_bar("Reading sessions") as progress:
         report = count_usage(sessions, workspace, config.prices, progress)
-    print(indented(report) if args.format == "json" else "\n\n".join(_paragraphs(report)))
+    print(indented(report) if args.format == "json" else "\n\n".join(_paragraphs(report, args.format)))
     return 0
 
 
-def _paragraphs(report: UsageReport) -> Iterator[str]:
+def _paragraphs(report: UsageReport, form: str) -> Iterator[str]:
+    escaped = for_markdown if form == "markdown" else for_terminal
+
+    def table(rows: Sequence[Sequence[object]]) -> str:
+        return "\n".join(markdown_table(rows) if form == "markdown" else aligned(rows, right=range(1, 5)))
+
     def cells(row: Row) -> list[str]:
         return [
             row.name,
@@ -69,26 +74,27 @@ def _paragraphs(report: UsageReport) -> Iterator[str]:
     for kind, rows in (("Skill", report.skills), ("Agent", report.agents)):
         if used := [cells(row) for row in rows if row.uses or row.cost_usd]:
             header = [kind, "By model", "By user", "Preloaded", "Cost", "Last used"]
-            yield "\n".join(aligned([header, *used], right=range(1, 5)))
+            yield table([header, *used])
         idle = [row for row in rows if row.never_used]
         for whose, names in (
             ("Your", [row.name for row in idle if row.path]),
             ("Other", [row.name for row in idle if not row.path]),
         ):
             if names:
-                line = for_terminal(f"{whose} {kind.lower()}s, listed and never used: {', '.join(names)}")
+                line = escaped(f"{whose} {kind.lower()}s, listed and never used: {', '.join(names)}")
                 yield textwrap.fill(line, 100, subsequent_indent="  ", break_on_hyphens=False)
     if report.hooks:
-        yield "\n".join([*aligned(hook_table(report.hooks), right=range(1, 5)), HOOKS_CAVEAT])
-    yield from (for_terminal(f"Note: {note}") for note in report.notes)
+        yield table(hook_table(report.hooks))
+        yield HOOKS_CAVEAT
+    yield from (escaped(f"Note: {note}") for note in report.notes)
 
 
 def _export(args: argparse.Namespace, sessions: list[SessionFiles], lookup: Lookup) -> None:
     skill = export.find_skill(args.export_evals, lookup)
     with progress_bar("Reading sessions") as progress:
         prompts = export.real_prompts(sessions, skill, progress)
-    asks = args.pick is None and args.format == "text" and can_ask()
-    if args.format == "text" and args.pick is None:
+    asks = args.pick is None and args.format != "json" and can_ask()
+    if args.format != "json" and args.pick is None:
         print("\n".join(_prompt_lines(prompts)), file=sys.stderr if asks else sys.stdout)
     picked: list[int] = []
     if prompts and asks:

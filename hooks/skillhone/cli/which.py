@@ -20,24 +20,26 @@ from skillhone.overlap.candidates import Candidates, candidates
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("prompts", nargs="+", metavar="PROMPT", help="what a user might ask, in quotes")
-    overlap_input.add_catalog_options(parser, default=".")
+    overlap_input.add_catalog_options(parser)
     parser.add_argument(
-        "--limit", type=number(int, 1), default=5, metavar="N", help="skills for each prompt (default: 5)"
+        "--limit",
+        type=number(int, 0),
+        default=5,
+        metavar="N",
+        help="skills for each prompt (default: 5; 0 for all)",
     )
     add_installed(parser)
     parser.add_argument("--format", choices=["text", "json"], default="text")
 
 
 def run(args: argparse.Namespace) -> int:
-    workspace, _, skills = overlap_input.open_workspace(
-        args.plugins_dir or ".", args.plugin, may_be_empty=args.installed
-    )
+    workspace, _, skills = overlap_input.open_catalog(args, whole=args.installed)
     if args.installed:
         session = open_session(workspace, dict.fromkeys(skill.scope for skill in skills), installed=True)
         loaded = {skill.path: skill for skill in session.components if skill.kind == "skill"}
         skills = list(({skill.path: skill for skill in skills} | loaded).values())
     overlap_input.warn_of_faults(skills)
-    results = candidates(args.prompts, skills, workspace.root, args.limit)
+    results = candidates(args.prompts, skills, workspace.root, args.limit or len(skills))
     if args.format == "json":
         print(json.dumps({"results": [_as_json(result) for result in results]}, indent=2))
         return 0

@@ -9,7 +9,7 @@ from skillhone.claude.known.prices import Usage
 from skillhone.claude.setup.session import rivals, unlisted
 from skillhone.jobs.agent_sdk import NoAnswer
 from skillhone.jobs.ask import Model
-from skillhone.jobs.layout import dollars
+from skillhone.jobs.layout import budget
 from skillhone.jobs.progress import Progress, no_progress
 from skillhone.lint.config import Config
 from skillhone.lint.description import description_edit
@@ -55,8 +55,8 @@ class Tuning:
         self.quote = [
             f"Look for a better description of {subject.qualified_name} with {options.model}, in up to "
             f"{count(rounds, 'round')}, on {count(len(own), 'case')} and {len(others)} of its rivals'?",
-            f"This takes up to about {self._requests} requests and {dollars(self.estimate_usd)}. "
-            f"It stops at {dollars(self.spending.limit_usd)}.",
+            f"This takes up to about {self._requests} requests and {budget(self.estimate_usd)}. "
+            f"It stops at {budget(self.spending.limit_usd)}.",
         ]
         if len(own) < evidence.FEWEST_FAILURES:
             self.finding.outcome = "too-thin"

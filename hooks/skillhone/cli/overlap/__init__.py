@@ -36,9 +36,9 @@ _REPORT_FILE = "overlap-report.json"
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="check only the skills here against the rest")
-    overlap_input.add_catalog_options(parser, default="plugins/ if it has skills, or else .; with PATH, .")
+    overlap_input.add_catalog_options(parser)
     add("--new-skill", action="append", default=[], metavar="DIR", help="check this skill against the rest")
-    add("--since", metavar="GIT_REF", help="check the skills added or changed since then against the rest")
+    add("--since", metavar="REF", help="check the skills added or changed since then against the rest")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--offline", action="store_true", help="rank pairs by wording, with no model")
     mode.add_argument("--dry-run", action="store_true", help="print what a judged run would send, as JSON")
@@ -49,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-j", "--workers", type=number(int, 1), default=4, metavar="N", help="requests at a time (default: 4)"
     )
     add("--no-cache", action="store_true", help="judge every pair anew")
-    add("--format", choices=["text", "json", "github", "html"], default="text", help="what to print")
+    add("--format", choices=["text", "json", "markdown", "junit", "github", "html"], default="text")
     add(
         "--limit",
         type=number(int, 0),
@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     if not (args.output or args.paths or args.dry_run):
         args.output = _REPORT_FILE
         check_output(args.output)
-    workspace, config, skills = overlap_input.open_catalog(args)
+    workspace, config, skills = overlap_input.open_catalog(args, whole=bool(args.paths))
     new = overlap_input.new_skills(args, workspace, skills)
     overlap_input.warn_of_faults(skills if new is None else new, for_judge=not args.offline)
     catalog = load_catalog(skills, config, workspace.root, new=new, for_judge=not args.offline)
@@ -119,7 +119,7 @@ def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
     if report.not_judged:
         kept = ["The other verdicts are kept for the next run."] if report.pairs_judged else []
         raise SkillhoneError("\n".join(not_judged(report) + kept))
-    return int(report.fails)
+    return int(bool(report.failures))
 
 
 def _render(form: str, catalog: Catalog, report: Report, limit: int) -> str:
@@ -129,4 +129,6 @@ def _render(form: str, catalog: Catalog, report: Report, limit: int) -> str:
         return page(report, catalog.skills)
     if form == "json":
         return indented(report)
-    return overlap_formats.as_github(report) if form == "github" else overlap_formats.as_text(report, limit)
+    if form == "junit":
+        return overlap_formats.as_junit(report)
+    return overlap_formats.as_text(report, limit) if form == "text" else overlap_formats.as_markdown(report)

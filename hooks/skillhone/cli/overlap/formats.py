@@ -1,4 +1,4 @@
-"""An overlap plan or report, for a terminal, and for a comment on GitHub."""
+"""An overlap plan or report, for a terminal, for CI and for a comment on GitHub."""
 
 from __future__ import annotations
 
@@ -46,12 +46,23 @@ def as_text(report: Report, limit: int) -> str:
     if left_out := len(report.findings) - len(shown):
         lines += [f"{left_out:,} more; --limit 0 lists them all.", ""]
     lines.append(for_terminal(summary(report)))
-    if report.fails:
+    if report.failures:
         lines.append("If a pair is meant to overlap, add it to `intended-overlaps` in skillhone.toml.")
     return "\n".join(lines)
 
 
-def as_github(report: Report) -> str:
+def as_junit(report: Report) -> str:
+    """Each pair that fails the run or was not judged. With none, the scan is the one test."""
+    from skillhone.cli.junit import Test, junit
+
+    tests = [Test(pair.skill_a, pair.skill_b, None, "error", pair.reason) for pair in report.not_judged]
+    for found in report.failures:
+        message = f"{found.severity}: {found.functional_summary} {found.recommendation}"
+        tests.append(Test(found.skill_a, found.skill_b, None, "failure", message))
+    return junit("skillhone overlap", tests or [Test("skillhone", "overlap", None)])
+
+
+def as_markdown(report: Report) -> str:
     lines = [
         "## Skill Overlap Report",
         f"Skills analyzed: {report.total_skills_analyzed} | New skills: {report.new_skills_checked} | "

@@ -18,25 +18,29 @@ from skillhone.lint.config_search import load_config
 from skillhone.overlap.catalog import skills_among, why_left_out
 
 
-def add_catalog_options(parser: argparse.ArgumentParser, default: str) -> None:
+def add_catalog_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--plugins-dir", metavar="DIR", help=f"where the skills are (default: {default})")
+    add(
+        "--plugins-dir",
+        metavar="DIR",
+        help="where the skills are (default: plugins/ if it has any, or else .)",
+    )
     add(
         "--plugin", action="append", default=[], metavar="GLOB", help="only plugins of this name (repeatable)"
     )
 
 
-def open_catalog(args: argparse.Namespace) -> tuple[Workspace, Config, list[Component]]:
-    # A git hook's paths may lie anywhere in the repository.
-    if not (args.plugins_dir or args.paths) and os.path.isdir("plugins"):
-        workspace, config, skills = open_workspace("plugins", args.plugin, may_be_empty=True)
+def open_catalog(args: argparse.Namespace, *, whole: bool) -> tuple[Workspace, Config, list[Component]]:
+    """`whole` is for a git hook's paths and for installed skills, which may lie anywhere."""
+    if not (args.plugins_dir or whole) and os.path.isdir("plugins"):
+        workspace, config, skills = _open_workspace("plugins", args.plugin, may_be_empty=True)
         if skills:
             print("Reading plugins/. For the whole folder, pass `--plugins-dir .`", file=sys.stderr)
             return workspace, config, skills
-    return open_workspace(args.plugins_dir or ".", args.plugin, may_be_empty=bool(args.paths))
+    return _open_workspace(args.plugins_dir or ".", args.plugin, may_be_empty=whole)
 
 
-def open_workspace(
+def _open_workspace(
     folder: str, plugins: list[str], *, may_be_empty: bool = False
 ) -> tuple[Workspace, Config, list[Component]]:
     paths = existing([folder])

@@ -44,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--plugins-dir",
         metavar="DIR",
-        help="load and test only what is in DIR (default: test plugins/, or .)",
+        help="load and test only what is in DIR (default: plugins/ if it has skills, or else .)",
     )
     add(
         "--plugin",

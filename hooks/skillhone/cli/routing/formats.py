@@ -29,8 +29,8 @@ from skillhone.jobs.output import path_for_free_report
 from skillhone.routing.job import Job
 from skillhone.routing.results import Case
 
-# How JSON, JUnit and text show that cases were run.
-_HAS_VERDICTS = rb'"(?:passed|failed)": [1-9]|classname="(?!skillhone")|(?m:^Results: )'
+# How JSON, JUnit, Markdown and text show that cases were run.
+_HAS_VERDICTS = rb'"(?:passed|failed)": [1-9]|classname="(?!skillhone")|(?m:^(?:- )?Results)'
 
 
 def show(job: Job, format: str, path: str | None) -> None:
@@ -140,7 +140,7 @@ def as_github(job: Job) -> str:
 
 
 def as_markdown(job: Job) -> str:
-    """For the summary page of a GitHub Actions job."""
+    """For a comment, or the summary page of a GitHub Actions job."""
 
     def table(rows: list[list[str]]) -> list[str]:
         return [*markdown_table(rows), ""] if rows[1:] else []
@@ -157,6 +157,7 @@ def as_markdown(job: Job) -> str:
 FORMATS: dict[str, Callable[[Job], str]] = {
     "text": as_text,
     "json": as_json,
+    "markdown": as_markdown,
     "junit": as_junit,
     "github": as_github,
 }

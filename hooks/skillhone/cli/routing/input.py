@@ -58,6 +58,13 @@ def source_of(workspace: Workspace, args: argparse.Namespace) -> Document | None
     return workspace.files.document(path) if _is_yaml(path) or not workspace.file(path) else None
 
 
+def in_usual_folder(subjects: list[Component], args: argparse.Namespace) -> list[Component]:
+    """Unless the arguments choose, plugins/ if it has any. That keeps a marketplace's own tooling out."""
+    if args.paths or args.plugins_dir or args.plugin or args.skill:
+        return subjects
+    return [subject for subject in subjects if is_inside(subject.path, absolute("plugins"))] or subjects
+
+
 def select(workspace: Workspace, args: argparse.Namespace) -> cases.Selection:
     within = workspace.root if args.plugins_dir else None
     source = source_of(workspace, args)
@@ -68,16 +75,11 @@ def select(workspace: Workspace, args: argparse.Namespace) -> cases.Selection:
     subjects = cases.narrow(subjects_in(workspace, paths), args.plugin, args.skill)
     if args.query is not None:
         return _select_query(subjects, args, within)
-    left_out = []
-    # cme's default. It keeps a marketplace's own tooling and fixtures out of its coverage.
-    usual = [subject for subject in subjects if is_inside(subject.path, os.path.abspath("plugins"))]
-    if usual and not (args.paths or args.plugins_dir or args.plugin or args.skill):
-        left_out = [
-            subject
-            for subject in set(subjects) - set(usual)
-            if subject.kind == "skill" or queries_of(subject)
-        ]
-        subjects = usual
+    usual = in_usual_folder(subjects, args)
+    left_out = [
+        subject for subject in set(subjects) - set(usual) if subject.kind == "skill" or queries_of(subject)
+    ]
+    subjects = usual
     if source:
         return cases.select(subjects, within, source)
     # A new wording can steal from a skill that was not chosen.

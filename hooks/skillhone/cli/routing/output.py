@@ -6,7 +6,7 @@ from skillhone.base.escape import for_terminal
 from skillhone.base.wording import count, excerpt
 from skillhone.cli.project import shown
 from skillhone.cli.style import paint
-from skillhone.jobs.layout import aligned, dollars
+from skillhone.jobs.layout import aligned, budget
 from skillhone.routing.job import Job
 from skillhone.routing.results import Case, Report, Result, percent
 
@@ -91,12 +91,12 @@ def _plan_lines(job: Job) -> Iterator[str]:
     yield from (f"{'reuse' if case in plan.reused else 'run':5}  {title(case)}" for case in plan.cases)
     yield ""
     yield (
-        f"Estimated cost: ${estimate.cost_usd:.2f} for {count(estimate.requests, 'request')} to "
-        f"{plan.options.model}, or up to ${estimate.max_cost_usd:.2f} if every case takes all its turns"
+        f"Estimated cost: {budget(estimate.cost_usd)} for {count(estimate.requests, 'request')} to "
+        f"{plan.options.model}, or up to {budget(estimate.max_cost_usd)} if every case takes all its turns"
     )
     if not plan.options.has_price:
         yield "That model has no known price, so it is counted as Sonnet. Set `prices` in skillhone.toml."
-    yield f"The run would stop at {dollars(job.spending.limit_usd)}"
+    yield f"The run would stop at {budget(job.spending.limit_usd)}"
 
 
 def totals(job: Job) -> Iterator[str]:

@@ -15,8 +15,8 @@ from skillhone.cli.asking import agree, can_ask
 from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.project import shown
-from skillhone.cli.routing.input import named_subject, subjects_in
-from skillhone.jobs.layout import dollars
+from skillhone.cli.routing.input import in_usual_folder, named_subject, subjects_in
+from skillhone.jobs.layout import budget
 from skillhone.jobs.output import check_output
 from skillhone.lint import eval_queries
 from skillhone.lint.eval_queries import Addition
@@ -69,6 +69,13 @@ def _chosen(workspace: Workspace, args: argparse.Namespace) -> list[Component]:
     names = {name for subject in among for name in (subject.name, subject.qualified_name)}
     if wanted not in names and wanted in {subject.scope.name for subject in among if subject.in_plugin}:
         several = cases.narrow(among, [wanted], [])
+    elif wanted == "*":
+        several = in_usual_folder(among, args)
+        if left_out := eval_queries.coverage(set(among) - set(several)).missing:
+            print(
+                f"Left out: {count(len(left_out), 'skill')} outside plugins/. `--suggest .` takes all.",
+                file=sys.stderr,
+            )
     elif set(wanted) & set("*?["):
         several = cases.narrow(among, [], [wanted])
     elif wanted not in names and os.path.isdir(wanted) and not os.path.isfile(f"{wanted}/SKILL.md"):
@@ -78,9 +85,9 @@ def _chosen(workspace: Workspace, args: argparse.Namespace) -> list[Component]:
     missing = eval_queries.coverage(several).missing
     listed = [skill for skill in missing if line_of(skill)]
     if len(listed) < len(missing):
-        left_out = count(len(missing) - len(listed), "skill")
+        unlisted = count(len(missing) - len(listed), "skill")
         print(
-            f"Left out: {left_out} that Claude Code does not list. `skillhone check` says why.",
+            f"Left out: {unlisted} that Claude Code does not list. `skillhone check` says why.",
             file=sys.stderr,
         )
     return listed
@@ -89,7 +96,7 @@ def _chosen(workspace: Workspace, args: argparse.Namespace) -> list[Component]:
 def _quote(job: Drafting, options: Options) -> str:
     return (
         f"Drafting for {count(len(job.subjects), 'skill')} with {options.model} costs about "
-        f"{dollars(job.estimate_usd)}, and stops at {dollars(job.spending.limit_usd)}."
+        f"{budget(job.estimate_usd)}, and stops at {budget(job.spending.limit_usd)}."
     )
 
 

@@ -23,7 +23,9 @@ from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
+from skillhone.base.output import write_report
 from skillhone.base.paths import absolute
+from skillhone.cli.arguments import output_file
 from skillhone.cli.project import open_project, shown, warn_of_unreadable
 
 if TYPE_CHECKING:
@@ -33,7 +35,14 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("plugins", nargs="*", metavar="PLUGIN", help="names or folders (default: every plugin)")
-    add("--format", choices=("text", "markdown", "json"), default="text")
+    add("--format", choices=("text", "json", "markdown", "junit"), default="text")
+    add(
+        "-o",
+        "--output",
+        type=output_file,
+        metavar="FILE",
+        help="write that format to FILE, and text to stdout",
+    )
     add("--case", metavar="GLOB", help="only the cases whose names match")
     add = parser.add_mutually_exclusive_group().add_argument
     add(
@@ -67,11 +76,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if (args.dry or args.init) and (args.output or args.format == "junit"):
+        raise SkillhoneError("--output and --format junit are for results: a run, or --report")
     if args.init is not None:
         return _init(args)
     args.plugins = [absolute(each) if os.path.isabs(each) else each for each in args.plugins]
     if args.report:
-        _show(_saved_reports(args), args.format)
+        _show(_saved_reports(args), args.format, args.output)
         return 0
     if args.dry:
         gc.disable()  # As in `check`: it is short, and needs nearly all that it allocates.
@@ -86,14 +97,18 @@ def run(args: argparse.Namespace) -> int:
 
     reports, status = ask_and_run(workspace, config, args)
     if reports:
-        _show(reports, args.format)
+        _show(reports, args.format, args.output)
     return status
 
 
-def _show(reports: "list[Report]", form: str) -> None:
+def _show(reports: "list[Report]", form: str, path: str | None) -> None:
+    from skillhone.cli.suite.junit import as_junit
     from skillhone.suites import table
 
-    print({"text": table.as_text, "markdown": table.as_markdown, "json": table.as_json}[form](reports))
+    formats = {"text": table.as_text, "json": table.as_json, "markdown": table.as_markdown, "junit": as_junit}
+    if path:
+        write_report(path, formats[form](reports) + "\n")
+    print(formats["text" if path else form](reports))
 
 
 def _saved_reports(args: argparse.Namespace) -> "list[Report]":

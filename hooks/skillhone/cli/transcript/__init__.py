@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--output-dir", metavar="DIR", help="also save the report there as JSON, Markdown and HTML")
     add(
         "--format",
-        choices=["text", "json", "markdown", "html"],
+        choices=["text", "json", "markdown", "junit", "html"],
         help="default: text on a terminal, else json",
     )
     add("--strict", action="store_true", help="exit with 1 on a WARN, too")
@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
 
         for path in save_report(report, args.output_dir).values():
             print(f"Wrote {for_terminal(shown(path))}", file=sys.stderr)
-    sys.stdout.write(_render(report, args.format))
+    sys.stdout.write(_render(report, args.format, args.strict))
     counts = report.summary.check_counts
     return int(bool(counts["FAIL"] or (args.strict and counts["WARN"])))
 
@@ -82,14 +82,23 @@ def _choose(args: argparse.Namespace, transcripts: Transcripts) -> str | None:
         print(table, file=sys.stderr)
         picked = ask_numbers("Which session? (Enter to quit)", len(rows), several=False)
         return rows[picked[0]].path if picked else None
-    if args.output_dir or args.format in ("markdown", "html"):
+    if args.output_dir or args.format not in ("text", "json"):
         raise SkillhoneError("name a session, or pass --last. `skillhone transcript` lists them.")
     print(indented({"sessions": rows}) if args.format == "json" else table)
     print("For a report, name one of these sessions or pass --last.", file=sys.stderr)
     return None
 
 
-def _render(report: Report, format: str) -> str:
+def _render(report: Report, format: str, strict: bool) -> str:
+    if format == "junit":
+        from skillhone.cli.junit import Test, junit
+
+        kinds = {"FAIL": "failure", "WARN": "failure" if strict else "", "SKIP": "skipped"}
+        tests = (
+            Test(check.group, f"{check.id} {check.name}", None, kinds.get(check.status, ""), check.detail)
+            for check in report.checks
+        )
+        return junit("skillhone transcript", tests) + "\n"
     if format == "markdown":
         from skillhone.transcripts.markdown import to_markdown
 

@@ -47,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-cache", action="store_true", help="do not start from saved verdicts")
     add("--dry-run", action="store_true", help="only estimate the cost")
     add("-y", "--yes", action="store_true", help="do not ask")
-    add("--format", choices=("text", "json"), default="text")
+    add("--format", choices=("text", "json", "markdown"), default="text")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -81,7 +81,10 @@ def run(args: argparse.Namespace) -> int:
     after = job.finding.after
     diff = output.diff(subject, after.description) if after else ""
     try:
-        print(output.as_json(job, diff) if args.format == "json" else output.as_text(job, diff, args.write))
+        if args.format == "text":
+            print(output.as_text(job, diff, args.write))
+        else:
+            print(output.as_json(job, diff) if args.format == "json" else output.as_markdown(job))
     finally:  # Also after `| head`.
         if after and args.write:
             _write(subject, after.description)

@@ -4,15 +4,16 @@ import difflib
 
 import msgspec
 
-from skillhone.base.escape import for_terminal
+from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.wording import excerpt
 from skillhone.claude.disk.components import Component
 from skillhone.cli.project import shown
 from skillhone.jobs.encoding import indented
-from skillhone.jobs.layout import aligned
+from skillhone.jobs.layout import aligned, markdown_table
 from skillhone.lint import edits
 from skillhone.lint.description import description_edit
 from skillhone.routing.tune.job import Tuning
+from skillhone.routing.tune.search import Candidate, Finding
 
 _VERDICTS = {"improved": "PROPOSED", "no-failures": "NOTHING TO FIX", "incomplete": "INCOMPLETE"}
 
@@ -32,22 +33,43 @@ def as_json(job: Tuning, diff: str) -> str:
 
 
 def as_text(job: Tuning, diff: str, write: bool) -> str:
-    finding, lines = job.finding, []
-    if finding.candidates:
-        named = {"present": finding.before} | {f"round {n}": c for n, c in enumerate(finding.candidates, 1)}
-        rows = [
-            [name, candidate.search or "-", candidate.held_out or "-", excerpt(candidate.description, 70)]
-            for name, candidate in named.items()
-        ]
-        lines += aligned([["", "Search", "Unseen", "Description"], *rows])
-        lines += [
-            f"  {name}: {candidate.rejected}" for name, candidate in named.items() if candidate.rejected
-        ]
-        lines.append("")
+    lines = []
+    if job.finding.candidates:
+        lines += aligned(_score_rows(job.finding, width=70))
+        lines += [*(f"  {line}" for line in _rejections(job.finding)), ""]
     if diff:
         lines += [*diff.split("\n"), ""]
-    lines.append(f"Cost: {job.spending.spend}")
-    lines.append(f"{_VERDICTS.get(finding.outcome, 'NO PROPOSAL')}: {finding.reason}")
+    lines += _totals(job)
     if diff and not write:
         lines.append("The file is unchanged. Paste the new line into it, or run this with --write.")
     return "\n".join(map(for_terminal, lines))
+
+
+def as_markdown(job: Tuning) -> str:
+    finding = job.finding
+    proposed = [f"New description: {finding.after.description}"] if finding.after else []
+    bullets = [f"- {for_markdown(line)}" for line in (*_rejections(finding), *proposed, *_totals(job))]
+    return "\n".join(
+        ["## Description tuning", "", *markdown_table(_score_rows(finding, width=400)), "", *bullets]
+    )
+
+
+def _by_round(finding: Finding) -> dict[str, Candidate]:
+    rounds = {f"round {number}": candidate for number, candidate in enumerate(finding.candidates, 1)}
+    return {"present": finding.before} | rounds
+
+
+def _score_rows(finding: Finding, width: int) -> list[list[object]]:
+    rows: list[list[object]] = [["", "Search", "Unseen", "Description"]]
+    for name, tried in _by_round(finding).items():
+        rows.append([name, tried.search or "-", tried.held_out or "-", excerpt(tried.description, width)])
+    return rows
+
+
+def _rejections(finding: Finding) -> list[str]:
+    return [f"{name}: {tried.rejected}" for name, tried in _by_round(finding).items() if tried.rejected]
+
+
+def _totals(job: Tuning) -> list[str]:
+    verdict = _VERDICTS.get(job.finding.outcome, "NO PROPOSAL")
+    return [f"Cost: {job.spending.spend}", f"{verdict}: {job.finding.reason}"]

@@ -1,7 +1,6 @@
 """A worker's line to the server, and through it to the user."""
 
 import asyncio
-import math
 import os
 import pickle
 import signal
@@ -16,11 +15,6 @@ from skillhone.server.jobs.messages import LENGTH, Outcome, framed
 
 class Declined(Exception):
     """The user said no, or gave no answer."""
-
-
-def estimate(amount: float) -> str:
-    """In whole cents, rounded up."""
-    return f"${math.ceil(amount * 100) / 100:,.2f}"
 
 
 class Editor:

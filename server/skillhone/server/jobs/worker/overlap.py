@@ -32,7 +32,7 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     report = await driver.run(plan, editor.progress)
     if report.not_judged:
         return Outcome("error", not_judged(report)[0])
-    return Outcome("failed" if report.fails else "passed", summary(report))
+    return Outcome("failed" if report.failures else "passed", summary(report))
 
 
 class Neighbours:

@@ -7,6 +7,7 @@ from skillhone.base.paths import relative
 from skillhone.base.wording import listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.session import Setup, rivals
+from skillhone.jobs.layout import budget
 from skillhone.lint import eval_format, eval_queries
 from skillhone.routing import cases
 from skillhone.routing.job import Job
@@ -26,7 +27,7 @@ from skillhone.server.jobs.messages import (
     Test,
     Verdict,
 )
-from skillhone.server.jobs.worker.editor import Editor, estimate
+from skillhone.server.jobs.worker.editor import Editor
 from skillhone.server.jobs.worker.project import Project, description_of
 
 _SAID = {"pass": "passed", "fail": "failed", "error": "no verdict"}
@@ -66,8 +67,8 @@ def _describe(job: Job) -> list[str]:
     _, likely, most = job.estimate
     lines = [
         f"Run {_queries(len(to_run))} of {skills} on {plan.options.model}?",
-        f"This costs about {estimate(likely)}, or {estimate(most)} with every turn used.",
-        f"It stops at {estimate(job.spending.limit_usd)}.",
+        f"This costs about {budget(likely)}, or {budget(most)} with every turn used.",
+        f"It stops at {budget(job.spending.limit_usd)}.",
         listed((case.query for case in to_run), most=4) + ".",
     ]
     if plan.reused:

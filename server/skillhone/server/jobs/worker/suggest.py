@@ -5,10 +5,11 @@ import json
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
+from skillhone.jobs.layout import budget
 from skillhone.routing.plan import Options
 from skillhone.routing.suggest import Drafting, Drafts
 from skillhone.server.jobs.messages import Outcome, Snapshot, Target
-from skillhone.server.jobs.worker.editor import Editor, estimate
+from skillhone.server.jobs.worker.editor import Editor
 from skillhone.server.jobs.worker.project import Project
 
 
@@ -18,7 +19,7 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     options = Options(prices=project.config.prices)
     job = Drafting([skill], options)
     question = f"Have {options.model} draft eval queries for {code(skill.qualified_name)}?"
-    price = f"This costs about {estimate(job.estimate_usd)}, and stops at {estimate(job.spending.limit_usd)}."
+    price = f"This costs about {budget(job.estimate_usd)}, and stops at {budget(job.spending.limit_usd)}."
     await editor.confirm("Suggesting queries", [question, price, *project.unsaved_note()])
     drafts: Drafts = []
 
