@@ -197,6 +197,7 @@ def marketplace(*entries):
     [
         ([BASE, GUARD | {"version": "1"}], []),
         ([BASE, GUARD | {"strict": 1}], ["guard"]),
+        ([BASE, GUARD | {"source": "./gaurd"}], ["guard"]),
         # Its own entry is not edited, but an earlier one had its name.
         ([BASE | {"name": "guard"}, GUARD | {"strict": True}], ["guard"]),
     ],

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 
 from skillhone.base.memo import remembered, reset
+from skillhone.base.paths import ancestors
 from skillhone.base.wording import code, joined
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import parse
@@ -112,26 +113,31 @@ def _works(effect: Effect) -> bool:
 
 
 def _in_marketplace(old: File, new: File) -> list[Widening]:
-    """While the list itself stays the same, only the plugins whose entries are edited have to be read."""
+    """While the names stay the same, only the plugins whose entries are edited have to be read."""
     was, now = (file.marketplace for file in (old, new))
     if _layout(was) == _layout(now):
-        pairs = zip(was.entries, now.entries, strict=True)
         # To `==`, 1 and true are the same.
-        folders = {was.folder_of(entry) for entry, edited in pairs if repr(entry) != repr(edited)}
+        edited = [
+            pair for pair in zip(was.entries, now.entries, strict=True) if repr(pair[0]) != repr(pair[1])
+        ]
+        folders = {was.folder_of(entry) for pair in edited for entry in pair}
     else:
         folders = {*was.entries_at, *now.entries_at, None}
 
+    def is_reached(folder: str | None) -> bool:
+        return not folders.isdisjoint(ancestors(folder)) if folder else None in folders
+
     def offers(file: File, marketplace: Marketplace) -> frozenset[Effect]:
-        entries = (entry for entry in marketplace.entries if marketplace.folder_of(entry) in folders)
+        entries = (entry for entry in marketplace.entries if is_reached(marketplace.folder_of(entry)))
         return frozenset(effect for entry in entries for effect in offer(file, marketplace, entry))
 
     return widenings(offers(old, was), offers(new, now))
 
 
 def _layout(marketplace: Marketplace) -> object:
-    """All that one plugin's fate can depend on, outside its own entries."""
-    listed = [(str(entry.get("name")), marketplace.folder_of(entry)) for entry in marketplace.entries]
-    return marketplace_loss(marketplace), marketplace.plugin_root, listed
+    """All that one plugin's fate can depend on, outside the entries at or above its folder."""
+    names = [str(entry.get("name")) for entry in marketplace.entries]
+    return marketplace_loss(marketplace), marketplace.plugin_root, names
 
 
 def _in_component(component: Component, text: str) -> list[Widening]:

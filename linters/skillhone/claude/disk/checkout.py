@@ -47,8 +47,9 @@ def is_unfetched(path: str) -> bool:
     """A submodule that is not checked out is an empty folder, which only the index tells from any other."""
     folder = next(filter(os.path.isdir, ancestors(path)), path)
     try:
-        if os.listdir(folder):
-            return False
+        with os.scandir(folder) as entries:
+            if any(entries):
+                return False
         entry = git("ls-files", "--stage", "--", ":(literal)" + folder, folder=repository_around(folder))
     except (OSError, SkillhoneError):
         return False

@@ -67,10 +67,10 @@ class Patterns:
         for line in self.lines:
             try:
                 with warnings.catch_warnings(action="ignore"):  # `re` remarks on `[[`.
-                    patterns += pathspec.GitIgnoreSpec.from_lines([line]).patterns
+                    patterns += pathspec.GitIgnoreSpec.from_lines([line], backend="simple").patterns
             except (ValueError, re.error):
                 continue  # Git passes over a malformed line too.
-        return pathspec.GitIgnoreSpec(patterns)
+        return pathspec.GitIgnoreSpec(patterns, backend="simple")  # Others take longer to load than to run.
 
 
 class _IgnoredByGit:
