@@ -43,6 +43,7 @@ def found(project):
         (".config/opencode/commands/ship.md", CUT, ".config/opencode", "another tool's"),
         ("codex/skills/a/SKILL.md", CUT, "codex", "another tool's"),
         ("skills/menu/agents/grader.md", CUT, "skills/menu/agents", "a skill's own files"),
+        (".claude/agents/_new.md", markdown("name: [its name]"), ".claude/agents/_new.md", "template"),
     ],
 )
 def test_each_kind_is_left_alone_until_it_is_asked_for(project, skillhone, path, text, folder, reason):

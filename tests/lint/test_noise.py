@@ -180,6 +180,16 @@ def hook(command):
             | {KIT_SKILL: skill(body="Run `sh ~/.claude/plugins/marketplaces/kit/skills/a/go.sh`.\n")},
             BY_HOME | {KIT_SKILL: skill(body="Run `sh ~/.claude/plugins/kit/skills/a/go.sh`.\n")},
         ),
+        (
+            "personal-path",
+            {".claude/settings.json": '{"permissions": {"allow": ["Bash(cd /home/priya/shop*)"]}}'},
+            {".claude/settings.json": '{"permissions": {"deny": ["Read(//home/priya/keys/**)"]}}'},
+        ),
+        (
+            "file-not-found",
+            {SKILL: skill(body="```markdown\n```sh\nls\n```\nSee [more](more.md).\n```\n")},
+            {SKILL: skill(body="```markdown\n# A page\n```\nSee [more](more.md).\n")},
+        ),
         ("personal-path", BY_OWNER, BY_OWNER | {"notes/plan.md": ""}),
         (
             "hook-script-missing",

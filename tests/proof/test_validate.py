@@ -28,7 +28,7 @@ def remote(kind, **fields):
 
 
 REPORTED = [
-    *(plugin(name=name) for name in ("claude-kit", "anthropic", "official-claude", "a b")),
+    plugin(name="a b"),
     *(plugin(**{key: "./none.json"}) for key in ("monitors", "themes", "workflows", "skills", "mcpServers")),
     *(plugin(**{key: [{}]}) for key in ("monitors", "channels", "dependencies")),
     plugin(dependencies=["a b"]),
@@ -47,6 +47,9 @@ REPORTED = [
     remote("npm", package="../x"),
 ]
 NOT_REPORTED = {
+    f"{name} loads, and a new name would break its installs, so it is an info": plugin(name=name)
+    for name in ("claude-kit", "anthropic", "official-claude")
+} | {
     "the path stays inside the plugin, and loads": plugin(skills="./a/../skills"),
     "the skill loads under its folder's name": {SKILL: skill("name: [a]")},
     "a file with no hooks loses none": {"kit/hooks/hooks.json": "{}"},

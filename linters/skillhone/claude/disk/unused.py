@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 BACKUP, FIXTURES, TRANSLATION = "backup", "test fixtures", "translation"
 OTHER_TOOL, PAGES, SUPPORTING = "another tool's", "web pages", "a skill's own files"
+TEMPLATE = "template"
 
 _CATALOGS = frozenset({"skills", "agents", "commands"})
 _TESTS = frozenset({"test", "tests", "e2e"})
@@ -28,9 +29,10 @@ _TEST_DATA = frozenset({"fixtures", "testdata", "test-data", "test-fixtures"})
 _RETIRED = frozenset({"archived", "deprecated", "obsolete", "retired"})
 _BACKUPS = frozenset({"archive", "archives", "attic", "backup", "backups", "bak", "old", "orig", "trash"})
 _SITES = frozenset({"doc", "docs", "site", "website", "content", "i18n", "locales", "translations"})
-_TOOLS = frozenset(
-    {"antigravity", "codex", "copilot", "cursor", "gemini", "kiro", "opencode", "qwen", "windsurf"}
-)
+_TOOLS = frozenset({
+    "antigravity", "chatgpt", "cline", "codex", "copilot", "cursor", "droid", "gemini", "kiro", "openai",
+    "opencode", "qwen", "windsurf",
+})  # fmt: skip
 _LANGUAGES = frozenset("ar de es fa fr he hi id it ja ko nl pl pt ru sv th tr uk ur vi zh".split())  # noqa: SIM905
 _DATE = r"20\d\d-?[01]\d-?[0-3]\d"
 _PAGE_FIELDS = frozenset({"layout", "nav_order", "permalink", "sidebar", "sidebar_label", "sidebar_position"})
@@ -69,7 +71,15 @@ def _first_that_holds(file: File, top: str) -> Unused | None:
             return Unused(site or sign.folder, TRANSLATION)
     if is_loose and file.kind != "skill" and _is_page(file, in_site=site is not None):
         return Unused(site or file.folder, PAGES)
-    return None
+    return Unused(file.path, TEMPLATE) if _is_blank(file, top) else None
+
+
+def _is_blank(file: File, top: str) -> bool:
+    """A form to copy and fill in. Its path says so, and YAML reads its `[name]` or `{{name}}` as no text."""
+    is_marked = re.search(r"(?i)template|skeleton|[/\\]_", file.path[len(top) :])
+    return (
+        bool(is_marked) and isinstance(file, Component) and isinstance(file.fields.get("name"), list | dict)
+    )
 
 
 def _signs(workspace: "Workspace", top: str, folder: str) -> list[Unused]:

@@ -55,12 +55,12 @@ def _disagreements(catalog: File) -> Iterator[tuple[str, Problem]]:
             yield key, Problem(keys, f"{message} Keep the version in plugin.json only.", fix, None, related)
 
 
-@rule("plugin-name-reserved", "warning", on="plugin marketplace")
+@rule("plugin-name-reserved", "info", on="plugin marketplace")
 def plugin_name_reserved(file: File, config: Config) -> Iterator[Problem]:
     """A plugin's name passes for one of Anthropic's own.
 
     It loads, but `claude plugin validate` rejects it. The name may not start with `claude-`, `anthropic-` or
-    `cc-plugin-`.
+    `cc-plugin-`. Renaming a published plugin breaks its installs, so this is only an info.
 
     Bad: kit/.claude-plugin/plugin.json
         {"name": "claude-kit"}

@@ -131,6 +131,10 @@ def _describes_a_machine(file: File, home: Span) -> bool:
     """Instructions do. So does a project's skill, where the path leads to nothing of the project's own."""
     if file.kind in ("memory", "rule"):
         return True
+    allowed = ("permissions", "allow")
+    if file.kind == "settings" and file.document.get(allowed):
+        start, end = file.document.span(allowed)
+        return start <= home.start < end  # Such a rule costs others nothing.
     if file.document.syntax == "json" or not isinstance(file.scope, Project):
         return False
     rest = re.split(r"[^\w./\\-]", file.document.text[home.end : home.end + 300])[0]

@@ -18,7 +18,7 @@ from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Document, Span
 
 _MENTIONS_IN_A_GUIDE = 5
 _SHELLS = ("!", *markdown.SHELL_FENCES, "console")
@@ -97,7 +97,7 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
     if not re.search(r"\.[A-Za-z]\w{0,4}$", reference.target) or markdown.in_comment(document, start):
         return False
     if reference.form == "link":
-        return _leads_inside(component, reference) and not markdown.in_code(document, start)
+        return _leads_inside(component, reference) and not _is_in_a_sample(document, start)
     if reference.form == "variable" and '"command": "' in document.text:
         return False  # It shows hooks or servers, so it is a guide to writing plugins.
     language = markdown.fence_language(document, start)
@@ -107,6 +107,17 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
     if language in _SHELLS:
         return "#" not in before
     return not language and _is_run(before)
+
+
+def _is_in_a_sample(document: Document, offset: int) -> bool:
+    """Authors nest blocks in a sample of Markdown, though strictly the first inner one ends it."""
+    depth = 0
+    for fence in re.finditer(r"(?m)^ *```+(\w*)", document.text[:offset]):
+        if fence[1] in ("markdown", "md") or (fence[1] and depth):
+            depth += 1
+        elif depth:
+            depth -= 1
+    return depth > 0 or markdown.in_code(document, offset)
 
 
 def _leads_inside(component: Component, link: PathReference) -> bool:

@@ -284,12 +284,12 @@ def _clash(loser: Component, other: Component, message: str) -> Problem:
     return Problem(_at_name(loser), f"{message} Rename one.", None, severity, related, loser)
 
 
-@rule("shadows-builtin", "warning", on="skill command agent")
+@rule("shadows-builtin", "info", on="skill command agent")
 def shadows_builtin(component: Component, config: Config) -> Iterator[Problem]:
     """A skill, command or agent has the name of a built-in one.
 
-    In a project, one hides the other. That is a warning for a built-in command. Replacing a built-in skill or
-    agent works, and a plugin's has a prefix, so those are an info.
+    In a project, one hides the other, and a plugin's must be called with its prefix. A few built-in skills
+    cannot be replaced, so the project's own is skipped; that is an error.
 
     Bad: .claude/skills/simplify/SKILL.md
         ---
@@ -322,6 +322,4 @@ def shadows_builtin(component: Component, config: Config) -> Iterator[Problem]:
             f"{code(name)} is also built into Claude Code, and one hides the other. Rename it, "
             "unless you mean that."
         )
-    hits_command = component.kind != "agent" and name not in BUILTIN_SKILLS
-    severity: Severity | None = None if hits_command and component.scope.kind == "project" else "info"
-    yield Problem(_at_name(component), message, severity=severity)
+    yield Problem(_at_name(component), message)

@@ -114,8 +114,8 @@ def _reads_as_argument(skill: Component, span: Span, *, in_prose: bool) -> bool:
     before = markdown.line_before(text, span.start)
     hinted, is_zero = "argument-hint" in skill.fields, text[span.start + 1] == "0"
     if not markdown.in_fence(document, span.start):
-        # In a skill that offers no arguments, a `$1` alone in backticks is being talked about.
-        is_quoted = before.endswith("`") and not hinted and not is_zero
+        # In a skill that offers no arguments, a `$1` in backticks is being talked about.
+        is_quoted = markdown.in_code(document, span.start) and not hinted and not is_zero
         return in_prose and (skill.kind == "command" or (takes_arguments(skill) and not is_quoted))
     if is_zero:
         return not re.search(_SCRIPT_NAME, before)
