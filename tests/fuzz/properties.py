@@ -9,7 +9,7 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.decisions.policy import Call
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.snapshot import by_scope, snapshot
-from skillhone.cli.check.formats import FORMATS, Report
+from skillhone.cli.check.formats import FORMATS, CheckReport
 from skillhone.cli.show import text as show_text
 from skillhone.cli.show.data import describe
 from skillhone.cli.transcript import text as transcript_text
@@ -32,7 +32,7 @@ def lints(root):
     for finding in findings:
         _spans_are_inside(linter.workspace, finding)
     files = linter.workspace.all_files
-    report = Report(linter.workspace, [file.kind for file in files], findings)
+    report = CheckReport(linter.workspace, [file.kind for file in files], findings)
     report.policies = {policy.name: policy for policy in config.policies}
     _renders(report)
     shown = describe(snapshot(Setup.of(scope), scope, own) for scope, own in by_scope(files).items())

@@ -73,7 +73,7 @@ def test_a_costly_gitignore_line_is_passed_over(project):
     [
         (f"exclude = [{json.dumps(COSTLY)}]", "too many wildcards"),
         ("a = " + "[" * 100_000, "nested too deeply"),
-        ("#" * 1_000_001, "over the limit of 1,000,000"),
+        ("#" * 5_000_001, "over the limit of 5,000,000"),
     ],
     ids=["wildcards", "deep", "large"],
 )

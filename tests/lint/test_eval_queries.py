@@ -131,7 +131,7 @@ VALUES = st.recursive(
 @given(VALUES | st.lists(st.dictionaries(KEYS, VALUES), max_size=3))
 def test_any_json_gives_queries_or_faults(data):
     found = eval_format.read(parse("/evals.json", json.dumps(data)))
-    assert found.queries or found.faults or "/" in json.dumps(data)
+    assert found.queries or found.problems or "/" in json.dumps(data)
 
 
 @given(

@@ -19,7 +19,7 @@ def route(project):
 
     async def run(overlay=None, **options):
         selection = cases.select(cases.subjects_at(Workspace(project, overlay), str(project)))
-        assert not selection.faults
+        assert not selection.problems
         return await Run(make_plan(selection.groups, Options(**{"workers": 1, **options}))).execute()
 
     return run

@@ -175,7 +175,7 @@ async def test_a_failure_says_when_the_description_was_dropped(project, route, s
     stage = Stage(rivals(Workspace(project).plugins[0]))
     lines = re.findall(r"^- ([ab]:s\d+)(:?)", standin.requests[0].text, re.MULTILINE)
     assert len(lines) == 24
-    assert [name for name, _ in lines if stage.handicap(name, budget)] == [
+    assert [name for name, _ in lines if stage.why_hard_to_choose(name, budget)] == [
         name for name, more in lines if not more
     ]
 

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from skillhone.jobs import store
-from skillhone.transcripts.report import Report, to_json
+from skillhone.transcripts.report import SessionReport, to_json
 from skillhone.transcripts.saved import SavedFinding
 from support.transcripts import report_on, unpack_samples
 
@@ -79,7 +79,7 @@ def test_what_version_0_1_0_saved_opens_whole(tmp_path):
     with tarfile.open(Path(__file__).with_name("written-by-0.1.0.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     old = (tmp_path / "run.json").read_bytes()
-    now = json.loads(to_json(msgspec.json.decode(old, type=Report)))
+    now = json.loads(to_json(msgspec.json.decode(old, type=SessionReport)))
     assert (now.pop("hooks"), now["summary"].pop("agents_without_file")) == ([], 0)
     assert now == json.loads(old)
     findings = store.load(tmp_path / "findings.json", list[SavedFinding])

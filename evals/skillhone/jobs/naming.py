@@ -18,7 +18,11 @@ def of_plugins(skills: list[Component], globs: Sequence[str]) -> list[Component]
         return skills
     plugins = {skill.scope for skill in skills if skill.in_plugin}
     names = {plugin: (plugin.name, os.path.basename(plugin.root)) for plugin in plugins}
-    chosen = {each for each in plugins if any(fnmatchcase(n, glob) for n in names[each] for glob in globs)}
+    chosen = {
+        plugin
+        for plugin in plugins
+        if any(fnmatchcase(name, glob) for name in names[plugin] for glob in globs)
+    }
     if not chosen:
         known = listed(sorted({plugin.name for plugin in plugins})) or "no plugin here"
         raise SkillhoneError(f"no plugin with skills matches {listed(globs, 'or')}. There is {known}.")
@@ -28,15 +32,17 @@ def of_plugins(skills: list[Component], globs: Sequence[str]) -> list[Component]
 def named_skill(wanted: str, workspace: Workspace, among: Sequence[Component]) -> Component:
     """By its name or `plugin:name` among these, or by its path. Of namesakes, none is guessed."""
     name = wanted.removeprefix("/")
-    found = [each for each in among if name == each.qualified_name]
-    found = found or [each for each in among if name in (each.name, each.alias)]
+    found = [component for component in among if name == component.qualified_name]
+    found = found or [component for component in among if name in (component.name, component.alias)]
     if len(found) == 1:
         return found[0]
     path = absolute(wanted)
     if at_path := workspace.component(os.path.join(path, "SKILL.md")) or workspace.component(path):
         return at_path
     if not found:
-        meant = near_miss(name, [each.qualified_name if ":" in name else each.name for each in among])
+        meant = near_miss(
+            name, [component.qualified_name if ":" in name else component.name for component in among]
+        )
         raise SkillhoneError(f"no skill here is called {code(wanted)}.{did_you_mean(meant)}")
-    choices = (f"{each.qualified_name}  {relative(each.path, os.getcwd())}" for each in found)
+    choices = (f"{component.qualified_name}  {relative(component.path, os.getcwd())}" for component in found)
     raise SkillhoneError("\n  ".join([f"several skills are called {code(wanted)}. Give one of:", *choices]))

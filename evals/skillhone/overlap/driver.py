@@ -6,7 +6,7 @@ from skillhone.jobs.progress import Progress, no_progress
 from skillhone.overlap import saved
 from skillhone.overlap.judge import Judge
 from skillhone.overlap.plan import Plan
-from skillhone.overlap.report import Report
+from skillhone.overlap.report import OverlapReport
 
 
 def describe(plan: Plan) -> str:
@@ -20,7 +20,7 @@ def describe(plan: Plan) -> str:
     )
 
 
-async def run(plan: Plan, progress: Progress = no_progress, workers: int = 4) -> Report:
+async def run(plan: Plan, progress: Progress = no_progress, workers: int = 4) -> OverlapReport:
     """Verdicts are kept as they arrive, so a cancelled run loses only the requests in flight."""
     judge = Judge(plan)
     if plan.requests:

@@ -10,7 +10,7 @@ from skillhone.jobs.progress import Progress
 from skillhone.jobs.spending import Spending
 from skillhone.overlap import prompt
 from skillhone.overlap.plan import Plan, Request
-from skillhone.overlap.report import Report, judged_report
+from skillhone.overlap.report import OverlapReport, judged_report
 from skillhone.overlap.shortlist import Pair
 from skillhone.overlap.verdicts import VerdictCache
 
@@ -31,7 +31,7 @@ class Judge:
         self._waiting = deque(plan.requests)
         self._failures = 0
 
-    def report(self) -> Report:
+    def report(self) -> OverlapReport:
         left = (pair for pair in self.plan.pairs if pair not in self.verdicts)
         unjudged = {pair: self.problems.get(pair) or self.stopped for pair in left}
         # Copies of a skill share their verdicts in the cache. Report what a repeat will find there.

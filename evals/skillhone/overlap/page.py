@@ -7,14 +7,14 @@ from skillhone.base.wording import count, excerpt
 from skillhone.jobs.pages import render
 from skillhone.overlap.catalog import Skill
 from skillhone.overlap.clusters import clusters
-from skillhone.overlap.report import Report, not_judged, summary
+from skillhone.overlap.report import OverlapReport, not_judged, summary
 from skillhone.overlap.words import marked
 
 # A browser slows down on more, and nobody reads them.
 _PAIRS_SHOWN = 1000
 
 
-def page(report: Report, skills: Sequence[Skill]) -> str:
+def page(report: OverlapReport, skills: Sequence[Skill]) -> str:
     shown = report.findings[:_PAIRS_SHOWN]
     uses = Counter(skill.qualified_name for skill in skills)
     return render(
@@ -36,7 +36,7 @@ def page(report: Report, skills: Sequence[Skill]) -> str:
     )
 
 
-def _title(report: Report) -> str:
+def _title(report: OverlapReport) -> str:
     kind = "similar pair" if report.offline else "overlapping pair"
     found = f"{count(report.total_findings, kind)} among {count(report.total_skills_analyzed, 'skill')}"
     return f"Incomplete: {found} so far" if report.not_judged else found

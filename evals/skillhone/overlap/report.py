@@ -60,7 +60,7 @@ class LeftOut(msgspec.Struct):
     reason: str
 
 
-class Report(msgspec.Struct, kw_only=True):
+class OverlapReport(msgspec.Struct, kw_only=True):
     format_version: int = 1
     timestamp: str
     model_used: str = "offline"
@@ -90,7 +90,7 @@ class Report(msgspec.Struct, kw_only=True):
         return [finding for finding in self.findings if finding.severity == "high"]
 
 
-def offline_report(catalog: Catalog) -> Report:
+def offline_report(catalog: Catalog) -> OverlapReport:
     index = Index(catalog.skills)
     verdicts: Verdicts = {
         pair: _SAME_DESCRIPTION if pair.same_description else _SIMILAR_WORDING
@@ -101,7 +101,7 @@ def offline_report(catalog: Catalog) -> Report:
 
 def judged_report(
     plan: Plan, model: str, verdicts: Verdicts, unjudged: dict[Pair, str], spend: Spend
-) -> Report:
+) -> OverlapReport:
     return msgspec.structs.replace(
         _report(plan.catalog, plan.index, verdicts),
         model_used=model,
@@ -114,7 +114,7 @@ def judged_report(
     )
 
 
-def summary(report: Report) -> str:
+def summary(report: OverlapReport) -> str:
     skills = count(report.total_skills_analyzed, "skill")
     if report.mode == "pr-aware":
         skills = f"{report.new_skills_checked:,} of {skills}"
@@ -131,14 +131,14 @@ def summary(report: Report) -> str:
     return f"Checked {skills}: {findings}. {coverage(report)} {paid}"
 
 
-def coverage(report: Report) -> str:
+def coverage(report: OverlapReport) -> str:
     judged = f"judged {report.pairs_judged:,} of {count(report.pairs_possible, 'possible pair')}"
     if report.pairs_judged + len(report.not_judged) < report.pairs_possible:
         judged += ", chosen by their wording"
     return f"{report.model_used} {judged}."
 
 
-def not_judged(report: Report) -> list[str]:
+def not_judged(report: OverlapReport) -> list[str]:
     """A line for each of the commonest reasons."""
     reasons = Counter(pair.reason for pair in report.not_judged).most_common(_REASONS_SHOWN)
     lines = [f"{count(number, 'pair')} not judged: {reason}" for reason, number in reasons]
@@ -147,7 +147,7 @@ def not_judged(report: Report) -> list[str]:
     return lines
 
 
-def _report(catalog: Catalog, index: Index, verdicts: Verdicts) -> Report:
+def _report(catalog: Catalog, index: Index, verdicts: Verdicts) -> OverlapReport:
     findings = [
         Finding(
             skill_a=pair.a.folder,
@@ -161,7 +161,7 @@ def _report(catalog: Catalog, index: Index, verdicts: Verdicts) -> Report:
         if verdict
     ]
     findings.sort(key=lambda it: (SEVERITIES.index(it.severity), -it.similarity, it.skill_a, it.skill_b))
-    return Report(
+    return OverlapReport(
         timestamp=datetime.now(UTC).isoformat(timespec="seconds"),
         mode="full-scan" if catalog.new is None else "pr-aware",
         total_skills_analyzed=len(catalog.skills),

@@ -11,7 +11,7 @@ import msgspec
 from skillhone.jobs import store
 from skillhone.overlap.catalog import Catalog, Skill
 from skillhone.overlap.plan import Plan
-from skillhone.overlap.report import Finding, Report
+from skillhone.overlap.report import Finding, OverlapReport
 from skillhone.overlap.verdicts import fingerprint
 
 
@@ -30,7 +30,7 @@ class SavedFinding(NamedTuple):
     stale: bool  # One of the two has changed since, in a way that the judge would see.
 
 
-def save(plan: Plan, report: Report) -> None:
+def save(plan: Plan, report: OverlapReport) -> None:
     """Record what the run found. Earlier findings that it did not settle stay."""
     found = {(finding.skill_a, finding.skill_b): finding for finding in report.findings}
     unjudged = {(pair.skill_a, pair.skill_b) for pair in report.not_judged}

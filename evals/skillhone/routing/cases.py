@@ -33,7 +33,7 @@ class Group(NamedTuple):
     cases: list[Case]
 
 
-class Fault(NamedTuple):
+class EvalProblem(NamedTuple):
     path: str
     line: int
     message: str
@@ -46,7 +46,7 @@ class Fault(NamedTuple):
 class Selection:
     groups: list[Group] = field(default_factory=list)
     coverage: Coverage = field(default_factory=lambda: Coverage(0, []))
-    faults: list[Fault] = field(default_factory=list)  # With any, some cases are missing: do not run.
+    problems: list[EvalProblem] = field(default_factory=list)  # With any, some cases are missing: do not run.
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -95,15 +95,15 @@ def select(subjects: list[Component], within: str | None = None, source: Documen
                 owners[document].append(subject)
     for document, its_owners in owners.items():
         found = eval_format.read(document)
-        faults = [_fault(document, fault.at, fault.message) for fault in found.faults]
+        problems = [_problem(document, problem.at, problem.message) for problem in found.problems]
         for query in found.queries:
-            for subject in _subjects(query, its_owners, subjects, faults):
+            for subject in _subjects(query, its_owners, subjects, problems):
                 cases[subject].append(_case(subject, query))
         if source or _is_written_for_us(document, its_owners[0]):
-            selection.faults += faults
-        elif faults:
+            selection.problems += problems
+        elif problems:
             selection.notes.append(
-                f"Not read in full, with {count(len(faults), 'fault')}. The first is {faults[0]}"
+                f"Not read in full, with {count(len(problems), 'fault')}. The first is {problems[0]}"
             )
     if source:
         needing = list(filter(eval_queries.needs_evals, subjects))
@@ -150,7 +150,9 @@ def select_written(
 
 def select_open(subjects: list[Component], text: str, within: str | None = None) -> Selection:
     """The query as a case that is about nobody, once for each set of scopes that load together."""
-    together = dict.fromkeys(rivals(scope, within) for scope in dict.fromkeys(s.scope for s in subjects))
+    together = dict.fromkeys(
+        rivals(scope, within) for scope in dict.fromkeys(component.scope for component in subjects)
+    )
     groups = [Group(Stage(scopes), [Case("", text, False, None, scopes[0].root, 1)]) for scopes in together]
     return Selection(groups)
 
@@ -194,7 +196,7 @@ def _owners_of(source: Document, subjects: list[Component]) -> list[Component]:
 
 
 def _is_written_for_us(document: Document, owner: Component) -> bool:
-    """A file in another place may be for another tool, so its faults must not stop the run."""
+    """A file in another place may be for another tool, so its problems must not stop the run."""
     folder = os.path.basename(os.path.dirname(document.path))
     if eval_queries.names_subjects(document):
         return folder == "evals"
@@ -210,21 +212,23 @@ def _case(subject: Component, query: Query) -> Case:
 
 
 def _subjects(
-    query: Query, owners: list[Component], chosen: list[Component], faults: list[Fault]
+    query: Query, owners: list[Component], chosen: list[Component], problems: list[EvalProblem]
 ) -> list[Component]:
     """The chosen skills that a query is about. `owners` are those whose eval files include the query's."""
     subjects = list(filter(query.is_about, owners)) or list(filter(query.is_about, chosen))
-    if query.name and len({each.qualified_name for each in subjects}) > 1:
-        names = listed((each.qualified_name for each in subjects), "or")
-        faults.append(_fault(query.document, query.keys, f"{code(query.name)} could be {names}. Say which."))
+    if query.name and len({component.qualified_name for component in subjects}) > 1:
+        names = listed((component.qualified_name for component in subjects), "or")
+        problems.append(
+            _problem(query.document, query.keys, f"{code(query.name)} could be {names}. Say which.")
+        )
         return []
     scope = owners[0].scope
     if (
         query.name
         and not subjects
-        and not any(query.is_about(each) for rival in rivals(scope) for each in rival.components)
+        and not any(query.is_about(component) for rival in rivals(scope) for component in rival.components)
     ):
-        faults.append(_fault(query.document, query.keys, f"There is no {query.kind} {code(query.name)}."))
+        problems.append(_problem(query.document, query.keys, f"There is no {query.kind} {code(query.name)}."))
     return subjects
 
 
@@ -234,7 +238,9 @@ def _group(selection: Selection, cases: dict[Component, list[Case]], within: str
         if not its_cases:
             continue
         if loss := loss_of(skill):
-            selection.faults.append(Fault(skill.path, 1, f"This {skill.kind} does not load: {loss.cause}."))
+            selection.problems.append(
+                EvalProblem(skill.path, 1, f"This {skill.kind} does not load: {loss.cause}.")
+            )
         elif unlisted(skill) and skill.model_invocable and not skill.in_plugin:
             selection.notes.append(
                 f"{skill.name} is skipped: with `paths`, it is listed only after a file is read."
@@ -248,5 +254,5 @@ def _group(selection: Selection, cases: dict[Component, list[Case]], within: str
     selection.groups = [Group(Stage(scopes), its_cases) for scopes, its_cases in by_rivals.items()]
 
 
-def _fault(document: Document, at: KeyPath | Span, message: str) -> Fault:
-    return Fault(document.path, locate(document, at).line, message)
+def _problem(document: Document, at: KeyPath | Span, message: str) -> EvalProblem:
+    return EvalProblem(document.path, locate(document, at).line, message)

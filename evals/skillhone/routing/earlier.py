@@ -6,7 +6,7 @@ from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.session import rivals
 from skillhone.routing.cases import Group
-from skillhone.routing.results import Report
+from skillhone.routing.results import RoutingReport
 from skillhone.routing.stage import Stage
 
 
@@ -25,7 +25,7 @@ def groups_in(earlier: Workspace, groups: list[Group], within: str | None) -> li
     return found
 
 
-def with_changes(now: Report, before: Report) -> Report:
+def with_changes(now: RoutingReport, before: RoutingReport) -> RoutingReport:
     """Only two verdicts make a change: an outage on either side does not."""
     outcomes = {result.case: result.outcome for result in before.results}
     changes = {("fail", "pass"): "fixed", ("pass", "fail"): "broken"}

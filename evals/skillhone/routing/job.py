@@ -10,7 +10,7 @@ from skillhone.jobs.spending import Spending
 from skillhone.routing.cases import Group, Selection
 from skillhone.routing.earlier import with_changes
 from skillhone.routing.plan import Estimate, Options, Plan, make_plan, total
-from skillhone.routing.results import Report, percent
+from skillhone.routing.results import RoutingReport, percent
 from skillhone.routing.run import Run
 
 
@@ -24,8 +24,8 @@ class Job:
     threshold: float = 100  # The pass rate that is needed.
     step: str = "run"  # The last one: "coverage", "plan" or "run".
     earlier: list[Group] | None = None  # The cases on the version to compare with.
-    report: Report = field(default_factory=lambda: Report([]))
-    before: Report = field(default_factory=lambda: Report([]))
+    report: RoutingReport = field(default_factory=lambda: RoutingReport([]))
+    before: RoutingReport = field(default_factory=lambda: RoutingReport([]))
 
     @cached_property
     def plan(self) -> Plan:
@@ -87,8 +87,8 @@ class Job:
     def _objection(self) -> tuple[int, str] | None:
         """What ends the job before it costs anything."""
         coverage = self.selection.coverage
-        if self.selection.faults:
-            return 1, f"{count(len(self.selection.faults), 'fault')} in eval files"
+        if self.selection.problems:
+            return 1, f"{count(len(self.selection.problems), 'fault')} in eval files"
         if coverage.percent < self.coverage_threshold:
             return 1, f"coverage {percent(coverage.percent)} is below {self.coverage_threshold:g}%"
         if self.step != "coverage" and not self.selection.cases:

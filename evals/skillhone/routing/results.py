@@ -58,7 +58,7 @@ class Taken(msgspec.Struct):
     count: int
 
 
-class Report(msgspec.Struct):
+class RoutingReport(msgspec.Struct):
     results: list[Result]
     not_run: int = 0
     stopped: str | None = None  # Why some cases were not run.
@@ -83,7 +83,7 @@ class Report(msgspec.Struct):
 
     def scores(self) -> list[SkillScore]:
         scored = [result for result in self.results if result.outcome != "error"]
-        counts = Counter((r.case.skill, r.case.should_trigger, r.outcome) for r in scored)
+        counts = Counter((result.case.skill, result.case.should_trigger, result.outcome) for result in scored)
         scores = []
         for skill in sorted({result.case.skill for result in scored}):
             triggered, false_triggers = counts[skill, True, "pass"], counts[skill, False, "fail"]

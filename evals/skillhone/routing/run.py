@@ -16,7 +16,7 @@ from skillhone.jobs.spending import LimitReached, Spending
 from skillhone.routing import history, verdict
 from skillhone.routing.plan import Batch, Plan
 from skillhone.routing.pool import Pool
-from skillhone.routing.results import Report
+from skillhone.routing.results import RoutingReport
 from skillhone.routing.worker import Decision, Question, Worker
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Run:
         self._spending = spending or plan.options.spending(plan.estimate().max_cost_usd)
         self._stopped = "interrupted"
 
-    async def execute(self) -> Report:
+    async def execute(self) -> RoutingReport:
         self._progress(len(self._results), len(self._plan.cases), "starting Claude Code")
         try:
             for batch in self._plan.batches:
@@ -52,10 +52,10 @@ class Run:
             self._stopped = str(error)
         return self.report()
 
-    def report(self) -> Report:
+    def report(self) -> RoutingReport:
         results = [self._results[case] for case in self._plan.cases if case in self._results]
         not_run = len(self._plan.cases) - len(results)
-        return Report(results, not_run, self._stopped if not_run else None, self._spending.spend)
+        return RoutingReport(results, not_run, self._stopped if not_run else None, self._spending.spend)
 
     async def _run_batch(self, batch: Batch) -> None:
         answers: dict[Question, list[Decision | NoAnswer]] = defaultdict(list)

@@ -82,7 +82,7 @@ class Stage:
         listing = self._setup.listing(budget)
         return listing.line(component) if budget else listing.full_line(component)
 
-    def handicap(self, name: str, budget: int | None) -> str | None:
+    def why_hard_to_choose(self, name: str, budget: int | None) -> str | None:
         """Why the model could hardly choose this skill."""
         skill, listing = self._named.get((False, name)), self._setup.listing(budget)
         if not skill:

@@ -25,7 +25,7 @@ def unread_notes(workspace: Workspace, paths: Iterable[str]) -> list[str]:
         return []
     subjects = subjects_at(workspace, workspace.root)
     found = {document for subject in subjects for document in eval_queries.eval_files(subject)}
-    # One that gives faults has been spoken of already.
+    # One that gives problems has been spoken of already.
     unread = [
         document for document in suspects if document not in found or not any(eval_format.read(document))
     ]
@@ -40,7 +40,7 @@ def unread_notes(workspace: Workspace, paths: Iterable[str]) -> list[str]:
 def _why(document: Document) -> str:
     content = eval_format.read(document)
     if not content.queries:
-        return content.faults[0].message if content.faults else "It has none of the known shapes."
+        return content.problems[0].message if content.problems else "It has none of the known shapes."
     whose = "whose it is"
     if declared := eval_queries.declared_subject(document):
         whose = f"which {declared[0]} it means by {code(declared[1])}"

@@ -36,9 +36,9 @@ def judge(case: Case, answers: Sequence[Decision | NoAnswer], stage: Stage) -> R
     if not case.skill:
         result.message = _what_happened(decision, "a skill or an agent")
     elif failures and case.should_trigger:
-        handicap = None if case.agent else stage.handicap(case.skill, decision.budget)
+        reason = None if case.agent else stage.why_hard_to_choose(case.skill, decision.budget)
         happened = _what_happened(decision, "an agent" if case.agent else "a skill")
-        result.outcome, result.message = "fail", f"{happened} {handicap or ''}".strip()
+        result.outcome, result.message = "fail", f"{happened} {reason or ''}".strip()
     elif failures:
         result.outcome, result.chosen = "fail", case.skill
         result.message = f"Claude chose {case.skill}, which should not trigger."

@@ -160,7 +160,11 @@ class Worker:
         if not accepted:
             return Call(name, accepted)
         if self._aliases.get(name) != name:
-            owners = (c["name"] for c in commands if name in (c["name"], *c.get("aliases", ())))
+            owners = (
+                command["name"]
+                for command in commands
+                if name in (command["name"], *command.get("aliases", ()))
+            )
             name = next(owners, name)
         return Call(self._aliases.get(name, name), accepted)
 

@@ -30,7 +30,7 @@ def choose_suites(
     """The suites of these plugins, given by name or path, or of all. A suite may have no cases."""
     # Marketplace entries can share a folder, and Claude Code runs a folder.
     known = {plugin.root: plugin for plugin in reversed(workspace.plugins)}
-    chosen = [plugin for each in wanted for plugin in _find(workspace, list(known.values()), each)]
+    chosen = [plugin for name in wanted for plugin in _find(workspace, list(known.values()), name)]
     plugins = {plugin.root: plugin for plugin in chosen} or dict(sorted(known.items()))
     uses = Counter(plugin.name.lower() for plugin in (known | plugins).values())
     found = []

@@ -45,7 +45,7 @@ def last_results(suite: Suite) -> list[LastResult]:
         candidates = [(results, rows[folder]) for results, rows in runs if folder in rows]
         if candidates:
             results, row = min(candidates, key=lambda candidate: candidate[1].score is None)
-            then = next((each.fingerprint for each in results.skillhone.cases if each.dir == folder), None)
+            then = next((case.fingerprint for case in results.skillhone.cases if case.dir == folder), None)
             stale = then != fingerprint if then else None
             threshold = results.suite.threshold
             found.append(

@@ -35,7 +35,8 @@ class Options:
 
     @property
     def tools(self) -> list[str]:
-        return ["Write", "Edit", *["Bash"] * self.allow_bash, *self.more_tools]
+        usual = ["Write", "Edit", "Bash"] if self.allow_bash else ["Write", "Edit"]
+        return [*usual, *self.more_tools]
 
 
 _SWITCH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}

@@ -38,7 +38,7 @@ def read_output(skill: Component) -> Output:
     steps = [(path, at) for path, at, before in _paths(body) if re.search(_WRITES, before)]
     path = next((found[0] for found in _paths(text)), steps[-1][0] if steps else None)
     # The step that writes the file may list the sections, where `## Output` only sums them up.
-    step = next((body[at:] for each, at in steps if each == path), "")
+    step = next((body[at:] for name, at in steps if name == path), "")
     sections = _headings(text) or _listed_sections(text) or _listed_sections(step) or _bold_items(text)
     says_long = re.search(r"(?i)\b\d{1,3}(,?\d{3}|k)\+? (words|characters)|\b\d\d\+? pages", text)
     is_long = len(sections) >= _MANY_SECTIONS or bool(says_long)

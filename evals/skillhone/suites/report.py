@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from skillhone.suites import mishaps
-from skillhone.suites.mishaps import Cause, Mishap
+from skillhone.suites import lost_runs
+from skillhone.suites.lost_runs import Cause, LostRun
 from skillhone.suites.results import CaseResult, PlannedCase, Results, Run, Verdict
 
 
@@ -51,7 +51,7 @@ class Row:
 
 
 @dataclass
-class Report:
+class SuiteReport:
     plugin: str
     started_at: str
     cost_usd: float
@@ -85,7 +85,7 @@ class Report:
         return int(bool(self.causes) or any(row.is_below(self.threshold) for row in self.rows))
 
 
-def build(plugin: str, results: Results, previous: Results | None = None) -> Report:
+def build(plugin: str, results: Results, previous: Results | None = None) -> SuiteReport:
     rows = [_row(case) for case in results.cases]
     started = {row.folder for row in rows}
     rows += [_missing_row(case) for case in results.skillhone.cases if case.dir not in started]
@@ -93,7 +93,7 @@ def build(plugin: str, results: Results, previous: Results | None = None) -> Rep
     for row in rows:
         row.previous_score = before.get((row.folder, row.case))
     notes = results.skillhone
-    return Report(
+    return SuiteReport(
         plugin,
         results.started_at,
         max(results.cost_usd, round(notes.counted_usd, 9)),
@@ -107,7 +107,7 @@ def build(plugin: str, results: Results, previous: Results | None = None) -> Rep
 
 
 def _missing_row(case: PlannedCase) -> Row:
-    cause = mishaps.LOAD_ERROR if case.load_error else mishaps.NOT_RUN
+    cause = lost_runs.LOAD_ERROR if case.load_error else lost_runs.NOT_RUN
     message = case.load_error or "the suite stopped before this case"
     return Row(case.name, case.dir, lost=[_no_runs(cause, message)])
 
@@ -117,10 +117,11 @@ def _no_runs(cause: Cause, message: str) -> LostRuns:
 
 
 def _row(case: CaseResult) -> Row:
-    worked = [run for run in case.arms.get("with", []) if not mishaps.of_agent(run)]
+    never_ran = _no_runs(lost_runs.NOT_RUN, "it has no run with the plugin")
+    worked = [run for run in case.arms.get("with", []) if not lost_runs.of_agent(run)]
     verdicts: dict[str, list[Verdict]] = {}
     for verdict in (verdict for run in worked for verdict in run.graders):
-        if not mishaps.of_grader(verdict, case):
+        if not lost_runs.of_grader(verdict, case):
             verdicts.setdefault(verdict.name, []).append(verdict)
     lost = [lost for arm, runs in case.arms.items() for lost in _lost(arm, runs, case)]
     fired = verdicts.get(_fired_grader(case), [])
@@ -132,14 +133,14 @@ def _row(case: CaseResult) -> Row:
         fired=(sum(verdict.passed for verdict in fired), len(fired)) if fired else None,
         failed_graders=[failure for group in verdicts.values() if (failure := _failure(group))],
         cut_short=list(dict.fromkeys(run.error for run in worked if run.error)),
-        lost=lost if case.arms.get("with") else [_no_runs(mishaps.NOT_RUN, "it has no run with the plugin")],
+        lost=lost if case.arms.get("with") else [never_ran],
     )
 
 
 def _score(case: CaseResult, arm: str) -> float | None:
     """Claude Code's own figure, unless that includes runs which measured nothing."""
     runs = case.arms.get(arm, [])
-    scores = [run.score for run in runs if not mishaps.of_run(run, case)]
+    scores = [run.score for run in runs if not lost_runs.of_run(run, case)]
     own = case.aggregates.score if arm == "with" else case.aggregates.score_without
     if not scores:
         return None
@@ -173,7 +174,7 @@ def _failure(verdicts: list[Verdict]) -> FailedGrader | None:
 
 
 def _lost(arm: str, runs: list[Run], case: CaseResult) -> list[LostRuns]:
-    found: list[Mishap] = [mishap for run in runs if (mishap := mishaps.of_run(run, case))]
-    messages = {mishap.cause: mishap.message for mishap in found}
-    counts = Counter(mishap.cause for mishap in found)
+    found: list[LostRun] = [lost for run in runs if (lost := lost_runs.of_run(run, case))]
+    messages = {lost.cause: lost.message for lost in found}
+    counts = Counter(lost.cause for lost in found)
     return [LostRuns(arm, count, len(runs), cause, messages[cause]) for cause, count in counts.items()]

@@ -22,7 +22,7 @@ from skillhone.jobs.progress import Progress, no_progress
 from skillhone.suites import sandbox, saved
 from skillhone.suites.meter import Meter
 from skillhone.suites.plan import Plan
-from skillhone.suites.report import Report
+from skillhone.suites.report import SuiteReport
 from skillhone.suites.results import Notes, PlannedCase, with_notes
 
 _SECONDS_TO_FINISH_UP = 1.5
@@ -32,14 +32,16 @@ _CASE_SCORE = re.compile(r"  (?:with|score) \d\.\d\d  ")
 
 
 async def run_suites(
-    plans: list[Plan], progress: Progress = no_progress, on_report: Callable[[Report], None] = lambda _: None
-) -> list[Report]:
+    plans: list[Plan],
+    progress: Progress = no_progress,
+    on_report: Callable[[SuiteReport], None] = lambda _: None,
+) -> list[SuiteReport]:
     """Run the plugins one after another. This spends money and runs the plans' scripts.
 
     `on_report` gets each plugin's report once it is saved, even that of a run which is being cancelled.
     """
     total, done = sum(plan.runs for plan in plans), 0
-    reports: list[Report] = []
+    reports: list[SuiteReport] = []
     log: list[str] = []
 
     def on_line(line: str) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.output import write_report
 from skillhone.suites import report
-from skillhone.suites.report import Report
+from skillhone.suites.report import SuiteReport
 from skillhone.suites.results import Results, parse
 
 FOLDER = "evals-results"
@@ -25,7 +25,7 @@ def plugins(folder: Path) -> list[str]:
     return sorted(whole | {path.parent.name for path in folder.glob("selected/*/[!.]*.json")})
 
 
-def last_report(folder: Path, plugin: str) -> Report:
+def last_report(folder: Path, plugin: str) -> SuiteReport:
     """Of the whole suite or, if that has never run, of the cases that ran last."""
     path = folder / f"{plugin}.json"
     if not path.exists() and (runs := history(folder, plugin)):
@@ -45,7 +45,7 @@ def history(folder: Path, plugin: str) -> list[Results]:
     return sorted(filter(None, map(_read, paths)), key=lambda results: results.started_at, reverse=True)
 
 
-def save(folder: Path, plugin: str, content: bytes) -> Report:
+def save(folder: Path, plugin: str, content: bytes) -> SuiteReport:
     """Keep a run's results where they destroy no better ones, and compare them with the last good ones."""
     main = folder / f"{plugin}.json"
     results, last = parse(content, main), _read(main)
@@ -74,8 +74,8 @@ def save(folder: Path, plugin: str, content: bytes) -> Report:
     return new
 
 
-def _is_better(old: Report, new: Report) -> bool:
-    def scored(report: Report) -> set[str]:
+def _is_better(old: SuiteReport, new: SuiteReport) -> bool:
+    def scored(report: SuiteReport) -> set[str]:
         return {row.folder for row in report.rows if row.score is not None}
 
     return not new.is_complete and (old.is_complete or not scored(old) <= scored(new))

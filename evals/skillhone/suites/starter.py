@@ -33,8 +33,8 @@ class Draft:
 
 def find_skill(workspace: Workspace, wanted: str) -> Component:
     """A plugin's skill, by its name, its `plugin:name` or its path."""
-    skills = [each for each in workspace.components if each.kind != "agent"]
-    in_plugins = [each for each in skills if each.in_plugin and each.name == wanted]
+    skills = [component for component in workspace.components if component.kind != "agent"]
+    in_plugins = [skill for skill in skills if skill.in_plugin and skill.name == wanted]
     return named_skill(wanted, workspace, in_plugins or skills)
 
 
@@ -73,7 +73,7 @@ def draft_case(skill: Component, *, long: bool | None = None) -> Draft:
             )
             if expression.startswith("TODO"):
                 to_do.append(f"graders/{name}.md: {expression.removeprefix('TODO: ')}, as a pattern")
-    name = re.sub(r"[^\w.-]", "-", skill.name) + "-case" * (skill.name in SKIPPED_FOLDERS)
+    name = re.sub(r"[^\w.-]", "-", skill.name) + ("-case" if skill.name in SKIPPED_FOLDERS else "")
     return Draft(os.path.join(suites.eval_folder(skill.scope), name), files, to_do)
 
 
@@ -94,7 +94,7 @@ def _structure_pattern(output: Output) -> str:
     if not output.sections:
         return "TODO: list the headings that the artifact must have"
     headings = "".join(rf"(?=[\s\S]*(?:^|\n)#[^\n]*{_escaped(name)})" for name in output.sections)
-    return "^" + headings + r"(?=[\s\S]*disclaimer[\s\S]{0,1500}$)" * output.has_disclaimer
+    return "^" + headings + (r"(?=[\s\S]*disclaimer[\s\S]{0,1500}$)" if output.has_disclaimer else "")
 
 
 def _rubric(skill: Component, output: Output, long: bool) -> str:
@@ -105,8 +105,10 @@ def _rubric(skill: Component, output: Output, long: bool) -> str:
             "Its conclusions follow from the facts that it gives, and do not contradict each other."
         )
     else:
-        points += [f"It has these sections: {', '.join(output.sections)}."] * bool(output.sections)
-        points += ["It ends with a disclaimer."] * output.has_disclaimer
+        if output.sections:
+            points.append(f"It has these sections: {', '.join(output.sections)}.")
+        if output.has_disclaimer:
+            points.append("It ends with a disclaimer.")
     if output.text and not long:
         points.append("It holds what this describes, leaving aside where it is saved and any chat summary:")
         promise = output.text

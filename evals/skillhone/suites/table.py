@@ -8,7 +8,7 @@ from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.redaction import redact
 from skillhone.base.wording import count
 from skillhone.jobs.layout import aligned, dollars, markdown_table
-from skillhone.suites.report import FailedGrader, Report, Row
+from skillhone.suites.report import FailedGrader, Row, SuiteReport
 
 _HEADER = ("plugin", "case", "with", "without", "delta", "fired")
 _EXCERPT_CHARACTERS = 300
@@ -18,7 +18,7 @@ _PARTIAL_REASONS = {
 }
 
 
-def as_text(reports: list[Report]) -> str:
+def as_text(reports: list[SuiteReport]) -> str:
     lines = aligned([_HEADER, *_cells(reports)])
     lines += [for_terminal(_cost(report)) for report in reports]
     for title, details in _sections(reports):
@@ -26,16 +26,16 @@ def as_text(reports: list[Report]) -> str:
     return "\n".join(lines)
 
 
-def as_markdown(reports: list[Report]) -> str:
+def as_markdown(reports: list[SuiteReport]) -> str:
     lines = markdown_table([_HEADER, *_cells(reports)])
     lines += ["", *(f"- {for_markdown(_cost(report))}" for report in reports)]
     for title, details in _sections(reports):
         lines += ["", f"**{for_markdown(title)}**", ""]
-        lines += [f"{'  ' * detail.startswith(' ')}- {for_markdown(detail)}" for detail in details]
+        lines += [f"{'  ' if detail.startswith(' ') else ''}- {for_markdown(detail)}" for detail in details]
     return "\n".join(lines)
 
 
-def as_json(reports: list[Report]) -> str:
+def as_json(reports: list[SuiteReport]) -> str:
     plugins = [
         asdict(report)
         | {"status": report.status, "cost_is_known": report.cost_is_known}
@@ -53,7 +53,7 @@ def describe(grader: FailedGrader) -> list[str]:
     return [*lines, f"  evidence: {_excerpt(grader.evidence)}"] if grader.evidence else lines
 
 
-def _cells(reports: list[Report]) -> Iterator[tuple[str, ...]]:
+def _cells(reports: list[SuiteReport]) -> Iterator[tuple[str, ...]]:
     for report in reports:
         for row in report.rows:
             yield (
@@ -72,7 +72,7 @@ def _score(score: float | None, row: Row, arm: str) -> str:
     return _number(score)
 
 
-def _cost(report: Report) -> str:
+def _cost(report: SuiteReport) -> str:
     marker = " (partial: cost ceiling or abort)" if report.partial else ""
     cost = f"${_number(report.cost_usd, 6)}" if report.cost_is_known else "unknown"
     if report.cost_is_estimate:
@@ -80,13 +80,15 @@ def _cost(report: Report) -> str:
     return f"{report.plugin}: cost {cost}{marker}"
 
 
-def _sections(reports: list[Report]) -> Iterator[tuple[str, list[str]]]:
+def _sections(reports: list[SuiteReport]) -> Iterator[tuple[str, list[str]]]:
     for report in reports:
         for row in report.rows:
             details = [line for grader in row.failed_graders for line in describe(grader)]
             details += [f"a run was cut short: {_excerpt(error)}" for error in row.cut_short]
             details += describe_lost(row)
-            below = f" is below the threshold of {report.threshold:g}" * row.is_below(report.threshold)
+            below = (
+                f" is below the threshold of {report.threshold:g}" if row.is_below(report.threshold) else ""
+            )
             if details or below:
                 yield f"{report.plugin}/{row.case}{below}", details
         reason = report.partial_reason
@@ -102,9 +104,9 @@ def describe_lost(row: Row) -> list[str]:
     lines = []
     for cause, lost in {lost.cause: lost for lost in row.lost}.items():
         counts = [
-            f"{each.count} of {count(each.runs, 'run')} {each.arm} the plugin"
-            for each in row.lost
-            if each.cause == cause and each.runs
+            f"{lost.count} of {count(lost.runs, 'run')} {lost.arm} the plugin"
+            for lost in row.lost
+            if lost.cause == cause and lost.runs
         ]
         runs = f", {' and '.join(counts)} not counted" if counts else ""
         advice = f" → {cause.advice}" if cause.advice else ""
@@ -112,7 +114,7 @@ def describe_lost(row: Row) -> list[str]:
     return lines
 
 
-def _changes(reports: list[Report]) -> list[str]:
+def _changes(reports: list[SuiteReport]) -> list[str]:
     compared = [
         (f"{report.plugin}/{row.case}", row.previous_score, row.score)
         for report in reports
@@ -120,7 +122,7 @@ def _changes(reports: list[Report]) -> list[str]:
         if row.previous_score is not None and row.score is not None
     ]
     changes = [
-        f"{name}: {_number(old)} → {_number(new)} ({'+' * (new > old)}{_number(new - old)})"
+        f"{name}: {_number(old)} → {_number(new)} ({'+' if new > old else ''}{_number(new - old)})"
         for name, old, new in compared
         if _number(old) != _number(new)
     ]

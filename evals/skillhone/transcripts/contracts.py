@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.syntax.document import Document
 from skillhone.syntax.markdown import fence_start, line_before
 
@@ -27,7 +28,6 @@ _PLACEHOLDER = re.compile(
 )
 _DOCUMENT = re.compile(r"[\w>}\]*]\.(?:md|txt|log|jsonl?|ya?ml|csv|html)$")
 _FILE = re.compile(r"[\w>}\]*]\.[A-Za-z][A-Za-z0-9]{0,7}$|[\w>}\]]/$")
-_MAX_STATUSES = 100  # Each is tried at every status line of a reply.
 _ROLE_OF_SUFFIX = {"-dev": "producer", "-qa": "reviewer", "-pm": "terminal", "-log": "writer"}
 _ROLE_OF_STATUS = {"signed-off": "reviewer", "complete": "producer"}
 
@@ -58,7 +58,7 @@ def handoffs(body: str) -> list[Handoff]:
             continue
         if re.search(r"\w", rest) and (result or _is_for_the_reply(document, line.start(), _values(rest))):
             values.setdefault(status or result, []).extend(_values(rest))
-    return [Handoff(label, tuple(dict.fromkeys(found))[:_MAX_STATUSES]) for label, found in values.items()]
+    return [Handoff(label, tuple(dict.fromkeys(found))[:MAX_PLACES]) for label, found in values.items()]
 
 
 def _is_for_the_reply(document: Document, at: int, values: list[str]) -> bool:
@@ -143,7 +143,7 @@ def _words(text: str) -> list[str]:
 def is_artifact(path: str, declared: Iterable[str]) -> bool:
     """Whether `path` ends with a declared path, in which `<name>`, `{name}` and `*` stand for anything."""
     path = "/" + path.replace("\\", "/")
-    return any(fnmatch.fnmatchcase(path, f"*/{as_glob(each)}") for each in declared)
+    return any(fnmatch.fnmatchcase(path, f"*/{as_glob(output)}") for output in declared)
 
 
 def as_glob(declared: str) -> str:

@@ -61,14 +61,14 @@ def shape(agents: Mapping[str, Links]) -> str:
     """`branching` when an agent has two downstreams that do not lead back to it."""
     if not agents:
         return "unknown"
-    followers = {name: set(each.downstreams) - each.on_failure for name, each in agents.items()}
-    for name, each in agents.items():
-        for upstream in each.upstreams:
+    followers = {name: set(links.downstreams) - links.on_failure for name, links in agents.items()}
+    for name, links in agents.items():
+        for upstream in links.upstreams:
             followers[upstream].add(name)
-    for name, each in agents.items():
+    for name, links in agents.items():
         forward = [
             target
-            for target in each.downstreams
+            for target in links.downstreams
             if name in agents[target].upstreams or not _reaches(followers, target, name)
         ]
         if len(forward) >= 2:

@@ -11,7 +11,7 @@ from skillhone.lint.config import Config
 from skillhone.transcripts import locate, saved
 from skillhone.transcripts.evaluate import evaluate
 from skillhone.transcripts.listing import SessionRow, list_sessions
-from skillhone.transcripts.report import Report
+from skillhone.transcripts.report import SessionReport
 from skillhone.transcripts.session import read_session
 
 
@@ -37,7 +37,9 @@ class Transcripts:
         sessions = self.sessions()
         return list_sessions(sessions[: limit or None], self.config.prices, progress), len(sessions)
 
-    def report(self, name: str | None, progress: Progress, target: str = "", scan: bool = False) -> Report:
+    def report(
+        self, name: str | None, progress: Progress, target: str = "", scan: bool = False
+    ) -> SessionReport:
         """On the session of that id or path, or on the newest. Its findings are saved for the editor."""
         files = asked = locate.find_session(name, self.workspace.root) if name else self.sessions()[0]
         if scan:

@@ -30,7 +30,7 @@ def evaluate(
     config: Config,
     target: str = "",
     progress: Progress = no_progress,
-) -> report.Report:
+) -> report.SessionReport:
     """Run every check. `progress` is called before each file, and may raise to cancel."""
     session = read_session(files, config.prices, progress)
     if not (session.main.start or session.agents or session.totals["session"].turns):
@@ -44,7 +44,7 @@ def evaluate(
     seen = Evidence(session, project, runs, header.cwd and header.cwd.replace("\\", "/") + "/")
     checks = [_judge(check, seen) for check in CHECKS]
     main = Run(session.main, "main", None)
-    return report.Report(
+    return report.SessionReport(
         format=report.FORMAT,
         target=target or files.id,
         session_id=files.id,

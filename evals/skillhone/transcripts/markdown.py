@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from skillhone.base.escape import for_markdown
 from skillhone.jobs.layout import markdown_table
 from skillhone.transcripts.checks import GROUPS
-from skillhone.transcripts.report import AgentReport, Report
+from skillhone.transcripts.report import AgentReport, SessionReport
 from skillhone.transcripts.spending import Tokens
 from skillhone.transcripts.text import HOOKS_CAVEAT, figure, hook_table, some
 
 
-def to_markdown(report: Report) -> str:
+def to_markdown(report: SessionReport) -> str:
     sections = (_head, _summary, _checks, _agents, _hooks, _flagged, _recommendations)
     return "\n\n".join(paragraph for section in sections for paragraph in section(report)) + "\n"
 
 
-def _head(report: Report) -> Iterator[str]:
+def _head(report: SessionReport) -> Iterator[str]:
     yield f"# Agent Eval: {for_markdown(report.target)}"
     yield _fields(
         ("Date", report.date.isoformat(timespec="seconds") if report.date else "-"),
@@ -25,7 +25,7 @@ def _head(report: Report) -> Iterator[str]:
     )
 
 
-def _summary(report: Report) -> Iterator[str]:
+def _summary(report: SessionReport) -> Iterator[str]:
     summary = report.summary
     yield "## Summary"
     yield report.outline
@@ -53,7 +53,7 @@ def _summary(report: Report) -> Iterator[str]:
         yield "\n".join(f"- Note: {for_markdown(note)}" for note in report.notes)
 
 
-def _checks(report: Report) -> Iterator[str]:
+def _checks(report: SessionReport) -> Iterator[str]:
     yield "## Check Results"
     for letter, (group, heading) in GROUPS.items():
         yield f"### {letter}: {heading}"
@@ -65,7 +65,7 @@ def _checks(report: Report) -> Iterator[str]:
         yield _table(["Check", "Status", "Value", "Detail"], rows)
 
 
-def _agents(report: Report) -> Iterator[str]:
+def _agents(report: SessionReport) -> Iterator[str]:
     def row(agent: AgentReport) -> list[object]:
         return [
             *(agent.label, agent.agent_type, agent.role, ", ".join(agent.models) or "-"),
@@ -82,14 +82,14 @@ def _agents(report: Report) -> Iterator[str]:
     yield (_table([*header, "Wrote artifact"], map(row, report.agents)) if report.agents else "None to show.")
 
 
-def _hooks(report: Report) -> Iterator[str]:
+def _hooks(report: SessionReport) -> Iterator[str]:
     if report.hooks:
         yield "## Hooks"
         yield "\n".join(markdown_table(hook_table(report.hooks)))
         yield HOOKS_CAVEAT
 
 
-def _flagged(report: Report) -> Iterator[str]:
+def _flagged(report: SessionReport) -> Iterator[str]:
     yield "## Flagged Agents"
     violations = report.violations()
     if not violations:
@@ -118,7 +118,7 @@ def _flagged(report: Report) -> Iterator[str]:
         )
 
 
-def _recommendations(report: Report) -> Iterator[str]:
+def _recommendations(report: SessionReport) -> Iterator[str]:
     yield "## Recommendations"
     lines = []
     for number, check in enumerate(report.recommendations(), 1):

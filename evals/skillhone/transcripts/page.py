@@ -8,7 +8,7 @@ from skillhone.jobs.pages import render
 from skillhone.transcripts import text
 from skillhone.transcripts.charts import Chart, Clock, Line, axis, chart
 from skillhone.transcripts.checks import GROUPS
-from skillhone.transcripts.report import AgentReport, Report
+from skillhone.transcripts.report import AgentReport, SessionReport
 
 _COLOURS = 8
 _MOST_LANES = 40
@@ -22,7 +22,7 @@ _FILTERS: dict[str, Callable[..., str]] = {
 }
 
 
-def to_html(report: Report) -> str:
+def to_html(report: SessionReport) -> str:
     costs: dict[str, float] = {}
     for agent in report.agents:
         costs[agent.agent_type] = costs.get(agent.agent_type, 0) + agent.cost_usd
@@ -50,12 +50,12 @@ def to_html(report: Report) -> str:
     )
 
 
-def _lanes(report: Report) -> list[tuple[str, list[AgentReport]]]:
+def _lanes(report: SessionReport) -> list[tuple[str, list[AgentReport]]]:
     """One for each agent or, when they are many, as few for each type as keep its bars apart."""
     main = [("main", [report.main])] if report.main.started_at else []
     if len(report.agents) <= _MOST_LANES:
         return main + [
-            ("↳ " * (agent.parent_id not in (None, "main")) + agent.label, [agent])
+            (agent.label if agent.parent_id in (None, "main") else f"↳ {agent.label}", [agent])
             for agent in report.agents
             if agent.started_at
         ]
@@ -77,7 +77,7 @@ def _tokens(amount: float) -> str:
     return f"{amount / 1000:,g}k" if amount >= 1000 else f"{amount:g}"
 
 
-def _agent_context(report: Report, colours: dict[str, int]) -> Chart:
+def _agent_context(report: SessionReport, colours: dict[str, int]) -> Chart:
     longest, ticks = axis(
         max((agent.turns for agent in report.agents), default=0), "{:g}".format, least_step=1
     )
@@ -92,7 +92,7 @@ def _agent_context(report: Report, colours: dict[str, int]) -> Chart:
     return chart("Each agent's tokens, by turn", ticks, lines, _tokens)
 
 
-def _main_context(report: Report, clock: Clock) -> Chart:
+def _main_context(report: SessionReport, clock: Clock) -> Chart:
     points = sorted(
         (clock.position(turn.at), float(turn.context)) for turn in report.turns["main"] if turn.at
     )
@@ -101,7 +101,7 @@ def _main_context(report: Report, clock: Clock) -> Chart:
     )
 
 
-def _cost(report: Report, clock: Clock) -> Chart:
+def _cost(report: SessionReport, clock: Clock) -> Chart:
     turns = sorted((turn.at, turn.cost) for turns in report.turns.values() for turn in turns if turn.at)
     totals = itertools.accumulate(cost for _, cost in turns)
     # Of the turns that fall on one pixel, the last is enough.

@@ -83,7 +83,9 @@ class Project:
         self.dag_shape = dag.shape({name: agent.links for name, agent in self.agents.items()})
         names = workspace.files.folder(self.root).files
         self.types = [
-            kind for kind, pattern in _INDICATORS.items() if any(re.fullmatch(pattern, n) for n in names)
+            kind
+            for kind, pattern in _INDICATORS.items()
+            if any(re.fullmatch(pattern, name) for name in names)
         ]
 
     @cached_property

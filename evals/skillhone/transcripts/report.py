@@ -123,7 +123,7 @@ class Summary(Struct):
     agents_without_file: int = 0
 
 
-class Report(Struct):
+class SessionReport(Struct):
     format: int
     target: str
     session_id: str
@@ -175,13 +175,13 @@ class Report(Struct):
         """The findings of each FAIL and WARN, by agent id."""
         found: dict[str, list[tuple[CheckResult, CheckFinding]]] = {}
         for check in self.checks:
-            for finding in check.findings if check.is_flagged else ():
-                if finding.agent_id:
+            for finding in check.findings:
+                if check.is_flagged and finding.agent_id:
                     found.setdefault(finding.agent_id, []).append((check, finding))
         return found
 
 
-def to_json(report: Report) -> str:
+def to_json(report: SessionReport) -> str:
     fields = msgspec.structs.asdict(report)
     del fields["turns"]
     return indented(fields) + "\n"

@@ -10,7 +10,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import resolve
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.jobs import store
-from skillhone.transcripts.report import Report
+from skillhone.transcripts.report import SessionReport
 
 
 class SavedFinding(Struct):
@@ -26,7 +26,7 @@ class SavedFinding(Struct):
         return self.fingerprint != _fingerprint(workspace, self.path)
 
 
-def save(report: Report, workspace: Workspace) -> None:
+def save(report: SessionReport, workspace: Workspace) -> None:
     """Replaces the earlier findings. Those with a line come from the linter, which shows them itself."""
     found = []
     for check in report.recommendations():

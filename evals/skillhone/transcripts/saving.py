@@ -7,10 +7,10 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.output import write_report
 from skillhone.transcripts.markdown import to_markdown
 from skillhone.transcripts.page import to_html
-from skillhone.transcripts.report import Report, to_json
+from skillhone.transcripts.report import SessionReport, to_json
 
 
-def save_report(report: Report, folder: str) -> dict[str, str]:
+def save_report(report: SessionReport, folder: str) -> dict[str, str]:
     """The paths written, under "json", "markdown" and "html". The files are named after the target."""
     stem = os.path.join(folder, re.sub(r"[^\w.-]+", "-", report.target).strip(".-")[:60] or "report")
     paths = {"json": f"{stem}.json", "markdown": f"{stem}-agent-eval.md", "html": f"{stem}-agent-eval.html"}

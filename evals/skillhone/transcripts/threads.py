@@ -192,7 +192,8 @@ class Thread:
 
     def _add_user(self, record: Record, content: str | list[Block]) -> None:
         has_text = isinstance(content, str)
-        for block in () if isinstance(content, str) else content:
+        blocks = [] if isinstance(content, str) else content
+        for block in blocks:
             if block.type != "tool_result":
                 has_text = True
             elif call := self.calls.get(block.tool_use_id):

@@ -75,7 +75,11 @@ def uses_in(session: Session) -> Iterator[Use]:
     for agent in session.agents:
         origin = agent.origin
         typed = origin is not None and agent.type in origin.mentions
-        if not agent.spawn and origin and any(r.skill == _command(origin) for r in agent.replies.values()):
+        if (
+            not agent.spawn
+            and origin
+            and any(reply.skill == _command(origin) for reply in agent.replies.values())
+        ):
             # The command of a skill with `context: fork` leaves nothing but its agent.
             yield Use(origin.id, "skill", _command(origin), "user", origin.at, origin)
             typed = True

@@ -35,9 +35,9 @@ def describe(bench: Bench, trial: Trial, folder: str) -> Data:
         "input": result.occasion.fields,
         "mode": policy.mode,
         "without_hooks": plain and plain.verdict,
-        "parts": [
-            {"command": text, **_decision(part, folder)} for text, part in (plain.parts if plain else ())
-        ],
+        "parts": [{"command": text, **_decision(part, folder)} for text, part in plain.parts]
+        if plain
+        else [],
         "hooks": [_run(run, folder) for run in result.hooks],
         "other_hooks": [_handler(handler, folder) | {"why_not": why} for handler, why in result.silent],
         "tells_claude": result.tells_claude,

@@ -22,7 +22,7 @@ class Saved(NamedTuple):
 def save(file: File, judged: list[Judged]) -> None:
     now, present = fingerprint(file), set(map(key_of, cases_in(file)))
     kept = {key: saved for key, saved in load(file).items() if key in present}
-    kept |= {key_of(one.case): Saved(one.outcome == "pass", one.message, now) for one in judged}
+    kept |= {key_of(result.case): Saved(result.outcome == "pass", result.message, now) for result in judged}
     # The run cost nothing, so a cache that cannot be written does not fail it.
     with suppress(SkillhoneError):
         store.save(_path(file), kept)

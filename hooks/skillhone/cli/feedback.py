@@ -13,9 +13,8 @@ import os
 import sys
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.base.paths import absolute, is_inside, relative
-
-_MOST_FINDINGS = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -53,6 +52,6 @@ def _report(path: str, cwd: str) -> str | None:
         for finding in sorted(findings, key=lambda finding: finding.severity != "error")
         if finding.severity != "info"
     ]
-    if len(lines) > _MOST_FINDINGS:
-        lines[_MOST_FINDINGS:] = [f"`skillhone check` lists {len(lines) - _MOST_FINDINGS} more."]
+    if len(lines) > MAX_SHOWN:
+        lines[MAX_SHOWN:] = [f"`skillhone check` lists {len(lines) - MAX_SHOWN} more."]
     return "\n".join(["skillhone checked the file that you just wrote:", *lines]) if lines else None

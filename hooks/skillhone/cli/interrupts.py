@@ -37,7 +37,11 @@ async def _watch(job: Coroutine[Any, Any, T]) -> tuple[asyncio.Task[T], list[int
         received.append(number)
 
     # nohup ignores SIGHUP on purpose. A shell ignores SIGINT for every background job.
-    wanted = (s for s in _SIGNALS if s and (s == signal.SIGINT or signal.getsignal(s) != signal.SIG_IGN))
+    wanted = (
+        number
+        for number in _SIGNALS
+        if number and (number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN)
+    )
     before = {number: signal.signal(number, stop) for number in wanted}
     await asyncio.wait([task])
     for number, handler in before.items():

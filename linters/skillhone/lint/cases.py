@@ -41,7 +41,7 @@ class Trial(NamedTuple):
             raise SkillhoneError("name a skill or an agent, not both")
         noun = "agent" if self.agent else "skill"
         spellings = (prefix + name for prefix in ("", *(scope.prefix for scope in setup.scopes)))
-        found = next(filter(None, (setup.find(one, agent=bool(self.agent)) for one in spellings)), None)
+        found = next(filter(None, (setup.find(name, agent=bool(self.agent)) for name in spellings)), None)
         if not found:
             raise SkillhoneError(f"no {noun} here is named {code(name)}")
         if loss := setup.loss(found):

@@ -9,7 +9,7 @@ from skillhone.claude.disk.files import MAX_BYTES
 from skillhone.claude.disk.tree import Tree
 from skillhone.lint.config import BASELINE_NAME, Config
 
-_MAX_CONFIG_BYTES, _MAX_BASELINE_BYTES = 1_000_000, 100_000_000
+_MAX_BASELINE_BYTES = 100_000_000
 
 
 class BrokenBaseline(SkillhoneError):
@@ -31,7 +31,7 @@ def load_config(folder: str, *, with_baseline: bool = True, tree: Tree | None = 
     if path := _config_file(root):
         from skillhone.lint.config_file import parse_config
 
-        config = parse_config(path, _read(path, _MAX_CONFIG_BYTES, tree), config)
+        config = parse_config(path, _read(path, MAX_BYTES, tree), config)
     if not with_baseline:
         return config
     path = config.baseline_path

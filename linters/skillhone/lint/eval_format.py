@@ -61,7 +61,7 @@ class EvalFile(NamedTuple):
     """A file of another kind, such as saved results, has no queries and no faults."""
 
     queries: list[Query]
-    faults: list[Problem]
+    problems: list[Problem]
     empty: bool = False
 
 
@@ -83,7 +83,10 @@ def read(document: Document) -> EvalFile:
             [], [Problem(keys, f"This list is empty. Add entries such as {_EXAMPLE}.")], empty=True
         )
     found = [item for index in range(len(entries)) for item in _read_entry(document, (*keys, index))]
-    return EvalFile([e for e in found if isinstance(e, Query)], [e for e in found if isinstance(e, Problem)])
+    return EvalFile(
+        [item for item in found if isinstance(item, Query)],
+        [item for item in found if isinstance(item, Problem)],
+    )
 
 
 def _bare_queries(document: Document) -> EvalFile:
@@ -92,7 +95,7 @@ def _bare_queries(document: Document) -> EvalFile:
         if isinstance(texts := document.get((key,)), list):
             for index, text in enumerate(texts):
                 if reason := why_unusable(text):
-                    found.faults.append(Problem((key, index), reason))
+                    found.problems.append(Problem((key, index), reason))
                 else:
                     found.queries.append(Query(text, should_trigger, document, (key, index)))
     return found

@@ -218,7 +218,7 @@ def needs_evals(skill: Component) -> bool:
 
 
 def has_evals(skill: Component) -> bool:
-    if any(read(document).faults for document in own_eval_files(skill)):
+    if any(read(document).problems for document in own_eval_files(skill)):
         return False
     # `expected_skill: null` is about every skill, and so tests none in particular.
     return any(
@@ -290,6 +290,8 @@ def _file_to_extend(skill: Component) -> Document:
             cause = document.fault.message if document.fault else "it is not UTF-8"
             raise SkillhoneError(f"cannot add queries to {path}: {cause}")
         entries = document.data
-        if isinstance(entries, list) and not any(isinstance(e, dict) and is_task(e, (0,)) for e in entries):
+        if isinstance(entries, list) and not any(
+            isinstance(entry, dict) and is_task(entry, (0,)) for entry in entries
+        ):
             return document
     raise SkillhoneError(f"cannot add queries to {path}: it is not a list of queries")

@@ -20,7 +20,7 @@ MAX_PROBLEMS = 200
 
 
 class RuleCrash(SkillhoneError):
-    """A fault in skillhone, and not in the file."""
+    """A bug in skillhone, and no problem in the file."""
 
 
 class Linter:
@@ -86,9 +86,8 @@ class Linter:
         self.workspace.edit(path, text)
         is_same_component = isinstance(file, Component) and self.workspace.file(path) is file
         reached = reach(self.workspace, path, before) if is_same_component else None
-        if (
-            not file or reached is None or had_hooks or "hooks" in file.fields
-        ):  # Scripts are checked through those.
+        # A hook's findings may stand in its scripts, which `reach` does not cover.
+        if not file or reached is None or had_hooks or "hooks" in file.fields:
             self._forget()
             return None
         if outline(file) == before and path not in flagged:

@@ -119,7 +119,9 @@ def _readings(document: Document, mismatch: Mismatch) -> list[tuple[Any, bool, s
     if schema.unquoted(value) != value:
         readings.append((schema.unquoted(value), True, ""))
     started = [
-        each for each in shape.values if len(word) > 2 and (word.startswith(each) or each.startswith(word))
+        choice
+        for choice in shape.values
+        if len(word) > 2 and (word.startswith(choice) or choice.startswith(word))
     ]
     if meant := near_miss(value, shape.values) or (started[0] if len(started) == 1 else None):
         readings.append((meant, same_word(value, meant), did_you_mean(meant)))

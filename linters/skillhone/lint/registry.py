@@ -73,15 +73,9 @@ def rule(
     assert set(on.split()) <= {*KINDS, "scope", "suppressions", "conflict"}, f"{name} is on an unknown kind"
 
     def register(check: C) -> C:
+        kinds, doc = tuple(on.split()), check.__doc__ or ""
         _RULES[name] = Rule(
-            name,
-            severity,
-            tuple(on.split()),
-            check.__doc__ or "",
-            check,
-            frozenset(keys.split()),
-            tuple(aliases.split()),
-            broken,
+            name, severity, kinds, doc, check, frozenset(keys.split()), tuple(aliases.split()), broken
         )
         return check
 

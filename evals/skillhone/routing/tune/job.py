@@ -128,6 +128,6 @@ def _own_cases(subject: Component) -> list[Case]:
 
 def _cases_of(subjects: list[Component]) -> list[Case]:
     selection = cases.select(subjects)
-    if selection.faults:
-        raise SkillhoneError(f"nothing was run. {selection.faults[0]}")
+    if selection.problems:
+        raise SkillhoneError(f"nothing was run. {selection.problems[0]}")
     return selection.cases

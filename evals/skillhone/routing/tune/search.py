@@ -110,7 +110,9 @@ class Search:
         self, candidate: Candidate, to_beat: list[Result], probes: list[Case]
     ) -> list[Result]:
         """The likeliest ways to lose come first, so that a loser costs few requests."""
-        failed, passed = ([r.case for r in to_beat if r.outcome == outcome] for outcome in ("fail", "pass"))
+        failed, passed = (
+            [result.case for result in to_beat if result.outcome == outcome] for outcome in ("fail", "pass")
+        )
         candidate.rejected = await self._harm(candidate, self._stolen)
         if candidate.rejected:
             return []
@@ -130,7 +132,11 @@ class Search:
 
     async def _harm(self, candidate: Candidate, cases: list[Case]) -> str | None:
         """Names a rival's case that passes now and fails twice with the candidate."""
-        failed = [r.case for r in await self._bench.run(candidate.description, cases) if r.outcome == "fail"]
+        failed = [
+            result.case
+            for result in await self._bench.run(candidate.description, cases)
+            if result.outcome == "fail"
+        ]
         unknown = [case for case in failed if case not in self._passed_before]
         for result in await self._bench.run(self._present, unknown, reuse=True):
             self._passed_before[result.case] = result.outcome == "pass"

@@ -61,9 +61,9 @@ def _unreadable_agents(project: Project) -> list[Offence]:
     """To Claude Code, an agent whose frontmatter does not parse has no fields."""
     paths = {agent.path for agent in project.agent_files}
     return [
-        _offence(each)
-        for each in project.findings
-        if each.path in paths and project.config.rules[each.rule].broken
+        _offence(finding)
+        for finding in project.findings
+        if finding.path in paths and project.config.rules[finding.rule].broken
     ]
 
 

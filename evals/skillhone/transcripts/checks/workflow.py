@@ -155,7 +155,8 @@ def spawn_order(seen: Evidence) -> Outcome:
     edges = [
         (first[name], run)
         for run in reversed(first.values())
-        for name in (run.declared.links.upstreams if run.declared else [])
+        if run.declared
+        for name in run.declared.links.upstreams
         if name in first
     ]
     if not edges:

@@ -24,7 +24,7 @@ from skillhone.base.wording import count
 from skillhone.claude.disk.tree import Tree
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.arguments import existing
-from skillhone.cli.check.formats import FORMATS, Report
+from skillhone.cli.check.formats import FORMATS, CheckReport
 from skillhone.cli.check.parallel import Checked, check_paths, with_scripts
 from skillhone.cli.project import refuse_unread_exclusions
 from skillhone.cli.session import add_installed, open_session
@@ -192,8 +192,8 @@ def _plan(result: Checked, commit: "Commit | None", unsafe: bool) -> "list[Fixed
     return fixing.plan(linter, [found for found in own if linter.workspace.files.is_file(found.path)], unsafe)
 
 
-def _report(args: argparse.Namespace, results: list[Checked]) -> Report:
-    report = Report(
+def _report(args: argparse.Namespace, results: list[Checked]) -> CheckReport:
+    report = CheckReport(
         results[0].linter.workspace,
         [kind for result in results for kind in result.outcome.kinds.values()],
         [finding for result in results for finding in result.outcome.findings],
@@ -227,7 +227,7 @@ def _threshold(args: argparse.Namespace, configs: list[Config]) -> float | None:
     )
 
 
-def _add_coverage(report: Report, results: list[Checked], threshold: float) -> None:
+def _add_coverage(report: CheckReport, results: list[Checked], threshold: float) -> None:
     from skillhone.lint.eval_queries import coverage
 
     components = (

@@ -9,7 +9,7 @@ from skillhone.base.paths import relative
 from skillhone.claude.disk import git_tree
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.indirect import kind_of
-from skillhone.cli.check.formats import Report
+from skillhone.cli.check.formats import CheckReport
 from skillhone.cli.check.framework import Framework
 from skillhone.cli.check.parallel import Checked, check_paths, with_scripts
 from skillhone.lint import changes
@@ -46,7 +46,7 @@ class Commit:
         self.tree = self.tree.with_working_files(file.path for file in fixed)
         self.run_bits = {path: True for file in fixed for path in file.executables}
 
-    def annotate(self, report: Report) -> None:
+    def annotate(self, report: CheckReport) -> None:
         if report.fixed:
             report.failure = "The fixes are in the working folder only. Review them, then `git add` them."
         elif report.severities["error"]:

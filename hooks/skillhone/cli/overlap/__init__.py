@@ -28,7 +28,7 @@ from skillhone.cli.progress import progress_bar
 from skillhone.jobs.encoding import indented
 from skillhone.jobs.output import check_output
 from skillhone.overlap.catalog import Catalog, load_catalog
-from skillhone.overlap.report import Report, not_judged, offline_report, summary
+from skillhone.overlap.report import OverlapReport, not_judged, offline_report, summary
 
 _REPORT_FILE = "overlap-report.json"
 
@@ -103,7 +103,7 @@ def run(args: argparse.Namespace) -> int:
     return _present(args, catalog, report)
 
 
-def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
+def _present(args: argparse.Namespace, catalog: Catalog, report: OverlapReport) -> int:
     output = args.output or ""
     wants_page = output.endswith(".html")
     try:
@@ -122,7 +122,7 @@ def _present(args: argparse.Namespace, catalog: Catalog, report: Report) -> int:
     return int(bool(report.failures))
 
 
-def _render(form: str, catalog: Catalog, report: Report, limit: int) -> str:
+def _render(form: str, catalog: Catalog, report: OverlapReport, limit: int) -> str:
     if form == "html":
         from skillhone.overlap.page import page
 

@@ -6,17 +6,15 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.base.escape import COMMENT_BYTES, for_markdown, for_terminal
 from skillhone.base.wording import count, excerpt
 from skillhone.cli.style import paint
 from skillhone.jobs.layout import markdown_row, markdown_table
-from skillhone.overlap.report import Finding, Report, coverage, not_judged, summary
+from skillhone.overlap.report import Finding, OverlapReport, coverage, not_judged, summary
 
 if TYPE_CHECKING:
     from skillhone.overlap.plan import Plan
 
-# GitHub takes 65,536 characters. This is in bytes, and leaves room for the lines around the rows.
-_COMMENT_ROWS_SIZE = 58_000
 _CELL_LENGTH = 400
 _ROWS_IN_VIEW = 10
 _STYLES = {"high": "error", "medium": "warning", "low": "info"}
@@ -40,7 +38,7 @@ def plan_as_json(plan: Plan, *, with_text: bool) -> dict[str, object]:
     return fields
 
 
-def as_text(report: Report, limit: int) -> str:
+def as_text(report: OverlapReport, limit: int) -> str:
     shown = report.findings[: limit or None]
     lines = [line for finding in shown for line in _paragraph(finding, report.offline)]
     if left_out := len(report.findings) - len(shown):
@@ -51,7 +49,7 @@ def as_text(report: Report, limit: int) -> str:
     return "\n".join(lines)
 
 
-def as_junit(report: Report) -> str:
+def as_junit(report: OverlapReport) -> str:
     """Each pair that fails the run or was not judged. With none, the scan is the one test."""
     from skillhone.cli.junit import Test, junit
 
@@ -62,7 +60,7 @@ def as_junit(report: Report) -> str:
     return junit("skillhone overlap", tests or [Test("skillhone", "overlap", None)])
 
 
-def as_markdown(report: Report) -> str:
+def as_markdown(report: OverlapReport) -> str:
     lines = [
         "## Skill Overlap Report",
         f"Skills analyzed: {report.total_skills_analyzed} | New skills: {report.new_skills_checked} | "
@@ -93,9 +91,9 @@ def _paragraph(finding: Finding, offline: bool) -> Iterator[str]:
     yield ""
 
 
-def _tables(report: Report) -> list[str]:
+def _tables(report: OverlapReport) -> list[str]:
     rows = [_row(finding, report.offline) for finding in report.findings]
-    fitting = sum(size <= _COMMENT_ROWS_SIZE for size in accumulate(len(row.encode()) + 1 for row in rows))
+    fitting = sum(size <= COMMENT_BYTES for size in accumulate(len(row.encode()) + 1 for row in rows))
     lines = [*_TABLE_HEAD, *rows[: min(fitting, _ROWS_IN_VIEW)], ""]
     if folded := rows[_ROWS_IN_VIEW:fitting]:
         title = count(len(folded), "more finding")

@@ -103,18 +103,12 @@ def _named_skill(workspace: Workspace, path: str) -> Component:
 
 def _changed_since(ref: str, folder: str) -> set[str]:
     """The real paths of the files added or changed since this branch left `ref`, committed or not."""
-    from skillhone.base.git import git, no_filters, top_folder
+    from skillhone.base.git import branch_point, git, no_filters, top_folder
 
     top = os.path.realpath(top_folder())
     if not is_inside(os.path.realpath(folder), top):
         raise SkillhoneError("--since needs a --plugins-dir inside the working directory's repository")
-    try:
-        base = git("merge-base", "--end-of-options", ref, "HEAD").decode().strip()
-    except SkillhoneError as error:
-        raise SkillhoneError(
-            f"--since found no commit that `{ref}` and HEAD share. Check the name; "
-            "a shallow clone needs its history (`fetch-depth: 0`)."
-        ) from error
+    base = branch_point(ref, top)
     options = ("--name-only", "--no-renames", "--no-relative", "--ignore-submodules=dirty", "-z")
     names = git("diff", *options, base, "--", settings=no_filters(top))
     names += git("ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/")

@@ -6,13 +6,13 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
 from skillhone.base.output import write_report
 from skillhone.jobs.output import path_for_free_report
-from skillhone.overlap.report import Report
+from skillhone.overlap.report import OverlapReport
 
 # How a report or a page says that a model judged it. No skill's text can look like these: it is escaped.
 _JUDGED = rb'"pairs_judged":\s*[1-9]|<p class="faint">\s*[1-9][\d,]* pairs? judged by'
 
 
-def write(path: str, report: Report, content: str) -> None:
+def write(path: str, report: OverlapReport, content: str) -> None:
     """A report without a verdict goes beside one that was paid for."""
     try:
         is_free = report.offline or (report.not_judged and not report.pairs_judged)

@@ -144,7 +144,7 @@ def run(args: argparse.Namespace) -> int:
 
         return suggest.run(workspace, args, _options(args, config))
     selection = routing_input.select(workspace, args)
-    if args.write_cases and not selection.faults:
+    if args.write_cases and not selection.problems:
         write_report(args.write_cases, cases.as_yaml(selection.cases))
     job = Job(
         selection, _options(args, config), earlier=routing_input.earlier_groups(workspace, selection, args)

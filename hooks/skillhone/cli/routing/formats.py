@@ -74,7 +74,7 @@ def as_json(job: Job) -> str:
         "coverage": selection.coverage.percent if selection.coverage.total else None,
         "coverage_threshold": job.coverage_threshold,
         "missing_evals": [shown(skill.folder) for skill in selection.coverage.missing],
-        "faults": [fault._asdict() | {"path": shown(fault.path)} for fault in selection.faults],
+        "faults": [problem._asdict() | {"path": shown(problem.path)} for problem in selection.problems],
         "notes": selection.notes,
         "skills": [] if is_open(job) else report.scores(),
         "taken": report.taken(),
@@ -84,7 +84,8 @@ def as_json(job: Job) -> str:
     if job.step == "plan":
         plan = job.plan
         cases = [
-            _case_json(c) | {"chosen": None, "outcome": None, "cached": c in plan.reused} for c in plan.cases
+            _case_json(case) | {"chosen": None, "outcome": None, "cached": case in plan.reused}
+            for case in plan.cases
         ]
         figures["estimate"] = job.estimate._asdict()
     for case in cases:
@@ -118,7 +119,7 @@ def as_github(job: Job) -> str:
             level, message, file=checkout_path(path), line=line, title="skillhone routing"
         )
 
-    lines = [annotation("error", *fault) for fault in job.selection.faults]
+    lines = [annotation("error", *problem) for problem in job.selection.problems]
     if job.selection.coverage.percent < job.coverage_threshold:
         missing = job.selection.coverage.missing
         lines += [annotation("error", skill.path, 1, "This skill has no routing evals.") for skill in missing]
@@ -148,7 +149,7 @@ def as_markdown(job: Job) -> str:
     missed = filter(is_notable, job.report.results)
     cases = [
         ["Case", "Outcome", "Why"],
-        *([title(r.case), r.change or r.outcome, explain(r)] for r in missed),
+        *([title(result.case), result.change or result.outcome, explain(result)] for result in missed),
     ]
     bullets = [f"- {for_markdown(line)}" for line in totals(job)]
     return "\n".join(["## Routing evals", "", *bullets, "", *table(cases), *table(score_rows(job.report))])

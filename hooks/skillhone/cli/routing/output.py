@@ -8,7 +8,7 @@ from skillhone.cli.project import shown
 from skillhone.cli.style import paint
 from skillhone.jobs.layout import aligned, budget
 from skillhone.routing.job import Job
-from skillhone.routing.results import Case, Report, Result, percent
+from skillhone.routing.results import Case, Result, RoutingReport, percent
 
 _STYLES = {
     "PASSED": "good",
@@ -41,10 +41,10 @@ def _text_lines(job: Job) -> Iterator[str]:
         yield f"Cost: {report.spend}"
         return
     coverage = selection.coverage
-    for fault in selection.faults:
-        yield f"ERROR  {_where(fault.path, fault.line)}: {fault.message}"
+    for problem in selection.problems:
+        yield f"ERROR  {_where(problem.path, problem.line)}: {problem.message}"
     yield from (f"Note: {note}" for note in selection.notes)
-    yield f"Cases: {len(selection.cases)} for {count(len({c.skill for c in selection.cases}), 'skill')}"
+    yield f"Cases: {len(selection.cases)} for {count(len({case.skill for case in selection.cases}), 'skill')}"
     if coverage.total:
         share = percent(coverage.percent)
         yield f"Coverage: {coverage.covered}/{coverage.total} skills have evals ({share})"
@@ -106,10 +106,11 @@ def totals(job: Job) -> Iterator[str]:
     if job.earlier is not None and report.results:
         yield f"Changes: {len(report.changed('fixed'))} fixed, {len(report.changed('broken'))} broken"
     if report.results:
+        reused = sum(result.cached for result in report.results)
         yield (
-            f"Results: {report.count('pass')} passed ({sum(r.cached for r in report.results)} reused), "
+            f"Results: {report.count('pass')} passed ({reused} reused), "
             f"{report.count('fail')} failed, {count(report.count('error'), 'error')}, "
-            f"{sum(r.flaky for r in report.results)} flaky"
+            f"{sum(result.flaky for result in report.results)} flaky"
         )
     if report.results or spend.cost_usd:
         yield (
@@ -121,7 +122,7 @@ def totals(job: Job) -> Iterator[str]:
     yield f"{'DRY RUN' if job.step == 'plan' and not status else _VERDICTS[status]}: {reason}"
 
 
-def score_rows(report: Report) -> list[list[str]]:
+def score_rows(report: RoutingReport) -> list[list[str]]:
     rows = [
         [
             score.skill,

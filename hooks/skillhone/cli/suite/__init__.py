@@ -29,7 +29,7 @@ from skillhone.cli.arguments import output_file
 from skillhone.cli.project import open_project, shown, warn_of_unreadable
 
 if TYPE_CHECKING:
-    from skillhone.suites.report import Report
+    from skillhone.suites.report import SuiteReport
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> int:
         raise SkillhoneError("--output and --format junit are for results: a run, or --report")
     if args.init is not None:
         return _init(args)
-    args.plugins = [absolute(each) if os.path.isabs(each) else each for each in args.plugins]
+    args.plugins = [absolute(name) if os.path.isabs(name) else name for name in args.plugins]
     if args.report:
         _show(_saved_reports(args), args.format, args.output)
         return 0
@@ -101,7 +101,7 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _show(reports: "list[Report]", form: str, path: str | None) -> None:
+def _show(reports: "list[SuiteReport]", form: str, path: str | None) -> None:
     from skillhone.cli.suite.junit import as_junit
     from skillhone.suites import table
 
@@ -111,7 +111,7 @@ def _show(reports: "list[Report]", form: str, path: str | None) -> None:
     print(formats["text" if path else form](reports))
 
 
-def _saved_reports(args: argparse.Namespace) -> "list[Report]":
+def _saved_reports(args: argparse.Namespace) -> "list[SuiteReport]":
     from skillhone.suites import saved
 
     if args.case:
@@ -132,8 +132,9 @@ def _saved_reports(args: argparse.Namespace) -> "list[Report]":
     if not have:
         raise SkillhoneError(f"there are no results in {folder}. Run `skillhone suite` first.")
     reports = [saved.last_report(folder, name) for name in dict.fromkeys(names or have)]
-    for report in reports if args.threshold is not None else ():
-        report.threshold = args.threshold
+    if args.threshold is not None:
+        for report in reports:
+            report.threshold = args.threshold
     return reports
 
 

@@ -7,7 +7,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.wording import count, excerpt
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.cli.check.formats import Report
+from skillhone.cli.check.formats import CheckReport
 from skillhone.cli.check.formats.json import render as findings_as_json
 from skillhone.cli.project import shown
 from skillhone.jobs import layout
@@ -32,19 +32,13 @@ def list_cases(workspace: Workspace, config: Config, args: argparse.Namespace) -
             {"plugin": name, "case": case.name, "runs": case.runs, "path": shown(case.folder)}
             for name, case in cases
         ]
-        found = json.loads(findings_as_json(Report(workspace, [], findings)))["findings"]
+        found = json.loads(findings_as_json(CheckReport(workspace, [], findings)))["findings"]
         print(json.dumps({"cases": listed, "without_suite": bare, "findings": found}, indent=2))
     else:
         rows = [("plugin", "case", "runs", "graders")]
-        rows += [
-            (
-                plugin,
-                case.name,
-                str(case.runs),
-                excerpt(" ".join(grader.name for grader in case.graders), 100),
-            )
-            for plugin, case in cases
-        ]
+        for plugin, case in cases:
+            graders = " ".join(grader.name for grader in case.graders)
+            rows.append((plugin, case.name, str(case.runs), excerpt(graders, 100)))
         lines.append(f"{count(len(cases), 'case')} in {count(len(dict(cases)), 'plugin')}.")
         if bare:
             more = f" and {len(bare) - _NAMES_SHOWN:,} more" if bare[_NAMES_SHOWN:] else ""

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from skillhone.cli.junit import Test, junit
-from skillhone.suites.report import Report, Row
+from skillhone.suites.report import Row, SuiteReport
 from skillhone.suites.table import describe, describe_lost
 
 
-def as_junit(reports: list[Report]) -> str:
+def as_junit(reports: list[SuiteReport]) -> str:
     return junit("skillhone suite", (test for report in reports for test in _tests(report)))
 
 
-def _tests(report: Report) -> Iterator[Test]:
+def _tests(report: SuiteReport) -> Iterator[Test]:
     for row in report.rows:
         yield Test(report.plugin, row.case, None, *_problem(row, report.threshold))
     if report.partial or not report.rows:

@@ -12,11 +12,13 @@ from skillhone.cli.progress import progress_bar
 from skillhone.lint.config import Config
 from skillhone.suites import driver
 from skillhone.suites.options import from_environment
-from skillhone.suites.report import Report
+from skillhone.suites.report import SuiteReport
 from skillhone.suites.run import run_suites
 
 
-def ask_and_run(workspace: Workspace, config: Config, args: argparse.Namespace) -> tuple[list[Report], int]:
+def ask_and_run(
+    workspace: Workspace, config: Config, args: argparse.Namespace
+) -> tuple[list[SuiteReport], int]:
     """The reports so far, and the exit status."""
     options = from_environment(
         os.environ,
@@ -35,7 +37,7 @@ def ask_and_run(workspace: Workspace, config: Config, args: argparse.Namespace) 
         print(for_terminal(line), file=sys.stderr)
     if not args.yes:
         agree()
-    reports: list[Report] = []
+    reports: list[SuiteReport] = []
     try:
         with progress_bar("Running cases") as progress:
             run_job(run_suites(plans, progress, reports.append))

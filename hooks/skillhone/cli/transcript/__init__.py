@@ -22,7 +22,7 @@ from skillhone.cli.project import open_project, shown
 from skillhone.cli.transcript import text as transcript_text
 from skillhone.jobs.encoding import indented
 from skillhone.transcripts.driver import Transcripts
-from skillhone.transcripts.report import Report, to_json
+from skillhone.transcripts.report import SessionReport, to_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -89,7 +89,7 @@ def _choose(args: argparse.Namespace, transcripts: Transcripts) -> str | None:
     return None
 
 
-def _render(report: Report, format: str, strict: bool) -> str:
+def _render(report: SessionReport, format: str, strict: bool) -> str:
     if format == "junit":
         from skillhone.cli.junit import Test, junit
 

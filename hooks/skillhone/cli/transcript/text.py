@@ -7,7 +7,7 @@ from skillhone.base.escape import for_terminal
 from skillhone.base.wording import count, excerpt
 from skillhone.cli.style import paint
 from skillhone.jobs.layout import aligned, dollars
-from skillhone.transcripts.report import CheckResult, Report
+from skillhone.transcripts.report import CheckResult, SessionReport
 from skillhone.transcripts.text import HOOKS_CAVEAT, duration, hook_table, when
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _MOST_FINDINGS = 3
 _STYLES = {"FAIL": "error", "WARN": "warning"}
 
 
-def summary(report: Report) -> str:
+def summary(report: SessionReport) -> str:
     totals = report.summary
     counts = ", ".join(f"{number} {status}" for status, number in totals.check_counts.items() if number)
     paragraphs = [
@@ -37,7 +37,7 @@ def summary(report: Report) -> str:
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
 
-def _agents(report: Report) -> Iterator[str]:
+def _agents(report: SessionReport) -> Iterator[str]:
     largest = sorted(report.agents, key=lambda agent: -agent.peak_context_tokens)
     shown = largest[:_MOST_AGENTS] if len(largest) > _MOST_AGENTS else report.agents
     rows = [

@@ -69,6 +69,8 @@ def width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(
-        2 if unicodedata.east_asian_width(c) in "WF" else unicodedata.category(c) not in ("Mn", "Me", "Cf")
-        for c in re.sub(_EMOJI, "..", text)
+        2
+        if unicodedata.east_asian_width(character) in "WF"
+        else unicodedata.category(character) not in ("Mn", "Me", "Cf")
+        for character in re.sub(_EMOJI, "..", text)
     )

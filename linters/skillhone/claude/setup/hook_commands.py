@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from skillhone.base.limits import MAX_LINE, MAX_TEXT
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import File
@@ -21,11 +22,7 @@ from skillhone.syntax.shell import SHELLS, Script, Word
 if TYPE_CHECKING:
     from skillhone.syntax.flow.shell_state import Start
 
-# Far above real use. Longer commands are not looked into, and longer scripts are bundles.
-_MAX_COMMAND = 20_000
-_MAX_SCRIPT = 200_000
-_MAX_IN_FILE = 10  # Times as much for all the hooks of one file, which share it equally.
-_MAX_RUNS = 50
+_MAX_RUNS = 50  # Scripts that one hook starts.
 _INTERPRETERS = (
     r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bun|deno|uv|pwsh|powershell|source|\.|" + "|".join(SHELLS)
 )
@@ -112,11 +109,12 @@ def _as_shell(handler: Handler) -> str:
         text = " ".join(f'"{word}"' for word in words)
     elif handler.fields.get("shell") == "powershell":
         return ""
-    return text if handler.type == "command" and len(text) <= _share(handler, _MAX_COMMAND) else ""
+    return text if handler.type == "command" and len(text) <= _share(handler, MAX_LINE) else ""
 
 
 def _share(handler: Handler, most: int) -> int:
-    return min(most, most * _MAX_IN_FILE // len(handlers(handler.file)))
+    """A hook gets `most` characters, and all the hooks of a file ten times as many."""
+    return min(most, 10 * most // len(handlers(handler.file)))
 
 
 def scripts_inline(handler: Handler) -> list[Script]:
@@ -210,7 +208,7 @@ def _follow(handler: Handler, text: str, language: str, run: Run | None, found: 
 def _text_of(handler: Handler, path: str | None) -> str:
     files = handler.file.scope.workspace.files
     text = files.document(path).text if path and files.is_file(path) else ""
-    return text if len(text) <= _share(handler, _MAX_SCRIPT) else ""
+    return text if len(text) <= _share(handler, MAX_TEXT) else ""
 
 
 def _runs(handler: Handler, start: "Start", launcher: Run | None) -> Iterator[Run]:

@@ -34,7 +34,9 @@ def matching(matcher: str, subjects: Collection[str]) -> list[str] | None:
     if (names := listed_names(matcher)) is not None:
         return [subject for subject in subjects if any(name in names for name in _spellings(subject))]
     # No real name is long or holds half a character, which regress refuses.
-    if _paths(matcher) > _MAX_PATHS or any(len(s) > _MAX_SUBJECT or not s.isprintable() for s in subjects):
+    if _paths(matcher) > _MAX_PATHS or any(
+        len(subject) > _MAX_SUBJECT or not subject.isprintable() for subject in subjects
+    ):
         return None
     if jsregex.syntax_error(matcher):
         return []

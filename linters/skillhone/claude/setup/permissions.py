@@ -7,9 +7,8 @@ from typing import NamedTuple
 from skillhone.claude.known.permissions import PATH_TOOLS
 from skillhone.claude.known.tools import TOOL_ALIASES
 
-_INDEXED = 80
-# Rules that start alike have to be tried one by one.
-_MAX_ALIKE = 50
+_INDEXED = 80  # Characters at the start of a rule.
+_MAX_ALIKE = 50  # Rules that start alike have to be tried one by one.
 
 
 class Permission(NamedTuple):

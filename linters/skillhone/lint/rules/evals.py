@@ -33,7 +33,7 @@ def evals_missing(skill: Component, config: Config) -> Iterator[Problem]:
     """
     if not eval_queries.needs_evals(skill) or eval_queries.has_evals(skill):
         return
-    if any(eval_format.read(document).faults for document in eval_queries.own_eval_files(skill)):
+    if any(eval_format.read(document).problems for document in eval_queries.own_eval_files(skill)):
         return  # That file has the finding.
     threshold = config.coverage_threshold
     yield Problem(
@@ -59,7 +59,7 @@ def evals_unreadable(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/skills/deploy/evals/evals.json
         [{"query": "Ship this to staging", "should_trigger": true}]
     """
-    for problem in eval_format.read(file.document).faults:
+    for problem in eval_format.read(file.document).problems:
         yield problem._replace(message=f"{problem.message} Repair it. {_CONSEQUENCE}")
 
 
@@ -80,7 +80,7 @@ def evals_malformed(file: File, config: Config) -> Iterator[Problem]:
     """
     found = eval_format.read(file.document)
     if not found.empty:
-        for problem in found.faults:
+        for problem in found.problems:
             yield problem._replace(message=f"{problem.message} {_CONSEQUENCE}")
 
 
@@ -101,7 +101,7 @@ def evals_empty(file: File, config: Config) -> Iterator[Problem]:
     """
     found = eval_format.read(file.document)
     if found.empty:
-        yield found.faults[0]._replace(message=f"{found.faults[0].message} {_CONSEQUENCE}")
+        yield found.problems[0]._replace(message=f"{found.problems[0].message} {_CONSEQUENCE}")
 
 
 @rule("evals-duplicate", "warning", on="evals")

@@ -14,7 +14,7 @@ from skillhone.lint.registry import Rule
 FORMATS = ("text", "json", "github", "sarif")
 
 
-class Report:
+class CheckReport:
     def __init__(self, workspace: Workspace, kinds: list[str], findings: list[Finding]) -> None:
         self.workspace = workspace
         self.kinds = kinds  # Of each file that was checked.

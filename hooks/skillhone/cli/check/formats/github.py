@@ -5,7 +5,7 @@ from collections import Counter
 
 from skillhone.base.escape import workflow_command
 from skillhone.base.paths import is_inside, relative
-from skillhone.cli.check.formats import Report
+from skillhone.cli.check.formats import CheckReport
 from skillhone.cli.check.formats.order import costliest_first, fold
 from skillhone.cli.check.formats.text import summary
 from skillhone.lint.findings import Finding
@@ -14,7 +14,7 @@ _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
 _ANNOTATED = 10  # For each step.
 
 
-def render(report: Report) -> str:
+def render(report: CheckReport) -> str:
     lines = [workflow_command("error", report.failure, title="skillhone")] if report.failure else []
     # So that one rule does not use up the annotations, its repeats come last.
     first, repeats = fold(costliest_first(report.workspace, report.shown))

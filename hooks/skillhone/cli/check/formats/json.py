@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from skillhone.cli.check.formats import Report
+from skillhone.cli.check.formats import CheckReport
 from skillhone.lint.findings import SEVERITIES, Finding, Location
 
 
-def render(report: Report) -> str:
+def render(report: CheckReport) -> str:
     summary = {
         "files": len(report.kinds),
         **{f"{severity}s": report.severities[severity] for severity in SEVERITIES},
@@ -29,7 +29,7 @@ def render(report: Report) -> str:
     )
 
 
-def _finding(report: Report, finding: Finding) -> dict[str, Any]:
+def _finding(report: CheckReport, finding: Finding) -> dict[str, Any]:
     fix = finding.fix and report.fix_of(finding)
     return {
         **_location(report, finding.location),
@@ -42,7 +42,7 @@ def _finding(report: Report, finding: Finding) -> dict[str, Any]:
     }
 
 
-def _location(report: Report, location: Location) -> dict[str, Any]:
+def _location(report: CheckReport, location: Location) -> dict[str, Any]:
     return {
         "path": report.path(location.path),
         "line": location.line,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from skillhone.cli.check.formats import Report
+from skillhone.cli.check.formats import CheckReport
 from skillhone.lint import rule_docs
 from skillhone.lint.findings import Finding, Location
 from skillhone.lint.registry import Rule, all_rules
@@ -16,7 +16,7 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 
 
-def render(report: Report) -> str:
+def render(report: CheckReport) -> str:
     names = sorted({finding.rule for finding in report.shown})
     known = all_rules() | report.policies
     rules = [_rule(known[name]) for name in names]
@@ -43,7 +43,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
     }
 
 
-def _result(report: Report, finding: Finding, rule_index: int) -> dict[str, Any]:
+def _result(report: CheckReport, finding: Finding, rule_index: int) -> dict[str, Any]:
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
@@ -62,7 +62,7 @@ def _message(text: str) -> dict[str, str]:
     return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}
 
 
-def _location(report: Report, at: Location) -> dict[str, Any]:
+def _location(report: CheckReport, at: Location) -> dict[str, Any]:
     path = report.path(at.path)
     artifact = (
         {"uri": Path(path).as_uri()}

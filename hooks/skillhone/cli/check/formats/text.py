@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from skillhone.base.escape import for_terminal
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.base.redaction import HIDDEN, LONGEST_SECRET, remember, secrets_in
 from skillhone.base.wording import count
 from skillhone.claude.disk.files import is_binary
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.entries import width
-from skillhone.cli.check.formats import Report
+from skillhone.cli.check.formats import CheckReport
 from skillhone.cli.check.formats.order import costliest_first, fold
 from skillhone.cli.style import paint
 from skillhone.lint.findings import Finding, Location
 from skillhone.lint.positions import Lines
 
 _EXCERPT = 100
-_MOST_FOLDERS = 20  # Named for one reason, without --all.
 
 
-def render(report: Report) -> str:
+def render(report: CheckReport) -> str:
     if report.show_statistics:
         lines = [
             f"{number:6}  {paint(f'{level:7}', level)}  {rule}" for (rule, level), number in report.statistics
@@ -31,7 +31,7 @@ def render(report: Report) -> str:
     return "\n".join([*lines, *summary(report), *failure])
 
 
-def summary(report: Report) -> Iterator[str]:
+def summary(report: CheckReport) -> Iterator[str]:
     kinds = Counter(report.kinds)
     checked = ", ".join(count(kinds[name], kind.noun) for name, kind in KINDS.items() if kinds[name])
     skipped = ", ".join(f"{number} {reason}" for reason, number in sorted(report.skipped.items()))
@@ -54,19 +54,19 @@ def summary(report: Report) -> Iterator[str]:
         yield f"--fix --unsafe-fixes repairs {len(fixable)}; review them first with --diff --unsafe-fixes."
 
 
-def _left_alone(report: Report) -> Iterator[str]:
+def _left_alone(report: CheckReport) -> Iterator[str]:
     by_reason: dict[str, list[str]] = {}
     for (folder, reason), files in sorted(report.unused.items()):
         by_reason.setdefault(reason, []).append(f"{report.path(folder)} ({count(files, 'file')})")
     if by_reason:
         yield "Left alone, as nothing loads them. To check one, name it or add it to `include` in the config:"
     for reason, folders in sorted(by_reason.items()):
-        if len(folders) > _MOST_FOLDERS and not report.show_repeats:
-            folders[_MOST_FOLDERS:] = [f"and {len(folders) - _MOST_FOLDERS} more (--all lists them)"]
+        if len(folders) > MAX_SHOWN and not report.show_repeats:
+            folders[MAX_SHOWN:] = [f"and {len(folders) - MAX_SHOWN} more (--all lists them)"]
         yield f"  {reason}: {', '.join(folders)}"
 
 
-def _totals(report: Report) -> str:
+def _totals(report: CheckReport) -> str:
     numbers = report.severities
     parts = [paint(count(numbers[level], level), level) for level in ("error", "warning") if numbers[level]]
     text = ", ".join(parts) or paint("No errors or warnings", "good")
@@ -75,7 +75,7 @@ def _totals(report: Report) -> str:
     return text + "."
 
 
-def _findings(report: Report) -> Iterator[str]:
+def _findings(report: CheckReport) -> Iterator[str]:
     ordered = costliest_first(report.workspace, report.shown)
     shown, repeats = (ordered, []) if report.show_repeats else fold(ordered)
     for path, findings in groupby(shown, key=lambda finding: finding.path):
@@ -92,7 +92,7 @@ def _findings(report: Report) -> Iterator[str]:
         yield ""
 
 
-def _finding(report: Report, finding: Finding, lines: Lines) -> Iterator[str]:
+def _finding(report: CheckReport, finding: Finding, lines: Lines) -> Iterator[str]:
     location = finding.location
     label = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
     yield f"{paint(_place(report, location), 'bold')}: {label} {for_terminal(finding.message)}"
@@ -110,7 +110,7 @@ def _finding(report: Report, finding: Finding, lines: Lines) -> Iterator[str]:
     yield ""
 
 
-def _lines(report: Report, path: str) -> Lines:
+def _lines(report: CheckReport, path: str) -> Lines:
     """Without a parse, which another process may have done."""
     try:
         text = report.workspace.files.read(path).removeprefix("\ufeff")
@@ -120,7 +120,7 @@ def _lines(report: Report, path: str) -> Lines:
     return Lines("" if is_binary(text) else text)
 
 
-def _place(report: Report, location: Location) -> str:
+def _place(report: CheckReport, location: Location) -> str:
     return f"{for_terminal(report.path(location.path))}:{location.line}:{location.column}"
 
 

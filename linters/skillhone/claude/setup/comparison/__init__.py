@@ -105,7 +105,7 @@ def _compare(old: Side | None, new: Side | None, top: str) -> Comparison:
 
 def _whole_changes(old: Side | None, new: Side | None) -> Iterator[Change]:
     side = new or old
-    loaded, loads = (bool(one and not one.reason) for one in (old, new))
+    loaded, loads = (bool(state and not state.reason) for state in (old, new))
     if side and side.kind == "plugin" and (loaded != loads or not old):
         note = f"It does not load: {side.reason}." if new and side.reason else ""
         yield Change(
@@ -120,7 +120,7 @@ def _file_changes(old: Side | None, new: Side, moves: dict[str, str]) -> Iterato
         before, after = was.get(path), new.others.get(path)
         state = after or before
         assert state
-        loaded, loads = (bool(one and not one.reason) for one in (before, after))
+        loaded, loads = (bool(state and not state.reason) for state in (before, after))
         is_news = loaded != loads and (state.is_text or (before and after))
         if is_news or (after and after.reason and not before):
             note = f"It does not load: {after.reason}." if after and after.reason else ""

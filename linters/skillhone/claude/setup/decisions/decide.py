@@ -175,7 +175,7 @@ def _skill(policy: Policy, name: str) -> Decision:
         return (
             start in names
             if start == pattern.removeprefix("/")
-            else any(one.startswith(start) for one in names)
+            else any(name.startswith(start) for name in names)
         )
 
     rule = _first_match(policy, "Skill", matches)

@@ -108,7 +108,9 @@ def _missing(document: Document, mismatch: Mismatch, entry: str, loss: str) -> P
             message = f"This {entry} needs {code(key)}, not {code(other)}. {loss}"
             return Problem(document.key_span(unknown.keys), message, fix)
     if key == "hooks" and not _HANDLER_KEYS.isdisjoint(fields):
-        steps = restructure.nest(document, parent, [k for k in fields if k != "matcher"], key, in_list=True)
+        steps = restructure.nest(
+            document, parent, [name for name in fields if name != "matcher"], key, in_list=True
+        )
         message = f'A handler must stand in a group\'s `hooks` list. {loss} Wrap it in `"hooks": [{{…}}]`.'
         at = (*parent, next(name for name in fields if name in _HANDLER_KEYS))
         return Problem(document.key_span(at), message, restructure.fix("Wrap the handler", steps, safe=True))

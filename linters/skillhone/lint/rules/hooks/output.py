@@ -290,7 +290,9 @@ def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
             continue
         for path in source.flow.paths():
             stdout = _with_text(path, "stdout")
-            outcome = interpret(handler.event, path.status or 0, printed("".join(s.value for s in stdout)))
+            outcome = interpret(
+                handler.event, path.status or 0, printed("".join(step.value for step in stdout))
+            )
             cause = path.exit if path.status == 2 else next(iter(stdout), None)
             if cause and not cause.guards and (outcome.decision or outcome.context) and not outcome.stops:
                 message = (

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import Run, command_line, folders, runs
 from skillhone.lint import edits
@@ -14,7 +15,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, InScript, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import HOLDER_KEYS, HOLDERS, Source, once_a_file, sources
+from skillhone.lint.rules.hooks.sources import Source, once_a_file, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.shell import SHELLS, parse
@@ -55,10 +56,8 @@ def _where(handler: Handler, run: Run) -> KeyPath:
 
 def _exits_2(run: Run) -> bool:
     """Whether the hook ends with the status that blocks when the script is not there."""
-    return bool(re.fullmatch(r"python[\d.]*|sh|dash|uv", run.interpreter)) and run.start.command.after in (
-        "",
-        "&&",
-    )
+    is_last = run.start.command.after in ("", "&&")
+    return is_last and bool(re.fullmatch(r"python[\d.]*|sh|dash|uv", run.interpreter))
 
 
 def _bundled(handler: Handler, run: Run) -> str | None:
@@ -88,7 +87,7 @@ def _anchored(handler: Handler, run: Run, variable: str, path: str, *, safe: boo
     return edits.set_value(handler.file.document, keys, new, f"Start the path at `${variable}`", safe=safe)
 
 
-@rule("hook-script-missing", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-script-missing", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
     """A hook runs a script that does not exist.
 
@@ -151,7 +150,7 @@ def _nearby(handler: Handler, path: str, root: str) -> str | None:
     )
 
 
-@rule("hook-relative-script", "warning", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-relative-script", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 @once_a_file
 def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
     """A hook names its script by a relative path.
@@ -202,7 +201,7 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
                 )
 
 
-@rule("hook-script-cannot-start", "error", on=HOLDERS, keys=HOLDER_KEYS)
+@rule("hook-script-cannot-start", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_script_cannot_start(file: File, config: Config) -> Iterator[Problem]:
     """A hook's script lacks its run bit or a usable `#!` line, or is shell code with CRLF line endings.
 
@@ -235,11 +234,12 @@ def hook_script_cannot_start(file: File, config: Config) -> Iterator[Problem]:
                 )
                 yield Problem(_where(handler, run), message, fix)
         for source in sources(handler):
-            if source.run and (fault := _start_fault(source, source.run)):
-                yield source.problem((0, 0), f"{fault[0]}. {failure(handler)} {fault[1]}.")
+            if source.run and (found := _why_not_starting(source, source.run)):
+                cause, way_out = found
+                yield source.problem((0, 0), f"{cause}. {failure(handler)} {way_out}.")
 
 
-def _start_fault(source: Source, run: Run) -> tuple[str, str] | None:
+def _why_not_starting(source: Source, run: Run) -> tuple[str, str] | None:
     """The cause and the way out."""
     text = source.text
     direct, has_shebang = not run.interpreter, text.startswith("#!")

@@ -108,7 +108,11 @@ def hook_path_quoting(file: File, config: Config) -> Iterator[Problem]:
         bare, single = _misquoted(text)
         if single:
             name = single[0].variables[0].name
-            swaps = [((w.start, w.end), f'"{w.value}"') for w in single if not re.search(r'["`\\]', w.value)]
+            swaps = [
+                ((word.start, word.end), f'"{word.value}"')
+                for word in single
+                if not re.search(r'["`\\]', word.value)
+            ]
             fix = _rewrite(handler, _spliced(text, swaps), "Use double quotes") if swaps else None
             message = (
                 f"In single quotes, {code('$' + name)} is not expanded. {failure(handler)} Use double quotes."

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import File
-from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import Run, programs, runs, scripts_inline
 from skillhone.lint.causes import one_for_each_cause
@@ -17,10 +16,6 @@ from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.flow.values import UNKNOWN
 from skillhone.syntax.shell import SHELLS, Script, parse
-
-# The kinds of file that hold hooks, and the top-level keys that they stand under.
-HOLDERS = HOOK_HOLDERS
-HOLDER_KEYS = HOOK_KEYS
 
 
 class Source(NamedTuple):

@@ -31,11 +31,8 @@ def intended_key(component: Component, key: str) -> str | None:
         entries = tool_entries(component.document, key)
         return meant if any(entry.tool or near_miss(entry.name, TOOLS) for entry in entries[:20]) else None
     if meant == "arguments":  # `args: "[path]"` only describes them.
-        return (
-            meant
-            if any(f"${name}" in component.body for name in as_text(value).replace(",", " ").split()[:20])
-            else None
-        )
+        names = as_text(value).replace(",", " ").split()[:20]
+        return meant if any(f"${name}" in component.body for name in names) else None
     if key == "path":  # Catalogs use it for the file's own place.
         return meant if "*" in str(value) else None
     return None if value is None or departure(shape, value) else meant

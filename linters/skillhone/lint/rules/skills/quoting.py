@@ -4,6 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.frontmatter import parse_markdown
 from skillhone.claude.known.components import AGENT, SKILL
@@ -37,7 +38,7 @@ def invalid_entries(document: Document) -> list[Entry]:
         return []
     start, end = document.frontmatter
     found = re.compile(r"(?m)^([A-Za-z][\w-]*):(?!//)").finditer(document.text, start, end)
-    keys = [key for key in found if key[1] not in _DIALOGUE][:100]
+    keys = [key for key in found if key[1] not in _DIALOGUE][:MAX_PLACES]
     entries = []
     for key, stop in zip(keys, [*(key.start() for key in keys[1:]), end], strict=False):
         lines = document.text[key.end() : stop].split("\n")

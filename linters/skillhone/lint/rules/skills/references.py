@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_SKILLS
@@ -17,19 +18,17 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
-from skillhone.lint.suggest import MAX_NAMES, near_miss, same_word
+from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import markdown
-
-_MAX_REFERENCES = 2_000  # In one file. Far above real use.
 
 
 def _candidates(component: File, name: str, agent: bool | None) -> list[str]:
     """The names that a reference like this one could use."""
     plugin = references.plugin_named(component.scope, name.partition(":")[0]) if ":" in name else None
     scopes = [plugin] if plugin else Setup.around(component).scopes
-    near = (each for scope in scopes for each in scope.components[:MAX_NAMES])
-    found = [each for each in near if agent in (None, each.kind == "agent")]
-    return [each.qualified_name if plugin or agent else each.name for each in found]
+    near = (component for scope in scopes for component in scope.components[:MAX_MATCHES])
+    found = [component for component in near if agent in (None, component.kind == "agent")]
+    return [component.qualified_name if plugin or agent else component.name for component in found]
 
 
 def _unresolved(
@@ -40,7 +39,7 @@ def _unresolved(
         return
     candidates = _candidates(component, name, reference.agent) + builtins
     folder = os.path.basename(name.removesuffix("SKILL.md").removesuffix(".md").rstrip("/"))
-    exact = next((each for each in (component.scope.prefix + name, folder) if each in candidates), None)
+    exact = next((form for form in (component.scope.prefix + name, folder) if form in candidates), None)
     meant = exact or near_miss(name, candidates)
     known_plugin = ":" in name and references.plugin_named(component.scope, name.partition(":")[0])
     if not meant and not known_plugin and (":" in name or component.scope.kind == "loose"):
@@ -51,9 +50,7 @@ def _unresolved(
         return
     fix = None
     if meant and component.document.text[reference.span.start : reference.span.end] == name:
-        fix = edits.replace_text(
-            reference.span, meant, f"Write `{meant}`", safe=bool(exact) or same_word(name, meant)
-        )
+        fix = edits.replace_text(reference.span, meant, safe=bool(exact) or same_word(name, meant))
     # Otherwise it may be one of the user's own.
     certain = meant or known_plugin
     hint = did_you_mean(meant) or " Correct the name, or add what it refers to."
@@ -124,7 +121,9 @@ def preload_not_found(agent: Component, config: Config) -> Iterator[Problem]:
         skills: [triage]
         ---
     """
-    for reference in () if swallowed_comment(agent, "skills") else references.field_references(agent):
+    if swallowed_comment(agent, "skills"):
+        return
+    for reference in references.field_references(agent):
         if not reference.target:
             message = f"No skill is named {code(reference.name)}, so the agent starts without it."
             yield from _unresolved(agent, reference, message, sorted(BUILTIN_SKILLS))
@@ -161,7 +160,7 @@ def reference_not_found(component: File, config: Config) -> Iterator[Problem]:
 
 def _dead_references(component: File) -> Iterator[tuple[str, Problem]]:
     document = component.document
-    for reference in islice(references.qualified_references(component), _MAX_REFERENCES):
+    for reference in islice(references.qualified_references(component), MAX_MATCHES):
         start, end = reference.span
         if reference.target or (start < document.body_start and not _is_in_description(component, start)):
             continue
@@ -185,7 +184,7 @@ def _dead_references(component: File) -> Iterator[tuple[str, Problem]]:
                 f"The plugin {code(plugin)} has no skill, command or agent {code(name)}, so calling it fails."
             )
             hint = did_you_mean(meant) or " Correct or remove the reference."
-            fix = edits.replace_text(reference.span, meant, f"Write `{meant}`") if meant else None
+            fix = edits.replace_text(reference.span, meant) if meant else None
             yield reference.name, Problem(reference.span, message + hint, fix)
 
 

@@ -225,7 +225,7 @@ def agent_no_tools(agent: Component, config: Config) -> Iterator[Problem]:
     elif entries:
         message = (
             "Claude Code refuses to launch this agent, "
-            f"as it has no tool named {listed((e.text for e in entries), 'or', 4)}."
+            f"as it has no tool named {listed((entry.text for entry in entries), 'or', 4)}."
         )
         if entries[0].text.lower() == "all":
             fix = edits.set_value(agent.document, ("tools",), "*", 'Write `"*"`')

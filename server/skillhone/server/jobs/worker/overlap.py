@@ -2,6 +2,7 @@
 
 import os
 
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.base.wording import listed
 from skillhone.claude.disk.components import Component
 from skillhone.jobs import extra
@@ -16,7 +17,6 @@ from skillhone.server.jobs.worker.project import Project, description_of
 
 # Between one skill's name and description, and all of another skill.
 _VERY_SIMILAR = 0.4
-_MOST_SIMILAR = 20
 
 
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
@@ -72,10 +72,11 @@ class Neighbours:
 
     def hint(self, project: Project, component: Component) -> Mark | None:
         skill = read_skill(component, project.root)._replace(body="")
-        for other in self._similar(skill, _VERY_SIMILAR) if skill.description else ():
-            if self._scopes[other.path] != component.scope.root and other.path not in self._overlapping(
-                component
-            ):
+        if not skill.description:
+            return None
+        judged = self._overlapping(component)
+        for other in self._similar(skill, _VERY_SIMILAR):
+            if self._scopes[other.path] != component.scope.root and other.path not in judged:
                 words = listed(self.index.shared_words(skill, other, 4))
                 message = f"Very similar to {other.qualified_name}: both have {words}."
                 link = (self._places[other.path], other.qualified_name)
@@ -85,13 +86,13 @@ class Neighbours:
         return None
 
     def _overlapping(self, component: Component) -> set[str]:
-        return {each.other.path for each in self._judged.get(component.path, ()) if not each.stale}
+        return {found.other.path for found in self._judged.get(component.path, ()) if not found.stale}
 
     def _similar(self, skill: Skill, at_least: float) -> list[Skill]:
         """The index may be behind on one of them, so each is tried again as it is now."""
         return [
             other
-            for other, _ in self.index.similar(skill, _MOST_SIMILAR, at_least)
+            for other, _ in self.index.similar(skill, MAX_SHOWN, at_least)
             if (now := self._catalog.by_path.get(other.path)) and not self._catalog.is_intended(skill, now)
             if now == other or self.index.similarity(skill, now) >= at_least
             if os.path.realpath(other.path) != os.path.realpath(skill.path)

@@ -12,7 +12,7 @@ from skillhone.lint import eval_format, eval_queries
 from skillhone.routing import cases
 from skillhone.routing.job import Job
 from skillhone.routing.plan import Options
-from skillhone.routing.results import Case, Report, Result
+from skillhone.routing.results import Case, Result, RoutingReport
 from skillhone.routing.saved import Saved, saved_results
 from skillhone.server.jobs.messages import (
     RUN_ROUTING,
@@ -37,10 +37,10 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     project = Project(snapshot)
     skills = project.subjects_of(target)
     selection = cases.select_query(skills, target.query) if target.query else cases.select(skills)
-    if selection.faults:
-        fault = selection.faults[0]
+    if selection.problems:
+        problem = selection.problems[0]
         raise SkillhoneError(
-            f"nothing was run. {relative(fault.path, project.root)}:{fault.line}: {fault.message}"
+            f"nothing was run. {relative(problem.path, project.root)}:{problem.line}: {problem.message}"
         )
     if not selection.cases:
         advice = "Write some in evals/evals.json, or use Suggest eval queries."
@@ -50,7 +50,7 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     notes = [*selection.notes, *project.unsaved_note()]
     await job.run(lambda: editor.confirm("Routing evals", [*_describe(job), *notes]), editor.progress)
     results, (status, reason) = job.report.results, job.verdict()
-    verdicts = tuple(Verdict(it.case.skill, it.case.query, it.outcome, it.message) for it in results)
+    verdicts = tuple(Verdict(ran.case.skill, ran.case.query, ran.outcome, ran.message) for ran in results)
     if status == 2:
         return Outcome("error", reason, verdicts)
     return Outcome("failed" if status else "passed", _summary(job.report, before), verdicts)
@@ -76,13 +76,15 @@ def _describe(job: Job) -> list[str]:
     return lines
 
 
-def _summary(report: Report, before: Mapping[Case, str]) -> str:
+def _summary(report: RoutingReport, before: Mapping[Case, str]) -> str:
     said = f"routing {report.count('pass')}/{len(report.results)}."
     for old, new, label in (("fail", "pass", "Now passing"), ("pass", "fail", "Now failing")):
-        changed = [it.case.query for it in report.results if (before.get(it.case), it.outcome) == (old, new)]
+        changed = [
+            ran.case.query for ran in report.results if (before.get(ran.case), ran.outcome) == (old, new)
+        ]
         if changed:
             said += f" {label}: {listed(changed, most=5)}."
-    if all(each.cached for each in report.results):
+    if all(result.cached for result in report.results):
         return f"{said} Each had passed on this text before, so nothing was sent."
     return f"{said} It cost {report.spend}."
 
@@ -91,14 +93,15 @@ def read(project: Project, results: Results) -> dict[str, str]:
     """Adds to `results`. Returns the score of each skill that has queries, by its path."""
     skills = [*project.skills(), *project.open_components("skill"), *project.agents_with_evals()]
     queries = {skill: own for skill in skills if (own := eval_queries.queries_of(skill))}
-    saved = {
-        ((case := each.result.case).skill, case.path, case.query, case.should_trigger): each
-        for each in saved_results(list(queries))
-    }
+    saved = {}
+    for kept in saved_results(list(queries)):
+        case = kept.result.case
+        saved[case.skill, case.path, case.query, case.should_trigger] = kept
     scores = {}
     for skill, own in queries.items():
         found = [
-            saved.get((skill.qualified_name, it.document.path, it.text, it.should_trigger)) for it in own
+            saved.get((skill.qualified_name, query.document.path, query.text, query.should_trigger))
+            for query in own
         ]
         scores[skill.path] = _score(found)
         for document in eval_queries.own_eval_files(skill):

@@ -25,7 +25,7 @@ from skillhone.suites import driver, table
 from skillhone.suites.choose import choose_suites
 from skillhone.suites.marks import LastResult, last_results
 from skillhone.suites.options import from_environment
-from skillhone.suites.report import Report, Row
+from skillhone.suites.report import Row, SuiteReport
 from skillhone.suites.run import run_suites
 
 
@@ -89,7 +89,7 @@ def _last(saved: LastResult | None) -> Last | None:
     return Last(verdict.outcome, verdict.message, bool(saved.stale))
 
 
-def _why_incomplete(reports: list[Report]) -> str:
+def _why_incomplete(reports: list[SuiteReport]) -> str:
     causes = [line for report in reports for row in report.rows for line in table.describe_lost(row)]
     causes += [remark for report in reports for remark in (*report.remarks, report.partial_reason) if remark]
     return f"It is incomplete: {causes[0]}" if causes else "It is incomplete."

@@ -41,27 +41,27 @@ _RUN_ERRORS = {
 
 
 @dataclass(frozen=True)
-class Mishap:
+class LostRun:
     cause: Cause
     message: str
 
 
-def of_run(run: Run, case: CaseResult) -> Mishap | None:
+def of_run(run: Run, case: CaseResult) -> LostRun | None:
     """Why the run's score says nothing about the plugin, or None if it counts."""
     return of_agent(run) or next(
-        (mishap for verdict in run.graders if verdict.scored and (mishap := of_grader(verdict, case))), None
+        (lost for verdict in run.graders if verdict.scored and (lost := of_grader(verdict, case))), None
     )
 
 
-def of_agent(run: Run) -> Mishap | None:
+def of_agent(run: Run) -> LostRun | None:
     """Why Claude could not work on the prompt."""
     if not run.error or re.search(_OUT_OF_BOUNDS, run.error):
         return None
     causes = (cause for pattern, cause in _RUN_ERRORS.items() if re.search(pattern, run.error, re.IGNORECASE))
-    return Mishap(next(causes, _RUN_ERROR), run.error)
+    return LostRun(next(causes, _RUN_ERROR), run.error)
 
 
-def of_grader(verdict: Verdict, case: CaseResult) -> Mishap | None:
+def of_grader(verdict: Verdict, case: CaseResult) -> LostRun | None:
     """Why a grader gave no real verdict."""
     text = verdict.explanation
     if text.startswith("skipped: cost ceiling"):
@@ -73,7 +73,7 @@ def of_grader(verdict: Verdict, case: CaseResult) -> Mishap | None:
         cause = _JUDGE_OUTAGE
     else:
         cause = _BROKEN_GRADER
-    return Mishap(cause, f"{verdict.name}: {text}")
+    return LostRun(cause, f"{verdict.name}: {text}")
 
 
 def _is_judged(verdict: Verdict, case: CaseResult) -> bool:
