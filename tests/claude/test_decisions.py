@@ -54,6 +54,7 @@ def test_no_allow_rule_lifts_a_denial(command):
         ("git commit -m \"$(cat <<'EOF'\nFix\nEOF\n)\"", {"allow": ["Bash(git commit *)"]}, "allow"),
         ("cat .env && echo $A", {"deny": ["Read(.env)"]}, "ask"),
         ('rm -rf "$DIR"/*', {"allow": ["Bash"]}, "ask"),
+        ("((make))", {}, "ask"),
         ("ls " + "a" * 10_000, {}, "ask"),
     ],
 )

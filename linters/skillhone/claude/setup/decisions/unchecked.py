@@ -9,6 +9,7 @@ from skillhone.claude.setup.decisions.command_line import CommandLine, Part
 from skillhone.syntax.shell import Word
 
 _BLOCKS = {
+    "((": "double parentheses",
     "{": "a group in braces",
     "function": "a function",
     "case": "a `case`",
@@ -53,7 +54,7 @@ def is_message(part: Part) -> bool:
 
 def _in_part(part: Part) -> str | None:
     command = part.command
-    for opener in command.inside:
+    for opener in (*command.inside, command.opener):
         if opener in _BLOCKS:
             return _BLOCKS[opener]
     for operator, target in part.redirects:
