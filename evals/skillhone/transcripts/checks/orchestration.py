@@ -10,7 +10,7 @@ from skillhone.transcripts.project import Project
 from skillhone.transcripts.runs import Run
 
 # Where a description says what the skill does: "…, then deploy", "… and deploys", "wants to deploy".
-_DEED = r"\b(?:then(?: does a)?|and(?= \w+s\b)|(?:asks?|asked|wants?|ready) to) (\w+)"
+_DEED = r"\b(?:then(?: does a)?|and(?= \w+s (?:it|them|the|to)\b)|(?:asks?|asked|wants?|ready) to) (\w+)"
 
 
 @check("O2", "Tool grants right-sized", "List the tools that it needs in its frontmatter.")

@@ -12,8 +12,8 @@ from skillhone.lint.registry import rule
 _MAX_BODY_LINES = 500
 _MIN_DESCRIPTION = 40
 _TRIGGER = re.compile(
-    r"\b(?:(?:use|invoke|call|trigger)(?:e?d)?\b[^.]{0,40}?\b(?:when|whenever|for|to|after|before|if|during)"
-    r"|(?:spawned|invoked|called) by|proactively)\b"
+    r"\b(?:(?:use|invoke|call|trigger|spawn|delegate|dispatch|launch|activate|run)(?:e?d)?\b[^.]{0,40}?"
+    r"\b(?:for|to|after|before|if|during|between|by|via)|when(?:ever)?|proactively|triggers)\b"
 )
 _DESTRUCTIVE = (
     "deploy", "commit", "push", "delete", "migrate", "release", "drop", "truncate", "reset", "publish"
@@ -68,6 +68,8 @@ def agent_description_vague(agent: Component, config: Config) -> Iterator[Proble
         ---
     """
     text = agent.declared_description
+    if text and sum(letter.isalpha() and not letter.isascii() for letter in text) > 2:
+        return  # Both tests hold only for English.
     if text and len(text) < _MIN_DESCRIPTION:
         yield Problem(
             ("description",),
