@@ -193,6 +193,8 @@ CASES = [
     ("S1", "FAIL", {".claude/agents/a.md": "---\ndescription: Use when needed.\n---\n"}, []),
     ("S1", "FAIL", {".claude/agents/a.md": "You review code."}, []),
     ("S1", "FAIL", {".claude/agents/a.md": "---\nname: [a\n  b: {\n---\n"}, []),
+    ("S1", "PASS", agent_file("a") | {".claude/agents/ROUTING.md": "Who does what."}, []),
+    ("S2", "PASS", agent_file("a") | named("_new.template", "[name]"), []),
     ("S1", "SKIP", {}, []),
     ("S2", "FAIL", agent_file("My_Agent"), []),
     ("S3", "WARN", named("a", "b"), []),

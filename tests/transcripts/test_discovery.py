@@ -29,6 +29,7 @@ def discover(project, files):
         ("---\n**Version:** 2\n**Status:** Production Ready", ""),
         ("1. **Status**: Confirm design document generated at `specs/a.md`", ""),
         ("- **Title**: Short\n- **Status**: Proposed / Accepted", ""),
+        ("**Status**: partially_implemented | **Maturity**: 3", ""),
         ("**Agent:** qa\n**Status:** pass | fail", "**Status:** pass | fail"),
         ("End your reply with **Status:** Done", "**Status:** Done"),
         ("Write a decision record:\n```\n**Status:** Proposed | Accepted\n```", ""),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skillhone.base.limits import MAX_PLACES
 from skillhone.syntax.document import Document
-from skillhone.syntax.markdown import fence_start, line_before
+from skillhone.syntax.markdown import fence_start, line_after, line_before
 
 _LABEL = r"(?:\*\*(Status)(?::\*\*|\*\*:)|\b(RESULT):)"
 _DECLARED_STATUS = re.compile(_LABEL + r"((?:(?!RESULT:|\*\*Status)[^\n])*+)")
@@ -63,8 +63,9 @@ def handoffs(body: str) -> list[Handoff]:
 
 def _is_for_the_reply(document: Document, at: int, values: list[str]) -> bool:
     """Most status lines are the file's own footer, or part of a document that the agent is to write."""
-    fields_before = _FIELD.match(line_before(document.text, document.text.rfind("\n", 0, at)))
-    if fields_before and values and not any(map(_OUTCOME.search, values)):
+    line_above = line_before(document.text, document.text.rfind("\n", 0, at))
+    has_other_fields = _FIELD.match(line_above) or len(_FIELD.findall(line_after(document.text, at))) > 1
+    if has_other_fields and values and not any(map(_OUTCOME.search, values)):
         return False  # One field of a record, such as a decision that is `Proposed` or `Accepted`.
     fence = fence_start(document, at)
     if fence is not None:

@@ -1,5 +1,6 @@
 """What the project's files declare about the agents that ran in it."""
 
+import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from skillhone.base.paths import relative
 from skillhone.claude.disk import scopes
-from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.walk import config_folder
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.references import look_up
@@ -37,6 +38,13 @@ class Declared(NamedTuple):
     links: dag.Links
     # Whether it keeps a log, or its file shows a header such as `## [title]`.
     needs_header: bool
+
+
+def _is_for_people(file: File) -> bool:
+    """A template or a page of notes that is kept among the agents."""
+    name = os.path.basename(file.path).removesuffix(".md")
+    is_template = name.endswith(".template") or name.startswith("_template")
+    return file.kind == "agent" and (is_template or (name.isupper() and not file.fields))
 
 
 class Lookup:
@@ -72,7 +80,7 @@ class Project:
             *self.lookup.projects,
             *dict.fromkeys(agent.scope for agent in ran if agent.in_plugin),
         ]
-        self.files = [file for scope in pipeline for file in scope.files.values()]
+        self.files = [file for scope in pipeline for file in scope.files.values() if not _is_for_people(file)]
         self.agent_files = [
             file for file in self.files if isinstance(file, Component) and file.kind == "agent"
         ]

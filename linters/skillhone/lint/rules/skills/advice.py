@@ -13,7 +13,7 @@ _MAX_BODY_LINES = 500
 _MIN_DESCRIPTION = 40
 _TRIGGER = re.compile(
     r"\b(?:(?:use|invoke|call|trigger|spawn|delegate|dispatch|launch|activate|run)(?:e?d)?\b[^.]{0,40}?"
-    r"\b(?:for|to|after|before|if|during|between|by|via)|when(?:ever)?|proactively|triggers)\b"
+    r"\b(?:for|to|after|before|if|during|between|by|via|at|once)|when(?:ever)?|proactively|triggers)\b"
 )
 _DESTRUCTIVE = (
     "deploy", "commit", "push", "delete", "migrate", "release", "drop", "truncate", "reset", "publish"
