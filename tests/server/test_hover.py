@@ -42,6 +42,13 @@ async def test_a_description_says_what_is_lost(editor):
     assert "**dropped**" in text
 
 
+async def test_an_agents_stop_hook_has_a_matcher(editor):
+    text = (
+        "---\nname: a\ndescription: A.\nhooks:\n  Stop:\n    - matcher: ‸Explore\n      hooks: []\n---\nGo."
+    )
+    assert (await hover(editor, editor.type(".claude/agents/a.md", text))).startswith("**Matches** Explore")
+
+
 async def test_a_matcher_shows_what_it_matches(editor):
     for event, matcher, said in [
         ("PreToolUse", "Edit|Write", "**Matches** Edit, Write."),

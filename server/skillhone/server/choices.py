@@ -14,6 +14,7 @@ from skillhone.claude.known import builtins, hooks
 from skillhone.claude.known.instructions import BUILTIN_STYLES
 from skillhone.claude.known.tools import TOOLS
 from skillhone.claude.setup import references
+from skillhone.claude.setup.handlers import fired_as
 from skillhone.claude.setup.instructions import styles
 from skillhone.claude.setup.servers import server_variables
 from skillhone.claude.setup.session import Setup, loss_of
@@ -79,7 +80,7 @@ def values(file: File, shape: Shape, keys: KeyPath) -> Iterator[Choice]:
     if shape.types.split()[0] in ("boolean", "flag"):
         yield from (Choice(word, Kind.Keyword, is_string=False) for word in ("true", "false"))
     names = shape.names
-    if names == "matcher" and (event := event_of(keys)):
+    if names == "matcher" and (event := event_of(file, keys)):
         yield from (Choice(value, Kind.EnumMember) for value in event.values)
         names = {hooks.TOOL: "tool", hooks.AGENT: "agent", hooks.COMMAND: "skill"}.get(event.subject, "")
     if names in ("tool", "permission"):
@@ -102,8 +103,8 @@ def in_server(file: File, keys: KeyPath) -> bool:
     return file.kind in ("mcp", "lsp") or "mcpServers" in keys or "lspServers" in keys
 
 
-def event_of(keys: KeyPath) -> hooks.Event | None:
-    return next((hooks.EVENTS[key] for key in keys if isinstance(key, str) and key in hooks.EVENTS), None)
+def event_of(file: File, keys: KeyPath) -> hooks.Event | None:
+    return next((hooks.EVENTS[fired_as(file, str(key))] for key in keys if key in hooks.EVENTS), None)
 
 
 def runs_command(keys: KeyPath) -> bool:

@@ -6,7 +6,7 @@ from lsprotocol import types
 
 from skillhone.base.escape import fenced, for_markdown
 from skillhone.base.wording import excerpt
-from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known import hooks
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.entries import width
@@ -100,16 +100,16 @@ def _on_field(spot: Spot, cursor: Cursor) -> Answer | None:
         for choice in choices.values(file, shape, keys):
             if choice.doc and choice.text == text[word.start : word.end]:
                 return [f"**{choice.text}**: {choice.doc}"], word
-    return _field(keys, shape), span
+    return _field(file, keys, shape), span
 
 
-def _field(keys: KeyPath, shape: Shape) -> list[str]:
+def _field(file: File, keys: KeyPath, shape: Shape) -> list[str]:
     said = [shape.doc]
     if shape.values:
         said.append(f"One of {_listed(shape.values)}.")
     if shape.expects:
         said.append(f"Takes {shape.expects}.")
-    if event := choices.event_of(keys[-1:]):
+    if event := choices.event_of(file, keys[-1:]):
         matched = (
             f"The matcher is compared with the {event.subject}." if event.subject else "It has no matcher."
         )
@@ -118,7 +118,7 @@ def _field(keys: KeyPath, shape: Shape) -> list[str]:
 
 
 def _matches(spot: Spot, shape: Shape, keys: KeyPath, matcher: str) -> str:
-    event = choices.event_of(keys)
+    event = choices.event_of(spot.file, keys)
     if not event or not event.subject:
         return "**Always fires**: this event ignores its matcher."
     if matchers.matches_all(matcher):

@@ -107,7 +107,7 @@ def _names(file: File, keys: KeyPath, shape: Shape) -> dict[str, bool]:
         return {value: shape.names == "agent"}
     if shape.names in ("tool", "permission"):
         return {name: tool != "Skill" for tool, name in _IN_RULE.findall(value)}
-    event = event_of(keys)
+    event = event_of(file, keys)
     if shape.names == "matcher" and event and event.subject in (hooks.AGENT, hooks.COMMAND):
         return dict.fromkeys(matchers.listed_names(value) or value.split("|"), event.subject == hooks.AGENT)
     if keys[-1] == "input_match" and file.document.get((*keys[:-1], "tool")) == "Skill":

@@ -130,9 +130,13 @@ class Component(File):
         return is_on(self.fields.get("user-invocable", True))
 
     @property
+    def heeds_paths(self) -> bool:
+        return self.kind == "skill" and not self.in_plugin
+
+    @property
     def conditional(self) -> bool:
         """Whether it waits until Claude reads a file that matches its `paths`."""
-        if self.kind != "skill" or self.in_plugin:
+        if not self.heeds_paths:
             return False
         globs = (glob for _, text in strings(self.document, "paths") for glob in text.split(","))
         return any(trim(glob).removesuffix("/**") not in ("", "**") for glob in globs)

@@ -31,3 +31,8 @@ def is_for_home(scope: Scope) -> bool:
     text = files.document(os.path.join(scope.root, "settings.json")).text
     paths = (resolve(scope.root, path) for path in re.findall(_HOME_PATH, text) if "settings" not in path)
     return any(map(files.is_file, paths))
+
+
+def is_own_project(scope: Scope) -> bool:
+    """A `.claude` folder that is used where it lies, so that the files around it are the ones in use."""
+    return scope.kind == "project" and not is_for_home(scope)

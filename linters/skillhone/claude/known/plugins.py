@@ -225,3 +225,6 @@ _OFFICIAL = r"official[._-]*+(anthropic|claude)|(anthropic|claude)[._-]*+officia
 IMITATION = _OFFICIAL + r"|^(anthropic|claude)[._-]*+(marketplace|plugins)"
 # `claude plugin validate` rejects a plugin of such a name, in lower case. It loads all the same.
 RESERVED_PLUGIN = r"^(claude|anthropics?)(-|$)|^cc-plugin-|" + _OFFICIAL
+
+# Settings that have no effect in a plugin's `settings` or its settings.json.
+UNSETTABLE = ("permissions", "env", "hooks", "statusLine")

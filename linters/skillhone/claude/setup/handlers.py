@@ -64,6 +64,11 @@ class Handler(NamedTuple):
         return Loss(cause, "hook", self.file.path)
 
 
+def fired_as(file: File, event: str) -> str:
+    """An agent's Stop hooks run when that agent stops."""
+    return "SubagentStop" if file.kind == "agent" and event == "Stop" else event
+
+
 def groups(file: File) -> list[Group]:
     """The matcher groups under the known events."""
     return [

@@ -18,7 +18,7 @@ from skillhone.claude.setup import matchers
 from skillhone.claude.setup.decisions import paths
 from skillhone.claude.setup.decisions.conditions import holds
 from skillhone.claude.setup.decisions.policy import Call, Policy
-from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.handlers import Handler, fired_as, handlers
 from skillhone.claude.setup.permissions import parse_rule
 from skillhone.claude.setup.session import Setup
 
@@ -98,8 +98,7 @@ def _in_project(policy: Policy, value: Any) -> Any:
 
 
 def event_of(handler: Handler) -> str:
-    """An agent's Stop hooks run when that agent stops."""
-    return "SubagentStop" if handler.file.kind == "agent" and handler.event == "Stop" else handler.event
+    return fired_as(handler.file, handler.event)
 
 
 def hooks_on(

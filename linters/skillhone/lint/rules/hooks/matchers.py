@@ -11,7 +11,7 @@ from skillhone.claude.known.hooks import AGENT, COMMAND, EVENTS, TOOL
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
 from skillhone.claude.setup import matchers
-from skillhone.claude.setup.handlers import Group, Handler, groups, handlers
+from skillhone.claude.setup.handlers import Group, Handler, fired_as, groups, handlers
 from skillhone.claude.setup.permissions import parse_rule
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tools import server_of
@@ -40,9 +40,7 @@ def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
         {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "make"}]}]}}
     """
     for group in groups(file):
-        # An agent's `Stop` runs as `SubagentStop`, which has a subject.
-        has_subject = EVENTS[group.event].subject or (file.kind, group.event) == ("agent", "Stop")
-        if not has_subject and not matchers.matches_all(group.matcher):
+        if not EVENTS[fired_as(file, group.event)].subject and not matchers.matches_all(group.matcher):
             message = (
                 f"{group.event} ignores `matcher`, so the hook runs every time. Filter in the hook itself."
             )

@@ -8,7 +8,7 @@ from skillhone.base.paths import relative, resolve
 from skillhone.base.wording import code, count, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.known.plugins import RESERVED_PLUGIN
+from skillhone.claude.known.plugins import RESERVED_PLUGIN, UNSETTABLE
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
@@ -16,6 +16,7 @@ from skillhone.lint.findings import InScript, Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.marketplaces import local_plugins
 from skillhone.syntax.document import KeyPath
+from skillhone.syntax.schema import as_dict
 
 
 @rule("marketplace-disagrees", "warning", on="marketplace")
@@ -207,8 +208,7 @@ def plugin_settings_ignored(manifest: File, config: Config) -> Iterator[Problem]
 
 
 def _never_set(settings: object) -> list[str]:
-    keys = ("permissions", "env", "hooks", "statusLine")
-    return [key for key in keys if isinstance(settings, dict) and settings.get(key)]
+    return [key for key in UNSETTABLE if as_dict(settings).get(key)]
 
 
 def _not_settable(keys: list[str]) -> str:

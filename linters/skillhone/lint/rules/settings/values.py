@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.settings import PERMISSIONS, PERSONAL_MODES
 from skillhone.claude.setup import settings
@@ -135,7 +135,7 @@ def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
     """
     keys = ("permissions", "defaultMode")
     mode = file.document.get(keys)
-    if mode in PERSONAL_MODES and file.scope.kind == "project" and not is_for_home(file.scope):
+    if mode in PERSONAL_MODES and is_own_project(file.scope):
         message = f"A project cannot select {code(mode)}, so sessions start in the default mode."
         yield Problem(keys, f"{message} Set it in `~/.claude/settings.json`.")
     model = file.fields.get("model")

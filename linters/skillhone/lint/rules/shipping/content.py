@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skillhone.base.credentials import Secret, find_secrets
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.wording import code, count
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.dotfiles import is_for_home
@@ -19,7 +20,6 @@ from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, encoded
 
 _LOADED = f"{COMPONENTS} {TEXTS} {CONFIGS}"
-_MAX_PLACES = 500  # In one file.
 # Prose is full of sample passwords, so only what starts like a vendor's token is looked at there.
 _TOKEN_STARTS = (
     "sk-",
@@ -83,7 +83,7 @@ def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
 def _tokens(document: Document) -> Iterator[Secret]:
     text = document.text
     for start in filter(document.has, _TOKEN_STARTS):
-        for found in islice(re.finditer(start + r"[\w-]{16,300}+", text), _MAX_PLACES):
+        for found in islice(re.finditer(start + r"[\w-]{16,300}+", text), MAX_PLACES):
             before = max(found.start() - 1, 0)
             for secret in find_secrets(text[before : found.end()]):
                 yield secret._replace(start=before + secret.start, end=before + secret.end)
@@ -114,7 +114,7 @@ def personal_path(file: File, config: Config) -> Iterator[Problem]:
 
 def _personal_paths(file: File) -> Iterator[tuple[str, Problem]]:
     document = file.document
-    for found in islice(re.finditer(_HOME, document.text), _MAX_PLACES):
+    for found in islice(re.finditer(_HOME, document.text), MAX_PLACES):
         if re.search(_NOBODY, found[1]) or (
             document.syntax != "json" and _is_sample(document, found.start())
         ):
@@ -144,7 +144,7 @@ def _describes_a_machine(file: File, home: Span) -> bool:
 
 
 def _is_sample(document: Document, offset: int) -> bool:
-    if markdown.fence_language(document, offset) not in (None, "!", "bash", "sh", "shell", "zsh"):
+    if markdown.fence_language(document, offset) not in (None, "!", *markdown.SHELL_FENCES):
         return True
     before = markdown.line_before(document.text, offset)
     return bool(

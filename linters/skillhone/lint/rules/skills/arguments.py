@@ -92,7 +92,7 @@ def _is_in_a_sample(skill: Component, span: Span) -> bool:
     fence = markdown.fence_start(document, span.start)
     if fence is None:
         return False
-    if markdown.fence_language(document, fence) not in ("", "!", "bash", "sh", "shell", "zsh", "console"):
+    if markdown.fence_language(document, fence) not in ("", "!", *markdown.SHELL_FENCES, "console"):
         return True
     return "\n#!/" in document.text[fence : span.start]
 
@@ -122,9 +122,7 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
         stands_clear = not markdown.in_code(document, span.start) and not re.match(
             r"[\w\[]", document.text[span.end : span.end + 1]
         )
-        fix = edits.replace_text(
-            span, right, f"Write `{right}`", safe=is_ours and stands_clear and not is_known
-        )
+        fix = edits.replace_text(span, right, safe=is_ours and stands_clear and not is_known)
         message = (
             f"Claude Code does not replace {code(written)}, so the model gets it as written. Write `{right}`."
         )

@@ -8,7 +8,7 @@ from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component
-from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.setup import references
 from skillhone.claude.setup.references import PathReference
 from skillhone.lint import edits
@@ -140,7 +140,7 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
     if reference.form != "mention" or has_folder or not reference.written.startswith("scripts/"):
         return False
     before = markdown.line_before(document.text, start)
-    sees_project = component.scope.kind == "project" and not is_for_home(component.scope)
+    sees_project = is_own_project(component.scope)
     if markdown.in_fence(document, start):
         return not (sees_project and (_is_run(before) or not before.strip()))
     if re.fullmatch(r"\s*[-*] [*`]*", before):

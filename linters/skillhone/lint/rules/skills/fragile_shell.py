@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
-from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
@@ -76,7 +76,7 @@ def _when_it_fails(skill: Component, command: str, after: str) -> str | None:
     if program in _ANSWERS_WITH_ONE or "/" in program:
         return None
     # A project's own skill is always in that project's repository.
-    if program == "git" and skill.scope.kind == "project" and not is_for_home(skill.scope):
+    if program == "git" and is_own_project(skill.scope):
         return None
     if re.search(r"2> ?/dev/null$", command):
         return "whenever `2>/dev/null` has an error to hide"

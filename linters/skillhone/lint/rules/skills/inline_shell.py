@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from skillhone.base.paths import relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
-from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.setup import body
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import folders
@@ -162,7 +162,7 @@ def failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | N
         if skill.is_skill_file and files.is_file(path := resolve(skill.folder, word.value)):
             cause = f"{code(word.value)} is looked for in the project, not the skill"
             return cause, f"Write `${{CLAUDE_SKILL_DIR}}/{relative(path, skill.folder)}`", None
-        is_shared = skill.scope.kind != "project" or is_for_home(skill.scope)
+        is_shared = not is_own_project(skill.scope)
         if command.program in _READERS and not is_shared:
             return f"{code(word.value)} does not exist", "Correct the path, or add `|| true`", "warning"
     return None

@@ -1,22 +1,15 @@
-"""The names of skills, commands and agents, and clashes between them."""
+"""The names of skills, commands and agents."""
 
 import re
 from collections.abc import Iterator
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
-from skillhone.claude.disk.scopes import Scope
-from skillhone.claude.known.builtins import (
-    BUILTIN_AGENTS,
-    BUILTIN_COMMANDS,
-    BUILTIN_SKILLS,
-    IRREPLACEABLE_SKILLS,
-)
+from skillhone.claude.known.builtins import BUILTIN_AGENTS
 from skillhone.claude.setup.losses import UNSAFE_NAME, has_unsafe_name, own_loss
-from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem, Related, Severity
+from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import same_word
@@ -27,7 +20,7 @@ _IN_WORDS = "lower-case letters, digits and hyphens"
 _MAX_SKILL_NAME = 64
 
 
-def _at_name(component: Component) -> KeyPath:
+def at_name(component: Component) -> KeyPath:
     return ("name",) if "name" in component.fields else ()
 
 
@@ -54,11 +47,9 @@ def agent_name(agent: Component, config: Config) -> Iterator[Problem]:
         return
     if not isinstance(name, str) and not agent.in_plugin:
         text = document.source(("name",))
-        fix = (
-            None
-            if isinstance(name, list | dict)
-            else edits.set_value(document, ("name",), text, "Quote it", safe=True)
-        )
+        fix = None
+        if not isinstance(name, list | dict):
+            fix = edits.set_value(document, ("name",), text, "Quote it", safe=True)
         yield Problem(
             ("name",), "`name` must be a string. Claude Code does not load this agent.", fix, "error"
         )
@@ -118,12 +109,12 @@ def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
     folder = None if skill.folder in (skill.scope.root, skill.scope.workspace.root) else skill.stem
     if has_unsafe_name(skill) and own_loss(skill):
         yield Problem(
-            _at_name(skill), f"Claude Code skips this skill: {UNSAFE_NAME}. Rename it.", None, "error"
+            at_name(skill), f"Claude Code skips this skill: {UNSAFE_NAME}. Rename it.", None, "error"
         )
         return
     if folder and " " in skill.name:
         message = f"The folder {code(folder)} has a space, so the skill cannot be typed as a slash command."
-        yield Problem(_at_name(skill), f"{message} Rename it.", severity="error")
+        yield Problem(at_name(skill), f"{message} Rename it.", severity="error")
         return
     if skill.declared_name and not _is_skill_name(skill.declared_name):
         name, fix = skill.declared_name, None
@@ -143,12 +134,12 @@ def _off_format(skill: Component, what: str, name: str, *, usable: bool) -> Prob
     # The open Agent Skills format allows a leading digit.
     if usable and name[0].isdigit() and _is_skill_name("a" + name[1:]):
         message = f"The {what} {code(name)} works, though names are documented to start with a letter."
-        return Problem(_at_name(skill), message, severity="info")
+        return Problem(at_name(skill), message, severity="info")
     effect = "It loads here, but other agents refuse it." if usable else "The slash menu shows the folder's."
     message = f"The {what} {code(name)} is not up to {_MAX_SKILL_NAME} {_IN_WORDS}. {effect}"
     is_lost = ":" in name and name not in (skill.stem, skill.qualified_name)
     return Problem(
-        _at_name(skill), message, severity=None if is_lost or skill.scope.kind == "loose" else "info"
+        at_name(skill), message, severity=None if is_lost or skill.scope.kind == "loose" else "info"
     )
 
 
@@ -202,124 +193,3 @@ def command_name_ignored(command: Component, config: Config) -> Iterator[Problem
             f"A project's command ignores `name`: this one is {code('/' + command.name)}. Rename the file."
         )
         yield Problem(("name",), message, severity=None if looks_typed else "info")
-
-
-@rule("agent-duplicate", "error", on="scope", aliases="S6")
-def agent_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
-    """Two agents have one name.
-
-    Claude Code loads only one of them.
-
-    With: .claude/agents/auditor.md
-        ---
-        name: auditor
-        description: Audits a change. Use after each commit.
-        ---
-    Bad: .claude/agents/tester.md
-        ---
-        name: auditor
-        description: Runs the tests. Use before each commit.
-        ---
-    Good: .claude/agents/tester.md
-        ---
-        name: tester
-        description: Runs the tests. Use before each commit.
-        ---
-    """
-    first: dict[str, Component] = {}
-    agents = [each for each in scope.components if each.kind == "agent" and not own_loss(each)]
-    # The file that is named after the agent has the better claim.
-    for agent in sorted(agents, key=lambda each: not each.stem.endswith(each.name)):
-        if (other := first.setdefault(agent.name, agent)) is not agent and not _same_file(agent, other):
-            yield _clash(
-                agent, other, f"Another agent is named {code(agent.name)}, and only one of them loads."
-            )
-
-
-@rule("skill-duplicate", "error", on="scope", aliases="S11")
-def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
-    """Two skills, commands or workflows have one name.
-
-    In a project a skill beats a command, and both beat a workflow. In a plugin the order is the reverse. A
-    folder's name beats another skill's `name`. Typing the name runs the winner. A skill that loses only its
-    `name` to a command still works under its folder's, so that is an info.
-
-    With: .claude/skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-    Bad: .claude/commands/triage.md
-        Label the open issues.
-    Good: .claude/commands/label.md
-        Label the open issues.
-    """
-    winners = Setup.of(scope).loading.winners
-    aliases: dict[str, Component] = {}
-    for skill in scope.components:
-        if skill.kind == "agent" or own_loss(skill):
-            continue
-        other, name = winners[False, skill.qualified_name], skill.name
-        if other is skill and skill.alias:
-            name = skill.alias
-            other = winners.get((False, scope.prefix + name)) or aliases.setdefault(name, skill)
-        if other is not skill and not _same_file(skill, other):
-            message = (
-                f"{code('/' + scope.prefix + name)} runs another {other.kind} of that name, never this one."
-            )
-            problem = _clash(skill, other, message)
-            # A command that wraps a skill takes only its second name, and Claude still has the skill.
-            is_wrapped = name != skill.name and other.kind != "skill"
-            yield problem._replace(severity="info") if is_wrapped else problem
-
-
-def _same_file(one: Component, other: Component) -> bool:
-    files = one.scope.workspace.files
-    return files.real_path(one.path) == files.real_path(other.path)
-
-
-def _clash(loser: Component, other: Component, message: str) -> Problem:
-    related = (Related(other, _at_name(other), f"the other {other.kind}"),)
-    # Loose files clash only for someone who installs both.
-    severity: Severity | None = "warning" if loser.scope.kind == "loose" else None
-    return Problem(_at_name(loser), f"{message} Rename one.", None, severity, related, loser)
-
-
-@rule("shadows-builtin", "info", on="skill command agent")
-def shadows_builtin(component: Component, config: Config) -> Iterator[Problem]:
-    """A skill, command or agent has the name of a built-in one.
-
-    In a project, one hides the other, and a plugin's must be called with its prefix. A few built-in skills
-    cannot be replaced, so the project's own is skipped; that is an error.
-
-    Bad: .claude/skills/simplify/SKILL.md
-        ---
-        description: Shortens a text. Use when a draft is too long.
-        ---
-    Good: .claude/skills/shorten/SKILL.md
-        ---
-        description: Shortens a text. Use when a draft is too long.
-        ---
-    """
-    name = component.name
-    builtin = (
-        name in BUILTIN_AGENTS
-        if component.kind == "agent"
-        else name in BUILTIN_SKILLS or name in BUILTIN_COMMANDS
-    )
-    if not builtin or component.misplaced:
-        return
-    if component.qualified_name in IRREPLACEABLE_SKILLS and component.scope.kind == "project":
-        message = f"The built-in {code(name)} cannot be replaced, so Claude Code skips this one. Rename it."
-        yield Problem(_at_name(component), message, severity="error")
-        return
-    if component.in_plugin:
-        message = (
-            f"Plain {code(name)} means the built-in; this one must be called "
-            f"{code(component.qualified_name)}."
-        )
-    else:
-        message = (
-            f"{code(name)} is also built into Claude Code, and one hides the other. Rename it, "
-            "unless you mean that."
-        )
-    yield Problem(_at_name(component), message)

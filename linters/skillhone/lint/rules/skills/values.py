@@ -235,7 +235,7 @@ def paths_never_match(skill: Component, config: Config) -> Iterator[Problem]:
         paths: logs/**
         ---
     """
-    if skill.in_plugin:
+    if not skill.heeds_paths:
         return
     document = skill.document
     for keys, text in strings(document, "paths"):

@@ -1,0 +1,140 @@
+"""Names that are taken twice, or that are built in."""
+
+from collections.abc import Iterator
+
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.known.builtins import (
+    BUILTIN_AGENTS,
+    BUILTIN_COMMANDS,
+    BUILTIN_SKILLS,
+    IRREPLACEABLE_SKILLS,
+)
+from skillhone.claude.setup.losses import own_loss
+from skillhone.claude.setup.session import Setup
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem, Related, Severity
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.names import at_name
+
+_BUILTIN_NAMES = BUILTIN_SKILLS | BUILTIN_COMMANDS
+
+
+@rule("agent-duplicate", "error", on="scope", aliases="S6")
+def agent_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
+    """Two agents have one name.
+
+    Claude Code loads only one of them.
+
+    With: .claude/agents/auditor.md
+        ---
+        name: auditor
+        description: Audits a change. Use after each commit.
+        ---
+    Bad: .claude/agents/tester.md
+        ---
+        name: auditor
+        description: Runs the tests. Use before each commit.
+        ---
+    Good: .claude/agents/tester.md
+        ---
+        name: tester
+        description: Runs the tests. Use before each commit.
+        ---
+    """
+    first: dict[str, Component] = {}
+    agents = [
+        component for component in scope.components if component.kind == "agent" and not own_loss(component)
+    ]
+    # The file that is named after the agent has the better claim.
+    for agent in sorted(agents, key=lambda agent: not agent.stem.endswith(agent.name)):
+        if (other := first.setdefault(agent.name, agent)) is not agent and not _same_file(agent, other):
+            yield _clash(
+                agent, other, f"Another agent is named {code(agent.name)}, and only one of them loads."
+            )
+
+
+@rule("skill-duplicate", "error", on="scope", aliases="S11")
+def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
+    """Two skills, commands or workflows have one name.
+
+    In a project a skill beats a command, and both beat a workflow. In a plugin the order is the reverse. A
+    folder's name beats another skill's `name`. Typing the name runs the winner. A skill that loses only its
+    `name` to a command still works under its folder's, so that is an info.
+
+    With: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Bad: .claude/commands/triage.md
+        Label the open issues.
+    Good: .claude/commands/label.md
+        Label the open issues.
+    """
+    winners = Setup.of(scope).loading.winners
+    aliases: dict[str, Component] = {}
+    for skill in scope.components:
+        if skill.kind == "agent" or own_loss(skill):
+            continue
+        other, name = winners[False, skill.qualified_name], skill.name
+        if other is skill and skill.alias:
+            name = skill.alias
+            other = winners.get((False, scope.prefix + name)) or aliases.setdefault(name, skill)
+        if other is not skill and not _same_file(skill, other):
+            message = (
+                f"{code('/' + scope.prefix + name)} runs another {other.kind} of that name, never this one."
+            )
+            problem = _clash(skill, other, message)
+            # A command that wraps a skill takes only its second name, and Claude still has the skill.
+            is_wrapped = name != skill.name and other.kind != "skill"
+            yield problem._replace(severity="info") if is_wrapped else problem
+
+
+def _same_file(one: Component, other: Component) -> bool:
+    files = one.scope.workspace.files
+    return files.real_path(one.path) == files.real_path(other.path)
+
+
+def _clash(loser: Component, other: Component, message: str) -> Problem:
+    related = (Related(other, at_name(other), f"the other {other.kind}"),)
+    # Loose files clash only for someone who installs both.
+    severity: Severity | None = "warning" if loser.scope.kind == "loose" else None
+    return Problem(at_name(loser), f"{message} Rename one.", None, severity, related, loser)
+
+
+@rule("shadows-builtin", "info", on="skill command agent")
+def shadows_builtin(component: Component, config: Config) -> Iterator[Problem]:
+    """A skill, command or agent has the name of a built-in one.
+
+    In a project, one hides the other, and a plugin's must be called with its prefix. A few built-in skills
+    cannot be replaced, so the project's own is skipped; that is an error.
+
+    Bad: .claude/skills/simplify/SKILL.md
+        ---
+        description: Shortens a text. Use when a draft is too long.
+        ---
+    Good: .claude/skills/shorten/SKILL.md
+        ---
+        description: Shortens a text. Use when a draft is too long.
+        ---
+    """
+    name = component.name
+    builtins = BUILTIN_AGENTS if component.kind == "agent" else _BUILTIN_NAMES
+    if name not in builtins or component.misplaced:
+        return
+    if component.qualified_name in IRREPLACEABLE_SKILLS and component.scope.kind == "project":
+        message = f"The built-in {code(name)} cannot be replaced, so Claude Code skips this one. Rename it."
+        yield Problem(at_name(component), message, severity="error")
+        return
+    if component.in_plugin:
+        message = (
+            f"Plain {code(name)} means the built-in; this one must be called "
+            f"{code(component.qualified_name)}."
+        )
+    else:
+        message = (
+            f"{code(name)} is also built into Claude Code, and one hides the other. Rename it, "
+            "unless you mean that."
+        )
+    yield Problem(at_name(component), message)
