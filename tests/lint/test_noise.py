@@ -190,6 +190,21 @@ def hook(command):
             {SKILL: skill(body="```markdown\n```sh\nls\n```\nSee [more](more.md).\n```\n")},
             {SKILL: skill(body="```markdown\n# A page\n```\nSee [more](more.md).\n")},
         ),
+        (
+            "description-missing",
+            KIT | {"kit/commands/a.md": "Do it.\n"},
+            KIT | {"kit/commands/a.md": markdown("model: haiku")},
+        ),
+        (
+            "argument-clash",
+            {SKILL: skill(body="A query takes `$1`.\n")},
+            {SKILL: skill(body="It costs $1.\n")},
+        ),
+        (
+            "file-not-found",
+            {SKILL: skill(body="Run `rm -f ${CLAUDE_SKILL_DIR}/state.json`.\n")},
+            {SKILL: skill(body="Run `cat ${CLAUDE_SKILL_DIR}/state.json`.\n")},
+        ),
         ("personal-path", BY_OWNER, BY_OWNER | {"notes/plan.md": ""}),
         (
             "hook-script-missing",
@@ -220,3 +235,8 @@ def test_a_link_to_what_a_clone_lacks_is_no_fault(project):
     (project / "module").mkdir()
     git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
     assert [Path(finding.path).name for finding in faults(project)] == ["from-gone"]
+
+
+def test_a_loop_over_a_scripts_own_parameters_is_one_finding(project):
+    body = '```bash\nwhile [ $# -gt 0 ]; do\n  case "$1" in -v) loud=1 ;; esac; shift\ndone\n```\n'
+    assert rules_in(project, {SKILL: skill("argument-hint: <file>", body=body)}) == ["argument-clash"]

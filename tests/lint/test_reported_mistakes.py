@@ -523,7 +523,14 @@ REBUILT = [
         ":",
         ",",
     ),
-    case("fractary/claude-plugins@0648d30", "description-missing", COMMAND, str, "Go.\n", command("Go.")),
+    case(
+        "fractary/claude-plugins@0648d30",
+        "description-missing",
+        COMMAND,
+        str,
+        "---\nmodel: haiku\n---\nGo.\n",
+        command("Go."),
+    ),
 ]
 
 

@@ -91,7 +91,7 @@ def _is_in_a_sample(skill: Component, span: Span) -> bool:
     document = skill.document
     fence = markdown.fence_start(document, span.start)
     if fence is None:
-        return False
+        return document.text[span.start - 1 : span.end + 1] == f"`{document.text[span.start : span.end]}`"
     if markdown.fence_language(document, fence) not in ("", "!", *markdown.SHELL_FENCES, "console"):
         return True
     return "\n#!/" in document.text[fence : span.start]

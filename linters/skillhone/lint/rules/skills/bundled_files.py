@@ -27,6 +27,7 @@ _RUNNER = (
     r"""(?i)\b(run|execute|python3?|(ba|z)?sh|node|bun|deno|tsx|ruby|perl|pwsh|source)( -\S+)* [`"']?$"""
 )
 _REDIRECTION = r"""([\w"'] >>?|\btee( -a)?| -o| --output)[ =]?["']?$"""
+_IF_THERE = r"""(\brm -r?f [^;&|]*|(\[|\btest) (! )?-[efs] ["']?)$"""
 _CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
@@ -84,11 +85,13 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
 
 
 def _is_supplied(component: Component, reference: PathReference) -> bool:
-    """The path heads a listing of the file, or a command writes to it."""
+    """The path heads a listing of the file, or a command writes it, tests for it or removes it."""
     document, start = component.document, reference.span.start
     before = markdown.line_before(document.text, start)
     is_caption = markdown.in_fence(document, start) and re.match(_CAPTION, before)
-    return bool(is_caption or (markdown.in_code(document, start) and re.search(_REDIRECTION, before)))
+    return bool(
+        is_caption or (markdown.in_code(document, start) and re.search(f"{_REDIRECTION}|{_IF_THERE}", before))
+    )
 
 
 def _is_needed(component: Component, reference: PathReference) -> bool:

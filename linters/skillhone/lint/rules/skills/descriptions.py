@@ -56,7 +56,8 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
     """A skill or a command has no description text.
 
     In a plugin, the model is not told of it at all. In a project, the first line of the body stands in,
-    which is fine for a command and rarely enough for a skill.
+    which is fine for a command and rarely enough for a skill. A plugin's command with no frontmatter
+    at all is taken to be only for typing, so that is an info.
 
     Bad: .claude/skills/triage/SKILL.md
         ---
@@ -85,7 +86,7 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
     if (
         not skill.model_invocable
         or skill.fields.get("when_to_use")
-        or (skill.kind == "command" and not hidden)
+        or (skill.kind == "command" and not (hidden and skill.document.frontmatter))
     ):
         severity = "info"
     message = f"This {skill.kind} has no `description`, so {effect}. Add one."

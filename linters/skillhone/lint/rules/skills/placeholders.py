@@ -25,7 +25,7 @@ _PRICE_AFTER = (
 _AMOUNT = r"\$(\d\d|\d[.,]\d|\d[kKM]\b)"  # One that Claude Code keeps, as in `$1.50`.
 # A function, a script, awk, sed, SQL or a regular expression's replacement.
 _OWN_PARAMETERS = (
-    r"\(\) *\{|\bfunction\b|#!/|\$\{\d|\bawk\b|\bs/[^\n/]*/[^\n/]*$"
+    r"\(\) *\{|\bfunction\b|#!/|\$\{\d|\$#|\bawk\b|\bs/[^\n/]*/[^\n/]*$"
     r"|\b(WHERE|VALUES|SELECT|SET)\b|\breplace\w*[(:]"
 )
 _SCRIPT_NAME = r"(?i)usage|(dir|base)name|\becho\b|sh -c"  # Before a shell's own `$0`.
