@@ -7,7 +7,6 @@ from itertools import islice
 
 from skillhone.base.limits import MAX_MATCHES
 
-MAX_NAMES = MAX_MATCHES
 _MAX_COMPARED = 20  # Or a thousand slips among a thousand similar names would cost a million comparisons.
 
 

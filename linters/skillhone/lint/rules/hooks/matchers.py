@@ -106,11 +106,13 @@ def _check_matcher(file: File, group: Group, config: Config) -> Dead | None:
     if names == []:
         return Dead("The matcher names nothing", ("",))
     parts = names or matchers.alternatives(matcher)
-    dead_parts = {}
-    for part in parts:
+    dead_parts, distinct = {}, set(parts)
+    for part in dict.fromkeys(parts):
         if event.subject == TOOL:
             dead = (
-                _check_tool_name(part, parts, config) if names else _check_tool_pattern(part, parts, config)
+                _check_tool_name(part, distinct, config)
+                if names
+                else _check_tool_pattern(part, distinct, config)
             )
             dead = _check_server(file, part, matcher) or dead
         else:
@@ -141,7 +143,7 @@ def _check_syntax(matcher: str) -> Dead | None:
     return Dead(cause, () if jsregex.syntax_error(meant) else (meant,), True)
 
 
-def _check_tool_name(name: str, others: list[str], config: Config) -> Dead | None:
+def _check_tool_name(name: str, others: set[str], config: Config) -> Dead | None:
     if name in TOOL_NAMES or name in config.extra_tools:
         return None
     if " " in name:
@@ -153,7 +155,7 @@ def _check_tool_name(name: str, others: list[str], config: Config) -> Dead | Non
         cause = f"{code(name)} is compared with a tool's whole name, `mcp__<server>__<tool>`"
         return None if whole else Dead(cause, (name.rstrip("_") + "__.*",), True)
     if name in RETIRED_TOOLS:
-        harmless = any(other not in RETIRED_TOOLS for other in others)
+        harmless = not others <= RETIRED_TOOLS.keys()
         return None if harmless else Dead(f"{code(name)} is no longer a tool", RETIRED_TOOLS[name][:1])
     meant = meant_tool(name)
     if meant:
@@ -161,11 +163,11 @@ def _check_tool_name(name: str, others: list[str], config: Config) -> Dead | Non
         return (
             None if meant in others else Dead(f"{code(name)} is not a tool", (meant,), same_word(name, meant))
         )
-    harmless = any(other in TOOL_NAMES for other in others)
+    harmless = not others.isdisjoint(TOOL_NAMES)
     return Dead(f"{code(name)} is not a known tool", severity="info" if harmless else "warning")
 
 
-def _check_tool_pattern(part: str, others: list[str], config: Config) -> Dead | None:
+def _check_tool_pattern(part: str, others: set[str], config: Config) -> Dead | None:
     if matchers.matching(part, (*TOOL_NAMES, *config.extra_tools)) != []:
         return None
     if re.search(r"[^\w-]", matchers.needed_characters(part)):
