@@ -96,6 +96,7 @@ _MISTAKEN_KEYS = {
     "agent": ("subagent", "subagent_type"),
     "tools": ("allowed-tools", "allowedTools"),
     "color": ("colour",),
+    "background": ("run_in_background",),
     "url": ("endpoint", "uri", "serverUrl", "httpUrl"),
     "target": ("focus",),
     "pattern": ("regex",),

@@ -53,6 +53,14 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     return Component(path, kind, scope, stem, reason)
 
 
+def find_flat_skill(scope: Scope, path: str) -> File | None:
+    """A skill that is a plain file, in a catalog whose other skills have their folders."""
+    name = os.path.basename(path)
+    if scope.components and _looks_like(scope, path, "skill", [name]):
+        return Component(path, "skill", scope, name.removesuffix(".md"), _skill_reason(scope, [name]))
+    return None
+
+
 def skill_around(scope: Scope, path: str) -> str | None:
     """The outermost folder below `skills/` that holds this file and a SKILL.md other than it."""
     folders = [folder for folder in ancestors(os.path.dirname(path)) if is_inside(folder, scope.root)][:-2]
@@ -152,6 +160,8 @@ def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
             return False  # A supporting file.
         if re.fullmatch(r"(?i)skills?(\.md)?\.(md|markdown|mdx|txt)|skill", name):
             return True
+        if len(rest) == 2 and re.fullmatch(r"(?i)skill\.(json|ya?ml)", name):
+            return bool(files.document(path).get(("description",)))
         if len(rest) > 2 or not name.endswith(".md"):
             return False
         if len(rest) == 2 and name == "README.md":
@@ -171,6 +181,8 @@ def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
     if len(rest) == 1:
         name = "<name>" if rest[0].lower() == "skill.md" else rest[0].removesuffix(".md")
         return f"a skill needs a folder of its own, as in `skills/{name}/SKILL.md`"
+    if rest[-1].endswith((".json", ".yaml", ".yml")):
+        return "a skill is one `SKILL.md`, with these fields as its frontmatter"
     if rest[-1] != "SKILL.md":
         return "the file must be named exactly `SKILL.md`"
     if scope.kind == "project" and rest[0] == "synced":

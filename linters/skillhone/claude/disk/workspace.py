@@ -11,7 +11,7 @@ from skillhone.base.memo import forget, reset
 from skillhone.base.paths import ancestors, is_home, relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import Files, unreadable
-from skillhone.claude.disk.misplaced import find_misplaced
+from skillhone.claude.disk.misplaced import find_flat_skill, find_misplaced
 from skillhone.claude.disk.plugins import CATALOG, Marketplace, Plugin
 from skillhone.claude.disk.scopes import Loose, Project, Scope
 from skillhone.claude.disk.tree import Tree
@@ -328,6 +328,9 @@ class Workspace:
             return scope.files.get(path) or Component(path, "skill", scope, os.path.basename(folder))
         if not name.endswith(".md"):
             return None
+        is_catalog = folder.endswith(os.sep + "skills") and not re.search(_OF_ANOTHER_TOOL, folder)
+        if is_catalog and (flat := find_flat_skill(self._loose_scope(folder, "skill"), path)):
+            return flat
         if folder not in self._holds:
             self._holds[folder] = self._loose_kind(folder)
         holds = self._holds[folder]

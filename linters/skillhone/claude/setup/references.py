@@ -32,6 +32,8 @@ BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
 _AFTER_BUNDLE_FOLDER = re.compile(
     "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)()" for name in BUNDLE_FOLDERS) + ")"
 )
+_FOLDER_SECTION = rf"# (?P<folder>{'|'.join(BUNDLE_FOLDERS)})/[ \r]*+(?P<list>(?:\n(?!#).*+)++)"
+_LISTED_FILE = r"(?m)^[-*] (?:\*\*|`)++([\w-]++\.[a-z]{1,4})[*`]"
 # What marks a `/name`, which stands at the NUL, as an address: a method on its line, a call or a link that
 # takes it, a query or a status after it, or a noun or verb of the web beside it.
 _ADDRESS = (
@@ -61,7 +63,7 @@ class PathReference(NamedTuple):
     span: Span
     written: str
     target: str  # Absolute. It may not exist.
-    form: str  # "link", "variable" or "mention"
+    form: str  # "link", "variable", "mention" or "entry"
 
 
 def plugin_named(scope: Scope, name: str) -> Plugin | None:
@@ -81,7 +83,7 @@ def look_up(component: Component, name: str, *, agent: bool) -> Component | None
     prefix, _, rest = name.partition(":")
     if rest and (plugin := plugin_named(component.scope, prefix)):
         return Setup.of(plugin).find(name, agent=agent)
-    # A plugin's skills answer to their bare names, and its agents do not.
+    # An agent preloads its plugin's skills by their bare names. For what a call takes, see `calls.callee`.
     if agent and component.in_plugin:
         return None
     return Setup.around(component).find(component.scope.prefix + name, agent=agent)
@@ -202,11 +204,22 @@ def mentioned_paths(component: Component) -> Iterator[PathReference]:
             yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
 
 
+def listed_paths(component: Component) -> Iterator[PathReference]:
+    """The files in a list whose heading is a folder, as in `### references/`."""
+    document = component.document
+    if not component.is_skill_file or not document.has(*(f"# {name}/" for name in BUNDLE_FOLDERS)):
+        return
+    for section in re.compile(_FOLDER_SECTION).finditer(document.text, document.body_start):
+        for entry in re.compile(_LISTED_FILE).finditer(document.text, *section.span("list")):
+            written = f"{section['folder']}/{entry[1]}"
+            yield PathReference(Span(*entry.span(1)), written, resolve(component.folder, written), "entry")
+
+
 @remembered
 def path_references(component: Component) -> list[PathReference]:
     """In order."""
-    every = heapq.merge(links(component), variable_paths(component), mentioned_paths(component))
-    return list(islice(every, _MAX_PATHS))
+    finders = (links, variable_paths, mentioned_paths, listed_paths)
+    return list(islice(heapq.merge(*(find(component) for find in finders)), _MAX_PATHS))
 
 
 def _is_command(document: Document, start: int, end: int) -> bool:

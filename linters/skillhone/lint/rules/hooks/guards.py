@@ -26,7 +26,8 @@ _MAY_EXIT_2 = rf"{_EXIT}(?![01]\b|(?<=\()f?[\"']|main\(\))[\w$\"]|\breturn 2\b"
 _IS = r"\\?[\"']?\]?\s*+[:=]\s*+"
 _DECIDES = rf"permissionDecision|decision{_IS}|continue{_IS}[fF]alse"
 # What a hook says when it refuses. This is a guess, so it gives no error.
-_REFUSAL = r"(?i)\bblocked|\bblocking|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit"
+_REFUSAL = r"(?i:\bblocked|\bblocking|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit)"
+_EXIT_1_IS_NO_BLOCK = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
 
 
 @rule("hook-cannot-block", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
@@ -140,13 +141,23 @@ def _wrong_status(handler: Handler, found: list[Source]) -> Problem | None:
         # An exit that depends on the call is a verdict on it, unless the script just cannot do its work.
         is_verdict = (step.is_filtered or "if" in handler.fields) and step.branches[-1:] != (CHECK,)
         if refuses or (is_verdict and handler.event in ("PreToolUse", "UserPromptSubmit")):
-            message = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
-            return source.problem(step.spans[-1], message, _exit_2(source))
+            return source.problem(step.spans[-1], _EXIT_1_IS_NO_BLOCK, _exit_2(source))
+    for source in found:
+        if span := _refusal_by_text(source):
+            return source.problem(span, _EXIT_1_IS_NO_BLOCK)
     for source, step, refuses in _exits(found, 0):
         # One that only prints is told so by `hook-message-lost`.
         if refuses and source.flow.acts and step.branches[-1:] == (MATCH,) and handler.event == "PreToolUse":
             return source.problem(step.spans[-1], "With exit 0 the call goes ahead. Exit 2 to block it.")
     return None
+
+
+def _refusal_by_text(source: Source) -> tuple[int, int] | None:
+    """Ruby, Perl and PHP have no flow. There, an exit 1 counts on the line of a refusal or on the next."""
+    if source.language or not source.ends_hook:
+        return None
+    found = re.search(rf"{_REFUSAL}.{{0,300}}?(?:\n\s*+)?({_EXIT}1\b)", source.code)
+    return found.span(1) if found else None
 
 
 def _exit_2(source: Source) -> Fix | None:

@@ -25,6 +25,7 @@ _FROM_ENVIRONMENT = r"(?:environ(?:\.get\(|\[)|getenv\(|process\.env(?:\.|\[)|EN
 _USER_OPTION = r"\$\{(user_config)(\.\w++)\}"
 _IN_ARGUMENTS = r"\$\{(CLAUDE_\w++|tool_\w++)(\.[\w.]++)?\}"
 _TEMPLATE = r"\{\{ ?(tool_input|tool_response)(\.[\w.]++) ?\}\}"
+_TEMPLATE_FOLDER = r"\{\{ ?\w++ ?\}\}(?=/)"
 _OF_WINDOWS = r"%(CLAUDE_\w++)%|\$env:(CLAUDE_\w++)"
 _PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
 
@@ -55,6 +56,7 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
             yield Problem(
                 (*handler.keys, "command"), message, _replace(handler, re.escape(other[0]), meant, safe=False)
             )
+        yield from _template_folders(handler)
         found = sources(handler)
         used = [(source, uses) for source in found if (uses := _uses(source))]
         provided = _provided(file, found) if used else set()
@@ -63,6 +65,16 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
             # The first is enough: they have one cause, and one cure.
             if problem := next(filter(None, (_unset(source, use) for use in uses)), None):
                 yield problem
+
+
+def _template_folders(handler: Handler) -> Iterator[Problem]:
+    """Outside a plugin, the file may be a template that an installer fills in."""
+    if handler.file.scope.kind != "plugin":
+        return
+    for key in ("command", "args"):
+        if found := re.search(_TEMPLATE_FOLDER, str(handler.fields.get(key))):
+            message = f"{code(found[0])} is not filled in. {failure(handler)}"
+            yield Problem((*handler.keys, key), f"{message} Start the path at `${{CLAUDE_PLUGIN_ROOT}}`.")
 
 
 def _provided(file: File, found: list[Source]) -> set[str]:
@@ -93,10 +105,18 @@ def _uses(source: Source) -> list[Variable]:
         uses += [Variable(use[1], *use.span(), "", use[2] or "") for use in found]
     if source.reads_stdin:
         tested = set(re.findall(r'-[nz] "?\$\{?(\w++)', source.text))
-        return [use for use in uses if use.name not in tested and not re.match(":?[-+]", use.modifier)]
+        return [use for use in uses if use.name not in tested and not _has_fallback(source, use)]
     return uses + [
         Variable(read[1], *read.span(1), "", "?") for read in re.finditer(_FROM_ENVIRONMENT, source.code)
     ]
+
+
+def _has_fallback(source: Source, variable: Variable) -> bool:
+    """An empty default is none, unless the code reads the field as well."""
+    field = known.UNSET_VARIABLES.get(variable.name)
+    if field and variable.modifier in (":-", "-"):
+        return field.rpartition(".")[2] in source.code
+    return bool(re.match(":?[-+]", variable.modifier))
 
 
 def _unset(source: Source, variable: Variable) -> Problem | None:

@@ -126,12 +126,13 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
     return None
 
 
-@rule("server-variable", "error", on="mcp lsp plugin marketplace")
+@rule("server-variable", "error", on="mcp lsp plugin marketplace agent")
 def server_variable(file: File, config: Config) -> Iterator[Problem]:
     """A variable in a server's entry is not filled in.
 
     The server gets it as written, as its token or its path. Only `${NAME}` and `${NAME:-default}` are
-    replaced. Claude Code's own folders are replaced only in a plugin, and only without a default.
+    replaced. Claude Code's own folders are replaced only in a plugin, and only without a default. In a server
+    that is written into an agent, only `headers` are filled in.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "db-server", "env": {"DB_TOKEN": "$DB_TOKEN"}}}}
@@ -143,7 +144,7 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
             continue
         for keys, value in _values(server):
             for written in dict.fromkeys(re.findall(_WRITTEN_VARIABLE, value)):
-                if found := _why_unfilled(server, written):
+                if found := _why_unfilled(server, keys, written):
                     cause, meant = found
                     filled = value.replace(written, meant or "")
                     fix = edits.set_value(file.document, keys, filled, f"Write `{meant}`") if meant else None
@@ -156,13 +157,15 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
                     )
 
 
-def _why_unfilled(server: Server, written: str) -> tuple[str, str | None] | None:
+def _why_unfilled(server: Server, keys: KeyPath, written: str) -> tuple[str, str | None] | None:
     """What is wrong, and what to write."""
     literal = "so the server gets it as written"
     scope = server.scope
     provided = server_variables(server.file)
     project = "${CLAUDE_PROJECT_DIR}" if provided else "."
     name = written.strip("${}")
+    if server.file.kind == "agent" and keys[len(server.keys)] != "headers":
+        return f"is not filled in within an agent, {literal}. Declare the server in `.mcp.json`", None
     if plain := re.fullmatch(PLACEHOLDER, written):
         name, default = plain.groups()
         if name in provided and default and name != "CLAUDE_PROJECT_DIR":

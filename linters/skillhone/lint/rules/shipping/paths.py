@@ -25,6 +25,7 @@ _MAX_PATHS = 2_000  # In one file. Far above real use.
 _FILE = r"[\w./@{}<>*-]{0,200}\w\.[a-z]{1,4}\b(?![\w/-])"
 _BELOW_CONFIG = rf"\.(?:claude|agents|codex)/(?P<inner>{_FILE})"
 _HOME = r"(?:~|\$HOME|\$\{HOME\})/\Z"
+_FOLDER_AT_HOME = r"""(?:=|cd )"?(?P<path>(?:~|\$HOME|\$\{HOME\})/\.claude/skills/(?P<name>[\w-]++))/?["\s]"""
 _SCRIPT_ENDINGS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb")
 _SCRIPT = rf"/[\w-]++(?:{'|'.join(map(re.escape, _SCRIPT_ENDINGS))})\b"
 _RUN = r"(?:^\s*|\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|run) )[\"']?(?P<path>[\w.][\w./-]*)\Z"
@@ -68,6 +69,7 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
             *_run_from_checkout(component, scope),
             *_outside(component, scope),
             *_at_the_root(component, scope),
+            *_own_folder_at_home(component),
         ]
     return one_for_each_cause(component, problems)
 
@@ -89,6 +91,17 @@ def _in_config_folders(component: Component) -> Iterator[tuple[str, Problem]]:
             span = Span(found.start() - (len(home[0]) if home else 0), found.end())
             kind = component.scope.kind
             yield "config", _problem(component, span, own, f"is not where a {kind}'s files are")
+
+
+def _own_folder_at_home(component: Component) -> Iterator[tuple[str, Problem]]:
+    """A plugin's skill that goes to `~/.claude/skills/<its name>`, or keeps that path in a variable."""
+    document = component.document
+    if not document.has("/.claude/skills/") or re.search(_OWN_FOLDER, document.text):
+        return
+    for found in islice(re.compile(_FOLDER_AT_HOME).finditer(document.text, document.body_start), _MAX_PATHS):
+        if component.is_skill_file and found["name"] == component.name:
+            span = Span(*found.span("path"))
+            yield "config", _problem(component, span, component.folder, "is not where a plugin's files are")
 
 
 def _own_file(component: Component, inner: str) -> str | None:
@@ -170,6 +183,7 @@ def _at_the_root(skill: Component, plugin: Plugin) -> Iterator[tuple[str, Proble
 def _problem(component: Component, span: Span, path: str, cause: str) -> Problem:
     if component.is_skill_file and is_inside(path, component.folder):
         meant = "${CLAUDE_SKILL_DIR}/" + relative(path, component.folder)
+        meant = meant.removesuffix("/.")
     elif component.in_plugin:
         meant = "${CLAUDE_PLUGIN_ROOT}/" + relative(path, component.scope.root)
     else:

@@ -23,6 +23,7 @@ _COMMAND = (
     r"(?P<program>claude |(?<![\w/.])/)plugins? (?P<verb>install|add|marketplace add)"
     r"(?: (?:--scope|-s)[ =]\w++)? (?P<operand>[\w.~][^\s`'\"|;&)>]*+)"
 )
+_SOURCE_SETTING = r'"(?:repo|url)": *+"([^"\n]++)"'
 _PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
 
 
@@ -43,7 +44,19 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     Good: README.md
         Run `/plugin install kit@acme`.
     """
-    return one_for_each_cause(readme, _failing(readme))
+    return one_for_each_cause(readme, [*_failing(readme), *_failing_settings(readme)])
+
+
+def _failing_settings(readme: File) -> Iterator[tuple[str, Problem]]:
+    """The same steps, as JSON to put into a settings file."""
+    document = readme.document
+    at = document.text.find('"extraKnownMarketplaces"')
+    if at < 0:
+        return
+    marketplace = next(iter(readme.scope.workspace.marketplaces(readme.folder)), None)
+    source = re.compile(_SOURCE_SETTING).search(document.text, at, at + 500)
+    if source and (problem := _adding(readme, marketplace, source[1], Span(*source.span(1)))):
+        yield "source", problem
 
 
 def _failing(readme: File) -> Iterator[tuple[str, Problem]]:

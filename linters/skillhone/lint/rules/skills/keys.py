@@ -34,6 +34,7 @@ _IN_PLUGINS = {
 _NO_PATHS = "`paths` works only in a project's or a user's skills. This one is always listed."
 _AGENTS_ONLY = ("permissionMode", "maxTurns", "mcpServers", "isolation")
 _SKILLS_ONLY = ("disable-model-invocation", "paths", "when_to_use")
+_MADE_UP_MODES = ("mode", "run_mode", "runMode", "execution")
 _WHEN_NESTED = ("disable-model-invocation", "user-invocable", "allowed-tools", "when_to_use", "argument-hint")
 
 
@@ -129,6 +130,9 @@ def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
     for key in filter(fields.get, _SKILLS_ONLY):
         if key != "when_to_use" or not agent.in_plugin:
             yield key, f"Only skills have `{key}`; in an agent it is ignored. Remove it.", "warning"
+    for key in _MADE_UP_MODES:
+        if fields.get(key) == "background" and "background" not in fields:
+            yield key, f"Claude Code ignores `{key}`. Write `background: true`.", "warning"
     if not agent.in_plugin:
         return
     for key in filter(fields.get, IGNORED_IN_PLUGIN_AGENTS):
