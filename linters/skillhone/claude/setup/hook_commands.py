@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillhone.base.limits import MAX_LINE, MAX_TEXT
@@ -14,7 +14,7 @@ from skillhone.claude.known.hooks import PATH_VARIABLES
 from skillhone.claude.setup import variables
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.syntax import shell
-from skillhone.syntax.document import KeyPath, Span
+from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.flow.values import UNKNOWN, is_literal
 from skillhone.syntax.shell import SHELLS, Script, Word
@@ -155,16 +155,20 @@ def script_paths(file: File) -> set[str]:
 
 
 @remembered
-def _followed_in(file: File) -> dict[KeyPath, _Followed]:
+def _followed_in(file: File) -> dict[Hashable, _Followed]:
+    """By a handler's key path, and by its command and folders, which several events often share."""
     return {}
 
 
 def _followed(handler: Handler) -> _Followed:
     known = _followed_in(handler.file)
     if handler.keys not in known:
-        found = known[handler.keys] = _Followed([], [])
-        if command := _as_shell(handler):
-            _follow(handler, command, "sh", None, found)
+        command = _as_shell(handler)
+        if (alike := (command, frozenset(folders(handler).items()))) not in known:
+            known[alike] = _Followed([], [])
+            if command:
+                _follow(handler, command, "sh", None, known[alike])
+        known[handler.keys] = known[alike]
     return known[handler.keys]
 
 

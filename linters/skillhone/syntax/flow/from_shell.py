@@ -95,6 +95,7 @@ class _Reader(SimpleCommands):
                 self.command(commands[-1])
 
     def captured(self, commands: Sequence[Command], stdin: Any, *, is_piped: bool = False) -> Any:
+        self.flow.work()
         pieces: list[Any] = []
         guards = self.flow.guards
         with self.subshell(self.streams._replace(stdin=stdin, stdout=pieces)):
