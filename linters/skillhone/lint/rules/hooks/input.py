@@ -61,7 +61,10 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
         used = [(source, uses) for source in found if (uses := _uses(source))]
         provided = _provided(file, found) if used else set()
         for source, every in used:
-            uses = [use for use in every if use.name not in provided]
+            firsts: dict[tuple[str, str], Variable] = {}
+            for use in every:
+                firsts.setdefault((use.name, use.modifier), use)
+            uses = [use for use in firsts.values() if use.name not in provided]
             # The first is enough: they have one cause, and one cure.
             if problem := next(filter(None, (_unset(source, use) for use in uses)), None):
                 yield problem
