@@ -30,7 +30,7 @@ def of_plugins(skills: list[Component], globs: Sequence[str]) -> list[Component]
 
 
 def named_skill(wanted: str, workspace: Workspace, among: Sequence[Component]) -> Component:
-    """By its name or `plugin:name` among these, or by its path. Of namesakes, none is guessed."""
+    """By its name or `plugin:name` among these, or by its path. A name that several have is an error."""
     name = wanted.removeprefix("/")
     found = [component for component in among if name == component.qualified_name]
     found = found or [component for component in among if name in (component.name, component.alias)]

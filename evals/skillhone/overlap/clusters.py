@@ -15,7 +15,7 @@ class Cluster:
 
 
 def clusters(findings: Sequence[Finding]) -> list[Cluster]:
-    """Each finding is in one, and they come in the order of their first.
+    """Each finding is in one cluster. Clusters come in the order of their first findings.
 
     Two join only if at least half the pairs between them are findings, so a chain does not become one.
     """

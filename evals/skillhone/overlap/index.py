@@ -71,7 +71,7 @@ class Index:
         return [self._vocabulary.words[number] for number in other.spellings[heaviest].tolist()]
 
     def _products(self, one: _Vector, other: _Vector) -> Floats:
-        """For each term of the other, its weight there times its weight in the one."""
+        """For each term of the second skill, the product of its weights in the two."""
         weights = np.empty(len(self._rarity))
         weights[other.terms] = 0
         weights[one.terms] = one.weights

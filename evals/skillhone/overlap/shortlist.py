@@ -40,7 +40,7 @@ def shortlist(catalog: Catalog, index: Index, *, offline: bool = False) -> list[
     pairs: dict[frozenset[str], Pair] = {}
     for skill in catalog.to_check:
         near = index.similar(skill, count, at_least)
-        # However much their bodies differ, a skill meets the first other that has its description.
+        # Skills with the same description are paired, however much their bodies differ.
         for twin in worded.get(_wording(skill), ()):
             if twin is not skill and not catalog.is_intended(skill, twin):
                 near.append(Match(twin, index.similarity(skill, twin)))

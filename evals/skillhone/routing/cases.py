@@ -149,7 +149,7 @@ def select_written(
 
 
 def select_open(subjects: list[Component], text: str, within: str | None = None) -> Selection:
-    """The query as a case that is about nobody, once for each set of scopes that load together."""
+    """The query as a case that expects no skill, once for each set of scopes that load together."""
     together = dict.fromkeys(
         rivals(scope, within) for scope in dict.fromkeys(component.scope for component in subjects)
     )

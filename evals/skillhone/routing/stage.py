@@ -83,7 +83,7 @@ class Stage:
         return listing.line(component) if budget else listing.full_line(component)
 
     def why_hard_to_choose(self, name: str, budget: int | None) -> str | None:
-        """Why the model could hardly choose this skill."""
+        """What in the listing works against this skill."""
         skill, listing = self._named.get((False, name)), self._setup.listing(budget)
         if not skill:
             return None

@@ -25,7 +25,7 @@ def unread_notes(workspace: Workspace, paths: Iterable[str]) -> list[str]:
         return []
     subjects = subjects_at(workspace, workspace.root)
     found = {document for subject in subjects for document in eval_queries.eval_files(subject)}
-    # One that gives problems has been spoken of already.
+    # A file with problems has been reported already.
     unread = [
         document for document in suspects if document not in found or not any(eval_format.read(document))
     ]

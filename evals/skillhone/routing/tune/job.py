@@ -30,7 +30,7 @@ _ATTEMPTS = 2
 
 
 class Tuning:
-    """Making one costs nothing, and raises if there is nothing to go on. It is the search's `Bench`."""
+    """Creating it sends nothing, and raises if there are no queries. It is the search's `Bench`."""
 
     def __init__(self, subject: Component, options: Options, config: Config, rounds: int = ROUNDS) -> None:
         self._subject, self._config, self._rounds = subject, config, rounds

@@ -33,7 +33,7 @@ def _span(windows: list[Window]) -> Window:
 
 
 def _concurrency(runs: list[Run]) -> tuple[int, int]:
-    """The most agents at work at once, and how many never had company.
+    """The most agents at work at once, and how many ran alone throughout.
 
     An agent that waits for its own subagent is not at work.
     """

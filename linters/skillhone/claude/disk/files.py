@@ -109,7 +109,7 @@ class Files:
         return name in folder.files or name in folder.folders
 
     def real_path(self, path: str) -> str:
-        """With every link followed. The folders' listings say where there is none, which saves asking."""
+        """With every link followed. Where a folder's listing shows none, that takes no system call."""
         folder, name = os.path.split(path)
         if not name:
             return path

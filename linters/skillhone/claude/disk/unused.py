@@ -51,14 +51,14 @@ def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
     top = workspace.repository if workspace.repository and is_inside(start, workspace.repository) else start
     # An eval file goes with its skill.
     subject = file.kind == "evals" and workspace.file(os.path.join(os.path.dirname(file.folder), "SKILL.md"))
-    unused = _first_that_holds(subject or file, top)
+    unused = _first_sign_for(subject or file, top)
     if not unused or is_inside(start, unused.folder):
         return None
     is_included = workspace.excluded and workspace.excluded(file.path, False) is False
     return None if is_included else unused
 
 
-def _first_that_holds(file: File, top: str) -> Unused | None:
+def _first_sign_for(file: File, top: str) -> Unused | None:
     signs = _signs(file.scope.workspace, top, file.folder)
     is_loose = file.scope.kind == "loose" and isinstance(file, Component)
     site = next((sign.folder for sign in signs if sign.reason == PAGES), None)

@@ -1,4 +1,4 @@
-"""Says what each path is to Claude Code. Everything is loaded on first use, so one file stays cheap."""
+"""The files below a folder, and who owns them. Everything is loaded on first use, so one file stays cheap."""
 
 import os
 import re
@@ -9,25 +9,15 @@ from functools import cached_property
 from skillhone.base.git import repository_around
 from skillhone.base.memo import forget, reset
 from skillhone.base.paths import ancestors, is_home, relative
+from skillhone.claude.disk.classify import Classifier
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.files import Files, unreadable
-from skillhone.claude.disk.misplaced import find_flat_skill, find_misplaced
-from skillhone.claude.disk.plugins import CATALOG, Marketplace, Plugin
-from skillhone.claude.disk.scopes import Loose, Project, Scope
+from skillhone.claude.disk.files import Files
+from skillhone.claude.disk.plugins import Marketplace, Plugin
+from skillhone.claude.disk.scopes import Project, Scope
 from skillhone.claude.disk.tree import Tree
 from skillhone.claude.disk.unused import why_unused
 from skillhone.claude.disk.walk import Exclusion, Walk, is_config_folder, personal_folder
-from skillhone.claude.known.instructions import MEMORY_NAMES
-from skillhone.claude.known.kinds import BESIDE_PROJECT, KINDS
-
-_EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
-# All that can matter outside a project, a plugin and a folder of evals.
-_UNOWNED = (".md", ".mcp.json", "marketplace.json", "settings.json", "settings.local.json")
-# Their agents have other fields.
-_OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
-_PROJECT_SIGNS = (".claude", ".git", "CLAUDE.md")
-_README = r"(?i)(readme|install(ation)?)([._-][a-z_-]{2,7})?\.md"
-_CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
+from skillhone.claude.known.kinds import KINDS
 
 
 class Workspace:
@@ -50,8 +40,6 @@ class Workspace:
         self._personal = personal_folder()
         self._classified: dict[str, File | None] = {}
         self._owners: dict[str, list[Scope]] = {}
-        self._loose: dict[tuple[str, str], Loose] = {}
-        self._holds: dict[str, str | None] = {}
         self._marketplaces: dict[str, list[Marketplace]] = {}
 
     def copy(self, texts: Mapping[str, str]) -> "Workspace":
@@ -125,7 +113,7 @@ class Workspace:
     def file(self, path: str) -> File | None:
         """What the file at this path is, or None if it is nothing to Claude Code."""
         if path not in self._classified:
-            self._classified[path] = self._classify(path)
+            self._classified[path] = self._classifier.classify(path)
         return self._classified[path]
 
     def component(self, path: str) -> Component | None:
@@ -137,7 +125,7 @@ class Workspace:
         if folder not in self._owners:
             parent = os.path.dirname(folder)
             found = self._scopes_at(folder)
-            self._owners[folder] = found or ([] if self._is_top(folder) else self.owners(parent))
+            self._owners[folder] = found or ([] if self.is_top(folder) else self.owners(parent))
         return self._owners[folder]
 
     def adopt(self, scopes: Iterable[Scope]) -> None:
@@ -155,8 +143,8 @@ class Workspace:
     def marketplaces(self, folder: str) -> list[Marketplace]:
         """Those at or above a folder, nearest first."""
         if folder not in self._marketplaces:
-            above = [] if self._is_top(folder) else self.marketplaces(os.path.dirname(folder))
-            here = "marketplace.json" in self._manifests(folder)
+            above = [] if self.is_top(folder) else self.marketplaces(os.path.dirname(folder))
+            here = "marketplace.json" in self.manifests(folder)
             self._marketplaces[folder] = [Marketplace(self, folder), *above] if here else above
         return self._marketplaces[folder]
 
@@ -166,7 +154,7 @@ class Workspace:
         for parent in ancestors(folder):
             if ".claude" in self.files.folder(parent).folders and not is_home(parent):
                 found += self.owners(os.path.join(parent, ".claude"))
-            if self._is_top(parent):
+            if self.is_top(parent):
                 break
         return [scope for scope in found if isinstance(scope, Project)]
 
@@ -198,9 +186,13 @@ class Workspace:
         for path in changed:
             self.files.forget(path)
         self.files.forget_folders()
-        for cache in (self._classified, self._owners, self._loose, self._holds, self._marketplaces):
+        for cache in (self._classified, self._owners, self._marketplaces):
             cache.clear()
         reset(self)
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        return Classifier(self)
 
     @cached_property
     def repository(self) -> str | None:
@@ -211,11 +203,12 @@ class Workspace:
         """The repository around the root or, without one, the root."""
         return self.repository or self.root
 
-    def _is_top(self, folder: str) -> bool:
+    def is_top(self, folder: str) -> bool:
         """Whether a search upwards ends here."""
         return folder == self.repository or os.path.dirname(folder) == folder
 
-    def _manifests(self, folder: str) -> Container[str]:
+    def manifests(self, folder: str) -> Container[str]:
+        """The names of the files in its `.claude-plugin`."""
         if ".claude-plugin" not in self.files.folder(folder).folders:
             return []
         return self.files.folder(os.path.join(folder, ".claude-plugin")).files
@@ -228,7 +221,7 @@ class Workspace:
             entries = marketplace.entries_at.get(folder)
             if entries and not folder.endswith(".claude-plugin"):
                 return [Plugin(self, folder, marketplace, entry) for entry in entries]
-        if "plugin.json" in self._manifests(folder) or self._has_bare_manifest(folder):
+        if "plugin.json" in self.manifests(folder) or self._has_bare_manifest(folder):
             return [Plugin(self, folder, next(iter(marketplaces), None), {})]
         if not marketplaces and self._is_laid_out_as_plugin(folder):
             return [Plugin(self, folder, None, {})]
@@ -238,7 +231,7 @@ class Workspace:
         """`plugins/<name>/skills` needs no manifest to load with `claude --plugin-dir`."""
         parent = os.path.dirname(folder)
         among_plugins = parent.endswith(os.sep + "plugins") or parent == self.plugins_dir
-        if not among_plugins or self._is_top(folder) or "skills" not in self.files.folder(folder).folders:
+        if not among_plugins or self.is_top(folder) or "skills" not in self.files.folder(folder).folders:
             return False
         return not self.owners(parent)
 
@@ -250,106 +243,12 @@ class Workspace:
         listed = self.files.folder(folder)
         if "plugin.json" not in listed.files or {"skills", "agents", "commands"}.isdisjoint(listed.folders):
             return False
-        if not self._is_top(folder):
+        if not self.is_top(folder):
             is_hidden = re.search(r"(^|/)\.[^./]", relative(folder, self.top))
             if is_hidden or any(owner.kind == "plugin" for owner in self.owners(os.path.dirname(folder))):
                 return False
         document = self.files.document(os.path.join(folder, "plugin.json"))
         return bool(document.get(("name",))) and not document.get(("$schema",))
-
-    def _loose_scope(self, root: str, holds: str = "") -> Loose:
-        if (root, holds) not in self._loose:
-            self._loose[root, holds] = Loose(self, root, holds)
-        return self._loose[root, holds]
-
-    def _classify(self, path: str) -> File | None:
-        folder, name = os.path.dirname(path), path.rpartition(os.sep)[2]
-        listed = self.files.folder(folder)
-        owners = self.owners(folder)
-        if name not in listed.files:
-            error = self.files.folder(path).error if name in listed.folders else None
-            return self._unreadable(path, owners, error) if error else None
-        if not (owners or name.endswith(_UNOWNED) or name in listed.links or folder.endswith("evals")):
-            return None
-        for scope in owners:
-            if path in scope.files:
-                return scope.files[path]
-        if name in BESIDE_PROJECT and self._could_start_in(folder, name, owners):
-            return self.owners(os.path.join(folder, ".claude"))[0].files.get(path)
-        if kind := self._supporting_kind(path, folder, name, owners):
-            return File(path, kind, owners[0] if owners else self._loose_scope(folder))
-        if name in listed.links and not self.files.exists(path) and name != "SKILL.md":
-            fault = self.files.document(path).fault
-            near = os.path.basename(folder) in ("skills", "agents", "commands", ".claude", ".claude-plugin")
-            return self._unreadable(path, owners, fault.message) if near and fault else None
-        return (find_misplaced(owners[0], path) if owners else None) or self._loose_file(path, folder, name)
-
-    def _could_start_in(self, folder: str, name: str, owners: list[Scope]) -> bool:
-        """Whether a file of this name is a project's here, and not a template or part of something else."""
-        if name not in MEMORY_NAMES:
-            listed = self.files.folder(folder)
-            has_sign = any(sign in listed.folders or sign in listed.files for sign in _PROJECT_SIGNS)
-            return not owners and (has_sign or folder == self.root)
-        if owners and owners[0].kind == "project":
-            return False
-        for above in ancestors(folder):
-            if above == self.root or self._is_top(above):
-                return True
-            if "SKILL.md" in self.files.folder(above).files:
-                break
-        return False
-
-    def _supporting_kind(self, path: str, folder: str, name: str, owners: list[Scope]) -> str | None:
-        if path.endswith(os.sep + CATALOG):
-            return "marketplace"
-        if re.fullmatch(_README, name) and (
-            self._manifests(folder) or (owners and owners[0].kind == "plugin" and owners[0].root == folder)
-        ):
-            return "readme"
-        in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)
-        if in_evals and "SKILL.md" in self.files.folder(os.path.dirname(folder)).files:
-            return "evals"
-        in_case = name.lower() in _CASE_FILES or folder.endswith(os.sep + "graders")
-        if in_case and owners and isinstance(owners[0], Plugin):
-            from skillhone.claude.disk.suites import is_suite_file
-
-            if is_suite_file(owners[0], path):
-                return "suite"
-        if name in ("settings.json", "settings.local.json") and not owners:
-            # A personal config folder under another name, as in a repository of dotfiles.
-            beside = {"skills", "agents", "commands", "hooks"}.intersection(self.files.folder(folder).folders)
-            if beside and re.search('"(permissions|PreToolUse|PostToolUse)"', self.files.document(path).text):
-                return "settings"
-        return None
-
-    def _loose_file(self, path: str, folder: str, name: str) -> File | None:
-        if name == "SKILL.md":
-            scope = self._loose_scope(os.path.dirname(folder), "skill")
-            return scope.files.get(path) or Component(path, "skill", scope, os.path.basename(folder))
-        if not name.endswith(".md"):
-            return None
-        is_catalog = folder.endswith(os.sep + "skills") and not re.search(_OF_ANOTHER_TOOL, folder)
-        if is_catalog and (flat := find_flat_skill(self._loose_scope(folder, "skill"), path)):
-            return flat
-        if folder not in self._holds:
-            self._holds[folder] = self._loose_kind(folder)
-        holds = self._holds[folder]
-        return self._loose_scope(folder, holds).files.get(path) if holds else None
-
-    def _loose_kind(self, folder: str) -> str | None:
-        """What the Markdown in a folder is, going by an `agents` or `commands` folder around it."""
-        for parent in ancestors(folder):
-            name = parent.rpartition(os.sep)[2]
-            if name in ("agents", "commands"):
-                return None if re.search(_OF_ANOTHER_TOOL, parent) else name.removesuffix("s")
-            if self._is_top(parent) or "SKILL.md" in self.files.folder(parent).files:
-                break
-        return None
-
-    def _unreadable(self, path: str, owners: list[Scope], reason: str) -> File:
-        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(os.path.dirname(path)))
-        file.document = unreadable(path, reason)
-        return file
 
 
 def _never_loads(file: File) -> bool:

@@ -4,8 +4,10 @@ import heapq
 import re
 from collections.abc import Iterator
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.memo import remembered
 from skillhone.base.paths import resolve
 from skillhone.claude.disk.components import Component, File
@@ -17,8 +19,6 @@ from skillhone.claude.setup.variables import folders
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences, strings
 
-_MAX_PRELOADS = 200  # Far above real use. Finding each is a pass over the list.
-_MAX_PATHS = 2_000  # In one file. Far above real use.
 _QUALIFIED_TAIL = re.compile(r":[A-Za-z][\w-]*+(?::[\w-]++)*+")
 _LINK_TARGET = re.compile(r"\]\((?!https?:|#)(?:<([^<>\n]{1,300})>|([^\s()<>]{1,300}))(?: +\"[^\"\n]*\")?\)")
 _NO_LOCAL_PATH = re.compile(r"^[/~]|[:${}*\[\\\0]")
@@ -98,7 +98,7 @@ def field_references(component: Component) -> Iterator[NameReference]:
         for keys, text in strings(document, "agent" if wants_agent else "skills")
         for name in ([text] if wants_agent else text.replace(",", " ").split())
     )
-    for keys, name in islice(names, _MAX_PRELOADS):
+    for keys, name in islice(names, MAX_PLACES):
         target = look_up(component, name, agent=wants_agent)
         yield NameReference(document.find(keys, name), name, wants_agent, target)
 
@@ -106,7 +106,9 @@ def field_references(component: Component) -> Iterator[NameReference]:
 def qualified_references(component: File) -> Iterator[NameReference]:
     """Each `plugin:name` in the text whose plugin is at hand."""
     scope = component.scope
-    if scope.kind != "plugin" and not any(each.folders for each in scope.workspace.marketplaces(scope.root)):
+    if scope.kind != "plugin" and not any(
+        marketplace.folders for marketplace in scope.workspace.marketplaces(scope.root)
+    ):
         return
     for span, prefix, rest in prefixed_names(component.document):
         if plugin := plugin_named(scope, prefix):
@@ -154,7 +156,7 @@ def bare_references(component: Component) -> Iterator[NameReference]:
 def name_references(component: Component) -> list[NameReference]:
     """Every reference to a skill, command or agent, in order. For go-to-definition and rename."""
     found = (*qualified_references(component), *bare_references(component), *field_references(component))
-    return sorted({reference.span: reference for reference in found}.values(), key=lambda each: each.span)
+    return sorted({reference.span: reference for reference in found}.values(), key=attrgetter("span"))
 
 
 def links(component: File) -> Iterator[PathReference]:
@@ -219,7 +221,7 @@ def listed_paths(component: Component) -> Iterator[PathReference]:
 def path_references(component: Component) -> list[PathReference]:
     """In order."""
     finders = (links, variable_paths, mentioned_paths, listed_paths)
-    return list(islice(heapq.merge(*(find(component) for find in finders)), _MAX_PATHS))
+    return list(islice(heapq.merge(*(find(component) for find in finders)), MAX_MATCHES))
 
 
 def _is_command(document: Document, start: int, end: int) -> bool:

@@ -104,7 +104,7 @@ class Flow:
         return guard
 
     def leave(self) -> None:
-        """The same, up to the end of the function."""
+        """Like `may_end`, but only up to the end of the function."""
         self._returned.add(self.may_end())
 
     def unknown_call(self) -> None:

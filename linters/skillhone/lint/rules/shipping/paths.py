@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
@@ -16,20 +17,19 @@ from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
+from skillhone.lint.guesses import SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
-_MAX_PATHS = 2_000  # In one file. Far above real use.
 _FILE = r"[\w./@{}<>*-]{0,200}\w\.[a-z]{1,4}\b(?![\w/-])"
 _BELOW_CONFIG = rf"\.(?:claude|agents|codex)/(?P<inner>{_FILE})"
 _HOME = r"(?:~|\$HOME|\$\{HOME\})/\Z"
 _FOLDER_AT_HOME = r"""(?:=|cd )"?(?P<path>(?:~|\$HOME|\$\{HOME\})/\.claude/skills/(?P<name>[\w-]++))/?["\s]"""
-_SCRIPT_ENDINGS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb")
-_SCRIPT = rf"/[\w-]++(?:{'|'.join(map(re.escape, _SCRIPT_ENDINGS))})\b"
+_SCRIPT = rf"/[\w-]++(?:{'|'.join(map(re.escape, SCRIPT_ENDINGS))})\b"
 _RUN = r"(?:^\s*|\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|run) )[\"']?(?P<path>[\w.][\w./-]*)\Z"
-_SHELLS = ("!", "bash", "sh", "shell", "zsh")
+_SHELLS = ("!", *markdown.SHELL_FENCES)
 _TOPS = "skills|agents|commands|rules|scripts|hooks"
 _AUTHORED = rf"\.claude/(?P<inner>(?P<top>{_TOPS})/[\w./-]{{0,200}}\.(?:md|py|sh|js|ts))\b"
 _SENDS_TO = r"(?i)\b(?:read|see|follow|load|per|run|cat|bash|sh|python3?|node|source):? [`\"*(\[]*(?:\./)?\Z"
@@ -78,7 +78,7 @@ def _in_config_folders(component: Component) -> Iterator[tuple[str, Problem]]:
     if not component.document.has(".claude/", ".agents/", ".codex/"):
         return
     text, start = component.document.text, component.document.body_start
-    for found in islice(re.compile(_BELOW_CONFIG).finditer(text, start), _MAX_PATHS):
+    for found in islice(re.compile(_BELOW_CONFIG).finditer(text, start), MAX_MATCHES):
         before = markdown.line_before(text, found.start())
         home = re.search(_HOME, before)
         # A plugin that lies in a `.claude` folder serves that project too.
@@ -98,7 +98,9 @@ def _own_folder_at_home(component: Component) -> Iterator[tuple[str, Problem]]:
     document = component.document
     if not document.has("/.claude/skills/") or re.search(_OWN_FOLDER, document.text):
         return
-    for found in islice(re.compile(_FOLDER_AT_HOME).finditer(document.text, document.body_start), _MAX_PATHS):
+    for found in islice(
+        re.compile(_FOLDER_AT_HOME).finditer(document.text, document.body_start), MAX_MATCHES
+    ):
         if component.is_skill_file and found["name"] == component.name:
             span = Span(*found.span("path"))
             yield "config", _problem(component, span, component.folder, "is not where a plugin's files are")
@@ -126,10 +128,10 @@ def _own_file(component: Component, inner: str) -> str | None:
 def _run_from_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
     """Scripts that are run by their path in the plugin's folder or in its marketplace's."""
     document, files = component.document, plugin.workspace.files
-    if not document.has(*_SCRIPT_ENDINGS):
+    if not document.has(*SCRIPT_ENDINGS):
         return
     roots = [plugin.root, plugin.marketplace.root] if plugin.marketplace else [plugin.root]
-    for script in islice(re.compile(_SCRIPT).finditer(document.text, document.body_start), _MAX_PATHS):
+    for script in islice(re.compile(_SCRIPT).finditer(document.text, document.body_start), MAX_MATCHES):
         line = markdown.line_before(document.text, script.end())
         run = re.search(_RUN, line[-200:])
         if not run or not markdown.in_code(document, script.start()):
@@ -170,7 +172,7 @@ def _at_the_root(skill: Component, plugin: Plugin) -> Iterator[tuple[str, Proble
     files = plugin.workspace.files
     if "references" not in files.folder(plugin.root).folders:
         return
-    for span, written, target, _ in islice(references.mentioned_paths(skill), _MAX_PATHS):
+    for span, written, target, _ in islice(references.mentioned_paths(skill), MAX_MATCHES):
         path = resolve(plugin.root, written)
         if not written.startswith("references/") or files.exists(target) or not files.is_file(path):
             continue
@@ -190,7 +192,7 @@ def _problem(component: Component, span: Span, path: str, cause: str) -> Problem
         meant = ".claude/" + relative(path, component.scope.root)
     written = component.document.text[span.start : span.end]
     message = f"{code(written)} {cause}, so Claude does not find it. Write {code(meant)}."
-    return Problem(span, message, edits.replace_text(span, meant, f"Write {code(meant)}"))
+    return Problem(span, message, edits.replace_text(span, meant))
 
 
 @rule("config-path-not-found", "warning", on="skill command agent memory rule")
@@ -214,7 +216,7 @@ def config_path_not_found(file: File, config: Config) -> Iterator[Problem]:
 
 def _stale_paths(file: File) -> Iterator[tuple[str, Problem]]:
     document, files = file.document, file.scope.workspace.files
-    for found in islice(re.compile(_AUTHORED).finditer(document.text, document.body_start), _MAX_PATHS):
+    for found in islice(re.compile(_AUTHORED).finditer(document.text, document.body_start), MAX_MATCHES):
         before = markdown.line_before(document.text, found.start())
         if not re.search(_SENDS_TO, before) or re.search(_MADE_UP, found["inner"]):
             continue

@@ -63,7 +63,7 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
             lost = f", so {_LOST[meant]}" if meant in _LOST else ""
             message = f"Claude Code ignores {code(key)}{lost}. The key is {code(meant)}."
             fix = edits.rename_key(document, (key,), meant, safe=same_word(key, meant))
-            if meant == "paths" and not _heeds_paths(component):
+            if meant == "paths" and not component.heeds_paths:
                 message, fix = f"Claude Code ignores {code(key)}. {_NO_PATHS}", None
             severity: Severity | None = None
             if _is_the_default(meant, component.fields[key]):
@@ -104,16 +104,12 @@ def key_without_effect(component: Component, config: Config) -> Iterator[Problem
         yield Problem(component.document.key_span((key,)), message, severity=severity)
 
 
-def _heeds_paths(skill: Component) -> bool:
-    return skill.kind == "skill" and not skill.in_plugin
-
-
 def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
     fields = skill.fields
     for key in filter(fields.get, _AGENTS_ONLY):
         message = f"Only agents have `{key}`; here it is ignored."
         yield key, f"{message} Fork to an `agent` that sets it.", "warning"
-    if fields.get("paths") and not _heeds_paths(skill):
+    if fields.get("paths") and not skill.heeds_paths:
         yield "paths", _NO_PATHS, "error"
     if "context" in fields:
         return

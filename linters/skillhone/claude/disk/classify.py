@@ -1,0 +1,128 @@
+"""Says what a path is to Claude Code."""
+
+import os
+import re
+from typing import TYPE_CHECKING
+
+from skillhone.base.paths import ancestors
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.files import unreadable
+from skillhone.claude.disk.misplaced import find_flat_skill, find_misplaced
+from skillhone.claude.disk.plugins import CATALOG, Plugin
+from skillhone.claude.disk.scopes import Loose, Scope
+from skillhone.claude.known.instructions import MEMORY_NAMES
+from skillhone.claude.known.kinds import BESIDE_PROJECT
+
+if TYPE_CHECKING:
+    from skillhone.claude.disk.workspace import Workspace
+
+_EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
+# All that can matter outside a project, a plugin and a folder of evals.
+_UNOWNED = (".md", ".mcp.json", "marketplace.json", "settings.json", "settings.local.json")
+# Their agents have other fields.
+_OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
+_PROJECT_SIGNS = (".claude", ".git", "CLAUDE.md")
+_README = r"(?i)(readme|install(ation)?)([._-][a-z_-]{2,7})?\.md"
+_CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
+
+
+class Classifier:
+    def __init__(self, workspace: "Workspace") -> None:
+        self.workspace, self.files = workspace, workspace.files
+        self._loose: dict[tuple[str, str], Loose] = {}
+        self._holds: dict[str, str | None] = {}  # The kind of each folder's loose Markdown.
+
+    def classify(self, path: str) -> File | None:
+        folder, name = os.path.dirname(path), path.rpartition(os.sep)[2]
+        listed = self.files.folder(folder)
+        owners = self.workspace.owners(folder)
+        if name not in listed.files:
+            error = self.files.folder(path).error if name in listed.folders else None
+            return self._unreadable(path, owners, error) if error else None
+        if not (owners or name.endswith(_UNOWNED) or name in listed.links or folder.endswith("evals")):
+            return None
+        for scope in owners:
+            if path in scope.files:
+                return scope.files[path]
+        if name in BESIDE_PROJECT and self._could_start_in(folder, name, owners):
+            return self.workspace.owners(os.path.join(folder, ".claude"))[0].files.get(path)
+        if kind := self._supporting_kind(path, folder, name, owners):
+            return File(path, kind, owners[0] if owners else self._loose_scope(folder))
+        if name in listed.links and not self.files.exists(path) and name != "SKILL.md":
+            fault = self.files.document(path).fault
+            near = os.path.basename(folder) in ("skills", "agents", "commands", ".claude", ".claude-plugin")
+            return self._unreadable(path, owners, fault.message) if near and fault else None
+        return (find_misplaced(owners[0], path) if owners else None) or self._loose_file(path, folder, name)
+
+    def _could_start_in(self, folder: str, name: str, owners: list[Scope]) -> bool:
+        """Whether a file of this name is a project's here, and not a template or part of something else."""
+        if name not in MEMORY_NAMES:
+            listed = self.files.folder(folder)
+            has_sign = any(sign in listed.folders or sign in listed.files for sign in _PROJECT_SIGNS)
+            return not owners and (has_sign or folder == self.workspace.root)
+        if owners and owners[0].kind == "project":
+            return False
+        for above in ancestors(folder):
+            if above == self.workspace.root or self.workspace.is_top(above):
+                return True
+            if "SKILL.md" in self.files.folder(above).files:
+                break
+        return False
+
+    def _supporting_kind(self, path: str, folder: str, name: str, owners: list[Scope]) -> str | None:
+        if path.endswith(os.sep + CATALOG):
+            return "marketplace"
+        if re.fullmatch(_README, name) and (
+            self.workspace.manifests(folder)
+            or (owners and owners[0].kind == "plugin" and owners[0].root == folder)
+        ):
+            return "readme"
+        in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)
+        if in_evals and "SKILL.md" in self.files.folder(os.path.dirname(folder)).files:
+            return "evals"
+        in_case = name.lower() in _CASE_FILES or folder.endswith(os.sep + "graders")
+        if in_case and owners and isinstance(owners[0], Plugin):
+            from skillhone.claude.disk.suites import is_suite_file
+
+            if is_suite_file(owners[0], path):
+                return "suite"
+        if name in ("settings.json", "settings.local.json") and not owners:
+            # A personal config folder under another name, as in a repository of dotfiles.
+            beside = {"skills", "agents", "commands", "hooks"}.intersection(self.files.folder(folder).folders)
+            if beside and re.search('"(permissions|PreToolUse|PostToolUse)"', self.files.document(path).text):
+                return "settings"
+        return None
+
+    def _loose_file(self, path: str, folder: str, name: str) -> File | None:
+        if name == "SKILL.md":
+            scope = self._loose_scope(os.path.dirname(folder), "skill")
+            return scope.files.get(path) or Component(path, "skill", scope, os.path.basename(folder))
+        if not name.endswith(".md"):
+            return None
+        is_catalog = folder.endswith(os.sep + "skills") and not re.search(_OF_ANOTHER_TOOL, folder)
+        if is_catalog and (flat := find_flat_skill(self._loose_scope(folder, "skill"), path)):
+            return flat
+        if folder not in self._holds:
+            self._holds[folder] = self._loose_kind(folder)
+        holds = self._holds[folder]
+        return self._loose_scope(folder, holds).files.get(path) if holds else None
+
+    def _loose_kind(self, folder: str) -> str | None:
+        """What the Markdown in a folder is, going by an `agents` or `commands` folder around it."""
+        for parent in ancestors(folder):
+            name = parent.rpartition(os.sep)[2]
+            if name in ("agents", "commands"):
+                return None if re.search(_OF_ANOTHER_TOOL, parent) else name.removesuffix("s")
+            if self.workspace.is_top(parent) or "SKILL.md" in self.files.folder(parent).files:
+                break
+        return None
+
+    def _unreadable(self, path: str, owners: list[Scope], reason: str) -> File:
+        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(os.path.dirname(path)))
+        file.document = unreadable(path, reason)
+        return file
+
+    def _loose_scope(self, root: str, holds: str = "") -> Loose:
+        if (root, holds) not in self._loose:
+            self._loose[root, holds] = Loose(self.workspace, root, holds)
+        return self._loose[root, holds]
