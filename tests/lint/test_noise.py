@@ -205,6 +205,15 @@ def hook(command):
             {SKILL: skill(body="Run `rm -f ${CLAUDE_SKILL_DIR}/state.json`.\n")},
             {SKILL: skill(body="Run `cat ${CLAUDE_SKILL_DIR}/state.json`.\n")},
         ),
+        (
+            "key-without-effect",
+            KIT
+            | {
+                "kit/agents/a.md": agent("a", "mcpServers: [db]"),
+                "kit/.mcp.json": '{"mcpServers": {"db": {"command": "db"}}}',
+            },
+            KIT | {"kit/agents/a.md": agent("a", "mcpServers: [db]")},
+        ),
         ("personal-path", BY_OWNER, BY_OWNER | {"notes/plan.md": ""}),
         (
             "hook-script-missing",

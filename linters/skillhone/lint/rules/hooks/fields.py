@@ -157,7 +157,9 @@ def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
     """
     for source in sources_in(file):
         reads = source.flow.of_kind("stdin") if source.has_stdin else []
-        again = next((step for step in reads[1:] if reads[0].guards <= step.guards), None)
+        # A function may read stdin only for want of an argument, so one that reads in a branch is no proof.
+        later = (step for step in reads[1:] if len(step.spans) == 1 or not step.branches)
+        again = next((step for step in later if reads[0].guards <= step.guards), None)
         if programs := source.flow.of_kind("program"):
             message = (
                 "This program is given on stdin, so it finds nothing more to read there. "

@@ -140,6 +140,8 @@ def _wrong_status(handler: Handler, found: list[Source]) -> Problem | None:
     for source, step, refuses in _exits(found, 1):
         # An exit that depends on the call is a verdict on it, unless the script just cannot do its work.
         is_verdict = (step.is_filtered or "if" in handler.fields) and step.branches[-1:] != (CHECK,)
+        # A helper that ends in a bare exit has tested something of its own, such as an installed program.
+        is_verdict = is_verdict and bool(step.branches or len(step.spans) == 1)
         if refuses or (is_verdict and handler.event in ("PreToolUse", "UserPromptSubmit")):
             return source.problem(step.spans[-1], _EXIT_1_IS_NO_BLOCK, _exit_2(source))
     for source in found:

@@ -7,6 +7,8 @@ from itertools import pairwise
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS
+from skillhone.claude.setup.servers import mcp_servers
+from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem, Severity
@@ -133,7 +135,16 @@ def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
         return
     for key in filter(fields.get, IGNORED_IN_PLUGIN_AGENTS):
         message = f"Claude Code ignores `{key}` in a plugin's agents. {_IN_PLUGINS[key]}"
-        yield key, message, "info" if fields[key] in ("default", "manual") else "error"
+        yield key, message, "info" if _is_so_anyway(agent, key) else "error"
+
+
+def _is_so_anyway(agent: Component, key: str) -> bool:
+    """The usual mode, or servers that the plugin starts for every agent."""
+    value = agent.fields[key]
+    if key == "mcpServers" and isinstance(value, list):
+        started = [server.name for server in mcp_servers(Setup.of(agent)).values()]
+        return all(name in started for name in value)
+    return value in ("default", "manual")
 
 
 @rule("key-misplaced", "error", on="skill command", keys="metadata")
