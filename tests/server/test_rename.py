@@ -73,6 +73,7 @@ The `/deploy` endpoint is slow, and so is https://example.com/skills/deploy/x.
 ```
 Then poll /deploy until it answers, as the balancer checks `/deploy` too.
 - `/deploy` returns 200.
+The server has /ready and /deploy.
 """
 
 

@@ -44,10 +44,13 @@ _ADDRESS = (
     r"|\0[\s*`\"']*(?:returns|responds with|->|→|:)? ?[2-5]\d\d\b"
     r"|\0[\s*`\"']*(?:endpoint|route|path|url|page|folder|directory)\b)"
 )
-# In prose, what marks it as a command: no word before it, a word that introduces one, or its noun.
+# In prose, what marks it as a command: its verb or its noun. Or, on a line that is not about the web,
+# no word before it but one that joins.
 _COMMAND = (
-    r"(?i)(?:^|[^\w\s`'\"*]|\b(?:run|runs|running|use[sd]?|using|invoke[sd]?|type[sd]?|say|try|see|with|via|by"
-    r"|after|before|then|first|and|or))[\s`'\"*]*\0|\0[\s`'\"*]*(?:skill|command|slash)\b"
+    r"(?i)\b(?:run|runs|running|use[sd]?|using|invoke[sd]?|type[sd]?|say|try)[\s`'\"*]*\0"
+    r"|\0[\s`'\"*]*(?:skill|command|slash)\b"
+    r"|^(?!.*\b(?:api|https?|servers?|services?|ports?|localhost|liveness|readiness|endpoints?)\b)"
+    r"(?:.*[^\w\s`'\"*]|.*\b(?:see|with|via|by|after|before|then|first|and|or))?[\s`'\"*]*\0"
 )
 _TYPED_LANGUAGES = ("", "text", "txt", "bash", "sh", "shell", "console")
 
