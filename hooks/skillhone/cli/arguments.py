@@ -39,6 +39,16 @@ def output_file(text: str) -> str:
     return text
 
 
+def add_output(add: Callable[..., object]) -> None:
+    add(
+        "-o",
+        "--output",
+        type=output_file,
+        metavar="FILE",
+        help="write that format to FILE, and text to stdout",
+    )
+
+
 def existing(paths: Iterable[str]) -> list[str]:
     """The paths, made absolute."""
     found = []

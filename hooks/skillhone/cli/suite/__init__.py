@@ -25,7 +25,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
 from skillhone.base.output import write_report
 from skillhone.base.paths import absolute
-from skillhone.cli.arguments import output_file
+from skillhone.cli.arguments import add_output
 from skillhone.cli.project import open_project, shown, warn_of_unreadable
 
 if TYPE_CHECKING:
@@ -36,13 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("plugins", nargs="*", metavar="PLUGIN", help="names or folders (default: every plugin)")
     add("--format", choices=("text", "json", "markdown", "junit"), default="text")
-    add(
-        "-o",
-        "--output",
-        type=output_file,
-        metavar="FILE",
-        help="write that format to FILE, and text to stdout",
-    )
+    add_output(add)
     add("--case", metavar="GLOB", help="only the cases whose names match")
     add = parser.add_mutually_exclusive_group().add_argument
     add(

@@ -18,7 +18,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.cases import CASES_FILE
 from skillhone.claude.setup.session import Setup
-from skillhone.cli.arguments import existing, number, output_file
+from skillhone.cli.arguments import add_output, existing, number
 from skillhone.cli.project import open_project, refuse_unread_exclusions, shown
 from skillhone.cli.test.formats import FORMATS, show
 from skillhone.lint.cases import cases_in, problems_in
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--init", action="store_true", help=f"write a first {CASES_FILE}, and run nothing")
     add("--timeout", type=number(float, 0.1), default=PATIENCE, metavar="SECONDS", help="stop any hook then")
     add("--format", choices=FORMATS, default="text")
-    add("-o", "--output", type=output_file, metavar="FILE", help="write the format there, and print text")
+    add_output(add)
 
 
 def run(args: argparse.Namespace) -> int:
