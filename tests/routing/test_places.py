@@ -64,6 +64,12 @@ def test_a_file_is_found_and_can_be_named(planned, skills, path, text):
         ("tests/triggers/log.json", evals(["a"]), "cannot tell whose"),
         ("evals/log.json", '{"x": [{"text": "a", "should_trigger": true}]}', "known shapes"),
         ("evals/log.json", '[{"query": "a", "should_trigger": "yes"}]', "without quotes"),
+        (
+            "plugins/p/skills/log/evals/a.jsonl",
+            '{"query": "a", "should_trigger": true}',
+            "Only JSON and YAML",
+        ),
+        ("evals/log.csv", "prompt,should_trigger\na,true\n", "Only JSON and YAML"),
     ],
 )
 def test_a_file_that_is_not_read_is_named_and_stops_nothing(planned, path, text, why):

@@ -38,6 +38,8 @@ def unread_notes(workspace: Workspace, paths: Iterable[str]) -> list[str]:
 
 
 def _why(document: Document) -> str:
+    if not document.path.endswith(eval_queries.DATA_FILES):
+        return "Only JSON and YAML are."
     content = eval_format.read(document)
     if not content.queries:
         return content.problems[0].message if content.problems else "It has none of the known shapes."

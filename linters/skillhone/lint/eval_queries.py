@@ -56,7 +56,9 @@ class Addition(NamedTuple):
 
 
 def is_named_like_evals(path: str, root: str) -> bool:
-    return path.endswith(DATA_FILES) and bool(re.search("(?i)eval|trigger|routing", relative(path, root)))
+    """Also in a format that is not read, so that its author can be told."""
+    is_data = path.endswith((*DATA_FILES, ".jsonl", ".csv", ".tsv", ".toml"))
+    return is_data and bool(re.search("(?i)eval|trigger|routing", relative(path, root)))
 
 
 def own_eval_files(skill: Component) -> list[Document]:
