@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known import hooks as known
@@ -64,7 +65,7 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
             firsts: dict[tuple[str, str], Variable] = {}
             for use in every:
                 firsts.setdefault((use.name, use.modifier), use)
-            uses = [use for use in firsts.values() if use.name not in provided]
+            uses = [use for use in firsts.values() if use.name not in provided][:MAX_PLACES]
             # The first is enough: they have one cause, and one cure.
             if problem := next(filter(None, (_unset(source, use) for use in uses)), None):
                 yield problem
