@@ -273,7 +273,7 @@ def test_since_picks_what_this_branch_added_or_changed(skillhone, project, git):
     _, found, report = offline(skillhone, "--since", "main", cwd=project / "plugins")
     assert (report["mode"], report["new_skills_checked"]) == ("pr-aware", 3)
     assert found == [("ship/skills/submit-pr", "git/skills/create-pr", "low")]
-    assert "fetch-depth" in skillhone("overlap", "--offline", "--since", "nowhere").stderr
+    assert "no commit `nowhere`" in skillhone("overlap", "--offline", "--since", "nowhere").stderr
 
 
 def test_the_pre_commit_hook_checks_staged_skills_and_writes_nothing(project, home, git):
