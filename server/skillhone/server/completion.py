@@ -27,7 +27,10 @@ def complete(session: Session, params: types.CompletionParams) -> types.Completi
     if os.path.basename(path := path_of(params.text_document.uri) or "") in CONFIG_NAMES:
         return types.CompletionList(False, list(complete_config(session, path, params.position)))
     spot = session.spot(params.text_document, params.position)
-    return types.CompletionList(False, list(items_at(spot))) if spot else None
+    # These get findings, but Claude Code fills nothing into them.
+    if not spot or spot.file.kind in ("readme", "script"):
+        return None
+    return types.CompletionList(False, list(items_at(spot)))
 
 
 def items_at(spot: Spot) -> Items:
