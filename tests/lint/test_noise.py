@@ -214,6 +214,42 @@ def hook(command):
             },
             KIT | {"kit/agents/a.md": agent("a", "mcpServers: [db]")},
         ),
+        (
+            "marketplace-source",
+            under(".claude-plugin", KIT)
+            | {CATALOG: marketplace({"name": "kit", "source": "./.claude-plugin/kit"})},
+            {CATALOG: marketplace({"name": "kit", "source": "./.claude-plugin"})},
+        ),
+        (
+            "file-misplaced",
+            {".claude/skills/_disabled/a/SKILL.md": skill()},
+            {".claude/skills/ops/a/SKILL.md": skill()},
+        ),
+        (
+            "file-misplaced",
+            KIT | {"kit/agents/openai.yaml": "description: A.\n"},
+            KIT | {"kit/agents/a.yaml": "description: A.\n"},
+        ),
+        (
+            "placeholder-unknown",
+            {SKILL: skill("arguments: $QUERY", body="Find $QUERY.\n")},
+            {SKILL: skill("arguments: query", body="Find $QUERY.\n")},
+        ),
+        (
+            "file-not-found",
+            {SKILL: skill(body="Run `scripts/foo.sh`.\n")},
+            {SKILL: skill(body="Run `scripts/food.sh`.\n")},
+        ),
+        (
+            "file-misplaced",
+            KIT | dict.fromkeys(["kit/SKILL.md", KIT_SKILL], skill("name: a")),
+            KIT | {"kit/SKILL.md": skill("name: b"), KIT_SKILL: skill("name: a")},
+        ),
+        (
+            "agent-incomplete",
+            {".claude/agents/CREDITS.md": "# Credits\n"},
+            {".claude/agents/critic.md": "# Critic\n"},
+        ),
         ("personal-path", BY_OWNER, BY_OWNER | {"notes/plan.md": ""}),
         (
             "hook-script-missing",

@@ -145,6 +145,9 @@ def _lost_workflow(scope: Scope, path: str, parts: list[str]) -> str | None:
 
 def _outside_skills(scope: Scope, parts: list[str]) -> str | None:
     if parts == ["SKILL.md"] and isinstance(scope, Plugin) and scope.of_kind("skill"):
+        name = scope.workspace.files.document(os.path.join(scope.root, "SKILL.md")).get(("name",))
+        if name and any(name == skill.fields.get("name") for skill in scope.of_kind("skill")):
+            return None  # A copy for installers that take a whole repository as one skill.
         return "a plugin's own `SKILL.md` counts only while it has no `skills/`; move it to a folder there"
     is_loose = parts[1:] == ["SKILL.md"] and not parts[0].lower().startswith(("skill", "command", "agent"))
     if is_loose and scope.kind == "project":
@@ -171,7 +174,8 @@ def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
     document = files.document(path)
     if name.endswith((".yaml", ".yml")):
         # By its text, since a renamed Markdown file does not parse as what its name says.
-        return "\ndescription:" in "\n" + document.text
+        # Codex keeps its own notes on a skill in `agents/openai.yaml`.
+        return name != "openai.yaml" and "\ndescription:" in "\n" + document.text
     if kind == "command":
         return not name.endswith(".txt") or bool(document.data) or "$ARGUMENTS" in document.text
     return isinstance(document.data, dict) and "description" in document.data

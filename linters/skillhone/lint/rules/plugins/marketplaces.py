@@ -104,7 +104,8 @@ def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[
         if not (folder := marketplace.folder_of(entry)):
             continue
         source, keys = entry["source"], ("plugins", index, "source")
-        if ".claude-plugin" in relative(folder, marketplace.root).split("/"):
+        is_plugin = files.is_folder(os.path.join(folder, ".claude-plugin"))
+        if ".claude-plugin" in relative(folder, marketplace.root).split("/") and not is_plugin:
             wrong = "points into `.claude-plugin`, so the plugin installs empty."
         elif not is_inside(folder, marketplace.root):
             wrong = (

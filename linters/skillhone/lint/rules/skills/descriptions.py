@@ -116,7 +116,7 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
     if not missing or agent.misplaced:
         return
     document, stem = agent.document, os.path.basename(agent.path).removesuffix(".md")
-    is_note = not document.frontmatter and (stem.lower() in _NOTES or stem.startswith("_"))
+    is_note = not document.frontmatter and (stem.lower() in _NOTES or stem.isupper() or stem.startswith("_"))
     if agent.in_plugin and not document.frontmatter:
         way_out = (
             "Move it out of `agents/`." if is_note else "Give it frontmatter, or move it out of `agents/`."

@@ -153,7 +153,7 @@ def _misnamed(skill: Component, names: list[str]) -> Iterator[Foreign]:
     text = skill.document.text
     pattern = re.compile(r"\$\{([\w-]++)\}|\{\{ ?([\w-]++) ?\}\}|\{([\w-]++)\}|\$([a-zA-Z]\w*+)")
     # Where the right form is used too, the other one belongs to a template or a script.
-    unused = [name for name in names if "$" + name not in text]
+    unused = [name for name in names if "$" + name.removeprefix("$") not in text]
     for found in pattern.finditer(text, skill.document.body_start):
         dollar_braces, double, single, bare = found.groups()
         if dollar_braces in names or (double or single) in unused:
