@@ -236,11 +236,6 @@ def hook(command):
             {SKILL: skill("arguments: query", body="Find $QUERY.\n")},
         ),
         (
-            "file-not-found",
-            {SKILL: skill(body="Run `scripts/foo.sh`.\n")},
-            {SKILL: skill(body="Run `scripts/food.sh`.\n")},
-        ),
-        (
             "file-misplaced",
             KIT | dict.fromkeys(["kit/SKILL.md", KIT_SKILL], skill("name: a")),
             KIT | {"kit/SKILL.md": skill("name: b"), KIT_SKILL: skill("name: a")},

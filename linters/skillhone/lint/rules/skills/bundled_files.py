@@ -28,7 +28,6 @@ _RUNNER = (
 )
 _REDIRECTION = r"""([\w"'] >>?|\btee( -a)?| -o| --output)[ =]?["']?$"""
 _IF_THERE = r"""(\brm -r?f [^;&|]*|(\[|\btest) (! )?-[efs] ["']?)$"""
-_STAND_IN = r"foo|bar|xx+|(my|your)[-_].+"
 _CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
@@ -155,7 +154,7 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
 def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     """`SCRIPT.py` stands for any script, and a guide to writing skills names files that others would have."""
     stem, extension = os.path.splitext(os.path.basename(reference.target))
-    if re.fullmatch(_STAND_IN, stem) or (stem.isupper() and extension in (".py", ".sh", ".js", ".ts")):
+    if stem.isupper() and extension in (".py", ".sh", ".js", ".ts"):
         return True
     return reference.form == "mention" and _is_guide(component)
 
