@@ -2,6 +2,7 @@
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from skillhone.base.memo import remembered
@@ -113,14 +114,25 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
 
 
 def _is_in_a_sample(document: Document, offset: int) -> bool:
-    """Authors nest blocks in a sample of Markdown, though strictly the first inner one ends it."""
-    depth = 0
-    for fence in re.finditer(r"(?m)^ *```+(\w*)", document.text[:offset]):
+    return bisect_right(_sample_edges(document), offset) % 2 == 1 or markdown.in_code(document, offset)
+
+
+@remembered
+def _sample_edges(document: Document) -> list[int]:
+    """Where samples of Markdown open and close, in turn.
+
+    Authors nest blocks in them, though strictly the first inner one ends the sample.
+    """
+    edges, depth = [], 0
+    for fence in re.finditer(r"(?m)^ *```+(\w*)", document.text):
+        was_inside = depth > 0
         if fence[1] in ("markdown", "md") or (fence[1] and depth):
             depth += 1
         elif depth:
             depth -= 1
-    return depth > 0 or markdown.in_code(document, offset)
+        if was_inside != (depth > 0):
+            edges.append(fence.end())
+    return edges
 
 
 def _leads_inside(component: Component, link: PathReference) -> bool:
