@@ -1,11 +1,13 @@
 """The formats for CI, and the GitHub Action."""
 
 import json
+from xml.etree import ElementTree
 
+import pytest
 import yaml
 
 from support import sandbox, tools
-from support.adoption import NEEDS_FORK, SKILL, skill
+from support.adoption import DEAD_LINK, NEEDS_FORK, SKILL, skill
 from support.git import commit
 from support.sandbox import REPOSITORY, write
 
@@ -29,6 +31,50 @@ def test_a_missed_threshold_is_an_annotation(project, skillhone):
     write(project, {SKILL: skill()})
     done = skillhone("check", "--format", "github", "--coverage-threshold", "50")
     assert "::error title=skillhone::Eval coverage is below the threshold of 50%25." in done.stdout
+
+
+def test_markdown_keeps_a_path_as_text(project, skillhone):
+    write(project, {f"[a]@b/{SKILL}": skill(NEEDS_FORK)})
+    done = skillhone("check", "--format", "markdown")
+    [row] = [line for line in done.stdout.splitlines() if line.startswith("| error")]
+    assert row.startswith(f"| error | \\[a\\]@\u200bb/{SKILL}:3 | agent-needs-fork | ")
+    assert (done.returncode, "1 error" in done.stdout) == (1, True)
+
+
+def test_markdown_fits_a_comment_and_keeps_the_errors(project, skillhone):
+    write(project, {f"a{number}/{SKILL}": skill(body=DEAD_LINK) for number in range(400)})
+    write(project, {f"z/{SKILL}": skill(NEEDS_FORK)})
+    table = skillhone("check", "--format", "markdown").stdout
+    assert len(table) < 65_536
+    assert "agent-needs-fork" in table
+    assert f"{401 - table.count('SKILL.md:')} more rows would not fit" in table
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "outcomes"),
+    [
+        (skill(), [], []),
+        (skill(NEEDS_FORK), [], ["failure"]),
+        (skill(body=DEAD_LINK), [], ["skipped"]),
+        (skill(body=DEAD_LINK), ["--strict"], ["failure"]),
+        (skill(), ["--coverage-threshold", "50", "--ignore", "evals-missing"], ["failure"]),
+    ],
+)
+def test_junit_has_a_failure_exactly_when_the_run_fails(text, options, outcomes, project, skillhone):
+    write(project, {SKILL: text})
+    done = skillhone("check", "--format", "junit", *options)
+    suite = ElementTree.fromstring(done.stdout).find("testsuite")
+    assert suite.findall("testcase")
+    assert [outcome.tag for outcome in suite.findall("testcase/*")] == outcomes
+    assert done.returncode == outcomes.count("failure")
+
+
+@pytest.mark.parametrize(("command", "format"), [("check", "sarif"), ("diff", "markdown")])
+def test_output_takes_the_format_and_leaves_text_on_stdout(command, format, project, skillhone, tmp_path):
+    write(commit(project, {SKILL: skill()}), {SKILL: skill(NEEDS_FORK)})
+    done = skillhone(command, "--format", format, "-o", tmp_path / "report")
+    assert done.stdout == skillhone(command).stdout
+    assert (tmp_path / "report").read_text("utf-8") == skillhone(command, "--format", format).stdout
 
 
 def test_sarif(project, skillhone):

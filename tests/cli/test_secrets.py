@@ -14,6 +14,7 @@ from skillhone.base import redaction
 from skillhone.base.credentials import find_secrets
 from skillhone.base.output import redact_document
 from skillhone.base.redaction import redact, remember
+from skillhone.cli.check.formats import FORMATS
 from support import lsp, sandbox
 from support.git import commit
 from support.planting import SHAPES, Planter
@@ -68,7 +69,7 @@ def test_no_secret_in_any_input_reaches_any_output(seed, skillhone, project, hom
 
     event = json.dumps({"tool_input": {"file_path": LOCAL}})
     commands = [
-        *(f"check --info --format {name}" for name in ("text", "json", "sarif", "github")),
+        *(f"check --info --format {name}" for name in FORMATS),
         *(f"transcript --last --format {name}" for name in ("text", "markdown", "html")),
         "transcript --last --output-dir reports --format json",
         "transcript --format json",

@@ -28,10 +28,10 @@ NOT_UTF8 = os.fsdecode(b"caf\xe9")
         (["."], "Did you mean `skillhone check .`?"),
         *(([name, "gone"], "gone: no such file or folder") for name in ("check", "show", "routing")),
         (["which", "x", "--plugins-dir", "gone"], "gone: no such file or folder"),
-        (["which", "x", "--limit", "1.5"], "a whole number of 1 or more"),
+        (["which", "x", "--limit", "1.5"], "a whole number of 0 or more"),
         (["routing", "--threshold", "nan"], "a number from 0 to 100"),
         (["routing", "-o", "out/"], "not a folder"),
-        (["suite"], "only plugins have eval suites"),
+        (["suite"], "no plugin here has an eval suite"),
     ],
 )
 def test_mistakes(arguments, said, skillhone):

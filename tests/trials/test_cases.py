@@ -29,6 +29,8 @@ def test_a_case_fails_on_its_line_in_each_format(project, skillhone):
     assert rows == [[CASES, 2, "deny", "deny", "pass"], [CASES, 4, "deny", "allow", "fail"]]
     assert report["summary"] == {"cases": 2, "passed": 1, "failed": 1}
     assert skillhone("test", "--format", "github").stdout.startswith(f"::error file={CASES},line=4,")
+    table = skillhone("test", "--format", "markdown").stdout
+    assert f"| Bash(git reset --hard) | {CASES}:4 | Expected deny, got allow." in table
     skillhone("test", "--format", "junit", "-o", "cases.xml")
     suite = ElementTree.parse(project / "cases.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("2", "1")

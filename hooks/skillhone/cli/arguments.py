@@ -39,6 +39,15 @@ def output_file(text: str) -> str:
     return text
 
 
+def add_format(add: Callable[..., object], formats: Iterable[str]) -> None:
+    add("--format", choices=list(formats), default="text", help="what to print (default: text)")
+
+
+def add_hook_timeout(add: Callable[..., object], default: float) -> None:
+    help = f"for each hook (default: {default:g})"
+    add("--timeout", type=number(float, 0.1), default=default, metavar="SECONDS", help=help)
+
+
 def add_output(add: Callable[..., object]) -> None:
     add(
         "-o",

@@ -11,6 +11,7 @@ import json
 import os
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.cli.arguments import add_format
 from skillhone.cli.style import paint
 from skillhone.lint import rule_docs
 from skillhone.lint.config_search import load_config
@@ -30,7 +31,7 @@ change its severity. The `portable-*` rules run only when asked for.
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rule", nargs="?", default="*", metavar="RULE", help="a name, an id or `prefix-*`")
-    parser.add_argument("--format", choices=_FORMATS, default="text")
+    add_format(parser.add_argument, _FORMATS)
 
 
 def run(args: argparse.Namespace) -> int:

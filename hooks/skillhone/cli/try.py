@@ -1,7 +1,9 @@
 """Say whether Claude Code runs a tool call, asks first or denies it, and why.
 
 The call itself never runs. With --run-hooks the matching command hooks do, as Claude Code would run them.
-A call that is denied is tried again in other spellings. The exit status is 0 whatever the decision.
+A call that is denied is tried again in other spellings.
+
+Exit 0: whatever the decision. 2: it could not try the call.
 
 Examples:
   skillhone try 'Bash(git push -f)'
@@ -24,7 +26,7 @@ from skillhone.claude.known.cases import HOSTS
 from skillhone.claude.known.hooks import EVENTS
 from skillhone.claude.known.permissions import MODES
 from skillhone.claude.setup.session import Setup
-from skillhone.cli.arguments import existing, number
+from skillhone.cli.arguments import add_format, add_hook_timeout, existing
 from skillhone.cli.session import add_installed, open_session
 from skillhone.lint.cases import Trial
 from skillhone.trials.bench import PATIENCE, Bench
@@ -45,8 +47,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--plugin", action="append", default=[], metavar="PATH", help="load this plugin too")
     add("--host", choices=HOSTS, default="sdk", help="an app on the Agent SDK asks more often (default: sdk)")
     add_installed(parser)
-    add("--timeout", type=number(float, 0.1), default=PATIENCE, metavar="SECONDS", help="stop any hook then")
-    add("--format", choices=["text", "json"], default="text")
+    add_hook_timeout(add, PATIENCE)
+    add_format(add, ["text", "json"])
 
 
 def run(args: argparse.Namespace) -> int:

@@ -18,6 +18,7 @@ from collections.abc import Iterator, Sequence
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.wording import count
+from skillhone.cli.arguments import add_format
 from skillhone.cli.asking import ask_numbers, can_ask, parse_numbers
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.project import open_project
@@ -33,7 +34,7 @@ from skillhone.transcripts.usage import Row, UsageReport, count_usage
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--format", choices=["text", "json", "markdown"], default="text")
+    add_format(add, ["text", "json", "markdown"])
     add(
         "--export-evals",
         metavar="SKILL",

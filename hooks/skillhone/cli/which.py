@@ -11,7 +11,7 @@ import argparse
 import json
 
 from skillhone.base.escape import for_terminal
-from skillhone.cli.arguments import number
+from skillhone.cli.arguments import add_format, number
 from skillhone.cli.overlap import input as overlap_input
 from skillhone.cli.session import add_installed, open_session
 from skillhone.jobs.layout import aligned
@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="skills for each prompt (default: 5; 0 for all)",
     )
     add_installed(parser)
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    add_format(parser.add_argument, ["text", "json"])
 
 
 def run(args: argparse.Namespace) -> int:

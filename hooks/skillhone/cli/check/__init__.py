@@ -1,6 +1,6 @@
 """Find what Claude Code will get wrong in skills, agents, hooks, settings and plugins.
 
-Exits 0 when there is no error, 1 when there is, and 2 when it could not check.
+Exit 0: no error. 1: an error, or a coverage below the threshold. 2: it could not check.
 
 Examples:
   skillhone check                        everything below this folder
@@ -23,9 +23,10 @@ from skillhone.base.paths import absolute
 from skillhone.base.wording import count
 from skillhone.claude.disk.tree import Tree
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.cli.arguments import existing
+from skillhone.cli.arguments import add_format, add_output, existing, number
 from skillhone.cli.check.formats import FORMATS, CheckReport
 from skillhone.cli.check.parallel import Checked, check_paths, with_scripts
+from skillhone.cli.output import print_result
 from skillhone.cli.project import refuse_unread_exclusions
 from skillhone.cli.session import add_installed, open_session
 from skillhone.lint.config import Config
@@ -41,7 +42,8 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="files or folders (default: this folder)")
-    add("--format", choices=FORMATS, default="text")
+    add_format(add, FORMATS)
+    add_output(add)
     add("--info", action="store_true", help="list the infos, which text output only counts")
     add("--all", action="store_true", help="list a rule in every file, where text output shows a few")
     add("--strict", action="store_true", help="fail on warnings too")
@@ -51,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_rules("--ignore", help="not these rules")
     add_installed(parser)
     add("--statistics", action="store_true", help="count the findings by rule")
-    add("--coverage-threshold", metavar="PERCENT", type=_percent, help="share of skills that must have evals")
+    add("--coverage-threshold", metavar="PERCENT", type=number(float, 0, 100), help="skills that need evals")
     add("--fix", action="store_true", help="apply the safe fixes")
     add("--unsafe-fixes", action="store_true", help="with --fix or --diff: also those that guess or grant")
     add("--diff", action="store_true", help="print the fixes as a patch, and change nothing")
@@ -117,10 +119,14 @@ def run(args: argparse.Namespace) -> int:
         commit.annotate(report)
     # A framework shows our output even on a pass, for the sake of the warnings.
     has_news = report.shown or report.failure
-    if has_news or args.format != "text" or not (commit and commit.framework):
-        print(importlib.import_module(f"skillhone.cli.check.formats.{args.format}").render(report))
-    failed = report.failure or report.severities["error"] or (args.strict and report.severities["warning"])
+    if has_news or args.output or args.format != "text" or not (commit and commit.framework):
+        print_result(partial(_render, report), args.format, args.output)
+    failed = report.failure or report.failing & report.severities.keys()
     return 2 if not complete else 1 if failed else 0
+
+
+def _render(report: CheckReport, format: str) -> str:
+    return str(importlib.import_module(f"skillhone.cli.check.formats.{format}").render(report))
 
 
 def _refuse_mistakes(args: argparse.Namespace) -> None:
@@ -128,6 +134,8 @@ def _refuse_mistakes(args: argparse.Namespace) -> None:
         existing(args.paths)
     if args.unsafe_fixes and not (args.fix or args.diff):
         raise SkillhoneError("--unsafe-fixes goes with --fix or --diff")
+    if args.output and (args.diff or args.write_baseline or args.prune_baseline):
+        raise SkillhoneError("--output is for the findings, which a patch or a baseline run does not list")
     writes = args.fix or args.diff or args.write_baseline or args.prune_baseline
     if args.installed and (writes or args.staged or len(args.paths) > 1):
         raise SkillhoneError(
@@ -205,6 +213,8 @@ def _report(args: argparse.Namespace, results: list[Checked]) -> CheckReport:
     report.notes += [result.linter.config.notice for result in results if result.linter.config.notice]
     report.show_repeats = args.all or bool(args.select)
     report.show_statistics = args.statistics
+    if args.strict:
+        report.failing.add("warning")
     if hidden := sum(result.outcome.baselined for result in results):
         report.summary["baselined"] = hidden
         report.notes.append(f"The baseline hides {count(hidden, 'finding')} (--no-baseline lists them).")
@@ -255,9 +265,3 @@ def _names(text: str) -> list[str]:
     if not (names := text.replace(",", " ").split()):
         raise argparse.ArgumentTypeError("give the name of a rule")
     return names
-
-
-def _percent(text: str) -> float:
-    if not text.replace(".", "", 1).isdecimal() or float(text) > 100:
-        raise argparse.ArgumentTypeError("give a number from 0 to 100")
-    return float(text)

@@ -1,7 +1,9 @@
 """Show what a change does to what Claude Code loads, runs and allows.
 
 Each change says whether it widens: more is allowed, something new or different runs, or a guard is lost
-or altered. Nothing is run and nothing is written.
+or altered. Nothing is run.
+
+Exit 0: it compared them. 1: a change widens, with --fail-on. 2: it could not compare.
 
 Examples:
   skillhone diff                                   the working folder against HEAD
@@ -19,8 +21,9 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk import git_tree
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.comparison import Comparison, against_nothing, compare
-from skillhone.cli.arguments import existing
+from skillhone.cli.arguments import add_format, add_output, existing
 from skillhone.cli.diff.formats import FORMATS
+from skillhone.cli.output import print_result
 from skillhone.cli.project import shown, warn_of_unreadable
 from skillhone.lint.config import Config
 from skillhone.lint.config_search import load_config
@@ -30,7 +33,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("ref", nargs="?", metavar="REF", help="a commit, A..B, or A... for where HEAD left A (default: HEAD)")
     add("--new", metavar="PATH", help="compare this folder with nothing; needs no repository")
-    add("--format", choices=list(FORMATS), default="text")
+    add_format(add, FORMATS)
+    add_output(add)
     add("--fail-on", choices=["widened"], help="exit 1 if a change widens")
 
 
@@ -38,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     if args.new is not None and args.ref:
         raise SkillhoneError("--new compares with nothing, so it takes no REF")
     found = _since(args.ref or "HEAD") if args.new is None else _all_of(args.new)
-    print(FORMATS[args.format](found, args.new is not None))
+    print_result(lambda name: FORMATS[name](found, args.new is not None), args.format, args.output)
     return int(bool(args.fail_on) and any(change.widens for part in found for change in part.changes))
 
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from skillhone.base.escape import COMMENT_BYTES, for_markdown, for_terminal
+from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.redaction import redact
 from skillhone.base.wording import count, excerpt
 from skillhone.claude.setup.comparison import Comparison
 from skillhone.claude.setup.comparison.change import Change
+from skillhone.cli.output import cut_to_comment
 from skillhone.cli.project import shown
 from skillhone.cli.style import paint
 
@@ -72,22 +73,16 @@ def as_markdown(found: list[Comparison], is_new: bool) -> str:
     """What widens comes first, so that it is not what is cut."""
     rows = sorted((row for _, rows in _sections(found) for row in rows), key=lambda row: not row.widens)
     lines = ["### skillhone diff", "", _summary(found, is_new)]
-    if rows:
-        lines += ["", "| | Change | File | Details |", "|---|---|---|---|"]
-    size = 0
-    for number, row in enumerate(rows):
+    table = ["| | Change | File | Details |", "|---|---|---|---|"]
+    for row in rows:
         cells = [
             for_markdown(f"{row.sign} {row.what}"),
             for_markdown(row.path),
             "<br>".join(map(for_markdown, row.details)),
         ]
-        line = f"| {'**widens**' if row.widens and not is_new else ''} | {' | '.join(cells)} |"
-        size += len(line.encode()) + 1
-        if size > COMMENT_BYTES:
-            left = count(len(rows) - number, "more row")
-            lines += ["", f"{left} would not fit. `skillhone diff` lists all."]
-            break
-        lines.append(line)
+        table.append(f"| {'**widens**' if row.widens and not is_new else ''} | {' | '.join(cells)} |")
+    if rows:
+        lines += ["", *cut_to_comment(table)]
     return "\n".join(lines)
 
 

@@ -5,11 +5,11 @@ loads, its exact line in the listing, and the fields and tools in effect. Then h
 servers, memory files and rules. A large tree gets the sizes alone, unless you add --all.
 
 Examples:
-  skillhone show                                  everything below this folder
+  skillhone show                                   everything below this folder
   skillhone show plugins/ops/agents/log-reader.md  one file
-  skillhone show plugins/ops --context 200k       who loses a description in a smaller context
-  skillhone show plugins --together               these plugins beside the project, under one budget
-  skillhone show --installed                      with your personal folder and installed plugins
+  skillhone show plugins/ops --context 200k        who loses a description in a smaller context
+  skillhone show plugins --together                these plugins beside the project, under one budget
+  skillhone show --installed                       with your personal folder and installed plugins
   skillhone show --format json
 """
 
@@ -23,7 +23,7 @@ from skillhone.claude.known import CLAUDE_CODE_VERSION
 from skillhone.claude.setup.listing import budget_under
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.snapshot import by_scope, snapshot
-from skillhone.cli.arguments import existing
+from skillhone.cli.arguments import add_format, existing
 from skillhone.cli.project import warn_of_unreadable
 from skillhone.cli.session import add_installed, open_session
 from skillhone.cli.show.data import describe
@@ -32,8 +32,10 @@ from skillhone.lint.config_search import load_config
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", default=["."], metavar="PATH", help="a file or a folder")
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    parser.add_argument(
+        "paths", nargs="*", default=["."], metavar="PATH", help="files or folders (default: this folder)"
+    )
+    add_format(parser.add_argument, ["text", "json"])
     parser.add_argument(
         "--together", action="store_true", help="load the plugins beside the project, in one session"
     )

@@ -3,6 +3,8 @@
 A project keeps that file in .claude/, and a plugin at its top. A case is a tool call or an event, with the
 decision or the text that is expected. The matching command hooks run. The tool calls never do.
 
+Exit 0: every case passes. 1: one fails. 2: there is no case, or one cannot be read.
+
 Examples:
   skillhone test --init plugins/release  draft cases from the deny rules and guards
   skillhone test                         every file of cases below this folder
@@ -18,7 +20,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.cases import CASES_FILE
 from skillhone.claude.setup.session import Setup
-from skillhone.cli.arguments import add_output, existing, number
+from skillhone.cli.arguments import add_format, add_hook_timeout, add_output, existing
 from skillhone.cli.project import open_project, refuse_unread_exclusions, shown
 from skillhone.cli.test.formats import FORMATS, show
 from skillhone.lint.cases import cases_in, problems_in
@@ -30,10 +32,10 @@ from skillhone.trials.testing import Judged, judge
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", default=["."], metavar="PATH", help="a file of cases, or a folder")
+    add("paths", nargs="*", default=["."], metavar="PATH", help="files or folders (default: this folder)")
     add("--init", action="store_true", help=f"write a first {CASES_FILE}, and run nothing")
-    add("--timeout", type=number(float, 0.1), default=PATIENCE, metavar="SECONDS", help="stop any hook then")
-    add("--format", choices=FORMATS, default="text")
+    add_hook_timeout(add, PATIENCE)
+    add_format(add, FORMATS)
     add_output(add)
 
 

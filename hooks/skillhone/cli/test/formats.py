@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable
 
 from skillhone.base.escape import for_terminal, workflow_command
-from skillhone.base.output import write_report
 from skillhone.base.wording import count
+from skillhone.cli.output import comment_table, print_result
 from skillhone.cli.project import shown
 from skillhone.cli.style import paint
 from skillhone.trials.testing import Judged
@@ -14,13 +14,10 @@ _TITLE = "skillhone test"
 
 
 def show(judged: list[Judged], format: str, path: str | None) -> None:
-    """With a path, the format goes there and stdout gets text."""
-    if path:
-        write_report(path, FORMATS[format](judged) + "\n")
-    print(as_text(judged, paint) if path or format == "text" else FORMATS[format](judged))
+    print_result(lambda name: FORMATS[name](judged), format, path)
 
 
-def as_text(judged: list[Judged], paint: Callable[[str, str], str] = lambda text, style: text) -> str:
+def as_text(judged: list[Judged]) -> str:
     lines = []
     for result in _failed(judged):
         place = for_terminal(f"{shown(result.case.file.path)}:{result.line}: ")
@@ -48,6 +45,17 @@ def as_json(judged: list[Judged]) -> str:
     failed = len(_failed(judged))
     summary = {"cases": len(judged), "passed": len(judged) - failed, "failed": failed}
     return json.dumps({"cases": cases, "summary": summary}, indent=2)
+
+
+def as_markdown(judged: list[Judged]) -> str:
+    lines = [f"### {_TITLE}", "", _totals(judged)]
+    rows = [
+        [result.case.name, f"{shown(result.case.file.path)}:{result.line}", result.message]
+        for result in _failed(judged)
+    ]
+    if rows:
+        lines += ["", *comment_table(["Failed case", "Place", "Why"], rows)]
+    return "\n".join(lines)
 
 
 def as_junit(judged: list[Judged]) -> str:
@@ -84,6 +92,7 @@ def _totals(judged: list[Judged]) -> str:
 FORMATS: dict[str, Callable[[list[Judged]], str]] = {
     "text": as_text,
     "json": as_json,
+    "markdown": as_markdown,
     "junit": as_junit,
     "github": as_github,
 }

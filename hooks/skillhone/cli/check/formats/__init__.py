@@ -11,7 +11,7 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.findings import Finding, Fix
 from skillhone.lint.registry import Rule
 
-FORMATS = ("text", "json", "github", "sarif")
+FORMATS = ("text", "json", "markdown", "junit", "github", "sarif")
 
 
 class CheckReport:
@@ -26,6 +26,7 @@ class CheckReport:
         self.show_infos = False
         self.show_repeats = False
         self.show_statistics = False
+        self.failing = {"error"}  # The severities that fail the run.
         self.fixed = 0
         self.failure = ""  # Why the run fails, apart from its findings.
         # Further results: the keys for JSON, and the same as sentences.
