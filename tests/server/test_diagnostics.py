@@ -169,7 +169,7 @@ async def test_other_files_are_left_alone(editor):
         place = editor.type(path, "---\nmodel: [‸\n---\n[a](gone.md)")
         assert await editor.lsp.text_document_completion_async(types.CompletionParams(**place)) is None
         assert await editor.lsp.text_document_hover_async(types.HoverParams(**place)) is None
-        assert editor.uri(path) not in editor.lsp.diagnostics
+        assert not editor.lsp.diagnostics.get(editor.uri(path))
 
 
 async def test_a_loose_file_is_checked_once_it_has_frontmatter(editor):
