@@ -165,7 +165,7 @@ async def test_files_with_no_folder_still_see_each_other(files, home):
 
 
 async def test_other_files_are_left_alone(editor):
-    for path in ("README.md", "package.json", "docs/agents.md", ".vscode/settings.json"):
+    for path in ("NOTES.md", "package.json", "docs/agents.md", ".vscode/settings.json"):
         place = editor.type(path, "---\nmodel: [‸\n---\n[a](gone.md)")
         assert await editor.lsp.text_document_completion_async(types.CompletionParams(**place)) is None
         assert await editor.lsp.text_document_hover_async(types.HoverParams(**place)) is None

@@ -76,10 +76,7 @@ class Project:
         self.config = config
         self.lookup = Lookup(workspace)
         ran = [agent for name in sorted(set(spawned)) if (agent := self.lookup.find(name, agent=True))]
-        pipeline = [
-            *self.lookup.projects,
-            *dict.fromkeys(agent.scope for agent in ran if agent.in_plugin),
-        ]
+        pipeline = [*self.lookup.projects, *dict.fromkeys(agent.scope for agent in ran if agent.in_plugin)]
         self.files = [file for scope in pipeline for file in scope.files.values() if not _is_for_people(file)]
         self.agent_files = [
             file for file in self.files if isinstance(file, Component) and file.kind == "agent"

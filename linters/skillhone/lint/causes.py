@@ -1,11 +1,22 @@
 """One cause gives one finding, however many places in a file show it."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import wraps
 from itertools import islice
+from typing import Any, TypeVar
 
 from skillhone.base.limits import MAX_PLACES
 from skillhone.claude.disk.components import File
 from skillhone.lint.findings import Fix, Problem, Related
+
+Subject = TypeVar("Subject", bound=File)
+
+
+def by_cause(
+    check: Callable[[Subject, Any], Iterable[tuple[Hashable, Problem]]],
+) -> Callable[[Subject, Any], Iterator[Problem]]:
+    """For a rule that yields (cause, problem) pairs."""
+    return wraps(check)(lambda file, config: one_for_each_cause(file, check(file, config)))
 
 
 def one_for_each_cause(file: File, problems: Iterable[tuple[Hashable, Problem]]) -> Iterator[Problem]:

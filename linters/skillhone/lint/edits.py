@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from skillhone.base.wording import code
@@ -76,10 +77,11 @@ def replace_text(span: Span, text: str, title: str = "", *, safe: bool = False) 
     return Fix(title or f"Write {code(text)}", (Edit(span, text),), safe)
 
 
-def apply(text: str, edits: tuple[Edit, ...] | list[Edit]) -> str:
-    """The edits must not overlap."""
+def apply(text: str, edits: Iterable[Edit]) -> str:
+    """An edit that starts inside an earlier one is left out."""
     parts, done = [], 0
     for (start, end), new in sorted(edits):
-        parts += [text[done:start], new]
-        done = end
+        if start >= done:
+            parts += [text[done:start], new]
+            done = end
     return "".join([*parts, text[done:]])

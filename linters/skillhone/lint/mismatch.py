@@ -34,11 +34,8 @@ def meant_key(mismatch: Mismatch) -> str | None:
 
 def cause_of(mismatch: Mismatch) -> object:
     """Equal for one habit that shows in many places: paths without `./`, or one key in each entry."""
-    if (
-        mismatch.shape.names == "path"
-        and isinstance(mismatch.value, str)
-        and not mismatch.value.startswith("./")
-    ):
+    value = mismatch.value
+    if mismatch.shape.names == "path" and isinstance(value, str) and not value.startswith("./"):
         return "path"
     return mismatch.kind, *(key for key in mismatch.keys if isinstance(key, str))
 

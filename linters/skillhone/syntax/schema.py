@@ -42,9 +42,7 @@ class Shape(NamedTuple):
         if variant is None:
             return self
         return self._replace(
-            fields={**self.fields, **variant.fields},
-            required=self.required + variant.required,
-            variants={},
+            fields={**self.fields, **variant.fields}, required=self.required + variant.required, variants={}
         )
 
 

@@ -46,7 +46,7 @@ def text_of(files: Files, path: str) -> str:
 
 
 def _kind(path: str) -> str:
-    return "evals" if path.endswith(".json") and "evals" in path.split(os.sep) else "bundled"
+    return "evals" if path.endswith(".json") and "evals" in path.split(os.sep) else "page"
 
 
 def _below(folder: Folder, top: str) -> Iterator[str]:

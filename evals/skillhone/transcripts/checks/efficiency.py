@@ -5,15 +5,7 @@ from collections.abc import Callable
 
 from skillhone.base.wording import count
 from skillhone.jobs.layout import dollars
-from skillhone.transcripts.checks.base import (
-    Evidence,
-    Offence,
-    Outcome,
-    Status,
-    check,
-    judge_each,
-    skip,
-)
+from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, Status, check, judge_each, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import duration
 from skillhone.transcripts.threads import EDIT_TOOLS

@@ -43,10 +43,7 @@ OPERANDS = {
     "ss": "",
 }
 # These make a branch or a tag of their operand, unless they are asked for a list.
-LISTING_FLAGS = {
-    "git branch": ("-l", "--list", "--merged", "--no-merged"),
-    "git tag": ("-l", "--list"),
-}
+LISTING_FLAGS = {"git branch": ("-l", "--list", "--merged", "--no-merged"), "git tag": ("-l", "--list")}
 
 # The flags with which a command only reads. One that takes a value ends in `=`.
 FLAGS = {

@@ -172,10 +172,7 @@ CONTEXT_FIELDS = {
     "add_dirs": _list("Folders inside the case's folder that the run may read."),
 }
 
-PROMPT_FILE = Shape(
-    "object",
-    fields=TOP_FIELDS | EXECUTION_FIELDS,
-)
+PROMPT_FILE = Shape("object", fields=TOP_FIELDS | EXECUTION_FIELDS)
 CASE_FILE = Shape(
     "object",
     fields={
@@ -186,9 +183,7 @@ CASE_FILE = Shape(
             fields={"prompt": _text("What the user types, unless prompt.md has a body."), **EXECUTION_FIELDS},
         ),
         "context": Shape(
-            "object",
-            "What the workspace and the conversation hold before the prompt.",
-            fields=CONTEXT_FIELDS,
+            "object", "What the workspace and the conversation hold before the prompt.", fields=CONTEXT_FIELDS
         ),
         "graders": Shape(
             "list",

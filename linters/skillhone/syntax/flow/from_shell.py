@@ -10,15 +10,7 @@ from skillhone.syntax.flow import shell_commands
 from skillhone.syntax.flow.shell_simple import SimpleCommands
 from skillhone.syntax.flow.shell_state import Start, Streams
 from skillhone.syntax.flow.steps import ATTEMPT, CHECK, MATCH, MODE, OTHER, Flow
-from skillhone.syntax.flow.values import (
-    UNKNOWN,
-    Input,
-    as_text,
-    either,
-    is_literal,
-    joined,
-    made_from,
-)
+from skillhone.syntax.flow.values import UNKNOWN, Input, as_text, either, is_literal, joined, made_from
 from skillhone.syntax.shell import parse
 from skillhone.syntax.shell_words import Command, Word
 

@@ -19,7 +19,7 @@ _LONG_FLAGS = {
     "--version": "n",
 }
 # Their argument is given the same input as they are.
-_SAME_INPUT = ("", "select")
+_SAME_INPUT = ("select", "if", "then", "else", "and", "or")
 
 Item = str | tuple[str, list["Item"]]  # A token, or an opener with what it encloses.
 
@@ -76,14 +76,7 @@ class Filter:
             elif item[0] == "{":
                 values.append(self._object(item[1], given))
             else:
-                is_call = before.isidentifier() and before not in (
-                    *_SAME_INPUT,
-                    "if",
-                    "then",
-                    "else",
-                    "and",
-                    "or",
-                )
+                is_call = before.isidentifier() and before not in _SAME_INPUT
                 inner = self._pipeline(item[1], UNKNOWN if is_call else given)
                 values.append(inner if item[0] == "(" else made_from(inner))
             before = item if isinstance(item, str) else _CLOSERS[item[0]]

@@ -9,15 +9,7 @@ from skillhone.syntax.document import Span
 from skillhone.syntax.flow import jq, shell_commands
 from skillhone.syntax.flow.shell_state import STDIN, ShellState, Start, Streams
 from skillhone.syntax.flow.steps import OTHER, Flow
-from skillhone.syntax.flow.values import (
-    UNKNOWN,
-    Input,
-    as_json,
-    as_text,
-    either,
-    joined,
-    made_from,
-)
+from skillhone.syntax.flow.values import UNKNOWN, Input, as_json, as_text, either, joined, made_from
 from skillhone.syntax.shell import SHELLS
 from skillhone.syntax.shell_words import Command, Word
 

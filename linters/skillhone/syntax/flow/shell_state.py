@@ -9,14 +9,7 @@ from typing import Any, NamedTuple
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow import shell_commands
 from skillhone.syntax.flow.steps import DEVICES, Flow, Variables
-from skillhone.syntax.flow.values import (
-    SETTING,
-    UNKNOWN,
-    Input,
-    as_text,
-    joined,
-    made_from,
-)
+from skillhone.syntax.flow.values import SETTING, UNKNOWN, Input, as_text, joined, made_from
 from skillhone.syntax.shell_words import Command, Part, Substitution, Variable, Word
 
 STDIN = object()  # The script's own, as long as nothing has taken its place.

@@ -9,7 +9,7 @@ from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BU
 from skillhone.claude.setup.references import plugin_named
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
@@ -25,7 +25,8 @@ def _is_shared(file: File) -> bool:
 
 
 @rule("override-not-found", "warning", on="settings", keys="skillOverrides")
-def override_not_found(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def override_not_found(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A key of `skillOverrides` reaches no skill.
 
     The skill that was meant stays as it is. Overrides do not reach a plugin's skills. In personal and local
@@ -40,10 +41,6 @@ def override_not_found(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/settings.json
         {"skillOverrides": {"deploy-app": "off"}}
     """
-    return one_for_each_cause(file, _dead_overrides(file))
-
-
-def _dead_overrides(file: File) -> Iterator[tuple[str, Problem]]:
     overrides, setup = as_dict(file.fields["skillOverrides"]), Setup.around(file)
     known = {name for is_agent, name in setup.loading.namesakes if not is_agent}
     enabled = {key.partition("@")[0] for key in setup.settings.members("enabledPlugins")}

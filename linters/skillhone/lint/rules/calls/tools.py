@@ -8,7 +8,7 @@ from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.tool_lists import tool_entries
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
@@ -21,7 +21,8 @@ _TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+\Z"
 
 
 @rule("agent-lacks-tool", "warning", on="agent", keys="tools")
-def agent_lacks_tool(agent: Component, config: Config) -> Iterator[Problem]:
+@by_cause
+def agent_lacks_tool(agent: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An agent's text tells it to use a tool that its `tools` leaves out.
 
     It cannot take that step, and may report that it did.
@@ -41,10 +42,6 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[Problem]:
         ---
         Save the report with the Write tool.
     """
-    return one_for_each_cause(agent, _lacking(agent))
-
-
-def _lacking(agent: Component) -> Iterator[tuple[str, Problem]]:
     document = agent.document
     # A slip in the list has a finding of its own, so any mention there counts.
     listed = " ".join(entry.text for entry in tool_entries(document, "tools")).lower()

@@ -12,9 +12,10 @@ from skillhone.claude.setup.hook_commands import command_line, scripts_inline
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
-from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import once_a_file, sources
+from skillhone.syntax.document import Span
 from skillhone.syntax.shell import SHELLS, Word, parse
 
 # These print their arguments, or read them as patterns or as code.
@@ -108,18 +109,17 @@ def hook_path_quoting(file: File, config: Config) -> Iterator[Problem]:
         bare, single = _misquoted(text)
         if single:
             name = single[0].variables[0].name
-            swaps = [
-                ((word.start, word.end), f'"{word.value}"')
-                for word in single
-                if not re.search(r'["`\\]', word.value)
-            ]
-            fix = _rewrite(handler, _spliced(text, swaps), "Use double quotes") if swaps else None
+            plain = [word for word in single if not re.search(r'["`\\]', word.value)]
+            swaps = {Edit(Span(word.start, word.end), f'"{word.value}"') for word in plain}
+            fix = _rewrite(handler, edits.apply(text, swaps), "Use double quotes") if swaps else None
             message = (
                 f"In single quotes, {code('$' + name)} is not expanded. {failure(handler)} Use double quotes."
             )
             yield Problem(keys, message, fix, "error")
         elif bare:
-            quoted = _spliced(text, [(span, f'"{text[span[0] : span[1]]}"') for span in bare])
+            quoted = edits.apply(
+                text, (Edit(Span(start, end), f'"{text[start:end]}"') for start, end in bare)
+            )
             first = text[bare[0][0] : bare[0][1]].partition("/")[0]
             message = f"{code(first)} is not quoted, so the hook fails wherever that path holds a space."
             yield Problem(
@@ -145,15 +145,6 @@ def _misquoted(text: str) -> tuple[list[tuple[int, int]], list[Word]]:
                     if runs_it or not is_argument or command.program not in _TAKE_TEXT:
                         single.append(word)
     return sorted(bare), single
-
-
-def _spliced(text: str, changes: list[tuple[tuple[int, int], str]]) -> str:
-    parts, done = [], 0
-    for (start, end), new in sorted(changes):
-        if start >= done:
-            parts += [text[done:start], new]
-            done = end
-    return "".join([*parts, text[done:]])
 
 
 @rule("hook-args-no-shell", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)

@@ -10,7 +10,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Marketplace, Plugin, is_reserved, plugin_mismatches
 from skillhone.claude.known.plugins import ENTRY, MARKETPLACE, OFFICIAL_MARKETPLACES
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import CANNOT_ADD
 from skillhone.lint.findings import Problem, Related
@@ -141,7 +141,8 @@ def _meant_source(
 
 
 @rule("marketplace-components", "error", on="marketplace")
-def marketplace_components(catalog: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def marketplace_components(catalog: File, config: Config) -> Iterator[tuple[object, Problem]]:
     """An entry's own `skills`, `agents` or `commands` do not load.
 
     A path leads nowhere, or the entry has `strict: false` while the plugin has a plugin.json. In that case
@@ -155,10 +156,6 @@ def marketplace_components(catalog: File, config: Config) -> Iterator[Problem]:
     Good: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
     """
-    return one_for_each_cause(catalog, _component_problems(catalog))
-
-
-def _component_problems(catalog: File) -> Iterator[tuple[object, Problem]]:
     for index, plugin in local_plugins(catalog):
         if plugin.conflicts_with_entry:
             keys = ("plugins", index, "strict")

@@ -10,7 +10,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.plugins import RESERVED_PLUGIN, UNSETTABLE
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import InScript, Problem, Related
 from skillhone.lint.registry import rule
@@ -20,7 +20,8 @@ from skillhone.syntax.schema import as_dict
 
 
 @rule("marketplace-disagrees", "warning", on="marketplace")
-def marketplace_disagrees(catalog: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def marketplace_disagrees(catalog: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """An entry's `version` or `name` differs from the one in the plugin's own plugin.json.
 
     The version in plugin.json wins, so users get no update when only the entry's is raised. With two names,
@@ -34,10 +35,6 @@ def marketplace_disagrees(catalog: File, config: Config) -> Iterator[Problem]:
     Good: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
     """
-    return one_for_each_cause(catalog, _disagreements(catalog))
-
-
-def _disagreements(catalog: File) -> Iterator[tuple[str, Problem]]:
     for index, plugin in local_plugins(catalog):
         for key in ("version", "name"):
             keys, offered, real = ("plugins", index, key), plugin.entry.get(key), plugin.fields.get(key)
@@ -141,7 +138,8 @@ def _hidden_below(plugin: Plugin, written: str) -> Iterator[str]:
 
 
 @rule("plugin-empty", "error", on="marketplace")
-def plugin_empty(catalog: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def plugin_empty(catalog: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """An entry's folder holds skills, and none of them is where a plugin's are looked for.
 
     The install reports success, and nothing loads. A plugin's skills lie in `skills/` below its `source`, or
@@ -156,10 +154,6 @@ def plugin_empty(catalog: File, config: Config) -> Iterator[Problem]:
     Good: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./"}]}
     """
-    return one_for_each_cause(catalog, _empty_plugins(catalog))
-
-
-def _empty_plugins(catalog: File) -> Iterator[tuple[str, Problem]]:
     files = catalog.scope.workspace.files
     for index, plugin in local_plugins(catalog):
         # Files below `skills/`, and listed paths, have findings of their own.

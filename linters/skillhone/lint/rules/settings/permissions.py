@@ -13,12 +13,12 @@ from skillhone.claude.setup.permissions import Permission, RuleSet, parse_rule
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint import edits, restructure
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.dead_rules import why_dead
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
-from skillhone.syntax.document import Document, KeyPath
+from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import as_list
 
 _NO_EFFECT = {
@@ -165,7 +165,8 @@ def _still_decides(file: File, *rivals: tuple[Any, Permission]) -> bool:
 
 
 @rule("allowed-tools-dead-rule", "error", on="skill command", keys="allowed-tools")
-def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[Problem]:
+@by_cause
+def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An entry of `allowed-tools` has a pattern that matches nothing, or is empty.
 
     The command still needs approval. `Bash()`, on the other hand, approves every command.
@@ -181,10 +182,7 @@ def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[Proble
         allowed-tools: Bash(git status:*), Bash(git diff:*)
         ---
     """
-    return one_for_each_cause(skill, _dead_entries(skill.document))
-
-
-def _dead_entries(document: Document) -> Iterator[tuple[str, Problem]]:
+    document = skill.document
     for entry in tool_entries(document, "allowed-tools"):
         text, fix = entry.text, None
         if entry.argument == "" and entry.tool:

@@ -12,7 +12,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
@@ -95,7 +95,8 @@ def _looks_random(value: str) -> bool:
 
 
 @rule("personal-path", "warning", on=_LOADED)
-def personal_path(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A shared file holds a path into one person's home folder.
 
     It leads nowhere on other machines. Local files, dotfiles, sample output and names such as `/Users/you`
@@ -108,11 +109,7 @@ def personal_path(file: File, config: Config) -> Iterator[Problem]:
         {"mcpServers": {"db": {"command": "${HOME}/bin/db-server"}}}
     """
     if not file.document.has(*_HOME_STARTS) or _is_private(file) or is_for_home(file.scope):
-        return iter(())
-    return one_for_each_cause(file, _personal_paths(file))
-
-
-def _personal_paths(file: File) -> Iterator[tuple[str, Problem]]:
+        return
     document = file.document
     for found in islice(re.finditer(_HOME, document.text), MAX_PLACES):
         if re.search(_NOBODY, found[1]) or (

@@ -12,7 +12,7 @@ from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.setup import references
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import SCRIPT_ENDINGS
@@ -79,7 +79,8 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
 
 
 @rule("variable-made-up", "warning", on="skill command")
-def variable_made_up(component: Component, config: Config) -> Iterator[Problem]:
+@by_cause
+def variable_made_up(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """A path to a bundled file starts at a variable such as `$SKILL_DIR`, which nothing sets.
 
     In a command it is empty, so the path starts at the root of the disk. A variable that the text sets or
@@ -98,10 +99,6 @@ def variable_made_up(component: Component, config: Config) -> Iterator[Problem]:
         ---
         Run `python3 ${CLAUDE_SKILL_DIR}/scripts/group.py`.
     """
-    return one_for_each_cause(component, _made_up(component))
-
-
-def _made_up(component: Component) -> Iterator[tuple[str, Problem]]:
     if not component.document.has("SKILL_", "PLUGIN_"):
         return
     text, files = component.document.text, component.scope.workspace.files

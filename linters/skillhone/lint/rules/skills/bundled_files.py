@@ -13,7 +13,7 @@ from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.setup import references
 from skillhone.claude.setup.references import PathReference
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
@@ -200,7 +200,8 @@ def _named_nearby(component: Component, span: Span) -> Iterator[str]:
 
 
 @rule("attachment-not-found", "error", on="skill")
-def attachment_not_found(skill: Component, config: Config) -> Iterator[Problem]:
+@by_cause
+def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An `@path` names a file beside the skill.
 
     Claude Code looks for it from the project's root, so nothing is attached.
@@ -218,10 +219,6 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[Problem]:
         ---
         Use the codes in @${CLAUDE_SKILL_DIR}/codes.md.
     """
-    return one_for_each_cause(skill, (("@", problem) for problem in _unattached(skill)))
-
-
-def _unattached(skill: Component) -> Iterator[Problem]:
     document, files = skill.document, skill.scope.workspace.files
     listed = files.folder(skill.folder)
     if len(listed.files) + len(listed.folders) < 2 or "@" not in document.text:
@@ -235,4 +232,4 @@ def _unattached(skill: Component) -> Iterator[Problem]:
             better = "@${CLAUDE_SKILL_DIR}/" + relative(target, skill.folder)
             message = f"`@` paths start at the project, not the skill, so {code(found[1])} is not attached."
             fix = edits.replace_text(Span(*found.span()), better, "Start the path at `${CLAUDE_SKILL_DIR}`")
-            yield Problem(Span(*found.span()), f"{message} Write `{better}`.", fix)
+            yield "@", Problem(Span(*found.span()), f"{message} Write `{better}`.", fix)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.dotfiles import is_own_project
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
@@ -35,7 +35,8 @@ _ALWAYS_PRINTS = r"git (?:rev-parse|remote get-url|symbolic-ref|merge-base)|gh \
 
 
 @rule("shell-may-fail", "warning", on="skill command")
-def shell_may_fail(skill: Component, config: Config) -> Iterator[Problem]:
+@by_cause
+def shell_may_fail(skill: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """A !`command` is expected to fail at times, and nothing catches that.
 
     A failure aborts the skill before Claude sees any of it. `2>/dev/null` hides the message and not the
@@ -47,11 +48,7 @@ def shell_may_fail(skill: Component, config: Config) -> Iterator[Problem]:
         Designs so far: !`ls designs/*.md 2>/dev/null || true`
     """
     if skill.fields.get("shell") == "powershell":
-        return iter(())
-    return one_for_each_cause(skill, _fragile(skill))
-
-
-def _fragile(skill: Component) -> Iterator[tuple[str, Problem]]:
+        return
     document = skill.document
     for span, text in running(skill):
         # The last command gives the exit code, and these hand over to another.

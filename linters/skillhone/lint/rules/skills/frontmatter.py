@@ -49,19 +49,15 @@ def frontmatter_fence(component: Component, config: Config) -> Iterator[Problem]
 
 def _mend_fence(document: Document) -> Fix | None:
     text = document.text
-    candidates = []
-    if opening := re.match(r"[\s\ufeff]*+[-—–]++[ \t]*+(?=\r?\n)", text):
-        candidates.append(
-            edits.replace_text(Span(*opening.span()), "---", "Start the file with `---`", safe=True)
-        )
-    if closing := re.compile(r"(?m)^(\.\.\.|--|[—–]-?)(?=[ \t]*\r?$)").search(text, 4):
-        candidates.append(edits.replace_text(Span(*closing.span()), "---", "Close with `---`", safe=True))
-    if blank := re.search(r"(?<=\n)(?=\r?\n)", text):
-        candidates.append(
-            edits.replace_text(Span(*blank.span()), "---" + document.newline, "Add the closing `---`")
-        )
-    for fix in candidates:
-        if parse_markdown(document.path, edits.apply(text, fix.edits)).data:
+    attempts = [
+        (re.match(r"[\s\ufeff]*+[-—–]++[ \t]*+(?=\r?\n)", text), "---", "Start the file with `---`"),
+        (re.compile(r"(?m)^(\.\.\.|--|[—–]-?)(?=[ \t]*\r?$)").search(text, 4), "---", "Close with `---`"),
+        (re.search(r"(?<=\n)(?=\r?\n)", text), "---" + document.newline, "Add the closing `---`"),
+    ]
+    for found, fence, title in attempts:
+        # Where nothing stands for the fence, its place is a guess.
+        fix = found and edits.replace_text(Span(*found.span()), fence, title, safe=bool(found[0]))
+        if fix and parse_markdown(document.path, edits.apply(text, fix.edits)).data:
             return fix
     return None
 

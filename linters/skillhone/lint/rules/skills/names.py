@@ -17,7 +17,7 @@ from skillhone.syntax.document import KeyPath
 
 _SLUG = re.compile(r"[a-z][a-z0-9-]*")
 _IN_WORDS = "lower-case letters, digits and hyphens"
-_MAX_SKILL_NAME = 64
+MAX_SKILL_NAME = 64
 
 
 def at_name(component: Component) -> KeyPath:
@@ -127,7 +127,7 @@ def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
 
 
 def _is_skill_name(name: str) -> bool:
-    return bool(_SLUG.fullmatch(name)) and len(name) <= _MAX_SKILL_NAME
+    return bool(_SLUG.fullmatch(name)) and len(name) <= MAX_SKILL_NAME
 
 
 def _off_format(skill: Component, what: str, name: str, *, usable: bool) -> Problem:
@@ -136,7 +136,7 @@ def _off_format(skill: Component, what: str, name: str, *, usable: bool) -> Prob
         message = f"The {what} {code(name)} works, though names are documented to start with a letter."
         return Problem(at_name(skill), message, severity="info")
     effect = "It loads here, but other agents refuse it." if usable else "The slash menu shows the folder's."
-    message = f"The {what} {code(name)} is not up to {_MAX_SKILL_NAME} {_IN_WORDS}. {effect}"
+    message = f"The {what} {code(name)} is not up to {MAX_SKILL_NAME} {_IN_WORDS}. {effect}"
     is_lost = ":" in name and name not in (skill.stem, skill.qualified_name)
     return Problem(
         at_name(skill), message, severity=None if is_lost or skill.scope.kind == "loose" else "info"

@@ -11,9 +11,9 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills import quoting
+from skillhone.lint.rules.skills.names import MAX_SKILL_NAME
 
 _FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
-_MAX_NAME = 64
 _MAX_LENGTHS = {"description": 1024, "compatibility": 500}
 _CONSEQUENCE = "Other agents may refuse this skill."
 
@@ -76,8 +76,10 @@ def portable_name(skill: Component, config: Config) -> Iterator[Problem]:
     )
     if not name:
         yield Problem((), f"The Agent Skills format needs a `name`. {_CONSEQUENCE} Add the folder's name.")
-    elif len(name) > _MAX_NAME:
-        yield Problem(("name",), f"`name` has {len(name)} characters. {_CONSEQUENCE} Keep to {_MAX_NAME}.")
+    elif len(name) > MAX_SKILL_NAME:
+        yield Problem(
+            ("name",), f"`name` has {len(name)} characters. {_CONSEQUENCE} Keep to {MAX_SKILL_NAME}."
+        )
     elif name != name.lower() or not all(word.isalnum() for word in name.split("-")):
         way_out = "Use lowercase letters and digits, with single hyphens between words."
         yield Problem(("name",), f"{code(name)} is not a portable name. {_CONSEQUENCE} {way_out}")

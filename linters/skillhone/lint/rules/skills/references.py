@@ -13,7 +13,7 @@ from skillhone.claude.setup import references
 from skillhone.claude.setup.references import NameReference
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
@@ -136,7 +136,8 @@ def preload_not_found(agent: Component, config: Config) -> Iterator[Problem]:
 
 
 @rule("reference-not-found", "warning", on="skill command agent readme")
-def reference_not_found(component: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A `plugin:name` in the text names nothing in that plugin.
 
     Claude's call fails, or the user is sent to a command that does not exist. Only plugins in the same
@@ -155,10 +156,6 @@ def reference_not_found(component: File, config: Config) -> Iterator[Problem]:
         ---
         Run /kit:start again tomorrow.
     """
-    return one_for_each_cause(component, _dead_references(component))
-
-
-def _dead_references(component: File) -> Iterator[tuple[str, Problem]]:
     document = component.document
     for reference in islice(references.qualified_references(component), MAX_MATCHES):
         start, end = reference.span

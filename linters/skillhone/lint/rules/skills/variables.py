@@ -11,7 +11,7 @@ from skillhone.claude.known.builtins import BODY_VARIABLES
 from skillhone.claude.setup import body
 from skillhone.claude.setup.variables import folders, variables
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.guesses import MISTAKEN_BODY_VARIABLES
@@ -27,7 +27,8 @@ _FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_D
 
 
 @rule("variable-unset", "error", on="skill command agent")
-def variable_unset(component: Component, config: Config) -> Iterator[Problem]:
+@by_cause
+def variable_unset(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """A `${CLAUDE_…}` variable is not replaced in this body.
 
     It needs its braces. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT` for plugins, and a project's
@@ -47,9 +48,8 @@ def variable_unset(component: Component, config: Config) -> Iterator[Problem]:
         ---
         Read ${CLAUDE_SKILL_DIR}/codes.md first.
     """
-    if not any("CLAUDE_" in word for word in body.dollar_words(component.document)):
-        return iter(())
-    return one_for_each_cause(component, _unreplaced(component))
+    if any("CLAUDE_" in word for word in body.dollar_words(component.document)):
+        yield from _unreplaced(component)
 
 
 def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
