@@ -2,13 +2,12 @@
 
 import json
 import os
-import re
 import sys
 
 import pytest
 
 from support import sandbox, tools
-from support.documented import shell_lines
+from support.documented import readme_session, shell_lines
 from support.git import snapshot
 from support.sandbox import REPOSITORY
 
@@ -31,15 +30,12 @@ def sources(tmp_path_factory):
     return {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+file://localhost{clone}"}
 
 
-def test_the_readme_s_first_command(tmp_path):
-    install_and_check, test = shell_lines(REPOSITORY / "README.md")
+def test_the_readme_s_first_screen(tmp_path):
+    install, test = shell_lines(REPOSITORY / "README.md")
     assert test in (REPOSITORY / ".ci/run").read_text().splitlines()
-    done = sandbox.run(
-        "sh", "-c", install_and_check, cwd=snapshot(tmp_path / "clone"), env=os.environ, timeout=900
-    )
-    assert done.returncode == 1, done.stderr
-    [shown] = re.findall(r"(?ms)^```text\n(.*?)^```", (REPOSITORY / "README.md").read_text("utf-8"))
-    assert " ".join(shown.split()) in " ".join(done.stdout.split())
+    commands, shown = zip(*readme_session(), strict=True)
+    printed = succeed("sh", "-c", "\n".join([install, *commands]), cwd=snapshot(tmp_path / "clone"))
+    assert " ".join("".join(shown).split()) in " ".join(printed.split())
 
 
 @pytest.mark.parametrize(

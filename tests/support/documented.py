@@ -25,6 +25,12 @@ def shell_lines(page):
     return [line for block in blocks for line in block.replace("\\\n", " ").splitlines()]
 
 
+def readme_session():
+    """Each command of the README's example, with the output that it shows."""
+    [block] = re.findall(r"(?ms)^```console\n(.*?)^```", (REPOSITORY / "README.md").read_text("utf-8"))
+    return [step.split("\n", 1) for step in re.split(r"(?m)^\$ ", block)[1:]]
+
+
 def install_lines(repository):
     """The code in docs/install.md, with a local repository and its commit in place of the address."""
     page = (REPOSITORY / "docs/install.md").read_text("utf-8")
