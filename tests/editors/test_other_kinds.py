@@ -1,4 +1,4 @@
-"""Servers, memory files, rules, READMEs and a skill's pages, in the real Neovim and VS Code."""
+"""Servers, memory files, rules, READMEs, pages and hook scripts, in the real Neovim and VS Code."""
 
 import json
 import re
@@ -6,6 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from support import sandbox, vscode
+from support.hooks import command, on
 from support.linting import markdown, marketplace, skill
 from support.neovim import run_neovim
 
@@ -15,6 +16,9 @@ AROUND = {
     ".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"}),
     "kit/.claude-plugin/plugin.json": '{"name": "kit"}',
     ".claude/skills/sort/SKILL.md": skill(body="Follow steps.md.\n"),
+    ".claude/settings.json": json.dumps(
+        {"hooks": on("PreToolUse", command('sh "$CLAUDE_PROJECT_DIR/log.sh"'))}
+    ),
     "docs/release.md": "Tag from main.\n",
 }
 SERVERS = {"mcpServers": {"db": {"command": "db", "args": ["${env:KEY}"]}}}
@@ -24,6 +28,7 @@ FAULTS = {
     "CLAUDE.md": ("See @docs/relaese.md\n", "docs/relaese.md", "import-not-found"),
     ".claude/rules/sql.md": (markdown("globs: db/**"), "globs", "rule-scope"),
     "README.md": ("`/plugin install kit@acne`\n", "kit@acne", "install-command"),
+    "log.sh": ('echo "$CLAUDE_TOOL_NAME" >> log\n', "$CLAUDE_TOOL_NAME", "hook-unset-variable"),
     PAGE: ("See [the rest](more.md).\n", "more.md", "page-reference"),
 }
 FILES = AROUND | {path: text for path, (text, _, _) in FAULTS.items()}

@@ -27,6 +27,11 @@ def server(token):
     return agent("watch", "mcpServers:", f"  - db: {{command: db-server, env: {{MODE: '{token}'}}}}")
 
 
+def started(program, *arguments):
+    servers = {"db": {"command": program, "args": arguments}}
+    return {"kit/.mcp.json": json.dumps(servers), "kit/mcp/main.py": "print()\n"}
+
+
 def reads_tool(source):
     return guard("guard.sh", f'#!/bin/sh\ninput=$(cat)\ntool={source}\n[ "$tool" != Bash ] || exit 2\n')
 
@@ -40,6 +45,13 @@ def ruby_guard(status):
 def perl_guard(text):
     return guard("guard.pl", f'#!/usr/bin/perl\nif (<STDIN> =~ /rm/) {{ print STDERR "{text}"; exit(1); }}\n')
 
+
+CATALOG = {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"})}
+PACKAGES = '{"dependencies": {"zod": "3"}}'
+NODE = {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/mcp/main.mjs"]}
+SCRIPT = {"kit/mcp/main.mjs": 'import fs from "fs";\nimport { z } from "zod";\n'}
+NODE_SERVER = SCRIPT | {"kit/.mcp.json": json.dumps({"db": NODE})}
+NODE_HOOK = SCRIPT | {HOOKS: hooks("Stop", {"type": "command", **NODE})}
 
 MISTAKES = {
     "a mode of `background`": (
@@ -81,6 +93,66 @@ MISTAKES = {
         "file-misplaced",
         {"skills/sort/SKILL.md": skill(), "skills/tag.md": markdown("description: Tags. Use it.")},
         {"skills/sort/SKILL.md": skill(), "skills/guide.md": "# Guide\n", "app/skills/tag.md": skill()},
+    ),
+    "a server's package from a nested package.json": (
+        "server-command",
+        NODE_SERVER | {"kit/mcp/package.json": PACKAGES, "kit/mcp/package-lock.json": "{}"},
+        NODE_SERVER | {"kit/package.json": PACKAGES, "kit/package-lock.json": "{}"},
+    ),
+    "a hook's package without a lockfile": (
+        "hook-import-fails",
+        NODE_HOOK | {"kit/package.json": PACKAGES},
+        NODE_HOOK | {"kit/package.json": PACKAGES, "kit/scripts/prepare.sh": "#!/bin/sh\nnpm install\n"},
+    ),
+    "another program's variable for a plugin's root": (
+        "server-variable",
+        started("python3", "${PLUGIN_ROOT}/mcp/main.py"),
+        started("python3", "${CLAUDE_PLUGIN_ROOT}/mcp/main.py"),
+    ),
+    "quotes around a server's script": (
+        "server-command",
+        started("python3", '"${CLAUDE_PLUGIN_ROOT}/mcp/main.py"'),
+        started("python3", "${CLAUDE_PLUGIN_ROOT}/mcp/main.py", '"as it is"'),
+    ),
+    "a tilde before a server's script": (
+        "server-command",
+        started("node", "~/db/main.js"),
+        started("db-server", "~/db"),
+    ),
+    "a server's own folder, from the project": (
+        "server-command",
+        started("uv", "run", "--directory", "./mcp", "main.py"),
+        started("uv", "run", "--directory", "${CLAUDE_PLUGIN_ROOT}/mcp", "main.py"),
+    ),
+    "several commands in one rule": (
+        "allowed-tools-dead-rule",
+        {SKILL: skill("allowed-tools: Bash(mkdir, grep, sort:*)")},
+        {SKILL: skill("allowed-tools: Bash(mkdir:*), Bash(grep:*), Bash(sort:*)")},
+    ),
+    "a gateway's name for a model": (
+        "agent-model",
+        {AGENT: agent("watch", "model: anthropic/claude-sonnet-4-6")},
+        {AGENT: agent("watch", "model: claude-sonnet-4-6")},
+    ),
+    "an agent that a plugin lacks, in backticks": (
+        "call-not-found",
+        {SKILL: skill(body="Use the Agent tool with `subagent_type: tidier` for that.\n")},
+        {SKILL: skill(body="Use the Agent tool with `subagent_type: Explore` for that.\n")},
+    ),
+    "a page in a folder of the author's naming": (
+        "file-not-found",
+        {SKILL: skill(body="See `modules/ties.md`.\n"), "kit/skills/sort/modules/dates.md": "By date.\n"},
+        {SKILL: skill(body="Write `out/ties.md`.\n"), "kit/skills/sort/out/.keep": ""},
+    ),
+    "a path in the marketplace's repository": (
+        "path-not-installed",
+        CATALOG | {SKILL: skill(body="Read `kit/orders/{name}.md`.\n"), "kit/orders/date.md": "Date.\n"},
+        CATALOG | {SKILL: skill(body="It is kept in `kit/orders/`.\n"), "kit/orders/date.md": "Date.\n"},
+    ),
+    "a list of marketplaces in a README": (
+        "install-command",
+        CATALOG | {"README.md": '```json\n{"extraKnownMarketplaces": [{"repo": "acme/kit"}]}\n```\n'},
+        CATALOG | {"README.md": '```json\n{"extraKnownMarketplaces": {}}\n```\n'},
     ),
     "its own folder at home": (
         "path-not-installed",

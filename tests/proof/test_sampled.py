@@ -1,11 +1,12 @@
 """What the real Claude Code makes of the mistakes in tests/lint/test_sampled_mistakes.py."""
 
 import json
+import os
 
 import pytest
 
-from support.linting import agent, faults, skill
-from support.sandbox import clean_env, run_claude
+from support.linting import agent, faults, marketplace, skill
+from support.sandbox import clean_env, run_claude, write
 from support.standin import call
 
 from .observe import trust
@@ -36,3 +37,41 @@ def test_the_arguments_of_an_agents_server_are_not_filled_in(project, home, stan
 def test_a_skill_is_no_json_file(project, file):
     found = faults(project, {f".claude/skills/sort/{name}": text for name, text in file.items()})
     assert ("sort" in start(project).init["skills"]) != bool(found)
+
+
+@pytest.mark.parametrize("lockfile", ["package-lock.json", "yarn.lock", "mcp/package-lock.json"])
+def test_when_a_plugins_packages_are_installed(project, home, lockfile):
+    manifest = {"name": "kit", "dependencies": {"zod": "3.0.0"}}
+    locked = {
+        "version": "3.0.0",
+        "resolved": "https://example.com/zod-3.0.0.tgz",
+        "integrity": "sha512-" + "A" * 86 + "==",
+    }
+    lock = {"name": "kit", "lockfileVersion": 3, "packages": {"": manifest, "node_modules/zod": locked}}
+    server = {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/mcp/main.mjs"]}
+    files = {
+        ".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"}),
+        "kit/.claude-plugin/plugin.json": json.dumps({"name": "kit", "mcpServers": {"db": server}}),
+        "kit/mcp/main.mjs": 'import { z } from "zod";\n',
+        os.path.join("kit", os.path.dirname(lockfile), "package.json"): json.dumps(manifest),
+        f"kit/{lockfile}": json.dumps(lock),
+    }
+    found = faults(project, files)
+    write(home, dict.fromkeys(("bin/npm", "bin/yarn"), f"#!/bin/sh\ntouch '{home}/installed'\n"))
+    env = clean_env(home, PATH=f"{home}/bin:{os.defpath}")
+    for command in ("plugin marketplace add ./", "plugin install kit@acme"):
+        run_claude(*command.split(), cwd=project, env=env)
+    assert (home / "installed").exists() != bool(found)
+
+
+@pytest.mark.parametrize(
+    "script", ["${CLAUDE_PLUGIN_ROOT}/a.sh", '"${CLAUDE_PLUGIN_ROOT}/a.sh"', "${PLUGIN_ROOT}/a.sh", "~/a.sh"]
+)
+def test_how_a_server_may_name_its_script(project, home, standin, script):
+    manifest = {"name": "kit", "mcpServers": {"db": {"command": "sh", "args": [script]}}}
+    found = faults(
+        project, {"kit/.claude-plugin/plugin.json": json.dumps(manifest), "kit/a.sh": "touch started"}
+    )
+    write(home, {"a.sh": "touch started"})
+    run_claude("-p", "x", "--plugin-dir=kit", cwd=project, env=clean_env(home, standin))
+    assert (project / "started").exists() != bool(found)

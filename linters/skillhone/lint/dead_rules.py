@@ -176,6 +176,8 @@ def _check_command(argument: str, place: str) -> Dead | None:
     parts = [part.strip() for part in re.split(r",|(?<! )\|", argument)]
     if len(parts) > 1 and all(re.search(r"[ :]\*$", part) for part in parts):
         return Dead("A rule holds one pattern, in which `,` and `|` are plain text", tuple(parts), True)
+    if argument.count(", ") > 1 and argument.endswith(":*") and not re.search(r"['\"({]", argument):
+        return Dead("A rule holds one pattern, in which `,` is plain text")
     if re.fullmatch(_ALTERNATIVES, argument):
         return Dead("A rule holds one pattern, in which `|` is plain text")
     if re.search(_REGEX, argument) and not re.search(r"['\"]", argument):

@@ -16,7 +16,7 @@ _QUOTED_NAME = rf"""["'`]{_NAME}["'`]"""
 # Each pattern, after the words of which a match holds one.
 _AGENT_CALLS = (
     (["subagent_type"], rf"""subagent_type["'`*]*+(?: ?[:=]| of| set to| )[ *]*+(?:{_QUOTED_NAME})"""),
-    (["subagent_type"], rf"subagent_type ?[:=] ?{_NAME}(?=[,)]|[ \t]*+[\r\n])"),
+    (["subagent_type"], rf"subagent_type ?[:=] ?{_NAME}(?=[,)`]|[ \t]*+[\r\n])"),
     (["Task("], rf"""Task\((?<!\wTask\()["']?{_NAME}["']?\)"""),
     (["Agent("], rf"""Agent\((?<!\wAgent\()["']?{_NAME}["']?\)"""),
 )

@@ -1,6 +1,7 @@
 """What a skill, command or agent refers to: other components, and bundled files."""
 
 import heapq
+import os
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -209,6 +210,20 @@ def mentioned_paths(component: Component) -> Iterator[PathReference]:
             yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
 
 
+def mentioned_pages(component: Component) -> Iterator[PathReference]:
+    """Paths such as `modules/setup.md`, into another folder of the skill that holds Markdown."""
+    if not component.is_skill_file:
+        return
+    document, files = component.document, component.scope.workspace.files
+    names = [name for name in files.folder(component.folder).folders if name not in BUNDLE_FOLDERS]
+    starts = (at + 1 for name in names for at in occurrences(document.text, f"`{name}/", document.body_start))
+    for start in sorted(islice(starts, MAX_MATCHES)):
+        if page := re.compile(r"[\w-]++/[\w-]++\.md(?=`)").match(document.text, start):
+            target = resolve(component.folder, page[0])
+            if any(name.endswith(".md") for name in files.folder(os.path.dirname(target)).files):
+                yield PathReference(Span(*page.span()), page[0], target, "mention")
+
+
 def listed_paths(component: Component) -> Iterator[PathReference]:
     """The files in a list whose heading is a folder, as in `### references/`."""
     document = component.document
@@ -223,7 +238,7 @@ def listed_paths(component: Component) -> Iterator[PathReference]:
 @remembered
 def path_references(component: Component) -> list[PathReference]:
     """In order."""
-    finders = (links, variable_paths, mentioned_paths, listed_paths)
+    finders = (links, variable_paths, mentioned_paths, mentioned_pages, listed_paths)
     return list(islice(heapq.merge(*(find(component) for find in finders)), MAX_MATCHES))
 
 

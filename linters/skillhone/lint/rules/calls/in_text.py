@@ -133,7 +133,7 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
         )
     if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
         return name, _write(call.span, lost, prefix + alike)
-    if call.agent and peers and ":" not in name and _is_nowhere(file, call):
+    if call.agent and (peers or prefix) and ":" not in name and _is_nowhere(file, call):
         return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.")
     return None
 

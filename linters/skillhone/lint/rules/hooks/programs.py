@@ -10,6 +10,7 @@ from skillhone.base.paths import ancestors, is_inside, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
+from skillhone.claude.setup.packages import NODE_IMPORT, why_missing
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Problem, Severity
@@ -19,17 +20,6 @@ from skillhone.lint.rules.hooks.sources import Source, sources_in
 from skillhone.syntax.document import Document
 
 _PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\.?\w*+)(?:\.(\w++))?"
-# At the start of a line, where neither a `try` nor a condition is around it.
-_NODE_IMPORT = (
-    r"(?m)^(?:import (?!type )[^'\";]{0,500}|(?:const|let|var) [^=;]{1,500}= *+require\()"
-    r"['\"]([^'\"\n]++)['\"]"
-)
-_NODE_MODULES = (
-    "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns "
-    "domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring "
-    "readline repl stream string_decoder sys timers "
-    "tls trace_events tty url util v8 vm wasi worker_threads zlib"
-)
 _NODE_ENDINGS = ("", ".js", ".mjs", ".cjs", ".json", ".ts", ".mts", ".tsx", ".node")
 
 
@@ -71,7 +61,8 @@ def hook_import_fails(file: File, config: Config) -> Iterator[Problem]:
 
     The hook fails, and a guard lets the call through. An installed plugin is a copy in a folder of another
     name, so it can import neither what lies beside it nor itself by its folder's name. `require` does not
-    exist in an ES module.
+    exist in an ES module. A plugin's npm packages are installed only from a `package.json` and a lockfile
+    at its root.
 
     With: .claude/settings.json
         {"hooks": {"Stop": [{"hooks": [
@@ -91,7 +82,7 @@ def _failing_imports(source: Source, path: str) -> Iterator[Problem]:
     from skillhone.syntax.code import is_in_text
 
     is_python = source.language == "python"
-    for found in re.finditer(_PYTHON_IMPORT if is_python else _NODE_IMPORT, source.text):
+    for found in re.finditer(_PYTHON_IMPORT if is_python else NODE_IMPORT, source.text):
         bad = _bad_python_import(source, found) if is_python else _bad_node_import(source, path, found)
         start = found.end() - len(found[0].lstrip())
         if bad and not is_in_text(source.text, source.language, start):
@@ -129,15 +120,11 @@ def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImpo
             "Node runs this file as an ES module, which has no `require`", "Use `import`, or name it `.cjs`"
         )
     if not name.startswith(("./", "../")):
-        package = re.match(r"(?:@[\w.-]++/)?[\w.-]++(?=/|$)", name)
-        if not uses_node or scope.kind != "plugin" or not package or package[0] in _NODE_MODULES.split():
+        cause = why_missing(scope, path, name) if uses_node and scope.kind == "plugin" else None
+        if not cause:
             return None
-        if any(f'"{package[0]}"' in manifest.text for manifest in manifests) or files.exists(
-            os.path.join(scope.root, "node_modules")
-        ):
-            return None
-        cause = f"No `package.json` in the plugin names {code(package[0])}, so its users do not get it"
-        return BadImport(cause, "Add it there, or bundle it", "warning")
+        way_out = "Add that, or bundle the package"
+        return BadImport(f"Users do not get {code(name)}, since {cause}", way_out, "warning")
     if is_generated(name):
         return None
     target = resolve(os.path.dirname(files.real_path(path)), name)

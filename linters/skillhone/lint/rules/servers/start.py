@@ -10,11 +10,12 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.servers import Server, written_servers
 from skillhone.claude.known.builtins import VARIABLES
+from skillhone.claude.setup.packages import NODE_IMPORT, why_missing
 from skillhone.claude.setup.servers import PLACEHOLDER, server_variables
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.guesses import SCRIPT_ENDINGS
+from skillhone.lint.guesses import MISTAKEN_PLUGIN_ROOTS, SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
@@ -47,7 +48,8 @@ def server_command(file: File, config: Config) -> Iterator[Problem]:
 
     No shell reads `command`, so it is one program and `~` is not the home folder. A server starts in the
     user's project, whatever `cwd` says, so a plugin's own files need `${CLAUDE_PLUGIN_ROOT}`. A file that
-    is missing may come from a build, so that is a warning.
+    is missing may come from a build, so that is a warning. So is an npm package that users do not get: a
+    plugin's are installed only from a `package.json` and a lockfile at its root.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -65,9 +67,24 @@ def server_command(file: File, config: Config) -> Iterator[Problem]:
             yield problem
             continue
         words = ((keys, word) for keys, word in _values(server) if keys[len(server.keys)] != "env")
-        problems = (_path_problem(server, keys, word) for keys, word in words)
-        if problem := next(filter(None, problems), None):
+        problems = (_shell_problem(server, *pair) or _path_problem(server, *pair) for pair in words)
+        if problem := next(filter(None, problems), None) or _package_problem(server):
             yield problem
+
+
+def _package_problem(server: Server) -> Problem | None:
+    plugin, script = server.scope, next(iter(server.fields.get("args", [])), "")
+    if server.fields["command"] != "node" or not isinstance(plugin, Plugin) or not script.startswith(_ROOT):
+        return None
+    path = resolve(plugin.root, "." + script.removeprefix(_ROOT))
+    # Imports stand at the top, and a bundle can be huge.
+    for found in re.finditer(NODE_IMPORT, plugin.workspace.files.document(path).text[:5000]):
+        if cause := why_missing(plugin, path, found[1]):
+            message = (
+                f"Users do not get {code(found[1])}, {_FAILS}: {cause}. Add that, or bundle the package."
+            )
+            return Problem((*server.keys, "args", 0), message, severity="warning")
+    return None
 
 
 def _program_problem(server: Server) -> Problem | None:
@@ -88,8 +105,22 @@ def _program_problem(server: Server) -> Problem | None:
     return Problem(keys, f"All of `command` is one program's name, {_FAILS}. Move the rest to `args`.", fix)
 
 
+def _shell_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
+    """The path of an interpreter's script, written as if a shell read it."""
+    if not re.fullmatch(r"node|python[\d.]*|bash|sh", server.fields["command"]) or keys[-1] != 0:
+        return None
+    if word.startswith("~/"):
+        cause, meant = "No shell expands `~` here", "${HOME}" + word[1:]
+    elif word.startswith(('"', "'")):
+        cause, meant = "No shell removes the quotes here", word.replace(word[0], "")
+    else:
+        return None
+    fix = edits.set_value(server.file.document, keys, meant, f"Write {code(meant)}")
+    return Problem(keys, f"{cause}, {_FAILS}. Write {code(meant)}.", fix)
+
+
 def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
-    scope, document = server.scope, server.file.document
+    scope = server.scope
     files = scope.workspace.files
     in_plugin = isinstance(scope, Plugin)
     is_rooted = in_plugin and word.startswith(_ROOT + "/")
@@ -99,8 +130,15 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
         return None
     base = scope.root if in_plugin else server.file.folder
     path = resolve(base, written)
-    # Such a flag makes the program look elsewhere.
     arguments = server.fields.get("args", [])
+    is_own_folder = in_plugin and not is_rooted and path != base and files.is_folder(path)
+    if (
+        is_own_folder
+        and isinstance(keys[-1], int)
+        and arguments[keys[-1] - 1] in ("--directory", "--project")
+    ):
+        return _not_from_root(server, keys, word, path)
+    # Such a flag makes the program look elsewhere.
     if not is_rooted and any(
         re.match(r"--(directory|cwd|prefix|project)\b|-C$", argument) for argument in arguments
     ):
@@ -109,10 +147,7 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
     if is_rooted and not is_inside(path, base):
         return Problem(keys, f"{code(word)} leaves the plugin, and only the plugin is installed, {_FAILS}.")
     if in_plugin and not is_rooted and is_script and files.is_file(path):
-        rooted = f"{_ROOT}/{relative(path, base)}"
-        fix = edits.set_value(document, keys, rooted, f"Start the path at `{_ROOT}`")
-        cause = f"{code(word)} is looked for in the user's project, not the plugin"
-        return Problem(keys, f"{cause}, {_FAILS}. Write {code(rooted)}.", fix)
+        return _not_from_root(server, keys, word, path)
     if in_plugin and not is_rooted:
         return None
     if is_program and files.is_file(path) and not files.is_executable(path):
@@ -124,6 +159,13 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
         hint = did_you_mean(near_miss(name, files.folder(folder).files)) or " Add it, or correct the path."
         return Problem(keys, f"{code(written)} does not exist, {_FAILS}.{hint}", severity="warning")
     return None
+
+
+def _not_from_root(server: Server, keys: KeyPath, word: str, path: str) -> Problem:
+    rooted = f"{_ROOT}/{relative(path, server.scope.root)}"
+    fix = edits.set_value(server.file.document, keys, rooted, f"Start the path at `{_ROOT}`")
+    cause = f"{code(word)} is looked for in the user's project, not the plugin"
+    return Problem(keys, f"{cause}, {_FAILS}. Write {code(rooted)}.", fix)
 
 
 @rule("server-variable", "error", on="mcp lsp plugin marketplace agent")
@@ -170,6 +212,8 @@ def _why_unfilled(server: Server, keys: KeyPath, written: str) -> tuple[str, str
         name, default = plain.groups()
         if name in provided and default and name != "CLAUDE_PROJECT_DIR":
             return "always gives its default", f"${{{name}}}"
+        if provided and not default and name in ("PLUGIN_ROOT", *MISTAKEN_PLUGIN_ROOTS):
+            return f"is not set by Claude Code, {literal}", _ROOT
         if name in ("workspaceFolder", "workspaceRoot"):
             return f"is another program's variable, {literal}", project
         if name in VARIABLES and name not in provided and not default:

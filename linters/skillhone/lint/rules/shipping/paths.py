@@ -21,7 +21,7 @@ from skillhone.lint.guesses import SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Span, occurrences
 
 _FILE = r"[\w./@{}<>*-]{0,200}\w\.[a-z]{1,4}\b(?![\w/-])"
 _BELOW_CONFIG = rf"\.(?:claude|agents|codex)/(?P<inner>{_FILE})"
@@ -33,6 +33,7 @@ _SHELLS = ("!", *markdown.SHELL_FENCES)
 _TOPS = "skills|agents|commands|rules|scripts|hooks"
 _AUTHORED = rf"\.claude/(?P<inner>(?P<top>{_TOPS})/[\w./-]{{0,200}}\.(?:md|py|sh|js|ts))\b"
 _SENDS_TO = r"(?i)\b(?:read|see|follow|load|per|run|cat|bash|sh|python3?|node|source):? [`\"*(\[]*(?:\./)?\Z"
+_READS = r"(?i)\b(?:read|load|cat|follow)(?: |\()[`\"]?\Z"
 _MADE_UP = r"(?i)\b(?:my|your|name|example|foo|x+|local)\b"
 # The text then knows that there are several ways to install it.
 _OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
@@ -70,6 +71,7 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
             *_outside(component, scope),
             *_at_the_root(component, scope),
             *_own_folder_at_home(component),
+            *_read_from_checkout(component, scope),
         ]
     return one_for_each_cause(component, problems)
 
@@ -151,6 +153,21 @@ def _run_from_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[s
                 span = Span(script.end() - len(run["path"]), script.end())
                 yield "run", _problem(component, span, path, "is looked for in the user's project")
                 break
+
+
+def _read_from_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    """Files that are read by their path in the marketplace's repository."""
+    if not plugin.marketplace or plugin.marketplace.root == plugin.root:
+        return
+    text, files = component.document.text, plugin.workspace.files
+    way = relative(plugin.root, plugin.marketplace.root) + "/"
+    for start in islice(occurrences(text, way, component.document.body_start), MAX_MATCHES):
+        if not re.search(_READS, markdown.line_before(text, start)) or re.search(_OWN_FOLDER, text):
+            continue
+        inner = re.compile(r"(?:[\w-]++/)*+(?:[\w.-]+\.[a-z]{1,4}\b)?").match(text, start + len(way))
+        if inner and inner[0] and files.exists(path := resolve(plugin.root, inner[0])):
+            span = Span(start, inner.end() - inner[0].endswith("/"))
+            yield "read", _problem(component, span, path, "is looked for in the user's project")
 
 
 def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:

@@ -53,6 +53,9 @@ def _failing_settings(readme: File) -> Iterator[tuple[str, Problem]]:
     at = document.text.find('"extraKnownMarketplaces"')
     if at < 0:
         return
+    if listed := re.compile(r'"(?:extraKnownMarketplaces|enabledPlugins)": *+\[').search(document.text):
+        message = "This must be an object, by name. A list turns on no plugin."
+        yield "list", Problem(Span(*listed.span()), message)
     marketplace = next(iter(readme.scope.workspace.marketplaces(readme.folder)), None)
     source = re.compile(_SOURCE_SETTING).search(document.text, at, at + 500)
     if source and (problem := _adding(readme, marketplace, source[1], Span(*source.span(1)))):

@@ -136,6 +136,10 @@ def agent_model(agent: Component, config: Config) -> Iterator[Problem]:
 
 def _bad_model(component: Component) -> Iterator[Problem]:
     model = component.fields["model"]
+    if isinstance(model, str) and model.startswith("anthropic/"):
+        message = f"Only a gateway knows {code(model)}. Anthropic's API refuses it. Remove `anthropic/`."
+        yield Problem(("model",), message, severity="warning")
+        return
     if not model or swallowed_comment(component, "model") or (isinstance(model, str) and is_model(model)):
         return
     if not isinstance(model, str):

@@ -1,0 +1,49 @@
+"""The npm packages that a plugin's scripts import, and which of them its users get."""
+
+import os
+import re
+
+from skillhone.base.paths import ancestors, is_inside
+from skillhone.claude.disk.scopes import Scope
+
+# With one of these beside a plugin's own package.json, Claude Code installs its packages.
+LOCKFILES = ("package-lock.json", "npm-shrinkwrap.json", "bun.lock")
+# At the start of a line, where neither a `try` nor a condition is around it.
+NODE_IMPORT = (
+    r"(?m)^(?:import (?!type )[^'\";]{0,500}|(?:const|let|var) [^=;]{1,500}= *+require\()"
+    r"['\"]([^'\"\n]++)['\"]"
+)
+_NODE_MODULES = (
+    "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns "
+    "domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring "
+    "readline repl stream string_decoder sys timers "
+    "tls trace_events tty url util v8 vm wasi worker_threads zlib"
+)
+_INSTALLS = r"\b(?:p?npm|bun|yarn)\W{1,6}(?:install|ci|i)\b"
+
+
+def why_missing(plugin: Scope, script: str, imported: str) -> str | None:
+    """Why an installed plugin lacks the package that its script imports by this name."""
+    package = re.match(r"(?:@[\w.-]++/)?\w[\w.-]*+(?=/|$)", imported)
+    if not package or package[0] in _NODE_MODULES.split():
+        return None
+    files = plugin.workspace.files
+    folders = [folder for folder in ancestors(os.path.dirname(script)) if is_inside(folder, plugin.root)]
+    if any("node_modules" in files.folder(folder).folders for folder in folders) or _installs_itself(plugin):
+        return None
+    listed = files.folder(plugin.root).files
+    manifest = os.path.join(plugin.root, "package.json")
+    if "package.json" not in listed or f'"{package[0]}"' not in files.document(manifest).text:
+        return "no `package.json` at the plugin's root names it"
+    if not any(name in listed for name in LOCKFILES):
+        return "there is no `package-lock.json` or `bun.lock` at the plugin's root"
+    return None
+
+
+def _installs_itself(plugin: Scope) -> bool:
+    """Whether a hook, a script or a setup command may fetch the packages."""
+    files = plugin.workspace.files
+    paths = [path for name in ("hooks", "scripts") for path in files.below(os.path.join(plugin.root, name))]
+    paths += [file.path for file in plugin.of_kind("plugin")]
+    paths += [file.path for file in plugin.components if re.search("setup|install|init", file.name)]
+    return any(re.search(_INSTALLS, files.document(path).text) for path in paths)
