@@ -130,6 +130,8 @@ SKILL = ".claude/skills/a/SKILL.md"
 KIT_SKILL = "kit/skills/a/SKILL.md"
 INNER = {".claude/skills/a/steps/b/SKILL.md": markdown("description: Sorts.")}
 BY_HOME = KIT | {KIT_SKILL: skill(body="Run `sh ~/.claude/skills/a/go.sh`.\n"), "kit/skills/a/go.sh": ""}
+FROM_HOME = {SKILL: BY_HOME[KIT_SKILL], ".claude/skills/a/go.sh": ""}
+OWN_AGENT = KIT | {"kit/agents/b.md": agent("b")}
 BY_OWNER = {SKILL: skill(body="Read `/Users/priya/work/shop/notes/plan.md`.\n")}
 
 
@@ -244,6 +246,12 @@ def hook(command):
             "agent-incomplete",
             {".claude/agents/CREDITS.md": "# Credits\n"},
             {".claude/agents/critic.md": "# Critic\n"},
+        ),
+        ("path-not-installed", FROM_HOME | {"install.sh": "cp -r .claude/skills ~/.claude\n"}, FROM_HOME),
+        (
+            "call-not-found",
+            OWN_AGENT | {KIT_SKILL: skill(body='Agent(subagent_type="b") ❌\n')},
+            OWN_AGENT | {KIT_SKILL: skill(body='Agent(subagent_type="b") ✅\n')},
         ),
         ("personal-path", BY_OWNER, BY_OWNER | {"notes/plan.md": ""}),
         (

@@ -48,6 +48,9 @@ def _sentence(document: Document, offset: int) -> str:
 def _asks_for(document: Document, call: Call) -> bool:
     """As opposed to a text that just speaks of the skill or agent."""
     start = call.span.start
+    line = markdown.line_before(document.text, start) + markdown.line_after(document.text, start)
+    if "❌" in line or "✗" in line:
+        return False  # It shows what not to write.
     # "Use the code-review agent" is how one speaks of any agent, and Claude takes it so.
     if call.agent and re.search(r"(?i)\b(use|run)( the| an?)? $", _sentence(document, start)):
         return False

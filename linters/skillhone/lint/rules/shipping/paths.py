@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.scopes import Project, Scope
 from skillhone.claude.setup import references
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
@@ -62,7 +64,7 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
         Run `python3 ${CLAUDE_SKILL_DIR}/scripts/group.py`.
     """
     scope = component.scope
-    if scope.kind == "loose" or is_for_home(scope):
+    if scope.kind == "loose" or is_for_home(scope) or _installs_itself(scope):
         return iter(())
     problems = [*_in_config_folders(component)]
     if isinstance(scope, Plugin):
@@ -74,6 +76,19 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
             *_read_from_checkout(component, scope),
         ]
     return one_for_each_cause(component, problems)
+
+
+@remembered
+def _installs_itself(scope: Scope) -> bool:
+    """A project with a script that puts its skills into the home folder."""
+    if not isinstance(scope, Project):
+        return False
+    files = scope.workspace.files
+    for folder in (scope.directory, os.path.join(scope.directory, "scripts")):
+        installers = (name for name in files.folder(folder).files if name.startswith("install"))
+        if any(".claude" in files.document(os.path.join(folder, name)).text for name in installers):
+            return True
+    return False
 
 
 def _in_config_folders(component: Component) -> Iterator[tuple[str, Problem]]:
