@@ -157,3 +157,9 @@ def test_rules_servers_and_memory_are_listed_and_counted(project, skillhone):
     assert [(row["name"], row["loads"]) for row in shown["servers"]] == [("db", True), ("bad", False)]
     text = skillhone("show").stdout
     assert all(part in text for part in ("db 'a b'", "Read(.env)", "matches `db/**`", "unknown: MCP schemas"))
+
+
+def test_an_agents_stop_hook_heeds_its_matcher(show, project):
+    hooks = json.dumps({"Stop": [{"matcher": "other", "hooks": [{"type": "command", "command": "true"}]}]})
+    write(project, {".claude/agents/s.md": f"---\nname: s\ndescription: Stops.\nhooks: {hooks}\n---\n"})
+    assert (".claude/agents/s.md", "other") in columns(show()["hooks"], "path", "matcher")

@@ -208,3 +208,8 @@ def test_an_overflow_names_who_loses_a_description(project):
     }
     [finding] = faults(project, files)
     assert "drops 2 descriptions: `s16` and `s17`" in finding.message
+
+
+def test_no_rule_is_advised_for_a_command_that_no_rule_can_allow(project):
+    [finding] = faults(project, {SKILL: skill("allowed-tools: Bash(rm *)", body="!`rm -rf .`\n")})
+    assert finding.message.endswith("No entry of `allowed-tools` overrides that.")

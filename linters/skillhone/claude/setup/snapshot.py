@@ -16,7 +16,7 @@ from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.effects import Effect, effects
 from skillhone.claude.setup.entries import width
-from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.handlers import Handler, fired_as, handlers
 from skillhone.claude.setup.instructions import imports, style_name, why_waiting
 from skillhone.claude.setup.listing import Listing
 from skillhone.claude.setup.losses import Loss, marketplace_loss, scope_loss
@@ -218,7 +218,7 @@ def _component(setup: Setup, listing: Listing, component: Component) -> Componen
 
 
 def _hook(handler: Handler, loss: Loss | None) -> HookState:
-    event = EVENTS[handler.event]
+    event = EVENTS[fired_as(handler.file, handler.event)]
     narrowed = bool(event.subject) and not matchers.matches_all(handler.matcher)
     matches = None
     if narrowed and event.values:

@@ -99,10 +99,10 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
     (span, text), decision = refused[0]
     more = f" (and {len(refused) - 1} more)" if len(refused) > 1 else ""
     message = f"{code(text)}{more} is not pre-approved, so Claude Code aborts the {skill.kind}."
-    if decision.reason.startswith("No rule allows"):
-        way_out = "Add a `Bash(…)` rule for it to `allowed-tools`."
-    elif decision.firm:
+    if decision.firm:
         way_out = "No entry of `allowed-tools` overrides that."
+    elif decision.reason.startswith("No rule allows"):
+        way_out = "Add a `Bash(…)` rule for it to `allowed-tools`."
     else:
         way_out = "Move it into a script, and name that in `allowed-tools`."
     yield Problem(span, f"{message} {decision.reason} {way_out}")
