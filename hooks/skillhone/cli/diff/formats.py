@@ -72,7 +72,7 @@ def as_text(found: list[Comparison], is_new: bool) -> str:
 def as_markdown(found: list[Comparison], is_new: bool) -> str:
     """What widens comes first, so that it is not what is cut."""
     rows = sorted((row for _, rows in _sections(found) for row in rows), key=lambda row: not row.widens)
-    lines = ["### skillhone diff", "", _summary(found, is_new)]
+    lines = ["## skillhone diff", "", _summary(found, is_new)]
     table = ["| | Change | File | Details |", "|---|---|---|---|"]
     for row in rows:
         cells = [

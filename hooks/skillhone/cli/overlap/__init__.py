@@ -3,7 +3,7 @@
 An offline index shortlists similar pairs, and a model judges them, which costs money. --dry-run says
 how much. --offline asks no model: it lists similar pairs, and fails only on identical descriptions.
 
-Exit 1: any finding in a judged full scan; otherwise a high one. Exit 2: a pair was not judged.
+Exit 0: passed. 1: any finding in a judged full scan; otherwise a high one. 2: a pair was not judged.
 
 Examples:
   skillhone overlap --offline
@@ -20,7 +20,7 @@ import sys
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
-from skillhone.cli.arguments import number, output_file
+from skillhone.cli.arguments import add_format, number, output_file
 from skillhone.cli.overlap import formats as overlap_formats
 from skillhone.cli.overlap import input as overlap_input
 from skillhone.cli.overlap import output as overlap_output
@@ -49,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-j", "--workers", type=number(int, 1), default=4, metavar="N", help="requests at a time (default: 4)"
     )
     add("--no-cache", action="store_true", help="judge every pair anew")
-    add("--format", choices=["text", "json", "markdown", "junit", "github", "html"], default="text")
+    add_format(add, ["text", "json", "markdown", "junit", "github", "html"])
     add(
         "--limit",
         type=number(int, 0),

@@ -25,7 +25,7 @@ import sys
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.output import write_report
-from skillhone.cli.arguments import add_output, number, output_file
+from skillhone.cli.arguments import add_format, add_output, number, output_file
 from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.routing import formats as routing_formats
@@ -115,7 +115,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("-y", "--yes", action="store_true", help="with --suggest: do not ask")
     add = parser.add_argument_group("output").add_argument
-    add("--format", choices=routing_formats.FORMATS, default="text")
+    add_format(add, routing_formats.FORMATS)
     add_output(add)
     add("--write-cases", type=output_file, metavar="FILE", help="also write the cases as YAML")
     add("--debug", action="store_true", help="log the SDK's traffic to stderr (also CME_DEBUG=1)")

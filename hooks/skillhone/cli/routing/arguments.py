@@ -7,21 +7,21 @@ from skillhone.routing.plan import Options, default_model
 
 
 def add_run_arguments(add: Callable[..., object]) -> None:
-    add("--model", default=default_model(), help="default: $ANTHROPIC_MODEL, or opus")
+    add("--model", default=default_model(), help="the model to test (default: ANTHROPIC_MODEL, or opus)")
     add(
         "-j",
         "--workers",
         type=number(int, 1),
         default=Options.workers,
         metavar="N",
-        help="processes (default: 4)",
+        help="cases at a time (default: 4)",
     )
     add(
         "--timeout",
         type=number(float, 0.1),
         default=Options.timeout,
         metavar="SECONDS",
-        help="per case (default: 30)",
+        help="for each case (default: 30)",
     )
     add(
         "--max-cost-usd",

@@ -3,8 +3,8 @@
 A run spends money and runs the cases' scaffold scripts, so it says what it will do and asks first.
 --dry, --report and --init are free. Results go to evals-results/<plugin>.json.
 
-Exits 0 when every case reaches the threshold, 1 when one does not or is broken, and 2 when the run could
-not tell, as after a rate limit or at the cost ceiling.
+Exit 0: every case reaches the threshold. 1: one does not, or is broken. 2: the run could not
+tell, as after a rate limit or at the cost ceiling.
 
 Examples:
   skillhone suite --init changelog            draft a case for a skill
@@ -25,7 +25,7 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
 from skillhone.base.output import write_report
 from skillhone.base.paths import absolute
-from skillhone.cli.arguments import add_output
+from skillhone.cli.arguments import add_format, add_output
 from skillhone.cli.project import open_project, shown, warn_of_unreadable
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("plugins", nargs="*", metavar="PLUGIN", help="names or folders (default: every plugin)")
-    add("--format", choices=("text", "json", "markdown", "junit"), default="text")
+    add_format(add, ["text", "json", "markdown", "junit"])
     add_output(add)
     add("--case", metavar="GLOB", help="only the cases whose names match")
     add = parser.add_mutually_exclusive_group().add_argument

@@ -48,7 +48,7 @@ def as_json(judged: list[Judged]) -> str:
 
 
 def as_markdown(judged: list[Judged]) -> str:
-    lines = [f"### {_TITLE}", "", _totals(judged)]
+    lines = [f"## {_TITLE}", "", _totals(judged)]
     rows = [
         [result.case.name, f"{shown(result.case.file.path)}:{result.line}", result.message]
         for result in _failed(judged)

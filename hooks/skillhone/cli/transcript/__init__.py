@@ -1,7 +1,9 @@
 """Report on one session: what each subagent cost, and 46 checks of how the agents worked.
 
 Run it in the folder where you start Claude Code. With no session, it lists them for you to choose.
-Exits with 1 when a check fails. Nothing leaves the machine.
+Nothing leaves the machine.
+
+Exit 0: no check fails. 1: one does. 2: there is no report.
 
 Examples:
   skillhone transcript
@@ -37,9 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--format",
         choices=["text", "json", "markdown", "junit", "html"],
-        help="default: text on a terminal, else json",
+        help="what to print (default: text on a terminal, else json)",
     )
-    add("--strict", action="store_true", help="exit with 1 on a WARN, too")
+    add("--strict", action="store_true", help="fail on warnings too")
     add(
         "--limit",
         type=number(int, 0),

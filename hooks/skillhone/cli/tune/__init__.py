@@ -19,7 +19,7 @@ from skillhone.base.atomic import write_atomically
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
 from skillhone.claude.disk.components import Component
-from skillhone.cli.arguments import number
+from skillhone.cli.arguments import add_format, number
 from skillhone.cli.asking import agree
 from skillhone.cli.interrupts import Interrupted, run_job
 from skillhone.cli.progress import progress_bar
@@ -47,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-cache", action="store_true", help="do not start from saved verdicts")
     add("--dry-run", action="store_true", help="only estimate the cost")
     add("-y", "--yes", action="store_true", help="do not ask")
-    add("--format", choices=("text", "json", "markdown"), default="text")
+    add_format(add, ["text", "json", "markdown"])
 
 
 def run(args: argparse.Namespace) -> int:

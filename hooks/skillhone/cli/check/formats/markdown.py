@@ -9,7 +9,7 @@ from skillhone.cli.style import plain
 
 
 def render(report: CheckReport) -> str:
-    lines = ["### skillhone check"]
+    lines = ["## skillhone check"]
     for sentence in filter(None, [report.failure, *summary(report)]):
         lines += ["", for_markdown(plain(sentence))]
     # So that one rule does not fill the comment, its repeats come last.
