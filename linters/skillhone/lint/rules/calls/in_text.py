@@ -15,7 +15,7 @@ from skillhone.claude.setup.calls import Call, callee, calls, loose_form
 from skillhone.claude.setup.references import plugin_named, prefixed_names
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
@@ -150,7 +150,8 @@ def _is_nowhere(file: File, call: Call) -> bool:
 
 
 @rule("call-user-only", "warning", on="skill command agent memory rule")
-def call_user_only(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def call_user_only(file: File, config: Config) -> Iterator[tuple[Component, Problem]]:
     """The text hands over to a skill that only the user may start.
 
     The Skill tool refuses a skill with `disable-model-invocation`, and the work stops there.
@@ -166,11 +167,7 @@ def call_user_only(file: File, config: Config) -> Iterator[Problem]:
         Find the cause, then ask the user to run /file-ticket.
     """
     if file.scope.kind == "loose":
-        return iter(())
-    return one_for_each_cause(file, _refused_calls(file))
-
-
-def _refused_calls(file: File) -> Iterator[tuple[Component, Problem]]:
+        return
     for call in calls(file.document):
         if call.agent or not _asks_for(file.document, call):
             continue
@@ -187,7 +184,8 @@ def _refused_calls(file: File) -> Iterator[tuple[Component, Problem]]:
 
 
 @rule("call-wrong-prefix", "warning", on="skill command agent memory rule readme")
-def call_wrong_prefix(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A skill, command or agent is named with a prefix that it does not have.
 
     Nothing answers to that name. A plugin's prefix is the `name` in plugin.json: not its folder's, its
@@ -206,10 +204,6 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[Problem]:
         ---
         Run /ops-kit:start again tomorrow.
     """
-    return one_for_each_cause(file, _wrong_prefixes(file))
-
-
-def _wrong_prefixes(file: File) -> Iterator[tuple[str, Problem]]:
     text = file.document.text
     if file.scope.kind == "loose" and file.kind != "readme":
         return

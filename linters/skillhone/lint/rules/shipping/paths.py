@@ -16,7 +16,7 @@ from skillhone.claude.disk.scopes import Project, Scope
 from skillhone.claude.setup import references
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.guesses import SCRIPT_ENDINGS
@@ -228,7 +228,8 @@ def _problem(component: Component, span: Span, path: str, cause: str) -> Problem
 
 
 @rule("config-path-not-found", "warning", on="skill command agent memory rule")
-def config_path_not_found(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def config_path_not_found(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A project's text sends Claude to a file in its `.claude` folder that is not there.
 
     Claude cannot read or run it. Only a path after a word such as "read", "see" or "run" counts, into a
@@ -242,11 +243,7 @@ def config_path_not_found(file: File, config: Config) -> Iterator[Problem]:
         Before you write a test, read `.claude/rules/testing.md`.
     """
     if file.scope.kind != "project" or is_for_home(file.scope):
-        return iter(())
-    return one_for_each_cause(file, _stale_paths(file))
-
-
-def _stale_paths(file: File) -> Iterator[tuple[str, Problem]]:
+        return
     document, files = file.document, file.scope.workspace.files
     for found in islice(re.compile(_AUTHORED).finditer(document.text, document.body_start), MAX_MATCHES):
         before = markdown.line_before(document.text, found.start())
