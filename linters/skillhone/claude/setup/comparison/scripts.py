@@ -35,8 +35,14 @@ def with_scripts(effect: Effect, scope: Scope, file: File | None) -> Effect:
         programs = [place] if files.is_file(place) else sorted(files.below(place))
         if data := [files.document(path).data for path in programs if path.endswith(".json")]:
             effect = effect._replace(detail=json.dumps(data[0] if len(data) == 1 else data, sort_keys=True))
+
+    def is_data(path: str, folder: str) -> bool:
+        """A list that is kept with a guard decides what it refuses."""
+        return effect.kind == "guard" and is_inside(path, folder) and path not in scope.files
+
     command = f"{effect.name} {effect.detail}"
-    pending = programs + [resolve(base, word) for word in _paths_in(command) for base in bases]
+    named = [resolve(base, word) for word in _paths_in(command) for base in bases]
+    pending = programs + [path for path in named if _may_run(files, path) or is_data(path, scope.root)]
     if re.search(r"\b(npm|pnpm|yarn|bun)\b.*\b(run|start)\b", command):
         pending += [os.path.join(base, "package.json") for base in bases]
     found: dict[str, Script] = {}
@@ -44,16 +50,28 @@ def with_scripts(effect: Effect, scope: Scope, file: File | None) -> Effect:
         path = pending.pop(0)
         if path not in found and is_inside(path, scope.workspace.root) and (read := _read(files, path)):
             found[path], used = read
-            pending += [resolve(base, word) for word in used for base in (os.path.dirname(path), *bases)]
+            folder = os.path.dirname(path)
+            for word in used:
+                places = (resolve(base, word) for base in (folder, *bases))
+                if word.endswith(_ENDINGS):
+                    pending += places
+                elif effect.kind == "guard" and folder not in bases:
+                    pending += [place for place in places if is_data(place, folder)]
     return effect._replace(scripts=tuple(sorted(found.values())))
 
 
+def _may_run(files: Files, path: str) -> bool:
+    """An interpreter may be given a file without an ending."""
+    is_script = path.endswith((*_ENDINGS, "package.json")) or "." not in os.path.basename(path)
+    return files.is_file(path) and (is_script or files.is_executable(path))
+
+
 def _read(files: Files, path: str) -> tuple[Script, list[str]] | None:
-    """With the paths that it uses. None if it is no script."""
+    """With the paths that it uses. None if it is no file."""
     known = _known(files)
     if path not in known:
         known[path] = None
-        if files.is_file(path) and (path.endswith((*_ENDINGS, "package.json")) or files.is_executable(path)):
+        if files.is_file(path):
             try:
                 text = files.read(path)
             except OSError:
@@ -63,7 +81,7 @@ def _read(files: Files, path: str) -> tuple[Script, list[str]] | None:
                 data = [files.document(path).get((key,)) for key in ("scripts", "dependencies")]
                 script = script._replace(text=repr(data))
             code = re.sub(r"(?m)^[ \t]*+(#|//|\* ).*", "", script.text)
-            used = [word for word in _paths_in(code) if word.endswith(_ENDINGS)]
+            used = [word for word in _paths_in(code) if "." in word] if _may_run(files, path) else []
             known[path] = script, [*used, *dict.fromkeys(_imported(path, code))]
     return known[path]
 
@@ -74,9 +92,11 @@ def _known(files: Files) -> dict[str, tuple[Script, list[str]] | None]:
 
 
 def _paths_in(text: str) -> list[str]:
-    """Without the variable or the `~` that one may start with."""
-    words = dict.fromkeys(re.findall(r"[\w./-]++", re.sub(r"\$\w++", " ", text)))
-    return [word.lstrip("/") for word in words if "/" in word or word.endswith(_ENDINGS)]
+    """Without the variable or the `~` that one may start with. In quotes, a path may hold spaces."""
+    text = re.sub(r"\$\w++|\$\{\w++\}", "\0", text).replace("\\\\ ", " ")
+    quoted = re.findall(r"""(?<=["'\0])[\w./@+-][\w./@+() -]{0,200}+(?=\\?["'])""", text)
+    words = dict.fromkeys([*re.findall(r"[\w./-]++", text), *quoted])
+    return [word.lstrip("/") for word in words if "/" in word or re.search(r"\.\w++$", word)]
 
 
 def _imported(path: str, code: str) -> Iterator[str]:
