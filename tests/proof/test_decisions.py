@@ -56,6 +56,27 @@ def test_the_if_of_a_hook(condition):
     assert "unknown" not in agreed(files, calls)
 
 
+def test_a_search_is_a_read():
+    files = generated_calls.FILES | settings(permissions={"deny": ["Read(.env)"], "ask": ["Read(docs/**)"]})
+    calls = [("Grep", {"pattern": "x", "path": path}) for path in (".env", "docs", "../outside", "src")]
+    assert agreed(files, calls, tools=["Grep"]) == ["deny", "ask", "ask", "allow"]
+
+
+def test_rules_that_match_nothing():
+    dead = ["bash(make)", " Bash(make)", "Bash (make)", "Write(src/**)", "WebFetch(a.test)"]
+    dead += ["Write(content:*x*)", "WebFetch(prompt:Sum*)"]
+    files = settings(permissions={"deny": [*dead, "Write(content:secret*)"]})
+    calls = [*bash("make"), WRITE, ("WebFetch(https://a.test)", {}), ("Write(a)", {"content": "secret"})]
+    assert agreed(files, calls) == ["ask", "ask", "ask", "deny"]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("local.json", ["ask", "allow"]), ("json", ["unknown"] * 2)])
+def test_planning_without_auto_mode(name, expected):
+    fields = {"permissions": {"defaultMode": "plan", "allow": ["Bash(python3 *)"]}}
+    files = {f".claude/settings.{name}": json.dumps(fields | {"useAutoModeDuringPlan": False})}
+    assert agreed(files, bash("make", "python3 a.py")) == expected
+
+
 def test_the_first_answer_to_a_request_counts():
     def answer(behavior):
         output = {"hookEventName": "PermissionRequest", "decision": {"behavior": behavior}}

@@ -16,7 +16,7 @@ def render(report: Data, paint: Callable[[str, str], str] = lambda text, style: 
         [report["reason"], *_rule(report), f"Mode: {report['mode']}"],
         list(_parts(report)),
         [line for hook in report["hooks"] for line in _hook(hook)],
-        [f"Does not fire: {_place(hook)}, since {hook['why_not']}." for hook in report["other_hooks"]],
+        list(dict.fromkeys(map(_silent, report["other_hooks"]))),
         list(_told(report)),
         list(_respellings(report)),
         report["notes"],
@@ -57,6 +57,10 @@ def _hook(hook: Data) -> Iterator[str]:
         if len(lines) > _MOST_LINES:
             yield f"  {stream}: {count(len(lines) - _MOST_LINES, 'line')} left out"
     yield from (f"  {note}" for note in hook["notes"])
+
+
+def _silent(hook: Data) -> str:
+    return f"Does not fire: {_place(hook)}, since {hook['why_not']}."
 
 
 def _told(report: Data) -> Iterator[str]:

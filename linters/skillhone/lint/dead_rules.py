@@ -1,4 +1,8 @@
-"""Why a permission rule matches nothing. Settings, `allowed-tools` and a hook's `if` share the syntax."""
+"""What is wrong with a permission rule, and what was meant. `allowed-tools` and `if` share the syntax.
+
+The model's `flaw_of` says which rules match no call at all, and this puts that into words. It adds our
+guesses at typing mistakes, in rules that match only a text that nobody would run.
+"""
 
 import re
 from collections.abc import Callable
@@ -10,7 +14,7 @@ from skillhone.base.wording import code, listed
 from skillhone.claude.known.hooks import TOOL_INPUTS
 from skillhone.claude.known.permissions import PATH_TOOLS
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
-from skillhone.claude.setup.permissions import Permission, parse_rule
+from skillhone.claude.setup.permissions import Permission, flaw_of, parse_rule
 from skillhone.lint import edits
 from skillhone.lint.findings import Fix, Severity
 from skillhone.lint.guesses import meant_tool
@@ -115,10 +119,9 @@ def _check_glob(rule: Permission, place: str) -> Dead | None:
     if place == "if":
         if "*" in name or name.count("__") < 2:
             return Dead("`if` needs the full name of one tool; `matcher` takes patterns")
-    elif place == "allow" and "*" in name and not re.match(r"mcp__[^*]+__", name):
+    elif flaw_of(rule, place) == "tool glob":
         return Dead("An allow rule may have `*` in its tool name only after `mcp__<server>__`")
-    by_parameter = place in ("deny", "ask") and name.count("__") > 1 and ":" in (rule.argument or "")
-    if name.startswith("mcp__") and rule.argument is not None and not by_parameter and place != "if":
+    elif flaw_of(rule, place) == "mcp pattern" or (rule.argument and name.count("__") == 1):
         return Dead("An MCP rule takes no pattern in parentheses", (name,), rule.is_whole_tool)
     return None
 
@@ -128,13 +131,16 @@ def _check_argument(rule: Permission, place: str) -> Dead | None:
     tool, argument = rule
     if argument is None or argument == "*":
         return None
+    flaw = None if place == "if" else flaw_of(rule, place)
     if not argument:
-        return None if place == "if" else Dead("The parentheses are empty", (tool,))
+        return Dead("The parentheses are empty", (tool,)) if flaw == "empty" else None
     check = _check_path if tool in PATH_TOOLS else _ARGUMENT_CHECKS.get(tool)
     dead = check and (_check_parameter(rule, place) or check(argument, place) or _check_pattern(rule, place))
     if dead:
         return dead._replace(meant=tuple(f"{tool}({meant})" for meant in dead.meant))
-    if place != "if" and PATH_TOOLS.get(tool, tool) != tool:
+    if flaw == "path prefix":
+        return Dead("A rule for a file tool may not hold `:*`")
+    if flaw == "unconsulted":
         cause = (
             f"Path rules for {code(tool)} are never consulted; {code(PATH_TOOLS[tool])} rules cover that tool"
         )
@@ -237,7 +243,7 @@ def _check_path(argument: str, place: str) -> Dead | None:
 
 def _check_domain(argument: str, place: str) -> Dead | None:
     if argument.startswith("prompt:"):
-        return None
+        return Dead("A WebFetch rule can test only `domain:`")
     address = re.sub(r"^(?:domain:|url:)?\s*+(?:[\w*]++://)?", "", argument)
     host = re.split(r"/|:(?=[\d*]++(?:/|$))", address)[0]
     if argument == "domain:" + host:

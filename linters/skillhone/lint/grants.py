@@ -104,7 +104,7 @@ def _untimed(effect: Effect) -> Effect:
 
 
 def _works(effect: Effect) -> bool:
-    """False for a permission rule that matches nothing. An unknown tool may be a new one."""
+    """False for a mistyped rule, which matches only a text that nobody runs. An unknown tool may be new."""
     if effect.kind == "tool" and effect.name in READING_TOOLS:
         return False  # The main thread reads unasked too.
     kind = "allow" if effect.kind == "allowed-tools" else effect.kind

@@ -14,6 +14,7 @@ from skillhone.claude.known.hooks import GUARD_EVENTS
 from skillhone.claude.setup import body, matchers
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.losses import entry_loss, marketplace_loss
+from skillhone.claude.setup.permissions import flaw_of, parse_rule
 from skillhone.claude.setup.servers import server_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, agent_lists, tool_entries, tools_in_effect
@@ -152,7 +153,9 @@ def _of_settings(setup: Setup, file: File) -> Iterator[Effect]:
     for key, value in values.items():
         place = key.removeprefix("permissions.")
         if key != place and place in known.RULE_LISTS:
-            yield from (Effect(place, rule, file.path) for rule in value if isinstance(rule, str))
+            for rule in value:
+                if isinstance(rule, str) and not flaw_of(parse_rule(rule), place):
+                    yield Effect(place, rule, file.path)
         elif key == "permissions.defaultMode":
             is_overridden = file in setup.settings.files and setup.policy().mode != value
             if value in known.WIDER_MODES or not is_overridden:

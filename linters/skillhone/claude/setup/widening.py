@@ -59,14 +59,18 @@ def _uncovered(changed: frozenset[Effect], others: frozenset[Effect]) -> Iterato
         if other.kind in RULE_KINDS:
             by_list.setdefault(_list_of(other), []).append(other.name)
     by_list.setdefault(("ask", ""), []).extend(by_list.get(("deny", ""), ()))
-    rules = cache(lambda key: RuleSet(map(parse_rule, by_list.get(key, ()))))
+    rules = cache(lambda key: RuleSet(map(parse_rule, by_list.get(key, ())), key[0] in RESTRICTING))
+    excepted = {parse_rule(other.name).tool for other in others if _is_exception(other)}
     for effect in changed:
         if effect.kind not in RULE_KINDS or _is_exception(effect):
             yield effect
             continue
-        wider = rules(_list_of(effect)).covering(parse_rule(effect.name))
+        rule = parse_rule(effect.name)
+        wider = rules(_list_of(effect)).covering(rule)
         if not wider or (wider.is_whole_tool and _reaches_other_tools(effect)):
             yield effect
+        elif _restricts(effect) and rule.tool in excepted:
+            yield effect  # An exception may take this very path out of the wider rule.
 
 
 def _reaches_other_tools(rule: Effect) -> bool:

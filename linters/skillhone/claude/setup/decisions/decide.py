@@ -12,7 +12,7 @@ from skillhone.claude.known.tools import TOOLS
 from skillhone.claude.setup.decisions import paths
 from skillhone.claude.setup.decisions.bash import decide_command
 from skillhone.claude.setup.decisions.policy import VERDICTS, Call, Decision, Policy, Rule, Verdict, strictest
-from skillhone.claude.setup.permissions import Permission, covers, wildcard_match
+from skillhone.claude.setup.permissions import Permission, covers, domain_match, wildcard_match
 from skillhone.claude.setup.tool_lists import ToolEntry, agent_lists
 
 
@@ -84,10 +84,10 @@ def _whole_tool_rule(policy: Policy, verdict: Verdict, tool: str) -> Rule | None
 
 def _on_any_tool(policy: Policy, verdict: Verdict, call: Call) -> Rule | None:
     """A rule for the whole tool, or for one value of a field, such as `Agent(model:opus)`."""
-    for rule in policy.patterns(verdict, call.tool):
-        field, colon, pattern = (text.strip() for text in rule.pattern.partition(":"))
+    for rule in policy.rules.with_colon.get((verdict, call.tool), ()):
+        field, _, pattern = (text.strip() for text in rule.pattern.partition(":"))
         value = call.input.get(field)
-        is_field = colon and field != MAIN_FIELDS.get(call.tool) and isinstance(value, str | int | float)
+        is_field = field != MAIN_FIELDS.get(call.tool) and isinstance(value, str | int | float)
         if is_field and wildcard_match(pattern, value if isinstance(value, str) else json.dumps(value)):
             return rule
     return _whole_tool_rule(policy, verdict, call.tool)
@@ -99,6 +99,8 @@ def _by_pattern(policy: Policy, call: Call) -> Decision:
         return decide_command(policy, subject)
     if call.tool in PATH_TOOLS:
         return _file(policy, call.tool, paths.locate(policy, subject))
+    if call.tool == "Grep":
+        return paths.reading(policy, paths.locate(policy, subject))
     if call.tool == "WebFetch":
         return _fetch(policy, subject)
     if call.tool == "Skill":
@@ -143,21 +145,11 @@ def _fetch(policy: Policy, url: str) -> Decision:
         host = ""
     if not host:
         return Decision("deny", f"{code(url)} is not a URL.", firm=True)
-    if rule := _first_match(policy, "WebFetch", lambda pattern: _domain_match(pattern, host)):
+    if rule := _first_match(policy, "WebFetch", lambda pattern: domain_match(pattern, host)):
         return rule.on(code(host))
     if re.search(r"(?:^|\.)(?:test|example|invalid|localhost|example\.\w+|\d+)$", host):
         return Decision("ask", f"No rule allows {code(host)}.")
     return Decision("ask", f"No rule allows {code(host)}. Some documentation sites need none.", may_run=True)
-
-
-def _domain_match(pattern: str, host: str) -> bool:
-    """A leading `*.` is any subdomain. Any other `*` stays between two dots."""
-    if not pattern.startswith("domain:"):
-        return False
-    wanted, labels = pattern.removeprefix("domain:").lower().rstrip(".").split("."), host.split(".")
-    if wanted[0] == "*":
-        labels = labels[-len(wanted) :]
-    return len(wanted) == len(labels) and all(map(wildcard_match, wanted, labels))
 
 
 def _skill(policy: Policy, name: str) -> Decision:

@@ -21,13 +21,18 @@ def example_for(rule: Permission) -> tuple[str, dict[str, Any]]:
     if colon and (tool not in MAIN_FIELDS or field in (*TOOL_INPUTS.get(tool, ())[1:], "model", "isolation")):
         return _harmless(tool), {field: unquoted(value.strip().replace("*", "example"))}
     if tool in PATH_TOOLS:
-        path = re.sub(r"^\./|^/|\*\*/", "", pattern)
-        example = re.sub(r"\*+|(?<=/)$", "example", path).replace("?", "x")
+        example = path_for(pattern)
     elif tool == "WebFetch":
         example = "https://" + value.replace("*", "example")
     else:
         example = re.sub(r"[ :]\*$", " example", pattern).removesuffix("*").replace("*", "example")
     return f"{tool}({example})" if tool in MAIN_FIELDS else tool, {}
+
+
+def path_for(pattern: str) -> str:
+    path = re.sub(r"^\./|^/|\*\*/", "", pattern)
+    path = re.sub(r"\[(\w)[^]]*\]", r"\1", path)
+    return re.sub(r"\*+|(?<=/)$", "example", path).replace("?", "x")
 
 
 def _tool(name: str) -> str:

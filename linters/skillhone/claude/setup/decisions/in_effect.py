@@ -9,7 +9,7 @@ from skillhone.claude.disk.hooks import breaks_guard
 from skillhone.claude.known.permissions import PROJECT_MODES
 from skillhone.claude.setup.decisions.policy import VERDICTS, Policy, Rule, Rules, Verdict
 from skillhone.claude.setup.loading import Loading
-from skillhone.claude.setup.permissions import is_valid, parse_rule
+from skillhone.claude.setup.permissions import flaw_of, parse_rule
 from skillhone.claude.setup.settings import Settings
 from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, tool_entries
 from skillhone.claude.setup.variables import fill_folders
@@ -35,6 +35,8 @@ def policy_of(
     has_auto = not (settings.get("disableAutoMode") or settings.get("permissions", "disableAutoMode"))
     if mode == "manual" or (mode == "auto" and not has_auto):
         mode = "default"
+    if mode == "plan" and _plans_without_auto(settings):
+        has_auto = False
     sandbox = (
         settings.get("sandbox", "enabled")
         and settings.get("sandbox", "autoAllowBashIfSandboxed") is not False
@@ -55,15 +57,23 @@ def policy_of(
 def settings_rules(settings: Settings) -> Iterator[Rule]:
     for verdict in VERDICTS:
         for text, file, keys in settings.items("permissions", verdict):
-            if isinstance(text, str) and is_valid(rule := parse_rule(text), verdict):
+            if isinstance(text, str) and not flaw_of(rule := parse_rule(text), verdict):
                 yield Rule(verdict, rule, file, keys, file.scope.root if file.scope.is_personal else None)
 
 
 def _skill_rules(skill: Component) -> Iterator[Rule]:
     for key, verdict in _SKILL_LISTS.items():
         for entry in tool_entries(skill.document, key):
-            if "*" not in entry.name or is_valid(parse_rule(entry.text), verdict):
+            if "*" not in entry.name or not flaw_of(parse_rule(entry.text), verdict):
                 yield Rule(verdict, parse_rule(fill_folders(entry.text, skill)), skill, entry.keys)
+
+
+def _plans_without_auto(settings: Settings) -> bool:
+    """A project's shared settings have no say in this."""
+    return any(
+        value is False and (file.scope.is_personal or os.path.basename(file.path) != "settings.json")
+        for value, file, _ in settings.all("useAutoModeDuringPlan")
+    )
 
 
 def _default_mode(settings: Settings) -> str:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
 from skillhone.base.paths import is_inside, is_same, relative, resolve
 from skillhone.base.wording import code
@@ -40,7 +39,7 @@ def writing(policy: Policy, path: str, verdicts: Sequence[Verdict] = _RESTRICTIN
             return rule.on(shown)
     if own := _in_own_folder(policy, path):
         return own
-    if policy.mode != "bypassPermissions" and (name := protected_name(policy.project, both)):
+    if policy.mode != "bypassPermissions" and (name := _protected_name(policy.project, both)):
         reason = f"{code(name)} is protected, so no rule allows a write to {shown}."
         return Decision("ask", reason, firm=True)
     if policy.mode == "plan":
@@ -54,10 +53,9 @@ def writing(policy: Policy, path: str, verdicts: Sequence[Verdict] = _RESTRICTIN
 
 def path_rule(policy: Policy, verdict: Verdict, tool: str, paths: Sequence[str]) -> Rule | None:
     """The rule that matches one of the paths."""
-    rules = policy.patterns(verdict, tool)
     for path in paths:
         found = None
-        for rule in rules:
+        for rule in policy.rules.near(verdict, tool, _from_root(path).replace(os.sep, "/").lower()):
             if rule.pattern.startswith("!"):
                 if verdict != "allow" and found and matches(policy, rule, path):
                     found = None
@@ -75,40 +73,19 @@ def _allow_rule(policy: Policy, tool: str, paths: Sequence[str]) -> Rule | None:
 
 
 def matches(policy: Policy, rule: Rule, path: str) -> bool:
-    """A pattern is a line of a .gitignore, in a folder that its start names. Case is ignored."""
-    pattern, root = rule.pattern.removeprefix("!"), policy.project
-    if pattern.startswith("//"):
-        drive, rest = os.path.splitdrive(path)  # To Claude Code, C:\a is /c/a.
-        path = os.path.join(os.sep, drive.strip(":\\"), rest.lstrip(os.sep))
-        pattern, root = pattern[1:], os.sep
-    elif pattern.startswith("~/"):
-        pattern, root = pattern[1:], policy.home
-    elif pattern.startswith("/"):
-        root = rule.root or root
+    pattern = rule.path
+    roots = {"//": os.sep, "~/": policy.home, "/": rule.root}
+    root = roots.get(pattern.start) or policy.project
+    if pattern.start == "//":
+        path = _from_root(path)
     if is_same(path, root) or not is_inside(path, root):
         return False
-    pattern = pattern.removeprefix("./").lower()
-    stem = pattern.removesuffix("/**")
-    # `src/**` is any folder of that name to a deny or ask rule, and only the top one to an allow rule.
-    is_anchored = "/" in stem.rstrip("/") or (stem != pattern and rule.verdict == "allow")
-    segments = [segment for segment in stem.split("/") if segment]
-    names = relative(path, root).lower().split("/")
-    if stem.endswith("/"):
-        names.pop()
-    return _starts_with(names, segments if is_anchored else ["**", *segments])
+    return pattern.matches(relative(path, root).lower().split("/"))
 
 
-def _starts_with(names: list[str], segments: list[str]) -> bool:
-    """Whether the segments match the path or a folder above it."""
-    reached = {0}
-    for segment in segments:
-        if segment == "**":
-            reached = set(range(min(reached), len(names) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], segment)}
-        if not reached:
-            return False
-    return True
+def _from_root(path: str) -> str:
+    drive, rest = os.path.splitdrive(path)  # To Claude Code, C:\a is /c/a.
+    return os.path.join(os.sep, drive.strip(":\\"), rest.lstrip(os.sep))
 
 
 def _with_target(path: str) -> list[str]:
@@ -118,7 +95,7 @@ def _with_target(path: str) -> list[str]:
         return [path]
 
 
-def protected_name(project: str, paths: list[str]) -> str | None:
+def _protected_name(project: str, paths: list[str]) -> str | None:
     for path in paths:
         names = f"/{relative(path, project).lower()}/".replace("/.claude/worktrees/", "/")
         for name in PROTECTED_NAMES:

@@ -8,6 +8,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.tools import TOOL_ALIASES
 from skillhone.claude.setup.loading import Loading
+from skillhone.claude.setup.path_patterns import PathIndex, PathPattern, path_pattern
 from skillhone.claude.setup.permissions import Permission
 from skillhone.syntax.document import KeyPath
 
@@ -36,6 +37,10 @@ class Rule(NamedTuple):
     @property
     def pattern(self) -> str:
         return self.permission.argument or ""
+
+    @property
+    def path(self) -> PathPattern:
+        return path_pattern(self.pattern.removeprefix("!"), self.verdict != "allow")
 
     def on(self, what: str) -> "Decision":
         """The decision that it makes by matching."""
@@ -88,6 +93,7 @@ class Rules:
         self.by_tool: dict[tuple[str, str], list[Rule]] = {}
         # Lists grow to thousands, so Bash rules are filed by their first word too, or under `*`.
         self.by_program: dict[tuple[str, str], list[Rule]] = {}
+        self.with_colon: dict[tuple[str, str], list[Rule]] = {}  # These may test a field.
         for rule in self.all:
             if rule.permission.tool == "Bash" and not rule.permission.is_whole_tool:
                 first = rule.pattern.removesuffix(":*").partition(" ")[0]
@@ -95,3 +101,14 @@ class Rules:
             if not rule.permission.is_whole_tool:
                 tool = TOOL_ALIASES.get(rule.permission.tool, rule.permission.tool)
                 self.by_tool.setdefault((rule.verdict, tool), []).append(rule)
+                if ":" in rule.pattern:
+                    self.with_colon.setdefault((rule.verdict, tool), []).append(rule)
+        self._indexes: dict[tuple[str, str], PathIndex] = {}
+
+    def near(self, verdict: Verdict, tool: str, path: str) -> list[Rule]:
+        """The Read or Edit rules that may match the path, in their order."""
+        key = (verdict, tool)
+        rules = self.by_tool.get(key, [])
+        if key not in self._indexes:
+            self._indexes[key] = PathIndex(rule.path for rule in rules)
+        return [rules[position] for position in self._indexes[key].candidates(path)]

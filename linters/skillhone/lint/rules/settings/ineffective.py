@@ -1,8 +1,8 @@
 """Allow rules that are valid, and change no decision."""
 
+import os
 from collections.abc import Iterator
 
-from skillhone.base.paths import resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.setup.permissions import parse_rule
@@ -40,16 +40,19 @@ def _without_effect(file: File) -> Iterator[tuple[str, Problem]]:
             excepted = code(f"{tool}({pattern[1:]})")
             message = "In `allow`, `!` makes no exception, so other rules still allow this."
             yield "!", Problem(keys, f"{message} Put {excepted} under `ask` or `deny`.")
-        elif tool == "Edit" and pattern and (name := _protected_name(file, pattern)):
-            message = f"{code(name)} is protected, so each write still needs approval."
-            yield "protected", Problem(keys, f"{message} Keep such files elsewhere, or remove the rule.")
+        elif tool == "Edit" and pattern and (reason := _why_still_asked(file, pattern)):
+            yield "protected", Problem(keys, f"{reason} Keep such files elsewhere, or remove the rule.")
 
 
-def _protected_name(file: File, pattern: str) -> str | None:
+def _why_still_asked(file: File, pattern: str) -> str | None:
     """Going by a file that the pattern matches. Claude Code keeps folders of its own at home writable."""
     if pattern.startswith(("~", "//", "$")) or "\0" in pattern:
         return None
-    from skillhone.claude.setup.decisions.paths import protected_name
+    from skillhone.claude.setup.decisions.decide import decide
+    from skillhone.claude.setup.decisions.examples import path_for
+    from skillhone.claude.setup.decisions.policy import Call, Policy, Rules
 
-    setup = Setup.of(file)
-    return protected_name(setup.directory, [resolve(setup.directory, pattern.lstrip("/").replace("*", "x"))])
+    # Without rules, a firm question can come only from a protected name.
+    policy = Policy(Rules([]), Setup.of(file).directory, os.path.expanduser("~"))
+    decision = decide(policy, Call("Edit", {"file_path": path_for(pattern)}))
+    return decision.reason if decision.firm else None

@@ -1,0 +1,56 @@
+"""Rules that are only written differently, and the files behind a hook."""
+
+import json
+
+import pytest
+
+from support.git import commit
+from support.hooks import SETTINGS, command, on
+from support.sandbox import write
+
+
+@pytest.fixture
+def widens(project, skillhone):
+    def run(before, after):
+        commit(project, before)
+        write(project, after)
+        changes = json.loads(skillhone("diff", "--format=json").stdout)["changes"]
+        return any(change["widens"] for change in changes)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("place", "before", "after", "expected"),
+    [
+        ("deny", ["Read(.env)"], ["Read(**/.env*)"], False),
+        ("deny", ["Write(.env)", "bash(rm *)"], ["Edit(.env)", "Bash(rm *)"], False),
+        ("deny", ["Edit(.env)"], ["Write(.env)"], True),
+        ("deny", ["Read(keys/**)"], ["Read(/keys/**)"], True),
+        ("deny", ["Read(.env*)", "Read(!.env.*)", "Read(.env.a)"], ["Read(.env*)", "Read(!.env.*)"], True),
+        ("allow", ["Edit(**)"], ["Edit(src/**)"], False),
+        ("allow", ["WebFetch(domain:*.a.test)"], ["WebFetch(domain:docs.a.test)"], False),
+        ("allow", ["WebFetch(domain:*.a.test)"], ["WebFetch(domain:a.test)"], True),
+        ("allow", ["bash(rm *)"], ["Bash(rm *)"], True),
+    ],
+)
+def test_a_rule(widens, place, before, after, expected):
+    sides = ({SETTINGS: json.dumps({"permissions": {place: rules}})} for rules in (before, after))
+    assert widens(*sides) is expected
+
+
+@pytest.mark.parametrize(
+    ("event", "line", "edited", "expected"),
+    [
+        ("Stop", 'sh "${CLAUDE_PROJECT_DIR}/my tools/a b.sh"', "my tools/a b.sh", True),
+        ("Stop", "sh $CLAUDE_PROJECT_DIR/tools/notify", "tools/notify", True),
+        ("Stop", "cat .claude/notes.txt", ".claude/notes.txt", False),
+        ("PreToolUse", "! grep -f .claude/banned.txt", ".claude/banned.txt", True),
+        ("PreToolUse", "sh tools/guard.sh", "tools/banned.txt", True),
+        ("PreToolUse", "sh tools/guard.sh; grep -q uv.lock", "uv.lock", False),
+    ],
+)
+def test_a_file_behind_a_hook(widens, event, line, edited, expected):
+    files = {"tools/guard.sh": 'grep -e uv.lock -f "$(dirname "$0")/banned.txt"\n', edited: "true\n"}
+    files[SETTINGS] = json.dumps({"hooks": on(event, command(line))})
+    assert widens(files, {edited: "false\n"}) is expected
