@@ -154,6 +154,11 @@ MISTAKES = {
         CATALOG | {"README.md": '```json\n{"extraKnownMarketplaces": [{"repo": "acme/kit"}]}\n```\n'},
         CATALOG | {"README.md": '```json\n{"extraKnownMarketplaces": {}}\n```\n'},
     ),
+    "the plugin's name as a folder at home": (
+        "path-not-installed",
+        {SKILL: skill(body="Run `~/.claude/kit/skills/sort/a.sql`.\n"), "kit/skills/sort/a.sql": ""},
+        {SKILL: skill(body="Save it as `~/.claude/kit/state.json`.\n"), "kit/state.json": "{}"},
+    ),
     "its own folder at home": (
         "path-not-installed",
         {SKILL: skill(body='```bash\nHERE="$HOME/.claude/skills/sort"\n```\n')},

@@ -137,6 +137,8 @@ def _own_file(component: Component, inner: str) -> str | None:
     # The cache, and the clone of a marketplace, do hold the plugin's files.
     elif top == "plugins" and component.in_plugin and rest[:1] == [component.scope.name]:
         candidates.append(resolve(root, "/".join(rest[1:])))
+    elif top == component.scope.name and rest[:1] == ["skills"] and component.in_plugin:
+        candidates.append(resolve(root, "/".join(rest)))
     elif top in ("scripts", "bin") and component.in_plugin:
         candidates.append(resolve(root, inner))
     return next((path for path in candidates if is_inside(path, root) and files.is_file(path)), None)
