@@ -46,7 +46,7 @@ def test_json_counts_characters_from_one_whatever_the_encoding_marks(skillhone, 
 
 
 def test_exit_codes(skillhone, project):
-    write(project, {SKILL: skill("name: log:triage")})
+    write(project, {"skills/triage/SKILL.md": skill("name: Log_Triage")})
     statuses = [
         skillhone("check", *more).returncode for more in ([], ["--strict"], ["nowhere"], ["--nonsense"])
     ]

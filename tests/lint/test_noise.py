@@ -135,6 +135,10 @@ OWN_AGENT = KIT | {"kit/agents/b.md": agent("b")}
 BY_OWNER = {SKILL: skill(body="Read `/Users/priya/work/shop/notes/plan.md`.\n")}
 
 
+def reading(path):
+    return KIT | {KIT_SKILL: skill("allowed-tools: Bash", body=f"!`cat {path}`\nIf that is empty, ask.\n")}
+
+
 def hook(command):
     return json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}})
 
@@ -142,7 +146,7 @@ def hook(command):
 @pytest.mark.parametrize(
     ("rule", "quiet", "reported"),
     [
-        ("skill-name", {SKILL: skill("name: Log Triage")}, {SKILL: skill("name: ops:triage")}),
+        ("skill-name", {SKILL: skill("name: ops:triage")}, {".claude/skills/a b/SKILL.md": skill()}),
         ("skill-name", KIT | {KIT_SKILL: skill("name: a_b")}, {"skills/a/SKILL.md": skill("name: a_b")}),
         ("agent-name", {".claude/agents/a.md": agent("Log Reader")}, KIT | {"kit/agents/a.md": agent("k:a")}),
         (
@@ -253,6 +257,17 @@ def hook(command):
             OWN_AGENT | {KIT_SKILL: skill(body='Agent(subagent_type="b") ❌\n')},
             OWN_AGENT | {KIT_SKILL: skill(body='Agent(subagent_type="b") ✅\n')},
         ),
+        (
+            "skill-duplicate",
+            KIT | {KIT_SKILL: skill(), "kit/commands/a.md": "Read skills/a/SKILL.md.\n"},
+            KIT | {KIT_SKILL: skill(), "kit/commands/a.md": "Use the a skill.\n"},
+        ),
+        ("shell-may-fail", reading("${CLAUDE_SKILL_DIR}/SKILL.md"), reading("plan.md")),
+        (
+            "personal-path",
+            {".claude/settings.json": hook("sh /Users/priya/.claude/a.sh"), ".claude/a.sh": ""},
+            {".claude/settings.json": hook("sh /Users/priya/.claude/a.sh")},
+        ),
         ("personal-path", BY_OWNER, BY_OWNER | {"notes/plan.md": ""}),
         (
             "hook-script-missing",
@@ -280,6 +295,7 @@ def test_a_link_to_what_a_clone_lacks_is_no_fault(project):
     write(project, {".gitignore": "installed/\n", SKILL: skill()})
     for folder in ("installed", "module", "gone"):
         (project / ".claude/skills" / f"from-{folder}").symlink_to(f"../../{folder}/b")
+    (project / ".claude/skills/from-afar").symlink_to("/Users/nobody-here/skills/b")
     (project / "module").mkdir()
     git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
     assert [Path(finding.path).name for finding in faults(project)] == ["from-gone"]

@@ -11,7 +11,7 @@ _ONLY_AT_HOME = (
     ".bash_profile", ".bashrc", ".gitconfig", ".inputrc", ".profile", ".tmux.conf", ".vimrc", ".zprofile",
     ".zshenv", ".zshrc",
 )  # fmt: skip
-_HOME_PATH = r"(?:~|\$HOME|\$\{HOME\})/\.claude/([\w./-]+)"
+_HOME_PATH = r"(?:~|\$HOME|\$\{HOME\}|/(?:Users|home)/[^/]+)/\.claude/([\w./-]+)"
 
 
 @remembered

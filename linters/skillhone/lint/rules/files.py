@@ -1,6 +1,7 @@
 """Files that cannot be read, do not parse as JSON, or lie in the wrong place."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from skillhone.base.paths import relative
@@ -11,7 +12,7 @@ from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.claude.setup.references import BUNDLE_FOLDERS
 from skillhone.lint import consequences
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Edit, Fix, Problem
+from skillhone.lint.findings import Edit, Fix, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.conflicts import conflicts
@@ -42,9 +43,17 @@ def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
             return
         message = f"This cannot be read: {fault.message}. {consequences.of_unusable(file)}"
         unrelated = file.kind == "unreadable" and file.scope.kind == "loose" and "skills" not in file.path
-        yield Problem(fault.span, message, severity="warning" if unrelated else None)
+        severity: Severity | None = "warning" if unrelated else None
+        yield Problem(fault.span, message, severity="info" if _is_on_another_machine(file) else severity)
     elif fault and fault.cause == "limit":
         yield Problem(fault.span, f"This is past skillhone's limits, and is not checked: {fault.message}.")
+
+
+def _is_on_another_machine(file: File) -> bool:
+    """A link into a home folder that is not here may well work for its owner. A plugin is for others."""
+    files = file.scope.workspace.files
+    home = re.match(r"/(Users|home)/[^/]+", files.tree.link_target(file.path) or "")
+    return bool(home and file.scope.kind != "plugin" and not files.is_folder(home[0]))
 
 
 def _is_filled_in_later(file: File) -> bool:

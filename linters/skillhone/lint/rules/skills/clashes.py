@@ -61,7 +61,8 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
 
     In a project a skill beats a command, and both beat a workflow. In a plugin the order is the reverse. A
     folder's name beats another skill's `name`. Typing the name runs the winner. A skill that loses only its
-    `name` to a command still works under its folder's, so that is an info.
+    `name` to a command still works under its folder's, so that is an info. So is a skill that the command
+    reads by its path.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -88,7 +89,8 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
             problem = _clash(skill, other, message)
             # A command that wraps a skill takes only its second name, and Claude still has the skill.
             is_wrapped = name != skill.name and other.kind != "skill"
-            yield problem._replace(severity="info") if is_wrapped else problem
+            is_read = other.kind == "command" and f"{skill.stem}/SKILL.md" in other.body
+            yield problem._replace(severity="info") if is_wrapped or is_read else problem
 
 
 def _same_file(one: Component, other: Component) -> bool:

@@ -91,8 +91,7 @@ def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
     """A skill's name or folder is not up to 64 lower-case letters, digits and hyphens.
 
     That is the documented format, and other agents enforce it. In a project or a plugin such a name works, so
-    it is an info there, unless it is a `prefix:name` that the slash menu does not show. A folder with a space
-    cannot be typed as a slash command; that is an error.
+    it is an info there. A folder with a space cannot be typed as a slash command; that is an error.
 
     Bad: .claude/skills/Log Triage/SKILL.md
         ---
@@ -121,7 +120,7 @@ def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
         # Any other folder's name may be shared, as where each skill lies in a folder called `skill`.
         if folder and _is_skill_name(folder) and same_word(re.sub(r"\W", "", name), folder):
             fix = edits.set_value(skill.document, ("name",), folder, f"Name it `{folder}`, as its folder")
-        yield _off_format(skill, "name", name, usable=not re.search(r"[ :]|^\d+$", name))._replace(fix=fix)
+        yield _off_format(skill, "name", name, usable=not re.search(r" |^\d+$", name))._replace(fix=fix)
     elif folder and not _is_skill_name(folder):
         yield _off_format(skill, "folder name", folder, usable=True)
 
@@ -137,10 +136,7 @@ def _off_format(skill: Component, what: str, name: str, *, usable: bool) -> Prob
         return Problem(at_name(skill), message, severity="info")
     effect = "It loads here, but other agents refuse it." if usable else "The slash menu shows the folder's."
     message = f"The {what} {code(name)} is not up to {MAX_SKILL_NAME} {_IN_WORDS}. {effect}"
-    is_lost = ":" in name and name not in (skill.stem, skill.qualified_name)
-    return Problem(
-        at_name(skill), message, severity=None if is_lost or skill.scope.kind == "loose" else "info"
-    )
+    return Problem(at_name(skill), message, severity=None if skill.scope.kind == "loose" else "info")
 
 
 @rule("skill-name-differs", "info", on="skill", keys="name", aliases="S8")
