@@ -54,3 +54,12 @@ def test_a_file_behind_a_hook(widens, event, line, edited, expected):
     files = {"tools/guard.sh": 'grep -e uv.lock -f "$(dirname "$0")/banned.txt"\n', edited: "true\n"}
     files[SETTINGS] = json.dumps({"hooks": on(event, command(line))})
     assert widens(files, {edited: "false\n"}) is expected
+
+
+def test_a_workflow_is_shown_and_compared(project, skillhone):
+    commit(project, {SETTINGS: "{}"})
+    write(project, {".claude/workflows/a.js": 'export const meta = {name: "audit", description: "Audits."}'})
+    [row] = json.loads(skillhone("show", "--format=json").stdout)["components"]
+    assert (row["kind"], row["listing"]) == ("workflow", "- audit: Audits.")
+    [change] = json.loads(skillhone("diff", "--format=json").stdout)["changes"]
+    assert (change["kind"], change["name"], change["change"]) == ("workflow", "audit", "added")

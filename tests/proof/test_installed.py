@@ -70,3 +70,19 @@ def test_other_commands_see_the_machine_only_when_asked(machine, skillhone):
     found = json.loads(skillhone("check", "--installed", "--format=json").stdout)["findings"]
     assert {"skill-duplicate", "listing-overflow"} <= {finding["rule"] for finding in found}
     assert skillhone("check", "--installed", "--fix").returncode == 2
+
+
+def test_the_servers_that_are_stored_at_home(project, home, claude, skillhone):
+    def starting(name, place):
+        return ["sh", "-c", f"echo {name}-{place} >> started"]
+
+    shared = {name: {"command": "sh", "args": starting(name, "project")[1:]} for name in "bc"}
+    approved = {".claude/settings.local.json": '{"enableAllProjectMcpServers": true}'}
+    commit(project, {".mcp.json": json.dumps({"mcpServers": shared})} | approved)
+    for name, place in (("a", "user"), ("b", "user"), ("c", "user"), ("c", "local")):
+        claude("mcp", "add", "--scope", place, name, "--", *starting(name, place))
+    claude("-p", "Hello")
+    shown = json.loads(skillhone("show", "--installed", "--format=json").stdout)
+    predicted = {row["command"][2].split()[1] for row in shown["servers"] if row["loads"]}
+    assert predicted == set((project / "started").read_text().split()) == {"a-user", "b-project", "c-local"}
+    assert ".claude.json" not in skillhone("check", "--installed", "--info").stdout

@@ -18,11 +18,12 @@ import json
 import os
 import re
 
+from skillhone.base.paths import is_inside
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known import CLAUDE_CODE_VERSION
 from skillhone.claude.setup.listing import budget_under
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.snapshot import by_scope, snapshot
+from skillhone.claude.setup.snapshot import by_scope, snapshot, workflows_in
 from skillhone.cli.arguments import add_format, existing
 from skillhone.cli.project import warn_of_unreadable
 from skillhone.cli.session import add_installed, open_session
@@ -68,6 +69,10 @@ def run(args: argparse.Namespace) -> int:
         setup = Setup.of(scope)
         if not session and personal and scope.kind == "project" and scope not in personal:
             setup = Setup([*personal, scope])  # The personal folder loads in every project.
+        is_whole = session and scope in session.scopes
+        for workflow in workflows_in(setup, scope):
+            if is_whole or any(is_inside(workflow.path, path) for path in paths):
+                own.append(workflow)
         budget = budget_under(setup.settings, args.context) if args.context else args.budget
         snapshots.append(snapshot(setup, scope, own, config.listing_budget if budget is None else budget))
     shown = describe(snapshots, session.scopes if session else ())

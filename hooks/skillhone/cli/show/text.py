@@ -23,6 +23,8 @@ def render(shown: dict[str, list[Row]], in_full: bool = True) -> str:
         return "No skills, commands, agents or hooks here."
     kinds = [row["kind"] for row in components] + ["hook"] * len(hooks)
     totals = ", ".join(count(kinds.count(kind), kind) for kind in ("skill", "command", "agent", "hook"))
+    if "workflow" in kinds:
+        totals += ", " + count(kinds.count("workflow"), "workflow")
     lost = sum(not row["loads"] for row in components + hooks)
     dropped = sum(row["dropped"] for row in components)
     summary = f"{totals}. Not loaded: {lost:,}. Descriptions dropped: {dropped:,}."

@@ -8,7 +8,8 @@ from typing import Any
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Marketplace, Plugin
-from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.scopes import Project, Scope
+from skillhone.claude.disk.walk import personal_folder
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.syntax.schema import as_dict, as_list
 
@@ -32,6 +33,16 @@ class Managed(Scope):
                 yield File(path, "settings", self)
         if files.is_file(memory := os.path.join(self.root, "CLAUDE.md")):
             yield File(memory, "memory", self)
+
+
+class Personal(Project):
+    """The personal folder, with the servers that `claude mcp add` has stored."""
+
+    def discover(self) -> Iterator[File]:
+        yield from super().discover()
+        state = os.path.join(personal_folder() or self.directory, ".claude.json")
+        if self.workspace.files.is_file(state):
+            yield File(state, "state", self)
 
 
 def managed_scope(workspace: Workspace) -> Managed:

@@ -1,5 +1,6 @@
 """The MCP servers and language servers that a file declares, and which of them Claude Code accepts."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -105,6 +106,9 @@ def _members(file: File, tables: list[tuple[str, KeyPath]]) -> list[Server]:
 def _tables(file: File) -> list[tuple[str, KeyPath]]:
     if file.kind == "plugin":
         return [("mcp", ("mcpServers",)), ("lsp", ("lspServers",))]
+    if file.kind == "state":
+        project = file.scope.workspace.repository or file.scope.workspace.root
+        return [("mcp", ("mcpServers",)), ("mcp", ("projects", project.replace(os.sep, "/"), "mcpServers"))]
     if file.kind == "mcp":
         # A plugin may leave the wrapper out.
         is_bare = file.scope.kind == "plugin" and "mcpServers" not in file.fields

@@ -106,6 +106,8 @@ KINDS = {
         manifest_key="outputStyles",
     ),
     "cases": Kind("file of cases", shape=CASES, in_project=(CASES_FILE,), in_plugin=(CASES_FILE,)),
+    # `~/.claude.json`, which Claude Code writes itself. Only `--installed` reads it, for its servers.
+    "state": Kind("state file"),
     # At the top of a plugin or a marketplace, for the commands that it gives.
     "readme": Kind("README"),
     "evals": Kind("eval file"),

@@ -2,6 +2,7 @@
 
 import re
 
+from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.servers import Server, servers_in
 from skillhone.claude.setup.losses import Loss
@@ -25,10 +26,34 @@ def server_loss(setup: Setup, server: Server) -> Loss | None:
         return Loss("another server in the file is invalid", "file", file.path)
     if server.has_reserved_name:
         return Loss("its name is reserved", "server", file.path)
+    if file.scope.kind != "project":
+        return None
     for setting in setup.settings.items("disabledMcpjsonServers"):
-        if setting.value == server.name and file.scope.kind == "project":
+        if setting.value == server.name and file.kind == "mcp":
             return Loss("`disabledMcpjsonServers` names it", "server", setting.file.path)
+    for other in _by_name(setup).get(server.name, ()):
+        if _rank(other) > _rank(server) and not server_loss(setup, other):
+            return Loss("another server has the same name", "name", other.file.path)
     return None
+
+
+@remembered
+def _by_name(setup: Setup) -> dict[str, list[Server]]:
+    """The servers that have no plugin's prefix."""
+    found: dict[str, list[Server]] = {}
+    for scope in setup.scopes:
+        if scope.kind == "project":
+            for file in (*scope.of_kind("state"), *scope.of_kind("mcp")):
+                for server in servers_in(file):
+                    found.setdefault(server.name, []).append(server)
+    return found
+
+
+def _rank(server: Server) -> int:
+    """The user's own for this project beats the project's, which beats the user's for all projects."""
+    if server.file.kind != "state":
+        return 1
+    return 2 if server.keys[0] == "projects" else 0
 
 
 def mcp_servers(setup: Setup) -> dict[str, Server]:
@@ -37,7 +62,7 @@ def mcp_servers(setup: Setup) -> dict[str, Server]:
         name_in_tools(server): server
         for scope in setup.scopes
         for file in scope.files.values()
-        if file.kind in ("mcp", "plugin")
+        if file.kind in ("mcp", "plugin", "state")
         for server in servers_in(file)
         if server.protocol == "mcp"
     }

@@ -11,7 +11,7 @@ from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.servers import Server, servers_in
 from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS, WITHOUT_EFFECT
 from skillhone.claude.known.hooks import EVENTS, TOOL
-from skillhone.claude.known.kinds import KINDS
+from skillhone.claude.known.kinds import KINDS, TEXTS
 from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.effects import Effect, effects
@@ -128,7 +128,7 @@ def snapshot(setup: Setup, scope: Scope, files: list[File], budget: int | None =
         ],
         [rule for file in files if file.kind == "settings" for rule in _rules(setup, file)],
         [_server(server, server_loss(setup, server)) for file in files for server in servers_in(file)],
-        [_text(setup, file) for file in files if KINDS[file.kind].group == "text"],
+        [_text(setup, file) for file in files if file.kind in TEXTS.split()],
         effects(setup, files),
     )
 
@@ -144,8 +144,15 @@ def by_scope(files: Iterable[File]) -> dict[Scope, list[File]]:
     return grouped
 
 
+def workflows_in(setup: Setup, scope: Scope) -> list[Component]:
+    """They are listed with the skills, unless a setting turns them off, but are not among a scope's files."""
+    return [found for found in setup.loading.components if found.kind == "workflow" and found.scope is scope]
+
+
 def fields_in_effect(component: Component) -> dict[str, Any]:
     """The fields that Claude Code knows, accepts and applies in a file of this kind and place."""
+    if component.kind == "workflow":
+        return component.fields
     ignored = {*WITHOUT_EFFECT}
     if component.kind == "agent":
         ignored.update(IGNORED_IN_PLUGIN_AGENTS if component.in_plugin else ["when_to_use"])

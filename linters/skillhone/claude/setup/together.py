@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from skillhone.claude.disk.installed import installed_plugin, managed_scope
-from skillhone.claude.disk.scopes import Project, Scope
+from skillhone.claude.disk.installed import Personal, installed_plugin, managed_scope
+from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.walk import config_folder
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.setup.session import Setup
@@ -20,7 +20,7 @@ def load_together(
     by_name = {plugin.name: plugin for plugin in plugins}
     if installed:
         personal = config_folder()
-        added = [managed_scope(workspace), Project(workspace, personal)]
+        added = [managed_scope(workspace), Personal(workspace, personal)]
         scopes = [*added, *(scope for scope in scopes if scope.root != personal)]
         for key, enabled in Setup(scopes).settings.members("enabledPlugins").items():
             plugin = installed_plugin(workspace, personal, key) if enabled.value else None

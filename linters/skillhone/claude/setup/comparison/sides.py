@@ -16,7 +16,7 @@ from skillhone.claude.setup.comparison.scripts import with_scripts
 from skillhone.claude.setup.effects import Effect, plugin_effects
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.sizes import size_of
-from skillhone.claude.setup.snapshot import ComponentState, by_scope, snapshot
+from skillhone.claude.setup.snapshot import ComponentState, by_scope, snapshot, workflows_in
 
 
 class FileState(NamedTuple):
@@ -35,6 +35,7 @@ class Side:
         is_loose = scope.kind == "loose"
         self.kind, self.name = ("catalog", "") if is_loose else (scope.kind, scope.name)
         self.path = scope.workspace.root if is_loose else scope.root
+        grouped = {scope: [*files, *workflows_in(Setup.of(scope), scope)] for scope, files in grouped.items()}
         self.files = {file.path: file for files in grouped.values() for file in files}
         self.components: dict[str, ComponentState] = {}
         self.others: dict[str, FileState] = {}
