@@ -7,6 +7,7 @@ import pytest
 
 from skillhone.base import processes
 from skillhone.cli.check import parallel
+from skillhone.cli.check.formats import CheckReport
 from skillhone.lint import registry
 from skillhone.lint.linter import RuleCrash
 from skillhone.lint.registry import all_rules
@@ -138,6 +139,18 @@ def test_several_processes_find_what_one_does(project, monkeypatch, can_fork):
         parallel.check_paths(linter, linter.workspace.candidates([str(project)])).findings
         == linter_at(project).check()
     )
+
+
+def test_several_processes_judge_fixes_as_one_does(project, monkeypatch):
+    grants = "---\ndescription: Ships it. Use when asked.\nallowed_tools: Bash(make *)\n---\nGo.\n"
+    write(project, {f"g{number}/s/SKILL.md": grants for number in range(4)})
+    monkeypatch.setattr(processes, "cores", lambda: 2)
+    monkeypatch.setattr(parallel, "_PATHS_WORTH_A_PROCESS", 2)
+    linter = linter_at(project)
+    outcome = parallel.check_paths(linter, linter.workspace.candidates([str(project)]))
+    alone = CheckReport(linter_at(project).workspace, [], outcome.findings)
+    assert [fix.safe for fix in outcome.judged.values()] == [False] * 4
+    assert outcome.judged == {finding: alone.fix_of(finding) for finding in outcome.judged}
 
 
 def test_a_crash_in_another_process_is_reported(project, monkeypatch):

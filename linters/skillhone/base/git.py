@@ -1,7 +1,7 @@
 """Asks git, in such a way that a repository's config starts no program and opens no connection."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
@@ -39,6 +39,20 @@ def start(
         )
     except FileNotFoundError as error:
         raise SkillhoneError("this needs git, which is not on PATH") from error
+
+
+def output_of(process: "subprocess.Popen[bytes]", meanwhile: Iterable[object]) -> list[bytes]:
+    """Its stdout and stderr. For as long as it runs, the steps of `meanwhile` are taken."""
+    from threading import Thread
+
+    streams: list[bytes] = []
+    reader = Thread(target=lambda: streams.extend(process.communicate()), daemon=True)
+    reader.start()
+    for _ in meanwhile:
+        if not reader.is_alive():
+            break
+    reader.join()
+    return streams
 
 
 def git(*arguments: str, folder: str | None = None, settings: Mapping[str, str] = {}) -> bytes:

@@ -96,9 +96,14 @@ def rules_about(topics: Set[str]) -> list[Rule]:
     return [_RULES[name] for name in sorted(_RULES)]
 
 
+def import_common_rules() -> None:
+    """Those that wait for no topic."""
+    rules_about(frozenset())
+
+
 def rule_named(name: str) -> Rule | None:
     if name not in _RULES:
-        rules_about(frozenset())
+        import_common_rules()
     return _RULES.get(name) or all_rules().get(name)
 
 

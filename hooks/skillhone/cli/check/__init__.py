@@ -32,7 +32,7 @@ from skillhone.cli.session import add_installed, open_session
 from skillhone.lint.config import Config
 from skillhone.lint.config_search import find_root, is_project_root, load_config
 from skillhone.lint.linter import Linter
-from skillhone.lint.registry import why_unknown
+from skillhone.lint.registry import import_common_rules, why_unknown
 
 if TYPE_CHECKING:
     from skillhone.cli.check.staged import Commit
@@ -180,7 +180,8 @@ def _config(args: argparse.Namespace, folder: str, tree: Tree | None = None) -> 
 def _check(paths: list[str], config: Config, installed: bool) -> Checked:
     workspace = Workspace(config.root or os.getcwd(), excluded=config.exclusion)
     linter, named = Linter(workspace, config), set(paths or [os.getcwd()])
-    candidates, skipped = workspace.candidates(named), workspace.skipped
+    candidates = workspace.candidates(named, meanwhile=import_common_rules)
+    skipped = workspace.skipped
     if installed:
         # The folders themselves also hold Claude Code's own state, so only what loads is looked at.
         added = [path for scope in open_session(workspace, [], installed=True).scopes for path in scope.files]
@@ -206,6 +207,8 @@ def _report(args: argparse.Namespace, results: list[Checked]) -> CheckReport:
         [kind for result in results for kind in result.outcome.kinds.values()],
         [finding for result in results for finding in result.outcome.findings],
     )
+    for result in results:
+        report.judged |= result.outcome.judged
     report.skipped = sum((result.skipped for result in results), Counter())
     report.policies = {policy.name: policy for result in results for policy in result.linter.config.policies}
     report.show_infos = args.info or bool(args.select)

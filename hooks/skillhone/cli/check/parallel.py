@@ -11,9 +11,9 @@ from skillhone.base import processes
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.unused import Unused, why_unused
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.lint.findings import Finding
+from skillhone.lint.findings import Finding, Fix
 from skillhone.lint.linter import Linter, once_in_each_script
-from skillhone.lint.registry import rules_about
+from skillhone.lint.registry import import_common_rules
 
 _PATHS_WORTH_A_PROCESS = 250 if processes.CAN_FORK else 2000
 _BATCHES_A_PROCESS = 8
@@ -24,6 +24,7 @@ class Outcome(NamedTuple):
     findings: list[Finding]
     baselined: int
     unused: Counter[Unused]
+    judged: dict[Finding, Fix]
 
 
 class Checked(NamedTuple):
@@ -43,11 +44,12 @@ def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset())
     workspace = linter.workspace
     workspace.files.tree.close()  # Each process needs its own connection to git.
     if processes.CAN_FORK:
-        rules_about(frozenset())  # Imported once, and not in each process.
+        import_common_rules()  # Once, and not in each process.
     else:  # What has been read so far would have to be sent.
         unread = Workspace(workspace.root, excluded=workspace.excluded, tree=workspace.files.tree)
         linter = Linter(unread, linter.config)
-    done = dict(processes.share_out(partial(_check, linter, named=named), _batches(paths, workers), workers))
+    check_batch = partial(_check, linter, named=named, judge=True)
+    done = dict(processes.share_out(check_batch, _batches(paths, workers), workers))
     outcomes = [done[number] for number in sorted(done)]
     findings = once_in_each_script(found for outcome in outcomes for found in outcome.findings)
     return Outcome(
@@ -55,6 +57,7 @@ def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset())
         sorted(findings, key=lambda found: found.path),
         sum(outcome.baselined for outcome in outcomes),
         sum((outcome.unused for outcome in outcomes), Counter()),
+        {finding: fix for outcome in outcomes for finding, fix in outcome.judged.items()},
     )
 
 
@@ -73,7 +76,7 @@ def with_scripts(linter: Linter, outcome: Outcome, paths: Iterable[str]) -> Outc
     )
 
 
-def _check(linter: Linter, paths: list[str], named: Set[str]) -> Outcome:
+def _check(linter: Linter, paths: list[str], named: Set[str], judge: bool = False) -> Outcome:
     files, unused = [], Counter[Unused]()
     for file in filter(None, map(linter.workspace.file, paths)):
         if reason := why_unused(file, named):
@@ -81,11 +84,27 @@ def _check(linter: Linter, paths: list[str], named: Set[str]) -> Outcome:
         else:
             files.append(file)
     findings = linter.check(files)
+    judged = _judge(linter.workspace, findings) if judge else {}
     for file in files:
         if isinstance(file, Component):
             file.release()  # Memory that is used again costs less time than new memory.
     baselined = sum(linter.baselined.get(file.path, 0) for file in files)
-    return Outcome({file.path: file.kind for file in files}, findings, baselined, unused)
+    return Outcome({file.path: file.kind for file in files}, findings, baselined, unused, judged)
+
+
+def _judge(workspace: Workspace, findings: list[Finding]) -> dict[Finding, Fix]:
+    """The fixes that every report asks about. Later, one process would have to parse their scopes again."""
+    fixable = [finding for finding in findings if finding.fix]
+    paths = {found.path for found in fixable if found.fix and found.fix.safe and found.severity != "info"}
+    if not paths:
+        return {}
+    from skillhone.lint.fixes import judged
+
+    verdicts: dict[Finding, Fix] = {}
+    for path, in_file in groupby(fixable, lambda finding: finding.path):
+        if path in paths:
+            verdicts |= judged(workspace, list(in_file))
+    return verdicts
 
 
 def _batches(paths: list[str], workers: int) -> list[list[str]]:

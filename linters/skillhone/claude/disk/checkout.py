@@ -3,13 +3,14 @@
 import errno
 import os
 import re
+from collections.abc import Iterable
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.base.git import git, repository_around, start
+from skillhone.base.git import git, output_of, repository_around, start
 from skillhone.base.paths import ancestors, resolve
 
 
-def ignored_below(folder: str) -> set[str] | None:
+def ignored_below(folder: str, meanwhile: Iterable[object]) -> set[str] | None:
     if not (top := repository_around(folder)):
         return None
     within = () if folder == top else ("--", ":(literal)" + folder)
@@ -18,7 +19,7 @@ def ignored_below(folder: str) -> set[str] | None:
         process = start("ls-files", *options, *within, folder=top)
     except SkillhoneError:
         return None
-    names, warnings = map(os.fsdecode, process.communicate())
+    names, warnings = map(os.fsdecode, output_of(process, meanwhile))
     if unread := re.search(r"unable to access '(.*(?:ignore|exclude)[^/]*)': Permission denied", warnings):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), resolve(top, unread[1]))
     if process.returncode:

@@ -143,7 +143,7 @@ class GitTree(Tree):
     def got_crlf_from_git(self, path: str) -> bool:
         return False
 
-    def ignored_below(self, folder: str) -> set[str] | None:
+    def ignored_below(self, folder: str, meanwhile: Iterable[object] = ()) -> set[str] | None:
         return set()  # What is committed is not ignored.
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from skillhone.claude.disk import checkout
@@ -66,12 +66,13 @@ class Tree:
         """Whether the file is committed with LF, and only checkouts set up as on Windows have CRLF."""
         return checkout.converts_to_crlf(self.real_path(path))
 
-    def ignored_below(self, folder: str) -> set[str] | None:
+    def ignored_below(self, folder: str, meanwhile: Iterable[object] = ()) -> set[str] | None:
         """The untracked files and folders that git ignores, or None if git cannot say.
 
-        Raises PermissionError if a list of them cannot be read.
+        Raises PermissionError if a list of them cannot be read. Until git answers, it steps through
+        `meanwhile`.
         """
-        return checkout.ignored_below(folder)
+        return checkout.ignored_below(folder, meanwhile)
 
     def close(self) -> None:
         """Let go of what is open. The tree can still be used."""

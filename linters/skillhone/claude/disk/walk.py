@@ -86,12 +86,14 @@ class _IgnoredByGit:
 Ignores = list[Patterns | _IgnoredByGit]  # The nearest first.
 # True for a path that the config excludes, False for one that it includes.
 Exclusion = Callable[[str, bool], bool | None]
+Task = Callable[[], object]
 
 
 class Walk:
-    def __init__(self, files: Files, excluded: Exclusion | None = None) -> None:
+    def __init__(self, files: Files, excluded: Exclusion | None, meanwhile: Task | None) -> None:
         self.files = files
         self.excluded = excluded
+        self.meanwhile = meanwhile
         self.skipped: Counter[str] = Counter()
         self.saw_link = False
         self.unread_ignore_files: list[str] = []
@@ -169,13 +171,24 @@ class Walk:
     def _ask_git(self, folder: str) -> Ignores:
         """Empty if git cannot say, or ignores the folder itself, which the user then asked for by name."""
         try:
-            ignored = self.files.tree.ignored_below(folder)
+            ignored = self.files.tree.ignored_below(folder, self._work_ahead(folder))
         except PermissionError as error:
             self.unread_ignore_files.append(error.filename)
             return []
         if ignored is None or not ignored.isdisjoint(ancestors(folder)):
             return []
         return [_IgnoredByGit(ignored)]
+
+    def _work_ahead(self, root: str) -> Iterator[object]:
+        """Steps for while git looks through the tree, which takes it longer than the walk takes us."""
+        if self.meanwhile:
+            yield self.meanwhile()
+        pending = [root]
+        for path in pending:
+            yield (folder := self.files.folder(path))
+            names = folder.folders - folder.links - _NEVER - {"node_modules"}
+            if "pyvenv.cfg" not in folder.files:
+                pending += (os.path.join(path, name) for name in names)
 
     def _ignores_above(self, root: str) -> Ignores:
         """The ignore files between the root and its repository's top."""

@@ -16,7 +16,7 @@ from skillhone.claude.disk.plugins import Marketplace, Plugin
 from skillhone.claude.disk.scopes import Project, Scope
 from skillhone.claude.disk.tree import Tree
 from skillhone.claude.disk.unused import why_unused
-from skillhone.claude.disk.walk import Exclusion, Walk, is_config_folder, personal_folder
+from skillhone.claude.disk.walk import Exclusion, Task, Walk, is_config_folder, personal_folder
 from skillhone.claude.known.kinds import KINDS
 
 
@@ -83,9 +83,9 @@ class Workspace:
         files = filter(None, map(self.file, self.candidates(named)))
         return [file for file in files if not why_unused(file, named)]
 
-    def candidates(self, paths: Iterable[str]) -> list[str]:
-        """The sorted paths that `collect` asks `file` about."""
-        walk = Walk(self.files, self.excluded)
+    def candidates(self, paths: Iterable[str], meanwhile: Task | None = None) -> list[str]:
+        """The sorted paths that `collect` asks `file` about. `meanwhile` is called while git is awaited."""
+        walk = Walk(self.files, self.excluded, meanwhile)
         candidates: list[str] = []
         for path in paths:
             if self.files.is_folder(path):

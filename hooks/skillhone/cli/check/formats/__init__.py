@@ -32,8 +32,8 @@ class CheckReport:
         # Further results: the keys for JSON, and the same as sentences.
         self.summary: dict[str, Any] = {}
         self.notes: list[str] = []
+        self.judged: dict[Finding, Fix] = {}  # So far. Ask `fix_of`.
         self._cwd = os.getcwd()
-        self._judged: dict[Finding, Fix] = {}
 
     @property
     def shown(self) -> list[Finding]:
@@ -50,9 +50,9 @@ class CheckReport:
         """As judged. That is slow, so it is done for a file only when one of its fixes is asked for."""
         from skillhone.lint.fixes import judged
 
-        if finding not in self._judged:
-            self._judged |= judged(self.workspace, self._fixable[finding.path])
-        return self._judged[finding]
+        if finding not in self.judged:
+            self.judged |= judged(self.workspace, self._fixable[finding.path])
+        return self.judged[finding]
 
     @cached_property
     def _fixable(self) -> dict[str, list[Finding]]:
