@@ -268,6 +268,26 @@ def hook(command):
             {".claude/settings.json": hook("sh /Users/priya/.claude/a.sh"), ".claude/a.sh": ""},
             {".claude/settings.json": hook("sh /Users/priya/.claude/a.sh")},
         ),
+        (
+            "reference-not-found",
+            KIT | {KIT_SKILL: skill(body="| `/kit:list` | `/help` |\n")},
+            KIT | {KIT_SKILL: skill(body="| `/kit:list` | Lists them |\n")},
+        ),
+        (
+            "file-not-found",
+            {SKILL: skill(body="Cite as [a](../../path/to/a.py).\n")},
+            {SKILL: skill(body="See [a](../../lib/a.py).\n")},
+        ),
+        (
+            "file-not-found",
+            {SKILL: skill(body="SKILL.md " * 5 + "may run ${CLAUDE_SKILL_DIR}/a.js.\n")},
+            {SKILL: skill(body="Run ${CLAUDE_SKILL_DIR}/a.js.\n")},
+        ),
+        (
+            "agent-tool-ignored",
+            {".claude/agents/a.md": agent("a", "tools: Read(**/*)")},
+            {".claude/agents/a.md": agent("a", "tools: Read(src/**)")},
+        ),
         ("personal-path", BY_OWNER, BY_OWNER | {"notes/plan.md": ""}),
         (
             "hook-script-missing",
@@ -304,3 +324,8 @@ def test_a_link_to_what_a_clone_lacks_is_no_fault(project):
 def test_a_loop_over_a_scripts_own_parameters_is_one_finding(project):
     body = '```bash\nwhile [ $# -gt 0 ]; do\n  case "$1" in -v) loud=1 ;; esac; shift\ndone\n```\n'
     assert rules_in(project, {SKILL: skill("argument-hint: <file>", body=body)}) == ["argument-clash"]
+
+
+def test_a_dead_import_is_reported_only_in_the_file_that_holds_it(project):
+    files = {"CLAUDE.md": "See @.claude/CLAUDE.md\n", ".claude/CLAUDE.md": "See @notes.md\n", "notes.md": ""}
+    assert rules_in(project, files) == ["import-not-found"]

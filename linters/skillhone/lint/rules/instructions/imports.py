@@ -38,6 +38,8 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
         if found.outcome != "missing" or mention.target in reported:
             continue
         reported.add(mention.target)
+        if mention is not found.first and mention.document.path in file.scope.files:
+            continue  # That file has the finding itself.
         if meant := _meant(file, mention):
             cause, written = meant
             fix = edits.replace_text(mention.span, written, safe=True)

@@ -139,7 +139,7 @@ def _leads_inside(component: Component, link: PathReference) -> bool:
     """Not `path/to/file.md` or `.github/ci.yml`, where no part of the way is the skill's."""
     first, *rest = link.written.removeprefix("./").split("/")
     if first == ".." or not component.is_skill_file:
-        return first == ".."
+        return first == ".." and "/path/to/" not in link.written
     has_folder = first in component.scope.workspace.files.folder(component.folder).folders
     return has_folder or (len(rest) < 2 and not first.startswith("."))
 
@@ -168,7 +168,7 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     stem, extension = os.path.splitext(os.path.basename(reference.target))
     if stem.isupper() and extension in (".py", ".sh", ".js", ".ts"):
         return True
-    return reference.form == "mention" and _is_guide(component)
+    return reference.form != "link" and _is_guide(component)
 
 
 @remembered

@@ -165,6 +165,8 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         # A README's sentences also tell of commands that are gone.
         if component.kind == "readme" and not re.fullmatch(r"\W*(claude \W*)?/", before):
             continue
+        if re.match(r"[`*\s]*(\||→|->)[`*\s]*/\w", markdown.line_after(document.text, end)):
+            continue  # An old name, followed by the new one.
         plugin, _, name = reference.name.partition(":")
         # Without the prefix, whose length would let any two short names pass for a slip.
         names = (other.partition(":")[2] for other in _candidates(component, reference.name, None))

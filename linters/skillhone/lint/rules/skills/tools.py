@@ -262,7 +262,7 @@ def agent_tool_ignored(agent: Component, config: Config) -> Iterator[Problem]:
     """
     for key in _lists(agent):
         entries = _entries(agent, key) or []
-        whole = {entry.tool for entry in entries if entry.argument in (None, "*")}
+        whole = {entry.tool for entry in entries if entry.argument in (None, "*", "**", "**/*")}
         for entry in entries:
             if entry.tool and entry.tool not in whole and entry.tool != "Agent":
                 whole.add(entry.tool)  # One finding for each tool.
