@@ -13,7 +13,7 @@ from skillhone.claude.known import settings as known
 from skillhone.claude.known.hooks import GUARD_EVENTS
 from skillhone.claude.setup import body, matchers
 from skillhone.claude.setup.handlers import Handler, handlers
-from skillhone.claude.setup.losses import entry_loss, marketplace_loss
+from skillhone.claude.setup.losses import entry_loss, marketplace_loss, scope_loss
 from skillhone.claude.setup.permissions import flaw_of, parse_rule
 from skillhone.claude.setup.servers import server_loss
 from skillhone.claude.setup.session import Setup
@@ -195,7 +195,10 @@ def offer(file: File, marketplace: Marketplace, entry: dict[str, Any]) -> Iterat
         return
     folder = marketplace.folder_of(entry)
     inline = {key: entry[key] for key in ("hooks", "mcpServers", "lspServers") if key in entry}
-    if not folder or inline or any(map(_is_active, file.scope.workspace.owners(folder))):
+    owners = file.scope.workspace.owners(folder) if folder else []
+    if owners and all(map(scope_loss, owners)):
+        return
+    if not folder or inline or any(map(_is_active, owners)):
         yield Effect(
             "plugin", entry["name"], file.path, _text({"source": folder or entry["source"], **inline})
         )

@@ -14,6 +14,7 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.comparison.scripts import with_scripts
 from skillhone.claude.setup.effects import Effect, plugin_effects
+from skillhone.claude.setup.losses import Loss, scope_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.sizes import size_of
 from skillhone.claude.setup.snapshot import ComponentState, by_scope, snapshot, workflows_in
@@ -139,8 +140,14 @@ def _paths_reached(old: Workspace, new: Workspace, path: str) -> Iterator[str]:
     file = new.file(path) or old.file(path)
     if file and file.kind == "marketplace":
         was, now = (_entries_at(workspace, path) for workspace in (old, new))
-        folders = (folder for folder in {*was, *now} if was.get(folder) != now.get(folder))
+        folders = {folder for folder in {*was, *now} if was.get(folder) != now.get(folder)}
+        # A plugin whose own entry stays may depend on one that comes or goes.
+        folders |= {folder for folder in {*was} & {*now} if _losses(old, folder) != _losses(new, folder)}
         yield from (os.path.join(folder, ".claude-plugin") for folder in folders)
+
+
+def _losses(workspace: Workspace, folder: str) -> list[Loss | None]:
+    return [scope_loss(scope) for scope in workspace.owners(folder)]
 
 
 def _entries_at(workspace: Workspace, path: str) -> dict[str, object]:

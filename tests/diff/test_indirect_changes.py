@@ -1,11 +1,14 @@
-"""Rules that are only written differently, and the files behind a hook."""
+"""Changes whose effect is not plain from their text: respelled rules, and files that act from afar."""
 
 import json
 
 import pytest
 
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.lint.grants import widened_by
 from support.git import commit
 from support.hooks import SETTINGS, command, on
+from support.linting import marketplace, skill
 from support.sandbox import write
 
 
@@ -63,3 +66,14 @@ def test_a_workflow_is_shown_and_compared(project, skillhone):
     assert (row["kind"], row["listing"]) == ("workflow", "- audit: Audits.")
     [change] = json.loads(skillhone("diff", "--format=json").stdout)["changes"]
     assert (change["kind"], change["name"], change["change"]) == ("workflow", "audit", "added")
+
+
+def test_restoring_a_dependency_starts_the_plugin_that_needs_it(widens, project):
+    catalog = ".claude-plugin/marketplace.json"
+    manifest = {"name": "ops", "dependencies": ["base"], "hooks": on("Stop", command())}
+    ops, base = ({"name": name, "source": f"./{name}"} for name in ("ops", "base"))
+    files = {"ops/.claude-plugin/plugin.json": json.dumps(manifest), "base/skills/a/SKILL.md": skill()}
+    write(project, files | {catalog: marketplace(ops)})
+    found = widened_by(Workspace(project).file(str(project / catalog)), marketplace(ops, base))
+    assert [widening.effect.name for widening in found] == ["ops"]
+    assert widens(files | {catalog: marketplace(ops)}, {catalog: marketplace(ops, base)})
