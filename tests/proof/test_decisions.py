@@ -124,25 +124,48 @@ def test_a_terminal_asks_less_than_the_sdk(project, home):
 
 
 def test_a_hook_is_given_the_same_input_and_variables(project, home):
-    events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolBatch", "Stop")
-    record = 'cat >> inputs; echo "$CLAUDE_PROJECT_DIR $PWD $STAGE ${CLAUDE_ENV_FILE:+file} $0" >> variables'
-    hooks = {event: on(event, command(record))[event] for event in events}
-    write(project, settings(hooks=hooks, env={"STAGE": "test"}))
+    events = {
+        *("Setup", "SessionStart", "InstructionsLoaded", "UserPromptSubmit", "UserPromptExpansion"),
+        *("PreSkillShellCommand", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"),
+        *("PostToolBatch", "SubagentStart", "SubagentStop", "MessageDisplay", "Stop", "SessionEnd"),
+        *("PreCompact", "PostCompact"),
+    }
+    variables = "$CLAUDE_PROJECT_DIR $PWD $STAGE ${CLAUDE_ENV_FILE:+file} $0"
+    record = command(f'cat > "$(mktemp seen.XXXXXX)"; echo "{variables}" >> variables')
+    hooks = {event: on(event, record)[event] for event in events}
+    hooks |= on("PreSkillShellCommand", record | {"if": "Bash(*)"}, matcher="Bash")
+    report = "---\ndescription: Reports.\nallowed-tools: Bash(echo *)\n---\n!`echo a`\n"
+    files = {".claude/skills/report/SKILL.md": report, "CLAUDE.md": "Hi", "a.txt": "old"}
+    write(project, files | settings(hooks=hooks, env={"STAGE": "test"}))
+    path = {"file_path": str(project / "a.txt")}
+    working = [*bash("ls"), ("Read", path), ("Edit", path | {"old_string": "old", "new_string": "new"})]
+    working.append(("Write", {"file_path": str(project / "b.txt"), "content": "x"}))
+    launch = {"description": "a", "prompt": "a", "run_in_background": False}
+    others = [*bash("make"), ("Read", {"file_path": str(project / "none")}), ("Agent", launch)]
 
     def recorded():
-        inputs = map(json.loads, (project / "inputs").read_text().splitlines())
-        found = {fields["hook_event_name"]: set(fields) for fields in inputs}
-        variables = set((project / "variables").read_text().splitlines())
-        write(project, {"inputs": "", "variables": ""})
-        return found, variables
+        """The keys that each event always has, those of each tool's response, and the variables."""
+        keys, responses = {}, {}
+        for file in project.glob("seen.*"):
+            fields = json.loads(file.read_text())
+            file.unlink()
+            keys.setdefault(fields["hook_event_name"], set(fields)).intersection_update(fields)
+            if "tool_response" in fields and fields["tool_name"] != "Agent":
+                responses[fields["tool_name"]] = set(fields["tool_response"])
+        values = set((project / "variables").read_text().splitlines())
+        (project / "variables").unlink()
+        return keys, responses, values
 
-    in_terminal(project, "Go.", home=home, calls=bash("ls"))
-    real, real_variables = recorded()
+    mode = ("--permission-mode", "acceptEdits")
+    in_terminal(project, "/report", "--init", *mode, home=home, calls=working + others)
+    in_terminal(project, "/compact", "--continue", home=home)
+    real = recorded()
     with Bench(Setup.at(Workspace(project), str(project)), run_hooks=True) as bench:
         for event in events:
             bench.run(Trial(event=event))
-    ours, variables = recorded()
-    assert variables == real_variables
-    for event in events:
-        assert set(INPUT_FIELDS[event]) <= ours[event] <= real[event]
-        assert real[event] - ours[event] <= {"effort", "model", "context_window"}
+        for tool, fields in working:
+            bench.run(Trial(tool, "PostToolUse", fields))
+    ours = recorded()
+    assert ours == real
+    assert set(ours[0]) == events
+    assert all(set(INPUT_FIELDS.get(event, ())) <= keys for event, keys in ours[0].items())

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.known.hook_input import DEFAULT_TIMEOUT, SHORTER_TIMEOUTS
+from skillhone.claude.known import hook_input as known
 from skillhone.claude.known.hook_output import PROTOCOLS
 from skillhone.claude.known.hooks import ENV_FILE_EVENTS, PATH_VARIABLES
 from skillhone.claude.setup.decisions.policy import Policy
@@ -54,13 +54,17 @@ class Runner:
             ]
 
     def _payload(self, policy: Policy, occasion: Occasion) -> bytes:
-        fields = {
+        fields: dict[str, object] = {
             "session_id": self._session,
             "transcript_path": str(self._transcript),
             "cwd": policy.project,
         }
-        if occasion.event not in ("SessionStart", "Setup", "SessionEnd"):
-            fields |= {"prompt_id": str(uuid.uuid4()), "permission_mode": policy.mode}
+        if occasion.event not in known.BEFORE_A_PROMPT:
+            fields["prompt_id"] = str(uuid.uuid4())
+        if occasion.event not in known.WITHOUT_MODE:
+            fields["permission_mode"] = policy.mode
+        if occasion.event in known.WITH_MODEL:
+            fields |= known.MODEL_FIELDS
         if policy.agent:
             fields |= {"agent_id": self._session[:8], "agent_type": policy.agent.qualified_name}
         fields |= {"hook_event_name": occasion.event, **occasion.fields}
@@ -134,7 +138,9 @@ class Runner:
 
 
 def _timeout(handler: Handler) -> float:
-    return float(handler.fields.get("timeout") or SHORTER_TIMEOUTS.get(handler.event, DEFAULT_TIMEOUT))
+    return float(
+        handler.fields.get("timeout") or known.SHORTER_TIMEOUTS.get(handler.event, known.DEFAULT_TIMEOUT)
+    )
 
 
 def _on_failure(handler: Handler, outcome: Outcome, status: int | None = None) -> tuple[Outcome, list[str]]:

@@ -28,7 +28,10 @@ INPUTS = {
         {"tool_name": "Bash", "tool_input": {"command": "make"}, "permission_suggestions": []}, "tool_name"
     ),
     "PermissionDenied": Input(_CALL | {"reason": "Blocked by classifier"}, "tool_name"),
-    "PreSkillShellCommand": Input({"skill_name": "report", "command": "git status"}, "skill_name"),
+    "PreSkillShellCommand": Input(
+        _CALL | {"command_name": "report", "command_source": "projectSettings", "invoked_by": "user"},
+        "tool_name",
+    ),
     "UserPromptSubmit": Input({"prompt": "Add a test for the new option."}),
     "UserPromptExpansion": Input(
         {"expansion_type": "slash_command", "command_name": "report", "command_args": ""}
@@ -66,6 +69,26 @@ INPUTS = {
     "ElicitationResult": Input(_FORM | {"action": "accept", "content": {}}, "mcp_server_name"),
     "WorktreeCreate": Input({"name": "topic"}),
     "WorktreeRemove": Input({"worktree_path": "./.claude/worktrees/topic"}),
+}
+
+# Which events lack or gain the fields that are no event's own.
+BEFORE_A_PROMPT = ("SessionStart", "Setup", "InstructionsLoaded")
+WITHOUT_MODE = (
+    *BEFORE_A_PROMPT,
+    "SessionEnd",
+    "SubagentStart",
+    "MessageDisplay",
+    "PreCompact",
+    "PostCompact",
+)
+WITH_MODEL = (
+    "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionRequest",
+    "PreSkillShellCommand", "Stop", "SubagentStop",
+)  # fmt: skip
+MODEL_FIELDS = {
+    "effort": {"level": "medium"},
+    "model": "claude-opus-5-6",
+    "context_window": {"context_window_size": 1_000_000},
 }
 
 # The other fields that a call must have, for one that is given by its main field alone.

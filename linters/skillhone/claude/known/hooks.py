@@ -27,7 +27,7 @@ EVENTS = {
     "PostToolBatch": Event("After a batch of tool calls, before the next request.", types=_ALL),
     "PermissionRequest": Event("When a tool call needs approval. Can answer.", TOOL, types=_ALL[:-1]),
     "PermissionDenied": Event("When auto mode refuses a tool call.", TOOL, types=_ALL),
-    "PreSkillShellCommand": Event("Before a `!` command in a skill's body. Can block it.", "skill name"),
+    "PreSkillShellCommand": Event("Before a `!` command in a skill's body. Can block it.", TOOL),
     "UserPromptSubmit": Event("When the user sends a prompt. Can block it or add context.", types=_ALL),
     "UserPromptExpansion": Event("When a typed command expands into a prompt.", COMMAND, types=_ALL),
     "Stop": Event("When Claude finishes its turn. Can make it go on.", types=_ALL),

@@ -44,9 +44,24 @@ class Occasion(NamedTuple):
 def occasion_for(event: str, call: Call) -> Occasion:
     fields = INPUTS[event].fields | {"tool_name": call.tool, "tool_input": call.input}
     if "tool_response" in fields:
-        is_file = call.tool in PATH_TOOLS
-        fields["tool_response"] = {"filePath": call.text("file_path")} if is_file else BASH_RESPONSE
+        fields["tool_response"] = _response(call)
     return Occasion(event, fields)
+
+
+def _response(call: Call) -> dict[str, Any]:
+    """A likely result. It is empty for a tool whose result is not known here."""
+    path = {"filePath": call.text("file_path")}
+    patch = {"structuredPatch": [], "userModified": False}
+    if call.tool == "Read":
+        lines = {"content": "", "numLines": 1, "startLine": 1, "totalLines": 1}
+        return {"type": "text", "file": path | lines}
+    if call.tool == "Write":
+        return {"type": "create", **path, "content": call.text("content"), "originalFile": None, **patch}
+    if call.tool == "Edit":
+        old, new = call.text("old_string"), call.text("new_string")
+        edit = {"oldString": old, "newString": new, "replaceAll": call.input.get("replace_all", False)}
+        return {**path, **edit, "originalFile": old, **patch}
+    return BASH_RESPONSE if call.tool == "Bash" else {}
 
 
 def read_occasion(
