@@ -167,7 +167,7 @@ _PIECES = [
 def test_any_text_is_followed_with_spans_inside_it(pieces, language):
     text = "".join(pieces)
     shell, _ = follow_shell(text, "bash", {}, ["script"], lambda path: "")
-    for step in (*shell.steps, *follow_code(text, language, ()).steps):
+    for step in (*shell.steps, *follow_code(text, language, 0).steps):
         assert all(0 <= span.start <= span.end <= len(text) for span in step.spans)
     assert interpret("PreToolUse", 2, text).decision == "deny"
 
@@ -181,7 +181,7 @@ def test_a_script_that_doubles_its_work_on_each_line_is_cut_short(language):
         flow, _ = follow_shell(text, language, {}, ["script"], lambda path: "")
     else:
         text = "def f0(): pass\n" + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(40)) + "f40()"
-        flow = follow_code(text, language, ())
+        flow = follow_code(text, language, 0)
     assert not flow.is_complete
 
 

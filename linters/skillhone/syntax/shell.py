@@ -1,7 +1,7 @@
 """Reads shell source into its commands. One pass, bounded in depth, and nothing is run."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from skillhone.syntax.shell_words import Command, Script, Variable, Word, WordReader
 
@@ -50,6 +50,12 @@ def _has_left(commands: list[Command]) -> bool:
     return False
 
 
+@cache
+def _after_blanks(pattern: str) -> re.Pattern[str]:
+    """Always matches. Its first group is empty if the pattern does not follow."""
+    return re.compile(f"{_BLANK}({pattern}|)", re.ASCII)
+
+
 class _Parser(WordReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -57,8 +63,10 @@ class _Parser(WordReader):
 
     def syntax(self, pattern: str) -> str:
         """Take an operator or a keyword, after any blanks."""
-        self.take(_BLANK)
-        if (found := self.take(pattern)) in _BASH_ONLY:
+        match = _after_blanks(pattern).match(self.text, self.at, self.end)
+        assert match
+        self.at, found = match.end(), match[1]
+        if found in _BASH_ONLY:
             self.script.bashisms.append(found)
         return found
 

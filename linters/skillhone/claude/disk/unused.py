@@ -10,7 +10,7 @@ from collections.abc import Container
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillhone.base.memo import remembered
-from skillhone.base.paths import ancestors, is_inside, resolve
+from skillhone.base.paths import ancestors, is_inside, parent_of, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.plugins import Plugin
@@ -35,6 +35,7 @@ _TOOLS = frozenset({
 })  # fmt: skip
 _LANGUAGES = frozenset("ar de es fa fr he hi id it ja ko nl pl pt ru sv th tr uk ur vi zh".split())  # noqa: SIM905
 _DATE = r"20\d\d-?[01]\d-?[0-3]\d"
+_COPY = re.compile(rf"(.+?)([-_.])(bak|backup|old|orig|{_DATE})[-_.\d]*")
 _PAGE_FIELDS = frozenset({"layout", "nav_order", "permalink", "sidebar", "sidebar_label", "sidebar_position"})
 _COMPONENT_FIELDS = frozenset({"name", "tools", "model", "allowed-tools", "argument-hint"})
 
@@ -50,7 +51,7 @@ def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
     start = next((path for path in ancestors(file.path) if path in named), workspace.root)
     top = workspace.repository if workspace.repository and is_inside(start, workspace.repository) else start
     # An eval file goes with its skill.
-    subject = file.kind == "evals" and workspace.file(os.path.join(os.path.dirname(file.folder), "SKILL.md"))
+    subject = file.kind == "evals" and workspace.file(os.path.join(parent_of(file.folder), "SKILL.md"))
     unused = _first_sign_for(subject or file, top)
     if not unused or is_inside(start, unused.folder):
         return None
@@ -65,7 +66,7 @@ def _first_sign_for(file: File, top: str) -> Unused | None:
     for sign in signs:
         if sign.reason in (BACKUP, FIXTURES, OTHER_TOOL) and not _is_reached(file, sign):
             return sign
-        if is_loose and sign.reason == SUPPORTING and _is_part_of_skill(file, os.path.dirname(sign.folder)):
+        if is_loose and sign.reason == SUPPORTING and _is_part_of_skill(file, parent_of(sign.folder)):
             return sign
         if is_loose and sign.reason == TRANSLATION and _is_translated(file, sign.folder, site, top):
             return Unused(site or sign.folder, TRANSLATION)
@@ -76,10 +77,9 @@ def _first_sign_for(file: File, top: str) -> Unused | None:
 
 def _is_blank(file: File, top: str) -> bool:
     """A form to copy and fill in. Its path says so, and YAML reads its `[name]` or `{{name}}` as no text."""
-    is_marked = re.search(r"(?i)template|skeleton|[/\\]_", file.path[len(top) :])
-    return (
-        bool(is_marked) and isinstance(file, Component) and isinstance(file.fields.get("name"), list | dict)
-    )
+    path = file.path[len(top) :].lower()
+    is_marked = "template" in path or "skeleton" in path or os.sep + "_" in path
+    return is_marked and isinstance(file, Component) and isinstance(file.fields.get("name"), list | dict)
 
 
 def _signs(workspace: "Workspace", top: str, folder: str) -> list[Unused]:
@@ -88,7 +88,7 @@ def _signs(workspace: "Workspace", top: str, folder: str) -> list[Unused]:
     if (top, folder) not in known:
         if folder == top or not is_inside(folder, top):
             return []
-        above = _signs(workspace, top, os.path.dirname(folder))
+        above = _signs(workspace, top, parent_of(folder))
         reason = _sign(workspace.files, top, folder)
         known[top, folder] = [*above, Unused(folder, reason)] if reason else above
     return known[top, folder]
@@ -113,12 +113,12 @@ def _sign(files: Files, top: str, folder: str) -> str | None:
     if word in _TESTS or word in _TEST_DATA:
         return None if (is_product or in_catalog) and not is_marked else FIXTURES
     # Such as `pantry.bak` or `skills-2026-03-01`, beside the original.
-    copy = re.fullmatch(rf"(.+?)([-_.])(bak|backup|old|orig|{_DATE})[-_.\d]*", name)
+    copy = _COPY.fullmatch(name)
     if copy and copy[1] in siblings and (not is_product or copy[2] == "."):
         return BACKUP
     if "claude" not in word and _is_another_tools(files, folder, in_catalog):
         return OTHER_TOOL
-    if os.path.basename(os.path.dirname(parent)) == "skills" and "SKILL.md" in files.folder(parent).files:
+    if os.path.basename(parent_of(parent)) == "skills" and "SKILL.md" in files.folder(parent).files:
         return SUPPORTING
     if word.partition("-")[0].partition("_")[0] in _LANGUAGES and len(word) <= len("zh-hant"):
         return TRANSLATION
@@ -144,7 +144,7 @@ def _is_reached(file: File, sign: Unused) -> bool:
         # It loads whenever Claude works in its folder, as it does among tests but not among their data.
         return sign.reason == OTHER_TOOL or os.path.basename(sign.folder).strip("._") in _TESTS
     if file.kind == "marketplace":
-        return _is_added(file, os.path.dirname(file.folder), sign.folder)
+        return _is_added(file, parent_of(file.folder), sign.folder)
     if scope.kind != "loose" and not is_inside(scope.root, sign.folder):
         return not (file.misplaced and sign.reason == BACKUP)
     if isinstance(scope, Plugin) and scope.entry and scope.marketplace:
@@ -155,7 +155,7 @@ def _is_reached(file: File, sign: Unused) -> bool:
 
 def _is_added(file: File, marketplace: str, folder: str) -> bool:
     """Whether the settings of a project around the folder name the marketplace."""
-    for project in file.scope.workspace.projects_around(os.path.dirname(folder)):
+    for project in file.scope.workspace.projects_around(parent_of(folder)):
         for settings in project.of_kind("settings"):
             for name in as_dict(settings.fields.get("extraKnownMarketplaces")):
                 path = settings.document.get(("extraKnownMarketplaces", name, "source", "path"))
@@ -172,7 +172,7 @@ def _is_part_of_skill(file: File, skill_folder: str) -> bool:
 
 def _is_translated(file: File, language_folder: str, site: str | None, top: str) -> bool:
     """Whether it is in a site's folder for a language, or the same path exists without the language."""
-    parent, rest = os.path.dirname(language_folder), file.path[len(language_folder) + 1 :]
+    parent, rest = parent_of(language_folder), file.path[len(language_folder) + 1 :]
     above = [folder for folder in ancestors(parent) if is_inside(folder, top)]
     originals = (os.path.join(folder, place, rest) for folder in above for place in ("", ".claude", "en"))
     return parent == site or any(map(file.scope.workspace.files.is_file, originals))

@@ -73,7 +73,7 @@ def _calls(document: Document) -> Iterator[Call]:
 
 def loose_form(agent_name: str) -> str:
     """The Agent tool overlooks case, spaces, `_` and `-`."""
-    return re.sub(r"[\s_-]", "", agent_name.lower())
+    return "".join(agent_name.lower().split()).replace("_", "").replace("-", "")
 
 
 def callee(setup: Setup, name: str, *, agent: bool) -> Component | None:
@@ -82,7 +82,8 @@ def callee(setup: Setup, name: str, *, agent: bool) -> Component | None:
         return found
     peers = (component for component in setup.components if (component.kind == "agent") == agent)
     if agent:
-        return next((peer for peer in peers if loose_form(peer.qualified_name) == loose_form(name)), None)
+        wanted = loose_form(name)
+        return next((peer for peer in peers if loose_form(peer.qualified_name) == wanted), None)
     if ":" in name:
         return None
     # Only `name` lets a plugin's skill or command be called without its prefix.

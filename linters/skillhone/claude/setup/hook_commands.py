@@ -189,8 +189,8 @@ def _follow(handler: Handler, text: str, language: str, run: Run | None, found: 
     elif run and language and language not in SHELLS:
         from skillhone.syntax.flow.from_code import follow_code
 
-        flow = follow_code(text, language, run.arguments)
-        if re.search(_STARTS_OTHERS, text) and run.arguments and run.arguments[0].endswith(tuple(_LANGUAGES)):
+        flow = follow_code(text, language, len(run.arguments))
+        if run.arguments and run.arguments[0].endswith(tuple(_LANGUAGES)) and re.search(_STARTS_OTHERS, text):
             # As in `node launcher.js check.js`.
             values = [UNKNOWN, *run.arguments]
             words = run.start.words[-len(values) :]

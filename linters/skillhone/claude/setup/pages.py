@@ -13,6 +13,7 @@ from skillhone.syntax.document import Span, occurrences
 
 # What lies here is written for another place, where its links may well work.
 _FOR_ELSEWHERE = r"(?i)template|example|sample|asset|fixture|vendor"
+_NOT_IN_A_PATH = re.compile(r"[^\w./-]")
 
 
 @remembered
@@ -23,9 +24,11 @@ def pages_of(skill: File) -> dict[str, Span]:
     found: dict[str, Span] = {}
     if skill.kind != "skill" or len(listed.files) + len(listed.folders) < 2:
         return found
+    ends: dict[str, int] = {}
     for end in islice(occurrences(text, ".md", skill.document.body_start), MAX_PLACES):
         before = text[max(end - 100, 0) : end]
-        written = re.split(r"[^\w./-]", before[::-1], maxsplit=1)[0][::-1] + ".md"
+        ends.setdefault(_NOT_IN_A_PATH.split(before[::-1], 1)[0][::-1] + ".md", end)
+    for written, end in ends.items():
         path = resolve(skill.folder, written.lstrip("/"))
         if path in found or not is_inside(path, skill.folder):
             continue

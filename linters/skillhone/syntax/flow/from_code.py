@@ -1,7 +1,6 @@
 """Follows Python, JavaScript and TypeScript. Their syntax trees differ in little but names."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -58,10 +57,11 @@ class Function(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def follow_code(text: str, language: str, arguments: tuple[str, ...]) -> Flow:
+def follow_code(text: str, language: str, argument_count: int) -> Flow:
+    """Only the number of arguments matters, so a launcher is read once for all that it starts."""
     flow = Flow()
     with flow.bounded():
-        CodeReader(flow, language, Input(), arguments).read(text)
+        CodeReader(flow, language, Input(), argument_count).read(text)
     return flow
 
 
@@ -71,11 +71,11 @@ class CodeReader:
         flow: Flow,
         language: str,
         stdin: Any,
-        arguments: Sequence[str] | None = None,
+        argument_count: int | None = None,
         pinned: Span | None = None,
     ) -> None:
         self.flow, self.language, self.pinned = flow, language, pinned
-        self.library = library.Library(flow, stdin, arguments)
+        self.library = library.Library(flow, stdin, argument_count)
         self.scopes = [Variables(flow)]
         self.functions: dict[str, Function] = {}  # By name, methods included.
         self.calling: list[Node] = []

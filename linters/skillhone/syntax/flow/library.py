@@ -1,7 +1,6 @@
 """What the operators and the standard libraries of Python and JavaScript do, as far as a flow needs it."""
 
 import re
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from skillhone.syntax.document import Span
@@ -77,9 +76,9 @@ def operated(operator: str, operands: list[Any]) -> Any:
 
 
 class Library:
-    def __init__(self, flow: Flow, stdin: Any, arguments: Sequence[str] | None) -> None:
-        """`arguments` follow the script's name, and are None where they are not known."""
-        self.flow, self.stdin, self.arguments = flow, stdin, arguments
+    def __init__(self, flow: Flow, stdin: Any, argument_count: int | None) -> None:
+        """`argument_count` leaves out the script's name, and is None where it is not known."""
+        self.flow, self.stdin, self.argument_count = flow, stdin, argument_count
 
     def member(self, holder: str, key: Any, span: Span) -> Any:
         """None unless it is one of the process's own."""
@@ -90,7 +89,7 @@ class Library:
             return Stream(_STREAMS[name])
         if holder in ("sys.argv", "process.argv") and isinstance(key, int):
             number = key - (holder == "process.argv")
-            if self.arguments is not None and number > len(self.arguments):
+            if self.argument_count is not None and number > self.argument_count:
                 self.flow.add("argument", str(number), span)
         is_setting = name in ("sys.argv", "process.argv", "os.environ", "process.env")
         return SETTING if is_setting or holder in ("sys.argv", "process.argv") else None

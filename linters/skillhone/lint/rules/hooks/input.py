@@ -83,14 +83,14 @@ def _template_folders(handler: Handler) -> Iterator[Problem]:
 
 def _provided(file: File, found: list[Source]) -> set[str]:
     """The names that the hook's own code, or the project's settings, give a value."""
-    assigned = r"\b(\w++)=|\b(?:read|for)\b((?: ++[\w-]++){1,9})"
-    names = {
-        name
-        for source in found
-        for pair in re.findall(assigned, source.code)
-        for name in "".join(pair).split()
-    }
-    return names | Setup.of(file).settings.members("env").keys()
+    names = set(Setup.of(file).settings.members("env"))
+    for source in found:
+        # Each pattern starts with fixed text, which is far quicker to look for. So the first reads backwards.
+        names.update(name[::-1] for name in re.findall(r"=(\w++)", source.code[::-1]))
+        for keyword in ("read", "for"):
+            for words in re.findall(rf"{keyword}(?<!\w{keyword})((?: ++[\w-]++){{1,9}})", source.code):
+                names.update(words.split())
+    return names
 
 
 def _uses(source: Source) -> list[Variable]:
