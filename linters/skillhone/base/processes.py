@@ -4,10 +4,9 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
     from multiprocessing.queues import SimpleQueue
 
 Job = TypeVar("Job")
@@ -32,46 +31,49 @@ def share_out(
     if size < 2:
         yield from enumerate(map(work, jobs))
         return
+    from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     context = get_context("fork") if CAN_FORK else get_context("spawn")
-    numbers: SimpleQueue[int | None] = context.SimpleQueue()
+    turns = _Turns(work, jobs, context.SimpleQueue())
     for number in [*range(len(jobs)), *[None] * size]:
-        numbers.put(number)
-    helpers = []
-    try:
-        for _ in range(size - 1):
-            receiver, sender = context.Pipe(duplex=False)
-            with sender:
-                helper = context.Process(target=_help, args=(work, jobs, numbers, sender), daemon=True)
-                helper.start()
-            helpers.append((helper, receiver))
-        yield from _take_turns(work, jobs, numbers)
-        for _, receiver in helpers:
-            answer = receiver.recv()
-            if isinstance(answer, Exception):
-                raise answer
-            yield from answer
-    finally:
-        for helper, receiver in helpers:
-            helper.kill()
-            receiver.close()
+        turns.numbers.put(number)
+    # A forked helper inherits what it is started with. What is submitted would have to be pickled.
+    with ProcessPoolExecutor(size - 1, context, _start_helper, (turns,)) as pool:
+        helpers = [pool.submit(_help) for _ in range(size - 1)]
+        try:
+            yield from turns.take()
+        except BaseException:
+            turns.skip_the_rest()
+            raise
+        for helper in helpers:
+            yield from helper.result()
 
 
-def _take_turns(
-    work: Callable[[Job], Result], jobs: Sequence[Job], numbers: "SimpleQueue[int | None]"
-) -> Iterator[tuple[int, Result]]:
-    while (number := numbers.get()) is not None:
-        yield number, work(jobs[number])
+class _Turns(Generic[Job, Result]):
+    """The queue holds the number of each job, and then a None for each process."""
+
+    def __init__(
+        self, work: Callable[[Job], Result], jobs: Sequence[Job], numbers: "SimpleQueue[int | None]"
+    ) -> None:
+        self.work, self.jobs, self.numbers = work, jobs, numbers
+
+    def take(self) -> Iterator[tuple[int, Result]]:
+        while (number := self.numbers.get()) is not None:
+            yield number, self.work(self.jobs[number])
+
+    def skip_the_rest(self) -> None:
+        """Each helper then stops after the job that it has in hand."""
+        self.numbers.put(None)  # In case this process has had its own.
+        while self.numbers.get() is not None:
+            pass
 
 
-def _help(
-    work: Callable[[Job], Result],
-    jobs: Sequence[Job],
-    numbers: "SimpleQueue[int | None]",
-    sender: "Connection",
-) -> None:
-    """Ends with the parent, even if that is killed."""
+_turns: _Turns[Any, Any]  # Set in each helper.
+
+
+def _start_helper(turns: _Turns[Any, Any]) -> None:
+    """It ends with the parent, even if that is killed."""
     import multiprocessing
     import signal
     import threading
@@ -82,10 +84,12 @@ def _help(
         parent.join()
         os._exit(1)
 
+    global _turns
+    _turns = turns
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
     gc.disable()
-    try:
-        sender.send(list(_take_turns(work, jobs, numbers)))
-    except Exception as error:
-        sender.send(error)
+
+
+def _help() -> list[tuple[int, Any]]:
+    return list(_turns.take())
