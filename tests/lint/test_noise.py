@@ -132,6 +132,7 @@ INNER = {".claude/skills/a/steps/b/SKILL.md": markdown("description: Sorts.")}
 BY_HOME = KIT | {KIT_SKILL: skill(body="Run `sh ~/.claude/skills/a/go.sh`.\n"), "kit/skills/a/go.sh": ""}
 FROM_HOME = {SKILL: BY_HOME[KIT_SKILL], ".claude/skills/a/go.sh": ""}
 OWN_AGENT = KIT | {"kit/agents/b.md": agent("b")}
+DATA = {"kit/agents/a.md": agent("a"), "kit/agents/shops/b.md": markdown("name: b", "id: 7")}
 BY_OWNER = {SKILL: skill(body="Read `/Users/priya/work/shop/notes/plan.md`.\n")}
 
 
@@ -287,6 +288,12 @@ def hook(command):
             "agent-tool-ignored",
             {".claude/agents/a.md": agent("a", "tools: Read(**/*)")},
             {".claude/agents/a.md": agent("a", "tools: Read(src/**)")},
+        ),
+        ("agent-incomplete", DATA | {MANIFEST: '{"name": "kit", "agents": ["./agents/a.md"]}'}, DATA | KIT),
+        (
+            "reference-not-found",
+            KIT | {KIT_SKILL: skill(body="Next: /kit:ds:{step}\n")},
+            KIT | {KIT_SKILL: skill(body="Next: /kit:ds:step\n")},
         ),
         ("personal-path", BY_OWNER, BY_OWNER | {"notes/plan.md": ""}),
         (

@@ -4,7 +4,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from skillhone.base.paths import ancestors, parent_of
+from skillhone.base.paths import ancestors, is_inside, parent_of
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import unreadable
 from skillhone.claude.disk.misplaced import find_flat_skill, find_misplaced
@@ -52,7 +52,11 @@ class Classifier:
             fault = self.files.document(path).fault
             near = os.path.basename(folder) in ("skills", "agents", "commands", ".claude", ".claude-plugin")
             return self._unreadable(path, owners, fault.message) if near and fault else None
-        return (find_misplaced(owners[0], path) if owners else None) or self._loose_file(path, folder, name)
+        if owners and (misplaced := find_misplaced(owners[0], path)):
+            return misplaced
+        if owners and owners[0].kind == "plugin" and self._is_agents_data(owners[0], path):
+            return None
+        return self._loose_file(path, folder, name)
 
     def _could_start_in(self, folder: str, name: str, owners: list[Scope]) -> bool:
         """Whether a file of this name is a project's here, and not a template or part of something else."""
@@ -92,6 +96,11 @@ class Classifier:
             if beside and re.search('"(permissions|PreToolUse|PostToolUse)"', self.files.document(path).text):
                 return "settings"
         return None
+
+    def _is_agents_data(self, plugin: Scope, path: str) -> bool:
+        """A file in `agents/` that the manifest leaves out and that has no description is only read."""
+        in_agents = is_inside(path, os.path.join(plugin.root, "agents")) and path.endswith(".md")
+        return in_agents and not self.files.document(path).get(("description",))
 
     def _loose_file(self, path: str, folder: str, name: str) -> File | None:
         if name == "SKILL.md":
