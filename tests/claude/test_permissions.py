@@ -51,6 +51,7 @@ def test_which_rule_covers_which(wide, narrow, covered):
         ("**/.env", ".env", True, True),
         (".env*", "./.env.local", True, True),
         ("/.env", ".env", False, False),
+        ("/src/a", "src/a", True, False),
         ("./**", "src/**", True, True),
         ("/src/**", "src/**", True, False),
         ("src/**", "/src/*.py", True, True),
@@ -77,7 +78,7 @@ def test_a_covering_pattern_matches_all_that_the_other_does(one, other, restrict
     wide, narrow = (path_pattern("/".join(segments), restricts) for segments in (one, other))
     matched = [path for path in PATHS if narrow.matches(path)]
     assert all(PathIndex([narrow]).candidates("/".join(path)) for path in matched)
-    if wide.covers(narrow):
+    if wide.covers(narrow, restricts):
         assert all(map(wide.matches, matched))
 
 

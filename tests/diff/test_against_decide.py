@@ -63,6 +63,10 @@ def workspace_of(project, files, state):
     return Workspace(project, {os.path.normpath(project / name): text for name, text in texts.items()})
 
 
+def folders(state):
+    return [data.get("permissions", {}).get("additionalDirectories") for data in state.values()]
+
+
 def verdicts(workspace, calls):
     """In the main thread and in the agent."""
     setup = Setup.at(workspace, workspace.root)
@@ -99,6 +103,9 @@ def test_no_widening_is_missed(project, seed):
             for key, verdict in after.items()
             if LENIENCY.get(verdict, -1) > LENIENCY.get(before.get(key), 3)
         ]
+        if folders(earlier) != folders(state):
+            # Outside the working folders, a relative deny rule gives way to a question.
+            eased = [row for row in eased if row[-1] == "allow"]
         if eased:
             let_through += 1
             found = compare(old, new, {str(project / name) for name in state})

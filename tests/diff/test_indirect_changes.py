@@ -42,6 +42,13 @@ def test_a_rule(widens, place, before, after, expected):
     assert widens(*sides) is expected
 
 
+@pytest.mark.parametrize(("allow", "expected"), [([], False), (["Read"], True)])
+def test_a_folder_takes_its_deny_rules_along(widens, allow, expected):
+    rules = {"allow": allow, "deny": ["Read(.env)"]}
+    sides = (rules | {"additionalDirectories": ["../extra"]}, rules)
+    assert widens(*({SETTINGS: json.dumps({"permissions": side})} for side in sides)) is expected
+
+
 @pytest.mark.parametrize(
     ("event", "line", "edited", "expected"),
     [

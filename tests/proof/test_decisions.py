@@ -62,6 +62,18 @@ def test_a_search_is_a_read():
     assert agreed(files, calls, tools=["Grep"]) == ["deny", "ask", "ask", "allow"]
 
 
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ({"deny": ["Read(*.txt)"]}, ["deny", "deny"]),
+        ({"deny": ["Read(/*.txt)"], "allow": ["Edit(*.txt)"]}, ["allow", "ask"]),
+    ],
+)
+def test_path_rules_in_an_additional_folder(rules, expected):
+    files = generated_calls.FILES | settings(permissions=rules | {"additionalDirectories": ["../extra"]})
+    assert agreed(files, [("Read(../extra/e.txt)", {}), ("Write(../extra/new.txt)", {})]) == expected
+
+
 def test_rules_that_match_nothing():
     dead = ["bash(make)", " Bash(make)", "Bash (make)", "Write(src/**)", "WebFetch(a.test)"]
     dead += ["Write(content:*x*)", "WebFetch(prompt:Sum*)"]
@@ -75,6 +87,11 @@ def test_planning_without_auto_mode(name, expected):
     fields = {"permissions": {"defaultMode": "plan", "allow": ["Bash(python3 *)"]}}
     files = {f".claude/settings.{name}": json.dumps(fields | {"useAutoModeDuringPlan": False})}
     assert agreed(files, bash("make", "python3 a.py")) == expected
+
+
+def test_a_model_decides_on_a_script_runner_while_planning():
+    rules = {"defaultMode": "plan", "allow": ["Bash(npm run *)", "Bash(npm test *)"]}
+    assert agreed(settings(permissions=rules), bash("npm run a", "npm test a")) == ["unknown", "allow"]
 
 
 def test_the_first_answer_to_a_request_counts():

@@ -44,7 +44,7 @@ RUN_UNCHECKED = frozenset(_RUN_UNCHECKED.split())
 # The start of an allow rule's pattern that auto mode does not trust.
 RUNS_ANY_CODE = (
     r"$|\*|(?:bash|bun|command|deno|env|eval|exec|nice|node|nohup|npx|perl|php|python3?|ruby|sh|ssh|sudo|time"
-    r"|timeout|xargs)\b.*\*"
+    r"|timeout|xargs|bunx|tsx|(?:npm|pnpm|yarn) run(?=[ :]?\*))\b.*\*"
 )
 
 # Allow rules look past an assignment to one of these.

@@ -20,9 +20,11 @@ class PathPattern(NamedTuple):
         """The names lead from its start to a file."""
         return self._reaches(names[:-1] if self.only_folders else names, fnmatchcase)
 
-    def covers(self, other: "PathPattern") -> bool:
+    def covers(self, other: "PathPattern", restricts: bool) -> bool:
         """Whether it surely matches all that the other does, in a project's settings."""
-        if self.start != other.start and {self.start, other.start} != {"", "/"}:
+        # Without a start, a rule that restricts holds in the additional folders too.
+        alike = [("", "/")] if restricts else [("", "/"), ("/", "")]
+        if self.start != other.start and (self.start, other.start) not in alike:
             return False
         # These may lead out of the folder.
         if any(name not in self.segments for name in other.segments if name == ".." or "$" in name):

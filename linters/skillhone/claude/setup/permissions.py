@@ -105,7 +105,7 @@ def covers(wide: Permission, narrow: Permission, restricts: bool = False) -> boo
     if tool == "Bash":
         return command_match(wide.argument, re.sub(r":\*$", " *", narrow.argument))
     if (outer := _path(wide, restricts)) and (inner := _path(narrow, restricts)):
-        return outer.covers(inner)
+        return outer.covers(inner, restricts)
     if tool == "WebFetch" and narrow.argument.startswith("domain:"):
         return domain_match(wide.argument, narrow.argument.removeprefix("domain:").lower().rstrip("."))
     return wide.argument == narrow.argument

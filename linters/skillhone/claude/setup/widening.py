@@ -1,5 +1,6 @@
 """Whether a change lets more happen. `diff` and the safety of fixes both ask this."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -34,9 +35,21 @@ def widenings(before: frozenset[Effect], after: frozenset[Effect]) -> list[Widen
         for effect in _uncovered(before - after, after)
         if (_restricts(effect) or effect.kind == "guard") and effect.path not in gone
     ]
+    folders = [effect for effect in before - after if effect.name == "permissions.additionalDirectories"]
+    if folders and _guards_folders(after):
+        lost += folders
     return sorted(
         [Widening(effect, False) for effect in gained] + [Widening(effect, True) for effect in lost]
     )
+
+
+def _guards_folders(effects: frozenset[Effect]) -> bool:
+    """Whether relative path rules, which hold only in working folders, keep back what is allowed anywhere."""
+    rules = [(effect.kind, effect.name) for effect in effects if effect.kind in RULE_KINDS]
+    holds = any(kind in RESTRICTING and re.match(r"(Read|Edit)\([^/~]", name) for kind, name in rules)
+    anywhere = r"(Read|Edit|Write|Bash)($|\(\*\))|(Read|Edit)\((//|~)"
+    opens = any(kind.startswith("allow") and re.match(anywhere, name) for kind, name in rules)
+    return holds and (opens or any(effect.detail == '"bypassPermissions"' for effect in effects))
 
 
 def _restricts(effect: Effect) -> bool:

@@ -74,13 +74,16 @@ def _allow_rule(policy: Policy, tool: str, paths: Sequence[str]) -> Rule | None:
 
 def matches(policy: Policy, rule: Rule, path: str) -> bool:
     pattern = rule.path
-    roots = {"//": os.sep, "~/": policy.home, "/": rule.root}
-    root = roots.get(pattern.start) or policy.project
+    roots = [{"//": os.sep, "~/": policy.home, "/": rule.root}.get(pattern.start) or policy.project]
     if pattern.start == "//":
         path = _from_root(path)
-    if is_same(path, root) or not is_inside(path, root):
-        return False
-    return pattern.matches(relative(path, root).lower().split("/"))
+    elif not pattern.start and rule.verdict != "allow":
+        roots += policy.more_folders
+    return any(
+        pattern.matches(relative(path, root).lower().split("/"))
+        for root in roots
+        if is_inside(path, root) and not is_same(path, root)
+    )
 
 
 def _from_root(path: str) -> str:
