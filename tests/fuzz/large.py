@@ -4,6 +4,7 @@ Each must take under 3 s of CPU and 1 GB. Those that do not are printed, with th
 """
 
 import contextlib
+import gc
 import io
 import json
 import multiprocessing
@@ -193,6 +194,7 @@ def measure(name, size):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HOME"] = os.path.join(folder, ".git")
         write(folder, BASE | inputs(size)[name]())
+        gc.disable()  # As the command does.
         start = time.process_time()
         failure = overrun(folder)
         seconds = time.process_time() - start

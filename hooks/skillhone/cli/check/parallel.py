@@ -15,7 +15,7 @@ from skillhone.lint.findings import Finding, Fix
 from skillhone.lint.linter import Linter, once_in_each_script
 from skillhone.lint.registry import import_common_rules
 
-_PATHS_WORTH_A_PROCESS = 250 if processes.CAN_FORK else 2000
+_PATHS_WORTH_A_PROCESS = 150 if processes.CAN_FORK else 2000
 _BATCHES_A_PROCESS = 8
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.memo import remembered
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_SKILLS
 from skillhone.claude.setup import references
 from skillhone.claude.setup.references import NameReference
@@ -26,9 +28,16 @@ def _candidates(component: File, name: str, agent: bool | None) -> list[str]:
     """The names that a reference like this one could use."""
     plugin = references.plugin_named(component.scope, name.partition(":")[0]) if ":" in name else None
     scopes = [plugin] if plugin else Setup.around(component).scopes
-    near = (component for scope in scopes for component in scope.components[:MAX_MATCHES])
-    found = [component for component in near if agent in (None, component.kind == "agent")]
+    found = [component for scope in scopes for component in _by_sort(scope)[agent]]
     return [component.qualified_name if plugin or agent else component.name for component in found]
+
+
+@remembered
+def _by_sort(scope: Scope) -> dict[bool | None, list[Component]]:
+    """Under True the agents, under False the others, and under None both."""
+    near = scope.components[:MAX_MATCHES]
+    agents = [component for component in near if component.kind == "agent"]
+    return {None: near, True: agents, False: [component for component in near if component.kind != "agent"]}
 
 
 def _unresolved(
