@@ -3,9 +3,10 @@
 import fnmatch
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
-from skillhone.base.limits import MAX_PLACES
+from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.syntax.document import Document
 from skillhone.syntax.markdown import fence_start, line_after, line_before
 
@@ -102,7 +103,7 @@ def declared_artifacts(body: str) -> list[str]:
     """The paths on lines such as `Output: docs/spec.md`. `Output: a Node.js script` declares none."""
     paths = []
     document = Document("", body, "markdown")
-    for line in _ARTIFACT_LINE.finditer(body):
+    for line in islice(_ARTIFACT_LINE.finditer(body), MAX_MATCHES):
         label, rest = line.groups()
         if label.islower() and fence_start(document, line.start()) is not None:
             continue  # A key in a sample of YAML.
