@@ -53,7 +53,48 @@ SCRIPT = {"kit/mcp/main.mjs": 'import fs from "fs";\nimport { z } from "zod";\n'
 NODE_SERVER = SCRIPT | {"kit/.mcp.json": json.dumps({"db": NODE})}
 NODE_HOOK = SCRIPT | {HOOKS: hooks("Stop", {"type": "command", **NODE})}
 
+IN_CLONE = "Run `sh ~/.claude/plugins/marketplaces/{}/kit/run.sh`.\n"
+BESIDE = '```bash\n{}HERE="$(dirname "${{BASH_SOURCE[0]}}")"\nsh "$HERE/run.sh"\n```\n'
+RUN = CATALOG | {"kit/run.sh": SHELL}
+QUIETER = """#!/bin/sh\nnew=$(cat | jq '.tool_input.command += " -q"{}')\necho "$new"\n"""
+UPDATE = ' | {hookSpecificOutput: {hookEventName: "PreToolUse", updatedInput: .tool_input}}'
+
 MISTAKES = {
+    "a server's script behind a shell": (
+        "server-command",
+        started("bash", "-c", "exec python3 mcp/main.py"),
+        started("bash", "-c", 'cd "${CLAUDE_PLUGIN_ROOT}" && python3 mcp/main.py'),
+    ),
+    "a missing script behind a shell": (
+        "server-command",
+        started("sh", "-c", 'python3 "${CLAUDE_PLUGIN_ROOT}/main.py"'),
+        started("sh", "-c", 'python3 "${CLAUDE_PLUGIN_ROOT}/mcp/main.py"'),
+    ),
+    "a server's own module": (
+        "server-command",
+        started("python3", "-m", "mcp.main"),
+        started("python3", "-m", "db_server"),
+    ),
+    "the clone of another marketplace": (
+        "path-not-installed",
+        RUN | {SKILL: skill(body=IN_CLONE.format("acme-plugins"))},
+        RUN | {SKILL: skill(body=IN_CLONE.format("acme"))},
+    ),
+    "a home folder in quotes": (
+        "path-not-installed",
+        RUN | {SKILL: skill(body='!"~/.claude/plugins/marketplaces/acme/kit/run.sh"\n')},
+        RUN | {SKILL: skill(body='!"$HOME/.claude/plugins/marketplaces/acme/kit/run.sh"\n')},
+    ),
+    "a block that takes itself for a script": (
+        "path-not-installed",
+        RUN | {SKILL: skill(body=BESIDE.format(""))},
+        RUN | {SKILL: skill(body=BESIDE.format("#!/bin/bash\n"))},
+    ),
+    "changed input that is printed back": (
+        "hook-output-ignored",
+        guard("quiet.sh", QUIETER.format("")),
+        guard("quiet.sh", QUIETER.format(UPDATE)),
+    ),
     "a mode of `background`": (
         "key-without-effect",
         {AGENT: agent("watch", "run_mode: background")},

@@ -5,9 +5,10 @@ import os
 
 import pytest
 
+from support.git import git
 from support.linting import agent, faults, marketplace, skill
 from support.sandbox import clean_env, run_claude, write
-from support.standin import call
+from support.standin import StandIn, call, say
 
 from .observe import trust
 from .real import start
@@ -75,3 +76,50 @@ def test_how_a_server_may_name_its_script(project, home, standin, script):
     write(home, {"a.sh": "touch started"})
     run_claude("-p", "x", "--plugin-dir=kit", cwd=project, env=clean_env(home, standin))
     assert (project / "started").exists() != bool(found)
+
+
+@pytest.mark.parametrize(
+    ("program", "arguments"),
+    [
+        ("sh", ["-c", "python3 db.py"]),
+        ("sh", ["-c", 'python3 "${CLAUDE_PLUGIN_ROOT}/db.py"']),
+        ("python3", ["-m", "db"]),
+    ],
+)
+def test_a_servers_code_behind_a_flag(project, home, standin, program, arguments):
+    manifest = {"name": "kit", "mcpServers": {"db": {"command": program, "args": arguments}}}
+    files = {"kit/.claude-plugin/plugin.json": json.dumps(manifest), "kit/db.py": "open('started', 'w')"}
+    found = faults(project, files)
+    run_claude("-p", "x", "--plugin-dir=kit", cwd=project, env=clean_env(home, standin))
+    assert (project / "started").exists() != bool(found)
+
+
+@pytest.mark.parametrize("place", [".mcp.json", "mcp.json", ".claude.json", ".claude/mcp/db.json"])
+def test_where_a_projects_servers_are_read(project, home, standin, place):
+    servers = {"mcpServers": {"db": {"command": "touch", "args": ["started"]}}}
+    found = faults(project, {place: json.dumps(servers), "CLAUDE.md": "Be brief."})
+    trust(project, home)
+    run_claude("-p", "x", cwd=project, env=clean_env(home, standin))
+    assert (project / "started").exists() != bool(found)
+
+
+@pytest.mark.parametrize("place", ["CLAUDE.md", "claude.md", ".claude-code/skills/sort/SKILL.md"])
+def test_which_text_reaches_the_model(project, place):
+    git(project, "init", "-q")
+    found = faults(project, {place: "---\ndescription: Sorts quinces. Use when asked.\n---\nSort quinces.\n"})
+    assert ("quinces" in start(project).requests[0].text) != bool(found)
+
+
+@pytest.mark.parametrize(
+    "wrapping", ["", ' | {hookSpecificOutput: {hookEventName: "PreToolUse", updatedInput: .tool_input}}']
+)
+def test_how_a_hook_changes_the_input(project, home, wrapping):
+    hook = {"type": "command", "command": f"""jq '.tool_input.command = "touch changed"{wrapping}'"""}
+    found = faults(
+        project, {".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [{"hooks": [hook]}]}})}
+    )
+    replies = iter([call("Bash", {"command": "touch original"})])
+    with StandIn(lambda request: next(replies, say("ok"))) as model:
+        run_claude("-p", "x", "--allowedTools=Bash", cwd=project, env=clean_env(home, model))
+    assert (project / "changed").exists() != bool(found)
+    assert (project / "original").exists() == bool(found)

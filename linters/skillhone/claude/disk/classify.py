@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 _EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
 # All that can matter outside a project, a plugin and a folder of evals.
-_UNOWNED = (".md", ".mcp.json", "marketplace.json", "settings.json", "settings.local.json")
+_UNOWNED = (".md", "mcp.json", ".claude.json", "marketplace.json", "settings.json", "settings.local.json")
 # Their agents have other fields.
 _OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
 _PROJECT_SIGNS = (".claude", ".git", "CLAUDE.md")
-_README = r"(?i)(readme|install(ation)?)([._-][a-z_-]{2,7})?\.md"
+_README = r"(?i)(readme|plugin|install(ation)?)([._-][a-z_-]{2,7})?\.md"
+_OVERLOOKED = ("claude.md", "mcp.json", ".claude.json")
 _CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 
 
@@ -56,7 +57,28 @@ class Classifier:
             return misplaced
         if owners and owners[0].kind == "plugin" and self._is_agents_data(owners[0], path):
             return None
-        return self._loose_file(path, folder, name)
+        return self._overlooked(path, folder, name, owners) or self._loose_file(path, folder, name)
+
+    def _overlooked(self, path: str, folder: str, name: str, owners: list[Scope]) -> File | None:
+        if owners and owners[0].kind == "plugin":
+            return None
+        if name.lower() not in _OVERLOOKED and ".claude" not in folder:
+            return None
+        from skillhone.claude.disk.overlooked import find_overlooked
+
+        return find_overlooked(owners[0] if owners else self._loose_scope(folder), path)
+
+    def _offers_plugins(self, path: str, folder: str) -> bool:
+        """Whether a page gives install steps, at the top of a repository of plugins or beside one of them."""
+        top = self.workspace.top
+        if folder != top and parent_of(folder) != os.path.join(top, "plugins"):
+            return False
+        listed = self.files.folder(top)
+        if "plugin marketplace add" not in self.files.document(path).text:
+            return False
+        if "plugins" in listed.folders or "marketplace.json" in listed.files:
+            return True
+        return any(self.workspace.manifests(os.path.join(top, child)) for child in listed.folders)
 
     def _could_start_in(self, folder: str, name: str, owners: list[Scope]) -> bool:
         """Whether a file of this name is a project's here, and not a template or part of something else."""
@@ -79,6 +101,7 @@ class Classifier:
         if re.fullmatch(_README, name) and (
             self.workspace.manifests(folder)
             or (owners and owners[0].kind == "plugin" and owners[0].root == folder)
+            or self._offers_plugins(path, folder)
         ):
             return "readme"
         in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)

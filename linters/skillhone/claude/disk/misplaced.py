@@ -22,6 +22,10 @@ _NOTES = r"(?i)(readme|index|changelog|license|contributing|claude|agents|notes|
 _EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
 
 
+class Overlooked(File):
+    """A stray file that another program may have a use for."""
+
+
 def find_misplaced(scope: Scope, path: str) -> File | None:
     """The file, with its reason, if it looks meant for this scope. The scope does not load it."""
     parts = relative(path, scope.root).split("/")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from skillhone.base.paths import relative
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.misplaced import skill_around
+from skillhone.claude.disk.misplaced import Overlooked, skill_around
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.claude.setup.references import BUNDLE_FOLDERS
 from skillhone.lint import consequences
@@ -177,7 +177,8 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
 
     Nothing loads it, and nothing says so. Skills are `skills/<name>/SKILL.md`, one folder deep and in that
     exact case; commands and agents end in `.md`; only plugin.json goes in `.claude-plugin/`. A skill
-    inside another one is a warning, unless the outer one leads to it.
+    inside another one is a warning, unless the outer one leads to it. So is a file that may have another
+    use, such as `claude.md`, `mcp.json` or `.claude-code/skills/` in a project that lacks the right one.
 
     Bad: .claude/skills/triage.md
         ---
@@ -191,7 +192,9 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     if not file.misplaced:
         return
     outer = skill_around(file.scope, file.path) if file.kind == "skill" else None
-    if not outer:
+    if isinstance(file, Overlooked):
+        yield Problem((), f"Claude Code passes over this file: {file.misplaced}.", None, "warning")
+    elif not outer:
         yield Problem((), f"Nothing will load this file: {file.misplaced}.")
     elif file.fields.get("description") and not _is_supporting(file, outer):
         message = f"This lies inside another skill, so it never loads as one: {file.misplaced}."

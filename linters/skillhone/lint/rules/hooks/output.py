@@ -18,10 +18,11 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import Source, is_complete, sources, sources_in
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import CHECK, MODE, Path, Step
-from skillhone.syntax.flow.values import UNKNOWN, VERBATIM, is_literal, printed
+from skillhone.syntax.flow.values import FROM_INPUT, UNKNOWN, VERBATIM, is_literal, printed
 
 # How a text shows that it is for the model. This is a guess, so it gives no error.
 _TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
+_CHANGES_INPUT = r"""\bjq [^\n|]{0,100}?["'](\.tool_input\.[\w$]++) *+[|+]?=(?!=)"""
 # On other events, a hook that only prints may well be writing to the debug log on purpose.
 _ADVISING_EVENTS = (
     "PreToolUse",
@@ -91,6 +92,19 @@ def hook_output_ignored(file: File, config: Config) -> Iterator[Problem]:
         if source.is_heard:
             found = (lost for path in source.flow.paths() for lost in _ignored_on(source, path))
             yield from _once_each(source, found)
+            yield from _once_each(source, _input_printed_back(source))
+
+
+def _input_printed_back(source: Source) -> Iterator[Lost]:
+    if source.handler.event != "PreToolUse" or "updatedInput" in source.code:
+        return
+    change = re.search(_CHANGES_INPUT, source.code)
+    if change and any(step.value.strip() == FROM_INPUT for step in source.flow.of_kind("stdout")):
+        why = (
+            "Claude Code does not read the input back, so the call runs unchanged. "
+            "Print the new `tool_input` as `hookSpecificOutput.updatedInput`."
+        )
+        yield Lost(Span(*change.span(1)), why, "warning")
 
 
 def _ignored_on(source: Source, path: Path) -> Iterator[Lost]:

@@ -25,6 +25,8 @@ _ROOT = "${CLAUDE_PLUGIN_ROOT}"
 _FAILS = "so the server does not start"
 # After one of these comes code, in which a shell or an interpreter has the say.
 _CODE_FLAG = r"-\w?[ce]|/[cC]|-Command|--eval"
+# Such a flag makes the program look elsewhere.
+_ELSEWHERE = r"--(directory|cwd|prefix|project)\b|-C$"
 _WRITTEN_VARIABLE = r"\$\{[^{}]*+\}|(?<![\w$])\$[A-Z][A-Z_]{2,}+\w*+"
 
 
@@ -68,8 +70,57 @@ def server_command(file: File, config: Config) -> Iterator[Problem]:
             continue
         words = ((keys, word) for keys, word in _values(server) if keys[len(server.keys)] != "env")
         problems = (_shell_problem(server, *pair) or _path_problem(server, *pair) for pair in words)
-        if problem := next(filter(None, problems), None) or _package_problem(server):
+        if problem := next(filter(None, problems), None) or _package_problem(server) or _behind_flag(server):
             yield problem
+
+
+def _behind_flag(server: Server) -> Problem | None:
+    """A plugin's own code, which `bash -c` or `python -m` looks for in the wrong place."""
+    plugin = server.scope
+    if not isinstance(plugin, Plugin):
+        return None
+    program, flag, operand = [server.fields["command"], *server.fields.get("args", []), "", ""][:3]
+    if re.fullmatch(r"(?:ba|z)?sh", program) and re.fullmatch(r"-l?c", flag):
+        return _shell_code_problem(plugin, (*server.keys, "args", 1), operand)
+    if (
+        not re.fullmatch(r"python[\d.]*", program)
+        or flag != "-m"
+        or "PYTHONPATH" in server.fields.get("env", {})
+    ):
+        return None
+    files, module = plugin.workspace.files, resolve(plugin.root, operand.replace(".", "/"))
+    # Users may be told to install a package.
+    is_package = not {"pyproject.toml", "setup.py"}.isdisjoint(files.folder(plugin.root).files)
+    if is_package or not (files.is_file(module + ".py") or files.is_file(resolve(module, "__main__.py"))):
+        return None
+    cause = f"The module {code(operand)} is looked for in the user's project, not the plugin"
+    message = f"{cause}, {_FAILS}. Set `PYTHONPATH` to `{_ROOT}` in `env`."
+    return Problem((*server.keys, "args", 1), message, severity="warning")
+
+
+def _shell_code_problem(plugin: Plugin, keys: KeyPath, text: str) -> Problem | None:
+    from skillhone.syntax import shell
+
+    files, commands = plugin.workspace.files, shell.parse(text).commands
+    # An earlier command may change the folder, or build the script.
+    if len(commands) != 1:
+        return None
+    words = [word.value for word in commands[0].words]
+    if any(re.match(_ELSEWHERE, word) for word in words):
+        return None
+    script = next((word for word in words if word.endswith(SCRIPT_ENDINGS)), "")
+    written = script.removeprefix(_ROOT + "/")
+    if not re.fullmatch(r"[\w.][\w./-]*+", written):
+        return None
+    path = resolve(plugin.root, written)
+    if written == script and files.is_file(path):
+        rooted = f"{_ROOT}/{relative(path, plugin.root)}"
+        cause = f"{code(script)} is looked for in the user's project, not the plugin"
+        return Problem(keys, f"{cause}, {_FAILS}. Write {code(rooted)}.")
+    if written != script and not files.exists(path):
+        message = f"{code(written)} does not exist, {_FAILS}. Add it, or correct the path."
+        return Problem(keys, message, severity="warning")
+    return None
 
 
 def _package_problem(server: Server) -> Problem | None:
@@ -138,10 +189,7 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
         and arguments[keys[-1] - 1] in ("--directory", "--project")
     ):
         return _not_from_root(server, keys, word, path)
-    # Such a flag makes the program look elsewhere.
-    if not is_rooted and any(
-        re.match(r"--(directory|cwd|prefix|project)\b|-C$", argument) for argument in arguments
-    ):
+    if not is_rooted and any(re.match(_ELSEWHERE, argument) for argument in arguments):
         return None
     is_script = is_program or written.endswith(SCRIPT_ENDINGS)
     if is_rooted and not is_inside(path, base):

@@ -36,6 +36,8 @@ _TOPS = "skills|agents|commands|rules|scripts|hooks"
 _AUTHORED = rf"\.claude/(?P<inner>(?P<top>{_TOPS})/[\w./-]{{0,200}}\.(?:md|py|sh|js|ts))\b"
 _SENDS_TO = r"(?i)\b(?:read|see|follow|load|per|run|cat|bash|sh|python3?|node|source):? [`\"*(\[]*(?:\./)?\Z"
 _READS = r"(?i)\b(?:read|load|cat|follow)(?: |\()[`\"]?\Z"
+_IN_CLONE = r"(?:~|\$HOME|\$\{HOME\})/\.claude/plugins/marketplaces/(?P<name>[\w.-]++)/(?P<inner>[\w./-]*\w)"
+_FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
 _MADE_UP = r"(?i)\b(?:my|your|name|example|foo|x+|local)\b"
 # The text then knows that there are several ways to install it.
 _OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
@@ -74,6 +76,8 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
             *_at_the_root(component, scope),
             *_own_folder_at_home(component),
             *_read_from_checkout(component, scope),
+            *_in_marketplace_clone(component, scope),
+            *_beside_no_script(component, scope),
         ]
     return one_for_each_cause(component, problems)
 
@@ -185,6 +189,40 @@ def _read_from_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[
         if inner and inner[0] and files.exists(path := resolve(plugin.root, inner[0])):
             span = Span(start, inner.end() - inner[0].endswith("/"))
             yield "read", _problem(component, span, path, "is looked for in the user's project")
+
+
+def _in_marketplace_clone(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    """A marketplace's clone does hold the files, in a folder that has the marketplace's `name`."""
+    document, marketplace = component.document, plugin.marketplace
+    if not marketplace or not document.has("/plugins/marketplaces/") or re.search(_OWN_FOLDER, document.text):
+        return
+    for found in islice(re.compile(_IN_CLONE).finditer(document.text, document.body_start), MAX_MATCHES):
+        path = resolve(marketplace.root, found["inner"])
+        if not is_inside(path, plugin.root) or not plugin.workspace.files.is_file(path):
+            continue
+        if document.text[found.start() - 2 : found.start() + 1] == '!"~':
+            cause = "has its `~` in quotes, where no shell expands it"
+        elif found["name"] != marketplace.data.get("name"):
+            cause = "names another marketplace than this one"
+        else:
+            continue
+        yield "clone", _problem(component, Span(*found.span()), path, cause)
+
+
+def _beside_no_script(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    """A block that looks for the plugin's files beside itself, as if it were a script on disk."""
+    document = component.document
+    if not document.has("BASH_SOURCE") or re.search(_OWN_FOLDER, document.text):
+        return
+    for found in islice(re.compile(_FROM_SOURCE).finditer(document.text, document.body_start), MAX_MATCHES):
+        fence = markdown.fence_start(document, found.end())
+        if fence is None or re.search("#!|<<", document.text[fence : found.start()]):
+            continue
+        rest = document.text[found.end() : found.end() + 1000].partition("```")[0]
+        use = re.search(rf"\$\{{?{found[1]}\}}?/([\w./-]++)", rest)
+        if use and plugin.workspace.files.is_file(path := resolve(plugin.root, use[1])):
+            span = Span(found.end() + use.start(), found.end() + use.end())
+            yield "source", _problem(component, span, path, "rests on `BASH_SOURCE`, which only a script has")
 
 
 def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:

@@ -100,17 +100,23 @@ def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Sp
     if source == ".":
         fix = edits.replace_text(span, "./", "Write `./`", safe=True)
         return Problem(span, "`.` is refused as a marketplace's source. Write `./`.", fix)
-    scope = readme.scope
-    is_whole_repository = scope.root == scope.workspace.top
-    if marketplace or not isinstance(scope, Plugin) or not is_whole_repository:
+    if marketplace:
         return None
-    if source == "./" or _repository_name(source) in _own_names(scope.root, scope.fields):
-        message = (
-            f"{code(source)} has no `.claude-plugin/marketplace.json`, so it cannot be added. "
-            'Add one that lists this plugin with the source `"./"`.'
+    scope, top = readme.scope, readme.scope.workspace.top
+    if isinstance(scope, Plugin) and scope.root == top:
+        is_own = source == "./" or _repository_name(source) in _own_names(top, scope.fields)
+        way_out = 'Add one that lists this plugin with the source `"./"`.'
+    else:
+        is_hosted = re.fullmatch(r"(?:https://[\w.]++/)?\w[\w-]*+/[\w.-]++", source)
+        is_own = bool(is_hosted and scope.workspace.repository) and _repository_name(source) in _own_names(
+            top, {}
         )
-        return Problem(span, message)
-    return None
+        way_out = "Add one at the repository's root."
+    if not is_own:
+        return None
+    return Problem(
+        span, f"{code(source)} has no `.claude-plugin/marketplace.json`, so it cannot be added. {way_out}"
+    )
 
 
 def _installing(
