@@ -47,3 +47,8 @@ def test_install_steps_need_a_marketplace_at_the_root(tmp_path, page):
     assert found_in(tmp_path / "wrong", KIT | {page: STEPS}) == [("install-command", "warning")]
     assert found_in(tmp_path / "right", KIT | CATALOG | {page: STEPS}) == []
     assert found_in(tmp_path / "other", KIT | {page: STEPS.replace("tools", "catalog")}) == []
+
+
+def test_the_page_of_a_category_is_left_alone(tmp_path):
+    page = STEPS + "Soon: `/plugin install bundle@acme`\n"
+    assert found_in(tmp_path, KIT | CATALOG | {"plugins/security/README.md": page}) == []

@@ -69,13 +69,13 @@ class Classifier:
         return find_overlooked(owners[0] if owners else self._loose_scope(folder), path)
 
     def _offers_plugins(self, path: str, folder: str) -> bool:
-        """Whether a page gives install steps, at the top of a repository of plugins or beside one of them."""
+        """Whether a page gives install steps in a repository that has plugins and no marketplace."""
         top = self.workspace.top
         if folder != top and parent_of(folder) != os.path.join(top, "plugins"):
             return False
-        listed = self.files.folder(top)
-        if "plugin marketplace add" not in self.files.document(path).text:
+        if self.workspace.marketplaces(folder) or not self.files.document(path).has("plugin marketplace add"):
             return False
+        listed = self.files.folder(top)
         if "plugins" in listed.folders or "marketplace.json" in listed.files:
             return True
         return any(self.workspace.manifests(os.path.join(top, child)) for child in listed.folders)
