@@ -54,7 +54,7 @@ NODE_SERVER = SCRIPT | {"kit/.mcp.json": json.dumps({"db": NODE})}
 NODE_HOOK = SCRIPT | {HOOKS: hooks("Stop", {"type": "command", **NODE})}
 
 IN_CLONE = "Run `sh ~/.claude/plugins/marketplaces/{}/kit/run.sh`.\n"
-BESIDE = '```bash\n{}HERE="$(dirname "${{BASH_SOURCE[0]}}")"\nsh "$HERE/run.sh"\n```\n'
+BESIDE = '```bash\n{}HERE="$(dirname "${{BASH_SOURCE[0]}}")"\nls "$HERE/skills"\nsh "$HERE/run.sh"\n```\n'
 RUN = CATALOG | {"kit/run.sh": SHELL}
 QUIETER = """#!/bin/sh\nnew=$(cat | jq '.tool_input.command += " -q"{}')\necho "$new"\n"""
 UPDATE = ' | {hookSpecificOutput: {hookEventName: "PreToolUse", updatedInput: .tool_input}}'

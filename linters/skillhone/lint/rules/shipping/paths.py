@@ -219,7 +219,7 @@ def _beside_no_script(component: Component, plugin: Plugin) -> Iterator[tuple[st
         if fence is None or re.search("#!|<<", document.text[fence : found.start()]):
             continue
         rest = document.text[found.end() : found.end() + 1000].partition("```")[0]
-        use = re.search(rf"\$\{{?{found[1]}\}}?/([\w./-]++)", rest)
+        use = re.search(rf"\$\{{?{found[1]}\}}?/([\w/-]++\.\w++)", rest)
         if use and plugin.workspace.files.is_file(path := resolve(plugin.root, use[1])):
             span = Span(found.end() + use.start(), found.end() + use.end())
             yield "source", _problem(component, span, path, "rests on `BASH_SOURCE`, which only a script has")
