@@ -5,12 +5,9 @@ goes through `absolute` or `normalised`, and two that came by different ways are
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from os.path import normcase
-
-# A run asks about the same few folders again and again.
-parent_of: Callable[[str], str] = lru_cache(maxsize=4096)(os.path.dirname)
 
 
 def is_same(path: str, other: str) -> bool:
@@ -82,5 +79,5 @@ def relative(path: str, folder: str) -> str:
 def ancestors(folder: str) -> Iterator[str]:
     """The folder, then each one above it."""
     yield folder
-    while (parent := parent_of(folder)) != folder:  # Up to the root, or the drive.
+    while (parent := os.path.dirname(folder)) != folder:  # Up to the root, or the drive.
         yield (folder := parent)

@@ -4,7 +4,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from skillhone.base.paths import ancestors, is_inside, parent_of
+from skillhone.base.paths import ancestors, is_inside
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import unreadable
 from skillhone.claude.disk.misplaced import find_flat_skill, find_misplaced
@@ -34,7 +34,7 @@ class Classifier:
         self._holds: dict[str, str | None] = {}  # The kind of each folder's loose Markdown.
 
     def classify(self, path: str) -> File | None:
-        folder, name = parent_of(path), path.rpartition(os.sep)[2]
+        folder, name = os.path.dirname(path), path.rpartition(os.sep)[2]
         listed = self.files.folder(folder)
         owners = self.workspace.owners(folder)
         if name not in listed.files:
@@ -71,7 +71,7 @@ class Classifier:
     def _offers_plugins(self, path: str, folder: str) -> bool:
         """Whether a page gives install steps in a repository that has plugins and no marketplace."""
         top = self.workspace.top
-        if folder != top and parent_of(folder) != os.path.join(top, "plugins"):
+        if folder != top and os.path.dirname(folder) != os.path.join(top, "plugins"):
             return False
         if self.workspace.marketplaces(folder) or not self.files.document(path).has("plugin marketplace add"):
             return False
@@ -105,7 +105,7 @@ class Classifier:
         ):
             return "readme"
         in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)
-        if in_evals and "SKILL.md" in self.files.folder(parent_of(folder)).files:
+        if in_evals and "SKILL.md" in self.files.folder(os.path.dirname(folder)).files:
             return "evals"
         in_case = name.lower() in _CASE_FILES or folder.endswith(os.sep + "graders")
         if in_case and owners and isinstance(owners[0], Plugin):
@@ -127,7 +127,7 @@ class Classifier:
 
     def _loose_file(self, path: str, folder: str, name: str) -> File | None:
         if name == "SKILL.md":
-            scope = self._loose_scope(parent_of(folder), "skill")
+            scope = self._loose_scope(os.path.dirname(folder), "skill")
             return scope.files.get(path) or Component(path, "skill", scope, os.path.basename(folder))
         if not name.endswith(".md"):
             return None
@@ -150,7 +150,7 @@ class Classifier:
         return None
 
     def _unreadable(self, path: str, owners: list[Scope], reason: str) -> File:
-        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(parent_of(path)))
+        file = File(path, "unreadable", owners[0] if owners else self._loose_scope(os.path.dirname(path)))
         file.document = unreadable(path, reason)
         return file
 

@@ -5,7 +5,6 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from skillhone.base.paths import parent_of
 from skillhone.syntax.document import Document, as_text, strings
 from skillhone.syntax.js_text import SPACES, head, length, trim
 from skillhone.syntax.schema import as_dict, is_on
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 class File:
     def __init__(self, path: str, kind: str, scope: "Scope", misplaced: str | None = None) -> None:
         self.path = path
-        self.folder = parent_of(path)
+        self.folder = os.path.dirname(path)
         self.kind = kind
         self.scope = scope
         # Why Claude Code never looks at this path, and where the file should go.

@@ -10,7 +10,7 @@ from collections.abc import Container
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillhone.base.memo import remembered
-from skillhone.base.paths import ancestors, is_inside, parent_of, resolve
+from skillhone.base.paths import ancestors, is_inside, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.plugins import Plugin
@@ -51,7 +51,7 @@ def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
     start = next((path for path in ancestors(file.path) if path in named), workspace.root)
     top = workspace.repository if workspace.repository and is_inside(start, workspace.repository) else start
     # An eval file goes with its skill.
-    subject = file.kind == "evals" and workspace.file(os.path.join(parent_of(file.folder), "SKILL.md"))
+    subject = file.kind == "evals" and workspace.file(os.path.join(os.path.dirname(file.folder), "SKILL.md"))
     unused = _first_sign_for(subject or file, top)
     if not unused or is_inside(start, unused.folder):
         return None
@@ -66,7 +66,7 @@ def _first_sign_for(file: File, top: str) -> Unused | None:
     for sign in signs:
         if sign.reason in (BACKUP, FIXTURES, OTHER_TOOL) and not _is_reached(file, sign):
             return sign
-        if is_loose and sign.reason == SUPPORTING and _is_part_of_skill(file, parent_of(sign.folder)):
+        if is_loose and sign.reason == SUPPORTING and _is_part_of_skill(file, os.path.dirname(sign.folder)):
             return sign
         if is_loose and sign.reason == TRANSLATION and _is_translated(file, sign.folder, site, top):
             return Unused(site or sign.folder, TRANSLATION)
@@ -88,7 +88,7 @@ def _signs(workspace: "Workspace", top: str, folder: str) -> list[Unused]:
     if (top, folder) not in known:
         if folder == top or not is_inside(folder, top):
             return []
-        above = _signs(workspace, top, parent_of(folder))
+        above = _signs(workspace, top, os.path.dirname(folder))
         reason = _sign(workspace.files, top, folder)
         known[top, folder] = [*above, Unused(folder, reason)] if reason else above
     return known[top, folder]
@@ -118,7 +118,7 @@ def _sign(files: Files, top: str, folder: str) -> str | None:
         return BACKUP
     if "claude" not in word and _is_another_tools(files, folder, in_catalog):
         return OTHER_TOOL
-    if os.path.basename(parent_of(parent)) == "skills" and "SKILL.md" in files.folder(parent).files:
+    if os.path.basename(os.path.dirname(parent)) == "skills" and "SKILL.md" in files.folder(parent).files:
         return SUPPORTING
     if word.partition("-")[0].partition("_")[0] in _LANGUAGES and len(word) <= len("zh-hant"):
         return TRANSLATION
@@ -144,7 +144,7 @@ def _is_reached(file: File, sign: Unused) -> bool:
         # It loads whenever Claude works in its folder, as it does among tests but not among their data.
         return sign.reason == OTHER_TOOL or os.path.basename(sign.folder).strip("._") in _TESTS
     if file.kind == "marketplace":
-        return _is_added(file, parent_of(file.folder), sign.folder)
+        return _is_added(file, os.path.dirname(file.folder), sign.folder)
     if scope.kind != "loose" and not is_inside(scope.root, sign.folder):
         return not (file.misplaced and sign.reason == BACKUP)
     if isinstance(scope, Plugin) and scope.entry and scope.marketplace:
@@ -155,7 +155,7 @@ def _is_reached(file: File, sign: Unused) -> bool:
 
 def _is_added(file: File, marketplace: str, folder: str) -> bool:
     """Whether the settings of a project around the folder name the marketplace."""
-    for project in file.scope.workspace.projects_around(parent_of(folder)):
+    for project in file.scope.workspace.projects_around(os.path.dirname(folder)):
         for settings in project.of_kind("settings"):
             for name in as_dict(settings.fields.get("extraKnownMarketplaces")):
                 path = settings.document.get(("extraKnownMarketplaces", name, "source", "path"))
@@ -172,7 +172,7 @@ def _is_part_of_skill(file: File, skill_folder: str) -> bool:
 
 def _is_translated(file: File, language_folder: str, site: str | None, top: str) -> bool:
     """Whether it is in a site's folder for a language, or the same path exists without the language."""
-    parent, rest = parent_of(language_folder), file.path[len(language_folder) + 1 :]
+    parent, rest = os.path.dirname(language_folder), file.path[len(language_folder) + 1 :]
     above = [folder for folder in ancestors(parent) if is_inside(folder, top)]
     originals = (os.path.join(folder, place, rest) for folder in above for place in ("", ".claude", "en"))
     return parent == site or any(map(file.scope.workspace.files.is_file, originals))

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from skillhone.base.git import repository_around
 from skillhone.base.memo import forget, reset
-from skillhone.base.paths import ancestors, is_home, parent_of, relative
+from skillhone.base.paths import ancestors, is_home, relative
 from skillhone.claude.disk.classify import Classifier
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import Files
@@ -123,7 +123,7 @@ class Workspace:
     def owners(self, folder: str) -> list[Scope]:
         """The nearest project or plugin around a folder. Marketplace entries can share one folder."""
         if folder not in self._owners:
-            parent = parent_of(folder)
+            parent = os.path.dirname(folder)
             found = self._scopes_at(folder)
             self._owners[folder] = found or ([] if self.is_top(folder) else self.owners(parent))
         return self._owners[folder]
@@ -143,7 +143,7 @@ class Workspace:
     def marketplaces(self, folder: str) -> list[Marketplace]:
         """Those at or above a folder, nearest first."""
         if folder not in self._marketplaces:
-            above = [] if self.is_top(folder) else self.marketplaces(parent_of(folder))
+            above = [] if self.is_top(folder) else self.marketplaces(os.path.dirname(folder))
             here = "marketplace.json" in self.manifests(folder)
             self._marketplaces[folder] = [Marketplace(self, folder), *above] if here else above
         return self._marketplaces[folder]
@@ -205,7 +205,7 @@ class Workspace:
 
     def is_top(self, folder: str) -> bool:
         """Whether a search upwards ends here."""
-        return folder == self.repository or parent_of(folder) == folder
+        return folder == self.repository or os.path.dirname(folder) == folder
 
     def manifests(self, folder: str) -> Container[str]:
         """The names of the files in its `.claude-plugin`."""
@@ -229,7 +229,7 @@ class Workspace:
 
     def _is_laid_out_as_plugin(self, folder: str) -> bool:
         """`plugins/<name>/skills` needs no manifest to load with `claude --plugin-dir`."""
-        parent = parent_of(folder)
+        parent = os.path.dirname(folder)
         among_plugins = parent.endswith(os.sep + "plugins") or parent == self.plugins_dir
         if not among_plugins or self.is_top(folder) or "skills" not in self.files.folder(folder).folders:
             return False
@@ -245,7 +245,7 @@ class Workspace:
             return False
         if not self.is_top(folder):
             is_hidden = re.search(r"(^|/)\.[^./]", relative(folder, self.top))
-            if is_hidden or any(owner.kind == "plugin" for owner in self.owners(parent_of(folder))):
+            if is_hidden or any(owner.kind == "plugin" for owner in self.owners(os.path.dirname(folder))):
                 return False
         document = self.files.document(os.path.join(folder, "plugin.json"))
         return bool(document.get(("name",))) and not document.get(("$schema",))
