@@ -16,6 +16,8 @@ return {
     ["workspace/codeLens/refresh"] = jobs.refresh_lenses,
   },
   capabilities = {
+    -- `:Skillhone explain` opens the page that a finding links to.
+    textDocument = { publishDiagnostics = { codeDescriptionSupport = true } },
     workspace = {
       codeLens = { refreshSupport = true },
       didChangeWatchedFiles = { dynamicRegistration = project.can_watch() },
