@@ -9,7 +9,7 @@ import pytest
 from skillhone.lint.causes import MAX_PLACES
 from support.fixes import check_fixes
 from support.git import git
-from support.linting import agent, faults, markdown, marketplace, rules_in, skill
+from support.linting import agent, faults, linter_at, markdown, marketplace, rules_in, skill
 from support.sandbox import write
 
 CASES = [
@@ -336,3 +336,81 @@ def test_a_loop_over_a_scripts_own_parameters_is_one_finding(project):
 def test_a_dead_import_is_reported_only_in_the_file_that_holds_it(project):
     files = {"CLAUDE.md": "See @.claude/CLAUDE.md\n", ".claude/CLAUDE.md": "See @notes.md\n", "notes.md": ""}
     assert rules_in(project, files) == ["import-not-found"]
+
+
+KIT_COMMAND = "kit/commands/go.md"
+JUDGE = KIT | {"kit/agents/judge.md": agent("judge")}
+PROMPT = KIT | {"kit/agents/judge.md": "# Judge\n\nGrade the answer.\n"}
+DRAWING = "```\nout/\n├── {}\n└── guide.md\n```\nSee [the guide](./guide.md).\n"
+IMPORTS_A_RULE = {".claude/CLAUDE.md": "See @.claude/rules/api.md\n"}
+
+
+def in_kit(body):
+    return KIT | {KIT_COMMAND: skill(body=body + "\n")}
+
+
+@pytest.mark.parametrize(
+    ("rule", "doubtful", "sure"),
+    [
+        (
+            "call-not-found",
+            JUDGE | in_kit("Use the **judge** agent."),
+            JUDGE | in_kit("Use the `judge` agent."),
+        ),
+        ("agent-incomplete", PROMPT | in_kit("Follow ${CLAUDE_PLUGIN_ROOT}/agents/judge.md."), PROMPT),
+        (
+            "file-not-found",
+            {SKILL: skill(body=DRAWING.format("index.md"))},
+            {SKILL: skill(body=DRAWING.format("SKILL.md"))},
+        ),
+        (
+            "file-not-found",
+            {SKILL: skill(body='Cite it as "From [Title](pages/a.md)".\n')},
+            {SKILL: skill(body='For "titles", see [this](pages/a.md).\n')},
+        ),
+        ("file-not-found", in_kit("See [it](../api/a.md)."), in_kit("See [it](../a.md).")),
+        (
+            "argument-clash",
+            {SKILL: skill(body="```sh\n# The title is $1.\n```\n")},
+            {SKILL: skill(body="```sh\ntitle=$1\n```\n")},
+        ),
+        ("reference-not-found", in_kit("```\nMade /kit:report\n```"), in_kit("Run /kit:report.")),
+        ("personal-path", in_kit("Una ruta: `/Users/yo/tienda`."), in_kit("Run `cd /Users/yo/tienda`.")),
+        ("personal-path", in_kit("Una ruta: `/Users/yo/tienda`."), in_kit("Read `/Users/yo/plan.md`.")),
+        (
+            "personal-path",
+            {MANIFEST: '{"name": "kit", "description": "Una ruta: /Users/yo/tienda"}'},
+            {".mcp.json": '{"mcpServers": {"db": {"command": "/Users/yo/tienda"}}}'},
+        ),
+        (
+            "import-not-found",
+            IMPORTS_A_RULE | {".claude/rules/api.md": "Use REST.\n"},
+            IMPORTS_A_RULE | {".claude/rules/api.md": "---\npaths: ['**/*.md']\n---\nUse REST.\n"},
+        ),
+    ],
+)
+def test_what_is_often_harmless_stays_as_an_info(rule, doubtful, sure, tmp_path):
+    assert rules_in(tmp_path / "doubtful", doubtful) == []
+    assert rule in [finding.rule for finding in linter_at(tmp_path / "doubtful").check()]
+    assert rules_in(tmp_path / "sure", sure) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"), [("args.name === 'stop'", []), ("busy()", ["hook-cannot-block"])]
+)
+def test_a_subcommand_of_a_javascript_hook_may_be_for_another_caller(test, expected, project):
+    script = f"""
+        function read(words) {{ const out = {{}}; for (const word of words) out.name = word; return out }}
+        const args = read(process.argv.slice(2))
+        if ({test}) {{ if (!ready()) {{ console.error('Refusing to stop'); process.exit(2) }} }}
+    """
+    handler = {"type": "command", "command": 'node "$CLAUDE_PROJECT_DIR/state.js" save'}
+    settings = json.dumps({"hooks": {"SessionEnd": [{"hooks": [handler]}]}})
+    assert rules_in(project, {".claude/settings.json": settings, "state.js": script}) == expected
+
+
+@pytest.mark.parametrize("lead", ["Current errors:", "Current syntax errors:"])
+def test_the_block_tells_an_example_of_a_command_and_the_words_before_it_do_not(lead, tmp_path):
+    for language, expected in (("", []), ("markdown", ["shell-example-runs"])):
+        files = {SKILL: skill(body=f"{lead}\n```{language}\n!`git status`\n```\n")}
+        assert rules_in(tmp_path / f"in-{language}", files) == expected

@@ -306,7 +306,10 @@ class CodeReader:
         if is_method and not library.is_standard(name):
             function = self.functions.get(name.rpartition(".")[2]) if holder == UNKNOWN else None
         if isinstance(function, Function) and function.node not in self.calling:
-            return self.enter(function, positional, named, span)
+            result = self.enter(function, positional, named, span)
+            # The script's own parser of its command line, whose result chooses a subcommand.
+            is_parser = isinstance(result, dict) and positional == [SETTING] and ".argv" in code.text_of(node)
+            return SETTING if is_parser else result
         for callback in positional:
             if isinstance(callback, Function) and callback.node not in self.calling:
                 with self.flow.branch(

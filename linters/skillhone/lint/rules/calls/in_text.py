@@ -28,6 +28,7 @@ _HANDS_OVER = (
     r"(?i)\b(?:invoke|call|launch|spawn|dispatch|run|use|load|start|trigger|(?:delegate|hand)s?\b.*\bto"
     r"|tool (?:with|for|on))(?: (?:the|an?|one))? [`*\"/]*$"
 )
+_USES = r"(?i)\b(use|run)( the| an?)? "
 _NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
 _PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist)\b|^.{1,3}$"
 _ABOUT_AUTHORING = r"skill|agent|command|hook|plugin"  # Such a text is full of made-up names.
@@ -52,7 +53,7 @@ def _asks_for(document: Document, call: Call) -> bool:
     if "❌" in line or "✗" in line:
         return False  # It shows what not to write.
     # "Use the code-review agent" is how one speaks of any agent, and Claude takes it so.
-    if call.agent and re.search(r"(?i)\b(use|run)( the| an?)? $", _sentence(document, start)):
+    if call.agent and re.search(_USES + "$", _sentence(document, start)):
         return False
     hands_over = not call.is_prose or re.search(_HANDS_OVER, _sentence(document, start))
     return bool(hands_over) and is_instruction(document, start)
@@ -70,7 +71,7 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     The call fails, and Claude has to guess again. A plugin's agent needs the plugin's prefix, and so does its
     skill or command unless that has a `name`. An agent answers to its `name`, not its file's, and is no
     skill. A `subagent_type` that names nothing counts too. Where a sentence names the agent in plain words,
-    Claude mostly finds it in its list, so that is an info.
+    or only says to use it, in bold, Claude mostly finds it in its list, so that is an info.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -123,7 +124,7 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
             if call.is_prose and (not call.agent or other.qualified_name in file.document.text):
                 return None
             problem = _write(call.span, lost, other.qualified_name)
-            if call.is_prose and file.document.text[call.span.start - 1] not in '`*"':
+            if call.is_prose and _is_loosely_named(file.document, call):
                 problem = problem._replace(severity="info")
             return None if other is file else (noun, problem)
     if call.is_prose:
@@ -139,6 +140,12 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
     if call.agent and (peers or prefix) and ":" not in name and _is_nowhere(file, call):
         return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.")
     return None
+
+
+def _is_loosely_named(document: Document, call: Call) -> bool:
+    """In plain words, or with emphasis alone in a sentence that does not say to start it."""
+    before = _sentence(document, call.span.start)
+    return not before.endswith(("`", "*", '"')) or bool(re.search(_USES + r"\*\*$", before))
 
 
 def _is_nowhere(file: File, call: Call) -> bool:

@@ -180,7 +180,7 @@ def _no_veto(found: list[Source]) -> Problem | None:
                 'Print `hookSpecificOutput` with `"decision": {"behavior": "deny"}`, or use `PreToolUse`.'
             )
             return source.problem(step.spans[-1], f"Exit 2 denies nothing on {event}. {way_out}")
-        if refuses:
+        if refuses and MODE not in step.branches:
             return source.problem(step.spans[-1], f"Nothing can be blocked on {event}, even with exit 2.")
     return None
 

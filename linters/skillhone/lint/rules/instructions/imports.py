@@ -23,7 +23,8 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
     """An `@path` import leads to no file.
 
     Claude does not get that text, and nothing says so. The path starts at the file that holds it, not at
-    the project. It is an error when the file is there under another path, and otherwise a warning.
+    the project. It is an error when the file is there under another path, and otherwise a warning. A rule
+    that always loads needs no import, so that is an info.
 
     With: docs/release.md
         Tag from main only.
@@ -43,7 +44,12 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
         if meant := _meant(file, mention):
             cause, written = meant
             fix = edits.replace_text(mention.span, written, safe=True)
-            yield _problem(file, found, f"{cause}, {_LOST}.{did_you_mean(written)}", fix)
+            target = file.scope.workspace.file(resolve(os.path.dirname(mention.document.path), written))
+            if target and target.kind == "rule" and "paths" not in target.fields:
+                message = f"{cause}, and that rule loads without an import. Remove the `@`."
+                yield _problem(file, found, message, severity="info")
+            else:
+                yield _problem(file, found, f"{cause}, {_LOST}.{did_you_mean(written)}", fix)
         elif _is_meant_as_file(file, mention):
             message = f"{code(mention.written)} does not exist, {_LOST}. Add it, or correct the path."
             yield _problem(file, found, message, severity="warning")

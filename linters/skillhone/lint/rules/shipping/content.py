@@ -39,7 +39,7 @@ _HOME_STARTS = ("/Users", "/home/", "\\Users")
 _HOME = r"(?:/Users|/home|\\Users)(?<![\w.}~]/home)(?<![\w.}~]/Users)[/\\]++([A-Za-z][\w.-]*+)[/\\]++[\w.]"
 _NOBODY = (
     r"(?i)user|name|you|your|example|^(?:me|my.*|dev|developer|foo|x+|test|someone|alice|bob|jane|john.*|jdoe"
-    r"|admin|app|node|ubuntu|runner|vscode|claude|agent|linuxbrew|shared|public|default|deploy|pi|.)$"
+    r"|admin|app|node|ubuntu|runner|vscode|coder|claude|agent|linuxbrew|shared|public|default|deploy|pi|.)$"
 )
 _ASCII = bytes(range(128))
 _INVISIBLE = "[\u200b-\u200d\u202d\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
@@ -101,7 +101,8 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
 
     It leads nowhere on other machines. Local files, dotfiles, sample output and names such as `/Users/you`
     are left alone. CLAUDE.md and rules may well describe one machine, so there it is an info. So it is
-    in a project's skills, commands and agents, unless the path leads to a file of the project.
+    in a project's skills, commands and agents, unless the path leads to a file of the project, and
+    wherever a sentence only names a folder.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "/Users/mkowalski/bin/db-server"}}}
@@ -121,7 +122,23 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
             f"{code(document.text[span.start : span.end])} is one person's home folder, so this fails for "
             "everyone else. Start the path at the project, the plugin or `$HOME`."
         )
-        yield found[1], Problem(span, message, severity="info" if _describes_a_machine(file, span) else None)
+        is_harmless = _describes_a_machine(file, span) or _is_folder_in_a_sentence(document, span)
+        yield found[1], Problem(span, message, severity="info" if is_harmless else None)
+
+
+def _rest_of_path(document: Document, home: Span) -> str:
+    return re.split(r"[^\w./\\-]", document.text[home.end : home.end + 300])[0].strip("/\\.")
+
+
+def _is_folder_in_a_sentence(document: Document, home: Span) -> bool:
+    """So a text shows what a path looks like. One that counts on it names a file or runs a command."""
+    if os.path.splitext(_rest_of_path(document, home))[1]:
+        return False
+    before = markdown.line_before(document.text, home.start)
+    if document.syntax == "json":
+        return bool(re.search(r'"description": *"[^"]*$', before))
+    starts_code = before.endswith("`") and not before.endswith("!`")
+    return home.start >= document.body_start and starts_code
 
 
 def _describes_a_machine(file: File, home: Span) -> bool:
@@ -134,8 +151,7 @@ def _describes_a_machine(file: File, home: Span) -> bool:
         return start <= home.start < end  # Such a rule costs others nothing.
     if file.document.syntax == "json" or not isinstance(file.scope, Project):
         return False
-    rest = re.split(r"[^\w./\\-]", file.document.text[home.end : home.end + 300])[0]
-    parts = re.split(r"[/\\]+", rest.strip("/\\."))
+    parts = re.split(r"[/\\]+", _rest_of_path(file.document, home))
     tails = (os.path.join(file.scope.directory, *parts[start:]) for start in range(len(parts)))
     return not any(map(file.scope.workspace.files.is_file, tails))
 

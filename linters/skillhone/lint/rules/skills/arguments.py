@@ -60,7 +60,7 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
 
     Claude Code replaces `$0` to `$9` everywhere, code included. Write `\$1`. Any words after the
     skill's name are arguments, declared or not. In a skill that declares none, `$0` may be meant, `$2` is
-    seldom reached, and a sample program is not run as it stands, so those are an info.
+    seldom reached, and a sample program or a comment is not run as it stands, so those are an info.
 
     Bad: .claude/commands/costs.md
         Flag the jobs in $ARGUMENTS that cost more than $1 per run.
@@ -94,7 +94,8 @@ def _is_in_a_sample(skill: Component, span: Span) -> bool:
         return document.text[span.start - 1 : span.end + 1] == f"`{document.text[span.start : span.end]}`"
     if markdown.fence_language(document, fence) not in ("", "!", *markdown.SHELL_FENCES, "console"):
         return True
-    return "\n#!/" in document.text[fence : span.start]
+    is_comment = re.search(r"(^|\s)# ", markdown.line_before(document.text, span.start))
+    return bool(is_comment) or "\n#!/" in document.text[fence : span.start]
 
 
 @rule("placeholder-unknown", "error", on="skill command")

@@ -28,7 +28,7 @@ _RUNNER = (
     r"""(?i)\b(run|execute|python3?|(ba|z)?sh|node|bun|deno|tsx|ruby|perl|pwsh|source)( -\S+)* [`"']?$"""
 )
 _REDIRECTION = r"""([\w"'] >>?|\btee( -a)?| -o| --output)[ =]?["']?$"""
-_IF_THERE = r"""(\brm -r?f [^;&|]*|(\[|\btest) (! )?-[efs] ["']?)$"""
+_IF_THERE = r"""(\brm -r?f [^;&|]*|\|\| \w+=["']?|(\[|\btest) (! )?-[efs] ["']?)$"""
 _CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
@@ -39,7 +39,8 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
     Claude tries to read or run it, fails, and goes on without it. Paths in sample code and output, and
     files that the text supplies or writes, are left alone. A path into a `scripts/` folder that the skill
     does not have may belong to the user's project: that is an info, unless the text runs or lists it. So is
-    a plain path in a guide to writing skills.
+    a plain path in a guide to writing skills, a link in a quotation, a file in a drawing of some other
+    folder, and a link from an agent or a command into a folder that is not there.
 
     With: .claude/skills/triage/references/codes.md
         E1 is a timeout.
@@ -86,7 +87,7 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
 
 
 def _is_supplied(component: Component, reference: PathReference) -> bool:
-    """The path heads a listing of the file, or a command writes it, tests for it or removes it."""
+    """The path heads a listing of the file, or a command writes it, removes it or can do without it."""
     document, start = component.document, reference.span.start
     before = markdown.line_before(document.text, start)
     is_caption = markdown.in_fence(document, start) and re.match(_CAPTION, before)
@@ -168,7 +169,23 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     stem, extension = os.path.splitext(os.path.basename(reference.target))
     if stem.isupper() and extension in (".py", ".sh", ".js", ".ts"):
         return True
-    return reference.form != "link" and _is_guide(component)
+    if reference.form != "variable" and stem + extension in _drawn_elsewhere(component.document):
+        return True
+    if reference.form != "link":
+        return _is_guide(component)
+    is_quoted = markdown.line_before(component.document.text, reference.span.start).count('"') % 2 == 1
+    has_folder = component.scope.workspace.files.exists(os.path.dirname(reference.target))
+    return is_quoted or not (component.is_skill_file or has_folder)
+
+
+@remembered
+def _drawn_elsewhere(document: Document) -> set[str]:
+    """The names in drawings of a folder that is not the skill's, such as the one that it writes."""
+    names = set()
+    for drawing in re.findall(r"(?m)(?:^[ │]*+[├└│].*\n)++", document.text):
+        if "SKILL.md" not in drawing:
+            names.update(re.findall(r"── ([\w.-]+)", drawing))
+    return names
 
 
 @remembered

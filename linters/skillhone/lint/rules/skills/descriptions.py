@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code, count, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.scopes import Scope
@@ -98,7 +99,8 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
     """An agent lacks a `name` or a `description`.
 
     A project's agent is then skipped without a word. A plugin loads every Markdown file in `agents/`, a
-    README too, with a placeholder description and every tool.
+    README too, with a placeholder description and every tool. Where another of its files gives the path of
+    this one or of its folder, it is a prompt to be read and works as such, so that is an info.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -121,7 +123,11 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
         way_out = (
             "Move it out of `agents/`." if is_note else "Give it frontmatter, or move it out of `agents/`."
         )
-        yield Problem((), f"Claude Code offers this file to the model as an agent with every tool. {way_out}")
+        message = f"Claude Code offers this file to the model as an agent with every tool. {way_out}"
+        others = (other for other in agent.scope.components[:MAX_MATCHES] if other is not agent)
+        paths = (f"agents/{stem}.md", "${CLAUDE_PLUGIN_ROOT}/agents/")
+        is_read = not is_note and any(other.document.has(*paths) for other in others)
+        yield Problem((), message, severity="info" if is_read else None)
     elif agent.in_plugin:
         message = f"With no `description` text, the model is told only {code(agent.description)}. Add one."
         yield Problem(_at_description(agent), message, _as_text(agent), "warning")

@@ -150,7 +150,8 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
     """A `plugin:name` in the text names nothing in that plugin.
 
     Claude's call fails, or the user is sent to a command that does not exist. Only plugins in the same
-    marketplace are looked up.
+    marketplace are looked up. Outside a README, a `/plugin:name` in a block may be sample output, so that is
+    an info unless it is close to a real name.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -193,7 +194,12 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
             )
             hint = did_you_mean(meant) or " Correct or remove the reference."
             fix = edits.replace_text(reference.span, meant) if meant else None
-            yield reference.name, Problem(reference.span, message + hint, fix)
+            is_shown = before.endswith("/") and markdown.in_fence(document, start)
+            may_be_output = is_shown and not meant and component.kind != "readme"
+            yield (
+                reference.name,
+                Problem(reference.span, message + hint, fix, "info" if may_be_output else None),
+            )
 
 
 def _is_in_description(component: File, offset: int) -> bool:
