@@ -141,6 +141,21 @@ def test_several_processes_find_what_one_does(project, monkeypatch, can_fork):
     )
 
 
+def test_one_process_lists_a_script_under_its_own_path_as_several_do(project):
+    hook = {"type": "command", "command": 'sh "$CLAUDE_PROJECT_DIR"/z.sh'}
+    settings = json.dumps({"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": [hook]}]}})
+    write(
+        project, {".claude/settings.json": settings, "z.sh": "cat $CLAUDE_FILE_PATH\n", "a/s/SKILL.md": CUT}
+    )
+    linter = linter_at(project)
+    paths = [
+        found.path
+        for found in parallel.check_paths(linter, linter.workspace.candidates([str(project)])).findings
+    ]
+    assert paths == sorted(paths)
+    assert paths[-1].endswith("z.sh")
+
+
 def test_several_processes_judge_fixes_as_one_does(project, monkeypatch):
     grants = "---\ndescription: Ships it. Use when asked.\nallowed_tools: Bash(make *)\n---\nGo.\n"
     write(project, {f"g{number}/s/SKILL.md": grants for number in range(4)})

@@ -54,7 +54,7 @@ def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset())
     findings = once_in_each_script(found for outcome in outcomes for found in outcome.findings)
     return Outcome(
         dict(sorted(item for outcome in outcomes for item in outcome.kinds.items())),
-        sorted(findings, key=lambda found: found.path),
+        sorted(findings, key=lambda found: found.order),
         sum(outcome.baselined for outcome in outcomes),
         sum((outcome.unused for outcome in outcomes), Counter()),
         {finding: fix for outcome in outcomes for finding, fix in outcome.judged.items()},
@@ -83,7 +83,7 @@ def _check(linter: Linter, paths: list[str], named: Set[str], judge: bool = Fals
             unused[reason] += 1
         else:
             files.append(file)
-    findings = linter.check(files)
+    findings = sorted(linter.check(files), key=lambda found: found.order)
     judged = _judge(linter.workspace, findings) if judge else {}
     for file in files:
         if isinstance(file, Component):
