@@ -368,6 +368,12 @@ def in_kit(body):
             {SKILL: skill(body='Cite it as "From [Title](pages/a.md)".\n')},
             {SKILL: skill(body='For "titles", see [this](pages/a.md).\n')},
         ),
+        ("agent-incomplete", PROMPT | in_kit("Follow ${CLAUDE_PLUGIN_ROOT}/agents/<name>.md."), PROMPT),
+        (
+            "file-not-found",
+            {SKILL: skill(body='```sh\nhas_tool || tool="${CLAUDE_SKILL_DIR}/a.sh"\n```\n')},
+            {SKILL: skill(body='```sh\ntool="${CLAUDE_SKILL_DIR}/a.sh"\n```\n')},
+        ),
         ("file-not-found", in_kit("See [it](../api/a.md)."), in_kit("See [it](../a.md).")),
         (
             "argument-clash",
@@ -414,3 +420,10 @@ def test_the_block_tells_an_example_of_a_command_and_the_words_before_it_do_not(
     for language, expected in (("", []), ("markdown", ["shell-example-runs"])):
         files = {SKILL: skill(body=f"{lead}\n```{language}\n!`git status`\n```\n")}
         assert rules_in(tmp_path / f"in-{language}", files) == expected
+
+
+def test_an_edit_that_stops_reading_a_prompt_may_change_any_finding(project):
+    write(project, PROMPT | in_kit("Follow agents/judge.md."))
+    linter = linter_at(project)
+    linter.check()
+    assert linter.edit(str(project / KIT_COMMAND), skill()) is None

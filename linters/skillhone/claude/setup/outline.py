@@ -1,6 +1,7 @@
 """What other files can see of one file, and so what a change to it can reach."""
 
 import os
+import re
 from typing import NamedTuple
 
 from skillhone.base.paths import ancestors, is_inside
@@ -26,8 +27,19 @@ def outline(file: File | None) -> Outline | None:
         return None
     if isinstance(file, Component):
         public = (file.kind, file.name, file.declared_name, own_loss(file), file.model_invocable)
-        return Outline(public, file.head)
+        return Outline((*public, prompts_read(file)), file.head)
     return Outline(file.kind, (file.document.bom, file.document.text))
+
+
+def prompts_read(component: Component) -> set[str]:
+    """The files in its plugin's `agents/` whose paths it gives. An empty name stands for the whole folder."""
+    document = component.document
+    if not component.in_plugin or not document.has("agents/"):
+        return set()
+    names = set(re.findall(r"agents/([\w-]++\.md)", document.text))
+    if re.search(r"\$\{CLAUDE_PLUGIN_ROOT\}/agents/(?![\w-])", document.text):
+        names.add("")
+    return names
 
 
 def reach(workspace: Workspace, path: str, before: Outline | None) -> set[str] | None:

@@ -28,7 +28,8 @@ _RUNNER = (
     r"""(?i)\b(run|execute|python3?|(ba|z)?sh|node|bun|deno|tsx|ruby|perl|pwsh|source)( -\S+)* [`"']?$"""
 )
 _REDIRECTION = r"""([\w"'] >>?|\btee( -a)?| -o| --output)[ =]?["']?$"""
-_IF_THERE = r"""(\brm -r?f [^;&|]*|\|\| \w+=["']?|(\[|\btest) (! )?-[efs] ["']?)$"""
+_IF_THERE = r"""(\brm -r?f [^;&|]*|(\[|\btest) (! )?-[efs] ["']?)$"""
+_FALLBACK = r"""\|\| \w+=["']?$"""
 _CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
@@ -80,14 +81,15 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
     message = f"{code(reference.written)} does not exist, so Claude cannot read or run it."
     hint = did_you_mean(meant) or " Add the file, or correct the path."
     severity: Severity | None = None
-    if _may_be_the_users(component, reference) or _may_be_an_example(component, reference):
+    is_fallback = re.search(_FALLBACK, markdown.line_before(component.document.text, reference.span.start))
+    if is_fallback or _may_be_the_users(component, reference) or _may_be_an_example(component, reference):
         severity = "info"
     cause = reference.target if files.exists(folder) else folder
     return cause, Problem(reference.span, message + hint, fix, severity)
 
 
 def _is_supplied(component: Component, reference: PathReference) -> bool:
-    """The path heads a listing of the file, or a command writes it, removes it or can do without it."""
+    """The path heads a listing of the file, or a command writes it, tests for it or removes it."""
     document, start = component.document, reference.span.start
     before = markdown.line_before(document.text, start)
     is_caption = markdown.in_fence(document, start) and re.match(_CAPTION, before)

@@ -9,6 +9,7 @@ from skillhone.base.wording import code, count, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.setup.entries import full_text
+from skillhone.claude.setup.outline import prompts_read
 from skillhone.claude.setup.session import Setup, line_of, unlisted
 from skillhone.lint import edits
 from skillhone.lint.config import Config
@@ -125,8 +126,7 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
         )
         message = f"Claude Code offers this file to the model as an agent with every tool. {way_out}"
         others = (other for other in agent.scope.components[:MAX_MATCHES] if other is not agent)
-        paths = (f"agents/{stem}.md", "${CLAUDE_PLUGIN_ROOT}/agents/")
-        is_read = not is_note and any(other.document.has(*paths) for other in others)
+        is_read = not is_note and any(prompts_read(other) & {f"{stem}.md", ""} for other in others)
         yield Problem((), message, severity="info" if is_read else None)
     elif agent.in_plugin:
         message = f"With no `description` text, the model is told only {code(agent.description)}. Add one."
