@@ -148,3 +148,15 @@ def test_managed_settings_win_and_can_lock_the_others_out(project, tmp_path):
     assert hook.file.scope.kind == "managed"
     assert session().settings.items("permissions", "deny")
     assert not session(allowManagedPermissionRulesOnly=True).settings.items("permissions", "deny")
+
+
+def test_loose_files_have_the_settings_that_lie_beside_their_folder(project):
+    files = {"commands/report.md": skill(body="Setup: !`mkdir reports`\n")}
+    assert rules_in(project, files) == ["shell-not-allowed"]
+    assert rules_in(project, {"settings.json": '{"permissions": {"allow": ["Bash(mkdir *)"]}}'}) == []
+
+
+def test_a_script_path_that_no_file_can_have_is_no_crash(project):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": '"$CLAUDE_PROJECT_DIR/a.sh"\ud83d'}]}]}
+    (finding,) = faults(project, {SETTINGS: json.dumps({"hooks": hooks})})
+    assert "does not exist" in finding.message

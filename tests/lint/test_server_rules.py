@@ -93,6 +93,8 @@ def test_a_fault_gets_one_finding(project, files, rule, is_fixed):
     [
         {".mcp.json": '\ufeff{"$schema": "x", "mcpServers": {"//": "A note", "db": {"command": "db"}}}'},
         {".mcp.json": "{}"},
+        {".mcp.json": '{"mcpServers": {"db!": {"command": "db"}}}'}
+        | settings(permissions={"allow": ["mcp__db___run"]}),
         in_project({"command": "db", "disabled": False, "description": "Ours", "autoApprove": []}),
         in_project({"command": "sh", "args": ["-c", "exec db $HOME ${CLAUDE_PROJECT_DIR}"]}),
         in_project({"command": "db", "args": ["${CLAUDE_PROJECT_DIR:-.}", "${TOKEN}"]}),

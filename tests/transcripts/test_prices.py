@@ -1,3 +1,4 @@
+import msgspec
 import pytest
 
 from skillhone.claude.known.prices import PRICES, Price, Usage, as_usage, cost, price_of
@@ -54,3 +55,8 @@ def test_an_override_sets_the_rates_and_keeps_the_surcharges():
     overrides = {"opus": Price(1, 1, 1, 1, 1), "local": Price(7, 0, 0, 0, 0)}
     assert cost("claude-opus-5-6", Usage(MILLION, speed="fast"), overrides) == 2
     assert cost("local", Usage(MILLION), overrides) == 7
+
+
+def test_a_count_that_no_float_can_hold_is_refused():
+    with pytest.raises(msgspec.ValidationError):
+        as_usage({"input_tokens": 10**400})

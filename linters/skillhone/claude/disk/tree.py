@@ -52,7 +52,10 @@ class Tree:
         return os.readlink(path) if os.path.islink(path) else None
 
     def real_path(self, path: str) -> str:
-        return os.path.realpath(path)
+        try:
+            return os.path.realpath(path)
+        except ValueError:  # No file can have such a name.
+            return path
 
     def is_unfetched(self, path: str) -> bool:
         """Whether a commit may hold the path in a submodule that is not checked out."""

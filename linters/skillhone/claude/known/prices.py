@@ -6,7 +6,7 @@
 import functools
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -64,21 +64,25 @@ LONG_PROMPT_TOKENS = 100_000
 FALLBACK_MODEL = MODEL_OF_ALIAS["sonnet"]
 
 
+# JSON has whole numbers that no float can hold.
+Count = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
+
+
 class CacheWrites(msgspec.Struct, gc=False):
-    ephemeral_1h_input_tokens: int = 0
+    ephemeral_1h_input_tokens: Count = 0
 
 
 class ServerToolUse(msgspec.Struct, gc=False):
-    web_search_requests: int = 0
+    web_search_requests: Count = 0
 
 
 class Usage(msgspec.Struct, gc=False):
     """The `usage` of one reply, as the Messages API spells it."""
 
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cache_read_input_tokens: int | None = None
-    cache_creation_input_tokens: int | None = None
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cache_read_input_tokens: Count | None = None
+    cache_creation_input_tokens: Count | None = None
     # Splits the count above by lifetime. It is not more tokens.
     cache_creation: CacheWrites | None = None
     server_tool_use: ServerToolUse | None = None

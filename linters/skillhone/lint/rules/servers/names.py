@@ -43,7 +43,8 @@ def server_not_found(file: File, config: Config) -> Iterator[Problem]:
         used.setdefault(found[1], []).append(Span(*found.span(1)))
     for name, spans in used.items():
         # With both spellings, the other one is for users who add the server themselves.
-        if name not in servers and (meant := near_miss(name, servers)) and meant not in used:
+        meant = None if name in servers or name + "_" in servers else near_miss(name, servers)
+        if meant and meant not in used:
             message = (
                 f"No server here is called {code(name)}, so this applies to no tool.{did_you_mean(meant)}"
             )
