@@ -39,7 +39,7 @@ def answer(stdout, status=0, stderr=""):
 
 
 def test_every_event_has_a_protocol():
-    assert list(PROTOCOLS) == list(EVENTS)
+    assert PROTOCOLS.keys() == EVENTS.keys()
 
 
 def test_each_event_takes_the_fields_that_we_say(session):
