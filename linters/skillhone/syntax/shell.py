@@ -136,11 +136,12 @@ class _Parser(WordReader):
             pass
         if not opener and not prefix and self.at == start:
             raise self.unexpected()
-        values = [word.value for word in command.words]
         if command.program in _BASH_BUILTINS:
             self.script.bashisms.append(command.program)
         elif command.program in ("[", "test", "set"):
-            self.script.bashisms.extend(value for value in values if value in ("==", "pipefail"))
+            self.script.bashisms.extend(
+                word.value for word in command.words if word.value in ("==", "pipefail")
+            )
         self.script.commands.append(command)
         return command
 

@@ -70,8 +70,6 @@ EVENTS = {
 # One invalid entry under these makes Claude Code drop what holds it, rather than run unguarded.
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
 
-# Names from other tools, or made up, and the event that does their job.
-
 _STRINGS = Shape("list", items=Shape("string"))
 _FILLED = Shape("string", pattern="(?s).+", expects="some text")
 _ON_FAILURE = Shape("string", "`block` makes a failing hook block the action.", values=("continue", "block"))

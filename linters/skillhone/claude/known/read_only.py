@@ -197,14 +197,6 @@ FLAGS = {
         --line-number --max-count= --max-depth= --no-heading --no-ignore --only-matching --quiet --regexp=
         --smart-case --stats --text --type-list --type-not= --type= --version --word-regexp
     """,
-    "sha1sum": """
-        -b -c -t -w -z --binary --check --help --ignore-missing --quiet --status --strict --tag --text
-        --version --warn --zero
-    """,
-    "sha256sum": """
-        -b -c -t -w -z --binary --check --help --ignore-missing --quiet --status --strict --tag --text
-        --version --warn --zero
-    """,
     "sort": """
         -C -M -R -S= -V -b -c -d -f -g -h -i -k= -m -n -r -s -t= -u -z --batch-size= --buffer-size= --check
         --dictionary-order --field-separator= --general-numeric-sort --help --human-numeric-sort --ignore-case
@@ -227,3 +219,4 @@ FLAGS = {
 }
 FLAGS["egrep"] = FLAGS["fgrep"] = FLAGS["grep"]
 FLAGS["fdfind"] = FLAGS["fd"]
+FLAGS["sha1sum"] = FLAGS["sha256sum"] = FLAGS["md5sum"]
