@@ -16,7 +16,6 @@ from skillhone.claude.setup.comparison.scripts import with_scripts
 from skillhone.claude.setup.effects import Effect, plugin_effects
 from skillhone.claude.setup.losses import Loss, scope_loss
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.sizes import size_of
 from skillhone.claude.setup.snapshot import ComponentState, by_scope, snapshot, workflows_in
 
 
@@ -55,7 +54,7 @@ class Side:
                 own.update(plugin_effects(scope))  # It need not have a manifest.
             self.effects |= {with_scripts(effect, scope, self.files.get(effect.path)) for effect in own}
             if not is_loose:
-                self.tokens = size_of(setup, setup.listing(budget), files).always_on
+                self.tokens = taken.scope.tokens.always_on
 
 
 def edited_files(old: Side, new: Side, changed: Set[str]) -> list[str]:
