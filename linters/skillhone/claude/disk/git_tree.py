@@ -54,8 +54,7 @@ class GitTree(Tree):
         changes = dict(self.changes)
         for path in filter(os.path.isfile, map(os.path.realpath, paths)):
             if is_inside(path, self.top):
-                new = Entry(EXECUTABLE if os.access(path, os.X_OK) else FILE, None)
-                changes[path] = (self._entry(path) or new)._replace(id=None)
+                changes[path] = (self._entry(path) or _working_file(path))._replace(id=None)
         return self._with(changes)
 
     def with_aliases(self, paths: Iterable[str]) -> set[str]:
@@ -170,9 +169,7 @@ class GitTree(Tree):
         if os.path.islink(path) and not is_inside(self.top, path):
             return Entry(LINK, None)
         if kind := super().kind(path):
-            return Entry(
-                FOLDER if kind == "folder" else EXECUTABLE if os.access(path, os.X_OK) else FILE, None
-            )
+            return Entry(FOLDER, None) if kind == "folder" else _working_file(path)
         return None
 
     def _listing(self, folder: str) -> dict[str, Entry] | None:
@@ -246,7 +243,7 @@ def working_folder(top: str, commit: str) -> GitTree:
         if os.path.islink(path := resolve(top, name)):
             changes[path] = Entry(LINK, None)
         elif os.path.isfile(path):
-            changes[path] = Entry(EXECUTABLE if os.access(path, os.X_OK) else FILE, None)
+            changes[path] = _working_file(path)
     return GitTree(top, commit, changes)
 
 
@@ -259,6 +256,10 @@ def links(top: str) -> list[str]:
 def between(top: str, old: str, new: str) -> GitTree:
     """The commit `new`, as `old` with changes."""
     return GitTree(top, old, _differences(top, "diff-tree", "-r", old, new))
+
+
+def _working_file(path: str) -> Entry:
+    return Entry(EXECUTABLE if os.access(path, os.X_OK) else FILE, None)
 
 
 def _differences(
