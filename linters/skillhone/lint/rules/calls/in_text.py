@@ -52,10 +52,11 @@ def _asks_for(document: Document, call: Call) -> bool:
     line = markdown.line_before(document.text, start) + markdown.line_after(document.text, start)
     if "❌" in line or "✗" in line:
         return False  # It shows what not to write.
+    sentence = _sentence(document, start)
     # "Use the code-review agent" is how one speaks of any agent, and Claude takes it so.
-    if call.agent and re.search(_USES + "$", _sentence(document, start)):
+    if call.agent and re.search(_USES + "$", sentence):
         return False
-    hands_over = not call.is_prose or re.search(_HANDS_OVER, _sentence(document, start))
+    hands_over = not call.is_prose or re.search(_HANDS_OVER, sentence)
     return bool(hands_over) and is_instruction(document, start)
 
 
