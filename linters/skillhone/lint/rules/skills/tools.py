@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillhone.base.limits import MAX_PLACES
-from skillhone.base.wording import code, did_you_mean, listed
+from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, RETIRED_TOOLS
@@ -184,9 +184,7 @@ def _with_suggestions(
         else None
     )
     if meant:
-        hint = (
-            did_you_mean(*meant.values()) if len(meant) == 1 else f" Did you mean {listed(meant.values())}?"
-        )
+        hint = f" Did you mean {listed(meant.values())}?"
     else:
         hint = " Use Claude Code's names, such as `Read`, `Bash(git *)` or `mcp__server__tool`."
     first, *others = (document.find(entry.keys, entry.text) for entry in dead[:MAX_PLACES])
