@@ -17,7 +17,6 @@ from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.scripts import is_generated
 from skillhone.lint.rules.hooks.sources import Source, sources_in
-from skillhone.syntax.document import Document
 
 _PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\.?\w*+)(?:\.(\w++))?"
 _NODE_ENDINGS = ("", ".js", ".mjs", ".cjs", ".json", ".ts", ".mts", ".tsx", ".node")
@@ -111,10 +110,7 @@ def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImpo
     scope, name = source.handler.file.scope, found[1]
     files = scope.workspace.files
     uses_node = source.run and (source.run.interpreter == "node" or re.match(r"#!.*\bnode", source.text))
-    manifests = _manifests(source, path)
-    is_module = path.endswith(".mjs") or (
-        path.endswith(".js") and manifests and manifests[0].get(("type",)) == "module"
-    )
+    is_module = path.endswith(".mjs") or (path.endswith(".js") and _is_in_module_package(source, path))
     if uses_node and is_module and not found[0].startswith("import") and "createRequire" not in source.text:
         return BadImport(
             "Node runs this file as an ES module, which has no `require`", "Use `import`, or name it `.cjs`"
@@ -138,12 +134,12 @@ def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImpo
     return None
 
 
-def _manifests(source: Source, path: str) -> list[Document]:
-    """Each `package.json` above a script, nearest first, up to the top of its plugin or repository."""
-    scope, found = source.handler.file.scope, []
+def _is_in_module_package(source: Source, path: str) -> bool:
+    """Going by the nearest `package.json`, up to the top of the script's plugin or repository."""
+    scope = source.handler.file.scope
     top = scope.root if scope.kind == "plugin" else scope.workspace.top
     for folder in ancestors(os.path.dirname(path)):
         manifest = os.path.join(folder, "package.json")
         if is_inside(folder, top) and scope.workspace.files.is_file(manifest):
-            found.append(scope.workspace.files.document(manifest))
-    return found
+            return bool(scope.workspace.files.document(manifest).get(("type",)) == "module")
+    return False
