@@ -104,9 +104,9 @@ def describe_lost(row: Row) -> list[str]:
     lines = []
     for cause, lost in {lost.cause: lost for lost in row.lost}.items():
         counts = [
-            f"{lost.count} of {count(lost.runs, 'run')} {lost.arm} the plugin"
-            for lost in row.lost
-            if lost.cause == cause and lost.runs
+            f"{group.count} of {count(group.runs, 'run')} {group.arm} the plugin"
+            for group in row.lost
+            if group.cause == cause and group.runs
         ]
         runs = f", {' and '.join(counts)} not counted" if counts else ""
         advice = f" → {cause.advice}" if cause.advice else ""
