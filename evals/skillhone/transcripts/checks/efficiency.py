@@ -1,6 +1,7 @@
 """F: what the agents spent."""
 
 import itertools
+import statistics
 from collections.abc import Callable
 
 from skillhone.base.wording import count
@@ -30,18 +31,13 @@ def _misses_cache(run: Run) -> bool:
     return _uses_much_input(run) and run.spend.tokens.cache_hit_ratio < 0.3
 
 
-def _median(values: list[int]) -> float:
-    ordered = sorted(values)
-    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
-
-
 def _outliers(
     runs: list[Run], fewest: int, unit: str, measure: Callable[[Run], int], far: int, large: int
 ) -> Outcome:
     """From `far` times the usual size, a larger task no longer explains it. Under `large` it is cheap."""
     if len(runs) < fewest:
         return skip(f"needs {fewest} agents, and {len(runs)} ran")
-    median = _median(list(map(measure, runs)))
+    median = statistics.median(map(measure, runs))
 
     def fault(run: Run) -> str | None:
         value = measure(run)
