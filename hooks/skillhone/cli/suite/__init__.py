@@ -23,9 +23,9 @@ from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
-from skillhone.base.output import write_report
 from skillhone.base.paths import absolute
 from skillhone.cli.arguments import add_format, add_output
+from skillhone.cli.output import print_result
 from skillhone.cli.project import open_project, shown, warn_of_unreadable
 
 if TYPE_CHECKING:
@@ -100,9 +100,7 @@ def _show(reports: "list[SuiteReport]", form: str, path: str | None) -> None:
     from skillhone.suites import table
 
     formats = {"text": table.as_text, "json": table.as_json, "markdown": table.as_markdown, "junit": as_junit}
-    if path:
-        write_report(path, formats[form](reports) + "\n")
-    print(formats["text" if path else form](reports))
+    print_result(lambda name: formats[name](reports), form, path)
 
 
 def _saved_reports(args: argparse.Namespace) -> "list[SuiteReport]":
