@@ -83,7 +83,9 @@ async def test_an_address_is_left_and_listed(editor, files, home):
     said = await rename(editor, DEPLOY, "deploy", "ship")
     assert (files / SURVEY).read_text() == skill("survey", commands.replace("deploy", "ship") + ADDRESSES)
     assert f"reference: {SURVEY}:10, " in said
-    listed = Path(said.rpartition("All are in ")[2]).read_text()
+    page = Path(said.rpartition("All are in ")[2])
+    assert page.stat().st_mode & 0o077 == 0
+    listed = page.read_text()
     assert f'{SURVEY}:14: @app.get("/deploy")' in listed and "README.md:3: We deploy with care." in listed
     assert ".claude/skills/ship/SKILL.md:3: " in listed and "Run `" not in listed
 

@@ -31,10 +31,15 @@ def digest(*inputs: Any) -> str:
     return hashlib.sha256(ascii(msgspec.to_builtins(inputs, order="sorted")).encode()).hexdigest()[:32]
 
 
+def write(path: Path, text: str) -> None:
+    """For every file in the cache. It may quote the user's files, so only its owner can read it."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_report(path, text, private=True)
+
+
 def save(path: Path, data: object) -> None:
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_report(path, encode({"format": FORMAT, "data": data}).decode(), private=True)
+        write(path, encode({"format": FORMAT, "data": data}).decode())
     except OSError as error:
         raise SkillhoneError(
             f"cannot save results in {folder()}: {error.strerror}. "

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from skillhone.base.output import write_report
 from skillhone.base.paths import is_inside, relative
 from skillhone.base.wording import code, count, excerpt
 from skillhone.jobs import store
@@ -57,8 +56,7 @@ def describe(mentions: list[Mention], name: str, root: str, old: str, new: str) 
     said += f" and {len(places) - _MOST_NAMED:,} more."
     page = store.folder("pages", "mentions.txt").absolute()
     with suppress(OSError):
-        page.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         rows = (f"{place}: {mention.text}\n" for place, mention in zip(places, mentions, strict=True))
-        write_report(page, "".join(rows))
+        store.write(page, "".join(rows))
         said += f" All are in {page}"
     return said

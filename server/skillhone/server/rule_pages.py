@@ -4,7 +4,6 @@ from functools import cache
 
 from lsprotocol import types
 
-from skillhone.base.output import write_report
 from skillhone.jobs import store
 from skillhone.lint.registry import Rule, all_rules
 from skillhone.lint.rule_docs import to_markdown
@@ -21,7 +20,7 @@ def link(rule: Rule) -> types.CodeDescription | None:
 def _page(parts: tuple[str, ...], text: str) -> types.CodeDescription | None:
     page = store.folder("rules", *parts).absolute()
     try:
-        write_report(page, text)
+        store.write(page, text)
     except OSError:
         return None
     return types.CodeDescription(page.as_uri())

@@ -8,7 +8,6 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from skillhone.base.output import write_report
 from skillhone.jobs import store
 from skillhone.server.jobs.messages import LENGTH, Outcome, framed
 
@@ -57,10 +56,9 @@ class Editor:
 
     async def show_page(self, name: str, markdown: str) -> str:
         """Opens a page beside the user's file. Returns a sentence to add if the editor could not."""
-        folder = store.folder("pages").absolute()
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_report(folder / name, markdown, private=True)
-        return "" if await self.ask("show", str(folder / name), False) else f" See {folder / name}"
+        page = store.folder("pages", name).absolute()
+        store.write(page, markdown)
+        return "" if await self.ask("show", str(page), False) else f" See {page}"
 
     async def ask(self, method: str, *arguments: object) -> Any:
         self._send("ask", method, arguments)
