@@ -138,7 +138,7 @@ def test_a_comment_fits_and_holds_only_text(skillhone, project, standin):
     comment = skillhone("overlap", "--format", "github", standin=standin).stdout
     assert comment.startswith("## Skill Overlap Report\n")
     assert 40_000 < len(comment.encode()) < 65_536
-    assert "more do not fit" in comment
+    assert "more rows would not fit" in comment
     assert not re.search(r"@\w|://|(?<!\\)\]\(", comment)
     assert comment.count("</details>") == 1
     assert {len(re.findall(r"(?<!\\)\|", line)) for line in comment.splitlines() if line[:1] == "|"} == {5}

@@ -251,3 +251,10 @@ def test_a_query_without_a_skill_says_what_claude_picks(project, skillhone, stan
         ["Claude chose b:deploy.", "  Listed:  b:deploy: Deploys the b service"],
     )
     assert skillhone("routing", "--query", "Q status 400", standin=standin).returncode == 2
+
+
+def test_a_long_markdown_report_fits_a_comment(project, skillhone, standin):
+    marketplace(project, a=evals([f"Q talk {number} {'on and ' * 4000}" for number in range(3)]))
+    comment = skillhone("routing", "--plugin=a", "--format=markdown", standin=standin).stdout
+    assert len(comment.encode()) < 65_536
+    assert "- FAILED" in comment and "1 more row would not fit" in comment and "| Skill | Recall" in comment

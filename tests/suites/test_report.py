@@ -190,3 +190,9 @@ def test_report_without_usable_results(content, project, skillhone):
     assert (result.returncode, result.stdout) == (2, "")
     assert "evals-results" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_long_markdown_report_fits_a_comment():
+    comment = table.as_markdown([report_of(sample("one-arm-failing"))] * 2000)
+    assert len(comment.encode()) < 65_536
+    assert comment.count("would not fit") == 3 and " failed in " in comment

@@ -386,3 +386,22 @@ def test_results_that_the_first_release_wrote_open_whole(skillhone, project):
     assert f"cost ${json.loads(results)['costUsd']:.6f}".rstrip("0") in report.stdout
     [last] = last_results(choose_suites(Workspace(project))[0])
     assert not last.stale
+
+
+def from_a_house_model(request):
+    return say("PASS", usage=DEAR, model="house-model")
+
+
+@pytest.mark.parametrize(("rate", "cost"), [(100, "$4.2"), (1, "$0.042")])
+def test_the_cost_goes_by_the_prices_of_the_config(rate, cost, suite, project, standin):
+    write(project, {"skillhone.toml": f"[prices.house-model]\ninput = {rate}\noutput = {rate}\n"})
+    for grader in (project / "plugins/notes/evals/entry/graders").iterdir():
+        grader.write_text(front("type: regex\npattern: PASS"))
+    standin.respond = from_a_house_model
+    assert f"notes: cost {cost}\n" in suite("--yes", "--model=house-model").stdout
+    assert f"notes: cost {cost}\n" in suite("--report").stdout
+
+
+def test_the_cost_of_a_model_with_no_price_is_a_guess(suite, standin):
+    standin.respond = from_a_house_model
+    assert "notes: cost about $" in suite("--yes", "--model=house-model").stdout

@@ -1,10 +1,17 @@
-"""Tables and amounts, as every job shows them. The first row of a table is its header."""
+"""Tables, findings and amounts, as every job shows them. The first row of a table is its header."""
 
 import math
 from collections.abc import Container, Iterable, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
 
-from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.base.escape import COMMENT_BYTES, for_markdown, for_terminal
+from skillhone.base.paths import relative
+from skillhone.base.wording import count
 from skillhone.claude.setup.entries import width
+
+if TYPE_CHECKING:
+    from skillhone.lint.findings import Finding
 
 
 def aligned(rows: Iterable[Sequence[object]], right: Container[int] = ()) -> list[str]:
@@ -26,6 +33,44 @@ def markdown_table(rows: Sequence[Sequence[object]]) -> list[str]:
 
 def markdown_row(cells: Iterable[object]) -> str:
     return f"| {' | '.join(for_markdown(str(cell)) for cell in cells)} |"
+
+
+def bullets(lines: Iterable[str]) -> list[str]:
+    return [f"- {for_markdown(line)}" for line in lines]
+
+
+def as_comment(*parts: Sequence[str]) -> str:
+    """The parts of a Markdown report, cut to fit a pull request's comment.
+
+    Short parts stay whole, and the long ones share the room that is left.
+    """
+    room, shown = COMMENT_BYTES, list(parts)
+    shortest_first = sorted(range(len(parts)), key=lambda number: sum(map(_bytes, parts[number])))
+    for place, number in enumerate(shortest_first):
+        kept, remark = cut(parts[number], room // (len(parts) - place))
+        room -= sum(map(_bytes, kept))
+        shown[number] = [*kept, "", remark] if remark else kept
+    return "\n\n".join("\n".join(lines) for lines in shown if lines)
+
+
+def cut(rows: Sequence[str], room: int = COMMENT_BYTES) -> tuple[Sequence[str], str]:
+    """The first rows that fit in so many bytes, and a sentence about the others if there are any."""
+    if left := sum(size > room for size in accumulate(map(_bytes, rows))):
+        return rows[:-left], f"{count(left, 'more row')} would not fit. `--format json` has them all."
+    return rows, ""
+
+
+def _bytes(line: str) -> int:
+    return len(line.encode()) + 1
+
+
+def finding_line(finding: "Finding", folder: str) -> str:
+    place = f"{relative(finding.path, folder)}:{finding.location.line}:{finding.location.column}"
+    return f"{place}: {finding.severity}[{finding.rule}] {finding.message}"
+
+
+def spent(amount: float, is_estimate: bool) -> str:
+    return f"about {dollars(amount)}" if is_estimate else dollars(amount)
 
 
 def dollars(amount: float, out_of: float | None = None) -> str:

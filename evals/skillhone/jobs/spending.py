@@ -10,7 +10,7 @@ import msgspec
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.known import prices
 from skillhone.claude.known.prices import Price, Usage
-from skillhone.jobs.layout import budget, dollars
+from skillhone.jobs.layout import budget, spent
 
 # For estimates. English takes about four, code and other scripts fewer.
 CHARACTERS_PER_TOKEN = 3
@@ -31,7 +31,7 @@ class Spend(msgspec.Struct):
     estimated_usd: float = 0
 
     def __str__(self) -> str:
-        return f"about {dollars(self.cost_usd)}" if self.estimated_usd else dollars(self.cost_usd)
+        return spent(self.cost_usd, bool(self.estimated_usd))
 
 
 def default_limit(estimate_usd: float) -> float:

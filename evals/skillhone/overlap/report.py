@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 
 from skillhone.base.wording import count
-from skillhone.jobs.layout import dollars
+from skillhone.jobs.layout import spent
 from skillhone.overlap.catalog import Catalog
 from skillhone.overlap.index import Index
 from skillhone.overlap.prompt import Severity, Verdict
@@ -79,10 +79,6 @@ class OverlapReport(msgspec.Struct, kw_only=True):
     cost_is_estimate: bool = False
 
     @property
-    def cost(self) -> str:
-        return f"about {dollars(self.cost_usd)}" if self.cost_is_estimate else dollars(self.cost_usd)
-
-    @property
     def failures(self) -> list[Finding]:
         """Any finding fails a judged full scan. Otherwise only a high one does."""
         if self.mode == "full-scan" and not self.offline:
@@ -127,7 +123,8 @@ def summary(report: OverlapReport) -> str:
             f"descriptions, {count(totals['low'], 'similar pair')} (advisory)."
         )
     findings = ", ".join(f"{totals[severity]:,} {severity}" for severity in SEVERITIES)
-    paid = f"{report.pairs_cached:,} came from the cache, and the run cost {report.cost}."
+    cost = spent(report.cost_usd, report.cost_is_estimate)
+    paid = f"{report.pairs_cached:,} came from the cache, and the run cost {cost}."
     return f"Checked {skills}: {findings}. {coverage(report)} {paid}"
 
 

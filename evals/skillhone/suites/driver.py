@@ -1,11 +1,12 @@
 """A run of suites, for the command line and the editor: `prepare`, ask the user, then `run_suites`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.base.paths import relative
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.jobs.extra import bundled_claude
+from skillhone.jobs.layout import finding_line
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Finding
 from skillhone.lint.linter import Linter
@@ -20,14 +21,15 @@ def prepare(
 ) -> tuple[list[Plan], list[str]]:
     """The plans, and the lines that the user must agree to. Raises if no run could start."""
     suites = choose_suites(workspace, wanted, options.case)
-    plans = plan_suites(suites, options, named=bool(wanted))
+    plans = plan_suites(suites, replace(options, prices=config.prices), named=bool(wanted))
     bundled_claude()
     if options.allow_bash and (problem := sandbox.problem()):
         raise SkillhoneError(
             f"Claude Code grants Bash only inside a sandbox, and {problem}. "
             "To run without Bash, pass --no-bash or set EVALS_ALLOW_BASH=0."
         )
-    lines = [line_of(finding, workspace.root) for finding in check(workspace, config, suites, options.case)]
+    findings = check(workspace, config, suites, options.case)
+    lines = [finding_line(finding, workspace.root) for finding in findings]
     if options.allow_bash and not sandbox.place_for_runs()[1]:
         lines.append("Bash will not be able to write files. Set TMPDIR to a short path outside /tmp.")
     return plans, lines + describe(plans, workspace.root)
@@ -40,8 +42,3 @@ def check(workspace: Workspace, config: Config, suites: list[Suite], pattern: st
     linter = Linter(workspace, config._replace(select=("suite-*",)))
     findings = linter.check([file for file in files if file.kind == "suite"])
     return [finding for finding in findings if finding.severity != "info"]
-
-
-def line_of(finding: Finding, folder: str) -> str:
-    place = f"{relative(finding.path, folder)}:{finding.location.line}:{finding.location.column}"
-    return f"{place}: {finding.severity}[{finding.rule}] {finding.message}"

@@ -5,12 +5,13 @@ writes a transcript as it goes.
 """
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from skillhone.claude.known.prices import Usage
+from skillhone.claude.known.prices import Price, Usage, price_of
 from skillhone.jobs.spending import CHARACTERS_PER_TOKEN, Spending
 
 _SECONDS_BETWEEN_READS = 0.05
@@ -31,11 +32,13 @@ class _Line(msgspec.Struct):
 
 
 class Meter:
-    def __init__(self, folder: Path, limit_usd: float) -> None:
+    def __init__(self, folder: Path, limit_usd: float, own_prices: Mapping[str, Price]) -> None:
         """`folder` is the one in which Claude Code makes a folder for each run."""
-        self.spending = Spending(limit_usd)
+        self.spending = Spending(limit_usd, own_prices)
+        self.used_own_prices = False
         self.would_pass_limit = False  # The limit is reached, and a run wants to go on.
         self.folder = folder
+        self._own_prices = own_prices
         self._bytes_read: dict[Path, int] = {}
         self._costs: dict[str, float] = {}
 
@@ -57,15 +60,18 @@ class Meter:
                             self._count(reply, len(line), transcript.tell())
 
     def _count(self, reply: _Reply, line_bytes: int, transcript_bytes: int) -> None:
+        if reply.model == _NO_MODEL:
+            return
         usage = reply.usage
         has_counts = usage.input_tokens or usage.cache_read_input_tokens or usage.cache_creation_input_tokens
-        is_guess = not has_counts and reply.model != _NO_MODEL
-        if is_guess:  # Some gateways count nothing, or only the output.
+        if not has_counts:  # Some gateways count nothing, or only the output.
             sent = _TOKENS_BEFORE_PROMPT + transcript_bytes // CHARACTERS_PER_TOKEN
             usage = Usage(sent, usage.output_tokens or line_bytes // CHARACTERS_PER_TOKEN)
         # A reply has a line for each of its blocks, and its count may grow from one to the next.
         cost, counted = self.spending.price(reply.model, usage), self._costs.get(reply.id, 0)
         self._costs[reply.id] = max(cost, counted)
-        self.spending.add_cost(max(cost - counted, 0), exact=not is_guess)
+        price = price_of(reply.model, self._own_prices)
+        self.used_own_prices |= price != price_of(reply.model)
+        self.spending.add_cost(max(cost - counted, 0), exact=bool(has_counts and price))
         if not self.spending.left_usd and reply.stop_reason != "end_turn":
             self.would_pass_limit = True

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.claude.known.prices import Price
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Options:
     # Left to itself, Claude Code judges with its largest model when it is behind a gateway.
     judge_model: str = "haiku"
     more_tools: tuple[str, ...] = ()
+    prices: Mapping[str, Price] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not 0 <= self.max_cost_usd < math.inf:

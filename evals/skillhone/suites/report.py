@@ -93,17 +93,28 @@ def build(plugin: str, results: Results, previous: Results | None = None) -> Sui
     for row in rows:
         row.previous_score = before.get((row.folder, row.case))
     notes = results.skillhone
+    cost_usd, cost_is_estimate = _cost(results)
     return SuiteReport(
         plugin,
         results.started_at,
-        max(results.cost_usd, round(notes.counted_usd, 9)),
+        cost_usd,
         results.suite.threshold,
         results.partial,
         "cost_ceiling" if results.partial and notes.hit_ceiling else results.partial_reason,
         rows,
         [notes.failure] if notes.failure else [],
-        notes.is_estimate,
+        cost_is_estimate,
     )
+
+
+def _cost(results: Results) -> tuple[float, bool]:
+    """What was spent, and whether a part of it is a guess."""
+    notes = results.skillhone
+    if not notes.used_own_prices:
+        return max(results.cost_usd, round(notes.counted_usd, 9)), notes.is_estimate
+    # A judge leaves no transcript, so its cost is known only at Claude Code's prices.
+    judging = sum(run.judge_cost_usd for case in results.cases for arm in case.arms.values() for run in arm)
+    return round(notes.counted_usd + judging, 9), notes.is_estimate or bool(judging)
 
 
 def _missing_row(case: PlannedCase) -> Row:

@@ -27,6 +27,7 @@ class Verdict(_Record):
 
 class Run(_Record):
     score: float = 0
+    judge_cost_usd: float = 0
     error: str | None = None
     graders: list[Verdict] = []
 
@@ -70,7 +71,8 @@ class Notes(_Record):
     failure: str | None = None
     counted_usd: float = 0  # Claude Code's own cost leaves out the runs that were stopped.
     hit_ceiling: bool = False
-    is_estimate: bool = False  # Some replies had no token counts.
+    is_estimate: bool = False  # Some replies had no token counts, or their model has no price.
+    used_own_prices: bool = False  # The config's, of which Claude Code knows nothing.
 
 
 class Results(_Record):

@@ -55,7 +55,7 @@ async def run_suites(
         progress(done, total, plan.plugin)
         log.clear()
         output = _make_folders(plan)
-        meter = Meter(_folder_for_runs(plan), plan.options.max_cost_usd)
+        meter = Meter(_folder_for_runs(plan), plan.options.max_cost_usd, plan.options.prices)
         try:
             await _run_claude(plan, output, meter, on_line)
         finally:
@@ -218,6 +218,7 @@ def _results(plan: Plan, output: Path, log: list[str], meter: Meter) -> bytes:
         counted_usd=spend.cost_usd,
         hit_ceiling=meter.would_pass_limit,
         is_estimate=bool(spend.estimated_usd),
+        used_own_prices=meter.used_own_prices,
     )
     if path.exists():
         return with_notes(path.read_bytes(), notes)

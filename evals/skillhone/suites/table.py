@@ -7,7 +7,7 @@ from dataclasses import asdict
 from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.redaction import redact
 from skillhone.base.wording import count
-from skillhone.jobs.layout import aligned, dollars, markdown_table
+from skillhone.jobs.layout import aligned, as_comment, bullets, markdown_table, spent
 from skillhone.suites.report import FailedGrader, Row, SuiteReport
 
 _HEADER = ("plugin", "case", "with", "without", "delta", "fired")
@@ -27,12 +27,16 @@ def as_text(reports: list[SuiteReport]) -> str:
 
 
 def as_markdown(reports: list[SuiteReport]) -> str:
-    lines = markdown_table([_HEADER, *_cells(reports)])
-    lines += ["", *(f"- {for_markdown(_cost(report))}" for report in reports)]
+    return as_comment(*markdown_parts(reports))
+
+
+def markdown_parts(reports: list[SuiteReport]) -> list[list[str]]:
+    """The table, the costs, and what went wrong."""
+    lines = []
     for title, details in _sections(reports):
         lines += ["", f"**{for_markdown(title)}**", ""]
         lines += [f"{'  ' if detail.startswith(' ') else ''}- {for_markdown(detail)}" for detail in details]
-    return "\n".join(lines)
+    return [markdown_table([_HEADER, *_cells(reports)]), bullets(map(_cost, reports)), lines[1:]]
 
 
 def as_json(reports: list[SuiteReport]) -> str:
@@ -76,7 +80,7 @@ def _cost(report: SuiteReport) -> str:
     marker = " (partial: cost ceiling or abort)" if report.partial else ""
     cost = f"${_number(report.cost_usd, 6)}" if report.cost_is_known else "unknown"
     if report.cost_is_estimate:
-        cost = f"about {dollars(report.cost_usd)}"
+        cost = spent(report.cost_usd, is_estimate=True)
     return f"{report.plugin}: cost {cost}{marker}"
 
 

@@ -14,7 +14,7 @@ import sys
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.limits import MAX_SHOWN
-from skillhone.base.paths import absolute, is_inside, relative
+from skillhone.base.paths import absolute, is_inside
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,14 +41,14 @@ def _report(path: str, cwd: str) -> str | None:
     if not (file := workspace.file(path)):
         return None
 
+    from skillhone.jobs.layout import finding_line
     from skillhone.lint.config_search import load_config
     from skillhone.lint.linter import Linter
 
     config = load_config(root)
     findings = [] if config.excluded(path, False) else Linter(workspace, config).check_file(file)
     lines = [
-        f"{relative(finding.path, cwd)}:{finding.location.line}:{finding.location.column}: "
-        f"{finding.severity}[{finding.rule}] {finding.message}"
+        finding_line(finding, cwd)
         for finding in sorted(findings, key=lambda finding: finding.severity != "error")
         if finding.severity != "info"
     ]

@@ -23,7 +23,7 @@ from skillhone.cli.asking import ask_numbers, can_ask, parse_numbers
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.project import open_project
 from skillhone.jobs.encoding import indented
-from skillhone.jobs.layout import aligned, dollars, markdown_table
+from skillhone.jobs.layout import aligned, as_comment, dollars, markdown_table
 from skillhone.transcripts import export
 from skillhone.transcripts.driver import Transcripts
 from skillhone.transcripts.locate import SessionFiles
@@ -53,7 +53,12 @@ def run(args: argparse.Namespace) -> int:
         return 0
     with progress_bar("Reading sessions") as progress:
         report = count_usage(sessions, workspace, config.prices, progress)
-    print(indented(report) if args.format == "json" else "\n\n".join(_paragraphs(report, args.format)))
+    if args.format == "json":
+        print(indented(report))
+    elif args.format == "markdown":
+        print(as_comment(*map(str.splitlines, _paragraphs(report, args.format))))
+    else:
+        print("\n\n".join(_paragraphs(report, args.format)))
     return 0
 
 

@@ -11,9 +11,9 @@ from skillhone.base.redaction import redact
 from skillhone.base.wording import count, excerpt
 from skillhone.claude.setup.comparison import Comparison
 from skillhone.claude.setup.comparison.change import Change
-from skillhone.cli.output import cut_to_comment
 from skillhone.cli.project import shown
 from skillhone.cli.style import paint
+from skillhone.jobs.layout import as_comment
 
 _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 _COMPONENTS = ("skill", "command", "agent", "rule", "style")
@@ -72,7 +72,6 @@ def as_text(found: list[Comparison], is_new: bool) -> str:
 def as_markdown(found: list[Comparison], is_new: bool) -> str:
     """What widens comes first, so that it is not what is cut."""
     rows = sorted((row for _, rows in _sections(found) for row in rows), key=lambda row: not row.widens)
-    lines = ["## skillhone diff", "", _summary(found, is_new)]
     table = ["| | Change | File | Details |", "|---|---|---|---|"]
     for row in rows:
         cells = [
@@ -81,9 +80,7 @@ def as_markdown(found: list[Comparison], is_new: bool) -> str:
             "<br>".join(map(for_markdown, row.details)),
         ]
         table.append(f"| {'**widens**' if row.widens and not is_new else ''} | {' | '.join(cells)} |")
-    if rows:
-        lines += ["", *cut_to_comment(table)]
-    return "\n".join(lines)
+    return as_comment(["## skillhone diff"], [_summary(found, is_new)], table if rows else [])
 
 
 FORMATS = {"text": as_text, "json": as_json, "markdown": as_markdown}

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from skillhone.base.escape import COMMENT_BYTES, for_markdown, for_terminal
+from skillhone.base.escape import for_markdown, for_terminal
 from skillhone.base.wording import count, excerpt
 from skillhone.cli.style import paint
-from skillhone.jobs.layout import markdown_row, markdown_table
+from skillhone.jobs.layout import cut, markdown_row, markdown_table
 from skillhone.overlap.report import Finding, OverlapReport, coverage, not_judged, summary
 
 if TYPE_CHECKING:
@@ -92,15 +91,12 @@ def _paragraph(finding: Finding, offline: bool) -> Iterator[str]:
 
 
 def _tables(report: OverlapReport) -> list[str]:
-    rows = [_row(finding, report.offline) for finding in report.findings]
-    fitting = sum(size <= COMMENT_BYTES for size in accumulate(len(row.encode()) + 1 for row in rows))
-    lines = [*_TABLE_HEAD, *rows[: min(fitting, _ROWS_IN_VIEW)], ""]
-    if folded := rows[_ROWS_IN_VIEW:fitting]:
+    rows, remark = cut([_row(finding, report.offline) for finding in report.findings])
+    lines = [*_TABLE_HEAD, *rows[:_ROWS_IN_VIEW], ""]
+    if folded := rows[_ROWS_IN_VIEW:]:
         title = count(len(folded), "more finding")
         lines += [f"<details><summary>{title}</summary>", "", *_TABLE_HEAD, *folded, "", "</details>", ""]
-    if fitting < len(rows):
-        lines.append(f"{len(rows) - fitting:,} more do not fit in a comment; the JSON report has them all.")
-    return lines
+    return [*lines, remark]
 
 
 def _row(finding: Finding, offline: bool) -> str:

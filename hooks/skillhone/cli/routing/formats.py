@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from skillhone.base.escape import for_markdown, for_terminal, workflow_command
+from skillhone.base.escape import for_terminal, workflow_command
 from skillhone.base.output import write_report
 from skillhone.base.redaction import redact
 from skillhone.cli.check.formats.github import checkout_path
@@ -19,12 +19,13 @@ from skillhone.cli.routing.output import (
     explain,
     is_notable,
     is_open,
+    prompts_taken,
     score_rows,
     title,
     totals,
 )
 from skillhone.jobs.encoding import indented
-from skillhone.jobs.layout import markdown_table
+from skillhone.jobs.layout import as_comment, bullets, markdown_table
 from skillhone.jobs.output import path_for_free_report
 from skillhone.routing.job import Job
 from skillhone.routing.results import Case
@@ -144,15 +145,20 @@ def as_markdown(job: Job) -> str:
     """For a comment, or the summary page of a GitHub Actions job."""
 
     def table(rows: list[list[str]]) -> list[str]:
-        return [*markdown_table(rows), ""] if rows[1:] else []
+        return markdown_table(rows) if rows[1:] else []
 
     missed = filter(is_notable, job.report.results)
     cases = [
         ["Case", "Outcome", "Why"],
         *([title(result.case), result.change or result.outcome, explain(result)] for result in missed),
     ]
-    bullets = [f"- {for_markdown(line)}" for line in totals(job)]
-    return "\n".join(["## Routing evals", "", *bullets, "", *table(cases), *table(score_rows(job.report))])
+    return as_comment(
+        ["## Routing evals"],
+        bullets(prompts_taken(job.report)),
+        bullets(totals(job)),
+        table(cases),
+        table(score_rows(job.report)),
+    )
 
 
 FORMATS: dict[str, Callable[[Job], str]] = {

@@ -63,6 +63,7 @@ def _text_lines(job: Job) -> Iterator[str]:
     if rows := score_rows(report):
         yield from aligned(rows)
         yield ""
+    yield from prompts_taken(report)
     yield from totals(job)
 
 
@@ -99,10 +100,12 @@ def _plan_lines(job: Job) -> Iterator[str]:
     yield f"The run would stop at {budget(job.spending.limit_usd)}"
 
 
+def prompts_taken(report: RoutingReport) -> list[str]:
+    return [f"{taken.by} takes {count(taken.count, 'prompt')} from {taken.skill}" for taken in report.taken()]
+
+
 def totals(job: Job) -> Iterator[str]:
     report, spend = job.report, job.report.spend
-    for taken in report.taken():
-        yield f"{taken.by} takes {count(taken.count, 'prompt')} from {taken.skill}"
     if job.earlier is not None and report.results:
         yield f"Changes: {len(report.changed('fixed'))} fixed, {len(report.changed('broken'))} broken"
     if report.results:

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from skillhone.base.errors import SkillhoneError
-from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.base.escape import for_terminal
 from skillhone.base.wording import count, excerpt
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.cli.check.formats import CheckReport
@@ -26,7 +26,7 @@ def list_cases(workspace: Workspace, config: Config, args: argparse.Namespace) -
     findings = driver.check(workspace, config, suites, args.case)
     cases = [(suite.name, case) for suite in suites for case in suite.cases]
     bare = [suite.name for suite in suites if not suite.cases and not args.case]
-    lines = [driver.line_of(finding, workspace.root) for finding in findings]
+    lines = [layout.finding_line(finding, workspace.root) for finding in findings]
     if args.format == "json":
         listed = [
             {"plugin": name, "case": case.name, "runs": case.runs, "path": shown(case.folder)}
@@ -39,17 +39,18 @@ def list_cases(workspace: Workspace, config: Config, args: argparse.Namespace) -
         for plugin, case in cases:
             graders = " ".join(grader.name for grader in case.graders)
             rows.append((plugin, case.name, str(case.runs), excerpt(graders, 100)))
-        lines.append(f"{count(len(cases), 'case')} in {count(len(dict(cases)), 'plugin')}.")
+        totals = [f"{count(len(cases), 'case')} in {count(len(dict(cases)), 'plugin')}."]
         if bare:
             more = f" and {len(bare) - _NAMES_SHOWN:,} more" if bare[_NAMES_SHOWN:] else ""
-            lines.append(f"Without a suite: {', '.join(bare[:_NAMES_SHOWN])}{more}.")
+            totals.append(f"Without a suite: {', '.join(bare[:_NAMES_SHOWN])}{more}.")
         if not cases and not args.case:
-            lines.append("Start one with `skillhone suite --init SKILL`.")
+            totals.append("Start one with `skillhone suite --init SKILL`.")
         if args.format == "markdown":
-            table, lines = layout.markdown_table(rows), [f"- {for_markdown(line)}" for line in lines]
+            table = layout.markdown_table(rows) if cases else []
+            print(layout.as_comment(table, layout.bullets(lines), layout.bullets(totals)))
         else:
-            table, lines = layout.aligned(rows), [*map(for_terminal, lines)]
-        print("\n".join([*table, "", *lines] if cases else lines))
+            table = [*layout.aligned(rows), ""] if cases else []
+            print("\n".join([*table, *map(for_terminal, lines + totals)]))
     return int(
         any(finding.severity == "error" or finding.rule == "suite-prompt-names-skill" for finding in findings)
     )

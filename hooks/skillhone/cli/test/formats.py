@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from skillhone.base.escape import for_terminal, workflow_command
 from skillhone.base.wording import count
-from skillhone.cli.output import comment_table, print_result
+from skillhone.cli.output import print_result
 from skillhone.cli.project import shown
 from skillhone.cli.style import paint
+from skillhone.jobs.layout import as_comment, markdown_table
 from skillhone.trials.testing import Judged
 
 _TITLE = "skillhone test"
@@ -48,14 +49,12 @@ def as_json(judged: list[Judged]) -> str:
 
 
 def as_markdown(judged: list[Judged]) -> str:
-    lines = [f"## {_TITLE}", "", _totals(judged)]
     rows = [
         [result.case.name, f"{shown(result.case.file.path)}:{result.line}", result.message]
         for result in _failed(judged)
     ]
-    if rows:
-        lines += ["", *comment_table(["Failed case", "Place", "Why"], rows)]
-    return "\n".join(lines)
+    table = markdown_table([["Failed case", "Place", "Why"], *rows]) if rows else []
+    return as_comment([f"## {_TITLE}"], [_totals(judged)], table)
 
 
 def as_junit(judged: list[Judged]) -> str:

@@ -4,12 +4,12 @@ import difflib
 
 import msgspec
 
-from skillhone.base.escape import for_markdown, for_terminal
+from skillhone.base.escape import for_terminal
 from skillhone.base.wording import excerpt
 from skillhone.claude.disk.components import Component
 from skillhone.cli.project import shown
 from skillhone.jobs.encoding import indented
-from skillhone.jobs.layout import aligned, markdown_table
+from skillhone.jobs.layout import aligned, as_comment, bullets, markdown_table
 from skillhone.lint import edits
 from skillhone.lint.description import description_edit
 from skillhone.routing.tune.job import Tuning
@@ -48,9 +48,11 @@ def as_text(job: Tuning, diff: str, write: bool) -> str:
 def as_markdown(job: Tuning) -> str:
     finding = job.finding
     proposed = [f"New description: {finding.after.description}"] if finding.after else []
-    bullets = [f"- {for_markdown(line)}" for line in (*_rejections(finding), *proposed, *_totals(job))]
-    return "\n".join(
-        ["## Description tuning", "", *markdown_table(_score_rows(finding, width=400)), "", *bullets]
+    return as_comment(
+        ["## Description tuning"],
+        markdown_table(_score_rows(finding, width=400)),
+        bullets(_rejections(finding)),
+        bullets([*proposed, *_totals(job)]),
     )
 
 

@@ -5,7 +5,7 @@ import os
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import is_inside
 from skillhone.claude.disk.suites import case_around
-from skillhone.jobs.layout import dollars
+from skillhone.jobs.layout import spent
 from skillhone.server.jobs.messages import (
     RUN_SUITE,
     Last,
@@ -44,14 +44,20 @@ async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     passed = sum(verdict.outcome == "pass" for verdict in verdicts)
     scored = sum(verdict.outcome != "error" for verdict in verdicts)
     score = f"{passed}/{scored}" if scored else "got no score"
-    is_known = all(report.cost_is_known for report in reports)
-    cost = dollars(sum(report.cost_usd for report in reports)) if is_known else "an unknown cost"
-    said = f"suite {score}, for {cost}."
+    said = f"suite {score}, for {_cost(reports)}."
     if status == 2:
         return Outcome("error", f"{said} {_why_incomplete(reports)}", verdicts)
     if status or len(verdicts) > 1:
-        said += await editor.show_page("eval-suite.md", table.as_markdown(reports))
+        page = "\n\n".join(map("\n".join, table.markdown_parts(reports)))
+        said += await editor.show_page("eval-suite.md", page)
     return Outcome("failed" if status else "passed", said, verdicts)
+
+
+def _cost(reports: list[SuiteReport]) -> str:
+    if not all(report.cost_is_known or report.cost_is_estimate for report in reports):
+        return "an unknown cost"
+    total = sum(report.cost_usd for report in reports)
+    return spent(total, any(report.cost_is_estimate for report in reports))
 
 
 def _plugins(project: Project, target: Target) -> list[str]:
