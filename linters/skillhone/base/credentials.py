@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress, repeat
 from typing import NamedTuple
 
 from skillhone.base.search import contains, find
@@ -76,6 +77,7 @@ _TOKENS = [
     ("a password", "password", rf"(?i:password)(?: is)? +{_QUOTE}?((?=[A-Za-z_-]*+\d){_WORD}{{6,}})"),
 ]
 _SHAPES = [(kind, word, pattern) for kind, words, pattern in _TOKENS for word in words.split()]
+_WORDS = [word for _, word, _ in _SHAPES]
 
 # How the name of a credential ends, and how a value follows its name.
 _NAME_ENDS = ("key", "token", "secret", "pass", "pw", "_pat", "credential", "auth", "cookie")
@@ -100,10 +102,9 @@ def find_secrets(text: str) -> list[Secret]:
     """In order, and without overlaps. Variables and placeholders such as `<token>` are no secrets."""
     folded = text.encode("ascii", "replace").lower().decode()  # Unlike `text.lower()`, this keeps offsets.
     found = []
-    for kind, word, pattern in _SHAPES:
-        if contains(folded, word):
-            matches = _matches(text, folded, word, pattern)
-            found += [Secret(*match.span(match.lastindex or 0), kind) for match in matches]
+    for kind, word, pattern in compress(_SHAPES, map(contains, repeat(folded), _WORDS)):
+        matches = _matches(text, folded, word, pattern)
+        found += [Secret(*match.span(match.lastindex or 0), kind) for match in matches]
     for word in _NAME_ENDS:
         if contains(folded, word):
             found += _by_name(text, folded, word)

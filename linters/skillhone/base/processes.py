@@ -4,9 +4,12 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from skillhone.base.errors import SkillhoneError
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
     from multiprocessing.queues import SimpleQueue
 
 Job = TypeVar("Job")
@@ -31,49 +34,50 @@ def share_out(
     if size < 2:
         yield from enumerate(map(work, jobs))
         return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    import multiprocessing  # `concurrent.futures` would take half as long again to import.
 
-    context = get_context("fork") if CAN_FORK else get_context("spawn")
-    turns = _Turns(work, jobs, context.SimpleQueue())
+    context = multiprocessing.get_context("fork") if CAN_FORK else multiprocessing.get_context("spawn")
+    numbers: SimpleQueue[int | None] = context.SimpleQueue()
     for number in [*range(len(jobs)), *[None] * size]:
-        turns.numbers.put(number)
-    # A forked helper inherits what it is started with. What is submitted would have to be pickled.
-    with ProcessPoolExecutor(size - 1, context, _start_helper, (turns,)) as pool:
-        helpers = [pool.submit(_help) for _ in range(size - 1)]
-        try:
-            yield from turns.take()
-        except BaseException:
-            turns.skip_the_rest()
-            raise
-        for helper in helpers:
-            yield from helper.result()
+        numbers.put(number)
+    helpers = []
+    try:
+        for _ in range(size - 1):
+            receiver, sender = context.Pipe(duplex=False)
+            with sender:
+                helper = context.Process(target=_help, args=(work, jobs, numbers, sender), daemon=True)
+                helper.start()
+            helpers.append((helper, receiver))
+        yield from _take_turns(work, jobs, numbers)
+        for _, receiver in helpers:
+            try:
+                answer = receiver.recv()
+            except EOFError:
+                raise SkillhoneError("a helper process was killed, perhaps for want of memory") from None
+            if isinstance(answer, Exception):
+                raise answer
+            yield from answer
+    finally:
+        for helper, receiver in helpers:
+            helper.kill()
+            receiver.close()
 
 
-class _Turns(Generic[Job, Result]):
+def _take_turns(
+    work: Callable[[Job], Result], jobs: Sequence[Job], numbers: "SimpleQueue[int | None]"
+) -> Iterator[tuple[int, Result]]:
     """The queue holds the number of each job, and then a None for each process."""
-
-    def __init__(
-        self, work: Callable[[Job], Result], jobs: Sequence[Job], numbers: "SimpleQueue[int | None]"
-    ) -> None:
-        self.work, self.jobs, self.numbers = work, jobs, numbers
-
-    def take(self) -> Iterator[tuple[int, Result]]:
-        while (number := self.numbers.get()) is not None:
-            yield number, self.work(self.jobs[number])
-
-    def skip_the_rest(self) -> None:
-        """Each helper then stops after the job that it has in hand."""
-        self.numbers.put(None)  # In case this process has had its own.
-        while self.numbers.get() is not None:
-            pass
+    for number in iter(numbers.get, None):
+        yield number, work(jobs[number])
 
 
-_turns: _Turns[Any, Any]  # Set in each helper.
-
-
-def _start_helper(turns: _Turns[Any, Any]) -> None:
-    """It ends with the parent, even if that is killed."""
+def _help(
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    numbers: "SimpleQueue[int | None]",
+    sender: "Connection[Any, Any]",
+) -> None:
+    """Sends its results or its error. It ends with the parent, even if that is killed."""
     import multiprocessing
     import signal
     import threading
@@ -84,12 +88,10 @@ def _start_helper(turns: _Turns[Any, Any]) -> None:
         parent.join()
         os._exit(1)
 
-    global _turns
-    _turns = turns
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
     gc.disable()
-
-
-def _help() -> list[tuple[int, Any]]:
-    return list(_turns.take())
+    try:
+        sender.send(list(_take_turns(work, jobs, numbers)))
+    except Exception as error:
+        sender.send(error)

@@ -76,7 +76,7 @@ def remember(text: str) -> None:
         for flag, written in re.findall(rf'"(--[\w-]++)",\s*+(?!"-)({_STRING})', text):
             if names_a_credential(flag):
                 _learn(_remembered, flag, _unquoted(written))
-    if not any(word in text for word in ('env"', "env:", 'headers"', "headers:")):
+    if 'env"' not in text and "env:" not in text and 'headers"' not in text and "headers:" not in text:
         return
     for block in re.finditer(_BLOCK, text):
         for name, written in re.findall(_PAIR, block[1] or block[2] or ""):

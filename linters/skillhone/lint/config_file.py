@@ -4,6 +4,7 @@ import math
 import os
 import tomllib
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from skillhone.base.errors import SkillhoneError
@@ -20,11 +21,16 @@ if TYPE_CHECKING:
     from skillhone.claude.known.prices import Price
 
 
+@lru_cache(maxsize=16)  # The search for the config asks too, and a pyproject.toml can be long.
+def _parsed(content: bytes) -> dict[str, Any]:
+    return tomllib.loads(content.decode("utf-8-sig"))
+
+
 def own_table(path: str, content: bytes) -> Any:
     """skillhone's part of a TOML file, however its keys are spelled. None if it has none."""
     name = relative(path, os.getcwd())
     try:
-        table = tomllib.loads(content.decode("utf-8-sig"))
+        table = _parsed(content)
     except UnicodeError as error:
         raise SkillhoneError(f"{name}: it is not UTF-8. Save it as UTF-8.") from error
     except RecursionError as error:

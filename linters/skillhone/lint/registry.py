@@ -102,9 +102,14 @@ def import_common_rules() -> None:
 
 
 def rule_named(name: str) -> Rule | None:
+    """The modules that wait for a topic are imported only as far as it takes."""
     if name not in _RULES:
         import_common_rules()
-    return _RULES.get(name) or all_rules().get(name)
+    for module in _modules():
+        if name in _RULES:
+            break
+        _load(module)
+    return _RULES.get(name)
 
 
 @cache
@@ -128,7 +133,9 @@ def _load(module: str) -> None:
 
 def rules_matching(selector: str, policies: Sequence[Rule] = ()) -> list[Rule]:
     """The rules that a name, an alias, a prefix such as `hook-*`, or `*` stands for."""
-    return [known for known in (*all_rules().values(), *policies) if known.answers_to(selector)]
+    named = None if selector.endswith("*") else rule_named(selector)
+    candidates = [named] if named else all_rules().values()
+    return [known for known in (*candidates, *policies) if known.answers_to(selector)]
 
 
 def why_unknown(

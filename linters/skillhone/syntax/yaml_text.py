@@ -100,7 +100,7 @@ class _Builder:
         self.source = source
         self.hidden = hidden
         self.split_crlf = split_crlf
-        self.next: Callable[[], Any] = yaml.CBaseLoader(source).get_event
+        self.next: Callable[[], Any] = yaml.cyaml.CParser(source).get_event
         # The column of the keys or dashes around the current value. None inside brackets.
         self.indent: int | None = -1
         self.duplicates: list[KeyPath] = []

@@ -160,14 +160,12 @@ class Files:
     def _list(self, path: str) -> Folder:
         files: list[str] = []
         folders: list[str] = []
-        links, failure = set(), None
+        links: set[str] = set()
+        failure = None
         try:
             if path.count(os.sep) > _MAX_FOLDER_DEPTH and self.tree.kind(path) == "folder":
                 raise OSError(errno.ENAMETOOLONG, f"It is nested over {_MAX_FOLDER_DEPTH} folders deep")
-            for name, is_folder, is_link in self.tree.entries(path):
-                (folders if is_folder else files).append(name)
-                if is_link:
-                    links.add(name)
+            files, folders, links = self.tree.entries(path)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             pass
         except OSError as error:

@@ -11,6 +11,10 @@ _RETRIED = r"(?m)^(?:(?P<tabs>\t+)|[a-zA-Z_-]++:[ \t]++(?P<value>[^\r\n\u2028\u2
 _NEEDS_QUOTES = r"[{}\[\]*&#!|>%@`]|: "
 # What may have been meant as YAML: a comment, an anchor, an alias, a block, a tag or an open bracket.
 _LIKE_SYNTAX = r"""(?a)\s#|^(["'&|>!]|\*[\w-]++(\s|$)|\[(?!.*\]\s*+$)|\{(?!.*\}))"""
+_FIRST_KEYS = ("name:", "description:", "allowed-tools:", "argument-hint:", "tools:", "model:", "paths:")
+_FENCE = (
+    rf"(?<![^\r\n\ufeff])([ \t]*+)([-—–]{{2,}}+|—)[^\r\n]{{0,20}}+[\r\n]++[ \t]*+(?i:{'|'.join(_FIRST_KEYS)})"
+)
 
 
 def parse_markdown(path: str, text: str) -> Document:
@@ -96,17 +100,14 @@ def _broken_fence(text: str, opened: bool) -> Fault | None:
     if opened:
         meant = re.match(r"---\s*+[\w-]+:", text)
         return meant and Fault("fence", "the frontmatter has no closing `---`", Span(0, 3))
-    fence = re.search(
-        r"(?:\A|(?<=[\r\n\ufeff]))([ \t]*+)([-—–]{2,}+|—)[^\r\n]{0,20}+[\r\n]++[ \t]*+"
-        r"(?i:name|description|allowed-tools|argument-hint|tools|model|paths):",
-        text[:600],
-    )
+    head = text[:600]
+    fence = any(map(head.lower().__contains__, _FIRST_KEYS)) and re.search(_FENCE, head)
     if not fence:
         return None
     before = text[: fence.start()]
     if before.count("\n") > 5 or ("```" in before and not before.startswith("```")):
         return None  # An example in the body.
-    if "\n" not in text[:600]:
+    if "\n" not in head:
         reason = "the lines end in a bare CR; save the file with LF or CRLF"
     elif before or fence[1]:
         reason = "the opening `---` must be the very first thing in the file"

@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -94,17 +94,15 @@ class GitTree(Tree):
             return content.replace(b"\r\n", b"\n")
         return content
 
-    def entries(self, folder: str) -> Iterator[tuple[str, bool, bool]]:
+    def entries(self, folder: str) -> tuple[list[str], list[str], set[str]]:
         real = self.real_path(folder)
         listing = self._listing(real)
         if listing is None:
-            yield from super().entries(real)
-            return
-        for name, entry in listing.items():
-            if entry.mode == LINK:
-                yield name, self.kind(os.path.join(real, name)) == "folder", True
-            else:
-                yield name, entry.mode in (FOLDER, SUBMODULE), False
+            return super().entries(real)
+        links = {name for name, entry in listing.items() if entry.mode == LINK}
+        folders = {name for name, entry in listing.items() if entry.mode in (FOLDER, SUBMODULE)}
+        folders |= {name for name in links if self.kind(os.path.join(real, name)) == "folder"}
+        return list(listing.keys() - folders), list(folders), links
 
     def kind(self, path: str) -> Kind | None:
         entry = self._entry(self.real_path(path))

@@ -3,7 +3,7 @@
 import errno
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Literal
 
 from skillhone.claude.disk import checkout
@@ -29,14 +29,18 @@ class Tree:
         finally:
             os.close(descriptor)
 
-    def entries(self, folder: str) -> Iterator[tuple[str, bool, bool]]:
-        """Each name, whether it leads to a folder, and whether it is a link. Raises OSError."""
+    def entries(self, folder: str) -> tuple[list[str], list[str], set[str]]:
+        """The names of the files, of the folders, and of the links among both. Raises OSError."""
+        files: list[str] = []
+        folders: list[str] = []
+        links = set()
         with os.scandir(folder) as entries:
             for entry in entries:
-                if entry.is_symlink():
-                    yield entry.name, os.path.isdir(entry), True
-                else:
-                    yield entry.name, entry.is_dir(), False
+                if is_link := entry.is_symlink():
+                    links.add(entry.name)
+                is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
+                (folders if is_folder else files).append(entry.name)
+        return files, folders, links
 
     def kind(self, path: str) -> Kind | None:
         try:
