@@ -47,6 +47,7 @@ class Problem(NamedTuple):
     related: tuple[Related, ...] = ()
     file: File | None = None  # For rules that look at a whole scope.
     in_script: InScript | None = None  # Where to show it. `at` is then the hook.
+    cause: str = ""  # The same in all files that one change would mend, such as their folder's path.
 
 
 class Location(NamedTuple):
@@ -68,6 +69,7 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     related: tuple[tuple[Location, str], ...] = ()
     hook: Location | None = None  # For a finding in a script: the hook that runs it.
+    cause: str = ""
 
     @property
     def on_hook(self) -> "Finding":

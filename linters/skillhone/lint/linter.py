@@ -163,7 +163,7 @@ class Linter:
         fix = problem.fix if problem.fix and _has_effect(problem.fix, file.document.text) else None
         location = locate(file.document, problem.at)
         if not problem.in_script:
-            return Finding(location, rule.name, severity, problem.message, fix, related)
+            return Finding(location, rule.name, severity, problem.message, fix, related, cause=problem.cause)
         path, span, label = problem.in_script
         severity = self.config.severity_of(rule, path, severity)
         if severity is None or self.config.excluded(path, False):

@@ -31,6 +31,7 @@ from skillhone.cli.project import refuse_unread_exclusions
 from skillhone.cli.session import add_installed, open_session
 from skillhone.lint.config import Config
 from skillhone.lint.config_search import find_root, is_project_root, load_config
+from skillhone.lint.folding import folded
 from skillhone.lint.linter import Linter
 from skillhone.lint.registry import import_common_rules, why_unknown
 
@@ -205,7 +206,7 @@ def _report(args: argparse.Namespace, results: list[Checked]) -> CheckReport:
     report = CheckReport(
         results[0].linter.workspace,
         [kind for result in results for kind in result.outcome.kinds.values()],
-        [finding for result in results for finding in result.outcome.findings],
+        [found for result in results for found in folded(result.linter.workspace, result.outcome.findings)],
     )
     for result in results:
         report.judged |= result.outcome.judged
