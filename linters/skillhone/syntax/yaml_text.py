@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import yaml
+from yaml._yaml import CParser
 
 from skillhone.base.limits import MAX_TEXT
 from skillhone.base.redaction import remember
@@ -100,7 +101,7 @@ class _Builder:
         self.source = source
         self.hidden = hidden
         self.split_crlf = split_crlf
-        self.next: Callable[[], Any] = yaml.cyaml.CParser(source).get_event
+        self.next: Callable[[], Any] = CParser(source).get_event
         # The column of the keys or dashes around the current value. None inside brackets.
         self.indent: int | None = -1
         self.duplicates: list[KeyPath] = []
