@@ -47,8 +47,9 @@ COMMANDS = [name for group in GROUPS.values() for name in group]
 
 def main() -> int:
     guard_streams()
-    if sys.argv[1:2] in (["check"], ["diff"], ["transcript"], ["which"]):
-        gc.disable()  # These runs are short, and leave next to no cycles to look for.
+    # These runs leave next to no cycles to look for, and nothing to clean up.
+    if is_short := sys.argv[1:2] in (["check"], ["diff"], ["transcript"], ["which"]):
+        gc.disable()
     try:
         status = run(sys.argv[1:])
     except BrokenPipeError:
@@ -62,7 +63,10 @@ def main() -> int:
         sys.excepthook(*sys.exc_info())
         print("skillhone: the run stopped on the unexpected error above", file=sys.stderr)
         return 2
-    gc.freeze()  # Otherwise Python takes the workspace apart, object by object, before it exits.
+    # Otherwise Python takes the workspace and each module apart before it exits.
+    if is_short and status < 2:  # Then `run` has flushed the output.
+        os._exit(status)
+    gc.freeze()
     return status
 
 
