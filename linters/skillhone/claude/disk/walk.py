@@ -20,7 +20,11 @@ _NEVER = frozenset({".git", "__pycache__"})
 # What Claude Code itself keeps in a config folder.
 _STATE = frozenset({"worktrees", "projects", "file-history", "shell-snapshots", "todos", "session-env"})
 # Which files can matter, by their ending: in general, below a folder named as in _OURS, and inside a skill.
-_ANYWHERE, _ANY, _IN_A_SKILL = (".md", ".json", ".yaml", ".yml"), ("",), ("SKILL.md", ".json")
+_ANYWHERE, _ANY, _IN_A_SKILL = (
+    (".md", ".json", ".yaml", ".yml", ".claudeignore"),
+    ("",),
+    ("SKILL.md", ".json"),
+)
 _OURS = re.compile(r"(?i)\.claude(-plugin)?|(skill|agent|command)s?|evals|plugins|workflows")
 # pathspec turns a line into a pattern that backtracks at each `*`.
 _MAX_WILDCARDS, _MAX_LENGTH = 3, 500
