@@ -60,6 +60,7 @@ def share_out(
     finally:
         for helper, receiver in helpers:
             helper.kill()
+            helper.join()
             receiver.close()
 
 
