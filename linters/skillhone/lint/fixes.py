@@ -45,6 +45,11 @@ def judged(workspace: Workspace, findings: list[Finding]) -> dict[Finding, Fix]:
     return {finding: _labelled(finding, [])._replace(safe=finding in cleared) for finding in fixable}
 
 
+def may_apply(finding: Finding, unsafe: bool) -> bool:
+    """Before it is judged, which never makes a fix safe."""
+    return finding.fix is not None and (unsafe or finding.fix.safe)
+
+
 def fix_file(linter: Linter, path: str, *, unsafe: bool = False) -> Fixed:
     return fix_files(linter, [path], unsafe=unsafe)[0]
 
@@ -102,7 +107,7 @@ def _next_batch(linter: Linter, path: str, unsafe: bool) -> list[Finding]:
     workspace = linter.workspace
     file = workspace.file(path)
     findings = linter.check_file(file) if file else []
-    verdicts = judged(workspace, [found for found in findings if found.fix and (unsafe or found.fix.safe)])
+    verdicts = judged(workspace, [found for found in findings if may_apply(found, unsafe)])
     batch = _compatible(
         [finding._replace(fix=fix) for finding, fix in verdicts.items() if unsafe or fix.safe]
     )

@@ -21,7 +21,7 @@ _NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 
 def plan(linter: Linter, findings: list[Finding], unsafe: bool) -> list[fixes.Fixed]:
-    paths = dict.fromkeys(finding.path for finding in findings if finding.fix)
+    paths = dict.fromkeys(finding.path for finding in findings if fixes.may_apply(finding, unsafe))
     return [fixed for fixed in fixes.fix_files(linter, paths, unsafe=unsafe) if fixed.findings]
 
 
