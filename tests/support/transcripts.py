@@ -10,6 +10,7 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config_search import load_config
 from skillhone.transcripts import locate
 from skillhone.transcripts.evaluate import evaluate
+from skillhone.transcripts.session import read_session
 from support.sandbox import REPOSITORY, write
 
 _ids = itertools.count()
@@ -84,7 +85,9 @@ def save_session(root, *agents, main=None, name="s1", cwd=None):
 
 
 def report_on(path, root):
-    return evaluate(locate.find_session(str(path), str(root)), Workspace(root), load_config(str(root)))
+    config = load_config(str(root))
+    session = read_session(locate.find_session(str(path), str(root)), config.prices)
+    return evaluate(session, Workspace(root), config)
 
 
 def agent_file(name, body="", description="Builds things. Use when something must be built.", **fields):

@@ -5,7 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillhone.base.errors import SkillhoneError
+from skillhone.claude.disk.workspace import Workspace
+from skillhone.lint.config import Config
 from skillhone.transcripts import agent_files, locate
+from skillhone.transcripts.driver import Transcripts
 from skillhone.transcripts.markdown import to_markdown
 from skillhone.transcripts.session import read_session
 from support.sandbox import write
@@ -146,3 +149,13 @@ def test_several_processes_read_the_same_as_one(cores, project, tmp_path, monkey
     monkeypatch.setattr(agent_files, "_BYTES_WORTH_A_PROCESS", 1)
     assert [report_on(path, messy / "project") for path in paths] == alone
     assert alone[0].totals["subagents"].turns == 5
+
+
+def test_scan_reads_each_session_once(project):
+    save_session(project, Thread("w").say(), name="with-agent")
+    save_session(project, name="plain")
+    steps = []
+    report = Transcripts(Workspace(project), Config()).report(
+        "plain", lambda done, total, message: steps.append(message), scan=True
+    )
+    assert (report.session_id, steps.count("main thread")) == ("with-agent", 2)

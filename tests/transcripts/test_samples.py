@@ -81,6 +81,7 @@ def test_what_version_0_1_0_saved_opens_whole(tmp_path):
     old = (tmp_path / "run.json").read_bytes()
     now = json.loads(to_json(msgspec.json.decode(old, type=SessionReport)))
     assert (now.pop("hooks"), now["summary"].pop("agents_without_file")) == ([], 0)
+    assert now["summary"].pop("cost_is_lower_bound") is False
     assert now == json.loads(old)
     findings = store.load(tmp_path / "findings.json", list[SavedFinding])
     assert msgspec.to_builtins(findings) == json.loads((tmp_path / "findings.json").read_bytes())["data"]

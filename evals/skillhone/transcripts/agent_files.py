@@ -1,6 +1,7 @@
 """Reads the subagents' files, on several cores when they are large."""
 
 import os
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from typing import NamedTuple
@@ -14,10 +15,18 @@ from skillhone.transcripts.threads import Prompt, Thread
 _BYTES_WORTH_A_PROCESS = 30_000_000 if CAN_FORK else 300_000_000
 
 
+class Ahead(NamedTuple):
+    """Work that follows the reading, but can share the cores with it."""
+
+    for_each_agent: Callable[[Thread], object]  # In the process that read it.
+    once: Callable[[], object]  # In this process, while the others read.
+
+
 class Context(NamedTuple):
     prices: Prices
     seen: set[str]  # The ids of the replies that are already counted.
     origins: dict[str, Prompt]
+    ahead: Ahead | None
 
 
 def read_agents(files: list[tuple[str, Meta]], context: Context, progress: Progress) -> list[Thread]:
@@ -30,6 +39,8 @@ def read_agents(files: list[tuple[str, Meta]], context: Context, progress: Progr
     read_batch = partial(_read_all, context=context._replace(seen=set(context.seen)))
     with closing(share_out(read_batch, batches, processes)) as results:
         for number, threads in results:
+            if context.ahead and not read:
+                context.ahead.once()
             if number > max(read, default=-1):
                 progress(number * step + 1, len(files) + 1, threads[0].type)
             read[number] = threads
@@ -56,4 +67,6 @@ def _read(path: str, meta: Meta, context: Context) -> Thread:
         else:
             agent.add(record)
     agent.close(context.prices)
+    if context.ahead:
+        context.ahead.for_each_agent(agent)
     return agent

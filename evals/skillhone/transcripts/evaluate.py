@@ -1,4 +1,4 @@
-"""From a session's files to its report."""
+"""From a session to its report."""
 
 import os
 from collections import Counter
@@ -7,32 +7,26 @@ from collections.abc import Iterator
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import count, excerpt
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.jobs.progress import Progress, no_progress
 from skillhone.lint.config import Config
 from skillhone.transcripts import report
 from skillhone.transcripts.checks import CHECKS, GROUPS
 from skillhone.transcripts.checks.base import Check, Evidence, Offence, skip
 from skillhone.transcripts.checks.spec import is_undeclared
 from skillhone.transcripts.hooks import hook_rows
-from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.notes import Doubts
 from skillhone.transcripts.project import Declared, Project
 from skillhone.transcripts.records import read_header
 from skillhone.transcripts.runs import Run, labels
-from skillhone.transcripts.session import Session, read_session
+from skillhone.transcripts.session import Session
 from skillhone.transcripts.spending import Reply
 from skillhone.transcripts.text import some
 
 
 def evaluate(
-    files: SessionFiles,
-    workspace: Workspace,
-    config: Config,
-    target: str = "",
-    progress: Progress = no_progress,
+    session: Session, workspace: Workspace, config: Config, target: str = ""
 ) -> report.SessionReport:
-    """Run every check. `progress` is called before each file, and may raise to cancel."""
-    session = read_session(files, config.prices, progress)
+    """Run every check."""
+    files = session.files
     if not (session.main.start or session.agents or session.totals["session"].turns):
         raise SkillhoneError(f"{files.main} holds no conversation. Is it a Claude Code transcript?")
     project = Project(workspace, config, (agent.type for agent in session.agents))
@@ -44,6 +38,8 @@ def evaluate(
     seen = Evidence(session, project, runs, header.cwd and header.cwd.replace("\\", "/") + "/")
     checks = [_judge(check, seen) for check in CHECKS]
     main = Run(session.main, "main", None)
+    doubts = Doubts(config.prices)
+    doubts.add(session)
     return report.SessionReport(
         format=report.FORMAT,
         target=target or files.id,
@@ -53,8 +49,8 @@ def evaluate(
         dag_shape=project.dag_shape,
         project_types=project.types,
         discovered_agent_names=list(project.agents),
-        notes=[*_project_notes(seen), *_cost_notes(session, config)],
-        summary=_summary(seen, checks),
+        notes=[*_project_notes(seen), *doubts.notes(), *_cost_notes(session)],
+        summary=_summary(seen, checks, doubts),
         checks=checks,
         agents=[_agent(run, seen) for run in runs],
         main=_agent(main, seen),
@@ -68,7 +64,7 @@ def evaluate(
 def _judge(check: Check, seen: Evidence) -> report.CheckResult:
     ignored = check.id in map(str.upper, seen.project.config.ignore)
     outcome = skip("ignored in the config") if ignored else check.judge(seen)
-    if outcome.detail == "no agent ran" and seen.session.spawns_without_file():
+    if outcome.lacks_agents and not seen.runs and seen.session.spawns_without_file():
         outcome = skip("the agents' files are missing")
     findings = [_finding(offence, seen.project) for offence in outcome.offences]
     quoted = some(findings, separator="; ")
@@ -118,7 +114,7 @@ def _agent(run: Run, seen: Evidence) -> report.AgentReport:
         tool_calls=len(run.calls),
         tools=dict(run.tools),
         tool_churn_ratio=round(run.churn, 4),
-        repeated_tool_calls=len(run.calls) - len({call.fingerprint for call in run.calls}),
+        repeated_tool_calls=len(run.calls) - run.distinct_calls,
         time_to_first_tool_s=run.time_to_first_tool,
         skills_invoked=run.skills,
         tokens=tokens,
@@ -148,7 +144,7 @@ def _discovered(name: str, agent: Declared) -> report.DiscoveredAgent:
     )
 
 
-def _summary(seen: Evidence, checks: list[report.CheckResult]) -> report.Summary:
+def _summary(seen: Evidence, checks: list[report.CheckResult], doubts: Doubts) -> report.Summary:
     totals = seen.session.totals
     tokens = totals["subagents"].tokens
     statuses = Counter(check.status for check in checks)
@@ -165,6 +161,7 @@ def _summary(seen: Evidence, checks: list[report.CheckResult]) -> report.Summary
         claude_code_cost_usd=seen.session.reported_cost,
         unreadable_lines=seen.session.unreadable_lines,
         agents_without_file=len(seen.session.spawns_without_file()),
+        cost_is_lower_bound=doubts.is_lower_bound,
     )
 
 
@@ -188,10 +185,7 @@ def _project_notes(seen: Evidence) -> Iterator[str]:
         yield "no subagent ran in this session, so only the project's files were checked"
 
 
-def _cost_notes(session: Session, config: Config) -> Iterator[str]:
-    doubts = Doubts(config.prices)
-    doubts.add(session)
-    yield from doubts.notes()
+def _cost_notes(session: Session) -> Iterator[str]:
     if session.inherited:
         yield f"forked session: left out {count(len(session.inherited), 'turn')} that the original paid for"
     elif session.reported_cost is not None and not (session.agrees_with_claude_code or session.went_on):

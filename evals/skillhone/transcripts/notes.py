@@ -19,12 +19,17 @@ class Doubts:
         self._missing_mains = 0
 
     def add(self, session: Session) -> None:
-        self._models.update(reply.model for reply in session.replies())
+        self._models.update(*(thread.models for thread in (session.main, *session.agents)))
+        self._models.update(reply.model for reply in session.compaction + session.overhead)
         self._unreadable_lines += session.unreadable_lines
         if not session.agrees_with_claude_code:
             self._undercounted_turns += sum(reply.is_undercounted for reply in session.replies())
         self._missing_agents += len(session.spawns_without_file())
         self._missing_mains += session.files.main == os.devnull
+
+    @property
+    def is_lower_bound(self) -> bool:
+        return bool(self._undercounted_turns or self._missing_agents or self._missing_mains)
 
     def notes(self) -> Iterator[str]:
         for model in sorted(self._models):

@@ -107,7 +107,7 @@ class DiscoveredAgent(Struct):
 
 
 class Summary(Struct):
-    """All but the last five are about the subagents."""
+    """All but the last six are about the subagents."""
 
     agents: int
     total_peak_context_tokens: int
@@ -121,6 +121,7 @@ class Summary(Struct):
     claude_code_cost_usd: float | None
     unreadable_lines: int
     agents_without_file: int = 0
+    cost_is_lower_bound: bool = False
 
 
 class SessionReport(Struct):
@@ -157,7 +158,7 @@ class SessionReport(Struct):
         summary = self.summary
         agents = summary.agents + summary.agents_without_file
         ran = f"{count(agents, 'subagent')} ran" if agents else "No subagent ran"
-        at_least = "at least " if any(note.endswith("lower bound") for note in self.notes) else ""
+        at_least = "at least " if summary.cost_is_lower_bound else ""
         failed, warned = summary.check_counts["FAIL"], summary.check_counts["WARN"]
         checks = (
             f"{count(failed, 'check')} failed and {warned} warned" if failed + warned else "No check failed"

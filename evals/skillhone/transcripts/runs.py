@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from datetime import datetime
-from functools import cached_property
 
 from skillhone.transcripts import contracts
+from skillhone.transcripts.measures import measure
 from skillhone.transcripts.project import Declared
 from skillhone.transcripts.threads import EDIT_TOOLS, Call, Thread
-from skillhone.transcripts.waste import Waste, only_looks, repeated_calls, reread_files, small_calls
+from skillhone.transcripts.waste import only_looks
 
 
 class Run:
@@ -23,31 +23,27 @@ class Run:
         self.handoffs = declared.handoffs if declared else []
         self.artifacts = declared.artifacts if declared else []
 
-        replies = list(thread.replies.values())
+        replies, measures = list(thread.replies.values()), measure(thread)
         self.spend = thread.spend
         self.turns = len(replies)
-        self.empty_turns = [reply.calls_a_tool for reply in replies].count(False)
-        self.peak_context = max([reply.context for reply in replies], default=0)
-        self.models = [model for model, _ in Counter([reply.model for reply in replies]).most_common()]
+        self.empty_turns = measures.empty_turns
+        self.peak_context = measures.peak_context
+        self.models = thread.models
         self.last_text = "\n".join(thread.last_texts)
         self.status = contracts.status_in(self.last_text, self.handoffs)
         self.finished = bool(replies) and not replies[-1].calls_a_tool
 
         self.calls = list(thread.calls.values())
-        self.tools = Counter([call.tool for call in self.calls])
+        self.tools = measures.tools
         self.churn = len(self.calls) / (len(self.tools) or 1)
-        self.skills = [
-            call.target.lstrip("/") for call in self.calls if call.tool == "Skill" and call.succeeded
-        ]
+        self.skills = measures.skills
+        self.distinct_calls = measures.distinct_calls
+        self.waste = measures.waste
         self.artifact_writes = list(filter(self._writes_artifact, self.calls)) if self.artifacts else []
 
         self.start, self.end = thread.start, thread.end
         self.duration = _seconds(self.start, self.end)
         self.time_to_first_tool = _seconds(thread.prompted_at, self.calls[0].at if self.calls else None)
-
-    @cached_property
-    def waste(self) -> Waste:
-        return Waste(repeated_calls(self.calls), reread_files(self.calls), small_calls(self.calls))
 
     def _writes_artifact(self, call: Call) -> bool:
         if not call.succeeded:

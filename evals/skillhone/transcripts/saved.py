@@ -1,6 +1,7 @@
 """The findings of a project's latest report, kept outside it so that an editor can show them."""
 
 import contextlib
+import functools
 import os
 from pathlib import Path
 
@@ -29,13 +30,14 @@ class SavedFinding(Struct):
 def save(report: SessionReport, workspace: Workspace) -> None:
     """Replaces the earlier findings. Those with a line come from the linter, which shows them itself."""
     found = []
+    fingerprint = functools.cache(functools.partial(_fingerprint, workspace))
     for check in report.recommendations():
         for finding in check.findings:
             if (path := finding.path) and not finding.line:
                 where = f"{finding.agent} in session" if finding.agent else "session"
                 message = f"{check.name} ({where} {report.session_id[:8]}): {finding.detail.rstrip('.')}."
                 message += f" {check.recommendation}"
-                found.append(SavedFinding(path, check.id, message, _fingerprint(workspace, path)))
+                found.append(SavedFinding(path, check.id, message, fingerprint(path)))
     with contextlib.suppress(SkillhoneError, UnicodeError):  # The report is whole without these.
         store.save(_file(workspace), found)
 

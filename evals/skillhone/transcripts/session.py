@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from msgspec import Struct
 
 from skillhone.jobs.progress import Progress, no_progress
-from skillhone.transcripts.agent_files import Context, read_agents
+from skillhone.transcripts.agent_files import Ahead, Context, read_agents
 from skillhone.transcripts.hooks import Fires
 from skillhone.transcripts.locate import SessionFiles
 from skillhone.transcripts.records import UNREADABLE, Meta, Record, read_header, read_meta, read_records
@@ -67,10 +67,17 @@ class Session(Struct):
 
 
 def read_session(
-    files: SessionFiles, prices: Prices, progress: Progress = no_progress, seen: set[str] | None = None
+    files: SessionFiles,
+    prices: Prices,
+    progress: Progress = no_progress,
+    seen: set[str] | None = None,
+    ahead: Ahead | None = None,
 ) -> Session:
-    """`seen` holds the ids of replies that are already counted, and gains this session's."""
-    reader = _Reader(files, prices, set() if seen is None else seen)
+    """`seen` holds the ids of replies that are already counted, and gains this session's.
+
+    `progress` is called between files, and may raise to cancel.
+    """
+    reader = _Reader(files, Context(prices, set() if seen is None else seen, {}, ahead))
     # A fork's file opens with a copy of its parent's reply, so parents are read first.
     agents = sorted(((path, read_meta(path)) for path in files.agents), key=lambda a: a[1].spawn_depth or 0)
     progress(0, len(agents) + 1, "main thread")
@@ -95,10 +102,10 @@ def read_session(
 
 
 class _Reader:
-    def __init__(self, files: SessionFiles, prices: Prices, seen: set[str]) -> None:
-        self.context = Context(prices, seen, {})
+    def __init__(self, files: SessionFiles, context: Context) -> None:
+        self.context = context
         self._sidechains: dict[str | None, Thread] = {}
-        self.session = Session(files, MainThread(seen, self.context.origins))
+        self.session = Session(files, MainThread(context.seen, context.origins))
 
     def read_main(self) -> None:
         session = self.session

@@ -1,6 +1,7 @@
 """One conversation: the main thread, or a subagent's."""
 
 import re
+from collections import Counter
 from datetime import datetime
 from typing import Any
 
@@ -106,6 +107,7 @@ class Thread:
         self.api_errors = 0
         self.waits: list[tuple[datetime, datetime]] = []
         self.spend = Spend(0, Tokens(), 0)
+        self.models: list[str] = []  # The most used first.
         self.start: datetime | None = None
         self.end: datetime | None = None
         self._times: list[datetime] = []
@@ -140,6 +142,8 @@ class Thread:
         self.start, self.end = min(self._times, default=None), max(self._times, default=None)
         self._times.clear()
         self.spend = settle(self.replies.values(), prices)
+        models = Counter([reply.model for reply in self.replies.values()])
+        self.models = [model for model, _ in models.most_common()]
 
     def _add_reply(self, record: Record, message: Message) -> bool:
         """A reply is spread over one record for each block. False when it is another thread's."""

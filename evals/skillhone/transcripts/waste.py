@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from skillhone.syntax import shell
 from skillhone.transcripts.threads import EDIT_TOOLS, Call
 
 # Their answer does not depend on the project's files.
@@ -19,10 +18,19 @@ _POLLS = re.compile(r"(?<![^\s;&|])(?:sleep|tail|curl|ps|date|gh|docker|kubectl)
 
 
 class Waste(NamedTuple):
-    repeated: list[Call]
+    """Calls are given by their ids."""
+
+    repeated: int
+    repeats: list[str]  # One for each input that was repeated.
     # A call that read the file, and how often the same lines were read.
-    reread: list[tuple[Call, int]]
-    small: list[Call]
+    reread: list[tuple[str, int]]
+    small: int
+
+
+def waste_in(calls: list[Call]) -> Waste:
+    repeated = _repeated_calls(calls)
+    repeats = {call.fingerprint: call.id for call in repeated}
+    return Waste(len(repeated), list(repeats.values()), _reread_files(calls), _small_calls(calls))
 
 
 @functools.lru_cache(maxsize=1000)
@@ -30,6 +38,8 @@ def only_looks(command: str) -> bool:
     """Whether a shell command surely changes no file."""
     if re.search(r">(?! ?/dev/null|&)", command):
         return False
+    from skillhone.syntax import shell
+
     return all(part.program in _LOOKING_PROGRAMS for part in shell.parse(command).commands)
 
 
@@ -39,7 +49,7 @@ def _may_change_any_file(call: Call) -> bool:
     return call.tool not in _LOOKING_TOOLS and call.tool not in EDIT_TOOLS
 
 
-def repeated_calls(calls: list[Call]) -> list[Call]:
+def _repeated_calls(calls: list[Call]) -> list[Call]:
     """Those with the input of an earlier one, when nothing since can have changed the answer."""
     if len({call.fingerprint for call in calls}) == len(calls):
         return []
@@ -64,21 +74,21 @@ def repeated_calls(calls: list[Call]) -> list[Call]:
     return repeats
 
 
-def reread_files(calls: list[Call]) -> list[tuple[Call, int]]:
+def _reread_files(calls: list[Call]) -> list[tuple[str, int]]:
     """The unchanged files of which the same lines were read three times. Paging reads new lines."""
     reads = Counter(call.target for call in calls if call.tool == "Read")
     if max(reads.values(), default=0) < 3:
         return []
     ranges: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
-    worst: dict[str, tuple[Call, int]] = {}
+    worst: dict[str, tuple[str, int]] = {}
     for call in calls:
         if call.tool == "Read" and call.succeeded and not _POLLS.search(call.target):
             earlier = ranges[call.target]
             earlier[call.lines] += 1
             first, end = call.lines
             times = sum(number for lines, number in earlier.items() if lines[0] <= first and end <= lines[1])
-            if times > worst.get(call.target, (call, 2))[1]:
-                worst[call.target] = call, times
+            if times > worst.get(call.target, (call.id, 2))[1]:
+                worst[call.target] = call.id, times
         elif call.tool in EDIT_TOOLS and call.succeeded:
             ranges.pop(call.target, None)
         elif _may_change_any_file(call):
@@ -86,14 +96,13 @@ def reread_files(calls: list[Call]) -> list[tuple[Call, int]]:
     return list(worst.values())
 
 
-def small_calls(calls: list[Call]) -> list[Call]:
-    """Shell commands that begin alike, if there are over ten and they are most of the calls."""
-    alike: dict[str, list[Call]] = {}
-    for call in calls:
-        if call.tool == "Bash":
-            words = call.target[:200].rpartition("&&")[2].split(maxsplit=2)[:2]
-            # A search is not counted, since what it finds decides the next one.
-            if words and words[0] in _LOOKING_PROGRAMS and words[0] not in ("grep", "rg"):
-                alike.setdefault(" ".join(words).rstrip("0123456789"), []).append(call)
-    most = max(alike.values(), key=len, default=[])
-    return most if len(most) > max(10, len(calls) / 2) else []
+def _small_calls(calls: list[Call]) -> int:
+    """How many shell commands begin alike, if there are over ten and they are most of the calls."""
+    alike: Counter[str] = Counter()
+    for command, times in Counter([call.target for call in calls if call.tool == "Bash"]).items():
+        words = command[:200].rpartition("&&")[2].split(maxsplit=2)[:2]
+        # A search is not counted, since what it finds decides the next one.
+        if words and words[0] in _LOOKING_PROGRAMS and words[0] not in ("grep", "rg"):
+            alike[" ".join(words).rstrip("0123456789")] += times
+    most = max(alike.values(), default=0)
+    return most if most > max(10, len(calls) / 2) else 0

@@ -35,6 +35,7 @@ class Outcome(Struct):
     value: float | None
     detail: str
     offences: list[Offence] = []
+    lacks_agents: bool = False  # Why it was skipped.
 
 
 class Check(Struct):
@@ -53,6 +54,10 @@ def skip(why: str) -> Outcome:
     return Outcome("SKIP", None, why)
 
 
+def no_agent(who: str) -> Outcome:
+    return Outcome("SKIP", None, f"no agent {who}", lacks_agents=True)
+
+
 def judge_each(
     runs: list[Run],
     who: str,
@@ -66,7 +71,7 @@ def judge_each(
     show it, the status is INFO.
     """
     if not runs:
-        return skip(f"no agent {who}")
+        return no_agent(who)
     noted = [Offence(detail, run) for run in runs if (detail := fault(run))]
     offences = [offence for offence in noted if offence.run and counts(offence.run)]
     checked = f"{count(len(runs), 'agent')} checked"

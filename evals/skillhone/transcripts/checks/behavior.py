@@ -126,12 +126,11 @@ def artifact_format(seen: Evidence) -> Outcome:
 @check("H4", "Repeated identical tool calls", "Tell the agent to reuse a result that it already has.")
 def repeated_calls(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
-        repeats = run.waste.repeated
-        if not repeats:
+        if not run.waste.repeated:
             return None
-        distinct = {call.fingerprint: call for call in repeats}.values()
+        distinct = [run.thread.calls[id] for id in run.waste.repeats]
         quoted = some(distinct, lambda call: f"{call.tool} {_quote(call, seen.launched_in)}".strip())
-        return f"{len(repeats):,} of {len(run.calls):,} calls repeated an earlier one: {quoted}"
+        return f"{run.waste.repeated:,} of {len(run.calls):,} calls repeated an earlier one: {quoted}"
 
     return judge_each(seen.runs, "ran", "WARN", fault)
 
@@ -143,9 +142,8 @@ def repeated_calls(seen: Evidence) -> Outcome:
 )
 def rereads(seen: Evidence) -> Outcome:
     def fault(run: Run) -> str | None:
-        return some(
-            [f"read {_quote(call, seen.launched_in)} {times} times" for call, times in run.waste.reread]
-        )
+        reads = [(run.thread.calls[id], times) for id, times in run.waste.reread]
+        return some(reads, lambda read: f"read {_quote(read[0], seen.launched_in)} {read[1]} times")
 
     return judge_each(seen.runs, "ran", "WARN", fault)
 

@@ -6,7 +6,16 @@ from collections.abc import Callable
 
 from skillhone.base.wording import count
 from skillhone.jobs.layout import dollars
-from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, Status, check, judge_each, skip
+from skillhone.transcripts.checks.base import (
+    Evidence,
+    Offence,
+    Outcome,
+    Status,
+    check,
+    judge_each,
+    no_agent,
+    skip,
+)
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import duration
 from skillhone.transcripts.threads import EDIT_TOOLS
@@ -18,7 +27,7 @@ _LONGEST_CALL_SECONDS = 600
 def _is_wasteful(run: Run) -> bool:
     """Tasks differ in size, so to be the largest is no fault in itself."""
     waste = run.waste
-    needless = len(waste.repeated) + len(waste.small) + sum(times - 1 for _, times in waste.reread)
+    needless = waste.repeated + waste.small + sum(times - 1 for _, times in waste.reread)
     return needless > len(run.calls) / 5 or _misses_cache(run)
 
 
@@ -64,7 +73,7 @@ def turn_outliers(seen: Evidence) -> Outcome:
 @check("F3", "Cost per output artifact")
 def cost_per_artifact(seen: Evidence) -> Outcome:
     if not seen.runs:
-        return skip("no agent ran")
+        return no_agent("ran")
     cost = sum(run.spend.cost_usd for run in seen.runs)
     writers = sum(bool(run.artifact_writes) for run in seen.runs)
     if not writers:

@@ -6,7 +6,7 @@ import itertools
 import re
 
 from skillhone.base.wording import count
-from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each, skip
+from skillhone.transcripts.checks.base import Evidence, Outcome, check, judge_each, no_agent, skip
 from skillhone.transcripts.contracts import as_glob
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import some
@@ -59,7 +59,7 @@ def result_completeness(seen: Evidence) -> Outcome:
 @check("G3", "Retry rate")
 def retry_rate(seen: Evidence) -> Outcome:
     if not seen.runs:
-        return skip("no agent ran")
+        return no_agent("ran")
     asked = sum("retry" in (run.status or "").lower() for run in seen.runs)
     threads = [seen.session.main, *seen.session.agents]
     detail = (

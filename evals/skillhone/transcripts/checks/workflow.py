@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from skillhone.base.wording import count
-from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, is_stage, skip
+from skillhone.transcripts.checks.base import Evidence, Offence, Outcome, check, is_stage, no_agent, skip
 from skillhone.transcripts.runs import Run
 from skillhone.transcripts.text import duration
 from skillhone.transcripts.threads import EDIT_TOOLS, SPAWN_TOOLS, Thread
@@ -104,7 +104,7 @@ def _unless_sequential(seen: Evidence, is_bad: bool, value: float, detail: str) 
 @check("W1", "Total workflow duration")
 def total_duration(seen: Evidence) -> Outcome:
     if not (windows := _windows(seen.runs)):
-        return skip("no agent ran")
+        return no_agent("ran")
     wall = _covered([_span(windows)])
     total = sum(run.duration or 0 for run in seen.runs)
     return Outcome("INFO", wall, f"{duration(wall)} of wall time, {duration(total)} of agent time")
@@ -135,7 +135,7 @@ def bottlenecks(seen: Evidence) -> Outcome:
 @check("W5", "Idle time", "Shorten what the main thread does between agents, or spawn the next one sooner.")
 def idle_time(seen: Evidence) -> Outcome:
     if not (windows := _windows(seen.runs)):
-        return skip("no agent ran")
+        return no_agent("ran")
     first, last = _span(windows)
     waits = [(max(start, first), min(end, last)) for start, end in seen.session.main.waits]
     idle = max(_covered([(first, last)]) - _covered(windows + waits), 0)

@@ -12,8 +12,11 @@ Examples:
   skillhone transcript path/to/session.jsonl --format html > report.html
 """
 
+from __future__ import annotations
+
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.escape import for_terminal
@@ -21,10 +24,11 @@ from skillhone.cli.arguments import number
 from skillhone.cli.asking import ask_numbers, can_ask
 from skillhone.cli.progress import progress_bar
 from skillhone.cli.project import open_project, shown
-from skillhone.cli.transcript import text as transcript_text
 from skillhone.jobs.encoding import indented
 from skillhone.transcripts.driver import Transcripts
-from skillhone.transcripts.report import SessionReport, to_json
+
+if TYPE_CHECKING:
+    from skillhone.transcripts.report import SessionReport
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -77,9 +81,11 @@ def run(args: argparse.Namespace) -> int:
 
 def _choose(args: argparse.Namespace, transcripts: Transcripts) -> str | None:
     """A session's path, or None when there is only a list to show."""
+    from skillhone.cli.transcript.text import session_table
+
     with progress_bar("Reading sessions") as progress:
         rows, total = transcripts.newest(args.limit, progress)
-    table = transcript_text.session_table(rows, total)
+    table = session_table(rows, total)
     if can_ask():
         print(table, file=sys.stderr)
         picked = ask_numbers("Which session? (Enter to quit)", len(rows), several=False)
@@ -109,4 +115,7 @@ def _render(report: SessionReport, format: str, strict: bool) -> str:
         from skillhone.transcripts.page import to_html
 
         return to_html(report)
-    return to_json(report) if format == "json" else transcript_text.summary(report)
+    from skillhone.cli.transcript.text import summary
+    from skillhone.transcripts.report import to_json
+
+    return to_json(report) if format == "json" else summary(report)
