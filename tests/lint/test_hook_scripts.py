@@ -120,7 +120,7 @@ _LINES = st.sampled_from(
 def test_what_is_said_to_be_certain_is_what_bash_does(lines):
     text = "\n".join(['x=""', *lines, "exit 0"])
     flow, _ = follow_shell(text, "bash", {}, ["script"], lambda path: "")
-    path = next(iter(flow.paths()))
+    path = next(iter(flow.paths))
     said = "".join(step.value for step in path.prints if step.kind == "stdout")
     done = subprocess.run(["bash", "-c", text], capture_output=True, text=True)
     assert (path.status, said.split()) == (done.returncode, done.stdout.split())
@@ -180,9 +180,31 @@ def test_a_script_that_doubles_its_work_on_each_line_is_cut_short(language):
         )
         flow, _ = follow_shell(text, language, {}, ["script"], lambda path: "")
     else:
-        text = "def f0(): pass\n" + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(40)) + "f40()"
+        text = (
+            "a = {}\ndef f0(): a['b'] = 1\n"
+            + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(40))
+            + "f40()"
+        )
         flow = follow_code(text, language, 0)
     assert not flow.is_complete
+
+
+def test_a_function_that_prints_nothing_is_followed_once():
+    text = "def f0(): log()\n" + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(40)) + "f40()"
+    assert follow_code(text, "python", 0).is_complete
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def end(how):\n  if how == 'no': exit(2)\nend('yes')\nend('no')",
+        "refuses = False\ndef end():\n  if refuses: exit(2)\nend()\nrefuses = True\nend()",
+        "end = 0\ndef note(new):\n  global end\n  end = new\nnote(2)\nend = 0\nnote(2)\nexit(end)",
+        "def same(text): return text\nsame('')\nif same('no'): exit(2)",
+    ],
+)
+def test_a_call_is_followed_again_where_it_may_go_otherwise(text):
+    assert [step.value for step in follow_code(text, "python", 0).of_kind("exit")] == [2]
 
 
 @pytest.mark.parametrize(

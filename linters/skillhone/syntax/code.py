@@ -1,9 +1,10 @@
 """Syntax trees of Python, JavaScript and TypeScript. Import this only once there is such a script to read."""
 
-import importlib
 import re
 from bisect import bisect_left
 from functools import cache, lru_cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
@@ -25,7 +26,11 @@ class Tree(NamedTuple):
 
 @cache
 def _parser(language: str) -> Parser:
-    grammar = importlib.import_module(f"tree_sitter_{language}")
+    # The grammar's package takes longer to import than a script to read, so only its binding is loaded.
+    package = find_spec(f"tree_sitter_{language}")
+    binding = package and PathFinder.find_spec(f"{package.name}._binding", package.submodule_search_locations)
+    assert binding, f"the grammar for {language} is not installed"
+    grammar = module_from_spec(binding)
     return Parser(Language(grammar.language_typescript() if language == "typescript" else grammar.language()))
 
 
@@ -54,9 +59,12 @@ def children(node: Node | None) -> list[Node]:
 
 def dotted(node: Node | None) -> str:
     """A name such as `sys.stdin.read`. Any other expression in front of a dot is left out."""
-    if node and node.type in ("attribute", "member_expression"):
-        return f"{dotted(child(node, 'object'))}.{dotted(child(node, 'attribute', 'property'))}"
-    return text_of(node) if node and node.type.endswith("identifier") else ""
+    if not node:
+        return ""
+    kind = node.type
+    if kind in ("attribute", "member_expression"):
+        return f"{dotted(node.child_by_field_name('object'))}.{dotted(child(node, 'property', 'attribute'))}"
+    return text_of(node) if kind.endswith("identifier") else ""
 
 
 def parameters(function: Node) -> list[tuple[Node, Node | None]]:
@@ -77,17 +85,18 @@ def string_pieces(node: Node) -> list[str | Node]:
     pieces: list[str | Node] = []
     opening = ""
     for part in children(node):
-        text = text_of(part)
-        if part.type == "string_start":
-            opening = text.lower()
-        elif part.type in ("string_content", "string_fragment", "escape_sequence"):
+        kind = part.type
+        if kind == "string_start":
+            opening = text_of(part).lower()
+        elif kind in ("string_content", "string_fragment", "escape_sequence"):
+            text = text_of(part)
             if "f" in opening:
                 text = text.replace("{{", "{").replace("}}", "}")
-            if "r" not in opening:
+            if "\\" in text and "r" not in opening:
                 text = re.sub(r"(?s)\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), text)
             pieces.append(text)
-        elif part.type != "string_end":
-            pieces.append(part if part.type == "string" else children(part)[0])
+        elif kind != "string_end":
+            pieces.append(part if kind == "string" else children(part)[0])
     return pieces
 
 

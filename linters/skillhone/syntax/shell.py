@@ -1,9 +1,8 @@
 """Reads shell source into its commands. One pass, bounded in depth, and nothing is run."""
 
-import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from skillhone.syntax.shell_words import Command, Script, Variable, Word, WordReader
+from skillhone.syntax.shell_words import Command, Script, Variable, Word, WordReader, matcher
 
 __all__ = ["SHELLS", "Command", "Script", "Variable", "Word", "parse"]
 
@@ -11,13 +10,18 @@ SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 
 _ENDS = r"(?=[ \t\r\n;&|()<>]|\Z)"
 _BLANK = r"(?:[ \t\r]++|\\\r?\n|#[^\n]*+)*+"
+_BLANK_LINES = r"(?:[ \t\r\n]++|\\\r?\n|#[^\n]*+)*+"
 _OPENER = rf"(?:if|while|until|for|select|case|function|\{{|\[\[){_ENDS}|\(\(?"
-_PREFIX = rf"(?:(?:!|time(?: ++-p)?)(?:[ \t]++|(?=\())|coproc ++(?:\w++ ++(?={_OPENER}))?)++"
+_PREFIX = rf"(?:(?:!|time(?: ++-p)?)(?:[ \t]++|(?=\())|coproc ++(?:\w++ ++(?={_OPENER}))?)*+"
 _CLOSER = rf"(?:then|elif|else|fi|do|done|esac|\}}){_ENDS}|;;&?|;&|\)|\Z"
 _REDIRECT = r"&>>?|(?:\d{1,9}|\{\w++\})?(?:<<<|<<-?|>>|[<>]&|<>|>\||[<>](?!\())"
 _ASSIGNMENT = r"[A-Za-z_]\w*+(?:\[[^\]\s]{0,80}\])?\+?="
 _NAME = r"[^\s;&|()<>\\'\"`$=]++"
 _PARENTHESES = r"[ \t]*+\([ \t]*+\)"
+# These two always match: where a command starts, and before each of its words.
+_HEAD = rf"({_PREFIX}){_BLANK}(?:({_OPENER})|(?=({_NAME}){_PARENTHESES}))?"
+_AHEAD = rf"{_BLANK}(?=({_REDIRECT})|({_ASSIGNMENT})|([\n;&|)]|\Z)|)"
+_OPERATOR = r"&&|\|[|&]?|;(?![;&])|&"
 _BASH_ONLY = ("[[", "((", "function", "select", "<<<", "&>", "&>>", "|&")
 _BASH_BUILTINS = ("source", "declare", "shopt", "mapfile", "readarray", "pushd", "popd", "let", "disown")
 
@@ -50,12 +54,6 @@ def _has_left(commands: list[Command]) -> bool:
     return False
 
 
-@cache
-def _after_blanks(pattern: str) -> re.Pattern[str]:
-    """Always matches. Its first group is empty if the pattern does not follow."""
-    return re.compile(f"{_BLANK}({pattern}|)", re.ASCII)
-
-
 class _Parser(WordReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -63,18 +61,18 @@ class _Parser(WordReader):
 
     def syntax(self, pattern: str) -> str:
         """Take an operator or a keyword, after any blanks."""
-        match = _after_blanks(pattern).match(self.text, self.at, self.end)
-        assert match
-        self.at, found = match.end(), match[1]
+        self.take(_BLANK)
+        found = self.take(pattern)
         if found in _BASH_ONLY:
             self.script.bashisms.append(found)
         return found
 
     def skip_lines(self) -> None:
-        while self.syntax(r"\n"):
+        while self.awaiting_body and self.syntax(r"\n"):
             awaiting, self.awaiting_body = self.awaiting_body, []
             for command, operator, delimiter in awaiting:
                 self.here_document(command, operator, delimiter)
+        self.take(_BLANK_LINES)
 
     def here_document(self, command: Command, operator: str, delimiter: Word) -> None:
         start = end = self.at
@@ -109,8 +107,10 @@ class _Parser(WordReader):
                 self.at += len(closer)
                 return closer
             command = self.command()
-            command.after = operator = self.syntax(r"&&|\|[|&]?|;(?![;&])|&")
-            if not operator and self.peek(r"\n|" + _CLOSER) is None:
+            operator = command.after = self.take(_OPERATOR)
+            if operator == "|&":
+                self.script.bashisms.append(operator)
+            if not operator and not self.text.startswith("\n", self.at) and self.peek(_CLOSER) is None:
                 raise self.unexpected()
             block.append(command)
 
@@ -120,21 +120,22 @@ class _Parser(WordReader):
 
     def command(self) -> Command:
         command = Command(self.inside)
-        prefix = self.syntax(_PREFIX)
-        command.is_negated = "!" in prefix
-        if opener := self.syntax(_OPENER):
-            command.opener = opener
-            with self.within(opener):
+        head = matcher(_HEAD)(self.text, self.at, self.end)
+        prefix, opener, function = head.groups()
+        self.at, command.is_negated = head.end(), "!" in prefix
+        if opener in _BASH_ONLY:
+            self.script.bashisms.append(opener)
+        if opener or function:
+            command.opener = opener or "function"
+            with self.within(command.opener):
                 self.compound(command)
-        elif self.peek(_NAME + _PARENTHESES):
-            command.opener = "function"
-            with self.within("function"):
-                self.compound(command)
+        if function:
             return command
-        start = self.at
-        while self.redirect(command) or (not opener and self.argument(command)):
+        while self.item(command, takes_words=not opener):
             pass
-        if not opener and not prefix and self.at == start:
+        if command.words:
+            command.program = command.words[0].value
+        elif not (opener or prefix or command.assignments or command.redirects):
             raise self.unexpected()
         if command.program in _BASH_BUILTINS:
             self.script.bashisms.append(command.program)
@@ -216,26 +217,38 @@ class _Parser(WordReader):
             if self.block(head, ";;", ";&", ";;&", "esac") == "esac":
                 return
 
-    def redirect(self, command: Command) -> bool:
-        if not (operator := self.syntax(_REDIRECT)):
-            return False
+    def item(self, command: Command, *, takes_words: bool) -> bool:
+        """Take a redirection or a word, if one follows."""
+        ahead = matcher(_AHEAD)(self.text, self.at, self.end)
+        self.at, (operator, assigns, end) = ahead.end(), ahead.groups()
+        if operator:
+            self.redirect(command, operator)
+            return True
+        return takes_words and end is None and self.add_word(command, self.word(), assigns)
+
+    def redirect(self, command: Command, operator: str) -> None:
+        self.at += len(operator)
+        if operator in _BASH_ONLY:
+            self.script.bashisms.append(operator)
         self.take(_BLANK)
         if not (target := self.word()):
             raise self.unexpected()
         command.redirects.append(target)
         command.operators.append(operator)
-        if re.fullmatch(r"\d*<<-?", operator):
+        if operator.lstrip("0123456789") in ("<<", "<<-"):
             self.awaiting_body.append((command, operator, target))
-        return True
 
-    def argument(self, command: Command, *, is_regex: bool = False) -> bool:
+    def argument(self, head: Command, *, is_regex: bool = False) -> bool:
+        """Take a word of a compound command, if one follows."""
         self.take(_BLANK)
-        assigns = self.peek(_ASSIGNMENT)
-        if not (word := self.word(is_regex=is_regex)):
+        return self.add_word(head, self.word(is_regex=is_regex), None)
+
+    def add_word(self, command: Command, word: Word | None, assigns: str | None) -> bool:
+        if not word:
             return False
         (command.assignments if assigns and not command.words else command.words).append(word)
-        if word.value == assigns and not command.opener and self.take(r"\("):
-            self.script.bashisms.append(assigns + "(")
+        if word.value == assigns and self.take(r"\("):
+            self.script.bashisms.append(word.value + "(")
             self.skip_lines()
             while self.word():
                 self.skip_lines()

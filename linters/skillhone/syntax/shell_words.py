@@ -2,22 +2,25 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from skillhone.syntax.document import MAX_DEPTH
 
-# Text without a special meaning, by what encloses it.
-_PLAIN = {
-    "": r"[^ \t\r\n;&|()<>\\'\"`$]++",
-    '"': r'[^\\"`$]++',
-    "}": r"[^}\\'\"`$]++",
-    '"}': r'[^}\\"`$]++',
-    ")": r"[^()\\'\"`$]++",
-    "<<": r"[^\\`$]++",
+# By what encloses it: text without a special meaning, and then the character that has one, if any.
+_PIECE = {
+    "": r"""([^ \t\r\n;&|()<>\\'"`$]*+)([\\'"`$]?)""",
+    '"': r'([^\\"`$]*+)(.?)',
+    "}": r"""([^}\\'"`$]*+)(.?)""",
+    '"}': r'([^}\\"`$]*+)(.?)',
+    ")": r"""([^()\\'"`$]*+)([^()]?)""",
+    "<<": r"([^\\`$]*+)(.?)",
 }
+_CLOSERS = {'"': '"', "}": "}", '"}': "}"}
+_MODIFIER = r"(?=(?P<bash>[/^,\[]|:[\d ])?)(?:(?P<default>:?[-=])|(?P<pattern>(?:\[[^\]]{0,80}\])?[/#%]))?"
+_EXPANSION = r"\$(?:\(\(?|\{[#!]?\w*+|[A-Za-z_]\w*+|[\d$#?@*!])?"
 
 
 class Variable(NamedTuple):
@@ -49,6 +52,7 @@ class Command:
 
     def __init__(self, inside: tuple[str, ...] = ()) -> None:
         self.inside = inside  # What encloses it, outermost first: `if`, `(`, `$(` and so on.
+        self.program = ""  # Its first word.
         self.assignments: list[Word] = []
         self.words: list[Word] = []
         self.redirects: list[Word] = []
@@ -60,10 +64,6 @@ class Command:
         self.name = ""  # Of a function.
         self.blocks: list[list[Command]] = []  # For an `if`, conditions and branches take turns.
         self.patterns: list[list[Word]] = []  # Of each block of a `case`.
-
-    @property
-    def program(self) -> str:
-        return self.words[0].value if self.words else ""
 
     @property
     def text(self) -> str:
@@ -80,8 +80,8 @@ class Script(NamedTuple):
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)
+def matcher(pattern: str) -> Callable[[str, int, int], Any]:
+    return re.compile(pattern, re.ASCII).match
 
 
 class WordReader(ABC):
@@ -95,25 +95,28 @@ class WordReader(ABC):
         """Read commands into the block, up to one of the closers, which is returned."""
 
     def peek(self, pattern: str) -> str | None:
-        found = _compiled(pattern).match(self.text, self.at, self.end)
+        found = matcher(pattern)(self.text, self.at, self.end)
         return found[0] if found else None
 
     def take(self, pattern: str) -> str:
-        if not (found := _compiled(pattern).match(self.text, self.at, self.end)):
+        if not (found := matcher(pattern)(self.text, self.at, self.end)):
             return ""
-        self.at = found.end()
-        return found[0]
+        text: str = found[0]
+        self.at += len(text)
+        return text
 
-    @contextmanager
-    def within(self, opener: str) -> Iterator[None]:
-        outer = self.inside
-        if len(outer) >= MAX_DEPTH:
+    def within(self, opener: str) -> Self:
+        """For a `with` statement."""
+        if len(self.inside) >= MAX_DEPTH:
             raise RecursionError
         self.inside += (opener,)
-        try:
-            yield
-        finally:
-            self.inside = outer
+        return self
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.inside = self.inside[:-1]
 
     @contextmanager
     def apart(self, start: int, end: int) -> Iterator[None]:
@@ -125,16 +128,19 @@ class WordReader(ABC):
         self.at, self.end = resume
 
     def word(self, context: str = "", *, is_regex: bool = False) -> Word | None:
-        start = self.at
+        start, value = self.at, ""
         variables: list[Variable] = []
         parts: list[Part] = []
         if not context and self.text.startswith(("<(", ">("), start, self.end):
             opener = self.take("..")
             self.script.bashisms.append(opener)
             parts.append(self.substitution(opener))
-        value = self.text[start : self.at] + self.pieces(context, variables, parts)
+            value = self.text[start : self.at]
+        value += self.pieces(context, variables, parts)
         # A pattern such as `@(a|b)` goes on through its brackets, and so does what follows `=~`.
-        while mark := self.take(r"[(|]" if is_regex else r"(?<=[?*+@!])\("):
+        while self.text.startswith(("(", "|"), self.at) and (
+            mark := self.take(r"[(|]" if is_regex else r"(?<=[?*+@!])\(")
+        ):
             value += mark
             if mark == "(":
                 value += self.brackets(variables, parts)
@@ -154,69 +160,75 @@ class WordReader(ABC):
 
     def pieces(self, context: str, variables: list[Variable], parts: list[Part]) -> str:
         """Read to the end of a word, or through the `"` or `}` that the context ends in."""
-        value: list[str] = []
+        value, next_piece = "", matcher(_PIECE[context])
         quote = '"' if context in ('"', '"}', "<<") else ""
         while True:
-            if text := self.take(_PLAIN[context]):
+            text, mark = next_piece(self.text, self.at, self.end).groups()
+            if text:
+                self.at += len(text)
                 parts.append(text)
-                value.append(text)
+                value += text
+            if mark == _CLOSERS.get(context, ""):
+                self.at += len(mark)
+                return value
             start = self.at
-            mark = self.text[start] if start < self.end else ""
-            if mark == "\\":
+            if mark == '"':
+                self.at += 1
+                value += self.pieces('"', variables, parts)
+            elif mark == "\\":
                 escaped = self.take(r"(?s)\\.?")
                 is_kept = quote and escaped[1:] not in ("$`\\\n" if context == "<<" else '$`"\\\n')
                 parts.append(text := escaped if is_kept else escaped[1:].strip("\n"))
+                value += text
             elif not quote and self.text.startswith(("'", "$'"), start, self.end):
-                text = self.single_quoted(variables, parts)
-            elif mark == '"' and context != '"':
-                self.at += 1
-                text = self.pieces('"', variables, parts)
-            elif mark in ("$", "`"):
-                parts.append(self.expansion(quote, variables))
-                text = self.text[start : self.at]
-            elif context.endswith(('"', "}")) and not self.take(re.escape(context[-1])):
-                raise SyntaxError(f"a closing `{context[-1]}` is missing")
+                value += self.single_quoted(variables, parts)
+            elif mark:
+                parts.append(self.backticks() if mark == "`" else self.expansion(quote, variables))
+                value += self.text[start : self.at]
             else:
-                return "".join(value)
-            value.append(text)
+                raise SyntaxError(f"a closing `{_CLOSERS[context]}` is missing")
 
     def single_quoted(self, variables: list[Variable], parts: list[Part]) -> str:
         start = self.at
         if not (quoted := self.take(r"(?s)'[^']*+'|\$'(?:[^'\\]|\\.)*+'")):
             raise SyntaxError("a closing `'` is missing")
-        for found in _compiled(r"\$(?:\{(\w++)\}|(\w++))").finditer(self.text, start, self.at):
-            variables.append(Variable(found[1] or found[2], *found.span(), "'"))
+        if "$" in quoted:
+            for found in re.finditer(r"(?a)\$(?:\{(\w++)\}|(\w++))", quoted):
+                variables.append(
+                    Variable(found[1] or found[2], start + found.start(), start + found.end(), "'")
+                )
         text = quoted.removeprefix("$")[1:-1]
         parts.append(unescape(text) if quoted[0] == "$" else text)
         return text
 
     def expansion(self, quote: str, variables: list[Variable]) -> Part:
-        start = self.at
-        if self.take(r"\$\((?=\()"):
+        start, head = self.at, self.take(_EXPANSION)
+        if head == "$((":
+            self.at -= 1
             self.brackets(variables, [])
             return Substitution(())
-        if self.take(r"\$\("):
-            return self.substitution("$(")
-        if self.peek("`"):
-            return self.backticks()
-        if head := self.take(r"\$\{[#!]?\w*+"):
+        if head == "$(":
+            return self.substitution(head)
+        if head == "$":
+            return head
+        if head[1] == "{":
             variables.append(self.in_braces(head, quote, variables))
-        elif name := self.take(r"\$(?:[A-Za-z_]\w*+|[\d$#?@*!])?")[1:]:
-            variables.append(Variable(name, start, self.at, quote))
         else:
-            return "$"
+            variables.append(Variable(head[1:], start, self.at, quote))
         return variables[-1]
 
     def in_braces(self, head: str, quote: str, variables: list[Variable]) -> Variable:
         start = self.at - len(head)
         inner: list[Part] = []
-        has_default = self.take(r":?[-=]")
+        has_default, is_pattern, is_bash = matcher(_MODIFIER)(self.text, self.at, self.end).group(
+            "default", "pattern", "bash"
+        )
+        self.at += len(has_default or "")
         # Single quotes count in a pattern, even between double quotes.
-        is_pattern = not has_default and self.peek(r"(?:\[[^\]]{0,80}\])?[/#%]")
         with self.within("${"):
             self.pieces("}" if is_pattern else quote + "}", variables, inner)
         modifier = self.text[start + len(head) : self.at - 1]
-        if re.match(r"[/^,\[]|:[\d ]", modifier):
+        if is_bash:
             self.script.bashisms.append(self.text[start : self.at])
         if head[2:3] in ("#", "!"):  # A length, or the variable that this one names.
             modifier = head[2] + modifier
@@ -242,4 +254,4 @@ class WordReader(ABC):
 def unescape(text: str) -> str:
     """Backslashes as `printf`, `echo -e` and `$'…'` read them. One that names a character code stays."""
     meanings = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
-    return re.sub(r"\\([ntr\\])", lambda found: meanings[found[1]], text)
+    return re.sub(r"\\([ntr\\])", lambda found: meanings[found[1]], text) if "\\" in text else text

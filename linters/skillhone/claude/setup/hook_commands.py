@@ -200,8 +200,11 @@ def _follow(handler: Handler, text: str, language: str, run: Run | None, found: 
     found.programs.append(Program(text, language, flow, run))
     for start in starts:
         for inner in _runs(handler, start, run):
-            is_new = all(
-                (inner.path, inner.arguments) != (other.path, other.arguments) for other in found.runs
+            # A helper whose output is kept from Claude Code is read once, whatever its arguments.
+            is_helper = run and not start.is_heard
+            is_new = not any(
+                inner.path == other.path and (is_helper or inner.arguments == other.arguments)
+                for other in found.runs
             )
             if len(found.runs) < _MAX_RUNS and (is_new or not run):
                 found.runs.append(inner)

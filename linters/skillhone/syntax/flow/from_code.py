@@ -1,6 +1,7 @@
 """Follows Python, JavaScript and TypeScript. Their syntax trees differ in little but names."""
 
 import re
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -18,13 +19,22 @@ from skillhone.syntax.flow.values import (
     as_text,
     either,
     is_literal,
+    is_vague,
     joined,
+    kind_of,
     made_from,
 )
 
-_CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
+_CONSTANTS: dict[str, bool | None] = {"true": True, "false": False, "none": None, "null": None}
 # The method of `CodeReader` that reads each type of node.
 _METHODS = {
+    "name": "identifier shorthand_property_identifier",
+    "number": "integer number",
+    "constant": "true false none null",
+    "opaque": "comment regex import_statement import_from_statement "
+    "type_alias_declaration interface_declaration",
+    "items": "list array",
+    "statements": "module program block statement_block expression_statement lexical_declaration",
     "function": "function_definition function_declaration function_expression "
     "arrow_function method_definition lambda",
     "inner": "parenthesized_expression await await_expression as_expression "
@@ -45,15 +55,23 @@ _METHODS = {
     "leaving": "return_statement raise_statement throw_statement break_statement continue_statement",
 }
 _READERS = {kind: method for method, kinds in _METHODS.items() for kind in kinds.split()}
-_IS_MAIN = r"__name__ ==|require\.main|import\.meta\.(?:main|url)"
-_IS_ABSENT = (
+_IS_MAIN = ("__name__ ==", "require.main", "import.meta.main", "import.meta.url")
+_IS_ABSENT = re.compile(
     r"(?:not |!)[\w.?]++|[\w.?]++ (?:is None|===? (?:null|undefined))|.*(?:exists|which|isinstance).*"
 )
+_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 
 
 class Function(NamedTuple):
     node: Node
     scopes: list[Variables]
+
+
+class Summary(NamedTuple):
+    """Of a call that took no step and changed nothing."""
+
+    result: Any
+    may_end: bool
 
 
 @lru_cache(maxsize=64)
@@ -80,12 +98,16 @@ class CodeReader:
         self.functions: dict[str, Function] = {}  # By name, methods included.
         self.calling: list[Node] = []
         self.results: list[Any] = []
+        self.statement: Node | None = None
+        self.readers = {kind: getattr(self, method) for kind, method in _READERS.items()}
+        self.summaries: dict[Hashable, Summary] = {}
+        self.particulars = 0  # Counts what may go otherwise in another call with values of the same kinds.
 
     def read(self, text: str) -> None:
         self.flow.allow_for(text)
         self.tree = code.parse(text, self.language)
         if not self.tree.root.has_error:
-            self.children(self.tree.root)
+            self.value(self.tree.root)
         else:
             self.flow.is_complete = False
 
@@ -93,39 +115,51 @@ class CodeReader:
         return self.pinned or self.tree.span(node)
 
     def value(self, node: Node | None) -> Any:
-        self.flow.work()
-        if node is None:
-            return UNKNOWN
-        kind = node.type
-        if kind in _READERS:
-            return getattr(self, _READERS[kind])(node)
-        if kind in ("identifier", "shorthand_property_identifier"):
-            return self.look_up(code.text_of(node))
-        if kind in ("integer", "number"):
-            return int(digits) if re.fullmatch("[0-9]{1,9}", digits := code.text_of(node)) else UNKNOWN
-        if kind in _CONSTANTS:
-            return _CONSTANTS[kind]
-        values = self.children(node)
-        return values if kind in ("list", "array") else made_from(*values, UNKNOWN)
+        return self.readers.get(node.type, self.other)(node) if node else UNKNOWN
 
     def field(self, node: Node, *names: str) -> Any:
         return self.value(code.child(node, *names))
 
-    def children(self, node: Node) -> list[Any]:
-        nodes = code.children(node)
+    def name(self, node: Node) -> Any:
+        return self.look_up(code.text_of(node))
+
+    def number(self, node: Node) -> Any:
+        digits = code.text_of(node)
+        return int(digits) if digits.isdecimal() and len(digits) < 10 else UNKNOWN
+
+    def constant(self, node: Node) -> bool | None:
+        return _CONSTANTS[node.type]
+
+    def opaque(self, node: Node) -> str:
+        return UNKNOWN
+
+    def items(self, node: Node) -> list[Any]:
+        return [self.value(child) for child in code.children(node)]
+
+    def other(self, node: Node) -> str:
+        return made_from(*self.items(node), UNKNOWN)
+
+    def statements(self, node: Node) -> str:
+        nodes = node.named_children
         for child in nodes:  # A function may be called above its definition.
             if child.type == "function_declaration":
                 self.function(child)
-        return [self.value(child) for child in nodes]
+        for self.statement in nodes:
+            self.value(self.statement)
+        return UNKNOWN
 
     def inner(self, node: Node) -> Any:
         return self.value(code.children(node)[0])
 
-    def look_up(self, name: str) -> Any:
+    def scope_with(self, name: str) -> Variables | None:
         for scope in self.scopes:
-            if name in scope:
-                return scope[name]
-        return self.functions.get(name, UNKNOWN)
+            if name in scope.given:
+                return scope
+        return None
+
+    def look_up(self, name: str) -> Any:
+        scope = self.scope_with(name)
+        return scope[name] if scope else self.functions.get(name, UNKNOWN)
 
     def function(self, node: Node) -> Function:
         function = Function(node, self.scopes)
@@ -135,7 +169,7 @@ class CodeReader:
 
     def text(self, node: Node) -> Any:
         pieces = code.string_pieces(node)
-        return as_text(joined(*(piece if isinstance(piece, str) else self.value(piece) for piece in pieces)))
+        return as_text(joined(*[piece if isinstance(piece, str) else self.value(piece) for piece in pieces]))
 
     def mapping(self, node: Node) -> dict[str, Any]:
         members: dict[str, Any] = {}
@@ -154,9 +188,10 @@ class CodeReader:
 
     def member(self, node: Node) -> Any:
         holder, key = code.child(node, "object", "value"), self.key_of(node)
-        if (known := self.library.member(code.dotted(holder), key, self.span(node))) is not None:
+        span = self.span(node)
+        if (known := self.library.member(code.dotted(holder), key, span)) is not None:
             return known
-        return self.library.item(self.value(holder), key, self.span(node))
+        return self.library.item(self.value(holder), key, span)
 
     def assignment(self, node: Node) -> Any:
         target, value = code.child(node, "left", "name"), self.field(node, "right", "value")
@@ -175,13 +210,14 @@ class CodeReader:
         name = code.text_of(target)
         if target.type in ("identifier", "shorthand_property_identifier_pattern"):
             is_local = is_new or (self.language == "python" and not self.is_global(name))
-            scope = next((scope for scope in self.scopes if is_local or name in scope), self.scopes[-1])
+            scope = self.scopes[0] if is_local else self.scope_with(name) or self.scopes[-1]
             scope[name] = value
         elif _READERS.get(target.type) == "member":
             holder = code.child(target, "object", "value")
             if code.dotted(target) == "process.exitCode":
                 self.flow.may_end()
             elif isinstance(members := self.value(holder), dict):
+                self.particulars += 1
                 key = as_text(self.key_of(target))
                 members[key if is_literal(key) else UNKNOWN] = UNKNOWN if key in members else value
         else:  # A pattern.
@@ -193,10 +229,10 @@ class CodeReader:
                 self.bind(code.child(part, "value", "left") or part, found, is_new=is_new)
 
     def is_global(self, name: str) -> bool:
-        declared = rf"\b(?:global|nonlocal) [\w, ]*\b{name}\b"
-        return bool(
-            self.calling and name in self.scopes[-1] and re.search(declared, code.text_of(self.calling[-1]))
-        )
+        if not self.calling or name not in self.scopes[-1].given:
+            return False
+        declared = re.findall(r"\b(?:global|nonlocal) ([\w, ]*)", code.text_of(self.calling[-1]))
+        return name in " ".join(declared).replace(",", " ").split()
 
     def operation(self, node: Node) -> Any:
         operator = " ".join([child.type for child in node.children if not child.is_named])
@@ -204,6 +240,7 @@ class CodeReader:
         left = self.value(first)
         if operator in ("and", "or", "&&", "||", "??"):
             if is_literal(left):
+                self.particulars += 1
                 goes_on = left is None if operator == "??" else bool(left) == (operator in ("and", "&&"))
                 return self.value(others[0]) if goes_on else left
             with self.flow.branch(OTHER):
@@ -214,19 +251,22 @@ class CodeReader:
     def condition(self, node: Node | None) -> tuple[str, bool | None]:
         """What a branch depends on, and whether it is taken, if that is known."""
         text = code.text_of(node).removeprefix("(").removesuffix(")") if node else ""
-        if re.match(_IS_MAIN, text):
+        if text.startswith(_IS_MAIN):
             return OTHER, True
         value = self.value(node)
         if is_literal(value):
+            self.particulars += 1
             return OTHER, bool(value)
-        for name in set(re.findall(r"(?<![\w.])[A-Za-z_]\w*", text)):
-            if not isinstance(self.look_up(name), int):  # A status, which its test does not change.
-                next((scope for scope in self.scopes if name in scope), self.scopes[0]).doubt(name)
-        if made_from(value) == SETTING:
+        for name in set(_NAME.findall(text)):
+            # A number is a status, which its test does not change.
+            if (scope := self.scope_with(name)) and not isinstance(scope[name], int):
+                scope.doubt(name)
+        mark = made_from(value)
+        if mark == SETTING:
             return MODE, None
-        if re.fullmatch(_IS_ABSENT, text):
+        if _IS_ABSENT.fullmatch(text):
             return CHECK, None
-        return MATCH if made_from(value) == FROM_INPUT else OTHER, None
+        return MATCH if mark == FROM_INPUT else OTHER, None
 
     def branches(self, test: Node | None, then: Node | None, others: list[Node]) -> Any:
         kind, holds = self.condition(test)
@@ -234,6 +274,8 @@ class CodeReader:
             return self.value(then) if holds else self.otherwise(others)
         with self.flow.branch(kind):
             first = self.value(then)
+        if not others:
+            return UNKNOWN
         with self.flow.branch(kind):
             return either([first, self.otherwise(others)])
 
@@ -283,7 +325,7 @@ class CodeReader:
         return UNKNOWN
 
     def leaving(self, node: Node) -> Any:
-        values = self.children(node)
+        values = self.items(node)
         if node.type == "return_statement":
             self.results.append(values[0] if values else None)
         if node.type in ("raise_statement", "throw_statement"):
@@ -293,6 +335,7 @@ class CodeReader:
         return UNKNOWN
 
     def call(self, node: Node) -> Any:
+        is_statement = node is self.statement
         callee, span = code.child(node, "function", "constructor"), self.span(node)
         name, is_method = code.dotted(callee), bool(callee and _READERS.get(callee.type) == "member")
         holder = self.value(code.child(callee, "object", "value") if callee and is_method else callee)
@@ -320,11 +363,33 @@ class CodeReader:
                 if name == "Promise":
                     return self.library.stdin if "stdin" in code.text_of(node) else UNKNOWN
                 return made_from(holder, result, UNKNOWN)
-        parent = node.parent  # Each use searches from the root.
-        is_statement = bool(parent and parent.type in ("expression_statement", "block", "module"))
         return self.library.call(library.Call(name, holder, positional, named, span, is_statement))
 
     def enter(self, function: Function, positional: list[Any], named: dict[str, Any], span: Span) -> Any:
+        """Most calls print and read nothing. One of those stands for all the others like it."""
+        occasion = self.occasion(function, positional, named)
+        if summary := self.summaries.get(occasion):
+            if summary.may_end:
+                self.flow.may_end()
+            return summary.result
+        before, guards = (len(self.flow.steps), self.particulars), self.flow.guards
+        result = self.follow(function, positional, named, span)
+        is_quiet = before == (len(self.flow.steps), self.particulars)
+        if is_quiet and is_vague(result) and occasion == self.occasion(function, positional, named):
+            self.summaries[occasion] = Summary(result, self.flow.guards != guards)
+        return result
+
+    def occasion(self, function: Function, positional: list[Any], named: dict[str, Any]) -> Hashable:
+        """What the course of a call depends on."""
+        arguments = [
+            value.node.id if isinstance(value, Function) else kind_of(value)
+            for value in (*positional, *named.values())
+        ]
+        variables = [(scope, scope.changes) for scope in function.scopes]
+        return (function.node.id, self.flow.has_just_printed, *variables, *named, *arguments)
+
+    def follow(self, function: Function, positional: list[Any], named: dict[str, Any], span: Span) -> Any:
+        self.flow.work(function.node.end_byte - function.node.start_byte)
         outer = (self.scopes, self.results)
         self.scopes, self.results = [Variables(self.flow), *function.scopes], []
         self.calling.append(function.node)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -13,6 +13,8 @@ from skillhone.syntax.flow.steps import ATTEMPT, CHECK, MATCH, MODE, OTHER, Flow
 from skillhone.syntax.flow.values import UNKNOWN, Input, as_text, either, is_literal, joined, made_from
 from skillhone.syntax.shell import parse
 from skillhone.syntax.shell_words import Command, Word
+
+_A_COMMAND = 12  # Its work, in characters.
 
 
 def follow_shell(
@@ -37,32 +39,34 @@ class _Reader(SimpleCommands):
         self.block(script.top)
 
     def block(self, commands: Sequence[Command]) -> None:
-        at = 0
-        with ExitStack() as chain:
-            while at < len(commands):
-                first, tests = at, len(self.tested)
-                while commands[at].after in ("|", "|&") and at + 1 < len(commands):
-                    at += 1
-                if commands[at].after == "||" and commands[at].program in ("echo", "printf", "jq", "cat"):
-                    with self.flow.branch(ATTEMPT):  # What follows runs only if this printed nothing.
-                        self.pipeline(commands[first : at + 1])
-                else:
-                    self.pipeline(commands[first : at + 1])
-                if commands[at].after not in ("&&", "||"):
-                    chain.close()
-                else:
-                    kind, holds = self.condition(commands[first : at + 1], tests)
-                    is_last = at + 1 < len(commands) and commands[at + 1].after not in ("&&", "||", "|")
-                    if is_last and holds == (commands[at].after == "||"):
-                        at += 1
-                        chain.close()
-                    else:
-                        chain.enter_context(self.flow.branch(kind))
+        at = branches = 0
+        while at < len(commands):
+            first, tests = at, len(self.tested)
+            while commands[at].after in ("|", "|&") and at + 1 < len(commands):
                 at += 1
+            pipeline, after = commands[first : at + 1], commands[at].after
+            if after == "||" and commands[at].program in ("echo", "printf", "jq", "cat"):
+                with self.flow.branch(ATTEMPT):  # What follows runs only if this printed nothing.
+                    self.pipeline(pipeline)
+            else:
+                self.pipeline(pipeline)
+            at += 1
+            if after in ("&&", "||") and at < len(commands):
+                kind, holds = self.condition(pipeline, tests)
+                if commands[at].after in ("&&", "||", "|") or holds != (after == "||"):
+                    self.flow.branch(kind)
+                    branches += 1
+                    continue
+                at += 1
+            while branches:
+                self.flow.end_branch()
+                branches -= 1
 
     def condition(self, commands: Sequence[Command], since: int) -> tuple[str, bool | None]:
-        kinds = [kind for kind, _ in self.tested[since:]]
-        holds = self.tested[-1][1] if kinds and len(commands) == 1 and not commands[0].is_negated else None
+        kinds = [shell_commands.kind_of_test(*test) for test in self.tested[since:]]
+        holds = None
+        if kinds and len(commands) == 1 and not commands[0].is_negated:
+            holds = shell_commands.outcome_of_test(*self.tested[-1][:2])
         if holds is None:
             for command in commands:
                 if command.program in (*shell_commands.TESTS, "case"):
@@ -71,7 +75,7 @@ class _Reader(SimpleCommands):
 
     def doubt(self, words: list[Word]) -> None:
         for name in {variable.name for word in words for variable in word.variables}:
-            if name in self.variables and not os.path.isabs(as_text(self.variables[name])):
+            if name in self.variables.given and not os.path.isabs(as_text(self.variables[name])):
                 self.variables.doubt(name)
             elif name.isdigit() and self.calling and int(name) < len(self.arguments):
                 self.arguments[int(name)] = made_from(self.arguments[int(name)])
@@ -83,14 +87,13 @@ class _Reader(SimpleCommands):
         if len(commands) == 1:
             self.command(commands[0])
         else:
-            with self.subshell(outer._replace(stdin=stdin)):
+            with self.subshell(Streams(stdin, outer.stdout, outer.stderr)):
                 self.command(commands[-1])
 
     def captured(self, commands: Sequence[Command], stdin: Any, *, is_piped: bool = False) -> Any:
-        self.flow.work()
         pieces: list[Any] = []
         guards = self.flow.guards
-        with self.subshell(self.streams._replace(stdin=stdin, stdout=pieces)):
+        with self.subshell(Streams(stdin, pieces, self.streams.stderr)):
             if is_piped:
                 self.command(commands[0])
             else:
@@ -112,13 +115,15 @@ class _Reader(SimpleCommands):
         self.streams, self.directory, self.flow.guards = outer
 
     def command(self, command: Command) -> None:
-        self.flow.work()
-        outer, self.streams = self.streams, self.redirected(command)
+        self.flow.work(_A_COMMAND)
+        outer = self.streams
+        if command.redirects:
+            self.streams = self.redirected(command)
         if command.opener:
             self.compound(command)
         else:
             self.simple(command)
-        if command.text != "exec":
+        if command.program != "exec" or len(command.words) > 1:
             self.streams = outer
 
     def compound(self, head: Command) -> None:
@@ -135,7 +140,7 @@ class _Reader(SimpleCommands):
         elif head.opener == "if":
             self.choice(head.blocks)
         elif head.opener == "((":
-            self.tested.append((OTHER, None))
+            self.test("((", [])
         elif head.opener == "case" and values and all(map(is_literal, values)):
             for patterns, block in zip(head.patterns, head.blocks, strict=True):
                 if any(fnmatchcase(values[0], as_text(self.expand(word.parts))) for word in patterns):

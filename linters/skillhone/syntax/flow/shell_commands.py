@@ -9,6 +9,7 @@ from skillhone.syntax.flow.values import (
     FROM_INPUT,
     SETTING,
     UNKNOWN,
+    Input,
     as_text,
     either,
     is_literal,
@@ -22,12 +23,13 @@ TESTS = ("[", "[[", "test")
 # These change nothing, and print nothing but what they were given.
 FILTERS = ("grep", "egrep", "rg", "head", "tail", "tr", "cut", "wc", "sort", "uniq", "sed", "awk")
 HARMLESS = (*TESTS, *FILTERS, "true", "false", ":", "set", "basename", "date", "command", "which", "type")
+_ASK_PRESENCE = {"-z", "-n", "-f", "-d", "-x", "-e", "-r", "-s"}
 _FINDS_OUT = ("cd", "command", "which", "type", "hash", "mkdir", "source", ".")
 
 
 def echoed(arguments: list[Any], shell: str) -> Any:
     flags = ""
-    while arguments and re.fullmatch(r"-[neE]+", as_text(arguments[0])):
+    while arguments and arguments[0] in ("-n", "-e", "-E", "-ne", "-en"):
         flags, arguments = flags + arguments[0], arguments[1:]
     if len(arguments) == 1 and len(options := options_of(arguments[0])) > 1:
         return either(echoed([option], shell) for option in options)
@@ -63,8 +65,10 @@ def path_from(program: str, arguments: list[Any]) -> Any:
     return os.path.dirname(path) if program == "dirname" else path
 
 
-def outcome_of_test(operands: list[Any]) -> bool | None:
+def outcome_of_test(program: str, operands: list[Any]) -> bool | None:
     """For the simplest tests, on known values."""
+    if program not in TESTS:
+        return None
     if operands[-1:] == ["]"]:
         operands = operands[:-1]
     if not all(isinstance(operand, str) and is_literal(operand) for operand in operands):
@@ -80,9 +84,9 @@ def kind_of_test(program: str, operands: list[Any], stdin: Any) -> str:
     """What a branch on this command's status depends on."""
     texts = list(map(as_text, operands))
     if program in TESTS or program == "case":
-        if any(getattr(operand, "keys", None) == ("hook_event_name",) for operand in operands):
+        if Input(("hook_event_name",)) in operands:
             return MODE
-        asks_presence = any(re.fullmatch("-[znfdxers]", text) for text in texts)
+        asks_presence = not _ASK_PRESENCE.isdisjoint(texts)
         if SETTING in texts and made_from(*operands) != FROM_INPUT:
             return MODE
         if asks_presence:

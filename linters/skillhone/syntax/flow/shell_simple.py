@@ -8,7 +8,7 @@ from typing import Any
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow import jq, shell_commands
 from skillhone.syntax.flow.shell_state import STDIN, ShellState, Start, Streams
-from skillhone.syntax.flow.steps import OTHER, Flow
+from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.flow.values import UNKNOWN, Input, as_json, as_text, either, joined, made_from
 from skillhone.syntax.shell import SHELLS
 from skillhone.syntax.shell_words import Command, Word
@@ -32,25 +32,28 @@ class SimpleCommands(ShellState):
             self.assign(word)
         if declared or not command.words:
             return
-        expanded = [(word, value) for word in command.words for value in self.words_from(word)]
-        values = [value for _, value in expanded] or [""]
+        words: list[Word] = []
+        values: list[Any] = []
+        for word in command.words:
+            for value in self.words_from(word):
+                words.append(word)
+                values.append(value)
+        values = values or [""]
         program, arguments = as_text(values[0]), values[1:]
-        span = self.pinned or Span(
-            command.words[0].start, max(word.end for word in command.words + command.redirects)
-        )
+        end = max(command.words[-1].end, command.redirects[-1].end if command.redirects else 0)
+        span = self.pinned or Span(command.words[0].start, end)
         if program in self.functions:
             self.call(program, arguments, span)
             return
         if not self.builtin(program, arguments, span) and not self.utility(program, arguments, span):
-            self.start(command, [word for word, _ in expanded], values, span)
+            self.start(command, words, values, span)
         self.test(program, arguments)
 
     def test(self, program: str, operands: list[Any]) -> None:
-        holds = shell_commands.outcome_of_test(operands) if program in shell_commands.TESTS else None
         stdin = Input() if self.streams.stdin is STDIN else self.streams.stdin
-        self.tested.append((shell_commands.kind_of_test(program, operands, stdin), holds))
+        self.tested.append((program, operands, stdin))
         if program not in ("echo", "printf"):
-            self.named.update(os.path.basename(as_text(operand)) for operand in operands)
+            self.note_names(operands)
 
     def call(self, name: str, arguments: list[Any], span: Span) -> None:
         if name not in self.calling:
@@ -61,7 +64,7 @@ class SimpleCommands(ShellState):
                 self.command(body)
             self.calling.pop()
             self.arguments, self.pinned = outer
-        self.tested.append((OTHER, None))
+        self.test("function", [])
 
     def builtin(self, program: str, arguments: list[Any], span: Span) -> bool:
         first = as_text(arguments[0]) if arguments else UNKNOWN

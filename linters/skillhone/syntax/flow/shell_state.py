@@ -1,6 +1,5 @@
 """What a shell knows at one point in a script, and how it expands words and redirections."""
 
-import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -10,8 +9,9 @@ from skillhone.syntax.document import Span
 from skillhone.syntax.flow import shell_commands
 from skillhone.syntax.flow.steps import DEVICES, Flow, Variables
 from skillhone.syntax.flow.values import SETTING, UNKNOWN, Input, as_text, joined, made_from
-from skillhone.syntax.shell_words import Command, Part, Substitution, Variable, Word
+from skillhone.syntax.shell_words import Command, Part, Variable, Word
 
+_ASSIGNMENT = re.compile(r"(\w++)(\+?=|\[|$)")
 STDIN = object()  # The script's own, as long as nothing has taken its place.
 
 
@@ -50,7 +50,7 @@ class ShellState(ABC):
         self.directory: str | None = None
         self.named: set[str] = set()
         self.calling: list[str] = []  # The functions and subshells that are under way.
-        self.tested: list[tuple[str, bool | None]] = []  # Each test's kind, and its outcome if known.
+        self.tested: list[tuple[str, list[Any], Any]] = []  # Each command's program, operands and stdin.
         self.pinned: Span | None = None  # Code in a string has no places of its own.
 
     @abstractmethod
@@ -61,7 +61,7 @@ class ShellState(ABC):
         stdin, stdout, stderr = self.streams
         for operator, word in zip(command.operators, command.redirects, strict=True):
             target = self.expand(word.parts)
-            self.named.add(os.path.basename(as_text(target)))
+            self.note_names([target])
             if target in DEVICES:
                 self.device(target, self.pinned or Span(word.start, word.end))
             if operator == "<<<":
@@ -80,13 +80,16 @@ class ShellState(ABC):
                     stderr = goes_to
         return Streams(stdin, stdout, stderr)
 
+    def note_names(self, paths: list[Any]) -> None:
+        self.named.update([path.rpartition("/")[2] for path in paths if isinstance(path, str)])
+
     def device(self, path: str, span: Span) -> None:
         """Note it if this opens one of the script's own streams by its path."""
         if self.streams[DEVICES.index(path)] in (STDIN, "stdout", "stderr"):
             self.flow.add("device", path, span)
 
     def assign(self, word: Word) -> None:
-        if not (named := re.match(r"(\w++)(\+?=|\[|$)", word.value)) or not word.parts:
+        if not (named := _ASSIGNMENT.match(word.value)) or not word.parts:
             return
         rest = str(word.parts[0])[named.end() :]
         value = self.expand((rest, *word.parts[1:]))
@@ -118,10 +121,12 @@ class ShellState(ABC):
     def expand(self, parts: Sequence[Part]) -> Any:
         values = []
         for part in parts:
-            if isinstance(part, Substitution):
-                values.append(self.captured(part.commands, self.streams.stdin))
+            if isinstance(part, str):
+                values.append(part)
+            elif isinstance(part, Variable):
+                values.append(self.variable(part))
             else:
-                values.append(part if isinstance(part, str) else self.variable(part))
+                values.append(self.captured(part.commands, self.streams.stdin))
         return joined(*values)
 
     def variable(self, variable: Variable) -> Any:
@@ -133,7 +138,7 @@ class ShellState(ABC):
             if not self.calling and not variable.default:
                 self.flow.add("argument", name, self.pinned or Span(variable.start, variable.end))
             value = ""
-        if re.match(":?[-=]", modifier):
+        if modifier.startswith((":-", ":=", "-", "=")):
             if value == "":
                 return self.expand(variable.default)
             return value
@@ -147,6 +152,6 @@ class ShellState(ABC):
             return self.arguments[int(name)] if int(name[:4]) < len(self.arguments) else None
         if name in ("@", "*"):
             return joined(*[piece for value in self.arguments[1:] for piece in (" ", value)][1:])
-        if name in self.variables:
+        if name in self.variables.given:
             return self.variables[name]
         return self.environment.get(name, SETTING if name.isupper() else UNKNOWN)

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.values import UNKNOWN, Input, as_text, either, is_literal, options_of
 
 # Functions are read anew at each call, so the work needs a bound of its own.
-_MOST_WORK = 60_000
-_WORK_A_CHARACTER = 3
+_MOST_WORK = 600_000  # In characters of code.
+_TIMES_OVER = 60
 _MOST_STEPS = 1_000
 _MOST_GUARDS = 300
 
@@ -52,8 +53,9 @@ class Flow:
         self._is_filtered = False
         self._returned: set[int] = set()
         self._texts: set[str] = set()
-        self._allowed = 0
-        self._numbers, self._work = count(), count()
+        self._allowed = self._work = 0
+        self._numbers = count()
+        self._open: list[int] = []  # The guard of each of `_branches`.
 
     @contextmanager
     def bounded(self) -> Iterator[None]:
@@ -66,17 +68,17 @@ class Flow:
     def allow_for(self, text: str) -> None:
         if text not in self._texts:
             self._texts.add(text)
-            self._allowed = min(_MOST_WORK, self._allowed + _WORK_A_CHARACTER * len(text))
+            self._allowed = min(_MOST_WORK, self._allowed + _TIMES_OVER * len(text))
 
-    def work(self) -> None:
-        if (
-            next(self._work) > self._allowed
-            or len(self.steps) > _MOST_STEPS
-            or len(self.guards) > _MOST_GUARDS
-        ):
+    def work(self, characters: int) -> None:
+        """Call this before following code that may have been followed already."""
+        self._work += characters
+        if self._work > self._allowed:
             raise TooMuch
 
     def add(self, kind: str, value: Any, span: Span) -> None:
+        if len(self.steps) > _MOST_STEPS:
+            raise TooMuch
         is_filtered = self._is_filtered or MATCH in self._branches
         self.steps.append(Step(kind, value, (*self.spans, span), self.guards, self._branches, is_filtered))
 
@@ -99,6 +101,8 @@ class Flow:
 
     def may_end(self) -> int:
         """What follows is no longer certain to follow."""
+        if len(self.guards) > _MOST_GUARDS:
+            raise TooMuch
         self._is_filtered |= MATCH in self._branches
         self.guards |= {guard := next(self._numbers)}
         return guard
@@ -107,17 +111,31 @@ class Flow:
         """Like `may_end`, but only up to the end of the function."""
         self._returned.add(self.may_end())
 
+    @property
+    def has_just_printed(self) -> bool:
+        return bool(self._branches and self.steps and self.steps[-1].guards == self.guards)
+
     def unknown_call(self) -> None:
         """After printing, a branch often ends the script through a function from elsewhere."""
-        if self._branches and self.steps and self.steps[-1].guards == self.guards:
+        if self.has_just_printed:
             self.may_end()
 
-    @contextmanager
-    def branch(self, kind: str) -> Iterator[None]:
-        guard, outer = next(self._numbers), self._branches
-        self.guards, self._branches = self.guards | {guard}, (*outer, kind)
-        yield
-        self.guards, self._branches = self.guards - {guard}, outer
+    def branch(self, kind: str) -> Self:
+        """It lasts until `end_branch`, or through a `with` statement."""
+        if len(self._open) > _MOST_GUARDS:
+            raise TooMuch
+        self._open.append(guard := next(self._numbers))
+        self.guards, self._branches = self.guards | {guard}, (*self._branches, kind)
+        return self
+
+    def end_branch(self) -> None:
+        self.guards, self._branches = self.guards - {self._open.pop()}, self._branches[:-1]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *error: object) -> None:
+        self.end_branch()
 
     @contextmanager
     def call(self, span: Span) -> Iterator[None]:
@@ -130,19 +148,22 @@ class Flow:
     def of_kind(self, *kinds: str) -> list[Step]:
         return [step for step in self.steps if step.kind in kinds]
 
-    def paths(self) -> Iterator["Path"]:
+    @cached_property
+    def paths(self) -> list["Path"]:
         """For each branch, the prints that are certain to go with it, and how the script then ends."""
         steps = self.of_kind("stdout", "stderr", "exit")
         last_failure = max(
             (at for at, step in enumerate(steps) if step.kind == "exit" and step.value != 0), default=-1
         )
+        paths = []
         for guards, last in {step.guards: at for at, step in enumerate(steps)}.items():
             taken = [step for step in steps if step.guards <= guards]
             end = next((step for step in taken if step.kind == "exit"), None)
             if not end:
-                yield Path(taken, 0 if self.is_complete and last > last_failure else None, None)
+                paths.append(Path(taken, 0 if self.is_complete and last > last_failure else None, None))
             elif taken.index(end) >= taken.index(steps[last]):  # Or else this branch is never reached.
-                yield Path(taken[: taken.index(end)], end.value, end)
+                paths.append(Path(taken[: taken.index(end)], end.value, end))
+        return paths
 
 
 class Path(NamedTuple):
@@ -156,23 +177,23 @@ class Variables:
 
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self._given: dict[str, list[tuple[frozenset[int], Any]]] = {}
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._given
+        self.given: dict[str, list[tuple[frozenset[int], Any]]] = {}
+        self.changes = 0
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._given.setdefault(name, []).append((self._flow.guards, value))
+        self.changes += 1
+        self.given.setdefault(name, []).append((self._flow.guards, value))
 
     def __getitem__(self, name: str) -> Any:
-        options = []
-        for guards, value in reversed(self._given[name][-64:]):
-            options.append(value)
-            if guards <= self._flow.guards:
-                break
-        return either(options)
+        given, now = self.given[name], self._flow.guards
+        first = len(given) - 1
+        while first and len(given) - first < 64 and not given[first][0] <= now:
+            first -= 1
+        if first == len(given) - 1:
+            return given[first][1]
+        return either([value for _, value in reversed(given[first:])])
 
     def doubt(self, name: str) -> None:
         """A condition that could not be worked out may rule out a known value in its branch."""
-        if name in self and is_literal(self[name]):
+        if name in self.given and is_literal(self[name]):
             self[name] = UNKNOWN

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 # Each stands, in a string, for any text.
@@ -10,7 +10,6 @@ UNKNOWN = "\ufffc"
 FROM_INPUT = "\ufffb"  # Text that was made from stdin.
 VERBATIM = "\ufff9"  # A field of stdin, as it is, that is likely to hold quotes or line breaks.
 SETTING = "\ufffa"  # An environment variable or an argument, by which a script may serve several callers.
-_MARKS = re.compile(f"[{UNKNOWN}{FROM_INPUT}{VERBATIM}{SETTING}]")
 _FREE_TEXT = ("command", "prompt", "content", "new_string", "stdout", "stderr")
 _LONGEST = 50_000  # A script can double a value on each line.
 
@@ -47,40 +46,64 @@ def options_of(value: Any) -> tuple[Any, ...]:
 def is_literal(value: Any) -> bool:
     """A string, a number, a boolean or null that is known in full."""
     if isinstance(value, str):
-        return not _MARKS.search(value)
-    return value is None or isinstance(value, int | float)
+        return not (UNKNOWN in value or FROM_INPUT in value or VERBATIM in value or SETTING in value)
+    return value is None or isinstance(value, int)
 
 
 def made_from(*values: Any) -> str:
     """The mark for whatever is computed from these."""
     has_setting = has_unknown = False
     for value in values:
-        for option in options_of(value):
-            if not isinstance(option, str):
-                if isinstance(option, Input):
-                    return FROM_INPUT
-                has_unknown = has_unknown or not is_literal(option)
-            elif FROM_INPUT in option or VERBATIM in option:
+        if isinstance(value, Either):
+            value = made_from(*value.options) if not all(map(is_literal, value.options)) else None
+        if isinstance(value, str):
+            if FROM_INPUT in value or VERBATIM in value:
                 return FROM_INPUT
-            elif option == SETTING:
+            if value == SETTING:
                 has_setting = True
-            elif UNKNOWN in option or SETTING in option:
+            elif UNKNOWN in value or SETTING in value:
                 has_unknown = True
+        elif isinstance(value, Input):
+            return FROM_INPUT
+        elif value is not None and not isinstance(value, int):
+            has_unknown = True
     return SETTING if has_setting and not has_unknown else UNKNOWN
 
 
+def is_vague(value: Any) -> bool:
+    """Whether it holds no text and no object that the script wrote."""
+    if isinstance(value, str):
+        return value in ("", UNKNOWN, FROM_INPUT, SETTING)
+    if isinstance(value, Either):
+        return all(map(is_vague, value.options))
+    return value is None or isinstance(value, bool)
+
+
+def kind_of(value: Any) -> Hashable:
+    """The same for values that differ only in their text."""
+    if isinstance(value, dict):
+        return frozenset((key, made_from(member)) for key, member in value.items())
+    if isinstance(value, list):
+        return (Input() in value,)
+    return made_from(value) if value and isinstance(value, str | Either) else value
+
+
 def as_text(value: Any) -> str:
-    if isinstance(value, Input) and value.keys and value.keys[-1] in _FREE_TEXT:
-        return VERBATIM
-    return value if isinstance(value, str) else made_from(value)
+    if isinstance(value, str):
+        return value
+    is_free = isinstance(value, Input) and value.keys and value.keys[-1] in _FREE_TEXT
+    return VERBATIM if is_free else made_from(value)
 
 
 def joined(*values: Any) -> Any:
     """Text put end to end. Blanks around one value leave it what it is."""
-    filled = [value for value in values if not isinstance(value, str) or value.strip()]
-    if len(filled) == 1 and not isinstance(filled[0], str):
-        return filled[0]
-    text = "".join(map(as_text, values))
+    try:
+        text = "".join(values)
+    except TypeError:  # Some are not text.
+        filled = [value for value in values if not isinstance(value, str) or value.strip()]
+        if len(filled) == 1:
+            return filled[0]
+        text = "".join(map(as_text, values))
     return text if len(text) <= _LONGEST else UNKNOWN
 
 
@@ -102,7 +125,7 @@ def _plain(value: Any, depth: int) -> Any:
 
 def printed(text: str) -> str:
     """With one mark for all that is unknown, in quotes where it stands for a value in JSON."""
-    text = _MARKS.sub(UNKNOWN, text)
+    text = text.replace(FROM_INPUT, UNKNOWN).replace(VERBATIM, UNKNOWN).replace(SETTING, UNKNOWN)
     if not text.lstrip().startswith("{"):
         return text
     string_or_value = rf'(?s)("(?:[^"\\]|\\.)*+")|(?<=[:\[])\s*+{UNKNOWN}++'

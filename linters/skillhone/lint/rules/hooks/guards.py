@@ -68,14 +68,14 @@ def _exits(found: list[Source], status: int) -> Iterator[tuple[Source, Step, boo
     for source in found:
         if not source.ends_hook:
             continue
-        for path in source.flow.paths():
+        for path in source.flow.paths:
             if path.exit and path.status == status and MODE not in path.exit.branches[-1:]:
                 said = (step.value for step in path.prints if step.branches == path.exit.branches)
                 yield source, path.exit, bool(re.search(_REFUSAL, "".join(said)))
 
 
 def _has(pattern: str, found: list[Source]) -> bool:
-    return any(re.search(pattern, source.code) for source in found)
+    return any(source.search(pattern) for source in found)
 
 
 def _blocking_key(handler: Handler, found: list[Source]) -> Problem:
@@ -109,11 +109,15 @@ def _status_lost(found: list[Source]) -> Problem | None:
     inline, handler = found[0], found[0].handler
     commands = inline.scripts[0].commands
     for source in found[1:]:
-        if not source.run or source.run.start.command not in commands or not _has(_EXIT_2, [source]):
+        if not source.run or source.run.start.command not in commands:
             continue
         command = source.run.start.command
         following = commands[commands.index(command) + 1 :]
-        if _has(_DECIDES, [source]) or not _swallows(command, following, inline.text):
+        if (
+            not _swallows(command, following, inline.text)
+            or not source.search(_EXIT_2)
+            or source.search(_DECIDES)
+        ):
             continue
         name, fix = code(source.run.written.rpartition("/")[2]), None
         if command.after != "|" and len(following) == 1 and following[0].text in ("true", ":", "exit 0"):
@@ -135,23 +139,27 @@ def _swallows(command: Command, following: list[Command], text: str) -> bool:
 def _wrong_status(handler: Handler, found: list[Source]) -> Problem | None:
     if handler.fields.get("onFailure") == "block":
         return None
-    if _has(f"{_MAY_EXIT_2}|{_DECIDES}", found) or not is_complete(found):
-        return None
+    problem = next(_refusals_with_another_status(handler, found), None)
+    if problem and is_complete(found) and not _has(f"{_MAY_EXIT_2}|{_DECIDES}", found):
+        return problem
+    return None
+
+
+def _refusals_with_another_status(handler: Handler, found: list[Source]) -> Iterator[Problem]:
     for source, step, refuses in _exits(found, 1):
         # An exit that depends on the call is a verdict on it, unless the script just cannot do its work.
         is_verdict = (step.is_filtered or "if" in handler.fields) and step.branches[-1:] != (CHECK,)
         # A helper that ends in a bare exit has tested something of its own, such as an installed program.
         is_verdict = is_verdict and bool(step.branches or len(step.spans) == 1)
         if refuses or (is_verdict and handler.event in ("PreToolUse", "UserPromptSubmit")):
-            return source.problem(step.spans[-1], _EXIT_1_IS_NO_BLOCK, _exit_2(source))
+            yield source.problem(step.spans[-1], _EXIT_1_IS_NO_BLOCK, _exit_2(source))
     for source in found:
         if span := _refusal_by_text(source):
-            return source.problem(span, _EXIT_1_IS_NO_BLOCK)
+            yield source.problem(span, _EXIT_1_IS_NO_BLOCK)
     for source, step, refuses in _exits(found, 0):
         # One that only prints is told so by `hook-message-lost`.
         if refuses and source.flow.acts and step.branches[-1:] == (MATCH,) and handler.event == "PreToolUse":
-            return source.problem(step.spans[-1], "With exit 0 the call goes ahead. Exit 2 to block it.")
-    return None
+            yield source.problem(step.spans[-1], "With exit 0 the call goes ahead. Exit 2 to block it.")
 
 
 def _refusal_by_text(source: Source) -> tuple[int, int] | None:

@@ -22,7 +22,7 @@ from skillhone.syntax.flow.values import FROM_INPUT, UNKNOWN, VERBATIM, is_liter
 
 # How a text shows that it is for the model. This is a guess, so it gives no error.
 _TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
-_CHANGES_INPUT = r"""\bjq [^\n|]{0,100}?["'](\.tool_input\.[\w$]++) *+[|+]?=(?!=)"""
+_CHANGES_INPUT = r"""jq [^\n|]{0,100}?["'](\.tool_input\.[\w$]++) *+[|+]?=(?!=)"""
 # On other events, a hook that only prints may well be writing to the debug log on purpose.
 _ADVISING_EVENTS = (
     "PreToolUse",
@@ -90,7 +90,7 @@ def hook_output_ignored(file: File, config: Config) -> Iterator[Problem]:
     """
     for source in sources_in(file):
         if source.is_heard:
-            found = (lost for path in source.flow.paths() for lost in _ignored_on(source, path))
+            found = (lost for path in source.flow.paths for lost in _ignored_on(source, path))
             yield from _once_each(source, found)
             yield from _once_each(source, _input_printed_back(source))
 
@@ -98,7 +98,7 @@ def hook_output_ignored(file: File, config: Config) -> Iterator[Problem]:
 def _input_printed_back(source: Source) -> Iterator[Lost]:
     if source.handler.event != "PreToolUse" or "updatedInput" in source.code:
         return
-    change = re.search(_CHANGES_INPUT, source.code)
+    change = source.search(_CHANGES_INPUT)
     if change and any(step.value.strip() == FROM_INPUT for step in source.flow.of_kind("stdout")):
         why = (
             "Claude Code does not read the input back, so the call runs unchanged. "
@@ -220,7 +220,7 @@ def hook_message_lost(file: File, config: Config) -> Iterator[Problem]:
 
 def _reasons_lost(source: Source) -> Iterator[Lost]:
     errors = source.flow.of_kind("stderr")
-    for path in source.flow.paths():
+    for path in source.flow.paths:
         steps = _with_text(path, "stdout")
         if not path.exit or path.status != 2 or not steps or not source.ends_hook:
             continue
@@ -239,6 +239,8 @@ def _meant_for_the_model(source: Source) -> Iterator[Lost]:
     if "additionalContext" not in (PROTOCOLS[event].fields or ()) or "additionalContext" in source.code:
         return
     for step in source.flow.of_kind("stdout"):
+        if "systemMessage" not in step.value:
+            continue
         outcome = interpret(event, 0, printed(step.value))
         # Nobody wants to be shown the same line after each prompt.
         is_constant = event == "UserPromptSubmit" and not step.guards and is_literal(outcome.message)
@@ -302,7 +304,7 @@ def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
             or any(run.start.is_conditional for run in source.chain)
         ):
             continue
-        for path in source.flow.paths():
+        for path in source.flow.paths:
             stdout = _with_text(path, "stdout")
             outcome = interpret(
                 handler.event, path.status or 0, printed("".join(step.value for step in stdout))

@@ -27,8 +27,12 @@ class Source(NamedTuple):
 
     @property
     def code(self) -> str:
-        """The text with the words of its comment lines blanked."""
+        """The text with its comment lines blanked."""
         return _without_comments(self.text)
+
+    def search(self, pattern: str) -> re.Match[str] | None:
+        """In its `code`."""
+        return _search(pattern, self.code)
 
     @property
     def scripts(self) -> list[Script]:
@@ -61,7 +65,7 @@ class Source(NamedTuple):
     @property
     def reads_stdin(self) -> bool:
         """Or may, since not all code can be followed."""
-        return bool(self.flow.of_kind("stdin", "field") or re.search(r"(?i:stdin)|\(cat\b|\(0\b", self.code))
+        return bool(self.flow.of_kind("stdin", "field") or self.search(r"stdin|Stdin|STDIN|\(cat\b|\(0\b"))
 
     @property
     def users(self) -> list[Handler]:
@@ -121,6 +125,13 @@ def _users(file: File) -> dict[str | None, list[Handler]]:
     return users
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=4096)
+def _search(pattern: str, text: str) -> re.Match[str] | None:
+    """Many hooks may start with one launcher."""
+    return re.search(pattern, text)
+
+
+@lru_cache(maxsize=256)
 def _without_comments(text: str) -> str:
-    return re.sub(r"(?m)^([ \t]*+(?:#|// ))(.*)", lambda line: line[1] + re.sub(r"\w", "_", line[2]), text)
+    lines = text.split("\n")
+    return "\n".join([" " * len(line) if line.lstrip().startswith(("#", "// ")) else line for line in lines])
