@@ -3,12 +3,14 @@
 import copy
 import json
 from collections.abc import Iterable
+from typing import TypeVar
 
 from skillhone.base.memo import remembered, reset
 from skillhone.base.paths import ancestors
 from skillhone.base.wording import code, joined
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import parse
+from skillhone.claude.disk.hooks import breaks_guard
 from skillhone.claude.disk.plugins import CATALOG, Marketplace, Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.settings import RULE_LISTS
@@ -19,6 +21,8 @@ from skillhone.claude.setup.losses import marketplace_loss, scope_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.widening import Widening, widenings
 from skillhone.lint.dead_rules import why_dead
+
+Subject = TypeVar("Subject", bound=File)
 
 # In the order in which a title names them: what runs, then what is allowed.
 _NOUNS = {
@@ -41,6 +45,9 @@ def widened_by(file: File, text: str) -> list[Widening]:
     file = _outside_catalog(file)
     if isinstance(file, Component):
         return _in_component(file, text)
+    # A hooks file reaches the other files only by a broken guard, which unloads its plugin.
+    if file.kind == "hooks" and breaks_guard(file) == breaks_guard(edited := _with_text(file, text)):
+        return widenings(_working(Setup.of(file), [file]), _working(Setup.of(file), [edited]))
     changed = file.scope.workspace.copy({file.path: text}).file(file.path)
     if changed and file.kind == changed.kind == "marketplace":
         return _in_marketplace(file, changed)
@@ -142,9 +149,7 @@ def _layout(marketplace: Marketplace) -> object:
 
 def _in_component(component: Component, text: str) -> list[Widening]:
     """Only those of its old or new name can come to load or stop, which keeps a large plugin quick."""
-    changed = copy.copy(component)
-    reset(changed)
-    changed.document = parse(component.path, text)
+    changed = _with_text(component, text)
     setup = Setup.of(component)
     names = {name_of(component), name_of(changed)}
     before = [other for name in names for other in setup.loading.namesakes.get(name, ())]
@@ -154,3 +159,10 @@ def _in_component(component: Component, text: str) -> list[Widening]:
         before.sort(key=setup.loading.components.index)
     after = [changed if other is component else other for other in before]
     return widenings(_working(setup, before), _working(Setup(setup.scopes, after), after))
+
+
+def _with_text(file: Subject, text: str) -> Subject:
+    changed = copy.copy(file)
+    reset(changed)
+    changed.document = parse(file.path, text)
+    return changed
