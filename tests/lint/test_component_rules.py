@@ -18,7 +18,6 @@ BESIDE = ".claude/skills/triage/"
 RUNS = "allowed-tools: Bash"
 
 BROKEN = [
-    ("unknown-key", {COMMAND: skill("globs: src/**")}),
     ("file-misplaced", {".claude/commands/git/SKILL.md": skill(), ".claude/commands/git/tag.md": skill()}),
     ("argument-clash", {COMMAND: "Book $ARGUMENTS. It is $2 on weekdays.\n"}),
     ("argument-clash", {COMMAND: "For $ARGUMENTS, run `awk '{print $2, $NF}'`.\n"}),
@@ -28,13 +27,8 @@ BROKEN = [
     ("paths-never-match", {SKILL: skill("paths: src/** docs/a.md")}),
     ("skill-model", {SKILL: skill("model: claude-sonet-4-5")}),
     ("argument-clash", {SKILL: skill(body="It costs $1 per seat.\n")}),
-    (
-        "argument-clash",
-        {SKILL: skill(body="```sql\nSELECT * FROM logs WHERE id = $1\n```\nUse $ARGUMENTS.\n")},
-    ),
     ("argument-clash", {COMMAND: "Quote for $ARGUMENTS.\n| Basic | $9 |\n"}),
-    ("argument-clash", {COMMAND: "Set up:\n```yaml\nreplacement: $1:$2\n```\n"}),
-    ("argument-clash", {COMMAND: 'Check:\n```bash\ncd "${2:-.}" && ls "$1"\n```\n'}),
+    ("argument-index", {COMMAND: 'Check:\n```bash\ncd "${2:-.}" && ls "$1"\n```\n'}),
     ("argument-undeclared", {COMMAND: skill("argument-hint: <issue>", body="Fix $issue.\n")}),
     ("placeholder-unknown", {COMMAND: "Fix ${ARGUMENTS[0]}.\n"}),
     ("placeholder-unknown", {COMMAND: "Fix {ARGUMENTS}.\n"}),
@@ -150,7 +144,7 @@ FINE = [
     {COMMAND: "Move $0 to $1, then $2, then $3.\n"},
     {COMMAND: skill("arguments: [name]", body="Greet $name with the template `{{name}}`.\n")},
     {COMMAND: "Notes: !`cat notes.md || true`\nVersion: !`cat app/VERSION`\n", "app/VERSION": "1"},
-    KIT | {KIT_SKILL: skill(body="Scripts: !`cat package.json`\n")},
+    {COMMAND: "Set up:\n```yaml\nreplacement: $1:$2\n```\n"},
     {AGENT: agent("auditor", body="Check that commands use `$ARGUMENTS`.\n")},
     {SKILL: skill("path: skills/triage"), BESIDE + "README.md": skill()},
     {SKILL: markdown("description: Groups log errors. # reviewed in May")},

@@ -152,13 +152,13 @@ def hook(command):
         ("agent-name", {".claude/agents/a.md": agent("Log Reader")}, KIT | {"kit/agents/a.md": agent("k:a")}),
         (
             "argument-clash",
-            {SKILL: skill(body="```sql\nSELECT 1 WHERE id = $1\n```\n")},
             {SKILL: skill(body="```sql\nSELECT 1 WHERE id = $1\n```\nUse $ARGUMENTS.\n")},
+            {SKILL: skill(body="```sh\nawk '$1 > 9'\n```\nUse $ARGUMENTS.\n")},
         ),
         (
             "argument-clash",
             {SKILL: skill(body='```bash\n#!/bin/bash\ncat "$1"\n```\n')},
-            {SKILL: skill(body='```bash\nshow() { cat "$1"; }\n```\n')},
+            {SKILL: skill(body='```bash\n#!/bin/bash\ncat "$1"\n```\nUse $ARGUMENTS.\n')},
         ),
         (
             "unknown-key",
@@ -204,8 +204,8 @@ def hook(command):
         ),
         (
             "argument-clash",
-            {SKILL: skill(body="A query takes `$1`.\n")},
-            {SKILL: skill(body="It costs $1.\n")},
+            {SKILL: skill(body="A query for $ARGUMENTS takes `$1`.\n")},
+            {SKILL: skill(body="A query for $ARGUMENTS costs $1.\n")},
         ),
         (
             "file-not-found",
@@ -260,7 +260,8 @@ def hook(command):
         ),
         (
             "skill-duplicate",
-            KIT | {KIT_SKILL: skill(), "kit/commands/a.md": "Read skills/a/SKILL.md.\n"},
+            KIT
+            | {KIT_SKILL: skill(), "kit/commands/a.md": "Read ${CLAUDE_PLUGIN_ROOT}/skills/a/SKILL.md.\n"},
             KIT | {KIT_SKILL: skill(), "kit/commands/a.md": "Use the a skill.\n"},
         ),
         ("shell-may-fail", reading("${CLAUDE_SKILL_DIR}/SKILL.md"), reading("plan.md")),

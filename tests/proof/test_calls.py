@@ -201,3 +201,14 @@ def test_a_folders_own_skill_hides_those_below(project, listed):
         project, manifest | {"kit/SKILL.md": skill(), "kit/below/SKILL.md": markdown("description: B.")}
     )
     assert ("kit:below" in start(project, "--plugin-dir=kit").init["skills"]) != bool(found)
+
+
+@pytest.mark.parametrize("fields", [[], ["disable-model-invocation: true"]], ids=len)
+def test_whether_claude_gets_a_skill_that_has_a_commands_name(project, fields):
+    files = {
+        COMMAND: markdown("description: Go.", *fields, body="Invoke the `go` skill."),
+        "ops/skills/go/SKILL.md": skill(body="MARK"),
+    }
+    found = faults(project, KIT | files)
+    session = start(project, "--plugin-dir=ops", reply=call("Skill", {"skill": "kit:go"}))
+    assert ("MARK" in json.dumps(session.requests[-1].body)) != bool(found)

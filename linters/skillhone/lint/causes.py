@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import wraps
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, TypeVar
 
 from skillhone.base.limits import MAX_PLACES
@@ -26,15 +26,18 @@ def one_for_each_cause(file: File, problems: Iterable[tuple[Hashable, Problem]])
         # A fix must clear its whole finding, and a safe one may hold no guess.
         kind_of_fix = problem.fix and problem.fix.safe
         groups.setdefault((cause, problem.severity, kind_of_fix), []).append(problem)
-    for first, *others in groups.values():
-        if not others:
-            yield first
-            continue
-        yield first._replace(
-            message=f"{first.message} ({len(others):,} more like it in this file.)",
-            fix=_joined([problem.fix for problem in (first, *others) if problem.fix]),
-            related=first.related + tuple(Related(file, other.at, "the same here") for other in others),
-        )
+    return map(_as_one, repeat(file), groups.values())
+
+
+def _as_one(file: File, group: list[Problem]) -> Problem:
+    first, *others = group
+    if not others:
+        return first
+    return first._replace(
+        message=f"{first.message} ({len(others):,} more like it in this file.)",
+        fix=_joined([problem.fix for problem in group if problem.fix]),
+        related=first.related + tuple(Related(file, other.at, "the same here") for other in others),
+    )
 
 
 def _joined(fixes: list[Fix]) -> Fix | None:

@@ -1,5 +1,7 @@
 """What authors write in place of Claude Code's names, and what they mean by it."""
 
+import re
+
 from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.claude.setup.tools import tool_name
@@ -133,6 +135,11 @@ def nearest_key(shape: Shape, key: str) -> str | None:
     mistaken |= {wrong: right for right in shape.fields for wrong in _MISTAKEN_KEYS.get(right, ())}
     found = near_miss(key, [*shape.fields, *mistaken])
     return found if found in shape.fields else mistaken.get(found or "")
+
+
+def says_it_is_absent(line: str) -> bool:
+    """Whether its author knows that what the line names is gone, or is yet to come."""
+    return bool(re.search(r"(?i)\b(?:(?:re)?moved|renamed|deprecated|no longer|planned|coming soon)\b", line))
 
 
 def meant_tool(name: str) -> str | None:

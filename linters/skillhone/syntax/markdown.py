@@ -27,12 +27,34 @@ def fence_language(document: Document, offset: int) -> str | None:
     return None if fence is None else line_after(document.text, fence).strip("`~ \r")
 
 
+def shows_a_file(document: Document, fence: int) -> bool:
+    """Whether the block that opens here starts with frontmatter, as the source of a skill does."""
+    return document.text[fence : fence + 100].partition("\n")[2].lstrip().startswith("---")
+
+
 def in_code(document: Document, offset: int) -> bool:
     """Inside a fenced block, or between backticks on its line."""
     if in_fence(document, offset):
         return True
     before = line_before(document.text, offset)
     return "`" in before and len(re.findall("`+", before)) % 2 == 1
+
+
+def may_be_in_a_sample(document: Document, offset: int) -> bool:
+    """After a sample of Markdown that a nested block ends early. From there on, fences tell nothing."""
+    return offset > _first_nested_block(document)
+
+
+@remembered
+def _first_nested_block(document: Document) -> int:
+    text, edges = document.text, _fence_edges(document)
+    for start, end in zip(edges[::2], edges[1::2], strict=False):
+        if (
+            text.startswith(("```markdown", "```md"), start)
+            and (inner := text.find("```", start + 3, end)) > 0
+        ):
+            return inner
+    return len(text)
 
 
 def in_comment(document: Document, offset: int) -> bool:
@@ -47,6 +69,10 @@ def headings(document: Document) -> Iterator[tuple[str, str, Span]]:
     ):
         if not in_fence(document, line.start(1)):
             yield line[1], line[2].rstrip(), Span(*line.span())
+
+
+def line_at(document: Document, offset: int) -> str:
+    return line_before(document.text, offset) + line_after(document.text, offset)
 
 
 def line_before(text: str, offset: int) -> str:

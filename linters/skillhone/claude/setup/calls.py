@@ -76,6 +76,16 @@ def loose_form(agent_name: str) -> str:
     return "".join(agent_name.lower().split()).replace("_", "").replace("-", "")
 
 
+def for_model(holder: Component) -> Component | None:
+    """What the Skill tool starts under this name. In a plugin, it passes over what only users may start."""
+    if holder.model_invocable:
+        return holder
+    if not holder.in_plugin:
+        return None
+    namesakes = Setup.of(holder).loading.namesakes.get((False, holder.qualified_name), ())
+    return next((other for other in namesakes if other.model_invocable), None)
+
+
 def callee(setup: Setup, name: str, *, agent: bool) -> Component | None:
     """What the Agent tool, or else the Skill tool or a slash command, finds under this name."""
     if found := setup.find(name, agent=agent):

@@ -1,6 +1,5 @@
 """What a skill, command or agent refers to: other components, and bundled files."""
 
-import heapq
 import os
 import re
 from collections.abc import Iterator
@@ -33,6 +32,7 @@ BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
 _AFTER_BUNDLE_FOLDER = re.compile(
     "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)()" for name in BUNDLE_FOLDERS) + ")"
 )
+_FOLDER_HEADINGS = [f"# {name}/" for name in BUNDLE_FOLDERS]
 _FOLDER_SECTION = rf"# (?P<folder>{'|'.join(BUNDLE_FOLDERS)})/[ \r]*+(?P<list>(?:\n(?!#).*+)++)"
 _LISTED_FILE = r"(?m)^[-*] (?:\*\*|`)++([\w-]++\.[a-z]{1,4})[*`]"
 # What marks a `/name`, which stands at the NUL, as an address: a method on its line, a call or a link that
@@ -227,7 +227,7 @@ def mentioned_pages(component: Component) -> Iterator[PathReference]:
 def listed_paths(component: Component) -> Iterator[PathReference]:
     """The files in a list whose heading is a folder, as in `### references/`."""
     document = component.document
-    if not component.is_skill_file or not document.has(*(f"# {name}/" for name in BUNDLE_FOLDERS)):
+    if not component.is_skill_file or not document.has(*_FOLDER_HEADINGS):
         return
     for section in re.compile(_FOLDER_SECTION).finditer(document.text, document.body_start):
         for entry in re.compile(_LISTED_FILE).finditer(document.text, *section.span("list")):
@@ -239,7 +239,10 @@ def listed_paths(component: Component) -> Iterator[PathReference]:
 def path_references(component: Component) -> list[PathReference]:
     """In order."""
     finders = (links, variable_paths, mentioned_paths, mentioned_pages, listed_paths)
-    return list(islice(heapq.merge(*(find(component) for find in finders)), MAX_MATCHES))
+    found: list[PathReference] = []
+    for find in finders:
+        found += islice(find(component), MAX_MATCHES)
+    return sorted(found)[:MAX_MATCHES]
 
 
 def _is_command(document: Document, start: int, end: int) -> bool:

@@ -11,13 +11,14 @@ from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
-from skillhone.claude.setup.calls import Call, callee, calls, loose_form
+from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form
 from skillhone.claude.setup.references import plugin_named, prefixed_names
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
+from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
@@ -49,7 +50,7 @@ def _sentence(document: Document, offset: int) -> str:
 def _asks_for(document: Document, call: Call) -> bool:
     """As opposed to a text that just speaks of the skill or agent."""
     start = call.span.start
-    line = markdown.line_before(document.text, start) + markdown.line_after(document.text, start)
+    line = markdown.line_at(document, start)
     if "❌" in line or "✗" in line:
         return False  # It shows what not to write.
     sentence = _sentence(document, start)
@@ -122,7 +123,10 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
     for other in peers:
         if name in (other.name, other.stem, other.name.rpartition(":")[2]):
             # In prose Claude picks a skill from its list, and it follows a text that gives the full name too.
-            if call.is_prose and (not call.agent or other.qualified_name in file.document.text):
+            context = (
+                file.document.text if call.is_prose else markdown.line_at(file.document, call.span.start)
+            )
+            if (call.is_prose and not call.agent) or (other.in_plugin and other.qualified_name in context):
                 return None
             problem = _write(call.span, lost, other.qualified_name)
             if call.is_prose and _is_loosely_named(file.document, call):
@@ -182,7 +186,7 @@ def call_user_only(file: File, config: Config) -> Iterator[tuple[Component, Prob
         plugin = plugin_named(file.scope, call.name.partition(":")[0]) if ":" in call.name else None
         setup = Setup.of(plugin) if plugin else Setup.around(file)
         skill = setup.find(call.name) or setup.find(file.scope.prefix + call.name)
-        if skill and skill is not file and not skill.model_invocable:
+        if skill and skill is not file and not for_model(skill):
             message = (
                 f"{code(call.name)} has `disable-model-invocation`, so Claude's call is refused. "
                 "Remove that key, or have Claude ask the user to run it."
@@ -227,10 +231,11 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
         meant = _meant(file, prefix, name, is_typed=is_typed)
         written = f"{prefix}:{name}"
         # A line that has the right name too tells the two apart.
-        line = markdown.line_before(text, span.start) + markdown.line_after(text, span.start)
+        line = markdown.line_at(file.document, span.start)
         if meant and meant.qualified_name not in line and not Setup.around(file).find(written):
             cause = f"Nothing answers to {code(written)}, so calling it fails"
-            yield prefix, _write(span, cause, meant.qualified_name)
+            problem = _write(span, cause, meant.qualified_name)
+            yield prefix, problem._replace(severity="info") if says_it_is_absent(line) else problem
 
 
 def _meant(file: File, prefix: str, name: str, *, is_typed: bool) -> Component | None:

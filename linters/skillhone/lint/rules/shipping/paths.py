@@ -18,28 +18,29 @@ from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem
+from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.guesses import SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span, occurrences
+from skillhone.syntax.document import Document, Span, occurrences
 
 _FILE = r"[\w./@{}<>*-]{0,200}\w\.[a-z]{1,4}\b(?![\w/-])"
 _BELOW_CONFIG = rf"\.(?:claude|agents|codex)/(?P<inner>{_FILE})"
 _HOME = r"(?:~|\$HOME|\$\{HOME\})/\Z"
 _FOLDER_AT_HOME = r"""(?:=|cd )"?(?P<path>(?:~|\$HOME|\$\{HOME\})/\.claude/skills/(?P<name>[\w-]++))/?["\s]"""
-_SCRIPT = rf"/[\w-]++(?:{'|'.join(map(re.escape, SCRIPT_ENDINGS))})\b"
-_RUN = r"(?:^\s*|\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|run) )[\"']?(?P<path>[\w.][\w./-]*)\Z"
+# These are matched against the line before a path.
+_RUNS = r"""(?:\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|(?:uv|bun|deno) run) |!`)["']?\Z"""
+_SAYS_TO_RUN = r"(?i)\b(?:run|execute):? `\Z"
 _SHELLS = ("!", *markdown.SHELL_FENCES)
 _TOPS = "skills|agents|commands|rules|scripts|hooks"
 _AUTHORED = rf"\.claude/(?P<inner>(?P<top>{_TOPS})/[\w./-]{{0,200}}\.(?:md|py|sh|js|ts))\b"
 _SENDS_TO = r"(?i)\b(?:read|see|follow|load|per|run|cat|bash|sh|python3?|node|source):? [`\"*(\[]*(?:\./)?\Z"
-_READS = r"(?i)\b(?:read|load|cat|follow)(?: |\()[`\"]?\Z"
+_READS = r"(?i)\b(?:read|load|cat|follow)(?:(?: the \w+(?: \w+)?)?\s++|\()[`\"]?\Z"
 _IN_CLONE = r"(?:~|\$HOME|\$\{HOME\})/\.claude/plugins/marketplaces/(?P<name>[\w.-]++)/(?P<inner>[\w./-]*\w)"
+_AT_HOME = r"(?:~|\$HOME)/(?P<path>\w[\w./-]{0,200}\w)"
 _FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
 _MADE_UP = r"(?i)\b(?:my|your|name|example|foo|x+|local)\b"
-# The text then knows that there are several ways to install it.
 _OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
 
 
@@ -48,7 +49,9 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
     """A file that comes with a skill or a plugin is named by a path that users do not have.
 
     Claude cannot read or run it. A plugin is copied by itself into a cache, not into `~/.claude/skills` or
-    the project, and commands run in the user's project. A project's skills are not in the home folder.
+    the project, and commands run in the user's project. A project's skills are not in the home folder. It is
+    an info where the text works on a checkout of plugins, and for a link to another plugin's skill or to the
+    repository's own documents.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -71,11 +74,11 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
     problems = [*_in_config_folders(component)]
     if isinstance(scope, Plugin):
         problems += [
-            *_run_from_checkout(component, scope),
+            *_from_the_project(component, scope),
             *_outside(component, scope),
             *_at_the_root(component, scope),
             *_own_folder_at_home(component),
-            *_read_from_checkout(component, scope),
+            *_in_authors_checkout(component, scope),
             *_in_marketplace_clone(component, scope),
             *_beside_no_script(component, scope),
         ]
@@ -108,7 +111,11 @@ def _in_config_folders(component: Component) -> Iterator[tuple[str, Problem]]:
             continue
         own = _own_file(component, found["inner"])
         nearby = text[max(found.start() - 300, 0) : found.end() + 300]
-        if own and not re.search(_OWN_FOLDER, nearby):
+        # It may be one of several places to try, with the right one among them.
+        right = (
+            _OWN_FOLDER if component.in_plugin else rf"{_OWN_FOLDER}|(?<!~/)(?<!HOME/){re.escape(found[0])}"
+        )
+        if own and not re.search(right, nearby):
             span = Span(found.start() - (len(home[0]) if home else 0), found.end())
             kind = component.scope.kind
             yield "config", _problem(component, span, own, f"is not where a {kind}'s files are")
@@ -117,7 +124,7 @@ def _in_config_folders(component: Component) -> Iterator[tuple[str, Problem]]:
 def _own_folder_at_home(component: Component) -> Iterator[tuple[str, Problem]]:
     """A plugin's skill that goes to `~/.claude/skills/<its name>`, or keeps that path in a variable."""
     document = component.document
-    if not document.has("/.claude/skills/") or re.search(_OWN_FOLDER, document.text):
+    if not document.has("/.claude/skills/") or _gives_its_folder(document):
         return
     for found in islice(
         re.compile(_FOLDER_AT_HOME).finditer(document.text, document.body_start), MAX_MATCHES
@@ -125,6 +132,17 @@ def _own_folder_at_home(component: Component) -> Iterator[tuple[str, Problem]]:
         if component.is_skill_file and found["name"] == component.name:
             span = Span(*found.span("path"))
             yield "config", _problem(component, span, component.folder, "is not where a plugin's files are")
+
+
+def _in_authors_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    """A path from the home folder, through a folder with the plugin's name, to a file of the plugin."""
+    document = component.document
+    if not document.has("~/", "HOME/"):
+        return
+    for found in islice(re.compile(_AT_HOME).finditer(document.text, document.body_start), MAX_MATCHES):
+        inner = found["path"].partition(plugin.name)[2].partition("/")[2]
+        if "/" in inner and plugin.workspace.files.is_file(path := resolve(plugin.root, inner)):
+            yield "checkout", _problem(component, Span(*found.span()), path, "lies in its author's checkout")
 
 
 def _own_file(component: Component, inner: str) -> str | None:
@@ -148,53 +166,73 @@ def _own_file(component: Component, inner: str) -> str | None:
     return next((path for path in candidates if is_inside(path, root) and files.is_file(path)), None)
 
 
-def _run_from_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
-    """Scripts that are run by their path in the plugin's folder or in its marketplace's."""
+def _from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    """Files that are run or read by their path in the plugin's folder or in its marketplace's."""
     document, files = component.document, plugin.workspace.files
-    if not document.has(*SCRIPT_ENDINGS):
-        return
-    roots = [plugin.root, plugin.marketplace.root] if plugin.marketplace else [plugin.root]
-    for script in islice(re.compile(_SCRIPT).finditer(document.text, document.body_start), MAX_MATCHES):
-        line = markdown.line_before(document.text, script.end())
-        run = re.search(_RUN, line[-200:])
-        if not run or not markdown.in_code(document, script.start()):
-            continue
-        is_bare = line.lstrip(" \t\"'") == run["path"]
-        if markdown.fence_language(document, script.start()) not in (
-            _SHELLS if is_bare else (*_SHELLS, "", None)
-        ):
+    text = document.text
+    for start, root in islice(_paths_from_checkout(document, plugin), MAX_MATCHES):
+        written = re.split(r"[^\w./-]", text[start : start + 300], maxsplit=1)[0].rstrip("./")
+        path = resolve(root, written)
+        if not files.exists(path) or not is_inside(path, plugin.root):
             continue
         # Claude is told a skill's own folder, and a `cd` may lead to the right one.
-        if component.is_skill_file and files.is_file(resolve(component.folder, run["path"])):
+        if component.is_skill_file and files.exists(resolve(component.folder, written)):
             continue
-        if re.search(rf"\bcd |{_OWN_FOLDER}", document.text[max(script.start() - 300, 0) : script.start()]):
+        if re.search(rf"\bcd |{_OWN_FOLDER}", text[max(start - 300, 0) : start]):
             continue
-        for path in (resolve(root, run["path"]) for root in roots):
-            if is_inside(path, plugin.root) and files.is_file(path):
-                span = Span(script.end() - len(run["path"]), script.end())
-                yield "run", _problem(component, span, path, "is looked for in the user's project")
-                break
+        # A project may well have pages of its own at any other such path.
+        is_ours = root != plugin.root or written.startswith("skills/")
+        is_read = is_ours and re.search(_READS, text[max(start - 40, 0) : start])
+        is_run = _is_run(document, start) and _is_script(plugin, path)
+        if is_run or (is_read and not _gives_its_folder(document)):
+            span = Span(start, start + len(written))
+            problem = _problem(component, span, path, "is looked for in the user's project")
+            is_for_authors = document.has("plugin.json", "marketplace.json")
+            yield "project", problem._replace(severity="info") if is_for_authors else problem
 
 
-def _read_from_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
-    """Files that are read by their path in the marketplace's repository."""
-    if not plugin.marketplace or plugin.marketplace.root == plugin.root:
-        return
-    text, files = component.document.text, plugin.workspace.files
-    way = relative(plugin.root, plugin.marketplace.root) + "/"
-    for start in islice(occurrences(text, way, component.document.body_start), MAX_MATCHES):
-        if not re.search(_READS, markdown.line_before(text, start)) or re.search(_OWN_FOLDER, text):
+def _paths_from_checkout(document: Document, plugin: Plugin) -> Iterator[tuple[int, str]]:
+    """Where a path starts with a folder of the plugin or with the way to it, and what it is relative to."""
+    text = document.text
+    for way, root in _ways_in(plugin):
+        if not document.has(way):
             continue
-        inner = re.compile(r"(?:[\w-]++/)*+(?:[\w.-]+\.[a-z]{1,4}\b)?").match(text, start + len(way))
-        if inner and inner[0] and files.exists(path := resolve(plugin.root, inner[0])):
-            span = Span(start, inner.end() - inner[0].endswith("/"))
-            yield "read", _problem(component, span, path, "is looked for in the user's project")
+        for start in occurrences(text, way, document.body_start):
+            start -= 2 if text.endswith("./", 0, start) else 0
+            if start == 0 or text[start - 1] in " \t\n`\"'(":
+                yield start, root
+
+
+@remembered
+def _ways_in(plugin: Plugin) -> list[tuple[str, str]]:
+    ways = [(name + "/", plugin.root) for name in plugin.workspace.files.folder(plugin.root).folders]
+    if plugin.marketplace and plugin.marketplace.root != plugin.root:
+        ways.append((relative(plugin.root, plugin.marketplace.root) + "/", plugin.marketplace.root))
+    return ways
+
+
+def _is_run(document: Document, start: int) -> bool:
+    before, language = markdown.line_before(document.text, start), markdown.fence_language(document, start)
+    if language in _SHELLS and not before.strip(" \t\"'"):
+        return not document.text.endswith("\\\n" + before, 0, start)
+    is_command = language in (*_SHELLS, "", None) and markdown.in_code(document, start)
+    return is_command and bool(re.search(f"{_SAYS_TO_RUN}|{_RUNS}", before))
+
+
+def _is_script(plugin: Plugin, path: str) -> bool:
+    has_no_ending = "." not in os.path.basename(path)
+    return (path.endswith(SCRIPT_ENDINGS) or has_no_ending) and plugin.workspace.files.is_file(path)
+
+
+def _gives_its_folder(document: Document) -> bool:
+    """Then Claude can work out the other paths, and the text may know of several ways to install it."""
+    return document.has("CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR")
 
 
 def _in_marketplace_clone(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
     """A marketplace's clone does hold the files, in a folder that has the marketplace's `name`."""
     document, marketplace = component.document, plugin.marketplace
-    if not marketplace or not document.has("/plugins/marketplaces/") or re.search(_OWN_FOLDER, document.text):
+    if not marketplace or not document.has("/plugins/marketplaces/") or _gives_its_folder(document):
         return
     for found in islice(re.compile(_IN_CLONE).finditer(document.text, document.body_start), MAX_MATCHES):
         path = resolve(marketplace.root, found["inner"])
@@ -212,7 +250,7 @@ def _in_marketplace_clone(component: Component, plugin: Plugin) -> Iterator[tupl
 def _beside_no_script(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
     """A block that looks for the plugin's files beside itself, as if it were a script on disk."""
     document = component.document
-    if not document.has("BASH_SOURCE") or re.search(_OWN_FOLDER, document.text):
+    if not document.has("BASH_SOURCE") or _gives_its_folder(document):
         return
     for found in islice(re.compile(_FROM_SOURCE).finditer(document.text, document.body_start), MAX_MATCHES):
         fence = markdown.fence_start(document, found.end())
@@ -236,20 +274,23 @@ def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Proble
                 f"{code(reference.written)} leaves the plugin, and only the plugin is installed, "
                 "so Claude cannot read it. Move or copy the file into the plugin."
             )
-            yield "outside", Problem(reference.span, message)
+            # A skill loads by its name, and the rest of these are there for people.
+            is_aside = plugin.workspace.file(reference.target) or "/docs/" in reference.written
+            severity: Severity | None = "info" if is_aside and reference.form == "link" else None
+            yield "outside", Problem(reference.span, message, severity=severity)
 
 
 def _at_the_root(skill: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
     """Claude is told the skill's folder, and not the plugin's."""
     files = plugin.workspace.files
-    if "references" not in files.folder(plugin.root).folders:
+    if "references" not in files.folder(plugin.root).folders or _gives_its_folder(skill.document):
         return
-    for span, written, target, _ in islice(references.mentioned_paths(skill), MAX_MATCHES):
-        path = resolve(plugin.root, written)
-        if not written.startswith("references/") or files.exists(target) or not files.is_file(path):
+    for span, written, target, form in references.path_references(skill):
+        if form != "mention" or not written.startswith("references/") or files.exists(target):
             continue
-        if not re.search(
-            r"(?i)plugin.root|\.\./", skill.document.text[max(span.start - 100, 0) : span.end + 100]
+        nearby = skill.document.text[max(span.start - 100, 0) : span.end + 100]
+        if files.is_file(path := resolve(plugin.root, written)) and not re.search(
+            r"(?i)plugin|\.\./", nearby
         ):
             yield "root", _problem(skill, span, path, "is looked for in the skill's folder")
 

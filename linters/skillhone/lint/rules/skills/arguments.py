@@ -47,8 +47,8 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
     first = next(found.span for found in used if found.number == 1)
     written = code(text[first.start : first.end])
     message = f"Arguments count from zero, so {written} is the second one, not the first. Start at `$0`."
-    if placeholders.are_surely_arguments(skill, used):
-        shifted = (Edit(span, text[span.start : span.end].replace(str(n), str(n - 1))) for span, n in used)
+    if placeholders.are_surely_arguments(skill):
+        shifted = (Edit(span, text[span.start : span.end].replace(str(n), str(n - 1))) for span, n, _ in used)
         yield Problem(first, message, Fix("Count the arguments from zero", tuple(shifted)))
     else:
         yield Problem(first, f"{message} If it is no argument, write `\\$1`.", severity="warning")
@@ -58,9 +58,10 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
 def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     r"""A price or a script's own `$1` gets replaced by an argument.
 
-    Claude Code replaces `$0` to `$9` everywhere, code included. Write `\$1`. Any words after the
-    skill's name are arguments, declared or not. In a skill that declares none, `$0` may be meant, `$2` is
-    seldom reached, and a sample program or a comment is not run as it stands, so those are an info.
+    Claude Code replaces `$0` to `$9` everywhere, code included. Write `\$1`. Any words after the skill's name
+    are arguments, but a skill that declares none seldom gets any. There, a script's parameters and all
+    from `$2` on are an info. So is what nobody runs as it stands: a sample program, a query, a comment, or
+    a sentence about placeholders.
 
     Bad: .claude/commands/costs.md
         Flag the jobs in $ARGUMENTS that cost more than $1 per run.
@@ -72,30 +73,35 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     _, clashes = placeholders.numbered(skill)
     if not clashes:
         return
-    (span, number), *others = sorted(clashes, key=lambda clash: clash.number)
+    harmful = {clash for clash in clashes if _does_harm(skill, clash)}
+    (span, number, _), *others = sorted(clashes, key=lambda clash: (clash not in harmful, clash.number))
     more = f" ({len(others)} more like it)" if others else ""
     message = f"`${number}` is replaced by a word of the arguments{more}. To keep it, write `\\${number}`."
     related = tuple(Related(skill, other.span, "replaced too") for other in others)
-    is_remote = number != 1 or all(_is_in_a_sample(skill, clash.span) for clash in clashes)
-    if is_remote and skill.kind != "command" and not placeholders.takes_arguments(skill):
+    if not harmful:
         yield Problem(span, message, severity="info", related=related)
-    elif all(clash.number > 1 or placeholders.is_surely_literal(skill, clash.span) for clash in clashes):
-        escapes = tuple(Edit(Span(start, start), "\\") for (start, _), _ in clashes)
+    elif all(clash.number > 1 or clash.role != "free" for clash in clashes):
+        escapes = tuple(Edit(Span(start, start), "\\") for (start, _), _, _ in clashes)
         yield Problem(span, message, Fix("Escape the dollar signs", escapes), related=related)
     else:
         yield Problem(span, f"{message} The first argument is `$0`.", related=related)
 
 
-def _is_in_a_sample(skill: Component, span: Span) -> bool:
-    """In a program that Claude learns from, as opposed to a command that it runs as it stands."""
-    document = skill.document
-    fence = markdown.fence_start(document, span.start)
-    if fence is None:
-        return document.text[span.start - 1 : span.end + 1] == f"`{document.text[span.start : span.end]}`"
-    if markdown.fence_language(document, fence) not in ("", "!", *markdown.SHELL_FENCES, "console"):
+def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
+    """Whether an argument is likely to reach it, and Claude then acts on the result."""
+    document, (start, end) = skill.document, clash.span
+    before = markdown.line_before(document.text, start)
+    if markdown.in_fence(document, start):
+        is_aside = " # " in f" {before}"
+    else:
+        is_aside = before.endswith("`") and document.text.startswith("`", end)
+    if is_aside or clash.role == "sample":
+        return False
+    if skill.kind == "command" or placeholders.takes_arguments(skill):
         return True
-    is_comment = re.search(r"(^|\s)# ", markdown.line_before(document.text, span.start))
-    return bool(is_comment) or "\n#!/" in document.text[fence : span.start]
+    if clash.role == "one-liner":
+        return clash.number <= 1
+    return clash.number == 1 and clash.role != "script"
 
 
 @rule("placeholder-unknown", "error", on="skill command")

@@ -2,20 +2,21 @@
 
 import os
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
+from skillhone.claude.disk.checkout import is_ignored
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.setup import references
-from skillhone.claude.setup.references import PathReference
+from skillhone.claude.setup.references import BUNDLE_FOLDERS, PathReference
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.findings import Problem
+from skillhone.lint.guesses import SCRIPT_ENDINGS, says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
@@ -30,6 +31,8 @@ _RUNNER = (
 _REDIRECTION = r"""([\w"'] >>?|\btee( -a)?| -o| --output)[ =]?["']?$"""
 _IF_THERE = r"""(\brm -r?f [^;&|]*|(\[|\btest) (! )?-[efs] ["']?)$"""
 _FALLBACK = r"""\|\| \w+=["']?$"""
+# Before a link on its line, an open quotation. After it, a gap to fill in.
+_IN_A_TEMPLATE = r"""^[^"]*(?:"[^"]*"[^"]*)*"[^"]*\0|\0.*\[\w[\w ]+\](?![(\[])"""
 _CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
@@ -38,10 +41,10 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
     """A link or a bundled file does not exist.
 
     Claude tries to read or run it, fails, and goes on without it. Paths in sample code and output, and
-    files that the text supplies or writes, are left alone. A path into a `scripts/` folder that the skill
-    does not have may belong to the user's project: that is an info, unless the text runs or lists it. So is
-    a plain path in a guide to writing skills, a link in a quotation, a file in a drawing of some other
-    folder, and a link from an agent or a command into a folder that is not there.
+    files that the text supplies or writes, are left alone. It is an info where the path may not be a bundled
+    file's: in a template, a guide to writing skills or a drawing of some other folder; in a `scripts/` folder
+    that the skill does not have, unless the text runs or lists it; and for a file that git ignores, or data
+    that may be written later.
 
     With: .claude/skills/triage/references/codes.md
         E1 is a timeout.
@@ -56,9 +59,10 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
         ---
         Look each one up in [the table](references/codes.md).
     """
-    files = component.scope.workspace.files
-    every = references.path_references(component)
-    missing = [reference for reference in every if not files.exists(reference.target)]
+    exists = component.scope.workspace.files.exists
+    missing = [found for found in references.path_references(component) if not exists(found.target)]
+    if not missing:
+        return iter(())
     supplied = {reference.target for reference in missing if _is_supplied(component, reference)}
     needed: dict[str, PathReference] = {}
     for reference in missing:
@@ -80,12 +84,10 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
         fix = edits.replace_text(span, meant, safe=name.lower() == meant.lower())
     message = f"{code(reference.written)} does not exist, so Claude cannot read or run it."
     hint = did_you_mean(meant) or " Add the file, or correct the path."
-    severity: Severity | None = None
-    is_fallback = re.search(_FALLBACK, markdown.line_before(component.document.text, reference.span.start))
-    if is_fallback or _may_be_the_users(component, reference) or _may_be_an_example(component, reference):
-        severity = "info"
+    doubts = (_may_be_the_users, _may_be_an_example, _may_come_later)
+    is_doubtful = any(doubt(component, reference) for doubt in doubts)
     cause = reference.target if files.exists(folder) else folder
-    return cause, Problem(reference.span, message + hint, fix, severity)
+    return cause, Problem(reference.span, message + hint, fix, "info" if is_doubtful else None)
 
 
 def _is_supplied(component: Component, reference: PathReference) -> bool:
@@ -104,7 +106,7 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
     if not re.search(r"\.[A-Za-z]\w{0,4}$", reference.target) or markdown.in_comment(document, start):
         return False
     if reference.form == "link":
-        return _leads_inside(component, reference) and not _is_in_a_sample(document, start)
+        return _leads_inside(component, reference) and not markdown.in_code(document, start)
     if reference.form == "variable" and '"command": "' in document.text:
         return False  # It shows hooks or servers, so it is a guide to writing plugins.
     language = markdown.fence_language(document, start)
@@ -114,28 +116,6 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
     if language in _SHELLS:
         return "#" not in before
     return not language and _is_run(before)
-
-
-def _is_in_a_sample(document: Document, offset: int) -> bool:
-    return bisect_right(_sample_edges(document), offset) % 2 == 1 or markdown.in_code(document, offset)
-
-
-@remembered
-def _sample_edges(document: Document) -> list[int]:
-    """Where samples of Markdown open and close, in turn.
-
-    Authors nest blocks in them, though strictly the first inner one ends the sample.
-    """
-    edges, depth = [], 0
-    for fence in re.finditer(r"(?m)^ *```+(\w*)", document.text):
-        was_inside = depth > 0
-        if fence[1] in ("markdown", "md") or (fence[1] and depth):
-            depth += 1
-        elif depth:
-            depth -= 1
-        if was_inside != (depth > 0):
-            edges.append(fence.end())
-    return edges
 
 
 def _leads_inside(component: Component, link: PathReference) -> bool:
@@ -159,6 +139,8 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
         return False
     before = markdown.line_before(document.text, start)
     sees_project = is_own_project(component.scope)
+    if document.has("git clone", " clone "):
+        return True  # Or those of a repository that the text fetches.
     if markdown.in_fence(document, start):
         return not (sees_project and (_is_run(before) or not before.strip()))
     if re.fullmatch(r"\s*[-*] [*`]*", before):
@@ -168,31 +150,49 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
 
 def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     """`SCRIPT.py` stands for any script, and a guide to writing skills names files that others would have."""
-    stem, extension = os.path.splitext(os.path.basename(reference.target))
-    if stem.isupper() and extension in (".py", ".sh", ".js", ".ts"):
+    document, (start, end) = component.document, reference.span
+    folder, name = os.path.split(reference.target)
+    if "xxx" in name or (name.endswith(SCRIPT_ENDINGS) and name.partition(".")[0].isupper()):
         return True
-    if reference.form != "variable" and stem + extension in _drawn_elsewhere(component.document):
+    if reference.form != "variable" and name in _drawn_elsewhere(document):
         return True
     if reference.form != "link":
-        return _is_guide(component)
-    is_quoted = markdown.line_before(component.document.text, reference.span.start).count('"') % 2 == 1
-    has_folder = component.scope.workspace.files.exists(os.path.dirname(reference.target))
-    return is_quoted or not (component.is_skill_file or has_folder)
+        return document.text.count("SKILL.md", document.body_start) >= _MENTIONS_IN_A_GUIDE
+    line = f"{markdown.line_before(document.text, start)}\0{markdown.line_after(document.text, end)}"
+    if re.search(_IN_A_TEMPLATE, line):
+        return True
+    if not component.is_skill_file:
+        return not component.scope.workspace.files.exists(folder)
+    return markdown.may_be_in_a_sample(document, start) and os.path.basename(folder) not in BUNDLE_FOLDERS
+
+
+def _may_come_later(component: Component, reference: PathReference) -> bool:
+    """A fallback, what is only planned, what a build makes, or data that gets a folder of its own."""
+    document, start = component.document, reference.span.start
+    if re.search(_FALLBACK, markdown.line_before(document.text, start)):
+        return True
+    if says_it_is_absent(markdown.line_at(document, start)):
+        return True
+    if reference.target.endswith(".md") or (
+        reference.form != "variable" and reference.written.count("/") < 2
+    ):
+        return False
+    folder = os.path.dirname(reference.target)
+    has_folder = component.scope.workspace.files.exists(folder) or os.path.basename(folder) in BUNDLE_FOLDERS
+    is_data = reference.form == "variable" and not reference.target.endswith(SCRIPT_ENDINGS)
+    return (is_data and not has_folder) or is_ignored(reference.target)
 
 
 @remembered
 def _drawn_elsewhere(document: Document) -> set[str]:
     """The names in drawings of a folder that is not the skill's, such as the one that it writes."""
-    names = set()
+    names: set[str] = set()
+    if not document.has("── "):
+        return names
     for drawing in re.findall(r"(?m)(?:^[ │]*+[├└│].*\n)++", document.text):
         if "SKILL.md" not in drawing:
             names.update(re.findall(r"── ([\w.-]+)", drawing))
     return names
-
-
-@remembered
-def _is_guide(component: Component) -> bool:
-    return component.document.text.count("SKILL.md", component.document.body_start) >= _MENTIONS_IN_A_GUIDE
 
 
 def _is_elsewhere(component: Component, reference: PathReference) -> bool:
@@ -204,18 +204,18 @@ def _is_elsewhere(component: Component, reference: PathReference) -> bool:
     if reference.form == "mention":
         if scope.kind != "loose" and scope.bundles(reference.written):
             return True
-        roots += _named_nearby(component, reference.span)
+        roots += _other_folders(component, reference.span)
     return any(files.exists(resolve(root, reference.written)) for root in roots)
 
 
-def _named_nearby(component: Component, span: Span) -> Iterator[str]:
-    """The other skills, and the folders of the project, whose names stand near this place."""
-    scope, text = component.scope, component.document.text
-    words = set(re.findall(r"[\w-]+", text[max(span.start - 300, 0) : span.end + 100]))
-    for parent in (os.path.dirname(component.folder), os.path.dirname(scope.root)):
-        yield from (
-            resolve(parent, word) for word in words if word in scope.workspace.files.folder(parent).folders
-        )
+def _other_folders(component: Component, span: Span) -> list[str]:
+    """The other skills whose names stand near this place, and the parts of a project."""
+    scope, parent = component.scope, os.path.dirname(component.folder)
+    words = re.findall(r"[\w-]+", component.document.text[max(span.start - 300, 0) : span.end + 100])
+    found = [resolve(parent, name) for name in scope.workspace.files.folder(parent).folders & words]
+    project = os.path.dirname(scope.root)
+    parts = scope.workspace.files.folder(project).folders
+    return found + [resolve(project, name) for name in (parts if scope.kind == "project" else parts & words)]
 
 
 @rule("attachment-not-found", "error", on="skill")

@@ -11,6 +11,7 @@ from skillhone.claude.known.builtins import (
     BUILTIN_SKILLS,
     IRREPLACEABLE_SKILLS,
 )
+from skillhone.claude.setup.calls import for_model
 from skillhone.claude.setup.losses import own_loss
 from skillhone.claude.setup.session import Setup
 from skillhone.lint.config import Config
@@ -19,6 +20,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.names import at_name
 
 _BUILTIN_NAMES = BUILTIN_SKILLS | BUILTIN_COMMANDS
+_LINES_IN_A_COPY = 10  # Shorter texts may be alike because they say next to nothing.
 
 
 @rule("agent-duplicate", "error", on="scope", aliases="S6")
@@ -60,9 +62,10 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
     """Two skills, commands or workflows have one name.
 
     In a project a skill beats a command, and both beat a workflow. In a plugin the order is the reverse. A
-    folder's name beats another skill's `name`. Typing the name runs the winner. A skill that loses only its
-    `name` to a command still works under its folder's, so that is an info. So is a skill that the command
-    reads by its path.
+    folder's name beats another skill's `name`. The user and Claude both get the winner, so a plugin's command
+    that calls the skill of its name calls itself. With `disable-model-invocation` on that command, both work.
+    It is an info where nothing is lost: the loser is a copy of the winner or only leads to it, the winner
+    reads it by its path, or it loses only its `name` to a command.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -82,15 +85,24 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
         if other is skill and skill.alias:
             name = skill.alias
             other = winners.get((False, scope.prefix + name)) or aliases.setdefault(name, skill)
-        if other is not skill and not _same_file(skill, other):
-            message = (
-                f"{code('/' + scope.prefix + name)} runs another {other.kind} of that name, never this one."
-            )
-            problem = _clash(skill, other, message)
-            # A command that wraps a skill takes only its second name, and Claude still has the skill.
-            is_wrapped = name != skill.name and other.kind != "skill"
-            is_read = other.kind == "command" and f"{skill.stem}/SKILL.md" in other.body
-            yield problem._replace(severity="info") if is_wrapped or is_read else problem
+        if other is skill or _same_file(skill, other):
+            continue
+        if name == skill.name and other.kind == "command" and for_model(other) is skill:
+            continue
+        message = f"{code('/' + scope.prefix + name)} runs another {other.kind} of that name, never this one."
+        problem = _clash(skill, other, message)
+        loses_only_alias = name != skill.name and other.kind != "skill"
+        yield problem._replace(severity="info") if loses_only_alias or _is_needless(skill, other) else problem
+
+
+def _is_needless(loser: Component, winner: Component) -> bool:
+    """Whether Claude gets the loser's text, or what that text leads to, all the same."""
+    if winner.kind == "command" and f"{loser.stem}/skill.md" in winner.body.lower():
+        return True
+    if loser.kind == "command" and winner.name in loser.body and len(loser.body) * 8 < len(winner.body):
+        return True
+    lines = set(loser.body.splitlines())
+    return len(lines) > _LINES_IN_A_COPY and len(lines.difference(winner.body.splitlines())) * 5 < len(lines)
 
 
 def _same_file(one: Component, other: Component) -> bool:

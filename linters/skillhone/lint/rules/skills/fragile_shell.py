@@ -22,8 +22,7 @@ _QUESTIONS = {
     r"git config (?:--get )?[\w.]++$": "the key is not set",
     r"gh pr (?:view|diff|checks)(?: -.*)?$": "the branch has no pull request",
 }
-_FILE = r" [\w./*-]{0,200}\.[a-z]++"
-_READS_FILES = rf"(?:cat|head|ls|grep)(?: [^$<>&]{{1,300}})?{_FILE}{_FILE}(?: 2> ?/dev/null)?"
+_READS_FILE = r"(?:cat|head|tail|wc|ls|grep|jq)(?: [^$<>&]{1,300})? ([\w.][\w./*-]{0,200})"
 # Claude Code takes the exit code 1 of these for an answer.
 _ANSWERS_WITH_ONE = ("grep", "rg", "find", "diff", "test", "[")
 # The text that follows plans for a failure, or for no output.
@@ -40,7 +39,8 @@ def shell_may_fail(skill: Component, config: Config) -> Iterator[tuple[str, Prob
     """A !`command` is expected to fail at times, and nothing catches that.
 
     A failure aborts the skill before Claude sees any of it. `2>/dev/null` hides the message and not the
-    exit code, and a fallback in the text is never read. Nor will every project have each file of a list.
+    exit code, and a fallback in the text is never read. Nor will each project have the files that a
+    plugin reads.
 
     Bad: .claude/commands/design.md
         Designs so far: !`ls designs/*.md 2>/dev/null`
@@ -52,9 +52,10 @@ def shell_may_fail(skill: Component, config: Config) -> Iterator[tuple[str, Prob
     document = skill.document
     for span, text in running(skill):
         # The last command gives the exit code, and these hand over to another.
-        if re.search(r"[|;\n]", text) or is_example(document, span.start) or failure(skill, text):
+        if re.search(r"[|;\n]", text) or is_example(document, span.start):
             continue
-        if when := _when_it_fails(skill, text, document.text[span.end : span.end + 300]):
+        when = _when_it_fails(skill, text, document.text[span.end : span.end + 300])
+        if when and not failure(skill, text):
             message = f"{code(text)} fails {when}, and Claude Code then aborts the {skill.kind}."
             fix = None
             if document.text[span.start] == "!":
@@ -67,8 +68,9 @@ def _when_it_fails(skill: Component, command: str, after: str) -> str | None:
         if re.match(question, command):
             return f"when {state}"
     program = command.partition(" ")[0]
-    if skill.in_plugin and re.fullmatch(_READS_FILES, command):
-        return "in a project that lacks any one of these files"
+    read = re.fullmatch(_READS_FILE, re.sub(r" 2> ?/dev/null$", "", command)) if skill.in_plugin else None
+    if read and re.search(r"\.[a-z]", read[1]):
+        return "in a project that lacks a file that it names"
     # The author's own script may only be noisy.
     if program in _ANSWERS_WITH_ONE or "/" in program:
         return None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from skillhone.base.paths import relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
-from skillhone.claude.disk.dotfiles import is_own_project
+from skillhone.claude.disk.dotfiles import is_for_home, is_own_project
 from skillhone.claude.setup import body
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import folders
@@ -34,17 +34,17 @@ def running(skill: Component) -> list[body.Command]:
 
 
 def is_example(document: Document, offset: int) -> bool:
-    """In a comment, or in a block that shows a skill's source. In another block, the output is meant."""
+    """In a comment, a code span, or a block that shows a skill's source. In another, the output is meant."""
     fence = markdown.fence_start(document, offset)
     if fence is None or fence == offset:
-        return markdown.in_comment(document, offset)
-    has_frontmatter = re.match(r"[^\n]*\n\s*---", document.text[fence : fence + 100])
-    return bool(has_frontmatter) or markdown.fence_language(document, fence) in ("markdown", "md", "yaml")
+        return document.text.endswith("`` ", 0, offset) or markdown.in_comment(document, offset)
+    language = markdown.fence_language(document, fence)
+    return language in ("markdown", "md", "yaml") or markdown.shows_a_file(document, fence)
 
 
 @rule("shell-example-runs", "error", on="skill command")
 def shell_example_runs(skill: Component, config: Config) -> Iterator[Problem]:
-    r"""An example of !`command`, in a comment or a block of Markdown, really runs.
+    r"""An example of !`command`, in a comment, a code span or a block of Markdown, really runs.
 
     Claude Code runs it on every use, and aborts the skill if it fails or needs permission. Write `\!`.
 
@@ -73,7 +73,8 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
     """A !`command` would need approval, or is denied, under `allowed-tools` and the project's settings.
 
     There is no prompt at this stage: the permission check fails and the skill is aborted, unless the user's
-    own settings allow the command. `skillhone try --skill` explains the decision.
+    own settings allow the command. `skillhone try --skill` explains the decision. In a repository of
+    dotfiles, whose owner's home folder and mode are not known here, it is an info.
 
     Bad: .claude/commands/report.md
         Setup: !`mkdir reports`
@@ -105,7 +106,8 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
         way_out = "Add a `Bash(…)` rule for it to `allowed-tools`."
     else:
         way_out = "Move it into a script, and name that in `allowed-tools`."
-    yield Problem(span, f"{message} {decision.reason} {way_out}")
+    is_dotfiles = is_for_home(skill.scope) and not skill.scope.is_personal
+    yield Problem(span, f"{message} {decision.reason} {way_out}", severity="info" if is_dotfiles else None)
 
 
 @rule("shell-fails", "error", on="skill command")
@@ -141,6 +143,8 @@ def failure(skill: Component, text: str) -> tuple[str, str, Severity | None] | N
     # What follows the first command may make up for its failure.
     if re.search(r"[|;\n]|&&", text) or skill.fields.get("shell") == "powershell":
         return None
+    if not re.search(r"/|\.[a-z]", text):
+        return None  # It names no file, which spares the parser.
     from skillhone.syntax import shell
 
     script = shell.parse(text)

@@ -65,9 +65,10 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
             lost = f", so {_LOST[meant]}" if meant in _LOST else ""
             message = f"Claude Code ignores {code(key)}{lost}. The key is {code(meant)}."
             fix = edits.rename_key(document, (key,), meant, safe=same_word(key, meant))
-            if meant == "paths" and not component.heeds_paths:
-                message, fix = f"Claude Code ignores {code(key)}. {_NO_PATHS}", None
             severity: Severity | None = None
+            if meant == "paths" and not component.heeds_paths:
+                # No key would do better, and this one may be there for another program.
+                message, fix, severity = f"Claude Code ignores {code(key)}. {_NO_PATHS}", None, "info"
             if _is_the_default(meant, component.fields[key]):
                 message, severity = f"Claude Code ignores {code(key)}. The key is {code(meant)}.", "info"
             yield Problem(document.key_span((key,)), message, None if meant in taken else fix, severity)

@@ -2,35 +2,43 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from skillhone.base.limits import MAX_PLACES
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup import body
-from skillhone.claude.setup.body import Positional
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
 
-# These only choose between two findings, and hold a fix back. They silence nothing.
 _PRICE_BEFORE = (
-    r"(?i)([~≈]|\s[<>]|\b(costs?|prices?|pay|spen[dt]|than|under|over|budget|worth|every|fees?|charge|up to))"
+    r"(?i)([~≈]|[\s(][<>]|\b(costs?|prices?|pay|spen[dt]|than|under|over|budget|worth|fees?|charge|up to))"
     r"( is| of)?[ :*]{0,3}$"
 )
 _PRICE_AFTER = (
-    r" ?([-–] ?\$?\d|\+|/ ?(mo|month|year|yr|day|hour|hr|user|seat|k|M|GB|\d+\w?)\b(?![./-]\w)"
+    r" ?([-–] ?\$?\d|/ ?(mo|month|year|yr|day|hour|hr|user|seat|k|M|GB|\d+\w?)\b(?![./-]\w)"
     r"|(per|each|a (day|month|year)|[mb]illion|trillion|USD)\b)"
 )
 _AMOUNT = r"\$(\d\d|\d[.,]\d|\d[kKM]\b)"  # One that Claude Code keeps, as in `$1.50`.
-# A function, a script, awk, sed, SQL or a regular expression's replacement.
-_OWN_PARAMETERS = (
-    r"\(\) *\{|\bfunction\b|#!/|\$\{\d|\$#|\bawk\b|\bs/[^\n/]*/[^\n/]*$"
-    r"|\b(WHERE|VALUES|SELECT|SET)\b|\breplace\w*[(:]"
-)
-_SCRIPT_NAME = r"(?i)usage|(dir|base)name|\becho\b|sh -c"  # Before a shell's own `$0`.
+# These are matched against the code before the placeholder.
+_ONE_LINER = r"(?:\b(?:[gm]?awk|sed|perl|sh -c)\b[^'\n]*(?:'[^'\n]*'[^'\n]*)?'[^']*|\bawk\b[^|\n]*)\Z"
+_SCRIPT = r"\(\) *\{|\bfunction\b|#!/|\$#|\bawk\b"
+_QUERY = r"""(?:\b(?:WHERE|VALUES|AND|SET|LIMIT)\b.*(?<!["'])|\breplace\w*[(: ].*)\Z"""
+_SCRIPT_NAME = r"(?i)usage|(dir|base)name|\becho\b|BASH_SOURCE"  # Before a shell's own `$0`.
+# A list of placeholders, in which this one stands at the NUL.
+_LISTED = r"\$(?:\d|ARGUMENTS)`(?:, | ?/ ?| or )`\0`|`\0`(?:, | ?/ ?)`\$(?:\d|ARGUMENTS)"
 # Blocks in these languages are commands or templates to fill in, rather than programs.
 _FILLED_IN = ("", "!", *markdown.SHELL_FENCES, "console", "text", "markdown", "md", "json", "yaml")
+
+# What else a `$1` can be. A sample is read, and never run as it stands. "free" is none of these.
+Role = Literal["sample", "one-liner", "script", "price", "free"]
+
+
+class Numbered(NamedTuple):
+    span: Span
+    number: int
+    role: Role
 
 
 class Foreign(NamedTuple):
@@ -41,85 +49,83 @@ class Foreign(NamedTuple):
 
 
 def takes_arguments(skill: Component) -> bool:
-    return (
-        "argument-hint" in skill.fields or "arguments" in skill.fields or _has_all_arguments(skill.document)
-    )
+    fields = skill.fields
+    return "argument-hint" in fields or "arguments" in fields or skill.document.has("$ARGUMENTS")
 
 
 @remembered
-def _has_all_arguments(document: Document) -> bool:
-    return document.has("$ARGUMENTS")
-
-
-def numbered(skill: Component) -> tuple[list[Positional], list[Positional]]:
+def numbered(skill: Component) -> tuple[list[Numbered], list[Numbered]]:
     """Each `$1` and the like: those that are likely meant as arguments, and the others."""
-    every = list(body.positionals(skill.document))
+    document = skill.document
+    every = [Numbered(span, number, _role(document, span)) for span, number in body.positionals(document)]
     if not every:
         return [], []
     # Among prices, only a hint makes it likely that one of them is an argument.
-    in_prose = "argument-hint" in skill.fields or not _has_prices(skill, every)
-    likely = {found for found in every if _reads_as_argument(skill, found.span, in_prose=in_prose)}
+    in_prose = "argument-hint" in skill.fields or not _has_prices(document, every)
+    likely = {found for found in every if _reads_as_argument(skill, found, in_prose=in_prose)}
     numbers = {found.number for found in likely}
     # Nobody takes a third argument without a second, unless the frontmatter offers that many.
     offered = str(skill.fields.get("argument-hint", "")).split() or body.argument_names(skill)
     highest = max(len(offered), 1 if 1 in numbers else 0)
     while highest + 1 in numbers:
         highest += 1
-    meant = {found for found in likely if found.number <= highest or _is_spelt_out(skill, found.span)}
+    meant = {found for found in likely if found.number <= highest or _is_spelt_out(document, found.span)}
     return [found for found in every if found in meant], [found for found in every if found not in meant]
 
 
-def are_surely_arguments(skill: Component, used: list[Positional]) -> bool:
+def are_surely_arguments(skill: Component) -> bool:
     """The hint offers arguments, nothing else takes them, and the text names no price."""
-    if all(_is_spelt_out(skill, found.span) for found in used):
+    document, (used, others) = skill.document, numbered(skill)
+    if all(_is_spelt_out(document, found.span) for found in used):
         return True
-    if "argument-hint" not in skill.fields or "ARGUMENTS" in body.dollar_words(skill.document):
+    if "argument-hint" not in skill.fields or "ARGUMENTS" in body.dollar_words(document):
         return False
-    return not _has_prices(skill, list(body.positionals(skill.document)))
+    return not _has_prices(document, others)
 
 
-def is_surely_literal(skill: Component, span: Span) -> bool:
-    """A price, or a parameter of some program."""
-    document, text = skill.document, skill.document.text
+def _role(document: Document, span: Span) -> Role:
+    text = document.text
+    if _is_spelt_out(document, span):
+        return "free"
+    line, after = markdown.line_before(text, span.start), markdown.line_after(text, span.end)
     fence = markdown.fence_start(document, span.start)
     if fence is None:
-        before = markdown.line_before(text, span.start)
-    elif markdown.fence_language(document, fence) in _FILLED_IN:
+        before = line
+    elif markdown.fence_language(document, fence) in _FILLED_IN and not markdown.shows_a_file(
+        document, fence
+    ):
         before = text[max(fence, span.start - 2000) : span.start]
     else:
-        return True
-    return _is_price(text, span) or bool(re.search(_OWN_PARAMETERS, before))
+        return "sample"
+    if re.search(_ONE_LINER, before):
+        return "one-liner"
+    if re.search(_QUERY, line) or re.search(_LISTED, f"{line[-20:]}\0{after[:20]}"):
+        return "sample"
+    if re.search(_PRICE_BEFORE, line[-20:]) or re.match(_PRICE_AFTER, after):
+        return "price"
+    return "script" if re.search(_SCRIPT, before) else "free"
 
 
-def _is_spelt_out(skill: Component, span: Span) -> bool:
-    return skill.document.text.startswith("$ARGUMENTS", span.start)
+def _is_spelt_out(document: Document, span: Span) -> bool:
+    return document.text.startswith("$ARGUMENTS", span.start)
 
 
-def _is_price(text: str, span: Span) -> bool:
-    before, after = markdown.line_before(text, span.start)[-20:], text[span.end : span.end + 12]
-    return bool(re.search(_PRICE_BEFORE, before) or re.match(_PRICE_AFTER, after))
+def _has_prices(document: Document, places: list[Numbered]) -> bool:
+    return any(found.role == "price" for found in places) or bool(re.search(_AMOUNT, document.text))
 
 
-def _has_prices(skill: Component, positionals: list[Positional]) -> bool:
-    text = skill.document.text
-    return bool(re.search(_AMOUNT, text)) or any(_is_price(text, found.span) for found in positionals)
-
-
-def _reads_as_argument(skill: Component, span: Span, *, in_prose: bool) -> bool:
-    if _is_spelt_out(skill, span):
-        return True
-    if is_surely_literal(skill, span):
-        return False
-    document, text = skill.document, skill.document.text
-    before = markdown.line_before(text, span.start)
-    hinted, is_zero = "argument-hint" in skill.fields, text[span.start + 1] == "0"
-    if not markdown.in_fence(document, span.start):
+def _reads_as_argument(skill: Component, found: Numbered, *, in_prose: bool) -> bool:
+    document, start = skill.document, found.span.start
+    if found.role != "free" or _is_spelt_out(document, found.span):
+        return found.role == "free"
+    hinted = "argument-hint" in skill.fields
+    if not markdown.in_fence(document, start):
         # In a skill that offers no arguments, a `$1` in backticks is being talked about.
-        is_quoted = markdown.in_code(document, span.start) and not hinted and not is_zero
+        is_quoted = markdown.in_code(document, start) and not hinted and found.number > 0
         return in_prose and (skill.kind == "command" or (takes_arguments(skill) and not is_quoted))
-    if is_zero:
-        return not re.search(_SCRIPT_NAME, before)
-    return hinted or (skill.kind == "command" and not _has_all_arguments(document))
+    if found.number == 0:
+        return not re.search(_SCRIPT_NAME, markdown.line_before(document.text, start))
+    return hinted or (skill.kind == "command" and not document.has("$ARGUMENTS"))
 
 
 def foreign(skill: Component) -> Iterator[Foreign]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -12,32 +13,31 @@ from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_SKILLS
 from skillhone.claude.setup import references
+from skillhone.claude.setup.calls import callee
 from skillhone.claude.setup.references import NameReference
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
+from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import markdown
 
+_NAMES_OF_ANOTHER_PROGRAM = 3
+_CALL_NEARBY = r"(?i)skill|agent|\binvoke|\bdelegate"
+_CALL_BEFORE = r"(?i)(/|\b(use|call) \**)$"
 
-def _candidates(component: File, name: str, agent: bool | None) -> list[str]:
+
+def _candidates(component: File, name: str, *, agent: bool) -> list[str]:
     """The names that a reference like this one could use."""
     plugin = references.plugin_named(component.scope, name.partition(":")[0]) if ":" in name else None
     scopes = [plugin] if plugin else Setup.around(component).scopes
-    found = [component for scope in scopes for component in _by_sort(scope)[agent]]
-    return [component.qualified_name if plugin or agent else component.name for component in found]
-
-
-@remembered
-def _by_sort(scope: Scope) -> dict[bool | None, list[Component]]:
-    """Under True the agents, under False the others, and under None both."""
-    near = scope.components[:MAX_MATCHES]
-    agents = [component for component in near if component.kind == "agent"]
-    return {None: near, True: agents, False: [component for component in near if component.kind != "agent"]}
+    found = (other for scope in scopes for other in scope.components[:MAX_MATCHES])
+    peers = (other for other in found if (other.kind == "agent") == agent)
+    return [other.qualified_name if plugin or agent else other.name for other in peers]
 
 
 def _unresolved(
@@ -46,7 +46,7 @@ def _unresolved(
     name = reference.name
     if name in builtins:
         return
-    candidates = _candidates(component, name, reference.agent) + builtins
+    candidates = _candidates(component, name, agent=bool(reference.agent)) + builtins
     folder = os.path.basename(name.removesuffix("SKILL.md").removesuffix(".md").rstrip("/"))
     exact = next((form for form in (component.scope.prefix + name, folder) if form in candidates), None)
     meant = exact or near_miss(name, candidates)
@@ -150,8 +150,9 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
     """A `plugin:name` in the text names nothing in that plugin.
 
     Claude's call fails, or the user is sent to a command that does not exist. Only plugins in the same
-    marketplace are looked up. Outside a README, a `/plugin:name` in a block may be sample output, so that is
-    an info unless it is close to a real name.
+    marketplace are looked up. It is an info where the file is there but does not load, where the line says
+    that the name is gone, and where it may be sample output. So it is where a skill has several names with
+    the prefix and none is the plugin's, since another program may use that prefix too.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -167,39 +168,75 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         Run /kit:start again tomorrow.
     """
     document = component.document
-    for reference in islice(references.qualified_references(component), MAX_MATCHES):
-        start, end = reference.span
-        if reference.target or (start < document.body_start and not _is_in_description(component, start)):
+    every = list(islice(references.qualified_references(component), MAX_MATCHES))
+    live = {reference.name.partition(":")[0] for reference in every if reference.target}
+    dead = [reference for reference in every if not reference.target and _may_be_a_call(component, reference)]
+    names_with = Counter(name.partition(":")[0] for name in {reference.name for reference in dead})
+    for reference in dead:
+        (start, end), (prefix, _, name) = reference.span, reference.name.partition(":")
+        plugin = references.plugin_named(component.scope, prefix)
+        if not plugin or callee(Setup.of(plugin), reference.name, agent=True):
             continue
-        before = markdown.line_before(document.text, start)
-        # A README's sentences also tell of commands that are gone.
-        if component.kind == "readme" and not re.fullmatch(r"\W*(claude \W*)?/", before):
-            continue
-        if re.match(r"[`*\s]*(\||→|->)[`*\s]*/\w", markdown.line_after(document.text, end)):
-            continue  # An old name, followed by the new one.
-        plugin, _, name = reference.name.partition(":")
         # Without the prefix, whose length would let any two short names pass for a slip.
-        names = (other.partition(":")[2] for other in _candidates(component, reference.name, None))
-        meant = (slip := near_miss(name, names)) and f"{plugin}:{slip}"
+        spellings = _spellings(plugin)
+        meant = (slip := near_miss(name, spellings)) and spellings[slip]
+        before = markdown.line_before(document.text, start)
         # `redis:latest` and `npm run docs:build` have the same shape.
         around = before[-40:] + document.text[end : end + 12]
-        is_call = re.search(r"(?i)skill|agent|\binvoke|\bdelegate", around) or re.search(
-            r"(?i)(/|\b(use|call) \**)$", before
-        )
+        is_call = re.search(_CALL_NEARBY, around) or re.search(_CALL_BEFORE, before)
         # With more in the same code span, as in a marker or a label, it is likely no name at all.
         is_name = not markdown.in_code(document, start) or before.endswith(("`", '"', "'", "("))
-        if (meant and is_name) or is_call:
-            message = (
-                f"The plugin {code(plugin)} has no skill, command or agent {code(name)}, so calling it fails."
-            )
-            hint = did_you_mean(meant) or " Correct or remove the reference."
-            fix = edits.replace_text(reference.span, meant) if meant else None
-            is_shown = before.endswith("/") and markdown.in_fence(document, start)
-            may_be_output = is_shown and not meant and component.kind != "readme"
-            yield (
-                reference.name,
-                Problem(reference.span, message + hint, fix, "info" if may_be_output else None),
-            )
+        if not is_call and not (meant and is_name):
+            continue
+        message = (
+            f"The plugin {code(prefix)} has no skill, command or agent {code(name)}, so calling it fails."
+        )
+        hint = did_you_mean(meant) or " Correct or remove the reference."
+        is_doubtful = says_it_is_absent(markdown.line_at(document, start))
+        if name in _unloaded(plugin):
+            meant, hint, is_doubtful = None, " A file for it is there, and does not load.", True
+        elif not meant and component.kind != "readme":
+            may_be_output = before.endswith("/") and markdown.in_fence(document, start)
+            may_be_foreign = prefix not in live and names_with[prefix] >= _NAMES_OF_ANOTHER_PROGRAM
+            is_doubtful = is_doubtful or may_be_output or may_be_foreign
+        fix = edits.replace_text(reference.span, meant) if meant else None
+        yield reference.name, Problem(reference.span, message + hint, fix, "info" if is_doubtful else None)
+
+
+def _may_be_a_call(file: File, reference: NameReference) -> bool:
+    document, (start, end) = file.document, reference.span
+    if start < document.body_start and not _is_in_description(file, start):
+        return False
+    # A README's sentences also tell of commands that are gone.
+    if file.kind == "readme" and not re.fullmatch(
+        r"\W*(claude \W*)?/", markdown.line_before(document.text, start)
+    ):
+        return False
+    is_old_name = re.match(r"[`*\s]*(\||→|->)[`*\s]*/\w", markdown.line_after(document.text, end))
+    # A project's commands/ops/go.md is `ops:go` too.
+    return not is_old_name and not Setup.around(file).find(reference.name)
+
+
+@remembered
+def _spellings(plugin: Scope) -> dict[str, str]:
+    """From each name, with and without its subfolders, to the full one."""
+    components = plugin.components[:MAX_MATCHES]
+    short = {other.name.rpartition(":")[2]: other.qualified_name for other in components}
+    return short | {other.name: other.qualified_name for other in components}
+
+
+@remembered
+def _unloaded(plugin: Scope) -> set[str]:
+    """The names of skills, commands and agents that lie where the plugin does not look for them."""
+    names = set()
+    for top in ("skills", "commands", "agents"):
+        for path in plugin.workspace.files.below(os.path.join(plugin.root, top)):
+            folder, name = os.path.split(path)
+            if path not in plugin.files and name.lower() == "skill.md":
+                names.add(os.path.basename(folder))
+            elif path not in plugin.files and top != "skills":
+                names.add(name.removesuffix(".md"))
+    return names
 
 
 def _is_in_description(component: File, offset: int) -> bool:

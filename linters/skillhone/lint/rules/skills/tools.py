@@ -117,8 +117,8 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
     """An entry in a tool list names no tool.
 
     Claude Code drops it without a word. Names are case-sensitive and take no wildcard. A near miss is an
-    error, and so is a retired tool unless its successor is listed too. Declare tools that are newer than
-    skillhone in `extra-tools`.
+    error, and so is a retired tool. Where the tool that was meant is listed too, it is an info. So is a name
+    that may be another version's, in a list that has all of `Bash`. Declare new tools in `extra-tools`.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -141,11 +141,12 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
         names = {entry.tool for entry in entries}
         # A list may give both names of a server's tool, for users who add that server themselves.
         dead = [entry for entry in dead if not entry.tool or _meant(component, entry) not in names]
-        covered = [entry for entry in dead if _is_covered(entry, names, key)]
+        has_shell = key not in DISALLOWING_KEYS and any(entry.text == "Bash" for entry in entries)
+        covered = [entry for entry in dead if _is_covered(component, entry, names, key, has_shell=has_shell)]
         if covered:
+            names_given = listed((entry.name for entry in covered), "or")
             message = (
-                f"Claude Code no longer has {listed(entry.name for entry in covered)}. "
-                "Nothing is lost; remove it."
+                f"Claude Code has no tool {names_given}. The rest of the list does that work; remove it."
             )
             yield Problem(component.document.find(covered[0].keys, covered[0].text), message, severity="info")
         if dead := [entry for entry in dead if entry not in covered]:
@@ -156,8 +157,13 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
             yield _with_suggestions(component, dead, names, message, "error" if certain else "warning")
 
 
-def _is_covered(entry: ToolEntry, names: set[str | None], key: str) -> bool:
+def _is_covered(
+    component: Component, entry: ToolEntry, names: set[str | None], key: str, *, has_shell: bool
+) -> bool:
     successors = RETIRED_TOOLS.get(entry.name, ())
+    if not successors:
+        meant = _meant(component, entry)
+        return meant in names if meant else has_shell and entry.text.isalpha() and entry.text[0].isupper()
     # Reading needs no approval, so there was nothing to grant.
     needless = key == "allowed-tools" and successors and entry.name not in ("MultiEdit", "SlashCommand")
     return bool(needless) or not names.isdisjoint(successors)

@@ -33,7 +33,7 @@ def variable_unset(component: Component, config: Config) -> Iterator[tuple[str, 
 
     It needs its braces. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT` for plugins, and a project's
     agents get none. The model is left with a path that leads nowhere. Where the path names no file here, the
-    text may only be about the variable, and this is a warning.
+    text may only be about the variable: that is a warning, or an info in prose about plugins.
 
     With: .claude/skills/triage/codes.md
         E1 is a timeout.
@@ -89,6 +89,9 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             continue
         span, right = Span(found.start(), found.start("path")), f"${{{name}}}"
         severity: Severity | None = None if is_real else "warning"
+        if not is_real and "PLUGIN" in name and document.has("plugin"):
+            is_run = markdown.fence_language(document, span.start) in markdown.SHELL_FENCES
+            severity = "warning" if is_run else "info"
         if name in replaced:
             base = folders(component).get(name)
             is_checked = name == written and base is not None and _leads_somewhere(component, base, path)
@@ -96,13 +99,19 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             subject = f"Without braces, `${name}`" if name == written else code(written)
             fix = edits.replace_text(span, right, safe=safe)
             yield written, Problem(span, f"{subject} is not replaced. Write `{right}`.", fix, severity)
-        # A loose file may well end up in a plugin.
-        elif component.scope.kind != "loose" or "PLUGIN" not in name:
+        elif "PLUGIN" not in name or not _may_ship_in_a_plugin(component):
             where = f"a {'plugin' if component.in_plugin else 'project'}'s {component.kind}"
             other = next((folder for folder in _FOLDER_VARIABLES if folder in replaced), None)
             way_out = f"Start from `${{{other}}}`." if other else "Give the path from the project's root."
             message = f"`{written}` is not replaced in {where}, so the model gets it as written. {way_out}"
             yield written, Problem(span, message, severity=severity)
+
+
+def _may_ship_in_a_plugin(component: Component) -> bool:
+    """A loose file may well end up in one, and a manifest may name a project's files."""
+    owners = component.scope.workspace.owners(os.path.dirname(component.scope.root))
+    is_named = any(owner.kind == "plugin" and component.path in owner.files for owner in owners)
+    return not component.in_plugin and (component.scope.kind == "loose" or is_named)
 
 
 def _leads_somewhere(component: Component, base: str, path: str) -> bool:

@@ -1,0 +1,219 @@
+"""What a rule about a text must see before it warns. Each case is a pair that differs only in that."""
+
+import pytest
+
+from support.git import git
+from support.linting import agent, faults, linter_at, markdown, marketplace, rules_in, skill
+
+KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
+SKILL = ".claude/skills/sort/SKILL.md"
+COMMAND = ".claude/commands/go.md"
+KIT_SKILL = "kit/skills/sort/SKILL.md"
+KIT_COMMAND = "kit/commands/go.md"
+HINT = "argument-hint: <file>"
+STEPS = "".join(f"{number}. Take step {number} of the sort.\n" for number in range(20))
+TOOL = KIT | {"kit/scripts/test-all": "#!/bin/sh\n"}
+SORT = KIT | {KIT_SKILL: skill(body=STEPS)}
+MARKET = KIT | {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"})}
+
+
+def command(body, *fields):
+    return markdown("description: Goes.", *fields, body=body + "\n")
+
+
+def in_kit(body, *fields):
+    return KIT | {KIT_COMMAND: command(body, *fields)}
+
+
+def in_skill(body, *fields):
+    return {SKILL: skill(*fields, body=body + "\n")}
+
+
+def with_tools(names):
+    return {".claude/agents/a.md": agent("a", f"tools: {names}")}
+
+
+DOUBTFUL = {
+    "a list of placeholders": (
+        "argument-clash",
+        {COMMAND: "Commands take `$1`, `$2` or `$ARGUMENTS`.\n"},
+        {COMMAND: "Flag what costs $1 in $ARGUMENTS.\n"},
+    ),
+    "a query in a sentence": (
+        "argument-clash",
+        in_skill("Avoid `SELECT * FROM a WHERE id = $1`.", HINT),
+        in_skill("Run `sh -c 'cat $1'`.", HINT),
+    ),
+    "the source of another command": (
+        "argument-clash",
+        in_skill("```\n---\nmodel: haiku\n---\nIt costs $1.\n```", HINT),
+        in_skill("```\nIt costs $1.\n```", HINT),
+    ),
+    "a price where no arguments are declared": (
+        "argument-clash",
+        in_skill("It costs $5."),
+        in_skill("It costs $5.", HINT),
+    ),
+    "a function where no arguments are declared": (
+        "argument-clash",
+        in_skill('```sh\nshow() { cat "$1"; }\n```'),
+        in_skill("```sh\nls | awk '/a/ {print $0}'\n```"),
+    ),
+    "a link in a template": (
+        "file-not-found",
+        in_skill("- [part-1.md](part-1.md): [What it does]"),
+        in_skill("- [ ] [part-1.md](part-1.md): what it does"),
+    ),
+    "a link after a sample that nests blocks": (
+        "file-not-found",
+        in_skill("```markdown\n```sh\nls\n```\nSee [more](more.md)."),
+        in_skill("```markdown\n```sh\nls\n```\nSee [more](references/more.md)."),
+    ),
+    "data with a folder of its own": (
+        "file-not-found",
+        in_kit("Read ${CLAUDE_PLUGIN_ROOT}/spent/today.json."),
+        in_kit("Read ${CLAUDE_PLUGIN_ROOT}/spent/rules.md."),
+    ),
+    "a page that is planned": (
+        "file-not-found",
+        in_skill("See `references/ties.md` (planned)."),
+        in_skill("See `references/ties.md`."),
+    ),
+    "a script of a repository that is fetched": (
+        "file-not-found",
+        in_skill("First `git clone` the tools. Run `scripts/flash.py`."),
+        in_skill("Run `scripts/flash.py`."),
+    ),
+    "a text for the plugin's own authors": (
+        "path-not-installed",
+        TOOL | in_kit("Raise the version in plugin.json. Run `scripts/test-all`."),
+        TOOL | in_kit("Run `scripts/test-all`."),
+    ),
+    "a link to the repository's documents": (
+        "path-not-installed",
+        in_kit("See [it](../../docs/a.md).") | {"docs/a.md": ""},
+        in_kit("See [it](../../shared/a.md).") | {"shared/a.md": ""},
+    ),
+    "a command that only leads to its skill": (
+        "skill-duplicate",
+        {SKILL: skill(body=STEPS), ".claude/commands/sort.md": "Use the sort skill.\n"},
+        SORT | {"kit/commands/sort.md": command("Use the sort skill.")},
+    ),
+    "a command that is a copy of its skill": (
+        "skill-duplicate",
+        SORT | {"kit/commands/sort.md": command(STEPS)},
+        SORT | {"kit/commands/sort.md": command(STEPS.replace("Take", "Skip"))},
+    ),
+    "another program's commands": (
+        "reference-not-found",
+        in_kit("In its shell, type /kit:status, /kit:doctor or /kit:status-all."),
+        in_kit("After /kit:go, type /kit:status."),
+    ),
+    "a name that the text knows to be gone": (
+        "reference-not-found",
+        in_kit("/kit:status was removed."),
+        in_kit("/kit:status was run."),
+    ),
+    "a tool of another version": (
+        "tool-unknown",
+        with_tools("Read, Bash, TeamCreate"),
+        with_tools("Read, TeamCreate"),
+    ),
+    "a slip beside the right name": ("tool-unknown", with_tools("Edit, Update"), with_tools("Read, Update")),
+    "a key that no spelling would mend": (
+        "unknown-key",
+        KIT | {KIT_SKILL: skill("globs: '*.py'")},
+        {SKILL: skill("globs: '*.py'")},
+    ),
+    "a plugin's variable before no file": (
+        "variable-unset",
+        in_skill("A plugin runs `${CLAUDE_PLUGIN_ROOT}/bin/a.js`."),
+        in_skill("Run `${CLAUDE_PLUGIN_ROOT}/bin/a.js`.") | {"bin/a.js": ""},
+    ),
+    "dotfiles, whose owner's mode is not known": (
+        "shell-not-allowed",
+        {COMMAND: "!`mkdir a`\n", ".zshrc": ""},
+        {COMMAND: "!`mkdir a`\n"},
+    ),
+}
+FINE = {
+    "a command only for typing, beside its skill": (
+        "skill-duplicate",
+        SORT
+        | {"kit/commands/sort.md": command("Invoke the `sort` skill.", "disable-model-invocation: true")},
+        SORT | {"kit/commands/sort.md": command("Invoke the `sort` skill.")},
+    ),
+    "a project's command in a subfolder": (
+        "reference-not-found",
+        MARKET | {COMMAND: "Run /kit:plan.\n", ".claude/commands/kit/plan.md": "Plan.\n"},
+        MARKET | {COMMAND: "Run /kit:plan.\n"},
+    ),
+    "an agent's name in capitals": (
+        "reference-not-found",
+        in_kit("Start the kit:Judge agent.") | {"kit/agents/judge.md": agent("judge")},
+        in_kit("Start the kit:Jury agent.") | {"kit/agents/judge.md": agent("judge")},
+    ),
+    "a skill that is read from the plugin's root": (
+        "path-not-installed",
+        SORT | in_kit("The steps are kept in skills/sort/SKILL.md."),
+        SORT | in_kit("Read the skill at\nskills/sort/SKILL.md."),
+    ),
+    "a path into the author's checkout": (
+        "path-not-installed",
+        TOOL | in_kit("Copy `~/work/shop/scripts/test-all`."),
+        TOOL | in_kit("Copy `~/work/kit/scripts/test-all`."),
+    ),
+    "several places to try": (
+        "path-not-installed",
+        in_skill("Try `~/.claude/skills/sort/a.txt`, then `.claude/skills/sort/a.txt`.")
+        | {".claude/skills/sort/a.txt": ""},
+        in_skill("Try `~/.claude/skills/sort/a.txt`.") | {".claude/skills/sort/a.txt": ""},
+    ),
+    "a project's command that a plugin ships": (
+        "variable-unset",
+        {COMMAND: command("Read ${CLAUDE_PLUGIN_ROOT}/a.md."), "a.md": ""}
+        | {".claude-plugin/plugin.json": '{"name": "kit", "commands": "./.claude/commands"}'},
+        {COMMAND: command("Read ${CLAUDE_PLUGIN_ROOT}/a.md."), "a.md": ""},
+    ),
+    "a file that only some projects have": (
+        "shell-may-fail",
+        in_kit("!`jq .name package.json || true`", "allowed-tools: Bash"),
+        in_kit("!`jq .name package.json`", "allowed-tools: Bash"),
+    ),
+    "a command in a code span": (
+        "shell-example-runs",
+        {COMMAND: "Write `` \\!`make` `` to run it.\n"},
+        {COMMAND: "Write `` !`make` `` to run it.\n"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("rule", "doubtful", "sure"), DOUBTFUL.values(), ids=DOUBTFUL)
+def test_without_the_evidence_it_is_an_info(rule, doubtful, sure, tmp_path):
+    assert rules_in(tmp_path / "doubtful", doubtful) == []
+    assert rule in [finding.rule for finding in linter_at(tmp_path / "doubtful").check()]
+    assert rules_in(tmp_path / "sure", sure) == [rule]
+
+
+@pytest.mark.parametrize(("rule", "fine", "broken"), FINE.values(), ids=FINE)
+def test_what_works_gets_no_finding(rule, fine, broken, tmp_path):
+    assert rules_in(tmp_path / "fine", fine) == []
+    assert rule not in [finding.rule for finding in linter_at(tmp_path / "fine").check()]
+    assert rules_in(tmp_path / "broken", broken) == [rule]
+
+
+@pytest.mark.parametrize(("ignored", "expected"), [("dist/", []), ("out/", ["file-not-found"])])
+def test_a_file_that_git_ignores_may_be_built(ignored, expected, project):
+    git(project, "init")
+    files = in_kit("Run `node ${CLAUDE_PLUGIN_ROOT}/dist/cli.js`.") | {".gitignore": ignored}
+    assert rules_in(project, files) == expected
+
+
+def test_a_skill_that_does_not_load_is_not_reported_again_where_it_is_named(project):
+    files = in_kit("Use the kit:sort skill.") | {"kit/skills/data/sort/SKILL.md": skill()}
+    assert rules_in(project, files) == ["file-misplaced"]
+
+
+def test_a_name_without_its_subfolder_is_mended(project):
+    [finding] = faults(project, in_kit("Run /kit:score.") | {"kit/commands/test/score.md": command("Score.")})
+    assert [edit.text for edit in finding.fix.edits] == ["kit:test:score"]
