@@ -51,8 +51,13 @@ DOUBTFUL = {
     ),
     "a price where no arguments are declared": (
         "argument-clash",
-        in_skill("It costs $5."),
+        in_skill("It costs $2."),
+        in_skill("It costs $2.", HINT),
+    ),
+    "a price that few arguments reach": (
+        "argument-clash",
         in_skill("It costs $5.", HINT),
+        in_skill("It costs $5 for $ARGUMENTS."),
     ),
     "a function where no arguments are declared": (
         "argument-clash",
@@ -200,6 +205,13 @@ def test_what_works_gets_no_finding(rule, fine, broken, tmp_path):
     assert rules_in(tmp_path / "fine", fine) == []
     assert rule not in [finding.rule for finding in linter_at(tmp_path / "fine").check()]
     assert rules_in(tmp_path / "broken", broken) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("line", "rule"), [("| $1 | a roll |", "argument-clash"), ("File: $1", "argument-index")]
+)
+def test_far_into_a_text_an_argument_is_set_off(line, rule, project):
+    assert rules_in(project, in_skill(STEPS * 5 + line, HINT)) == [rule]
 
 
 @pytest.mark.parametrize(("ignored", "expected"), [("dist/", []), ("out/", ["file-not-found"])])

@@ -17,6 +17,8 @@ from skillhone.lint.rules.skills.variables import base_dir_problems
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span, as_text
 
+_USUAL_WORDS = 3  # After the name of a command.
+
 
 @rule("argument-index", "error", on="skill command")
 def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
@@ -97,11 +99,14 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
         is_aside = before.endswith("`") and document.text.startswith("`", end)
     if is_aside or clash.role == "sample":
         return False
+    if document.has("$ARGUMENTS"):
+        return True  # That is often a whole sentence.
     if skill.kind == "command" or placeholders.takes_arguments(skill):
-        return True
+        return clash.number < max(_USUAL_WORDS, len(as_text(skill.fields.get("argument-hint")).split()))
     if clash.role == "one-liner":
         return clash.number <= 1
-    return clash.number == 1 and clash.role != "script"
+    is_in_a_pair = clash.role == "free" and document.has("$0")  # Its author counts from zero.
+    return clash.number == 1 and clash.role != "script" and not is_in_a_pair
 
 
 @rule("placeholder-unknown", "error", on="skill command")

@@ -23,11 +23,13 @@ _PRICE_AFTER = (
 _AMOUNT = r"\$(\d\d|\d[.,]\d|\d[kKM]\b)"  # One that Claude Code keeps, as in `$1.50`.
 # These are matched against the code before the placeholder.
 _ONE_LINER = r"(?:\b(?:[gm]?awk|sed|perl|sh -c)\b[^'\n]*(?:'[^'\n]*'[^'\n]*)?'[^']*|\bawk\b[^|\n]*)\Z"
-_SCRIPT = r"\(\) *\{|\bfunction\b|#!/|\$#|\bawk\b"
+_SCRIPT = r"\(\) *\{|\bfunction\b|\blocal \w+=|#!/|\$#|\bawk\b"
 _QUERY = r"""(?:\b(?:WHERE|VALUES|AND|SET|LIMIT)\b.*(?<!["'])|\breplace\w*[(: ].*)\Z"""
 _SCRIPT_NAME = r"(?i)usage|(dir|base)name|\becho\b|BASH_SOURCE"  # Before a shell's own `$0`.
 # A list of placeholders, in which this one stands at the NUL.
-_LISTED = r"\$(?:\d|ARGUMENTS)`(?:, | ?/ ?| or )`\0`|`\0`(?:, | ?/ ?)`\$(?:\d|ARGUMENTS)"
+_LISTED = r"\$(?:\d`|ARGUMENTS`?)(?:, | ?/ ?| or )`?\0|`\0`(?:, | ?/ ?)`\$(?:\d|ARGUMENTS)"
+_SET_OFF = ("`", '"', "'", "**", "=", ">", "/", ": ")  # What stands before a value that is filled in.
+_INTRODUCTION = 2_000  # The characters in which a text says what its arguments are.
 # Blocks in these languages are commands or templates to fill in, rather than programs.
 _FILLED_IN = ("", "!", *markdown.SHELL_FENCES, "console", "text", "markdown", "md", "json", "yaml")
 
@@ -63,6 +65,8 @@ def numbered(skill: Component) -> tuple[list[Numbered], list[Numbered]]:
     # Among prices, only a hint makes it likely that one of them is an argument.
     in_prose = "argument-hint" in skill.fields or not _has_prices(document, every)
     likely = {found for found in every if _reads_as_argument(skill, found, in_prose=in_prose)}
+    if not any(_stands_out(document, found.span) for found in likely):
+        return [], every
     numbers = {found.number for found in likely}
     # Nobody takes a third argument without a second, unless the frontmatter offers that many.
     offered = str(skill.fields.get("argument-hint", "")).split() or body.argument_names(skill)
@@ -104,6 +108,14 @@ def _role(document: Document, span: Span) -> Role:
     if re.search(_PRICE_BEFORE, line[-20:]) or re.match(_PRICE_AFTER, after):
         return "price"
     return "script" if re.search(_SCRIPT, before) else "free"
+
+
+def _stands_out(document: Document, span: Span) -> bool:
+    """As an argument does somewhere. A price that strays into a long text does not."""
+    if span.start - document.body_start < _INTRODUCTION or _is_spelt_out(document, span):
+        return True
+    in_shell = markdown.fence_language(document, span.start) in markdown.SHELL_FENCES
+    return in_shell or document.text.endswith(_SET_OFF, 0, span.start)
 
 
 def _is_spelt_out(document: Document, span: Span) -> bool:
