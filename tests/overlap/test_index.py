@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config
-from skillhone.overlap.candidates import coverage
+from skillhone.overlap import batches
+from skillhone.overlap.candidates import Scorer, candidates
 from skillhone.overlap.catalog import Catalog
 from skillhone.overlap.clusters import clusters
 from skillhone.overlap.index import Index
@@ -11,6 +13,7 @@ from skillhone.overlap.report import Finding
 from skillhone.overlap.shortlist import Pair, grouped, shortlist
 from skillhone.overlap.words import marked, pieces, stem, words
 from support.overlap import DESCRIPTIONS, skill
+from support.sandbox import write
 
 SKILLS = [skill(folder.split("/")[-1], text) for folder, text in DESCRIPTIONS.items()]
 
@@ -20,7 +23,8 @@ def terms(text):
 
 
 def covered(prompt, skills):
-    return next(coverage([prompt], skills))
+    scorer = Scorer([prompt])
+    return next(scorer.scores([scorer.tally(skills)]))
 
 
 @given(st.text("aC+#_-. \n代码é—Ｔ", max_size=20))
@@ -149,3 +153,22 @@ def test_clusters_are_small_and_hold_each_finding_and_skill_once(edges):
     for cluster in found:
         assert 2 <= len(cluster.members) <= 10
         assert all({finding.skill_a, finding.skill_b} & {*cluster.members} for finding in cluster.findings)
+
+
+def test_several_cores_give_the_results_of_one(project, monkeypatch):
+    files = {
+        f"skills/{name}/SKILL.md": f"---\ndescription: {text}\n---\n" for name, text in DESCRIPTIONS.items()
+    }
+    broken = {".claude/skills/last/SKILL.md": ""}
+    components = Workspace(write(project, files | broken)).skills
+
+    def results():
+        ranking = candidates(["review a pull request", "zebra"], components, str(project), 3)
+        return ranking, shortlist(Catalog(SKILLS, None, Config()), Index(SKILLS))
+
+    alone = results()
+    assert alone[0].by_prompt[0].matches and [skill.name for skill in alone[0].faulty] == ["last"]
+    monkeypatch.setattr(batches, "cores", lambda: 2)
+    monkeypatch.setattr(batches, "_SKILLS_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(batches, "_SMALLEST_BATCH", 1)
+    assert results() == alone

@@ -21,9 +21,10 @@ def check_output(path: str) -> None:
         raise SkillhoneError(f"cannot write {path}: {error.strerror}") from error
 
 
-def path_for_free_report(path: str, sign_of_verdicts: bytes) -> str:
-    """`path`, or a name beside it if the file there matches the pattern, and so was paid for."""
-    if os.path.isfile(path) and re.search(sign_of_verdicts, Path(path).read_bytes()):
+def path_for_free_report(path: str, *signs_of_verdicts: bytes) -> str:
+    """`path`, or a name beside it if the file there matches one of the patterns, and so was paid for."""
+    content = Path(path).read_bytes() if os.path.isfile(path) else b""
+    if any(re.search(sign, content) for sign in signs_of_verdicts):
         stem, extension = os.path.splitext(path)
         return f"{stem}.unjudged{extension}"
     return path

@@ -8,8 +8,9 @@ import numpy as np
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.session import loss_of, unlisted
-from skillhone.overlap.catalog import Skill, read_skill
-from skillhone.overlap.counts import Floats, Vocabulary, rarity
+from skillhone.overlap.batches import in_batches
+from skillhone.overlap.catalog import Skill, fault_of, read_skill
+from skillhone.overlap.counts import Floats, Ints, Vocabulary, rarity
 from skillhone.overlap.index import Match, best
 
 # By name, description and body.
@@ -24,41 +25,75 @@ class Candidates(NamedTuple):
     unlisted: list[tuple[Skill, str]]  # Those that would be among them, and why Claude is not told of each.
 
 
-def candidates(
-    prompts: Sequence[str], components: Sequence[Component], base: str, count: int
-) -> list[Candidates]:
+class Ranking(NamedTuple):
+    by_prompt: list[Candidates]
+    faulty: list[Component]  # Those whose text could not all be read.
+
+
+def candidates(prompts: Sequence[str], components: Sequence[Component], base: str, count: int) -> Ranking:
     if not all(prompt.strip() for prompt in prompts):
         raise SkillhoneError("give a prompt, such as a user might type. This one is empty.")
-    skills = [read_skill(component, base) for component in components]
+    scorer = Scorer(prompts)
+
+    def read(batch: range) -> tuple[Tally, list[int]]:
+        skills = [read_skill(components[position], base) for position in batch]
+        return scorer.tally(skills, batch.start), [at for at in batch if fault_of(components[at])]
+
+    tallies, faulty = zip(*in_batches(read, len(components)), strict=True)
     results = []
-    for prompt, scores in zip(prompts, coverage(prompts, skills), strict=True):
+    for prompt, scores in zip(prompts, scorer.scores(tallies), strict=True):
         found = Candidates(prompt, [], [])
-        for rank, (position, score) in enumerate(best(scores, len(skills), 1e-4)):
+        for rank, (position, score) in enumerate(best(scores, len(components), 1e-4)):
             if len(found.matches) == count:
                 break
-            if not (reason := _why_unlisted(components[position])):
-                found.matches.append(Match(skills[position], score))
+            component = components[position]
+            if not (reason := _why_unlisted(component)):
+                found.matches.append(Match(read_skill(component, base), score))
             elif rank < count:
-                found.unlisted.append((skills[position], reason))
+                found.unlisted.append((read_skill(component, base), reason))
         results.append(found)
-    return results
+    return Ranking(results, [components[position] for batch in faulty for position in batch])
 
 
-def coverage(prompts: Sequence[str], skills: Sequence[Skill]) -> Iterator[Floats]:
-    """For each prompt, how much of its wording each skill has, from 0 to 1. This is BM25F."""
-    vocabulary = Vocabulary()
-    counts = vocabulary.count(skills)
-    rare = rarity(counts, len(skills))
-    lengths = np.column_stack([np.bincount(counts.skills, field, len(skills)) for field in counts.by_field.T])
-    usual = np.maximum(lengths.sum(axis=0), 1) / max(len(skills), 1)
-    field_weights = _FIELD_WEIGHTS / (1 - _LENGTH_PENALTIES + _LENGTH_PENALTIES * lengths / usual)
-    for prompt in prompts:
-        asked = np.minimum(np.unique(vocabulary.terms_of(prompt)), len(rare) - 1)
-        rows = np.flatnonzero(np.isin(counts.terms, asked))
-        frequency = (counts.by_field[rows] * field_weights[counts.skills[rows]]).sum(axis=1)
+class Tally(NamedTuple):
+    """What the scores need of some skills. All but `lengths` have a row for each asked term of each."""
+
+    lengths: Floats  # By skill and field.
+    skills: Ints
+    terms: Ints
+    by_field: Ints
+
+
+class Scorer:
+    """Says how much of a prompt's wording each skill has, from 0 to 1. This is BM25F."""
+
+    def __init__(self, prompts: Sequence[str]) -> None:
+        self._vocabulary = Vocabulary()
+        # They get the lowest numbers, which are thus the same in every process.
+        self._asked = [np.unique(self._vocabulary.terms_of(prompt)) for prompt in prompts]
+        self._asked_count = self._vocabulary.term_count
+
+    def tally(self, skills: Sequence[Skill], start: int = 0) -> Tally:
+        """`start` is the position of the first."""
+        counts = self._vocabulary.count(skills)
+        lengths = [np.bincount(counts.skills, field, len(skills)) for field in counts.by_field.T]
+        rows = np.flatnonzero(counts.terms < self._asked_count)
+        return Tally(
+            np.column_stack(lengths), start + counts.skills[rows], counts.terms[rows], counts.by_field[rows]
+        )
+
+    def scores(self, tallies: Sequence[Tally]) -> Iterator[Floats]:
+        """For each prompt, by skill."""
+        lengths, skills, terms, by_field = map(np.concatenate, zip(*tallies, strict=True))
         # A prompt's rarest words are often its particulars rather than its task, so rarity counts for less.
-        shares = np.sqrt(rare[counts.terms[rows]]) * frequency / (frequency + _SATURATION)
-        yield np.bincount(counts.skills[rows], shares, len(skills)) / (np.sqrt(rare[asked]).sum() or 1)
+        rare = np.sqrt(rarity(terms, self._asked_count, len(lengths)))
+        usual = np.maximum(lengths.sum(axis=0), 1) / max(len(lengths), 1)
+        field_weights = _FIELD_WEIGHTS / (1 - _LENGTH_PENALTIES + _LENGTH_PENALTIES * lengths / usual)
+        for asked in self._asked:
+            rows = np.flatnonzero(np.isin(terms, asked))
+            frequency = (by_field[rows] * field_weights[skills[rows]]).sum(axis=1)
+            shares = rare[terms[rows]] * frequency / (frequency + _SATURATION)
+            yield np.bincount(skills[rows], shares, len(lengths)) / (rare[asked].sum() or 1)
 
 
 def _why_unlisted(skill: Component) -> str | None:

@@ -1,6 +1,7 @@
 """The skills that a run compares."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from math import comb
@@ -11,9 +12,10 @@ from skillhone.claude.disk.components import Component, File
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint.config import Config
 from skillhone.overlap import outline
-from skillhone.syntax.document import as_text
+from skillhone.syntax.document import Document, as_text
 
 _BODY_LENGTH = 2000
+_NOT_BLANK = re.compile(r"\S")
 
 
 class Skill(NamedTuple):
@@ -81,7 +83,7 @@ def read_skill(component: Component, base: str, *, for_judge: bool = False) -> S
         qualified_name=_line(component.qualified_name),
         name=_line(f"{component.stem} {component.alias or ''}"),
         description=_line(f"{component.declared_description or ''} {when}"),
-        body=_encodable(component.body.lstrip()[: 2 * _BODY_LENGTH].replace("\r\n", "\n")[:_BODY_LENGTH]),
+        body=_encodable(_start_of_body(component.document)),
         tools=tuple(_line(entry.text) for entry in tool_entries(component.document, "allowed-tools")),
     )
     if not for_judge:
@@ -95,9 +97,17 @@ def read_skill(component: Component, base: str, *, for_judge: bool = False) -> S
 
 def why_left_out(skill: Component) -> str | None:
     """Such a skill has no text to compare, and would match the others like it by its name alone."""
-    if skill.declared_description or skill.body.strip():
+    if skill.declared_description or _start_of_body(skill.document):
         return None
     return skill.document.fault.message if skill.document.fault else "it has no description and no body"
+
+
+def fault_of(skill: Component) -> str | None:
+    """Without its description a skill matches little, which should not pass for having no overlap."""
+    if reason := why_left_out(skill):
+        return f"left out: {reason}"
+    fault = skill.document.fault
+    return f"its description cannot be read: {fault.message}" if fault else None
 
 
 def load_catalog(
@@ -129,6 +139,13 @@ def load_catalog(
 
 def skills_among(files: Iterable[File]) -> list[Component]:
     return [file for file in files if isinstance(file, Component) and file.kind == "skill"]
+
+
+def _start_of_body(document: Document) -> str:
+    if not (first := _NOT_BLANK.search(document.text, document.body_start)):
+        return ""
+    start = document.text[first.start() : first.start() + 2 * _BODY_LENGTH]
+    return start.replace("\r\n", "\n")[:_BODY_LENGTH]
 
 
 def _pattern(written: str) -> str:

@@ -47,12 +47,16 @@ class Vocabulary(dict[bytes, bytes]):
         self[piece] = numbers.tobytes()
         return self[piece]
 
+    @property
+    def term_count(self) -> int:
+        return len(self._term_numbers)
+
     def terms_of(self, text: str) -> Ints:
         return np.frombuffer(self._numbers(text), np.intc)[::2]
 
     def count(self, skills: Sequence[Skill]) -> Counts:
         batches = [
-            self._count(skills[start : start + _BATCH], start) for start in range(0, len(skills) + 1, _BATCH)
+            self._count(skills[start : start + _BATCH], start) for start in range(0, len(skills) or 1, _BATCH)
         ]
         return Counts(*(np.concatenate(parts, dtype=np.intc) for parts in zip(*batches, strict=True)))
 
@@ -79,7 +83,7 @@ class Vocabulary(dict[bytes, bytes]):
         return b"".join(map(self.__getitem__, pieces(text)))
 
 
-def rarity(counts: Counts, skill_count: int) -> Floats:
-    """By term. The last entry is for a term that no skill has."""
-    holders = np.append(np.bincount(counts.terms), 0)
+def rarity(terms: Ints, term_count: int, skill_count: int) -> Floats:
+    """By term, where `terms` has those of each skill once. A last entry is for a term that no skill has."""
+    holders = np.bincount(terms, minlength=term_count + 1)
     return np.asarray(np.log((skill_count + _IMAGINED_SKILLS) / (holders + 0.5)))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skillhone.overlap.batches import in_batches
 from skillhone.overlap.catalog import Skill
 from skillhone.overlap.counts import Counts, Floats, Ints, Vocabulary, rarity
 
@@ -36,7 +37,7 @@ class Index:
         self._position = {skill.path: position for position, skill in enumerate(skills)}
         self._vocabulary = Vocabulary()
         counts = self._vocabulary.count(skills)
-        self._rarity = rarity(counts, len(skills))
+        self._rarity = rarity(counts.terms, self._vocabulary.term_count, len(skills))
         self._vectors = self._weigh(counts, len(skills))
         # For each term, the skills that have it and its weight in each.
         terms = np.concatenate([np.empty(0, np.intp), *(vector.terms for vector in self._vectors)])
@@ -49,6 +50,16 @@ class Index:
 
     def similar(self, skill: Skill, count: int = 3, at_least: float | None = None) -> list[Match]:
         """The skills most like this one, best first. It may be new, or edited since the index was built."""
+        return [Match(self.skills[position], score) for position, score in self._near(skill, count, at_least)]
+
+    def similar_to_each(self, skills: Sequence[Skill], count: int, at_least: float) -> list[list[Match]]:
+        def find(batch: range) -> list[list[tuple[int, float]]]:
+            return [self._near(skills[number], count, at_least) for number in batch]
+
+        found = (near for batch in in_batches(find, len(skills)) for near in batch)
+        return [[Match(self.skills[position], score) for position, score in near] for near in found]
+
+    def _near(self, skill: Skill, count: int, at_least: float | None) -> list[tuple[int, float]]:
         vector = self._vector(skill)
         terms = [*vector.terms.tolist(), -1]  # No skill has the last, but there must be one to join.
         products = np.concatenate([self._weights[term] for term in terms])
@@ -57,8 +68,7 @@ class Index:
         np.add.at(scores, np.concatenate([self._holders[term] for term in terms]), products)
         if skill.path in self._position:
             scores[self._position[skill.path]] = -1
-        found = best(scores, count, self.worth_a_look if at_least is None else at_least)
-        return [Match(self.skills[position], score) for position, score in found]
+        return best(scores, count, self.worth_a_look if at_least is None else at_least)
 
     def similarity(self, a: Skill, b: Skill) -> float:
         return round(float(self._products(self._vector(a), self._vector(b)).sum()), 4)

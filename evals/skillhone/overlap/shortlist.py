@@ -38,8 +38,8 @@ def shortlist(catalog: Catalog, index: Index, *, offline: bool = False) -> list[
     worded.pop("", None)
 
     pairs: dict[frozenset[str], Pair] = {}
-    for skill in catalog.to_check:
-        near = index.similar(skill, count, at_least)
+    neighbours = index.similar_to_each(catalog.to_check, count, at_least)
+    for skill, near in zip(catalog.to_check, neighbours, strict=True):
         # Skills with the same description are paired, however much their bodies differ.
         for twin in worded.get(_wording(skill), ()):
             if twin is not skill and not catalog.is_intended(skill, twin):

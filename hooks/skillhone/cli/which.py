@@ -38,8 +38,8 @@ def run(args: argparse.Namespace) -> int:
         session = open_session(workspace, dict.fromkeys(skill.scope for skill in skills), installed=True)
         loaded = {skill.path: skill for skill in session.components if skill.kind == "skill"}
         skills = list(({skill.path: skill for skill in skills} | loaded).values())
-    overlap_input.warn_of_faults(skills)
-    results = candidates(args.prompts, skills, workspace.root, args.limit or len(skills))
+    results, faulty = candidates(args.prompts, skills, workspace.root, args.limit or len(skills))
+    overlap_input.warn_of_faults(faulty)
     if args.format == "json":
         print(json.dumps({"results": [_as_json(result) for result in results]}, indent=2))
         return 0

@@ -15,7 +15,7 @@ from skillhone.cli.project import shown, warn_of_unreadable
 from skillhone.jobs.naming import of_plugins
 from skillhone.lint.config import Config
 from skillhone.lint.config_search import load_config
-from skillhone.overlap.catalog import skills_among, why_left_out
+from skillhone.overlap.catalog import fault_of, skills_among, why_left_out
 
 
 def add_catalog_options(parser: argparse.ArgumentParser) -> None:
@@ -74,13 +74,7 @@ def new_skills(
 
 
 def warn_of_faults(skills: list[Component], *, for_judge: bool = False) -> None:
-    """Without its description a skill matches little, which should not pass for having no overlap."""
-    problems = {}
-    for skill in skills:
-        if reason := why_left_out(skill):
-            problems[skill.path] = f"left out: {reason}"
-        elif fault := skill.document.fault:
-            problems[skill.path] = f"its description cannot be read: {fault.message}"
+    problems = {skill.path: fault for skill in skills if (fault := fault_of(skill))}
     if for_judge:
         from skillhone.lint.eval_queries import own_eval_files
 

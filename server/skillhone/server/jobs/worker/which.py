@@ -11,7 +11,7 @@ _LISTED = 8
 
 async def run(editor: Editor, snapshot: Snapshot, target: Target) -> Outcome:
     project = Project(snapshot)
-    (found,) = candidates([target.query], project.skills(), project.root, _LISTED)
+    (found,) = candidates([target.query], project.skills(), project.root, _LISTED).by_prompt
     rows = [(skill, f"{score:.2f}") for skill, score in found.matches]
     rows += [(skill, f"not offered to Claude: {why}") for skill, why in found.unlisted]
     if not rows:
