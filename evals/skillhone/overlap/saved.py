@@ -3,6 +3,7 @@
 They are filed under the skill's path, so a run from any folder, full or partial, adds to the same record.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +51,11 @@ def save(plan: Plan, report: OverlapReport) -> None:
     for skill, own in records.items():
         if own != before[skill]:
             store.save(_file(skill), own)
+
+
+def paths_with_findings(skills: Iterable[Skill]) -> set[str]:
+    """Those on either side of a finding on one of these skills."""
+    return {path for skill in skills for other in _read(skill) for path in (skill.path, other)}
 
 
 def load(skill: Skill, catalog: Catalog) -> list[SavedFinding]:

@@ -1,6 +1,7 @@
 """Overlap: has the model judge it, marks its saved findings, and hints at it while a description is typed."""
 
 import os
+from collections.abc import Iterator
 
 from skillhone.base.limits import MAX_SHOWN
 from skillhone.base.wording import listed
@@ -11,7 +12,7 @@ from skillhone.overlap.catalog import Skill, load_catalog, read_skill
 from skillhone.overlap.index import Index
 from skillhone.overlap.plan import make_plan
 from skillhone.overlap.report import not_judged, summary
-from skillhone.server.jobs.messages import Mark, Outcome, Snapshot, Target
+from skillhone.server.jobs.messages import Mark, Outcome, Place, Snapshot, Target
 from skillhone.server.jobs.worker.editor import Editor
 from skillhone.server.jobs.worker.project import Project, description_of
 
@@ -41,13 +42,25 @@ class Neighbours:
     def __init__(self, project: Project, index: Index | None) -> None:
         """An index is slow to build, so an earlier one is kept if it lacks only the edits to one skill."""
         skills = project.skills()
-        self._catalog = load_catalog(skills, project.config, project.root, for_judge=True)
-        self._scopes = {skill.path: skill.scope.root for skill in skills}
-        self._places = {skill.path: description_of(skill) for skill in skills}
-        self._judged = {skill.path: saved.load(skill, self._catalog) for skill in self._catalog.skills}
+        self._scopes: dict[str, str] = {}
+        self._places: dict[str, Place] = {}
+        self._catalog = load_catalog(self._visit(project, skills), project.config, project.root)
+        # What the judge saw takes longer to read, and is needed only to tell whether a finding is stale.
+        paths = saved.paths_with_findings(self._catalog.skills)
+        with_findings = self._visit(project, [skill for skill in skills if skill.path in paths])
+        judged = load_catalog(with_findings, project.config, project.root, for_judge=True)
+        self._judged = {skill.path: saved.load(skill, judged) for skill in judged.skills}
         if not index or len({skill.path for skill in {*index.skills} ^ {*self._catalog.skills}}) > 1:
             index = Index(self._catalog.skills)
         self.index = index
+
+    def _visit(self, project: Project, skills: list[Component]) -> Iterator[Component]:
+        """Each skill's text is let go before the next is read, since the server holds them all already."""
+        for skill in skills:
+            yield skill
+            self._scopes[skill.path], self._places[skill.path] = skill.scope.root, description_of(skill)
+            if not project.is_open(skill.path):
+                skill.release()
 
     def marks(self) -> list[Mark]:
         return [
