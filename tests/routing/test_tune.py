@@ -163,8 +163,12 @@ async def test_an_agents_description_is_tuned_and_the_agent_never_starts(project
 )
 def test_a_proposal_can_change_only_the_description(project, description, why):
     subject = Workspace(tuning.plugin(project)).component(str(project / TRIAGE))
-    objection = rewording.objection(subject, description, Config())
+    objection = objection_to(subject, description)
     assert why in objection if why else objection is None
+
+
+def objection_to(subject, description):
+    return rewording.objection(subject, description, Config(), rewording.standing(subject, Config()))
 
 
 def test_a_proposal_must_leave_room_for_its_rivals(project):
@@ -172,4 +176,4 @@ def test_a_proposal_must_leave_room_for_its_rivals(project):
     settings = {"disableBundledSkills": True, "env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "400"}}
     write(project, files | {".claude/settings.json": json.dumps(settings)})
     subject = Workspace(project).skills[0]
-    assert "no room" in rewording.objection(subject, "Use when asked. " * 30, Config())
+    assert "no room" in objection_to(subject, "Use when asked. " * 30)

@@ -1,6 +1,7 @@
 """Tuning from start to end, for the command line and the editor. It changes no file and saves no result."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import count
@@ -111,7 +112,11 @@ class Tuning:
         return " ".join(proposal.description.split())
 
     def objection(self, description: str) -> str | None:
-        return rewording.objection(self._subject, description, self._config)
+        return rewording.objection(self._subject, description, self._config, self._standing)
+
+    @cached_property
+    def _standing(self) -> rewording.Standing:
+        return rewording.standing(self._subject, self._config)
 
 
 def _own_cases(subject: Component) -> list[Case]:

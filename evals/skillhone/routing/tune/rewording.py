@@ -1,6 +1,7 @@
 """Tries a description on a copy of the workspace, and says what is wrong with it."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.claude.disk.components import Component
@@ -23,7 +24,19 @@ def reworded(subject: Component, description: str) -> Component:
     return changed
 
 
-def objection(subject: Component, description: str, config: Config) -> str | None:
+class Standing(NamedTuple):
+    """What is wrong already, and so is not held against a new description."""
+
+    dropped: set[str]  # From the listing.
+    findings: Counter[tuple[str, str]]  # By rule and path.
+
+
+def standing(subject: Component, config: Config) -> Standing:
+    findings = Counter((finding.rule, finding.path) for finding in _findings(subject, config))
+    return Standing(_dropped(subject) - {subject.qualified_name}, findings)
+
+
+def objection(subject: Component, description: str, config: Config, before: Standing) -> str | None:
     if not description or not description.isprintable():
         return "it is empty, or is not plain text"
     changed = reworded(subject, description)
@@ -34,9 +47,9 @@ def objection(subject: Component, description: str, config: Config) -> str | Non
         return "Claude Code would misread the file"
     if Setup.of(changed).listing().cut_text(changed):
         return "the listing would cut it"
-    if lost := _dropped(changed) - (_dropped(subject) - {subject.qualified_name}):
+    if lost := _dropped(changed) - before.dropped:
         return f"the listing would have no room for the description of {min(lost)}"
-    known = Counter((finding.rule, finding.location.path) for finding in _findings(subject, config))
+    known = before.findings.copy()
     start, end = changed.document.span(("description",))
     for finding in _findings(changed, config):
         known[finding.rule, finding.location.path] -= 1
