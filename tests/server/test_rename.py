@@ -95,6 +95,11 @@ async def test_every_kind_of_file_follows(editor, files):
         ".claude/settings.local.json": '{"skillOverrides": {"deploy": "off"}}',
         ".claude/agents/runner.md": agent("runner", "tools: Bash(.claude/skills/deploy/scripts/*)\n"),
         ".claude/skills/survey/references/more.md": "Then /deploy, [see](../../deploy/notes.md).\r\n",
+        ".claude/skills/survey/scripts/go.sh": "cat ${CLAUDE_SKILL_DIR}/../deploy/notes.md\n",
+        ".claude/hooks/start.sh": 'cat "$CLAUDE_PROJECT_DIR"/.claude/skills/deploy/notes.md\n',
+        # In a project skill's hook, this is the skill's folder.
+        ".claude/skills/guard/SKILL.md": "---\nhooks: {Stop: [{hooks: [{type: command, command: "
+        "'sh ${CLAUDE_PLUGIN_ROOT}/../deploy/scripts/run.sh'}]}]}\n---\n",
         ".claude/skills/survey/evals/evals.json": '[{"query": "/deploy it", "should_trigger": false}]',
         ".claude/evals/routing.json": '{"skill_name": "deploy", "evals": []}',
         "skillhone.toml": 'intended-overlaps = [["survey", "deploy"]]\n',

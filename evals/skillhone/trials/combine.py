@@ -39,11 +39,17 @@ def on_request(policy: Policy, call: Call, asked: Decision, runs: list[HookRun])
     return _unless(_unheard(runs), asked)
 
 
+def can_refuse(event: str) -> bool:
+    """Whether a hook can keep what the event is about from happening."""
+    protocol = PROTOCOLS[event]
+    return protocol.prevents and bool(protocol.block or event == "PermissionRequest")
+
+
 def on_event(event: str, runs: list[HookRun]) -> Decision:
     """Whether what the event is about goes ahead."""
     if answer := _answer(runs, "deny") or _answer(runs, "ask"):
         return answer
-    if not (PROTOCOLS[event].block and PROTOCOLS[event].prevents):
+    if not can_refuse(event):
         return Decision("allow", f"No hook can prevent anything on {event}.")
     if any(run.outcome and run.outcome.stops for run in runs):
         return Decision("deny", 'A hook ends the turn with `"continue": false`.')

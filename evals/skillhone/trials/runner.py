@@ -12,7 +12,6 @@ from pathlib import Path
 from skillhone.base.wording import code
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known import hook_input as known
-from skillhone.claude.known.hook_output import PROTOCOLS
 from skillhone.claude.known.hooks import ENV_FILE_EVENTS, PATH_VARIABLES
 from skillhone.claude.setup.decisions.policy import Policy
 from skillhone.claude.setup.handlers import Handler
@@ -22,6 +21,7 @@ from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import variables
 from skillhone.lint.output_keys import ignored_parts
 from skillhone.syntax.document import as_text
+from skillhone.trials.combine import can_refuse
 from skillhone.trials.install import install
 from skillhone.trials.process import MOST_OUTPUT, Finished, Process
 from skillhone.trials.results import HookRun
@@ -144,11 +144,8 @@ def _timeout(handler: Handler) -> float:
 
 
 def _on_failure(handler: Handler, outcome: Outcome, status: int | None = None) -> tuple[Outcome, list[str]]:
-    can_block = PROTOCOLS[handler.event].prevents and (
-        PROTOCOLS[handler.event].block or handler.event == "PermissionRequest"
-    )
     has_failed = outcome.failed or (status and outcome.decision != "deny")
-    if has_failed and can_block and handler.text("onFailure") == "block":
+    if has_failed and can_refuse(handler.event) and handler.text("onFailure") == "block":
         note = 'With `"onFailure": "block"`, that failure is a refusal.'
         return outcome._replace(decision="deny", reason="The hook failed."), [note]
     return outcome, []

@@ -10,6 +10,7 @@ from pygls.exceptions import JsonRpcException
 
 from skillhone.base.paths import ancestors, is_inside, resolve
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.setup import variables
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.findings import Edit
@@ -136,24 +137,30 @@ def _edits(folder: Folder, component: Component, name: str, old: str, new: str) 
 
 def _in_other_paths(folder: Folder, file: File, moved: str) -> Iterator[Span]:
     """The moved name in any path that leads through it, from a place where such a path may start."""
-    text, name, scope = file.document.text, os.path.basename(moved), file.scope
-    skill = next(
-        (top for top in ancestors(file.path) if folder.file(os.path.join(top, "SKILL.md"))), file.folder
-    )
-    project = os.path.dirname(scope.root) if scope.kind == "project" else folder.root
-    starts = {
-        "": [file.folder, skill, scope.root, project],
-        "baseDir": [skill, scope.root],
-        "CLAUDE_SKILL_DIR": [skill],
-        "CLAUDE_PLUGIN_ROOT": [scope.root],
-        "CLAUDE_PROJECT_DIR": [project],
-        "HOME": [os.path.expanduser("~")],
-    }
+    text, name, starts = file.document.text, os.path.basename(moved), _starts(folder, file)
     for found in re.finditer(rf"(?<=/){re.escape(name)}(?![\w-]|\.\w)", text):
         if lead := _PATH_SO_FAR.search(line_before(text, found.start())):
             bases = starts.get("HOME" if lead["home"] else lead["variable"] or "", [])
             if any(resolve(base, lead["folders"] + name) == moved for base in bases):
                 yield Span(*found.span())
+
+
+def _starts(folder: Folder, file: File) -> dict[str, list[str]]:
+    """Where a path in the file may start: by its variable, or under "" if it has none."""
+    skills = (folder.file(os.path.join(top, "SKILL.md")) for top in ancestors(file.path))
+    skill, scope = next(filter(None, skills), file), file.scope
+    project = os.path.dirname(scope.root) if scope.kind == "project" else folder.root
+    # Claude Code fills in none of these. Claude or the shell works them out.
+    starts = {
+        "": [file.folder, skill.folder, scope.root, project],
+        "baseDir": [skill.folder, scope.root],
+        "HOME": [os.path.expanduser("~")],
+    }
+    # A bundled file may be read for its skill's body, or run by a hook.
+    for known in (variables.folders(skill), variables.folders(file, hook=())):
+        for variable, place in known.items():
+            starts.setdefault(variable, []).append(place)
+    return starts
 
 
 def _segment(link: Link, written: str, moved: str) -> Span | None:
