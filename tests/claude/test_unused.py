@@ -44,6 +44,9 @@ def found(project):
         ("codex/skills/a/SKILL.md", CUT, "codex", "another tool's"),
         ("skills/menu/agents/grader.md", CUT, "skills/menu/agents", "a skill's own files"),
         (".claude/agents/_new.md", markdown("name: [its name]"), ".claude/agents/_new.md", "template"),
+        (f"skills/menu/sample/{MANIFEST}", "{}", "skills/menu/sample", "a skill's own files"),
+        ("skills/archive/a/SKILL.md", CUT, "skills/archive", "backup"),
+        (".claude-plugin/skills/menu/SKILL.md", skill(), ".claude-plugin/skills", "leftover copy"),
     ],
 )
 def test_each_kind_is_left_alone_until_it_is_asked_for(project, skillhone, path, text, folder, reason):
@@ -89,6 +92,46 @@ def test_each_kind_is_left_alone_until_it_is_asked_for(project, skillhone, path,
 )
 def test_what_loads_or_is_on_offer_stays(project, files):
     assert found(write(project, LIVE | files)) == {*LIVE, *files}
+
+
+KIT = {f"kit/{MANIFEST}": '{"name": "a"}', "kit/skills/menu/SKILL.md": skill()}
+NAMED = markdown("name: buyer", "description: Buys.")
+
+
+def remote(**source):
+    return {".claude-plugin/marketplace.json": marketplace({"source": "github", **source})}
+
+
+@pytest.mark.parametrize(
+    ("path", "sign", "twin"),
+    [
+        ("bot/skills/a/SKILL.md", {"bot/.codex-plugin/plugin.json": "{}"}, {f"bot/{MANIFEST}": "{}"}),
+        ("bot/skills/a/SKILL.md", {"bot/gemini-extension.json": "{}"}, {"bot/.claude/CLAUDE.md": "Hi."}),
+        ("docs/agents/buyer.md", {"docs/.vitepress/config.ts": ""}, None),
+        ("docs/agents/buyer.md", {"mkdocs.yml": ""}, None),
+        (
+            "kit/notes/web/a/SKILL.md",
+            KIT,
+            {
+                "kit/notes/web/b/SKILL.md": skill(),
+                f"kit/{MANIFEST}": '{"name": "a", "skills": "./notes/web/b"}',
+            },
+        ),
+        ("app/skills/a/SKILL.md", LIVE | {"app/__init__.py": ""}, None),
+        ("kit/skills/menu/SKILL.md", KIT | remote(repo="acme/a"), remote(repo="acme/a", path="kit")),
+        ("kit/skills/menu/SKILL.md", KIT | remote(repo="acme/a"), {"kit/.git": "gitdir: ../modules/kit"}),
+    ],
+)
+def test_what_lies_around_a_file_tells(tmp_path, path, sign, twin):
+    """The twin adds what outweighs the sign or, if there is none, lacks the sign."""
+    assert path not in found(write(tmp_path / "left", sign | {path: NAMED}))
+    assert path in found(write(tmp_path / "kept", (sign | twin if twin else LIVE) | {path: NAMED}))
+
+
+def test_a_named_folder_keeps_its_own_backups_out(project):
+    write(project, {"tests/app/skills/a/SKILL.md": CUT, "tests/app/backups/skills/a/SKILL.md": CUT})
+    files = Workspace(project).collect([f"{project}/tests/app"])
+    assert [file.path for file in files] == [f"{project}/tests/app/skills/a/SKILL.md"]
 
 
 @pytest.mark.parametrize("link", [".claude/skills/a", "catalog/skills/a"])

@@ -19,8 +19,8 @@ from support.sandbox import write
 
 from .test_rule_examples import write_example
 
-# A run reads its config once.
-_CONFIG = ".toml"
+# A run reads its config once, and git does not ignore a file that it has already.
+_CONFIG = (".toml", ".gitignore")
 
 
 def other_texts(name, root):

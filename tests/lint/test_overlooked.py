@@ -5,10 +5,11 @@ import json
 import pytest
 
 from support.git import git
-from support.linting import faults, marketplace, skill
+from support.linting import faults, markdown, marketplace, skill
 
 SERVERS = json.dumps({"mcpServers": {"db": {"command": "db-server"}}})
 MEMORY = {"CLAUDE.md": "Be brief.\n"}
+DESKTOP, FLAT = "claude_desktop_config.json", ".claude/skills/sort.md"
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
 STEPS = "```\n/plugin marketplace add acme/tools\n```\n"
 CATALOG = {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"})}
@@ -34,6 +35,14 @@ def found_in(parent, files):
             {".claude/mcp/db.json": SERVERS, "Makefile": "claude --mcp-config $(DB)"},
         ),
         ({".claude-code/skills/sort/SKILL.md": skill()}, {".claude/skills/sort/SKILL.md": skill()}),
+        (MEMORY | {DESKTOP: SERVERS}, MEMORY | {DESKTOP: SERVERS, "README.md": "For Claude Desktop."}),
+        ({".claudeignore": ".env\n"}, {".claudeignore": "\ufeff# Nothing yet.\r\n"}),
+        (
+            {".claude-plugin/plugin.json": '{"name": "kit"}', ".claudeignore": "\ufeff.env\r\n"},
+            {".claudeignore": ".env\n", ".claude/hooks/guard.sh": "grep -f .claudeignore"},
+        ),
+        ({FLAT: "# Sort\n"}, {FLAT: "# Sort\n", "CLAUDE.md": f"To sort, read {FLAT}."}),
+        ({FLAT: "# Sort\n"}, {".claude/skills/PLANNED.md": "# Sort\n"}),
     ],
     ids=min,
 )
@@ -52,3 +61,48 @@ def test_install_steps_need_a_marketplace_at_the_root(tmp_path, page):
 def test_the_page_of_a_category_is_left_alone(tmp_path):
     page = STEPS + "Soon: `/plugin install bundle@acme`\n"
     assert found_in(tmp_path, KIT | CATALOG | {"plugins/security/README.md": page}) == []
+
+
+def test_a_repository_may_be_named_after_its_only_plugin(tmp_path):
+    page = {"README.md": STEPS.replace("tools", "kit")}
+    assert found_in(tmp_path / "one", KIT | page) == [("install-command", "warning")]
+    assert (
+        found_in(tmp_path / "two", KIT | page | {"tag/.claude-plugin/plugin.json": '{"name": "tag"}'}) == []
+    )
+
+
+def test_a_page_that_installs_everything_from_another_name(tmp_path):
+    plugins = KIT | {"tag/.claude-plugin/plugin.json": '{"name": "tag"}'}
+    plugins[min(CATALOG)] = marketplace(*({"name": name, "source": f"./{name}"} for name in ("kit", "tag")))
+    one = "/plugin marketplace add acme/shelf\n/plugin install kit@shelf\n"
+    both = one + "/plugin install tag@shelf\n"
+    assert found_in(tmp_path / "both", plugins | {"README.md": both}) == [("install-command", "warning")]
+    assert found_in(tmp_path / "one", plugins | {"README.md": one}) == []
+    assert found_in(tmp_path / "also", plugins | {"README.md": both + "/plugin install kit@acme\n"}) == []
+
+
+@pytest.mark.parametrize(
+    ("wrong", "excuse"),
+    [
+        (MEMORY | {".agents/skills/a/SKILL.md": skill()}, {"CLAUDE.md": "Read .agents/skills/ first."}),
+        (MEMORY | {".agents/skills/a/SKILL.md": skill()}, {".gitignore": ".claude/skills/\n"}),
+        (MEMORY | {".agents/skills/a/SKILL.md": skill()}, {"skills-lock.json": "{}"}),
+        (
+            {".claude/settings.json": "{}", ".github/skills/a/SKILL.md": skill()},
+            {".claude/skills/b/SKILL.md": skill()},
+        ),
+        (MEMORY | {"skills/a/SKILL.md": skill(), "go.mod": ""}, {"README.md": "Copy our skill."}),
+    ],
+)
+def test_skills_that_a_project_keeps_elsewhere(tmp_path, wrong, excuse):
+    assert found_in(tmp_path / "wrong", wrong) == [("skills-unread", "warning")]
+    assert found_in(tmp_path / "right", wrong | excuse) == []
+
+
+@pytest.mark.parametrize(("linked", "lacks"), [("abc", None), ("ab", "`c`"), ("a", None)])
+def test_a_skill_whose_link_was_forgotten(project, linked, lacks):
+    (project / ".claude/skills").mkdir(parents=True)
+    for name in linked:
+        (project / ".claude/skills" / name).symlink_to(f"../../.agents/skills/{name}")
+    files = {f".agents/skills/{name}/SKILL.md": markdown(f"description: Does {name}.") for name in "abc"}
+    assert [lacks in finding.message for finding in faults(project, files)] == ([True] if lacks else [])

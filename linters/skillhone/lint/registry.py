@@ -27,6 +27,7 @@ _WAITS_FOR = {
     "hooks.layout": "",
     "instructions": "memory rule style outputStyle",
     "plugins": "plugin marketplace",
+    "plugins.repository": "plugin marketplace mcp",
     "servers.entries": "mcp lsp plugin marketplace mcpServers plugins",
     "settings": "settings allowed-tools",
     "shipping.readme": "readme",

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from skillhone.claude.disk.workspace import Workspace
 
 _EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
+_OVERLOOKED = ("claude.md", "mcp.json", ".claude.json", "claude_desktop_config.json", ".claudeignore")
 # All that can matter outside a project, a plugin and a folder of evals.
-_UNOWNED = (".md", "mcp.json", ".claude.json", "marketplace.json", "settings.json", "settings.local.json")
+_UNOWNED = (".md", "marketplace.json", *_OVERLOOKED)
 # Their agents have other fields.
 _OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
 _PROJECT_SIGNS = (".claude", ".git", "CLAUDE.md")
 _README = r"(?i)(readme|plugin|install(ation)?)([._-][a-z_-]{2,7})?\.md"
-_OVERLOOKED = ("claude.md", "mcp.json", ".claude.json")
 _CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 
 
@@ -60,7 +60,7 @@ class Classifier:
         return self._overlooked(path, folder, name, owners) or self._loose_file(path, folder, name)
 
     def _overlooked(self, path: str, folder: str, name: str, owners: list[Scope]) -> File | None:
-        if owners and owners[0].kind == "plugin":
+        if owners and (owners[0].is_copy or owners[0].kind == "plugin") and name != ".claudeignore":
             return None
         if name.lower() not in _OVERLOOKED and ".claude" not in folder:
             return None
@@ -113,11 +113,6 @@ class Classifier:
 
             if is_suite_file(owners[0], path):
                 return "suite"
-        if name in ("settings.json", "settings.local.json") and not owners:
-            # A personal config folder under another name, as in a repository of dotfiles.
-            beside = {"skills", "agents", "commands", "hooks"}.intersection(self.files.folder(folder).folders)
-            if beside and re.search('"(permissions|PreToolUse|PostToolUse)"', self.files.document(path).text):
-                return "settings"
         return None
 
     def _is_agents_data(self, plugin: Scope, path: str) -> bool:

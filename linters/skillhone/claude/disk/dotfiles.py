@@ -1,10 +1,11 @@
-"""Tells a `.claude` folder that gets installed as `~/.claude` from a project's own."""
+"""Tells a folder that gets installed as `~/.claude` from a project's own."""
 
 import os
 import re
 
 from skillhone.base.memo import remembered
 from skillhone.base.paths import resolve
+from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.scopes import Project, Scope
 
 _ONLY_AT_HOME = (
@@ -12,6 +13,17 @@ _ONLY_AT_HOME = (
     ".zshenv", ".zshrc",
 )  # fmt: skip
 _HOME_PATH = r"(?:~|\$HOME|\$\{HOME\}|/(?:Users|home)/[^/]+)/\.claude/([\w./-]+)"
+_SETTING = r'"(permissions|statusLine|enabledPlugins|PreToolUse|PostToolUse|SessionStart|Stop)"'
+
+
+def is_laid_out_as_home(files: Files, folder: str) -> bool:
+    """Whether it has Claude Code's settings beside skills or the like, whatever it is called."""
+    listed = files.folder(folder)
+    if "settings.json" not in listed.files or listed.folders.isdisjoint(
+        ("skills", "agents", "commands", "hooks")
+    ):
+        return False
+    return bool(re.search(_SETTING, files.document(os.path.join(folder, "settings.json")).text))
 
 
 @remembered

@@ -131,6 +131,7 @@ class Files:
     def forget_folders(self) -> None:
         self._folders.clear()
         self._real_folders.clear()
+        self.tree.forget()
         vars(self).pop("_overlaid", None)
 
     @cached_property

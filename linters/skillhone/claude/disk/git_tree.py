@@ -27,6 +27,7 @@ class GitTree(Tree):
     """
 
     def __init__(self, top: str, commit: str | None, changes: Mapping[str, Entry | None] = {}) -> None:
+        super().__init__()
         self.top = top
         self.commit = commit
         self.changes = changes

@@ -1,14 +1,20 @@
-"""Files in a `.claude` folder or a plugin that were meant to load, and lie where nothing looks."""
+"""Files in a `.claude` folder or a plugin that were meant to load, and lie where nothing looks.
+
+A reason names the change to make, so the files that one change would mend have the same reason.
+"""
 
 import os
 import re
+from typing import Any
 
 from skillhone.base.paths import ancestors, is_inside, relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workflows import workflow_scripts, workflows_of
+from skillhone.claude.known.plugins import COMPONENT_FIELDS
 from skillhone.syntax.document import Document
+from skillhone.syntax.schema import as_dict
 
 _FOLDER_KINDS = {"skills": "skill", "commands": "command", "agents": "agent"}
 _FOLDER_SLIPS = {
@@ -20,23 +26,41 @@ _FOLDER_SLIPS = {
 }
 _NOTES = r"(?i)(readme|index|changelog|license|contributing|claude|agents|notes|todo|_.*|.*template.*)(\..*)?"
 _EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
+_NEEDS_FOLDER = "a skill needs a folder of its own, as in `skills/{}/SKILL.md`"
+_BARE_MANIFEST = "the manifest goes in `.claude-plugin/plugin.json`"
 
 
-class Overlooked(File):
-    """A stray file that another program may have a use for."""
+class Stray(File):
+    """A file that is only wrongly placed or named."""
+
+    def __init__(self, path: str, scope: Scope, reason: str) -> None:
+        super().__init__(path, "stray", scope, reason)
+        # Claude Code never opens it, so a fault in its syntax is beside the point.
+        self.document = Document(path, scope.workspace.files.document(path).text, "markdown")
+
+
+class Overlooked(Stray):
+    """One that may have another use, or that little depends on."""
 
 
 def find_misplaced(scope: Scope, path: str) -> File | None:
     """The file, with its reason, if it looks meant for this scope. The scope does not load it."""
     parts = relative(path, scope.root).split("/")
+    if parts == ["plugin.json"] and isinstance(scope, Plugin) and not scope.manifest:
+        declares = not _bare_fields(scope).keys().isdisjoint(COMPONENT_FIELDS)
+        return (Overlooked if scope.entry and not declares else Stray)(path, scope, _BARE_MANIFEST)
     if (
-        reason := _misplaced_json(scope, path, parts)
+        reason := _misplaced_json(scope, parts)
         or _misplaced_text(scope, parts)
         or _lost_workflow(scope, path, parts)
     ):
-        return _stray(scope, path, reason)
+        return Stray(path, scope, reason)
     if reason := _outside_skills(scope, parts):
         return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
+    return _misplaced_component(scope, path, parts) or _plain_skill(scope, path, parts)
+
+
+def _misplaced_component(scope: Scope, path: str, parts: list[str]) -> File | None:
     inside_manifest_folder = parts[0] == ".claude-plugin"
     top, *rest = parts[1:] if inside_manifest_folder else parts
     folder = _FOLDER_SLIPS.get(top.lower(), top.lower())
@@ -44,7 +68,9 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     if not rest or not kind or not _looks_like(scope, path, kind, rest):
         return None
     if inside_manifest_folder:
-        reason = f"`{top}/` belongs at the plugin's root, not inside `.claude-plugin/`"
+        reason: str | None = f"`{top}/` belongs at the plugin's root, not inside `.claude-plugin/`"
+    elif top.lower() != folder and scope.kind == "plugin" and scope.of_kind(kind):
+        return None  # Its author knows the right folder, and keeps this one for a build or another tool.
     elif top != folder:
         reason = f"the folder must be named `{folder}`, not `{top}`"
     else:
@@ -52,9 +78,30 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     if reason is None:
         return None
     if not path.endswith(".md"):
-        return _stray(scope, path, reason)
+        return Stray(path, scope, reason)
     stem = rest[-2] if kind == "skill" and len(rest) > 1 else rest[-1].removesuffix(".md")
     return Component(path, kind, scope, stem, reason)
+
+
+def _plain_skill(scope: Scope, path: str, parts: list[str]) -> File | None:
+    """A file right in `skills/` that has no description. It may be a page that another file has read."""
+    name = parts[-1]
+    if parts[:-1] != ["skills"] or not re.fullmatch(r"[a-z0-9-]+\.md", name) or re.fullmatch(_NOTES, name):
+        return None
+    files = scope.workspace.files
+    folders = (scope.root, os.path.dirname(path))
+    if any("SKILL.md" in files.folder(folder).files for folder in folders) or _is_named_in(scope, name):
+        return None
+    return Overlooked(path, scope, _NEEDS_FOLDER.format("<name>"))
+
+
+def _is_named_in(scope: Scope, name: str) -> bool:
+    return any(name in file.document.text for file in scope.files.values())
+
+
+def _bare_fields(plugin: Scope) -> dict[str, Any]:
+    """Those of a plugin.json that lies outside `.claude-plugin/`."""
+    return as_dict(plugin.workspace.files.document(os.path.join(plugin.root, "plugin.json")).data)
 
 
 def find_flat_skill(scope: Scope, path: str) -> File | None:
@@ -77,21 +124,14 @@ def skill_around(scope: Scope, path: str) -> str | None:
     return None
 
 
-def _stray(scope: Scope, path: str, reason: str) -> File:
-    file = File(path, "stray", scope, reason)
-    # Claude Code never opens it, so a fault in its syntax is beside the point.
-    file.document = Document(path, scope.workspace.files.document(path).text, "markdown")
-    return file
-
-
-def _misplaced_json(scope: Scope, path: str, parts: list[str]) -> str | None:
+def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:
+    if not parts[-1].lower().endswith((".json", ".jsonc", ".json5", ".yaml", ".yml")):
+        return None
     where = "/".join(parts)
     if isinstance(scope, Plugin):
         if re.fullmatch(r"(\.claude-plugin/)?(hooks?/)?hooks?\.json", where):
             # With hooks of its own, the plugin keeps this one for another tool.
             return None if scope.of_kind("hooks") else "a plugin's hooks go in `hooks/hooks.json`"
-        if where == "plugin.json" and not scope.manifest:
-            return "the manifest goes in `.claude-plugin/plugin.json`"
         if server_file := re.fullmatch(r"\.claude-plugin/\.?(mcp|lsp)\.json|(mcp|lsp)\.json", where):
             kind = server_file[1] or server_file[2]
             is_declared = scope.of_kind(kind) or f"{kind}Servers" in (*scope.fields, *scope.entry)
@@ -99,7 +139,7 @@ def _misplaced_json(scope: Scope, path: str, parts: list[str]) -> str | None:
     elif re.fullmatch(r"\.?mcp\.json", where):
         # Beside the real file, this one is for `--mcp-config` or another program.
         place = "`~/.claude.json`" if scope.is_personal else "`.mcp.json`, beside `.claude/`"
-        return None if scope.of_kind("mcp") else f"MCP servers are read from {place}"
+        return None if scope.of_kind("mcp") or scope.is_copy else f"MCP servers are read from {place}"
     elif where == ".lsp.json":
         return "language servers come only from plugins"
     elif where in ("hooks.json", "hooks/hooks.json"):
@@ -115,16 +155,16 @@ def _misplaced_text(scope: Scope, parts: list[str]) -> str | None:
         return None
     if len(parts) == 1 and top in (*_FOLDER_KINDS, "rules"):
         return f"`{top}` must be a folder or a symbolic link to one, and this is a plain file"
-    # A file that loads may import one from anywhere.
-    if any(name in file.document.text for file in scope.of_kind("memory")):
-        return None
     if parts == ["CLAUDE.local.md"] and not scope.is_personal:
-        return "`CLAUDE.local.md` goes beside `.claude/`, not in it"
-    if len(parts) > 1 and top in ("rule", "output-style", "output_styles") and name.endswith(".md"):
-        return f"the folder must be named `{'rules' if top == 'rule' else 'output-styles'}`, not `{top}`"
-    if top in ("rules", "output-styles") and name.lower().endswith((".md", ".mdc", ".mdx", ".markdown")):
-        return f"files in `{top}/` must end in `.md`, in lower case"
-    return None
+        reason = "`CLAUDE.local.md` goes beside `.claude/`, not in it"
+    elif len(parts) > 1 and top in ("rule", "output-style", "output_styles") and name.endswith(".md"):
+        reason = f"the folder must be named `{'rules' if top == 'rule' else 'output-styles'}`, not `{top}`"
+    elif top in ("rules", "output-styles") and name.lower().endswith((".md", ".mdc", ".mdx", ".markdown")):
+        reason = f"files in `{top}/` must end in `.md`, in lower case"
+    else:
+        return None
+    # A file that loads may import one from anywhere.
+    return None if any(name in file.document.text for file in scope.of_kind("memory")) else reason
 
 
 def _lost_workflow(scope: Scope, path: str, parts: list[str]) -> str | None:
@@ -173,10 +213,14 @@ def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
             return False
         if len(rest) == 2 and name == "README.md":
             return bool(files.document(path).get(("description",)))
-    if re.fullmatch(_NOTES, name) or not name.lower().endswith(_EXTENSIONS):
+    if not name.lower().endswith(_EXTENSIONS) or re.fullmatch(_NOTES, name):
+        return False
+    if kind == "agent" and name == "SKILL.md":
         return False
     document = files.document(path)
     if name.endswith((".yaml", ".yml")):
+        if _is_program(scope):
+            return False
         # By its text, since a renamed Markdown file does not parse as what its name says.
         # Codex keeps its own notes on a skill in `agents/openai.yaml`.
         return name != "openai.yaml" and "\ndescription:" in "\n" + document.text
@@ -185,35 +229,45 @@ def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
     return isinstance(document.data, dict) and "description" in document.data
 
 
+def _is_program(scope: Scope) -> bool:
+    """A plugin that works, and is a package of code as well, may read YAML itself."""
+    names = scope.workspace.files.folder(scope.root).files
+    is_package = "package.json" in names or "pyproject.toml" in names
+    return scope.kind == "plugin" and is_package and bool(scope.components)
+
+
 def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
     if len(rest) == 1:
         name = "<name>" if rest[0].lower() == "skill.md" else rest[0].removesuffix(".md")
-        return f"a skill needs a folder of its own, as in `skills/{name}/SKILL.md`"
+        return _NEEDS_FOLDER.format(name)
     if rest[-1].endswith((".json", ".yaml", ".yml")):
         return "a skill is one `SKILL.md`, with these fields as its frontmatter"
     if rest[-1] != "SKILL.md":
         return "the file must be named exactly `SKILL.md`"
     if scope.kind == "project" and rest[0] == "synced":
         return "`skills/synced` is reserved; rename the folder"
+    if len(rest) > 2 and isinstance(scope, Plugin) and not scope.manifest and "skills" in _bare_fields(scope):
+        return _BARE_MANIFEST
     if len(rest) > 2:
-        way_out = ", or list its folder under `skills` in plugin.json" if scope.kind == "plugin" else ""
-        return f"skills are read one folder deep; move it to `skills/{rest[-2]}/`{way_out}"
+        way_out = ", or list them under `skills` in plugin.json" if scope.kind == "plugin" else ""
+        return f"skills are read one folder deep; move those in `skills/{rest[0]}/` up to `skills/`{way_out}"
     if os.path.join(scope.root, "skills", "SKILL.md") in scope.files:
         return "`skills/SKILL.md` hides every skill folder beside it; give that file a folder too"
     return "no marketplace entry lists it under `skills`"
 
 
 def _markdown_reason(scope: Scope, path: str, folder: str) -> str | None:
-    files = scope.workspace.files
-    if "SKILL.md" in files.folder(os.path.dirname(path)).files:
-        # Without a description it is a supporting file.
-        hidden = folder == "commands" and files.document(path).get(("description",))
-        return "the `SKILL.md` beside it hides the folder's other commands; move one" if hidden else None
+    files, parent = scope.workspace.files, os.path.dirname(path)
+    for name in files.folder(parent).files:
+        if name == "SKILL.md" or (name.lower() == "skill.md" and os.path.join(parent, name) in scope.files):
+            hider = relative(os.path.join(parent, name), scope.root)
+            is_hidden = folder == "commands" and "description" in as_dict(files.document(path).data)
+            return f"`{hider}` hides the other commands in its folder; move one" if is_hidden else None
     if not path.endswith(".md"):
         return f"{folder} must end in `.md`, in lower case"
     # A listed path that is missing has its own finding, and is likely this very file.
-    if isinstance(scope, Plugin) and all(map(files.exists, scope.declared(folder))):
-        return (
-            f"`{folder}` in plugin.json replaces the default folder and leaves this file out; list it there"
-        )
-    return None
+    if not isinstance(scope, Plugin) or not all(map(files.exists, scope.declared(folder))):
+        return None
+    if parent != scope.default(folder) and not files.document(path).data:
+        return None  # A page that a listed file has read.
+    return f"`{folder}` in plugin.json replaces the default folder and leaves this file out; list it there"

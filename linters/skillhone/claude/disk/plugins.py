@@ -45,6 +45,11 @@ class Marketplace:
         """The folder of each local plugin, by the folder's own name."""
         return {os.path.basename(folder): folder for folder in self.entries_at}
 
+    @cached_property
+    def plugin_parents(self) -> set[str]:
+        """The folders in which its plugins lie, or would."""
+        return {self.root, os.path.join(self.root, "plugins"), *map(os.path.dirname, self.entries_at)}
+
     @property
     def plugin_root(self) -> str | None:
         folder = as_dict(self.data.get("metadata")).get("pluginRoot")
@@ -109,6 +114,26 @@ class Plugin(Scope):
         return [server.name for file in files for server in servers_in(file) if server.protocol == "mcp"]
 
     @property
+    def lacks_entry(self) -> bool:
+        """Whether it lies among a marketplace's plugins, and no entry has its folder or its name."""
+        marketplace = self.marketplace
+        if not marketplace or self.entry or self.name in marketplace.named:
+            return False
+        if not isinstance(marketplace.data.get("plugins"), list):
+            return False
+        return self.root == marketplace.root or os.path.dirname(self.root) in marketplace.plugin_parents
+
+    @cached_property
+    def has_moved_out(self) -> bool:
+        """Whether its marketplace installs it from a repository of its own, and not from this folder."""
+        if self.entry or not self.marketplace or self.root == self.marketplace.root:
+            return False
+        source = as_dict(self.marketplace.named.get(self.name, {}).get("source"))
+        repository = repository_name(str(source.get("repo") or source.get("url")))
+        is_checkout = self.workspace.files.exists(os.path.join(self.root, ".git"))
+        return bool(source) and self.name in repository and "path" not in source and not is_checkout
+
+    @property
     def conflicts_with_entry(self) -> bool:
         declares = any(key in self.entry for key in known.COMPONENT_FIELDS if not key.endswith("Servers"))
         return bool(self.manifest) and self.entry.get("strict") is False and declares
@@ -135,9 +160,11 @@ class Plugin(Scope):
             yield self.manifest
         yield from self._other_files()
 
-    def _places(self, kind: Kind) -> list[str]:
-        declared = self.declared(kind.manifest_key) if kind.manifest_key else []
-        defaults = [resolve(self.root, place) for place in kind.in_plugin]
+    def _places(self, kind: Kind) -> list[tuple[str, str]]:
+        defaults = list(map(self._split, kind.in_plugin))
+        if kind.manifest_key not in self.fields and kind.manifest_key not in self.entry:
+            return defaults
+        declared = list(map(os.path.split, self.declared(kind.manifest_key))) if kind.manifest_key else []
         # A manifest's list takes the place of a default folder, and adds to a default file.
         return declared if declared and kind.group == "text" else defaults + declared
 
@@ -221,3 +248,8 @@ def is_reserved(marketplace_name: str) -> bool:
     name = marketplace_name.lower()
     imitates = name not in known.OFFICIAL_MARKETPLACES and re.search(known.IMITATION, name)
     return name in known.RESERVED_MARKETPLACES or bool(imitates)
+
+
+def repository_name(source: str) -> str:
+    """`tools`, for `acme/Tools#main` or a URL that ends in `/tools.git`."""
+    return re.split(r"[#@]", source.rstrip("/").rpartition("/")[2])[0].removesuffix(".git").lower()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skillhone.base.paths import ancestors, is_home, relative, resolve
+from skillhone.base.paths import ancestors, is_home, relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.kinds import KINDS, Kind
 from skillhone.syntax.js_text import alphabetical
@@ -13,10 +13,18 @@ from skillhone.syntax.js_text import alphabetical
 if TYPE_CHECKING:
     from skillhone.claude.disk.workspace import Workspace
 
+# The kinds that have fixed places, each with the ending of its files.
+_PLACED = [
+    (name, kind, {"config": ".json", "text": ".md"}.get(kind.group, ""))
+    for name, kind in KINDS.items()
+    if kind.group != "component" and (kind.in_project or kind.in_plugin)
+]
+
 
 class Scope:
     kind = ""  # "project", "plugin" or "loose"
     is_personal = False
+    is_copy = False  # Of the personal folder, as a repository publishes it.
 
     def __init__(self, workspace: "Workspace", root: str) -> None:
         self.workspace = workspace
@@ -74,25 +82,29 @@ class Scope:
     def _other_files(self) -> Iterator[File]:
         """The files that are no components, at the places that their kinds give."""
         files = self.workspace.files
-        for name, kind in KINDS.items():
-            if kind.group == "component":
-                continue
-            ending = {"config": ".json", "text": ".md"}.get(kind.group, "")
-            for place in self._places(kind):
-                folder, last = os.path.split(place)
+        for name, kind, ending in _PLACED:
+            for folder, last in self._places(kind):
                 listed = files.folder(folder)
                 if last in listed.files:
-                    found: Iterable[str] = [place]
+                    found: Iterable[str] = [os.path.join(folder, last)]
                 elif last in listed.folders and kind.group == "text":
-                    found = files.below(place)
+                    found = files.below(os.path.join(folder, last))
                 else:
                     continue
                 yield from (File(path, name, self) for path in found if path.endswith(ending))
 
-    def _places(self, kind: Kind) -> list[str]:
+    def _places(self, kind: Kind) -> list[tuple[str, str]]:
+        """Each as its folder and its name."""
         # What lies beside the personal folder belongs to a project that is started there.
-        places = [place for place in kind.in_project if not (self.is_personal and place.startswith("../"))]
-        return [resolve(self.root, place) for place in places]
+        return [
+            self._split(place) for place in kind.in_project if not (self.is_personal and place[:3] == "../")
+        ]
+
+    def _split(self, place: str) -> tuple[str, str]:
+        folder, _, name = place.rstrip("/").rpartition("/")
+        if folder == "..":
+            return os.path.dirname(self.root), name
+        return self.root + os.sep + folder if folder else self.root, name
 
     def _skills_in(self, parent: str) -> Iterator[Component]:
         files = self.workspace.files
@@ -126,12 +138,13 @@ class Scope:
 
 
 class Project(Scope):
-    """A `.claude` folder, or the personal config folder."""
+    """A `.claude` folder, the personal config folder, or a copy of that under another name."""
 
     kind = "project"
 
-    def __init__(self, workspace: "Workspace", root: str) -> None:
+    def __init__(self, workspace: "Workspace", root: str, *, is_copy: bool = False) -> None:
         super().__init__(workspace, root)
+        self.is_copy = is_copy
         self.is_personal = os.path.basename(root) != ".claude" or is_home(self.directory)
 
     @property

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterable
 from typing import Literal
 
+from skillhone.base.paths import ancestors
 from skillhone.claude.disk import checkout
 
 Kind = Literal["file", "folder", "other"]
@@ -16,6 +17,9 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY
 
 class Tree:
     """Paths are absolute and normalised. Links are followed."""
+
+    def __init__(self) -> None:
+        self._ignored: dict[str, set[str] | None] = {}  # What git said of each folder that was asked about.
 
     def read(self, path: str, limit: int) -> bytes:
         """Raises OSError, also for more bytes than the limit."""
@@ -79,7 +83,22 @@ class Tree:
         Raises PermissionError if a list of them cannot be read. Until git answers, it steps through
         `meanwhile`.
         """
-        return checkout.ignored_below(folder, meanwhile)
+        self._ignored[folder] = checkout.ignored_below(folder, meanwhile)
+        return self._ignored[folder]
+
+    def ignored_around(self, folder: str) -> set[str] | None:
+        """At least those below the folder. After a walk, git need not be asked again."""
+        for above in ancestors(folder):
+            if above in self._ignored:
+                return self._ignored[above]
+        try:
+            return self.ignored_below(folder)
+        except PermissionError:
+            return None
+
+    def forget(self) -> None:
+        """Drop what git said."""
+        self._ignored.clear()
 
     def close(self) -> None:
         """Let go of what is open. The tree can still be used."""

@@ -11,6 +11,7 @@ from skillhone.base.memo import forget, reset
 from skillhone.base.paths import ancestors, is_home, relative
 from skillhone.claude.disk.classify import Classifier
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.dotfiles import is_laid_out_as_home
 from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.plugins import Marketplace, Plugin
 from skillhone.claude.disk.scopes import Project, Scope
@@ -225,6 +226,10 @@ class Workspace:
             return [Plugin(self, folder, next(iter(marketplaces), None), {})]
         if not marketplaces and self._is_laid_out_as_plugin(folder):
             return [Plugin(self, folder, None, {})]
+        if is_laid_out_as_home(self.files, folder) and (
+            self.is_top(folder) or not self.owners(os.path.dirname(folder))
+        ):
+            return [Project(self, folder, is_copy=True)]
         return []
 
     def _is_laid_out_as_plugin(self, folder: str) -> bool:

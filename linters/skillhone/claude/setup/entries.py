@@ -68,9 +68,15 @@ def width(text: str) -> int:
     """Display columns, which is what the budget counts."""
     if text.isascii():
         return len(text)
-    return sum(
-        2
-        if unicodedata.east_asian_width(character) in "WF"
-        else unicodedata.category(character) not in ("Mn", "Me", "Cf")
-        for character in re.sub(_EMOJI, "..", text)
+    text = re.sub(_EMOJI, "..", text)
+    others = re.findall(r"[^\0-\x7f]", text)
+    return (
+        len(text)
+        - len(others)
+        + sum(
+            2
+            if unicodedata.east_asian_width(character) in "WF"
+            else unicodedata.category(character) not in ("Mn", "Me", "Cf")
+            for character in others
+        )
     )

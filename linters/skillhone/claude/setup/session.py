@@ -76,12 +76,6 @@ class Setup:
         files += [
             file for scope in self.scopes if scope.kind == "managed" for file in scope.of_kind("settings")
         ]
-        # A personal folder under another name, as in a repository of dotfiles, holds loose files.
-        for scope in self.scopes:
-            if scope.kind == "loose":
-                beside = scope.workspace.file(os.path.join(os.path.dirname(scope.root), "settings.json"))
-                if beside and beside.kind == "settings" and beside.scope.kind == "loose":
-                    files.append(beside)
         return Settings(files)
 
     @cached_property

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator
 
 from skillhone.base.paths import relative
-from skillhone.base.wording import code
+from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.misplaced import Overlooked, skill_around
+from skillhone.claude.disk.overlooked import unread_skills
+from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.claude.setup.references import BUNDLE_FOLDERS
 from skillhone.lint import consequences
@@ -192,15 +194,18 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     if not file.misplaced:
         return
     outer = skill_around(file.scope, file.path) if file.kind == "skill" else None
+    cause = file.scope.root + file.misplaced
     if isinstance(file, Overlooked):
-        yield Problem((), f"Claude Code passes over this file: {file.misplaced}.", None, "warning")
+        message = f"Claude Code passes over this file: {file.misplaced}."
+        yield Problem((), message, severity="warning", cause=file.misplaced)
     elif not outer:
-        yield Problem((), f"Nothing will load this file: {file.misplaced}.")
+        yield Problem((), f"Nothing will load this file: {file.misplaced}.", cause=cause)
     elif file.fields.get("description") and not _is_supporting(file, outer):
-        message = f"This lies inside another skill, so it never loads as one: {file.misplaced}."
-        yield Problem(
-            (), f"{message} If it is only a supporting file, give it another name.", None, "warning"
+        message = (
+            f"This lies inside another skill, so it never loads as one: {file.misplaced}. "
+            "If it is only a supporting file, give it another name."
         )
+        yield Problem((), message, severity="warning", cause=cause)
 
 
 def _is_supporting(file: File, outer: str) -> bool:
@@ -208,3 +213,33 @@ def _is_supporting(file: File, outer: str) -> bool:
     top = relative(file.folder, outer).partition("/")[0]
     text = file.scope.workspace.files.document(os.path.join(outer, "SKILL.md")).text
     return top in (*BUNDLE_FOLDERS, "evals") or f"{top}/" in text
+
+
+@rule("skills-unread", "warning", on="scope")
+def skills_unread(scope: Scope, config: Config) -> Iterator[Problem]:
+    """A project's skills lie in `.agents/skills/`, `.github/skills/` or `skills/`, and do not load.
+
+    Claude Code reads `.claude/skills/`, which may be a link or hold links. This is reported where that folder
+    is missing, or links to most of the skills and not to all. Skills that `CLAUDE.md` leads to are left
+    alone, and so are those in `skills/` that the README speaks of.
+
+    With: CLAUDE.md
+        Run the tests before each commit.
+    Bad: .agents/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Good: .claude/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    """
+    if scope.kind != "project" or not scope.files or not (unread := unread_skills(scope)):
+        return
+    place = relative(os.path.dirname(unread[0]), scope.workspace.top)
+    names = listed([os.path.basename(folder) for folder in unread], most=3)
+    message = (
+        f"Claude Code does not read `{place}/`, so it lacks {names}. Link to them from `.claude/skills`."
+    )
+    file = next(iter(scope.of_kind("memory") or scope.of_kind("settings") or scope.files.values()))
+    yield Problem((), message, file=file)

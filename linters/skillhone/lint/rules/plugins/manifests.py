@@ -1,6 +1,7 @@
 """plugin.json."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from skillhone.base.paths import is_inside, relative, resolve
@@ -18,6 +19,9 @@ from skillhone.lint.rules.plugins.component_paths import path_problems
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Document
 from skillhone.syntax.schema import Mismatch, departure
+
+_RETIRED = r"(?i)(^|[(\[|*_] ?)(archived|deprecated|retired)(?![a-z])"
+_SAMPLE = r"(?i)^(example|template)\b|\b(example|template)$"
 
 
 def _plugin(manifest: File) -> Plugin:
@@ -129,7 +133,8 @@ def plugin_dependency(manifest: File, config: Config) -> Iterator[Problem]:
 def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
     """A plugin lies beside those of a marketplace, and has no entry in it.
 
-    Nobody can install it.
+    Nobody can install it. That is an info for an example, a template or a plugin that is marked as retired,
+    and for a plugin.json at the root of a marketplace that lists others.
 
     With: plugins/kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -140,19 +145,21 @@ def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
     """
     plugin = _plugin(manifest)
     marketplace = plugin.marketplace
-    if not marketplace or plugin.entry or not isinstance(marketplace.data.get("plugins"), list):
+    if not marketplace or not plugin.lacks_entry:
         return
-    # An entry of this name with a wrong or remote source is another matter, and so is a test fixture.
-    if any(entry.get("name") == plugin.name for entry in marketplace.entries):
-        return
-    if plugin.root == marketplace.root and marketplace.entries and len(plugin.files) == 1:
+    is_at_root = plugin.root == marketplace.root and marketplace.entries
+    if is_at_root and len(plugin.files) == 1:
         return  # It only describes the marketplace, and has nothing to install.
-    parents = {
-        marketplace.root,
-        os.path.join(marketplace.root, "plugins"),
-        *map(os.path.dirname, marketplace.entries_at),
-    }
-    if plugin.root == marketplace.root or os.path.dirname(plugin.root) in parents:
-        source = "./" + relative(plugin.root, marketplace.root).removesuffix(".")
-        message = f"marketplace.json does not list {code(plugin.name)}, so nobody can install it."
-        yield Problem(("name",), f"{message} Add an entry with the source {code(source)}.")
+    source = "./" + relative(plugin.root, marketplace.root).removesuffix(".")
+    message = (
+        f"marketplace.json does not list {code(plugin.name)}, so nobody can install it. "
+        f"Add an entry with the source {code(source)}."
+    )
+    is_meant = is_at_root or re.search(_SAMPLE, plugin.name) or _is_retired(plugin, marketplace.root)
+    yield Problem(("name",), message, severity="info" if is_meant else None, cause=marketplace.root)
+
+
+def _is_retired(plugin: Plugin, marketplace: str) -> bool:
+    readme = plugin.workspace.files.document(os.path.join(marketplace, "README.md"))
+    lines = [line for line in readme.text.splitlines() if plugin.name in line]
+    return any(re.search(_RETIRED, text) for text in (str(plugin.fields.get("description")), *lines))

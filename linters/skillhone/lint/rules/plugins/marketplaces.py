@@ -7,7 +7,7 @@ from itertools import chain
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.plugins import Marketplace, Plugin, is_reserved, plugin_mismatches
+from skillhone.claude.disk.plugins import MANIFEST, Marketplace, Plugin, is_reserved, plugin_mismatches
 from skillhone.claude.known.plugins import ENTRY, MARKETPLACE, OFFICIAL_MARKETPLACES
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
@@ -18,6 +18,7 @@ from skillhone.lint.mismatch import cause_of, explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.component_paths import path_problems
 from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import Mismatch, mismatches
 
 _CANNOT_INSTALL = "This plugin cannot be installed."
@@ -31,6 +32,13 @@ def local_plugins(catalog: File) -> Iterator[tuple[int, Plugin]]:
     for index, entry in enumerate(marketplace.entries):
         if id(entry) in plugins:
             yield index, plugins[id(entry)]
+
+
+def plugins_of(file: File) -> list[tuple[KeyPath, Plugin]]:
+    """The plugin of a manifest or those of a marketplace, each with the key path of its fields."""
+    if isinstance(file.scope, Plugin) and file.kind == "plugin":
+        return [((), file.scope)]
+    return [(("plugins", index), plugin) for index, plugin in local_plugins(file)]
 
 
 @rule("marketplace-invalid", "error", on="marketplace")
@@ -88,14 +96,21 @@ def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
     """
     marketplace, *outer = catalog.scope.workspace.marketplaces(catalog.folder)
     problems = list(_source_problems(catalog, marketplace))
-    is_dead = len(problems) == len(marketplace.entries) and not any(problem.fix for _, problem in problems)
-    if not (problems and is_dead):
-        yield from one_for_each_cause(catalog, problems)
-    elif outer:
+    unmendable = [problem for _, problem in problems if not (problem.fix and problem.fix.safe)]
+    is_dead = problems and len(unmendable) == len(marketplace.entries)
+    if is_dead and outer:
         message = "No source in this marketplace leads to a plugin, and it lies inside another. Remove it."
         yield Problem(problems[0][1].at, message, severity="info")
+    elif len(unmendable) > max(len(marketplace.entries) / 2, 2) or (is_dead and len(unmendable) > 1):
+        # The file is out of date or out of place, so a folder of a similar name is no likely cure.
+        yield from one_for_each_cause(
+            catalog, (("most", problem._replace(fix=None)) for problem in unmendable)
+        )
+        yield from one_for_each_cause(
+            catalog, (pair for pair in problems if pair[1].fix and pair[1].fix.safe)
+        )
     else:
-        yield from one_for_each_cause(catalog, (("dead", problem) for _, problem in problems))
+        yield from one_for_each_cause(catalog, problems)
 
 
 def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[str, Problem]]:
@@ -104,26 +119,25 @@ def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[
         if not (folder := marketplace.folder_of(entry)):
             continue
         source, keys = entry["source"], ("plugins", index, "source")
-        is_plugin = files.is_folder(os.path.join(folder, ".claude-plugin"))
-        if ".claude-plugin" in relative(folder, marketplace.root).split("/") and not is_plugin:
-            wrong = "points into `.claude-plugin`, so the plugin installs empty."
+        if os.path.basename(folder) == ".claude-plugin" or folder.endswith(MANIFEST):
+            cause = wrong = "points into `.claude-plugin`, so the plugin installs empty."
         elif not is_inside(folder, marketplace.root):
-            wrong = (
+            cause = wrong = (
                 "leaves the marketplace's root, which is the folder that holds `.claude-plugin/`. "
                 f"{_CANNOT_INSTALL}"
             )
         elif ".." in source.split("/"):
-            wrong = f"may not hold `..`. {_CANNOT_INSTALL}"
+            cause = wrong = f"may not hold `..`. {_CANNOT_INSTALL}"
         elif not source.startswith("./") and source != "." and not marketplace.plugin_root:
-            wrong = f"must start with `./`, or be an object for a remote source. {_CANNOT_INSTALL}"
+            cause = wrong = f"must start with `./`, or be an object for a remote source. {_CANNOT_INSTALL}"
         elif not files.is_folder(folder) and not files.tree.is_unfetched(folder):
             wrong = f"does not exist. {_CANNOT_INSTALL}"
+            # Each missing folder has a cause of its own, unless the one above it is missing too.
+            cause = folder if files.is_folder(os.path.dirname(folder)) else wrong
         else:
             continue
         meant, sure = _meant_source(catalog, marketplace, source, folder)
         fix = edits.set_value(catalog.document, keys, meant, safe=sure) if meant else None
-        # Each missing folder has a cause of its own, unless the one above it is missing too.
-        cause = folder if wrong.startswith("does not") and files.is_folder(os.path.dirname(folder)) else wrong
         yield cause, Problem(keys, f"{code(source)} {wrong}{did_you_mean(meant)}", fix)
 
 

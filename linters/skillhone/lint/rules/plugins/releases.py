@@ -14,7 +14,7 @@ from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import InScript, Problem, Related
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.plugins.marketplaces import local_plugins
+from skillhone.lint.rules.plugins.marketplaces import local_plugins, plugins_of
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import as_dict
 
@@ -102,12 +102,7 @@ def plugin_hides_skills(file: File, config: Config) -> Iterator[Problem]:
     Good: kit/.claude-plugin/plugin.json
         {"name": "kit", "skills": ["./", "./triage"]}
     """
-    holders: list[tuple[KeyPath, Plugin]]
-    if isinstance(file.scope, Plugin) and file.kind == "plugin":
-        holders = [((), file.scope)]
-    else:
-        holders = [(("plugins", index), plugin) for index, plugin in local_plugins(file)]
-    for holder, plugin in holders:
+    for holder, plugin in plugins_of(file):
         keys = (*holder, "skills")
         value = file.document.get(keys)
         paths = [path for path in (value if isinstance(value, list) else [value]) if isinstance(path, str)]

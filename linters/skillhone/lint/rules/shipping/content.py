@@ -53,7 +53,9 @@ _HIDDEN = (
 
 
 def _is_private(file: File) -> bool:
-    return file.scope.is_personal or file.path.endswith((".local.json", ".local.md"))
+    return (file.scope.is_personal and not file.scope.is_copy) or file.path.endswith(
+        (".local.json", ".local.md")
+    )
 
 
 @rule("secret-in-file", "warning", on=_LOADED)

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.plugins import Marketplace, Plugin
+from skillhone.claude.disk.plugins import Marketplace, Plugin, repository_name
 from skillhone.claude.known.plugins import OFFICIAL_MARKETPLACES
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
@@ -17,12 +18,13 @@ from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Document, Span
 
 _COMMAND = (
-    r"(?P<program>claude |(?<![\w/.])/)plugins? (?P<verb>install|add|marketplace add)"
+    r"plugins? (?P<verb>install|add|marketplace add)"
     r"(?: (?:--scope|-s)[ =]\w++)? (?P<operand>[\w.~][^\s`'\"|;&)>]*+)"
 )
+_PROGRAM = r"(?:(claude) |(?<![\w/.])/)$"  # What stands before it.
 _SOURCE_SETTING = r'"(?:repo|url)": *+"([^"\n]++)"'
 _PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
 
@@ -62,38 +64,50 @@ def _failing_settings(readme: File) -> Iterator[tuple[str, Problem]]:
         yield "source", problem
 
 
+class _Command(NamedTuple):
+    in_shell: bool  # Or else typed in a session.
+    verb: str
+    operand: str
+    verb_span: Span
+    span: Span  # Of the operand.
+
+
+def _commands(document: Document) -> Iterator[_Command]:
+    """Those on a line of their own or in code, which have no gap to fill in."""
+    for found in islice(re.finditer(_COMMAND, document.text), MAX_MATCHES):
+        before = markdown.line_before(document.text, found.start())
+        program = re.search(_PROGRAM, before[-len(" claude ") :])
+        if not program or re.search(r"[<{\[$*]", found["operand"]):
+            continue
+        if before.lstrip() == program[0] or markdown.in_code(document, found.start("verb")):
+            spans = Span(*found.span("verb")), Span(*found.span("operand"))
+            yield _Command(bool(program[1]), found["verb"], found["operand"], *spans)
+
+
 def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
-    document = readme.document
-    if not document.has("claude plugin", "/plugin ", "/plugins "):
+    if not readme.document.has("claude plugin", "/plugin ", "/plugins "):
         return
     marketplace = next(iter(readme.scope.workspace.marketplaces(readme.folder)), None)
-    added: list[str] = []
-    for found in islice(re.finditer(_COMMAND, document.text), MAX_MATCHES):
-        verb, operand, span = found["verb"], found["operand"], Span(*found.span("operand"))
-        starts_line = not markdown.line_before(document.text, found.start()).strip()
-        if not (starts_line or markdown.in_code(document, found.start("verb"))) or re.search(
-            r"[<{\[$*]", operand
-        ):
-            continue
-        problem = None
+    commands = list(_commands(readme.document))
+    added = ""
+    for in_shell, verb, operand, verb_span, span in commands:
         if verb == "marketplace add":
-            added.append(operand)
-            problem = _adding(readme, marketplace, operand, span)
-        elif verb == "add" and found["program"] != "/":
+            added = operand
+            if problem := _adding(readme, marketplace, operand, span):
+                yield operand, problem
+        elif verb == "add" and in_shell:
             message = "`claude plugin` has no command `add`. Write `marketplace add`, and then `install`."
-            problem = Problem(Span(*found.span("verb")), message)
-        elif "://" in operand and found["program"] == "/":
+            yield "add", Problem(verb_span, message)
+        elif "://" in operand and not in_shell:
             continue  # Other programs have such a command.
         elif "/" in operand or operand == ".":
             message = (
                 f"`{verb}` takes no path or repository, so {code(operand)} is not found. "
                 "Add the marketplace first, and install `plugin@marketplace`."
             )
-            problem = Problem(span, message)
-        elif marketplace and marketplace.entries:
-            problem = _installing(readme, marketplace, operand, span, added)
-        if problem:
-            yield problem.message.split("`")[0] + operand.partition("@")[2], problem
+            yield "path", Problem(span, message)
+        elif marketplace and (problem := _installing(readme, marketplace, operand, span, added, commands)):
+            yield "@" + operand.partition("@")[2], problem
 
 
 def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Span) -> Problem | None:
@@ -104,13 +118,11 @@ def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Sp
         return None
     scope, top = readme.scope, readme.scope.workspace.top
     if isinstance(scope, Plugin) and scope.root == top:
-        is_own = source == "./" or _repository_name(source) in _own_names(top, scope.fields)
+        is_own = source == "./" or repository_name(source) in _own_names(top, scope.fields)
         way_out = 'Add one that lists this plugin with the source `"./"`.'
     else:
         is_hosted = re.fullmatch(r"(?:https://[\w.]++/)?\w[\w-]*+/[\w.-]++", source)
-        is_own = bool(is_hosted and scope.workspace.repository) and _repository_name(source) in _own_names(
-            top, {}
-        )
+        is_own = bool(is_hosted) and repository_name(source) in _names_of_repository(readme)
         way_out = "Add one at the repository's root."
     if not is_own:
         return None
@@ -120,11 +132,13 @@ def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Sp
 
 
 def _installing(
-    readme: File, marketplace: Marketplace, operand: str, span: Span, added: list[str]
+    readme: File, marketplace: Marketplace, operand: str, span: Span, added: str, commands: list[_Command]
 ) -> Problem | None:
     name, _, catalog = operand.partition("@")
     own = str(marketplace.data.get("name"))
-    if catalog == own and name not in marketplace.named:
+    if catalog == own and marketplace.entries and name not in marketplace.named:
+        if isinstance(readme.scope, Plugin) and readme.scope.name == name and readme.scope.lacks_entry:
+            return None  # `plugin-unlisted` says so.
         by_manifest = marketplace.folders_by_name.get(name)
         entries = marketplace.entries_at.get(by_manifest or "", [{}])
         alike = entries[0].get("name") or near_miss(name, marketplace.named)
@@ -132,7 +146,8 @@ def _installing(
             return None
         cause, meant = f"The marketplace lists no plugin {code(name)}", alike and f"{alike}@{own}"
     elif catalog and catalog != own and name in marketplace.named:
-        if _is_listed_elsewhere(readme, marketplace, name, catalog, added):
+        is_renamed = _is_renamed(readme, marketplace, catalog, commands)
+        if not is_renamed and _is_listed_elsewhere(readme, marketplace, name, catalog, added):
             return None
         cause, meant = f"This marketplace is called {code(own)}, not {code(catalog)}", f"{name}@{own}"
     else:
@@ -142,9 +157,16 @@ def _installing(
     return Problem(span, f"{cause}, so the install fails.{hint}", fix)
 
 
-def _is_listed_elsewhere(
-    readme: File, marketplace: Marketplace, name: str, catalog: str, added: list[str]
-) -> bool:
+def _is_renamed(readme: File, marketplace: Marketplace, catalog: str, commands: list[_Command]) -> bool:
+    """Whether its own page installs several of its plugins by this name, and none by the real one."""
+    if readme.folder != marketplace.root or catalog in OFFICIAL_MARKETPLACES:
+        return False
+    installs = [command.operand.partition("@") for command in commands]
+    from_catalog = {name for name, _, source in installs if source == catalog and name in marketplace.folders}
+    return len(from_catalog) > 1 and all(source != marketplace.data.get("name") for _, _, source in installs)
+
+
+def _is_listed_elsewhere(readme: File, marketplace: Marketplace, name: str, catalog: str, added: str) -> bool:
     """A plugin may be in another marketplace as well, or be a copy that has kept its README."""
     names = _own_names(marketplace.root, marketplace.data)
     if catalog in OFFICIAL_MARKETPLACES:
@@ -158,14 +180,22 @@ def _is_listed_elsewhere(
         names |= _own_names(marketplace.root, marketplace.named[name])
     if is_at_top and isinstance(readme.scope, Plugin):
         names |= _own_names(marketplace.root, readme.scope.fields)
-    return _repository_name(added[-1]) not in names if added else not is_at_top
+    return repository_name(added) not in names if added else not is_at_top
 
 
 def _own_names(root: str, fields: dict[str, object]) -> set[str]:
     """What this repository may be called where it is hosted."""
     names = [os.path.basename(root), *(fields.get(key) for key in ("name", "repository", "homepage"))]
-    return {_repository_name(name) for name in names if isinstance(name, str)} - {""}
+    return {repository_name(name) for name in names if isinstance(name, str)} - {""}
 
 
-def _repository_name(source: str) -> str:
-    return re.split(r"[#@]", source.rstrip("/").rpartition("/")[2])[0].removesuffix(".git").lower()
+def _names_of_repository(readme: File) -> set[str]:
+    """Those of one that is no plugin itself. It may be named after the only plugin in it."""
+    workspace = readme.scope.workspace
+    top = workspace.top
+    names = _own_names(top, {}) if workspace.repository else set()
+    children = (os.path.join(top, name) for name in workspace.files.folder(top).folders)
+    plugins = [owner for child in children for owner in workspace.owners(child) if isinstance(owner, Plugin)]
+    if readme.folder == top and len(plugins) == 1:
+        names |= _own_names(top, plugins[0].fields)
+    return names

@@ -22,7 +22,7 @@ from skillhone.syntax.document import Span
 
 _COMMAND_SETTINGS = (("statusLine", "command"), ("fileSuggestion", "command"), ("apiKeyHelper",))
 _PROJECT = r"\$\{?CLAUDE_PROJECT_DIR\}?/|\./|(?=\.claude/)"
-_HOME = r"(?:~|\$\{?HOME\}?)/(?=\.claude/)"
+_HOME = r"(?:~|\$\{?HOME\}?)/\.claude/"
 _OWN_VARIABLE = r"\$\{?(?P<name>(?:SKILL|PLUGIN)_(?:DIR|ROOT|PATH|HOME))\}?(?P<path>/[\w./-]{0,200}\w)"
 
 
@@ -158,5 +158,6 @@ def _script_at(project: Project, word: str) -> str | None:
     start = re.match(_HOME if is_for_home(project) else _PROJECT, word)
     if not start or not word.endswith(SCRIPT_ENDINGS) or "$" in word[start.end() :]:
         return None
-    path = resolve(project.directory, word[start.end() :])
-    return path if is_inside(path, project.directory) else None
+    folder = project.root if is_for_home(project) else project.directory
+    path = resolve(folder, word[start.end() :])
+    return path if is_inside(path, folder) else None

@@ -1,0 +1,145 @@
+"""A plugin that works in its author's folder, and is spoilt by the repository around it."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillhone.base.paths import ancestors, is_inside, relative, resolve
+from skillhone.base.wording import code, listed
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.servers import servers_in
+from skillhone.claude.disk.walk import Patterns
+from skillhone.claude.known.kinds import KINDS
+from skillhone.claude.setup.session import Setup
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.plugins.marketplaces import plugins_of
+from skillhone.syntax.schema import as_list
+
+_OWN_PATH = r'\$\{CLAUDE_PLUGIN_ROOT\}\\?"?/([\w./@-]++)'
+_INSTALLED_LATER = ("node_modules", ".venv", "venv")
+
+
+@rule("plugin-file-ignored", "warning", on="plugin marketplace")
+def plugin_file_ignored(file: File, config: Config) -> Iterator[Problem]:
+    """Git ignores a file that a plugin needs.
+
+    The plugin works where it was written, and users get it without that file. This covers its servers and
+    hooks, the scripts that they start, and a skill whose folder has an ignored name such as `build`.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    With: kit/.mcp.json
+        {"mcpServers": {"db": {"command": "db-server"}}}
+    Bad: .gitignore
+        .mcp.json
+    Good: .gitignore
+        /.mcp.json
+    """
+    for keys, plugin in plugins_of(file):
+        if file.kind == "marketplace" and plugin.manifest:
+            continue
+        if plugin.marketplace and not plugin.entry:
+            continue  # It is released from elsewhere, or not at all.
+        if lost := [relative(path, plugin.root) for path in _ignored_parts(plugin)]:
+            message = f"Git ignores {listed(lost, most=3)}, so users install an incomplete plugin."
+            yield Problem((*keys, "name"), f"{message} Add an exception to .gitignore, and commit it.")
+
+
+def _ignored_parts(plugin: Plugin) -> list[str]:
+    files = plugin.workspace.files
+    ignored = files.tree.ignored_around(plugin.root)
+    if ignored is None:
+        ignored = _ignored_without_git(plugin)
+    if not any(path.startswith(plugin.root + os.sep) for path in ignored):
+        return []
+    lost = [path for path in _needed(plugin) if not ignored.isdisjoint(ancestors(path))]
+    # A pattern that gives a skill's own path keeps it private on purpose.
+    names = {line.rstrip("/ ") for patterns in _patterns(plugin) for line in patterns.lines}
+    skills = (skill.folder for skill in plugin.of_kind("skill") if os.path.basename(skill.folder) in names)
+    return lost + [folder for folder in skills if folder in ignored]
+
+
+def _needed(plugin: Plugin) -> list[str]:
+    """Its JSON files, and the files that they name."""
+    needed = []
+    for file in plugin.files.values():
+        if KINDS[file.kind].group != "config":
+            continue
+        named = re.findall(_OWN_PATH, file.document.text)
+        if named or not _is_also_projects(plugin, file):  # Otherwise it holds its author's own servers.
+            needed.append(file.path)
+        needed += (
+            resolve(plugin.root, path) for path in named if not any(name in path for name in _INSTALLED_LATER)
+        )
+    return list(filter(plugin.workspace.files.is_file, dict.fromkeys(needed)))
+
+
+def _patterns(plugin: Plugin) -> list[Patterns]:
+    """Those of the .gitignore files from the plugin's up."""
+    workspace = plugin.workspace
+    folders = (folder for folder in ancestors(plugin.root) if is_inside(folder, workspace.top))
+    return [
+        Patterns(folder, workspace.files.document(os.path.join(folder, ".gitignore")).text.splitlines())
+        for folder in folders
+        if ".gitignore" in workspace.files.folder(folder).files
+    ]
+
+
+def _ignored_without_git(plugin: Plugin) -> set[str]:
+    if not (lists := _patterns(plugin)):
+        return set()
+    asked = dict.fromkeys(_needed(plugin), False) | {skill.folder: True for skill in plugin.of_kind("skill")}
+    ignored = set()
+    for path, is_folder in asked.items():
+        verdicts = (patterns.verdict(path, is_folder) for patterns in lists)
+        if next((verdict for verdict in verdicts if verdict is not None), False):
+            ignored.add(path)
+    return ignored
+
+
+def _is_also_projects(plugin: Plugin, file: File) -> bool:
+    return file.path == os.path.join(plugin.workspace.top, ".mcp.json")
+
+
+@rule("plugin-servers-in-project", "warning", on="mcp")
+def plugin_servers_in_project(file: File, config: Config) -> Iterator[Problem]:
+    """A plugin's `.mcp.json` is also that of the project in which it is developed.
+
+    Whoever starts Claude Code in the repository gets the same servers as the project's. There,
+    `${CLAUDE_PLUGIN_ROOT}` is not filled in, and the key `mcpServers` may not be left out. Put the servers in
+    plugin.json. A repository without a `CLAUDE.md` or a `.claude/` is left alone.
+
+    With: CLAUDE.md
+        Run the tests before each commit.
+    With: server.js
+        // The server.
+    Bad: .claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: .mcp.json
+        {"mcpServers": {"db": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/server.js"]}}}
+    Good: .claude-plugin/plugin.json
+        {"name": "kit",
+         "mcpServers": {"db": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/server.js"]}}}
+    """
+    plugin, workspace = file.scope, file.scope.workspace
+    if not isinstance(plugin, Plugin) or not _is_also_projects(plugin, file):
+        return
+    beside = workspace.files.folder(file.folder)
+    if "CLAUDE.md" not in beside.files and ".claude" not in beside.folders:
+        return
+    if "mcpServers" not in file.fields and servers_in(file):
+        message = "In this repository, Claude Code also reads this as the project's file, and refuses it."
+        yield Problem((), f"{message} Put the servers under `mcpServers`.")
+        return
+    turned_off = as_list(Setup.at(workspace, file.folder).settings.get("disabledMcpjsonServers"))
+    for server in servers_in(file):
+        if "${CLAUDE_PLUGIN_ROOT}" in str(server.value) and server.name not in turned_off:
+            message = (
+                f"In this repository, {code(server.name)} also starts as the project's server, where "
+                "`${CLAUDE_PLUGIN_ROOT}` is not set and it fails. Move it to `mcpServers` in plugin.json."
+            )
+            yield Problem(file.document.key_span(server.keys), message)
+            return

@@ -1,0 +1,205 @@
+"""Where a repository puts its files: one finding for one move, and none for a file that has another use."""
+
+import json
+
+import pytest
+
+from support.git import git
+from support.linting import agent, faults, linter_at, markdown, marketplace, rules_in, skill
+from support.sandbox import write
+
+CATALOG = ".claude-plugin/marketplace.json"
+MANIFEST = "kit/.claude-plugin/plugin.json"
+KIT = {MANIFEST: '{"name": "kit"}'}
+CUT = markdown("description: Reads #ops. Use when asked.")
+
+
+def three(path, text=None):
+    return {
+        path.replace("*", name): (text or markdown("description: Does *. Use when asked.")).replace("*", name)
+        for name in ("one", "two", "six")
+    }
+
+
+def entries(*names):
+    return {
+        CATALOG: marketplace(
+            *(
+                {"name": name.replace(".claude-plugin", "").strip("/"), "source": f"./{name}"}
+                for name in names
+            )
+        )
+    }
+
+
+def reported(skillhone, *paths):
+    findings = json.loads(skillhone("check", "--format", "json", *paths).stdout)["findings"]
+    return [finding for finding in findings if finding["severity"] != "info"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "files"),
+    [
+        ("file-misplaced", KIT | three("kit/.claude-plugin/skills/*/SKILL.md")),
+        ("file-misplaced", three(".claude/command/*.md")),
+        ("file-misplaced", three(".claude/skills/web/*/SKILL.md")),
+        ("file-misplaced", three(".claude/skills/*.md", "# Do *\n")),
+        ("file-misplaced", KIT | {"kit/commands/skill.md": skill()} | three("kit/commands/*.md")),
+        ("file-misplaced", entries("one", "two", "six") | three("*/plugin.json", '{"name": "*"}')),
+        ("plugin-unlisted", entries("kit") | KIT | three("*/.claude-plugin/plugin.json", '{"name": "*"}')),
+    ],
+)
+def test_one_change_is_one_finding_that_names_each_file(project, skillhone, rule, files):
+    in_each_file = faults(project, files)
+    (finding,) = reported(skillhone)
+    assert finding["rule"] == rule
+    assert finding["message"].endswith("(The same in 2 more files.)")
+    paths = [finding["path"], *(place["path"] for place in finding["related"])]
+    assert [str(project / path) for path in paths] == [found.path for found in in_each_file]
+    assert [found["path"] for found in reported(skillhone, paths[-1])] == paths[-1:]
+
+
+def test_separate_changes_stay_separate(project, skillhone):
+    write(project, three(".claude/skills/*.md") | three(".claude/skills/*/deep/SKILL.md", skill(body="*")))
+    assert len(reported(skillhone, "--select", "file-misplaced")) == 6
+
+
+def test_the_skills_that_a_misplaced_manifest_lists_go_with_it(project, skillhone):
+    manifest = {"kit/plugin.json": '{"name": "kit", "skills": "./skills/web"}'}
+    write(project, entries("kit") | manifest | three("kit/skills/web/*/SKILL.md"))
+    assert [(found["path"], found["severity"]) for found in reported(skillhone)] == [
+        ("kit/plugin.json", "error")
+    ]
+
+
+def test_a_file_that_loads_stands_for_its_loose_copy_and_both_are_fixed(project, skillhone):
+    paths = ["kit/skills/a/SKILL.md", "source/a/SKILL.md"]
+    write(project, KIT | dict.fromkeys(paths, CUT))
+    (finding,) = reported(skillhone)
+    assert [finding["path"], finding["related"][0]["path"]] == paths
+    assert finding["fixable"]
+    skillhone("check", "--fix")
+    assert faults(project) == []
+
+
+def test_copies_that_both_load_each_get_their_finding(project, skillhone):
+    write(project, KIT | dict.fromkeys(["kit/skills/a/SKILL.md", ".claude/skills/a/SKILL.md"], CUT))
+    assert len(reported(skillhone)) == 2
+
+
+LISTED = {MANIFEST: '{"name": "kit", "commands": "./commands/go.md"}', "kit/commands/go.md": skill()}
+WORKING = KIT | {"kit/skills/a/SKILL.md": skill()}
+YAML = {"kit/agents/qa.yml": "name: qa\ndescription: Tests.\n"}
+UNLISTED = entries("tag") | {"tag/skills/a/SKILL.md": skill()} | WORKING
+
+
+@pytest.mark.parametrize(
+    ("rule", "wrong", "fine"),
+    [
+        (
+            "file-misplaced",
+            LISTED | {"kit/commands/more/b.md": skill()},
+            LISTED | {"kit/commands/more/b.md": "Step 2."},
+        ),
+        (
+            "file-misplaced",
+            WORKING | {"kit/agent/b.md": agent("b")},
+            WORKING | {"kit/agent/skills/a/SKILL.md": skill()},
+        ),
+        (
+            "file-misplaced",
+            KIT | {"kit/skill/b/SKILL.md": skill()},
+            WORKING | {"kit/skill/b/SKILL.md": skill()},
+        ),
+        ("file-misplaced", WORKING | YAML, WORKING | YAML | {"kit/pyproject.toml": ""}),
+        ("plugin-unlisted", UNLISTED, UNLISTED | {MANIFEST: '{"name": "plugin-template"}'}),
+        (
+            "plugin-unlisted",
+            UNLISTED | {"README.md": "kit: finds deprecated calls"},
+            UNLISTED | {"README.md": "| kit | Retired |"},
+        ),
+        (
+            "plugin-unlisted",
+            UNLISTED | {"kit/README.md": "/plugin install kit@acme"},
+            WORKING | entries("kit"),
+        ),
+        ("marketplace-source", WORKING | entries("kit", "kits", "b", "c", "d"), WORKING | entries("kit")),
+        (
+            "marketplace-source",
+            WORKING | entries("kit/.claude-plugin"),
+            entries(".claude-plugin/kit") | {".claude-plugin/kit/skills/a/SKILL.md": skill()},
+        ),
+    ],
+)
+def test_one_finding_and_a_quiet_twin(tmp_path, rule, wrong, fine):
+    assert rules_in(tmp_path / "wrong", wrong) == [rule]
+    assert rules_in(tmp_path / "fine", fine) == []
+
+
+SERVER = {"mcpServers": {"db": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/dist/db.js"]}}}
+BUILT = WORKING | {
+    "kit/.mcp.json": json.dumps(SERVER),
+    "kit/dist/db.js": "",
+    "kit/skills/build/SKILL.md": CUT.replace("#", ""),
+}
+
+
+@pytest.mark.parametrize("with_git", [True, False])
+@pytest.mark.parametrize(
+    ("pattern", "lost"),
+    [
+        (".mcp.json", "`.mcp.json`"),
+        ("dist/", "`dist/db.js`"),
+        ("build/", "`skills/build`"),
+        ("kit/skills/build/", None),
+        (".mcp.json\r\n!kit/.mcp.json", None),
+        ("*.log", None),
+    ],
+)
+def test_what_git_keeps_from_a_plugins_users(project, with_git, pattern, lost):
+    if with_git:
+        git(project, "init", "-q")
+    found = faults(project, BUILT | {".gitignore": pattern + "\n"})
+    assert [finding.rule for finding in found] == (["plugin-file-ignored"] if lost else [])
+    assert all(lost in finding.message for finding in found)
+
+
+def test_a_file_that_is_added_all_the_same_ships(project):
+    git(write(project, BUILT | {".gitignore": "dist/\n"}), "init", "-q")
+    linter = linter_at(project)
+
+    def is_reported():
+        findings = linter.check_file(linter.workspace.file(str(project / MANIFEST)))
+        return "plugin-file-ignored" in [finding.rule for finding in findings]
+
+    assert is_reported()
+    git(project, "add", "--force", "kit/dist")
+    linter.reload()
+    assert not is_reported()
+
+
+def test_a_root_plugins_servers_are_also_the_projects(tmp_path):
+    plugin = {path.removeprefix("kit/"): text for path, text in BUILT.items()}
+    used, off = {"CLAUDE.md": "Be brief."}, {".claude/settings.json": '{"disabledMcpjsonServers": ["db"]}'}
+    bare = {".mcp.json": '{"db": {"command": "db-server"}}'}
+    assert rules_in(tmp_path / "used", plugin | used) == ["plugin-servers-in-project"]
+    assert rules_in(tmp_path / "bare", plugin | used | bare) == ["plugin-servers-in-project"]
+    assert rules_in(tmp_path / "unused", plugin) == rules_in(tmp_path / "off", plugin | used | off) == []
+
+
+def test_a_repository_that_is_the_personal_folder(project):
+    hook = {"hooks": [{"type": "command", "command": "~/.claude/hooks/stop.sh"}]}
+    settings = {
+        "hooks": {"Stop": [hook]},
+        "statusLine": {"type": "command", "command": "~/.claude/status.sh"},
+        "permissions": {"allow": ["Bash(make *)"]},
+        "env": {"GITHUB_TOKEN": "ghp_" + "x7Kq2LmN9pRs4TuV6wYz1AbC3dEf5GhJ8iO0"},
+    }
+    files = {
+        "settings.json": json.dumps(settings),
+        "status.sh": "#!/bin/sh\n",
+        "hooks/stop.sh": "echo done >&2\n",
+        "skills/a/SKILL.md": skill(body="!`make status`\nSee /Users/maria/notes.\n"),
+        ".mcp.json": '{"mcpServers": {}}',
+    }
+    assert sorted(rules_in(project, files)) == ["hook-message-lost", "secret-in-file"]
