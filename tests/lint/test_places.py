@@ -112,6 +112,17 @@ UNLISTED = entries("tag") | {"tag/skills/a/SKILL.md": skill()} | WORKING
             WORKING | {"kit/skill/b/SKILL.md": skill()},
         ),
         ("file-misplaced", WORKING | YAML, WORKING | YAML | {"kit/pyproject.toml": ""}),
+        (
+            "plugin-path",
+            three("kit/a/*/SKILL.md")
+            | {MANIFEST: '{"name": "kit", "skills": ["./a/one/SKILL.md", "./a/two/SKILL.md"]}'},
+            WORKING,
+        ),
+        (
+            "file-misplaced",
+            WORKING | {"kit/skills/a/web/b/SKILL.md": CUT.replace("#", "")},
+            WORKING | {"kit/skills/a/tests/b/SKILL.md": CUT},
+        ),
         ("plugin-unlisted", UNLISTED, UNLISTED | {MANIFEST: '{"name": "plugin-template"}'}),
         (
             "plugin-unlisted",

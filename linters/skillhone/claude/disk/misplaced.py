@@ -215,8 +215,8 @@ def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
             return bool(files.document(path).get(("description",)))
     if not name.lower().endswith(_EXTENSIONS) or re.fullmatch(_NOTES, name):
         return False
-    if kind == "agent" and name == "SKILL.md":
-        return False
+    if kind == "agent" and (name == "SKILL.md" or rest[0] == "skills"):
+        return False  # Another tool's skills.
     document = files.document(path)
     if name.endswith((".yaml", ".yml")):
         if _is_program(scope):

@@ -139,7 +139,7 @@ def _signs(workspace: "Workspace", top: str, folder: str) -> list[Unused]:
     if (top, folder) not in known:
         if len(folder) <= len(top):
             return []
-        parent, name = os.path.split(folder)
+        parent, _, name = folder.rpartition(os.sep)
         above = _signs(workspace, top, parent)
         reason = _sign(workspace.files, top, parent, name)
         known[top, folder] = [*above, Unused(folder, reason)] if reason else above
@@ -152,7 +152,7 @@ def _known_signs(workspace: "Workspace") -> dict[tuple[str, str], list[Unused]]:
 
 
 def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
-    listed, beside = files.folder(parent.rstrip(os.sep) + os.sep + name), files.folder(parent)
+    listed, beside = files.folder(parent + os.sep + name), files.folder(parent)
     is_product = (
         "SKILL.md" in listed.files or ".claude" in listed.folders or ".claude-plugin" in listed.folders
     )
@@ -167,7 +167,8 @@ def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
         is_subject = is_product or (in_catalog and word in _BACKUPS and not _holds_skills(files, parent))
         return None if is_subject and not is_marked else BACKUP
     if word in _TESTS or word in _TEST_DATA:
-        return None if (is_product or in_catalog) and not is_marked else FIXTURES
+        is_subject = is_product or (in_catalog and not is_in_skill)
+        return None if is_subject and not is_marked else FIXTURES
     # Such as `pantry.bak` or `skills-2026-03-01`, beside the original.
     copy = _COPY.fullmatch(name)
     if copy and copy[1] in beside.folders and (not is_product or copy[2] == "."):
@@ -212,7 +213,7 @@ def _is_reached(file: File, sign: Unused) -> bool:
     if file.kind == "marketplace":
         return _is_added(file, os.path.dirname(file.folder), sign.folder)
     if scope.kind != "loose" and not is_inside(scope.root, sign.folder):
-        return not (file.misplaced and sign.reason == BACKUP)
+        return not (file.misplaced and sign.reason in (BACKUP, FIXTURES))
     if isinstance(scope, Plugin) and scope.entry and scope.marketplace:
         root = scope.marketplace.root
         return not is_inside(root, sign.folder) or _is_added(file, root, sign.folder)
@@ -239,9 +240,11 @@ def _is_part_of_skill(file: File, skill_folder: str) -> bool:
 def _is_translated(file: File, language_folder: str, site: str | None, top: str) -> bool:
     """Whether it is in a site's folder for a language, or the same path exists without the language."""
     parent, rest = os.path.dirname(language_folder), file.path[len(language_folder) + 1 :]
+    if parent == site:
+        return True
     above = [folder for folder in ancestors(parent) if is_inside(folder, top)]
     originals = (os.path.join(folder, place, rest) for folder in above for place in ("", ".claude", "en"))
-    return parent == site or any(map(file.scope.workspace.files.is_file, originals))
+    return any(map(file.scope.workspace.files.is_file, originals))
 
 
 def _is_page(file: File, site: str | None) -> bool:

@@ -13,8 +13,8 @@ from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Document, KeyPath
 
 
-def path_problems(plugin: Plugin, document: Document, owner: KeyPath) -> Iterator[Problem]:
-    """`owner` is the key path of the object that holds the component keys."""
+def path_problems(plugin: Plugin, document: Document, owner: KeyPath) -> Iterator[tuple[object, Problem]]:
+    """Each with its cause. `owner` is the key path of the object that holds the component keys."""
     for key in (*COMPONENT_FIELDS, "workflows", "themes", "monitors"):
         for keys, path in _values(document, (*owner, key)):
             if isinstance(path, str) and path.startswith("./") and "\0" not in path:
@@ -30,22 +30,32 @@ def _values(document: Document, keys: KeyPath) -> list[tuple[KeyPath, object]]:
     return [(keys, value)]
 
 
-def _check(plugin: Plugin, document: Document, keys: KeyPath, key: str, path: str) -> Iterator[Problem]:
+def _check(
+    plugin: Plugin, document: Document, keys: KeyPath, key: str, path: str
+) -> Iterator[tuple[object, Problem]]:
     files, target = plugin.workspace.files, resolve(plugin.root, path)
     lost = "Claude Code loads nothing from it"
     if key in ("agents", "commands") and files.is_folder(plugin.default(key)):
         lost += f", and does not fall back on `{key}/`"
     if not is_inside(target, plugin.root):
-        yield Problem(keys, f"{code(path)} leaves the plugin, and only the plugin is installed. {lost}.")
+        yield (
+            "outside",
+            Problem(keys, f"{code(path)} leaves the plugin, and only the plugin is installed. {lost}."),
+        )
     elif "*" in path:
-        yield Problem(keys, f"{code(path)} is taken as a name, not a glob. {lost}. List each path.")
+        yield "glob", Problem(keys, f"{code(path)} is taken as a name, not a glob. {lost}. List each path.")
     elif not files.exists(target):
         folder, name = os.path.split(target)
         meant = near_miss(name, [*files.folder(folder).files, *files.folder(folder).folders])
         fix = edits.replace_in_value(document, keys, name, meant) if meant else None
         hint = did_you_mean(meant) or " Correct the path, or remove it."
-        yield Problem(keys, f"{code(path)} does not exist. {lost}.{hint}", fix)
+        # Each missing path has a cause of its own, unless the folder above it is missing too.
+        cause = target if files.is_folder(folder) else folder
+        yield cause, Problem(keys, f"{code(path)} does not exist. {lost}.{hint}", fix)
     elif key == "skills" and files.is_file(target):
         folder = path.rpartition("/")[0]
         fix = edits.set_value(document, keys, folder if folder != "." else "./", "Name its folder", safe=True)
-        yield Problem(keys, f"`skills` takes folders, and this is a file. {lost}. Name its folder.", fix)
+        yield (
+            "file",
+            Problem(keys, f"`skills` takes folders, and this is a file. {lost}. Name its folder.", fix),
+        )

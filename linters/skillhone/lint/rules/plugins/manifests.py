@@ -104,7 +104,10 @@ def plugin_path(manifest: File, config: Config) -> Iterator[Problem]:
     """
     plugin = _plugin(manifest)
     rejected = {mismatch.keys for mismatch in plugin.manifest_mismatches}
-    return (problem for problem in path_problems(plugin, manifest.document, ()) if problem.at not in rejected)
+    problems = path_problems(plugin, manifest.document, ())
+    return one_for_each_cause(
+        manifest, ((cause, problem) for cause, problem in problems if problem.at not in rejected)
+    )
 
 
 @rule("plugin-dependency", "error", on="plugin", keys="dependencies")

@@ -179,8 +179,7 @@ def marketplace_components(catalog: File, config: Config) -> Iterator[tuple[obje
             )
             fix = edits.set_value(catalog.document, keys, True, "Set `strict` to true")
             yield "strict", Problem(keys, f"{message} Remove `strict`, or that file.", fix)
-        for problem in path_problems(plugin, catalog.document, ("plugins", index)):
-            yield problem.at, problem
+        yield from path_problems(plugin, catalog.document, ("plugins", index))
 
 
 @rule("marketplace-duplicate", "error", on="marketplace")
