@@ -14,6 +14,8 @@ HINT = "argument-hint: <file>"
 STEPS = "".join(f"{number}. Take step {number} of the sort.\n" for number in range(20))
 TOOL = KIT | {"kit/scripts/test-all": "#!/bin/sh\n"}
 SORT = KIT | {KIT_SKILL: skill(body=STEPS)}
+AGENT = ".claude/agents/a.md"
+JUDGE = KIT | {"kit/agents/judge.md": agent("judge")}
 MARKET = KIT | {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"})}
 
 
@@ -30,7 +32,7 @@ def in_skill(body, *fields):
 
 
 def with_tools(names):
-    return {".claude/agents/a.md": agent("a", f"tools: {names}")}
+    return {AGENT: agent("a", f"tools: {names}")}
 
 
 DOUBTFUL = {
@@ -88,6 +90,21 @@ DOUBTFUL = {
         "file-not-found",
         in_skill("First `git clone` the tools. Run `scripts/flash.py`."),
         in_skill("Run `scripts/flash.py`."),
+    ),
+    "a page of another skill": (
+        "file-not-found",
+        in_skill("The `merge-flow` skill has `references/steps.md`."),
+        in_skill("This skill has `references/steps.md`."),
+    ),
+    "a page of the skill that a project publishes": (
+        "file-not-found",
+        MARKET | SORT | in_skill("Update `references/ties.md`.") | {"kit/skills/sort/references/ties.md": ""},
+        MARKET | SORT | in_skill("Update `references/ties.md`."),
+    ),
+    "a plugin's own tests": (
+        "path-not-installed",
+        in_kit("Run `tests/smoke.sh`.") | {"kit/tests/smoke.sh": ""},
+        in_kit("Run `tools/smoke.sh`.") | {"kit/tools/smoke.sh": ""},
     ),
     "a text for the plugin's own authors": (
         "path-not-installed",
@@ -162,6 +179,51 @@ FINE = {
         "path-not-installed",
         SORT | in_kit("The steps are kept in skills/sort/SKILL.md."),
         SORT | in_kit("Read the skill at\nskills/sort/SKILL.md."),
+    ),
+    "a pointer to an agent's file": (
+        "path-not-installed",
+        JUDGE | in_kit("See `agents/judge.md`."),
+        in_kit("See `references/judge.md`.") | {"kit/references/judge.md": ""},
+    ),
+    "a template that the text places": (
+        "path-not-installed",
+        in_kit("Use `templates/a.md` of this plugin.") | {"kit/templates/a.md": ""},
+        in_kit("Use `templates/a.md`.") | {"kit/templates/a.md": ""},
+    ),
+    "the place of skills on claude.ai": (
+        "path-not-installed",
+        in_skill("Read /mnt/skills/public/pdf/forms.txt.") | {".claude/skills/sort/a.txt": ""},
+        in_skill("Read /mnt/skills/user/sort/a.txt.") | {".claude/skills/sort/a.txt": ""},
+    ),
+    "an agent that a project may have from its user": (
+        "call-not-found",
+        with_tools("Read") | {COMMAND: "Spawn the `code-finder` agent.\n"},
+        with_tools("Read") | {COMMAND: "Spawn the `code-finder` agent, and spawn the `a` agent.\n"},
+    ),
+    "an agent under a label": (
+        "call-not-found",
+        in_kit("**Owner:** `test-writer`") | JUDGE,
+        in_kit("**Agent:** `test-writer`") | JUDGE,
+    ),
+    "a type in a signature": (
+        "call-not-found",
+        in_kit("Task(subagent_type: string)"),
+        in_kit('Task(subagent_type: "tester")'),
+    ),
+    "a server that is listed whole": (
+        "agent-lacks-tool",
+        {AGENT: agent("a", "tools: Read, mcp__db", body="Call mcp__db__query.\n")},
+        {AGENT: agent("a", "tools: Read, mcp__web", body="Call mcp__db__query.\n")},
+    ),
+    "an agent that speaks of placeholders": (
+        "agent-placeholder",
+        {AGENT: agent("a", body="Check the placeholders ($1, $ARGUMENTS).\n")},
+        {AGENT: agent("a", body="Check $ARGUMENTS.\n")},
+    ),
+    "an import with a space": (
+        "import-not-found",
+        {"CLAUDE.md": "@docs/my\\ notes.md\n", "docs/my notes.md": ""},
+        {"CLAUDE.md": "@docs/my notes.md\n", "docs/my notes.md": ""},
     ),
     "a path into the author's checkout": (
         "path-not-installed",

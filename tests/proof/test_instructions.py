@@ -152,3 +152,9 @@ def test_which_keys_turn_a_plugin_on(project, key):
     reported = faults(project, MANIFEST | catalog | {".claude/settings.json": json.dumps(settings)})
     plugins = start(project, settings=settings).init["plugins"]
     assert any(plugin["name"] == "kit" for plugin in plugins) == (not reported)
+
+
+@pytest.mark.parametrize("text", ["", "AGENTS.md", "See @AGENTS.md.\n"])
+def test_when_agents_md_is_loaded(project, text):
+    found = faults(project, {"CLAUDE.md": text, "AGENTS.md": "MARK\n"})
+    assert ("MARK" in start(project).requests[0].text) != bool(found)

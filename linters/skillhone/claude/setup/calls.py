@@ -23,7 +23,7 @@ _AGENT_CALLS = (
 _SKILL_CALLS = (
     (["Skill("], rf"""Skill\((?<!\wSkill\()[{{\s]*+(?:"?skill"? ?[:=] ?)?["']?{_NAME}["']?(?=[,)]| \}})"""),
     (["\nSkill: "], rf"Skill: (?<=\nSkill: ){_NAME}(?=[ \t]*+[\r\n])"),
-    (["skill:", "skill=", 'skill"', "skill'"], rf"""skill(?<!\wskill)(?<!\(skill)["']?[:=] ?"{_NAME}\""""),
+    (["skill:", "skill=", 'skill"'], rf"""skill(?<!\wskill)(?<!\(skill)"?[:=] ?"{_NAME}\""""),
 )
 # In a sentence, a name stands in backticks, quotes or bold, or is plainly one for its hyphen.
 _MARK = r"(?:`|\*\*|\")"
@@ -36,6 +36,7 @@ _BEFORE_NAME = {
     "Agent tool": True,
     "Task tool": True,
     "elegate to ": True,
+    "Agent:** ": True,
 }
 _BETWEEN = rf"(?: (?:with|to \w++|for|on) )?(?:the )?(?={_MARK}|/)"
 

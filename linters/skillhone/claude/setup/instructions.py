@@ -39,6 +39,8 @@ def mentions(document: Document) -> list[Mention]:
     """In prose only: not in code, a comment or an HTML block."""
     found = []
     text = document.text
+    if "@" not in text:
+        return []
     for match in re.compile(_IMPORT).finditer(text, document.body_start):
         at = match.start()
         if markdown.in_code(document, at) or markdown.in_comment(document, at) or _in_plain_block(text, at):
@@ -59,6 +61,8 @@ def _in_plain_block(text: str, at: int) -> bool:
 
 def imports(file: File) -> Iterator[Import]:
     """Every import of a memory file or a rule, nearest first. Nothing outside the repository is read."""
+    if not mentions(file.document):
+        return
     scope, workspace = file.scope, file.scope.workspace
     files = workspace.files
     top = files.real_path(scope.root if scope.is_personal else workspace.top)

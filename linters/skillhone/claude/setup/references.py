@@ -82,6 +82,17 @@ def plugin_named(scope: Scope, name: str) -> Plugin | None:
     return None
 
 
+def plugin_with(file: File, name: str, folder: str) -> str | None:
+    """A plugin of the marketplace that has this name in its `skills` or `agents` folder."""
+    workspace = file.scope.workspace
+    for marketplace in workspace.marketplaces(file.scope.root):
+        for plugin, root in marketplace.folders.items():
+            listed = workspace.files.folder(os.path.join(root, folder))
+            if name in listed.folders or name + ".md" in listed.files:
+                return plugin
+    return None
+
+
 def look_up(component: Component, name: str, *, agent: bool) -> Component | None:
     """What a name means when this component uses it."""
     prefix, _, rest = name.partition(":")

@@ -12,7 +12,7 @@ from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
 from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form
-from skillhone.claude.setup.references import plugin_named, prefixed_names
+from skillhone.claude.setup.references import plugin_named, plugin_with, prefixed_names
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
@@ -27,11 +27,11 @@ from skillhone.syntax.document import Document, Span
 # These are matched against the sentence up to the name.
 _HANDS_OVER = (
     r"(?i)\b(?:invoke|call|launch|spawn|dispatch|run|use|load|start|trigger|(?:delegate|hand)s?\b.*\bto"
-    r"|tool (?:with|for|on))(?: (?:the|an?|one))? [`*\"/]*$"
+    r"|tool (?:with|for|on)|agent:\*\*)(?: (?:the|an?|one))? [`*\"/]*$"
 )
 _USES = r"(?i)\b(use|run)( the| an?)? "
 _NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
-_PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist)\b|^.{1,3}$"
+_PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist|string)\b|^.{1,3}$"
 _ABOUT_AUTHORING = r"skill|agent|command|hook|plugin"  # Such a text is full of made-up names.
 _OF_OTHER_PROGRAMS = ("skill", "skills", "prompts")  # As in `/skill:name`.
 
@@ -47,12 +47,18 @@ def _sentence(document: Document, offset: int) -> str:
     return re.split(r"[.!?] ", markdown.line_before(document.text, offset))[-1]
 
 
+def _around(document: Document, offset: int) -> str:
+    return document.text[max(offset - 300, 0) : offset + 300]
+
+
 def _asks_for(document: Document, call: Call) -> bool:
     """As opposed to a text that just speaks of the skill or agent."""
     start = call.span.start
     line = markdown.line_at(document, start)
     if "❌" in line or "✗" in line:
         return False  # It shows what not to write.
+    if document.text.endswith('"skill": "', 0, start) and "Skill" not in _around(document, start):
+        return False  # A field of some other JSON.
     sentence = _sentence(document, start)
     # "Use the code-review agent" is how one speaks of any agent, and Claude takes it so.
     if call.agent and re.search(_USES + "$", sentence):
@@ -72,7 +78,8 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
 
     The call fails, and Claude has to guess again. A plugin's agent needs the plugin's prefix, and so does its
     skill or command unless that has a `name`. An agent answers to its `name`, not its file's, and is no
-    skill. A `subagent_type` that names nothing counts too. Where a sentence names the agent in plain words,
+    skill. A name that no agent has counts too, in a
+    plugin or beside the names of real ones. Where a sentence names the agent in plain words,
     or only says to use it, in bold, Claude mostly finds it in its list, so that is an info.
 
     With: kit/.claude-plugin/plugin.json
@@ -123,17 +130,16 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
     for other in peers:
         if name in (other.name, other.stem, other.name.rpartition(":")[2]):
             # In prose Claude picks a skill from its list, and it follows a text that gives the full name too.
-            context = (
-                file.document.text if call.is_prose else markdown.line_at(file.document, call.span.start)
-            )
+            context = file.document.text if call.is_prose else _around(file.document, call.span.start)
             if (call.is_prose and not call.agent) or (other.in_plugin and other.qualified_name in context):
                 return None
             problem = _write(call.span, lost, other.qualified_name)
             if call.is_prose and _is_loosely_named(file.document, call):
                 problem = problem._replace(severity="info")
             return None if other is file else (noun, problem)
+    gone = "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.")
     if call.is_prose:
-        return None
+        return gone if peers and _is_nowhere(file, setup, call) else None
     if other_kind := setup.find(prefix + name.removeprefix(prefix), agent=not call.agent):
         tool = "Skill" if call.agent else "Agent"
         message = f"{lost}. Start the {other_kind.kind} of that name with the {tool} tool."
@@ -142,23 +148,32 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
         )
     if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
         return name, _write(call.span, lost, prefix + alike)
-    if call.agent and (peers or prefix) and ":" not in name and _is_nowhere(file, call):
-        return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.")
-    return None
+    return gone if (peers or prefix) and _is_nowhere(file, setup, call) else None
 
 
 def _is_loosely_named(document: Document, call: Call) -> bool:
-    """In plain words, or with emphasis alone in a sentence that does not say to start it."""
+    """In plain words, after a label, or with emphasis alone in a sentence that does not say to start it."""
     before = _sentence(document, call.span.start)
-    return not before.endswith(("`", "*", '"')) or bool(re.search(_USES + r"\*\*$", before))
+    return not before.endswith(("`", "*", '"')) or bool(re.search(_USES + r"\*\*$|:\*\* `$", before))
 
 
-def _is_nowhere(file: File, call: Call) -> bool:
-    """Whether it is a real `subagent_type`, in a shared file, which cannot count on a user's own agents."""
-    before = markdown.line_before(file.document.text, call.span.start)
-    if "subagent_type" not in before[-20:] or re.search(_PLACEHOLDER, call.name) or is_for_home(file.scope):
+def _is_nowhere(file: File, setup: Setup, call: Call) -> bool:
+    """Whether a shared file, which cannot count on a user's own agents, takes this for one of its own."""
+    if not call.agent or ":" in call.name or re.search(_PLACEHOLDER, call.name) or is_for_home(file.scope):
         return False
-    return isinstance(file, Component) and not re.search(_ABOUT_AUTHORING, file.name)
+    if not isinstance(file, Component) or re.search(_ABOUT_AUTHORING, file.name):
+        return False
+    before = markdown.line_before(file.document.text, call.span.start)
+    if not call.is_prose:
+        return "subagent_type" in before[-20:]
+    if "-" not in call.name or file.kind == "agent" or setup.find(file.scope.prefix + call.name):
+        return False
+    if plugin_with(file, call.name, "agents") or plugin_with(file, call.name, "skills"):
+        return False
+    # In a project, the sign is that the text names agents that it does have.
+    names = (file.scope.prefix + other.name for other in calls(file.document) if other.agent)
+    has_others = any(setup.find(name, agent=True) for name in names)
+    return before.endswith(("`", "**")) if has_others else file.in_plugin and before.endswith("`")
 
 
 @rule("call-user-only", "warning", on="skill command agent memory rule")

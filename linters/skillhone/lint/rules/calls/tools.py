@@ -8,16 +8,18 @@ from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup.tool_lists import tool_entries
+from skillhone.claude.setup.tools import server_of
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.calls.in_text import is_instruction
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span, occurrences
+from skillhone.syntax.document import Document, Span, occurrences
 
 _TOOL = "(Bash|Edit|Read|Skill|WebFetch|WebSearch|Write)"
 _TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+\Z"
+_MCP_TOOL = r"mcp__[\w-]+?__[\w-]++(?![*<{])"
 
 
 @rule("agent-lacks-tool", "warning", on="agent", keys="tools")
@@ -25,7 +27,7 @@ _TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+\Z"
 def agent_lacks_tool(agent: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An agent's text tells it to use a tool that its `tools` leaves out.
 
-    It cannot take that step, and may report that it did.
+    It cannot take that step, and may report that it did. The tools of MCP servers must be listed too.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -49,12 +51,31 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[tuple[str, Pr
         listed += " read write edit"
     if not listed or "*" in listed.split():
         return
-    for end in islice(occurrences(document.text, " tool", document.body_start), MAX_MATCHES):
-        if not (found := re.compile(_TOLD).search(document.text, max(end - 25, 0), end)):
-            continue
-        tool, at = found[1], found.start(1)
-        if tool.lower() in listed or not is_instruction(document, at) or markdown.in_fence(document, at):
-            continue
-        message = f"`tools` leaves out {code(tool)}, so the agent cannot do this. Add it there."
-        related = (Related(agent, ("tools",), "the list"),)
-        yield tool, Problem(Span(*found.span(1)), message, related=related)
+    for span in islice(_told_tools(document), MAX_MATCHES):
+        tool = document.text[span.start : span.end]
+        if not _is_listed(tool.lower(), listed) and is_instruction(document, span.start):
+            message = f"`tools` leaves out {code(tool)}, so the agent cannot do this. Add it there."
+            related = (Related(agent, ("tools",), "the list"),)
+            yield server_of(tool), Problem(span, message, related=related)
+
+
+def _told_tools(document: Document) -> Iterator[Span]:
+    text, start = document.text, document.body_start
+    if document.has(" tool"):
+        for end in occurrences(text, " tool", start):
+            found = re.compile(_TOLD).search(text, max(end - 25, 0), end)
+            if found and not markdown.in_fence(document, end):
+                yield Span(*found.span(1))
+    if document.has("mcp__"):
+        for found in re.compile(_MCP_TOOL).finditer(text, start):
+            # After a quote or a comment's mark, it is part of a sample.
+            if not re.search(r"""["'#>]""", markdown.line_before(text, found.start())):
+                yield Span(*found.span())
+
+
+def _is_listed(tool: str, listed: str) -> bool:
+    """A server's tool also counts under another server's name, and where its whole server is listed."""
+    if not tool.startswith("mcp__"):
+        return tool in listed
+    server = re.escape(server_of(tool))
+    return tool.rpartition("__")[2] in listed or bool(re.search(rf"{server}(?:__\w*\*)?(?: |$)", listed))

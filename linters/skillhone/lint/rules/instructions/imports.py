@@ -14,8 +14,11 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Related, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Span
 
 _LOST = "so it is not imported"
+_POINTER_LENGTH = 500  # A longer text has instructions of its own.
 
 
 @rule("import-not-found", "error", on="memory rule")
@@ -36,6 +39,13 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
     reported = set()
     for found in imports(file):
         mention = found.mention
+        if found.outcome in ("missing", "outside") and (whole := _cut_at_a_space(file, mention)):
+            message = f"The path ends at the space, {_LOST}. Put a backslash before each space."
+            span = Span(mention.span.start, mention.span.start + len(whole))
+            yield _problem(
+                file, found, message, edits.replace_text(span, whole.replace(" ", "\\ ")), "warning"
+            )
+            continue
         if found.outcome != "missing" or mention.target in reported:
             continue
         reported.add(mention.target)
@@ -53,6 +63,15 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
         elif _is_meant_as_file(file, mention):
             message = f"{code(mention.written)} does not exist, {_LOST}. Add it, or correct the path."
             yield _problem(file, found, message, severity="warning")
+
+
+def _cut_at_a_space(file: File, mention: Mention) -> str | None:
+    """The whole path, where the rest of the line completes it. One in the home folder is taken on trust."""
+    rest = markdown.line_after(mention.document.text, mention.span.end).rstrip()
+    if not rest.startswith(" ") or not rest.endswith(".md") or os.path.splitext(mention.written)[1]:
+        return None
+    is_real = file.scope.workspace.files.is_file(mention.target + rest)
+    return mention.written + rest if is_real or (mention.written.startswith("~/") and "/" in rest) else None
 
 
 def _meant(file: File, mention: Mention) -> tuple[str, str] | None:
@@ -89,6 +108,31 @@ def _is_meant_as_file(file: File, mention: Mention) -> bool:
         return False
     in_own_folder = "/" in written and file.scope.workspace.files.is_folder(os.path.dirname(mention.target))
     return written.endswith(".md") or in_own_folder
+
+
+@rule("import-omitted", "warning", on="memory")
+def import_omitted(file: File, config: Config) -> Iterator[Problem]:
+    """A short CLAUDE.md points to AGENTS.md, and does not import it.
+
+    Claude Code loads AGENTS.md only where CLAUDE.md has no text. So Claude starts without those instructions,
+    and has them only if it chooses to read the file. A symbolic link that was saved as text looks like this.
+
+    With: AGENTS.md
+        Run the tests before each commit.
+    Bad: CLAUDE.md
+        See AGENTS.md.
+    Good: CLAUDE.md
+        See @AGENTS.md.
+    """
+    text, other = file.document.text, os.path.join(file.folder, "AGENTS.md")
+    if len(text) > _POINTER_LENGTH or (at := text.find("AGENTS.md")) < 0:
+        return
+    files = file.scope.workspace.files
+    if not files.is_file(other) or files.real_path(other) == files.real_path(file.path):
+        return
+    if all(found.mention.target != other for found in imports(file)):
+        message = "AGENTS.md is not loaded beside a CLAUDE.md that has text. Import it with `@AGENTS.md`."
+        yield Problem(Span(at, at + len("AGENTS.md")), message)
 
 
 @rule("import-skipped", "error", on="memory rule")

@@ -27,6 +27,7 @@ from skillhone.syntax.document import Document, Span, occurrences
 
 _FILE = r"[\w./@{}<>*-]{0,200}\w\.[a-z]{1,4}\b(?![\w/-])"
 _BELOW_CONFIG = rf"\.(?:claude|agents|codex)/(?P<inner>{_FILE})"
+_ON_THE_WEB = r"/mnt/skills/\w++/[\w-]++/(?P<inner>[\w./-]{0,200}\w)"  # Where claude.ai keeps a skill.
 _HOME = r"(?:~|\$HOME|\$\{HOME\})/\Z"
 _FOLDER_AT_HOME = r"""(?:=|cd )"?(?P<path>(?:~|\$HOME|\$\{HOME\})/\.claude/skills/(?P<name>[\w-]++))/?["\s]"""
 # These are matched against the line before a path.
@@ -36,7 +37,12 @@ _SHELLS = ("!", *markdown.SHELL_FENCES)
 _TOPS = "skills|agents|commands|rules|scripts|hooks"
 _AUTHORED = rf"\.claude/(?P<inner>(?P<top>{_TOPS})/[\w./-]{{0,200}}\.(?:md|py|sh|js|ts))\b"
 _SENDS_TO = r"(?i)\b(?:read|see|follow|load|per|run|cat|bash|sh|python3?|node|source):? [`\"*(\[]*(?:\./)?\Z"
-_READS = r"(?i)\b(?:read|load|cat|follow)(?:(?: the \w+(?: \w+)?)?\s++|\()[`\"]?\Z"
+_READS = (
+    r"""(?i)\b(?:read|load|cat|cp|copy|follow|use|using)(?:(?: the \w+(?: \w+)?)?:?\s++|\((?:\w+=)?)[`"]?\Z"""
+)
+_POINTS_TO = r"(?i)\b(?:see|consult|per|refer to) `?\Z"
+_SELF_TESTS = ("test/", "tests/", "evals/")
+_FOR_CLAUDE = ("skills", "agents", "commands", "references", "templates", "scripts")  # Folders in a plugin.
 _IN_CLONE = r"(?:~|\$HOME|\$\{HOME\})/\.claude/plugins/marketplaces/(?P<name>[\w.-]++)/(?P<inner>[\w./-]*\w)"
 _AT_HOME = r"(?:~|\$HOME)/(?P<path>\w[\w./-]{0,200}\w)"
 _FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
@@ -71,12 +77,11 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
     scope = component.scope
     if scope.kind == "loose" or is_for_home(scope) or _installs_itself(scope):
         return iter(())
-    problems = [*_in_config_folders(component)]
+    problems = [*_in_config_folders(component), *_on_the_web(component)]
     if isinstance(scope, Plugin):
         problems += [
             *_from_the_project(component, scope),
             *_outside(component, scope),
-            *_at_the_root(component, scope),
             *_own_folder_at_home(component),
             *_in_authors_checkout(component, scope),
             *_in_marketplace_clone(component, scope),
@@ -121,6 +126,15 @@ def _in_config_folders(component: Component) -> Iterator[tuple[str, Problem]]:
             yield "config", _problem(component, span, own, f"is not where a {kind}'s files are")
 
 
+def _on_the_web(skill: Component) -> Iterator[tuple[str, Problem]]:
+    document = skill.document
+    if not document.has("/mnt/skills/") or not skill.is_skill_file or _gives_its_folder(document):
+        return
+    for found in islice(re.compile(_ON_THE_WEB).finditer(document.text, document.body_start), MAX_MATCHES):
+        if skill.scope.workspace.files.is_file(path := resolve(skill.folder, found["inner"])):
+            yield "web", _problem(skill, Span(*found.span()), path, "exists only on claude.ai")
+
+
 def _own_folder_at_home(component: Component) -> Iterator[tuple[str, Problem]]:
     """A plugin's skill that goes to `~/.claude/skills/<its name>`, or keeps that path in a variable."""
     document = component.document
@@ -159,7 +173,7 @@ def _own_file(component: Component, inner: str) -> str | None:
     # The cache, and the clone of a marketplace, do hold the plugin's files.
     elif top == "plugins" and component.in_plugin and rest[:1] == [component.scope.name]:
         candidates.append(resolve(root, "/".join(rest[1:])))
-    elif top == component.scope.name and rest[:1] == ["skills"] and component.in_plugin:
+    elif top == component.scope.name and component.in_plugin and len(rest) > 1:
         candidates.append(resolve(root, "/".join(rest)))
     elif top in ("scripts", "bin") and component.in_plugin:
         candidates.append(resolve(root, inner))
@@ -180,14 +194,15 @@ def _from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[st
             continue
         if re.search(rf"\bcd |{_OWN_FOLDER}", text[max(start - 300, 0) : start]):
             continue
-        # A project may well have pages of its own at any other such path.
-        is_ours = root != plugin.root or written.startswith("skills/")
-        is_read = is_ours and re.search(_READS, text[max(start - 40, 0) : start])
+        span = Span(start, start + len(written))
         is_run = _is_run(document, start) and _is_script(plugin, path)
-        if is_run or (is_read and not _gives_its_folder(document)):
-            span = Span(start, start + len(written))
-            problem = _problem(component, span, path, "is looked for in the user's project")
-            is_for_authors = document.has("plugin.json", "marketplace.json")
+        # A project may well have pages of its own at any other such path.
+        is_ours = root != plugin.root or written.removeprefix("./").startswith(_FOR_CLAUDE)
+        if is_run or (is_ours and _is_read(component, span, path, is_named=root != plugin.root)):
+            problem = _problem(component, span, path, "is not looked for in the plugin's folder")
+            is_for_authors = document.has("plugin.json", "marketplace.json") or written.startswith(
+                _SELF_TESTS
+            )
             yield "project", problem._replace(severity="info") if is_for_authors else problem
 
 
@@ -217,6 +232,23 @@ def _is_run(document: Document, start: int) -> bool:
         return not document.text.endswith("\\\n" + before, 0, start)
     is_command = language in (*_SHELLS, "", None) and markdown.in_code(document, start)
     return is_command and bool(re.search(f"{_SAYS_TO_RUN}|{_RUNS}", before))
+
+
+def _is_read(component: Component, span: Span, path: str, *, is_named: bool) -> bool:
+    """A bare folder counts only where the path names the plugin, since projects have the same ones."""
+    document, workspace = component.document, component.scope.workspace
+    start, end = span
+    is_whole = workspace.files.is_file(path) or (is_named and document.text.startswith("/", end))
+    if not is_whole or _gives_its_folder(document):
+        return False
+    before = document.text[max(start - 40, 0) : start]
+    if document.text.startswith("references/", start) and before.endswith(("- `", "| `", "- **`")):
+        return True
+    if re.search(r"(?i)plugin", markdown.line_at(document, start).replace("plugins/", "")) and not is_named:
+        return False  # It says where to look.
+    # Claude has a skill or an agent by its name, so to point to its file is only a remark.
+    is_page = path.endswith(".md") and path not in component.scope.files
+    return bool(re.search(_READS, before) or (is_page and re.search(_POINTS_TO, before)))
 
 
 def _is_script(plugin: Plugin, path: str) -> bool:
@@ -278,21 +310,6 @@ def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Proble
             is_aside = plugin.workspace.file(reference.target) or "/docs/" in reference.written
             severity: Severity | None = "info" if is_aside and reference.form == "link" else None
             yield "outside", Problem(reference.span, message, severity=severity)
-
-
-def _at_the_root(skill: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
-    """Claude is told the skill's folder, and not the plugin's."""
-    files = plugin.workspace.files
-    if "references" not in files.folder(plugin.root).folders or _gives_its_folder(skill.document):
-        return
-    for span, written, target, form in references.path_references(skill):
-        if form != "mention" or not written.startswith("references/") or files.exists(target):
-            continue
-        nearby = skill.document.text[max(span.start - 100, 0) : span.end + 100]
-        if files.is_file(path := resolve(plugin.root, written)) and not re.search(
-            r"(?i)plugin|\.\./", nearby
-        ):
-            yield "root", _problem(skill, span, path, "is looked for in the skill's folder")
 
 
 def _problem(component: Component, span: Span, path: str, cause: str) -> Problem:

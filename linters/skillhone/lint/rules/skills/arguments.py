@@ -105,8 +105,8 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
         return clash.number < max(_USUAL_WORDS, len(as_text(skill.fields.get("argument-hint")).split()))
     if clash.role == "one-liner":
         return clash.number <= 1
-    is_in_a_pair = clash.role == "free" and document.has("$0")  # Its author counts from zero.
-    return clash.number == 1 and clash.role != "script" and not is_in_a_pair
+    counts_from_zero = any(other[1:] == (0, "free") for other in placeholders.numbered(skill)[1])
+    return clash.number == 1 and (clash.role == "price" or (clash.role == "free" and not counts_from_zero))
 
 
 @rule("placeholder-unknown", "error", on="skill command")
@@ -197,6 +197,9 @@ def agent_placeholder(agent: Component, config: Config) -> Iterator[Problem]:
     """
     document = agent.document
     at = document.text.find("$ARGUMENTS", document.body_start) if "$" in document.text else -1
-    if at >= 0 and not markdown.in_code(document, at):
+    if at < 0 or markdown.in_code(document, at):
+        return
+    # In parentheses or in a list, it is being talked about.
+    if not re.search(r"""\([^)]*$|, "?$""", markdown.line_before(document.text, at)):
         message = "Agents have no arguments, so `$ARGUMENTS` is not replaced. Speak of the task instead."
         yield Problem(Span(at, at + len("$ARGUMENTS")), message)

@@ -28,11 +28,13 @@ _SHELLS = ("!", *markdown.SHELL_FENCES, "console")
 _RUNNER = (
     r"""(?i)\b(run|execute|python3?|(ba|z)?sh|node|bun|deno|tsx|ruby|perl|pwsh|source)( -\S+)* [`"']?$"""
 )
-_REDIRECTION = r"""([\w"'] >>?|\btee( -a)?| -o| --output)[ =]?["']?$"""
+_REDIRECTION = r"""([\w"'] >>?|\btee( -a)?|\bcp [^\s-]\S+(?= )| -o| --output)[ =]?["']?$"""
 _IF_THERE = r"""(\brm -r?f [^;&|]*|(\[|\btest) (! )?-[efs] ["']?)$"""
 _FALLBACK = r"""\|\| \w+=["']?$"""
 # Before a link on its line, an open quotation. After it, a gap to fill in.
 _IN_A_TEMPLATE = r"""^[^"]*(?:"[^"]*"[^"]*)*"[^"]*\0|\0.*\[\w[\w ]+\](?![(\[])"""
+# Before a path on its line: a change of folder, or the name of whatever the file belongs to.
+_OTHER_OWNER = r"\bcd \S+ &&|(?:`|\*\*)(?P<name>\w+(?:[-:]\w+)+)(?:`|\*\*)[^.|:`]{0,60}`?$|\bits `?$"
 _CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
@@ -84,7 +86,7 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
         fix = edits.replace_text(span, meant, safe=name.lower() == meant.lower())
     message = f"{code(reference.written)} does not exist, so Claude cannot read or run it."
     hint = did_you_mean(meant) or " Add the file, or correct the path."
-    doubts = (_may_be_the_users, _may_be_an_example, _may_come_later)
+    doubts = (_may_be_anothers, _may_be_the_users, _may_be_an_example, _may_come_later)
     is_doubtful = any(doubt(component, reference) for doubt in doubts)
     cause = reference.target if files.exists(folder) else folder
     return cause, Problem(reference.span, message + hint, fix, "info" if is_doubtful else None)
@@ -131,11 +133,27 @@ def _is_run(before: str) -> bool:
     return bool(re.search(_RUNNER, before))
 
 
+def _may_be_anothers(component: Component, reference: PathReference) -> bool:
+    """The line names another owner first, or a project's skill is about one that the project publishes."""
+    if reference.form != "mention":
+        return False
+    owner = re.search(_OTHER_OWNER, markdown.line_before(component.document.text, reference.span.start))
+    if owner and owner["name"] != component.name:
+        return True
+    scope = component.scope
+    if scope.kind != "project":
+        return False
+    names = (name for marketplace in scope.workspace.marketplaces(scope.root) for name in marketplace.folders)
+    plugins = (references.plugin_named(scope, name) for name in names)
+    return any(plugin and plugin.bundles(reference.written) for plugin in plugins)
+
+
 def _may_be_the_users(component: Component, reference: PathReference) -> bool:
     """Projects have a `scripts/` too, and only a project's own skill can be held against its project."""
     document, start = component.document, reference.span.start
-    has_folder = "scripts" in component.scope.workspace.files.folder(component.folder).folders
-    if reference.form != "mention" or has_folder or not reference.written.startswith("scripts/"):
+    if reference.form != "mention" or not reference.written.startswith("scripts/"):
+        return False
+    if component.scope.workspace.files.exists(os.path.dirname(reference.target)):
         return False
     before = markdown.line_before(document.text, start)
     sees_project = is_own_project(component.scope)
@@ -152,7 +170,8 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     """`SCRIPT.py` stands for any script, and a guide to writing skills names files that others would have."""
     document, (start, end) = component.document, reference.span
     folder, name = os.path.split(reference.target)
-    if "xxx" in name or (name.endswith(SCRIPT_ENDINGS) and name.partition(".")[0].isupper()):
+    stem = name.partition(".")[0]
+    if stem in ("foo", "xxx") or (stem.isupper() and name.endswith(SCRIPT_ENDINGS)):
         return True
     if reference.form != "variable" and name in _drawn_elsewhere(document):
         return True
@@ -189,7 +208,7 @@ def _drawn_elsewhere(document: Document) -> set[str]:
     names: set[str] = set()
     if not document.has("── "):
         return names
-    for drawing in re.findall(r"(?m)(?:^[ │]*+[├└│].*\n)++", document.text):
+    for drawing in re.findall(r"[├└].*(?:\n[ │]*+(?:[├└].*|(?<=│)))*+", document.text):
         if "SKILL.md" not in drawing:
             names.update(re.findall(r"── ([\w.-]+)", drawing))
     return names

@@ -74,8 +74,8 @@ def _when_it_fails(skill: Component, command: str, after: str) -> str | None:
     # The author's own script may only be noisy.
     if program in _ANSWERS_WITH_ONE or "/" in program:
         return None
-    if program == "cat" and "${CLAUDE_SKILL_DIR}" in command:
-        return None  # The skill brings that file along.
+    if program == "cat" and ("${CLAUDE_SKILL_DIR}" in command or "~/.claude/" in command):
+        return None  # That file comes along with the skill.
     # A project's own skill is always in that project's repository.
     if program == "git" and is_own_project(skill.scope):
         return None

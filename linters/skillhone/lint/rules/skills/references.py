@@ -26,7 +26,8 @@ from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import markdown
 
-_NAMES_OF_ANOTHER_PROGRAM = 3
+_MANY_NAMES = 3
+_DOES_NOT_LOAD = " A file for it is there, and does not load."  # That file has the finding.
 _CALL_NEARBY = r"(?i)skill|agent|\binvoke|\bdelegate"
 _CALL_BEFORE = r"(?i)(/|\b(use|call) \**)$"
 
@@ -53,9 +54,12 @@ def _unresolved(
     known_plugin = ":" in name and references.plugin_named(component.scope, name.partition(":")[0])
     if not meant and not known_plugin and (":" in name or component.scope.kind == "loose"):
         return  # It lives somewhere that we cannot see.
-    if not meant and not reference.agent and (other := _plugin_with_skill(component, name)):
+    if not meant and not reference.agent and (other := references.plugin_with(component, name, "skills")):
         message = f"{code(name)} is a skill of the plugin {code(other)}, which may not be installed."
         yield Problem(reference.span, message, severity="info")
+        return
+    if not meant and known_plugin and name.partition(":")[2] in _unloaded(known_plugin):
+        yield Problem(reference.span, message + _DOES_NOT_LOAD, severity="info")
         return
     fix = None
     if meant and component.document.text[reference.span.start : reference.span.end] == name:
@@ -64,16 +68,6 @@ def _unresolved(
     certain = meant or known_plugin
     hint = did_you_mean(meant) or " Correct the name, or add what it refers to."
     yield Problem(reference.span, message + hint, fix, None if certain else "warning")
-
-
-def _plugin_with_skill(component: Component, name: str) -> str | None:
-    """Another plugin of the marketplace that has a skill of this name."""
-    workspace = component.scope.workspace
-    for marketplace in workspace.marketplaces(component.scope.root):
-        for plugin, folder in marketplace.folders.items():
-            if name in workspace.files.folder(os.path.join(folder, "skills")).folders:
-                return plugin
-    return None
 
 
 @rule("agent-not-found", "error", on="skill command", keys="agent")
@@ -194,13 +188,15 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         hint = did_you_mean(meant) or " Correct or remove the reference."
         is_doubtful = says_it_is_absent(markdown.line_at(document, start))
         if name in _unloaded(plugin):
-            meant, hint, is_doubtful = None, " A file for it is there, and does not load.", True
+            meant, hint, is_doubtful = None, _DOES_NOT_LOAD, True
         elif not meant and component.kind != "readme":
             may_be_output = before.endswith("/") and markdown.in_fence(document, start)
-            may_be_foreign = prefix not in live and names_with[prefix] >= _NAMES_OF_ANOTHER_PROGRAM
+            may_be_foreign = prefix not in live and names_with[prefix] >= _MANY_NAMES
             is_doubtful = is_doubtful or may_be_output or may_be_foreign
         fix = edits.replace_text(reference.span, meant) if meant else None
-        yield reference.name, Problem(reference.span, message + hint, fix, "info" if is_doubtful else None)
+        # So many are a part of the plugin that was dropped, or never shipped.
+        cause = prefix if names_with[prefix] >= _MANY_NAMES and not meant else reference.name
+        yield cause, Problem(reference.span, message + hint, fix, "info" if is_doubtful else None)
 
 
 def _may_be_a_call(file: File, reference: NameReference) -> bool:

@@ -160,7 +160,7 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
 def _is_covered(
     component: Component, entry: ToolEntry, names: set[str | None], key: str, *, has_shell: bool
 ) -> bool:
-    successors = RETIRED_TOOLS.get(entry.name, ())
+    successors = next((tools for old, tools in RETIRED_TOOLS.items() if same_word(old, entry.name)), ())
     if not successors:
         meant = _meant(component, entry)
         return meant in names if meant else has_shell and entry.text.isalpha() and entry.text[0].isupper()
