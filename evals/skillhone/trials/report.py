@@ -8,9 +8,10 @@ from skillhone.base.redaction import redact, redact_address
 from skillhone.base.wording import code, count
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.permissions import MAIN_FIELDS
-from skillhone.claude.setup.decisions.policy import Decision
+from skillhone.claude.setup.decisions.policy import Decision, Policy
 from skillhone.claude.setup.handlers import Handler
 from skillhone.claude.setup.losses import scope_loss
+from skillhone.claude.setup.occasions import hooks_on
 from skillhone.lint.cases import Trial
 from skillhone.lint.positions import locate
 from skillhone.syntax.document import KeyPath
@@ -43,7 +44,7 @@ def describe(bench: Bench, trial: Trial, folder: str) -> Data:
         "tells_claude": result.tells_claude,
         "tells_user": result.tells_user,
         "respellings": list(_respelled(bench, trial, result)),
-        "notes": list(_notes(bench, result, folder)),
+        "notes": list(_notes(bench, policy, result, folder)),
     }
 
 
@@ -92,7 +93,7 @@ def _respelled(bench: Bench, trial: Trial, result: Result) -> Iterator[Data]:
             yield {"call": written, **verdicts}
 
 
-def _notes(bench: Bench, result: Result, folder: str) -> Iterator[str]:
+def _notes(bench: Bench, policy: Policy, result: Result, folder: str) -> Iterator[str]:
     setup = bench.setup
     if not setup.scopes:
         yield "There is no project or plugin here, so these are Claude Code's defaults."
@@ -106,7 +107,10 @@ def _notes(bench: Bench, result: Result, folder: str) -> Iterator[str]:
     if not bench.runs_hooks and result.hooks:
         yield "No hook was run. Add --run-hooks for that."
     other = _OTHER_OUTCOME.get(result.occasion.event)
-    if other and not result.hooks and (found := setup.handlers_for(other, result.occasion.subject)):
+    if not other or result.hooks:
+        return
+    on_other = hooks_on(setup, policy, result.occasion._replace(event=other))
+    if found := [handler for handler, why_not in on_other if not why_not]:
         yield (
             f"A call that fails fires only PostToolUseFailure, and one that succeeds only PostToolUse. "
             f"{other} has {count(len(found), 'hook')} for this tool."
