@@ -5,10 +5,16 @@ import re
 import tempfile
 from collections.abc import Callable
 from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from fuzz import properties
+from skillhone.base.paths import relative
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint import rule_docs
+from skillhone.lint.baseline import write_baseline
+from skillhone.lint.config import BASELINE_NAME, Config
+from skillhone.lint.linter import Linter
 from skillhone.lint.registry import all_rules
 from support.linting import agent, skill
 from support.sandbox import REPOSITORY
@@ -20,6 +26,10 @@ HOMES = [
     for scope in (".claude", "p")
     for place in ("skills/s/SKILL.md", "commands/c.md", "agents/a.md")
 ]
+_RULES = {
+    "allow": ["Bash(git *)", "Edit(src/**)"],
+    "deny": ["Bash(rm *)", "Read(.env)", "WebFetch(domain:a.b)"],
+}
 _STRING = r'"(?:[^"\\]|\\.)*"'
 
 
@@ -101,11 +111,7 @@ def instructions():
 
 
 def calls():
-    rules = {
-        "allow": ["Bash(git *)", "Edit(src/**)"],
-        "deny": ["Bash(rm *)", "Read(.env)", "WebFetch(domain:a.b)"],
-    }
-    project = partial(_with, {".claude/settings.json": json.dumps({"permissions": rules})}, "calls")
+    project = partial(_with, {".claude/settings.json": json.dumps({"permissions": _RULES})}, "calls")
     texts = [*map(json.loads, _found(f'"command": ({_STRING})')), "src/../.env", "https://a.b:80/c"]
     return [Seed(text, project, properties.decides) for text in texts]
 
@@ -119,14 +125,64 @@ def suites():
 
 
 def config():
-    manual = (REPOSITORY / "docs/configuration.md").read_text(encoding="utf-8")
     faulty = _read(REPOSITORY / "examples/faulty")
-    texts = re.findall(r"(?s)```toml\n(.*?)```", manual)
+    texts = _blocks("configuration", "toml") + _blocks("house-rules", "toml")
     ignored = "# build\n*.log\n/plugins/**/old/\n!keep\n[a-c]?\n"
     return [
-        *(Seed(text, partial(_with, faulty, "skillhone.toml")) for text in texts),
+        *(
+            Seed(text, partial(_with, faulty, "skillhone.toml"), properties.completes_config)
+            for text in texts
+        ),
         Seed(ignored, partial(_with, faulty, ".gitignore")),
     ]
+
+
+def baseline():
+    """As it is written today, and as 0.1.0 wrote it."""
+    faulty = REPOSITORY / "examples/faulty"
+    workspace = Workspace(faulty)
+    with tempfile.TemporaryDirectory() as folder:
+        written = Path(folder, BASELINE_NAME)
+        write_baseline(str(written), workspace, Linter(workspace, Config()).check())
+        today = written.read_text(encoding="utf-8").replace(relative(str(faulty), folder) + "/", "")
+    texts = [today, (REPOSITORY / "tests/lint/baseline-0.1.0.json").read_text(encoding="utf-8")]
+    return [Seed(text, partial(_with, _read(faulty), BASELINE_NAME)) for text in texts]
+
+
+def cases():
+    project = partial(_with, _hooks({}, permissions=_RULES), ".claude/skillhone-tests.yaml")
+    seeds = [*_files(r"skillhone-tests\.yaml$"), *(Seed(text, project) for text in _blocks("try", "yaml"))]
+    return [seed._replace(holds=properties.judges) for seed in seeds]
+
+
+def hook_output():
+    texts = _found(r'\{ ?"(?:hookSpecificOutput|decision|systemMessage|continue)":[^\n\']*\}')
+    return [Seed(text, partial(_with, {}, "output"), properties.interprets) for text in texts]
+
+
+def conflicts():
+    """Each kind of file, with the markers of a failed merge around its middle line."""
+
+    def merged(text):
+        lines = text.splitlines(keepends=True)
+        at = len(lines) // 2
+        lines[at] = f"<<<<<<< HEAD\n{lines[at].rstrip()}\n||||||| base\n=======\n>>>>>>> other\n"
+        return "".join(lines)
+
+    return [seed._replace(text=merged(seed.text)) for seed in _files(r"\.(md|json|ya?ml|sh)$") if seed.text]
+
+
+def changes():
+    return [
+        Seed(text, partial(_with, files, path), partial(properties.compares, path, text))
+        for files in _projects()
+        for path, text in files.items()
+    ]
+
+
+def secrets():
+    texts = _found(r"(?im)^.*(?:token|secret|passw|api.?key|authoriz|://).*$")
+    return [Seed(text, partial(_with, {}, "text"), properties.redacts) for text in texts]
 
 
 TARGETS = {
@@ -134,6 +190,7 @@ TARGETS = {
     for seeds in (
         *(frontmatter, tools, permissions, matchers, shell, transcripts),
         *(manifests, servers, instructions, calls, evals, suites, config),
+        *(baseline, cases, hook_output, conflicts, changes, secrets),
     )
 }
 
@@ -158,6 +215,11 @@ def _files(pattern):
         for path, text in files.items()
         if re.search(pattern, path)
     ]
+
+
+def _blocks(page, language):
+    manual = (REPOSITORY / f"docs/{page}.md").read_text(encoding="utf-8")
+    return re.findall(rf"(?s)```{language}\n(.*?)```", manual)
 
 
 def _found(pattern):

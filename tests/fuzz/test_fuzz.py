@@ -16,7 +16,7 @@ SKILL = ".claude/skills/s/SKILL.md"
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_short_run(target, tmp_path):
     runner, random = Runner(target, tmp_path), Random(1)
-    for _ in range(30 if target in ("transcripts", "config") else 120):
+    for _ in range(30 if target in ("transcripts", "config", "baseline") else 120):
         runner.try_random(random)
     assert runner.failures == {}
 
