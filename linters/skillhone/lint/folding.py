@@ -33,7 +33,7 @@ def _by_original(workspace: Workspace, findings: list[Finding]) -> dict[Finding,
     """A file that loads stands for its loose copies, which have its name and the very same finding."""
     groups: dict[object, list[Finding]] = {}
     for finding in findings:
-        if not finding.cause:
+        if not finding.cause and finding.severity != "info" and finding.path.endswith(".md"):
             name = tuple(finding.path.rsplit(os.sep, 2)[1:])
             groups.setdefault((name, finding.location.span, finding.message), []).append(finding)
     stands_for = {}

@@ -4,7 +4,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from skillhone.base.paths import ancestors, is_inside
+from skillhone.base.paths import ancestors
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import unreadable
 from skillhone.claude.disk.misplaced import find_flat_skill, find_misplaced
@@ -24,6 +24,7 @@ _UNOWNED = (".md", "marketplace.json", *_OVERLOOKED)
 _OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
 _PROJECT_SIGNS = (".claude", ".git", "CLAUDE.md")
 _README = r"(?i)(readme|plugin|install(ation)?)([._-][a-z_-]{2,7})?\.md"
+_README_STARTS = ("readme", "plugin", "install")
 _CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 
 
@@ -98,10 +99,14 @@ class Classifier:
     def _supporting_kind(self, path: str, folder: str, name: str, owners: list[Scope]) -> str | None:
         if path.endswith(os.sep + CATALOG):
             return "marketplace"
-        if re.fullmatch(_README, name) and (
-            self.workspace.manifests(folder)
-            or (owners and owners[0].kind == "plugin" and owners[0].root == folder)
-            or self._offers_plugins(path, folder)
+        if (
+            name.lower().startswith(_README_STARTS)
+            and re.fullmatch(_README, name)
+            and (
+                self.workspace.manifests(folder)
+                or (owners and owners[0].kind == "plugin" and owners[0].root == folder)
+                or self._offers_plugins(path, folder)
+            )
         ):
             return "readme"
         in_evals = folder.endswith(os.sep + "evals") and re.fullmatch(_EVAL_FILE, name)
@@ -117,7 +122,7 @@ class Classifier:
 
     def _is_agents_data(self, plugin: Scope, path: str) -> bool:
         """A file in `agents/` that the manifest leaves out and that has no description is only read."""
-        in_agents = is_inside(path, os.path.join(plugin.root, "agents")) and path.endswith(".md")
+        in_agents = path.startswith(f"{plugin.root}{os.sep}agents{os.sep}") and path.endswith(".md")
         return in_agents and not self.files.document(path).get(("description",))
 
     def _loose_file(self, path: str, folder: str, name: str) -> File | None:
@@ -129,20 +134,20 @@ class Classifier:
         is_catalog = folder.endswith(os.sep + "skills") and not re.search(_OF_ANOTHER_TOOL, folder)
         if is_catalog and (flat := find_flat_skill(self._loose_scope(folder, "skill"), path)):
             return flat
-        if folder not in self._holds:
-            self._holds[folder] = self._loose_kind(folder)
-        holds = self._holds[folder]
+        holds = self._loose_kind(folder)
         return self._loose_scope(folder, holds).files.get(path) if holds else None
 
     def _loose_kind(self, folder: str) -> str | None:
         """What the Markdown in a folder is, going by an `agents` or `commands` folder around it."""
-        for parent in ancestors(folder):
-            name = parent.rpartition(os.sep)[2]
+        if folder not in self._holds:
+            name = folder.rpartition(os.sep)[2]
             if name in ("agents", "commands"):
-                return None if re.search(_OF_ANOTHER_TOOL, parent) else name.removesuffix("s")
-            if self.workspace.is_top(parent) or "SKILL.md" in self.files.folder(parent).files:
-                break
-        return None
+                self._holds[folder] = None if re.search(_OF_ANOTHER_TOOL, folder) else name.removesuffix("s")
+            elif self.workspace.is_top(folder) or "SKILL.md" in self.files.folder(folder).files:
+                self._holds[folder] = None
+            else:
+                self._holds[folder] = self._loose_kind(os.path.dirname(folder))
+        return self._holds[folder]
 
     def _unreadable(self, path: str, owners: list[Scope], reason: str) -> File:
         file = File(path, "unreadable", owners[0] if owners else self._loose_scope(os.path.dirname(path)))

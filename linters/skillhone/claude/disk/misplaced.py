@@ -7,7 +7,7 @@ import os
 import re
 from typing import Any
 
-from skillhone.base.paths import ancestors, is_inside, relative
+from skillhone.base.paths import relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
@@ -114,12 +114,11 @@ def find_flat_skill(scope: Scope, path: str) -> File | None:
 
 def skill_around(scope: Scope, path: str) -> str | None:
     """The outermost folder below `skills/` that holds this file and a SKILL.md other than it."""
-    folders = [folder for folder in ancestors(os.path.dirname(path)) if is_inside(folder, scope.root)][:-2]
-    for folder in reversed(folders):
-        if (
-            "SKILL.md" in scope.workspace.files.folder(folder).files
-            and os.path.join(folder, "SKILL.md") != path
-        ):
+    top, *names = path[len(scope.root) + 1 :].split(os.sep)
+    folder = scope.root + os.sep + top
+    for name in names[:-1]:
+        folder += os.sep + name
+        if "SKILL.md" in scope.workspace.files.folder(folder).files and folder + os.sep + "SKILL.md" != path:
             return folder
     return None
 

@@ -56,10 +56,20 @@ def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
     # An eval file goes with its skill.
     skill = file.kind == "evals" and workspace.file(os.path.join(os.path.dirname(file.folder), "SKILL.md"))
     for unused in _reasons(skill or file, top):
-        if not is_inside(_start(file, named), unused.folder):
+        if not _is_asked_for(file, unused.folder, named):
             is_included = workspace.excluded and workspace.excluded(file.path, False) is False
             return None if is_included else unused
     return None
+
+
+def _is_asked_for(file: File, folder: str, named: Container[str]) -> bool:
+    """Whether the user named the folder, or a path from there to the file, or started inside it."""
+    path = file.path
+    while len(path) >= len(folder):
+        if path in named:
+            return True
+        path = path.rpartition(os.sep)[0]
+    return is_inside(file.scope.workspace.root, folder)
 
 
 def _start(file: File, named: Container[str]) -> str:

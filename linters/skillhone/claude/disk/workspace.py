@@ -124,9 +124,10 @@ class Workspace:
     def owners(self, folder: str) -> list[Scope]:
         """The nearest project or plugin around a folder. Marketplace entries can share one folder."""
         if folder not in self._owners:
-            parent = os.path.dirname(folder)
             found = self._scopes_at(folder)
-            self._owners[folder] = found or ([] if self.is_top(folder) else self.owners(parent))
+            self._owners[folder] = (
+                found if found or self.is_top(folder) else self.owners(os.path.dirname(folder))
+            )
         return self._owners[folder]
 
     def adopt(self, scopes: Iterable[Scope]) -> None:
@@ -199,14 +200,20 @@ class Workspace:
     def repository(self) -> str | None:
         return repository_around(self.root)
 
-    @property
+    @cached_property
     def top(self) -> str:
         """The repository around the root or, without one, the root."""
         return self.repository or self.root
 
+    @cached_property
+    def _below_top(self) -> str:
+        return self.top + os.sep
+
     def is_top(self, folder: str) -> bool:
         """Whether a search upwards ends here."""
-        return folder == self.repository or os.path.dirname(folder) == folder
+        return not folder.startswith(self._below_top) and (
+            folder == self.repository or os.path.dirname(folder) == folder
+        )
 
     def manifests(self, folder: str) -> Container[str]:
         """The names of the files in its `.claude-plugin`."""
@@ -234,11 +241,10 @@ class Workspace:
 
     def _is_laid_out_as_plugin(self, folder: str) -> bool:
         """`plugins/<name>/skills` needs no manifest to load with `claude --plugin-dir`."""
-        parent = os.path.dirname(folder)
-        among_plugins = parent.endswith(os.sep + "plugins") or parent == self.plugins_dir
-        if not among_plugins or self.is_top(folder) or "skills" not in self.files.folder(folder).folders:
+        if "skills" not in self.files.folder(folder).folders or self.is_top(folder):
             return False
-        return not self.owners(parent)
+        parent = os.path.dirname(folder)
+        return (parent.endswith(os.sep + "plugins") or parent == self.plugins_dir) and not self.owners(parent)
 
     def _has_bare_manifest(self, folder: str) -> bool:
         """A plugin.json beside components, which was meant for `.claude-plugin/`.
