@@ -75,7 +75,8 @@ def test_an_error_never_lets_a_run_pass_and_ci_formats_keep_text_as_text(
         ["3", "1", "1"],
     )
 
-    assert skillhone(*flags, "--dry-run", "--format=markdown").stdout.startswith("## Routing evals")
+    plan = skillhone(*flags, "--dry-run", "--format=markdown").stdout
+    assert plan.startswith("## Routing evals") and "- Estimated cost: " in plan
     page = tmp_path / "summary.md"
     done = skillhone(*flags, "--format=github", standin=standin, env={"GITHUB_STEP_SUMMARY": str(page)})
     starts = [line.partition("title=")[0] for line in done.stdout.splitlines()]

@@ -15,6 +15,7 @@ from skillhone.cli.junit import Test, junit
 from skillhone.cli.project import shown
 from skillhone.cli.routing.output import (
     as_text,
+    estimate_lines,
     evidence,
     explain,
     is_notable,
@@ -152,10 +153,11 @@ def as_markdown(job: Job) -> str:
         ["Case", "Outcome", "Why"],
         *([title(result.case), result.change or result.outcome, explain(result)] for result in missed),
     ]
+    estimate = list(estimate_lines(job)) if job.step == "plan" and job.selection.cases else []
     return as_comment(
         ["## Routing evals"],
         bullets(prompts_taken(job.report)),
-        bullets(totals(job)),
+        bullets([*estimate, *totals(job)]),
         table(cases),
         table(score_rows(job.report)),
     )

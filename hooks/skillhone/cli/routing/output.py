@@ -88,9 +88,14 @@ def _label(result: Result) -> str:
 
 
 def _plan_lines(job: Job) -> Iterator[str]:
-    plan, estimate = job.plan, job.estimate
+    plan = job.plan
     yield from (f"{'reuse' if case in plan.reused else 'run':5}  {title(case)}" for case in plan.cases)
     yield ""
+    yield from estimate_lines(job)
+
+
+def estimate_lines(job: Job) -> Iterator[str]:
+    plan, estimate = job.plan, job.estimate
     yield (
         f"Estimated cost: {budget(estimate.cost_usd)} for {count(estimate.requests, 'request')} to "
         f"{plan.options.model}, or up to {budget(estimate.max_cost_usd)} if every case takes all its turns"
