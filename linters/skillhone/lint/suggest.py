@@ -22,29 +22,39 @@ def is_parked(key: str) -> bool:
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:
     """The one known name that differs in case, separators or a slip of the hand."""
-    return _nearest(word, tuple(islice(known, MAX_MATCHES))) if len(word) < 200 else None
+    return _names(tuple(islice(known, MAX_MATCHES))).nearest(word)
 
 
-@lru_cache(maxsize=1024)  # A catalog repeats its slips in file after file.
-def _nearest(word: str, known: tuple[str, ...]) -> str | None:
-    plain, forms = _plain(word), _plain_forms(known)
-    if plain in forms:
-        return forms[plain]
-    letters = set(plain)
-    allowed = 0 if len(plain) < 3 else 1 if len(plain) < 9 else 2
-    alike = (
-        (name, other)
-        for other, name in forms.items()
-        if abs(len(other) - len(plain)) <= allowed and len(letters.difference(other)) <= allowed
-    )
-    distances = ((_distance(plain, other, allowed), name) for name, other in islice(alike, _MAX_COMPARED))
-    best = min(distances, default=None)
-    return best[1] if best and best[0] <= allowed else None
+class Names:
+    """For many look-ups among the same names."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._forms = {_plain(name): name for name in sorted(names, reverse=True)}
+        # A slip leaves the first letter or the last as it is.
+        self._by_end: dict[tuple[int, str], list[str]] = {}
+        for form in filter(None, self._forms):
+            for end in (0, -1):
+                self._by_end.setdefault((end, form[end]), []).append(form)
+
+    def nearest(self, word: str) -> str | None:
+        plain = _plain(word)
+        if plain in self._forms or not 2 < len(plain) < 200:
+            return self._forms.get(plain)
+        letters, allowed = set(plain), 1 if len(plain) < 9 else 2
+        others = (other for end in (0, -1) for other in self._by_end.get((end, plain[end]), ()))
+        alike = (
+            other
+            for other in others
+            if abs(len(other) - len(plain)) <= allowed and len(letters.difference(other)) <= allowed
+        )
+        compared = set(islice(alike, _MAX_COMPARED))
+        best = min(
+            ((_distance(plain, other, allowed), self._forms[other]) for other in compared), default=None
+        )
+        return best[1] if best and best[0] <= allowed else None
 
 
-@lru_cache(maxsize=32)
-def _plain_forms(names: tuple[str, ...]) -> dict[str, str]:
-    return {_plain(name): name for name in sorted(names, reverse=True)}
+_names = lru_cache(maxsize=32)(Names)
 
 
 def _plain(word: str) -> str:

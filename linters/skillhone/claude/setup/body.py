@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from skillhone.base.limits import MAX_MATCHES, MAX_PLACES, MAX_TEXT
+from skillhone.base.limits import MAX_PLACES, MAX_TEXT
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.syntax import markdown
@@ -13,7 +13,7 @@ from skillhone.syntax.document import Document, Span, occurrences, strings
 
 _DOLLAR_WORD = re.compile(r"\$(\{?\w++\[?)")
 # Amounts such as $1.50, $1,000 and $1k are kept.
-_POSITIONAL = re.compile(r"\$(?<!\\\$)(?:ARGUMENTS\[(\d{1,3})\]|(\d)(?![A-Za-z0-9_]|\.\d|,\d{3}))")
+_POSITIONAL = r"\$(?<!\\\$)(?:ARGUMENTS\[(\d{1,3})\]|(\d)(?![A-Za-z0-9_]|\.\d|,\d{3}))"
 _CURRENCY = r"\b[A-Z]{1,2}$"  # As in US$1.
 # The text on either side of the `$1` in `awk '{print $1}'`. Any longer program is not spared.
 _AWK_BEFORE, _AWK_AFTER = r"awk(?: +-F ?\S+)? +'\{ *print [$\d, ]*$", r"[$\d, ]*\}'"
@@ -41,7 +41,7 @@ def positionals(document: Document) -> Iterator[Positional]:
     text = document.text
     if not any(word[0].isdigit() or word == "ARGUMENTS[" for word in dollar_words(document)):
         return
-    for found in islice(_POSITIONAL.finditer(text, document.body_start), MAX_MATCHES):
+    for found in islice(re.compile(_POSITIONAL).finditer(text, document.body_start), MAX_PLACES):
         if found[1] or not _is_spared(text, *found.span()):
             yield Positional(Span(*found.span()), int(found[1] or found[2]))
 

@@ -5,26 +5,28 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
+from skillhone.claude.setup.loading import Name
 from skillhone.claude.setup.session import Setup
 from skillhone.syntax.document import Document, Span, occurrences
 
 _NAME = r"/?(?P<name>[A-Za-z][\w:-]*+)(?![/.]\w|[<{$\[])"
 _QUOTED_NAME = rf"""["'`]{_NAME}["'`]"""
-# Each pattern, after the words of which a match holds one.
-_AGENT_CALLS = (
-    (["subagent_type"], rf"""subagent_type["'`*]*+(?: ?[:=]| of| set to| )[ *]*+(?:{_QUOTED_NAME})"""),
-    (["subagent_type"], rf"subagent_type ?[:=] ?{_NAME}(?=[,)`]|[ \t]*+[\r\n])"),
-    (["Task("], rf"""Task\((?<!\wTask\()["']?{_NAME}["']?\)"""),
-    (["Agent("], rf"""Agent\((?<!\wAgent\()["']?{_NAME}["']?\)"""),
-)
-_SKILL_CALLS = (
-    (["Skill("], rf"""Skill\((?<!\wSkill\()[{{\s]*+(?:"?skill"? ?[:=] ?)?["']?{_NAME}["']?(?=[,)]| \}})"""),
-    (["\nSkill: "], rf"Skill: (?<=\nSkill: ){_NAME}(?=[ \t]*+[\r\n])"),
-    (["skill:", "skill=", 'skill"'], rf"""skill(?<!\wskill)(?<!\(skill)"?[:=] ?"{_NAME}\""""),
-)
+_SKILL_FIELD = rf"""skill(?<!\wskill)(?<!\(skill)"?[:=] ?"{_NAME}\""""
+# The forms of a call, under a word that each match holds.
+_FORMS = {
+    "subagent_type": (
+        rf"""subagent_type["'`*]*+(?: ?[:=]| of| set to| )[ *]*+(?:{_QUOTED_NAME})""",
+        rf"subagent_type ?[:=] ?{_NAME}(?=[,)`]|[ \t]*+[\r\n])",
+    ),
+    "Task(": (rf"""Task\((?<!\wTask\()["']?{_NAME}["']?\)""",),
+    "Agent(": (rf"""Agent\((?<!\wAgent\()["']?{_NAME}["']?\)""",),
+    "Skill(": (rf"""Skill\((?<!\wSkill\()[{{\s]*+(?:"?skill"? ?[:=] ?)?["']?{_NAME}["']?(?=[,)]| \}})""",),
+    "\nSkill: ": (rf"Skill: (?<=\nSkill: ){_NAME}(?=[ \t]*+[\r\n])",),
+    **dict.fromkeys(('skill: "', 'skill:"', 'skill="', 'skill":'), (_SKILL_FIELD,)),
+}
 # In a sentence, a name stands in backticks, quotes or bold, or is plainly one for its hyphen.
 _MARK = r"(?:`|\*\*|\")"
 _SPOKEN_NAME = rf"(?:{_MARK}++/?|(?<![\w/`-])/?(?=\w++[:-]))(?P<name>[A-Za-z][\w:-]*+){_MARK}*+"
@@ -50,16 +52,21 @@ class Call(NamedTuple):
 
 @remembered
 def calls(document: Document) -> list[Call]:
-    return sorted(set(islice(_calls(document), MAX_MATCHES)))
+    return sorted({*written_out(document), *islice(_in_prose(document), MAX_MATCHES)})
 
 
-def _calls(document: Document) -> Iterator[Call]:
+def written_out(document: Document) -> list[Call]:
+    """Those in the form of a call."""
+    found: list[Call] = []
+    for word in filter(document.has, _FORMS):
+        for pattern in _FORMS[word]:
+            for call in islice(re.compile(pattern).finditer(document.text, document.body_start), MAX_PLACES):
+                found.append(Call(Span(*call.span("name")), call["name"], "kill" not in word, is_prose=False))
+    return found
+
+
+def _in_prose(document: Document) -> Iterator[Call]:
     text, start = document.text, document.body_start
-    for row in (*_AGENT_CALLS, *_SKILL_CALLS):
-        words, pattern = row
-        if document.has(*words):
-            for found in re.compile(pattern).finditer(text, start):
-                yield Call(Span(*found.span("name")), found["name"], row in _AGENT_CALLS, is_prose=False)
     for word in filter(document.has, _AFTER_NAME):
         for at in islice(occurrences(text, word, start), MAX_MATCHES):
             last = text[max(at - 80, 0) : at].rpartition(" ")[2]
@@ -91,11 +98,18 @@ def callee(setup: Setup, name: str, *, agent: bool) -> Component | None:
     """What the Agent tool, or else the Skill tool or a slash command, finds under this name."""
     if found := setup.find(name, agent=agent):
         return found
-    peers = (component for component in setup.components if (component.kind == "agent") == agent)
     if agent:
-        wanted = loose_form(name)
-        return next((peer for peer in peers if loose_form(peer.qualified_name) == wanted), None)
-    if ":" in name:
-        return None
-    # Only `name` lets a plugin's skill or command be called without its prefix.
-    return next((peer for peer in peers if peer.in_plugin and peer.declared_name == name), None)
+        return _other_names(setup).get((True, loose_form(name)))
+    return None if ":" in name else _other_names(setup).get((False, name))
+
+
+@remembered
+def _other_names(setup: Setup) -> dict[Name, Component]:
+    names: dict[Name, Component] = {}
+    for component in setup.components:
+        if component.kind == "agent":
+            names.setdefault((True, loose_form(component.qualified_name)), component)
+        # Only `name` lets a plugin's skill or command be called without its prefix.
+        elif component.in_plugin and component.declared_name:
+            names.setdefault((False, component.declared_name), component)
+    return names

@@ -17,11 +17,16 @@ def decide_inline(skill: Component, commands: list[str]) -> list[Decision]:
     policy = policy._replace(rules=rules, in_terminal=True)
     if skill.in_plugin or skill.scope.is_personal:
         policy = policy._replace(project=f"{skill.scope.root}-project")  # It lies outside any project.
-    return [decide(policy, Call("Bash", {"command": _filled(text, skill)})) for text in commands]
+    decided = {
+        text: decide(policy, Call("Bash", {"command": _filled(text, skill)})) for text in set(commands)
+    }
+    return [decided[text] for text in commands]
 
 
 def _filled(text: str, skill: Component) -> str:
     """A plain word stands in for each argument, and for each variable whose value only a session knows."""
+    if "$" not in text:
+        return text
     names = [r"ARGUMENTS(?:\[\d+\])?", r"\d", *map(re.escape, argument_names(skill))]
     placeholders = [rf"(?:{'|'.join(names)})(?!\w)", *(rf"\{{{name}\}}" for name in variables(skill))]
     return re.sub(rf"\$(?:{'|'.join(placeholders)}|\{{user_config\.\w+\}})", "1", fill_folders(text, skill))

@@ -29,6 +29,9 @@ def pages_of(skill: File) -> dict[str, Span]:
         before = text[max(end - 100, 0) : end]
         ends.setdefault(_NOT_IN_A_PATH.split(before[::-1], 1)[0][::-1] + ".md", end)
     for written, end in ends.items():
+        first = written.lstrip("/").partition("/")[0]
+        if first not in listed.files and first not in listed.folders and first not in (".", ".."):
+            continue
         path = resolve(skill.folder, written.lstrip("/"))
         if path in found or not is_inside(path, skill.folder):
             continue

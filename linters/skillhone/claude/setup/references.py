@@ -13,27 +13,21 @@ from skillhone.base.paths import resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
-from skillhone.claude.setup.body import dollar_words
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.variables import folders
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences, strings
 
-_QUALIFIED_TAIL = re.compile(r":[A-Za-z][\w-]*+(?::[\w-]++)*+")
-_LINK_TARGET = re.compile(r"\]\((?!https?:|#)(?:<([^<>\n]{1,300})>|([^\s()<>]{1,300}))(?: +\"[^\"\n]*\")?\)")
-_NO_LOCAL_PATH = re.compile(r"^[/~]|[:${}*\[\\\0]")
+_QUALIFIED_TAIL = r":[A-Za-z][\w-]*+(?::[\w-]++)*+"
+_LINK_TARGET = r"\]\((?!https?:|#)(?:<([^<>\n]{1,300})>|([^\s()<>]{1,300}))(?: +\"[^\"\n]*\")?\)"
+_NO_LOCAL_PATH = r"^[/~]|[:${}*\[\\\0]"
 # Not where a placeholder or a wildcard goes on from it.
-_PATH_TAIL = re.compile(r"(?:/(?!\.\.\.)[\w.@+-]++)++(?!/?(?:[{<$\[…]|\*(?!\*(?:\s|$))|\.\.\.))")
+_PATH_TAIL = r"(?:/(?!\.\.\.)[\w.@+-]++)++(?!/?(?:[{<$\[…]|\*(?!\*(?:\s|$))|\.\.\.))"
 _USUAL_FOLDERS = ("scripts", "references")
 # These are as often the user's own, so they count only in a skill that has them.
 _OTHER_FOLDERS = ("reference", "assets", "templates", "examples", "resources")
 BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
-# Starting at the slash makes this one quick pass. The group that matches tells the folder.
-_AFTER_BUNDLE_FOLDER = re.compile(
-    "/(?<=[se]/)(?:" + "|".join(f"(?<={name}/)()" for name in BUNDLE_FOLDERS) + ")"
-)
-_FOLDER_HEADINGS = [f"# {name}/" for name in BUNDLE_FOLDERS]
-_FOLDER_SECTION = rf"# (?P<folder>{'|'.join(BUNDLE_FOLDERS)})/[ \r]*+(?P<list>(?:\n(?!#).*+)++)"
+_SECTION = r"/[ \r]*+(?:\n(?!#).*+)++"
 _LISTED_FILE = r"(?m)^[-*] (?:\*\*|`)++([\w-]++\.[a-z]{1,4})[*`]"
 # What marks a `/name`, which stands at the NUL, as an address: a method on its line, a call or a link that
 # takes it, a query or a status after it, or a noun or verb of the web beside it.
@@ -142,7 +136,7 @@ def _find_any(setup: Setup, name: str) -> Component | None:
 def prefixed_names(document: Document) -> list[tuple[Span, str, str]]:
     """Each `prefix:name` that stands by itself, whatever it means."""
     text, found = document.text, []
-    for tail in _QUALIFIED_TAIL.finditer(text):
+    for tail in re.finditer(_QUALIFIED_TAIL, text):
         prefix = _word_before(text, tail.start())
         start = tail.start() - len(prefix)
         if prefix and _stands_alone(text, start, tail.end()):
@@ -179,10 +173,10 @@ def links(component: File) -> Iterator[PathReference]:
     document = component.document
     if not document.has("]("):
         return
-    for link in _LINK_TARGET.finditer(document.text, document.body_start):
+    for link in re.compile(_LINK_TARGET).finditer(document.text, document.body_start):
         group = 1 if link[1] else 2
         written = link[group].partition("#")[0].partition("?")[0]
-        if written and not _NO_LOCAL_PATH.search(written):
+        if written and not re.search(_NO_LOCAL_PATH, written):
             span = Span(link.start(group), link.start(group) + len(written))
             yield PathReference(span, written, resolve(component.folder, _unescape(written)), "link")
 
@@ -190,7 +184,7 @@ def links(component: File) -> Iterator[PathReference]:
 def variable_paths(component: Component) -> Iterator[PathReference]:
     """Paths that start at `${CLAUDE_SKILL_DIR}` or `${CLAUDE_PLUGIN_ROOT}`, where those are replaced."""
     text = component.document.text
-    if not any(word.startswith("{CLAUDE_") for word in dollar_words(component.document)):
+    if not component.document.has("${CLAUDE_"):
         return
     # The project's files may be made later, so only those that come with the component count.
     bases = {
@@ -203,55 +197,45 @@ def variable_paths(component: Component) -> Iterator[PathReference]:
                 yield PathReference(span, variable + tail, resolve(base, tail[1:]), "variable")
 
 
-def mentioned_paths(component: Component) -> Iterator[PathReference]:
-    """Paths such as `scripts/run.py`, into a folder where skills bundle files."""
-    if not component.is_skill_file:
+def _in_folders(skill: Component) -> Iterator[PathReference]:
+    """Paths into a folder that the skill has, or in which skills often bundle files."""
+    if not skill.is_skill_file:
         return
-    text = component.document.text
-    bundled = component.scope.workspace.files.folder(component.folder).folders
-    names = [name for name in BUNDLE_FOLDERS if name in _USUAL_FOLDERS or name in bundled]
-    if not component.document.has(*(name + "/" for name in names)):
-        return
-    for slash in _AFTER_BUNDLE_FOLDER.finditer(text, component.document.body_start):
-        name = BUNDLE_FOLDERS[(slash.lastindex or 1) - 1]
-        start = slash.start() - len(name)
-        start -= 2 if text.endswith("./", 0, start) else 0
-        if name in names and text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, slash.start())):
-            span = Span(start, slash.start() + len(tail))
-            yield PathReference(span, name + tail, resolve(component.folder, name + tail), "mention")
+    document, files = skill.document, skill.scope.workspace.files
+    for name in {*_USUAL_FOLDERS, *files.folder(skill.folder).folders}:
+        if not document.has(name + "/"):
+            continue
+        if name in BUNDLE_FOLDERS:
+            yield from _mentioned(skill, name)
+        elif any(file.endswith(".md") for file in files.folder(os.path.join(skill.folder, name)).files):
+            yield from (page for page in _mentioned(skill, name) if _is_quoted_page(document, page))
 
 
-def mentioned_pages(component: Component) -> Iterator[PathReference]:
-    """Paths such as `modules/setup.md`, into another folder of the skill that holds Markdown."""
-    if not component.is_skill_file:
-        return
-    document, files = component.document, component.scope.workspace.files
-    names = [name for name in files.folder(component.folder).folders if name not in BUNDLE_FOLDERS]
-    starts = (at + 1 for name in names for at in occurrences(document.text, f"`{name}/", document.body_start))
-    for start in sorted(islice(starts, MAX_MATCHES)):
-        if page := re.compile(r"[\w-]++/[\w-]++\.md(?=`)").match(document.text, start):
-            target = resolve(component.folder, page[0])
-            if any(name.endswith(".md") for name in files.folder(os.path.dirname(target)).files):
-                yield PathReference(Span(*page.span()), page[0], target, "mention")
+def _mentioned(skill: Component, folder: str) -> Iterator[PathReference]:
+    """Such as `scripts/run.py`, or the files in a list under `### scripts/`."""
+    text = skill.document.text
+    for at in islice(occurrences(text, folder + "/", skill.document.body_start), MAX_MATCHES):
+        start, slash = at - 2 if text.endswith("./", 0, at) else at, at + len(folder)
+        if text[start - 1] in " \t\n`\"'*" and (tail := _path_tail(text, slash)):
+            span = Span(start, slash + len(tail))
+            yield PathReference(span, folder + tail, resolve(skill.folder, folder + tail), "mention")
+        elif text.endswith("# ", 0, at) and (section := re.compile(_SECTION).match(text, slash)):
+            for entry in re.compile(_LISTED_FILE).finditer(text, *section.span()):
+                written = f"{folder}/{entry[1]}"
+                yield PathReference(Span(*entry.span(1)), written, resolve(skill.folder, written), "entry")
 
 
-def listed_paths(component: Component) -> Iterator[PathReference]:
-    """The files in a list whose heading is a folder, as in `### references/`."""
-    document = component.document
-    if not component.is_skill_file or not document.has(*_FOLDER_HEADINGS):
-        return
-    for section in re.compile(_FOLDER_SECTION).finditer(document.text, document.body_start):
-        for entry in re.compile(_LISTED_FILE).finditer(document.text, *section.span("list")):
-            written = f"{section['folder']}/{entry[1]}"
-            yield PathReference(Span(*entry.span(1)), written, resolve(component.folder, written), "entry")
+def _is_quoted_page(document: Document, path: PathReference) -> bool:
+    """In a folder of the author's own naming, only such a one as `modules/setup.md` counts."""
+    is_page = path.written.endswith(".md") and path.written.count("/") == 1
+    return is_page and document.text[path.span.start - 1 : path.span.end + 1] == f"`{path.written}`"
 
 
 @remembered
 def path_references(component: Component) -> list[PathReference]:
     """In order."""
-    finders = (links, variable_paths, mentioned_paths, mentioned_pages, listed_paths)
     found: list[PathReference] = []
-    for find in finders:
+    for find in (links, variable_paths, _in_folders):
         found += islice(find(component), MAX_MATCHES)
     return sorted(found)[:MAX_MATCHES]
 
@@ -288,7 +272,7 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 def _path_tail(text: str, start: int) -> str | None:
     """The `/a/b.py` at this offset, without the full stop after it."""
-    tail = _PATH_TAIL.match(text, start)
+    tail = re.compile(_PATH_TAIL).match(text, start)
     return tail and (tail[0] if tail[0].endswith("/..") else tail[0].rstrip("."))
 
 

@@ -1,24 +1,20 @@
 """Texts that ask for a skill or an agent in a way that Claude Code refuses."""
 
-import os
 import re
 from collections.abc import Iterator
-from itertools import islice
 
-from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.limits import MAX_MATCHES, MAX_SHOWN
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.dotfiles import is_for_home
-from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
 from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form
-from skillhone.claude.setup.references import plugin_named, plugin_with, prefixed_names
+from skillhone.claude.setup.references import plugin_named, plugin_with
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
-from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
@@ -33,7 +29,7 @@ _USES = r"(?i)\b(use|run)( the| an?)? "
 _NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
 _PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist|string)\b|^.{1,3}$"
 _ABOUT_AUTHORING = r"skill|agent|command|hook|plugin"  # Such a text is full of made-up names.
-_OF_OTHER_PROGRAMS = ("skill", "skills", "prompts")  # As in `/skill:name`.
+_BUILT_IN_AGENTS = frozenset(map(loose_form, BUILTIN_AGENTS))
 
 
 def is_instruction(document: Document, offset: int) -> bool:
@@ -102,22 +98,23 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     """
     if file.scope.kind == "loose":
         return iter(())
-    return one_for_each_cause(file, failing_calls(file))
+    return one_for_each_cause(file, failing_calls(file, calls(file.document)))
 
 
-def failing_calls(file: File, *, in_prose: bool = True) -> Iterator[tuple[str, Problem]]:
-    document = file.document
-    for call in calls(document):
-        setup = Setup.around(file)
-        if (call.is_prose and not in_prose) or _is_built_in(call) or not _asks_for(document, call):
+def failing_calls(file: File, found: list[Call]) -> Iterator[tuple[str, Problem]]:
+    for call in found:
+        # In prose, Claude picks a skill from its list.
+        if (call.is_prose and not call.agent) or _is_built_in(call):
             continue
-        if not callee(setup, call.name, agent=call.agent) and (found := _why_failing(file, setup, call)):
-            yield found
+        setup = Setup.around(file)
+        is_failing = not callee(setup, call.name, agent=call.agent) and _asks_for(file.document, call)
+        if is_failing and (why := _why_failing(file, setup, call)):
+            yield why
 
 
 def _is_built_in(call: Call) -> bool:
     if call.agent:
-        return loose_form(call.name) in map(loose_form, BUILTIN_AGENTS)
+        return loose_form(call.name) in _BUILT_IN_AGENTS
     return call.name in BUILTIN_SKILLS or call.name in BUILTIN_COMMANDS
 
 
@@ -129,9 +126,9 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
     peers = [other for other in setup.components[:MAX_MATCHES] if (other.kind == "agent") == call.agent]
     for other in peers:
         if name in (other.name, other.stem, other.name.rpartition(":")[2]):
-            # In prose Claude picks a skill from its list, and it follows a text that gives the full name too.
+            # Claude follows a text that gives the full name too.
             context = file.document.text if call.is_prose else _around(file.document, call.span.start)
-            if (call.is_prose and not call.agent) or (other.in_plugin and other.qualified_name in context):
+            if other.in_plugin and other.qualified_name in context:
                 return None
             problem = _write(call.span, lost, other.qualified_name)
             if call.is_prose and _is_loosely_named(file.document, call):
@@ -171,7 +168,7 @@ def _is_nowhere(file: File, setup: Setup, call: Call) -> bool:
     if plugin_with(file, call.name, "agents") or plugin_with(file, call.name, "skills"):
         return False
     # In a project, the sign is that the text names agents that it does have.
-    names = (file.scope.prefix + other.name for other in calls(file.document) if other.agent)
+    names = (file.scope.prefix + other.name for other in calls(file.document)[:MAX_SHOWN] if other.agent)
     has_others = any(setup.find(name, agent=True) for name in names)
     return before.endswith(("`", "**")) if has_others else file.in_plugin and before.endswith("`")
 
@@ -196,86 +193,15 @@ def call_user_only(file: File, config: Config) -> Iterator[tuple[Component, Prob
     if file.scope.kind == "loose":
         return
     for call in calls(file.document):
-        if call.agent or not _asks_for(file.document, call):
+        if call.agent:
             continue
         plugin = plugin_named(file.scope, call.name.partition(":")[0]) if ":" in call.name else None
         setup = Setup.of(plugin) if plugin else Setup.around(file)
         skill = setup.find(call.name) or setup.find(file.scope.prefix + call.name)
-        if skill and skill is not file and not for_model(skill):
+        if skill and skill is not file and not for_model(skill) and _asks_for(file.document, call):
             message = (
                 f"{code(call.name)} has `disable-model-invocation`, so Claude's call is refused. "
                 "Remove that key, or have Claude ask the user to run it."
             )
             related = Related(skill, Span(0, 0), "the skill")
             yield skill, Problem(call.span, message, related=(related,))
-
-
-@rule("call-wrong-prefix", "warning", on="skill command agent memory rule readme")
-@by_cause
-def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
-    """A skill, command or agent is named with a prefix that it does not have.
-
-    Nothing answers to that name. A plugin's prefix is the `name` in plugin.json: not its folder's, its
-    entry's or its marketplace's, and not a short form. A project's commands have no `project:`.
-
-    With: ops/.claude-plugin/plugin.json
-        {"name": "ops-kit"}
-    Bad: ops/commands/start.md
-        ---
-        description: Starts the day.
-        ---
-        Run /ops:start again tomorrow.
-    Good: ops/commands/start.md
-        ---
-        description: Starts the day.
-        ---
-        Run /ops-kit:start again tomorrow.
-    """
-    text = file.document.text
-    if file.scope.kind == "loose" and file.kind != "readme":
-        return
-    for span, prefix, name in islice(prefixed_names(file.document), MAX_MATCHES):
-        is_typed = text.endswith("/", 0, span.start)
-        around = markdown.line_before(text, span.start)[-40:] + text[span.end : span.end + 12]
-        # `npm run docs:build` has the same shape.
-        is_marked = text.endswith("`", 0, span.start) and text.startswith("`", span.end) and "-" in name
-        if not (is_typed or is_marked or re.search(r"(?i)skill|agent", around)) or plugin_named(
-            file.scope, prefix
-        ):
-            continue
-        meant = _meant(file, prefix, name, is_typed=is_typed)
-        written = f"{prefix}:{name}"
-        # A line that has the right name too tells the two apart.
-        line = markdown.line_at(file.document, span.start)
-        if meant and meant.qualified_name not in line and not Setup.around(file).find(written):
-            cause = f"Nothing answers to {code(written)}, so calling it fails"
-            problem = _write(span, cause, meant.qualified_name)
-            yield prefix, problem._replace(severity="info") if says_it_is_absent(line) else problem
-
-
-def _meant(file: File, prefix: str, name: str, *, is_typed: bool) -> Component | None:
-    scope = file.scope
-    if scope.kind == "project" and prefix in ("project", "user") and is_typed:
-        return Setup.around(file).find(name)
-    plugins = [scope] if isinstance(scope, Plugin) else []
-    # A plugin's own usage line shows what its author takes the prefix to be.
-    names_itself = is_typed and isinstance(file, Component) and name == file.name
-    names_itself = names_itself and prefix not in _OF_OTHER_PROGRAMS
-    if not (names_itself or (plugins and (prefix == name or _passes_for(plugins[0], prefix)))):
-        plugins = [
-            owner
-            for marketplace in scope.workspace.marketplaces(scope.root)
-            if (folder := marketplace.folders.get(prefix) or marketplace.folders_by_name.get(prefix))
-            for owner in scope.workspace.owners(folder)
-            if isinstance(owner, Plugin)
-        ]
-    for plugin in plugins:
-        setup = Setup.of(plugin)
-        if found := setup.find(plugin.prefix + name) or setup.find(plugin.prefix + name, agent=True):
-            return found
-    return None
-
-
-def _passes_for(plugin: Plugin, prefix: str) -> bool:
-    names = [os.path.basename(plugin.root), plugin.entry.get("name"), near_miss(plugin.name, [prefix])]
-    return prefix in names or bool(plugin.marketplace and plugin.marketplace.data.get("name") == prefix)

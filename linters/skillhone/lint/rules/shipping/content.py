@@ -83,6 +83,8 @@ def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
 
 
 def _tokens(document: Document) -> Iterator[Secret]:
+    if not document.has(*_TOKEN_STARTS):
+        return
     text = document.text
     for start in filter(document.has, _TOKEN_STARTS):
         for found in islice(re.finditer(start + r"[\w-]{16,300}+", text), MAX_PLACES):

@@ -8,20 +8,18 @@ from itertools import islice
 from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
-from skillhone.base.wording import code, did_you_mean
-from skillhone.claude.disk.components import Component, File
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Project, Scope
 from skillhone.claude.setup import references
-from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause, one_for_each_cause
+from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.guesses import SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
-from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences
 
@@ -34,9 +32,6 @@ _FOLDER_AT_HOME = r"""(?:=|cd )"?(?P<path>(?:~|\$HOME|\$\{HOME\})/\.claude/skill
 _RUNS = r"""(?:\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|(?:uv|bun|deno) run) |!`)["']?\Z"""
 _SAYS_TO_RUN = r"(?i)\b(?:run|execute):? `\Z"
 _SHELLS = ("!", *markdown.SHELL_FENCES)
-_TOPS = "skills|agents|commands|rules|scripts|hooks"
-_AUTHORED = rf"\.claude/(?P<inner>(?P<top>{_TOPS})/[\w./-]{{0,200}}\.(?:md|py|sh|js|ts))\b"
-_SENDS_TO = r"(?i)\b(?:read|see|follow|load|per|run|cat|bash|sh|python3?|node|source):? [`\"*(\[]*(?:\./)?\Z"
 _READS = (
     r"""(?i)\b(?:read|load|cat|cp|copy|follow|use|using)(?:(?: the \w+(?: \w+)?)?:?\s++|\((?:\w+=)?)[`"]?\Z"""
 )
@@ -46,7 +41,6 @@ _FOR_CLAUDE = ("skills", "agents", "commands", "references", "templates", "scrip
 _IN_CLONE = r"(?:~|\$HOME|\$\{HOME\})/\.claude/plugins/marketplaces/(?P<name>[\w.-]++)/(?P<inner>[\w./-]*\w)"
 _AT_HOME = r"(?:~|\$HOME)/(?P<path>\w[\w./-]{0,200}\w)"
 _FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
-_MADE_UP = r"(?i)\b(?:my|your|name|example|foo|x+|local)\b"
 _OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
 
 
@@ -256,6 +250,7 @@ def _is_script(plugin: Plugin, path: str) -> bool:
     return (path.endswith(SCRIPT_ENDINGS) or has_no_ending) and plugin.workspace.files.is_file(path)
 
 
+@remembered
 def _gives_its_folder(document: Document) -> bool:
     """Then Claude can work out the other paths, and the text may know of several ways to install it."""
     return document.has("CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR")
@@ -263,8 +258,12 @@ def _gives_its_folder(document: Document) -> bool:
 
 def _in_marketplace_clone(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
     """A marketplace's clone does hold the files, in a folder that has the marketplace's `name`."""
-    document, marketplace = component.document, plugin.marketplace
-    if not marketplace or not document.has("/plugins/marketplaces/") or _gives_its_folder(document):
+    document = component.document
+    if (
+        not document.has("/plugins/marketplaces/")
+        or not (marketplace := plugin.marketplace)
+        or _gives_its_folder(document)
+    ):
         return
     for found in islice(re.compile(_IN_CLONE).finditer(document.text, document.body_start), MAX_MATCHES):
         path = resolve(marketplace.root, found["inner"])
@@ -323,37 +322,3 @@ def _problem(component: Component, span: Span, path: str, cause: str) -> Problem
     written = component.document.text[span.start : span.end]
     message = f"{code(written)} {cause}, so Claude does not find it. Write {code(meant)}."
     return Problem(span, message, edits.replace_text(span, meant))
-
-
-@rule("config-path-not-found", "warning", on="skill command agent memory rule")
-@by_cause
-def config_path_not_found(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
-    """A project's text sends Claude to a file in its `.claude` folder that is not there.
-
-    Claude cannot read or run it. Only a path after a word such as "read", "see" or "run" counts, into a
-    folder that exists.
-
-    With: .claude/rules/testing.md
-        Test behaviour, not structure.
-    Bad: CLAUDE.md
-        Before you write a test, read `.claude/rules/tests.md`.
-    Good: CLAUDE.md
-        Before you write a test, read `.claude/rules/testing.md`.
-    """
-    if file.scope.kind != "project" or is_for_home(file.scope):
-        return
-    document, files = file.document, file.scope.workspace.files
-    for found in islice(re.compile(_AUTHORED).finditer(document.text, document.body_start), MAX_MATCHES):
-        before = markdown.line_before(document.text, found.start())
-        if not re.search(_SENDS_TO, before) or re.search(_MADE_UP, found["inner"]):
-            continue
-        roots = [scope.root for scope in Setup.around(file).scopes]
-        is_missing = not any(files.exists(resolve(root, found["inner"])) for root in roots)
-        is_sample = markdown.fence_language(document, found.start()) not in (None, *_SHELLS)
-        if is_missing and not is_sample and files.is_folder(resolve(file.scope.root, found["top"])):
-            folder, name = os.path.split(resolve(file.scope.root, found["inner"]))
-            hint = (
-                did_you_mean(near_miss(name, files.folder(folder).files)) or " Add it, or correct the path."
-            )
-            message = f"{code(found[0])} does not exist, so Claude cannot read or run it.{hint}"
-            yield folder, Problem(Span(*found.span()), message)

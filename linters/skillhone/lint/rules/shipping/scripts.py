@@ -58,6 +58,8 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
         if not path.endswith(SCRIPT_ENDINGS) or path in seen or reference.form == "link":
             continue
         before = markdown.line_before(document.text, reference.span.start).rstrip('"')
+        if before.strip(" \t$") and not before.endswith("`"):
+            continue
         after = markdown.line_after(document.text, reference.span.end).lstrip('"')
         if markdown.fence_language(document, reference.span.start) in markdown.SHELL_FENCES:
             is_run = not before.strip(" \t$") and not document.text.endswith(

@@ -11,7 +11,7 @@ from skillhone.lint.registry import rule
 
 _MAX_BODY_LINES = 500
 _MIN_DESCRIPTION = 40
-_TRIGGER = re.compile(
+_TRIGGER = (
     r"\b(?:(?:use|invoke|call|trigger|spawn|delegate|dispatch|launch|activate|run)(?:e?d)?\b[^.]{0,40}?"
     r"\b(?:for|to|after|before|if|during|between|by|via|at|once)|when(?:ever)?|proactively|triggers)\b"
 )
@@ -75,7 +75,7 @@ def agent_description_vague(agent: Component, config: Config) -> Iterator[Proble
             ("description",),
             f"{len(text)} characters give Claude little to go by. Say when to use the agent.",
         )
-    elif text and not _TRIGGER.search(text.lower()):
+    elif text and not re.search(_TRIGGER, text.lower()):
         yield Problem(("description",), 'Claude delegates by this text. Say when to, as in "Use when …".')
 
 

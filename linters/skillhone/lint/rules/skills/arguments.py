@@ -76,6 +76,8 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     if not clashes:
         return
     harmful = {clash for clash in clashes if _does_harm(skill, clash)}
+    if any(clash[1:] == (0, "free") and clash not in harmful for clash in clashes):
+        harmful = {clash for clash in harmful if clash.role != "free"}  # Its author counts from zero.
     (span, number, _), *others = sorted(clashes, key=lambda clash: (clash not in harmful, clash.number))
     more = f" ({len(others)} more like it)" if others else ""
     message = f"`${number}` is replaced by a word of the arguments{more}. To keep it, write `\\${number}`."
@@ -99,14 +101,13 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
         is_aside = before.endswith("`") and document.text.startswith("`", end)
     if is_aside or clash.role == "sample":
         return False
-    if document.has("$ARGUMENTS"):
+    if placeholders.takes_all(document):
         return True  # That is often a whole sentence.
     if skill.kind == "command" or placeholders.takes_arguments(skill):
         return clash.number < max(_USUAL_WORDS, len(as_text(skill.fields.get("argument-hint")).split()))
     if clash.role == "one-liner":
         return clash.number <= 1
-    counts_from_zero = any(other[1:] == (0, "free") for other in placeholders.numbered(skill)[1])
-    return clash.number == 1 and (clash.role == "price" or (clash.role == "free" and not counts_from_zero))
+    return clash.number == 1 and clash.role != "script"
 
 
 @rule("placeholder-unknown", "error", on="skill command")

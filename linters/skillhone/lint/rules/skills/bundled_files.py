@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
@@ -63,6 +64,7 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
     """
     exists = component.scope.workspace.files.exists
     missing = [found for found in references.path_references(component) if not exists(found.target)]
+    del missing[MAX_PLACES:]
     if not missing:
         return iter(())
     supplied = {reference.target for reference in missing if _is_supplied(component, reference)}
@@ -176,7 +178,7 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     if reference.form != "variable" and name in _drawn_elsewhere(document):
         return True
     if reference.form != "link":
-        return document.text.count("SKILL.md", document.body_start) >= _MENTIONS_IN_A_GUIDE
+        return _is_guide(document)
     line = f"{markdown.line_before(document.text, start)}\0{markdown.line_after(document.text, end)}"
     if re.search(_IN_A_TEMPLATE, line):
         return True
@@ -214,6 +216,11 @@ def _drawn_elsewhere(document: Document) -> set[str]:
     return names
 
 
+@remembered
+def _is_guide(document: Document) -> bool:
+    return document.text.count("SKILL.md", document.body_start) >= _MENTIONS_IN_A_GUIDE
+
+
 def _is_elsewhere(component: Component, reference: PathReference) -> bool:
     """The model resolves a plain path against the project, the plugin or another skill just as readily."""
     scope, files = component.scope, component.scope.workspace.files
@@ -231,10 +238,10 @@ def _other_folders(component: Component, span: Span) -> list[str]:
     """The other skills whose names stand near this place, and the parts of a project."""
     scope, parent = component.scope, os.path.dirname(component.folder)
     words = re.findall(r"[\w-]+", component.document.text[max(span.start - 300, 0) : span.end + 100])
-    found = [resolve(parent, name) for name in scope.workspace.files.folder(parent).folders & words]
     project = os.path.dirname(scope.root)
-    parts = scope.workspace.files.folder(project).folders
-    return found + [resolve(project, name) for name in (parts if scope.kind == "project" else parts & words)]
+    skills, parts = (scope.workspace.files.folder(folder).folders for folder in (parent, project))
+    named = parts if scope.kind == "project" else parts & words
+    return [resolve(parent, name) for name in skills & words] + [resolve(project, name) for name in named]
 
 
 @rule("attachment-not-found", "error", on="skill")

@@ -164,6 +164,8 @@ def description_too_long(skill: Component, config: Config) -> Iterator[Problem]:
         ---
     """
     listing = Setup.of(skill).listing()
+    if "when_to_use" not in skill.fields and len(skill.description) * 4 <= listing.longest_text:
+        return
     if (lost := listing.cut_text(skill)) and skill.model_invocable:
         message = (
             f"This is {length(full_text(skill)):,} characters as listed, and Claude Code cuts it at "

@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.paths import relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
@@ -184,7 +186,9 @@ def shell_not_run(skill: Component, config: Config) -> Iterator[Problem]:
         Folder: !`pwd`
     """
     document, text = skill.document, skill.document.text
-    for at in occurrences(text, "!", document.body_start):
+    if not document.has("`!", "!`", "! `"):
+        return
+    for at in islice(occurrences(text, "!", document.body_start), MAX_MATCHES):
         if text[at - 1 : at] == "`":
             inside = re.compile(rf"!({_PROGRAM}[^`\n]*)`").match(text, at)
             lead = markdown.line_before(text, at - 1).strip(" -*")

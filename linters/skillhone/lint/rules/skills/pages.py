@@ -10,6 +10,7 @@ from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.setup import references
+from skillhone.claude.setup.calls import written_out
 from skillhone.claude.setup.pages import pages_of
 from skillhone.claude.setup.variables import folders
 from skillhone.lint.config import Config
@@ -49,7 +50,7 @@ def page_reference(skill: Component, config: Config) -> Iterator[Problem]:
         page = File(path, "page", skill.scope)
         problems = [*_dead_links(skill, page), *islice(_unfilled(skill, page), 1)]
         if skill.scope.kind != "loose":
-            problems += dict(reversed(list(failing_calls(page, in_prose=False)))).values()
+            problems += dict(reversed(list(failing_calls(page, written_out(page.document))))).values()
         for problem in problems:
             assert isinstance(problem.at, Span)
             yield Problem(mention, problem.message, in_script=InScript(path, problem.at, "named here"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from skillhone.base.limits import MAX_PLACES
+from skillhone.base.limits import MAX_PLACES, MAX_TEXT
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup import body
@@ -52,7 +52,11 @@ class Foreign(NamedTuple):
 
 def takes_arguments(skill: Component) -> bool:
     fields = skill.fields
-    return "argument-hint" in fields or "arguments" in fields or skill.document.has("$ARGUMENTS")
+    return "argument-hint" in fields or "arguments" in fields or takes_all(skill.document)
+
+
+def takes_all(document: Document) -> bool:
+    return not body.dollar_words(document).isdisjoint(("ARGUMENTS", "ARGUMENTS["))
 
 
 @remembered
@@ -101,7 +105,7 @@ def _role(document: Document, span: Span) -> Role:
         before = text[max(fence, span.start - 2000) : span.start]
     else:
         return "sample"
-    if re.search(_ONE_LINER, before):
+    if ("'" in before or "awk" in line) and re.search(_ONE_LINER, before):
         return "one-liner"
     if re.search(_QUERY, line) or re.search(_LISTED, f"{line[-20:]}\0{after[:20]}"):
         return "sample"
@@ -123,7 +127,9 @@ def _is_spelt_out(document: Document, span: Span) -> bool:
 
 
 def _has_prices(document: Document, places: list[Numbered]) -> bool:
-    return any(found.role == "price" for found in places) or bool(re.search(_AMOUNT, document.text))
+    return any(found.role == "price" for found in places) or bool(
+        re.search(_AMOUNT, document.text[:MAX_TEXT])
+    )
 
 
 def _reads_as_argument(skill: Component, found: Numbered, *, in_prose: bool) -> bool:
@@ -137,7 +143,7 @@ def _reads_as_argument(skill: Component, found: Numbered, *, in_prose: bool) -> 
         return in_prose and (skill.kind == "command" or (takes_arguments(skill) and not is_quoted))
     if found.number == 0:
         return not re.search(_SCRIPT_NAME, markdown.line_before(document.text, start))
-    return hinted or (skill.kind == "command" and not document.has("$ARGUMENTS"))
+    return hinted or (skill.kind == "command" and not takes_all(document))
 
 
 def foreign(skill: Component) -> Iterator[Foreign]:

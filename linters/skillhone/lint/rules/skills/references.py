@@ -23,7 +23,7 @@ from skillhone.lint.findings import Problem, Related
 from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
-from skillhone.lint.suggest import near_miss, same_word
+from skillhone.lint.suggest import Names, near_miss, same_word
 from skillhone.syntax import markdown
 
 _MANY_NAMES = 3
@@ -163,8 +163,10 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
     """
     document = component.document
     every = list(islice(references.qualified_references(component), MAX_MATCHES))
-    live = {reference.name.partition(":")[0] for reference in every if reference.target}
     dead = [reference for reference in every if not reference.target and _may_be_a_call(component, reference)]
+    if not dead:
+        return
+    live = {reference.name.partition(":")[0] for reference in every if reference.target}
     names_with = Counter(name.partition(":")[0] for name in {reference.name for reference in dead})
     for reference in dead:
         (start, end), (prefix, _, name) = reference.span, reference.name.partition(":")
@@ -172,8 +174,8 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         if not plugin or callee(Setup.of(plugin), reference.name, agent=True):
             continue
         # Without the prefix, whose length would let any two short names pass for a slip.
-        spellings = _spellings(plugin)
-        meant = (slip := near_miss(name, spellings)) and spellings[slip]
+        names, full_names = _spellings(plugin)
+        meant = (slip := names.nearest(name)) and full_names[slip]
         before = markdown.line_before(document.text, start)
         # `redis:latest` and `npm run docs:build` have the same shape.
         around = before[-40:] + document.text[end : end + 12]
@@ -214,11 +216,12 @@ def _may_be_a_call(file: File, reference: NameReference) -> bool:
 
 
 @remembered
-def _spellings(plugin: Scope) -> dict[str, str]:
-    """From each name, with and without its subfolders, to the full one."""
+def _spellings(plugin: Scope) -> tuple[Names, dict[str, str]]:
+    """Each name, with and without its subfolders, and the full one that it stands for."""
     components = plugin.components[:MAX_MATCHES]
     short = {other.name.rpartition(":")[2]: other.qualified_name for other in components}
-    return short | {other.name: other.qualified_name for other in components}
+    full_names = short | {other.name: other.qualified_name for other in components}
+    return Names(full_names), full_names
 
 
 @remembered

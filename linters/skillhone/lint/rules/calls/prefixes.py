@@ -1,0 +1,94 @@
+"""Names with a prefix that they do not have."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.setup.references import plugin_named, prefixed_names
+from skillhone.claude.setup.session import Setup
+from skillhone.lint import edits
+from skillhone.lint.causes import by_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.guesses import says_it_is_absent
+from skillhone.lint.registry import rule
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax import markdown
+
+_OF_OTHER_PROGRAMS = ("skill", "skills", "prompts")  # As in `/skill:name`.
+
+
+@rule("call-wrong-prefix", "warning", on="skill command agent memory rule readme")
+@by_cause
+def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
+    """A skill, command or agent is named with a prefix that it does not have.
+
+    Nothing answers to that name. A plugin's prefix is the `name` in plugin.json: not its folder's, its
+    entry's or its marketplace's, and not a short form. A project's commands have no `project:`.
+
+    With: ops/.claude-plugin/plugin.json
+        {"name": "ops-kit"}
+    Bad: ops/commands/start.md
+        ---
+        description: Starts the day.
+        ---
+        Run /ops:start again tomorrow.
+    Good: ops/commands/start.md
+        ---
+        description: Starts the day.
+        ---
+        Run /ops-kit:start again tomorrow.
+    """
+    text = file.document.text
+    if file.scope.kind == "loose" and file.kind != "readme":
+        return
+    for span, prefix, name in islice(prefixed_names(file.document), MAX_MATCHES):
+        is_typed = text.endswith("/", 0, span.start)
+        if plugin_named(file.scope, prefix) or not (meant := _meant(file, prefix, name, is_typed=is_typed)):
+            continue
+        around = markdown.line_before(text, span.start)[-40:] + text[span.end : span.end + 12]
+        # `npm run docs:build` has the same shape.
+        is_marked = text.endswith("`", 0, span.start) and text.startswith("`", span.end) and "-" in name
+        if not (is_typed or is_marked or re.search(r"(?i)skill|agent", around)):
+            continue
+        written = f"{prefix}:{name}"
+        # A line that has the right name too tells the two apart.
+        line = markdown.line_at(file.document, span.start)
+        if meant.qualified_name not in line and not Setup.around(file).find(written):
+            right = meant.qualified_name
+            message = f"Nothing answers to {code(written)}, so calling it fails. Write {code(right)}."
+            fix = edits.replace_text(span, right)
+            yield prefix, Problem(span, message, fix, "info" if says_it_is_absent(line) else None)
+
+
+def _meant(file: File, prefix: str, name: str, *, is_typed: bool) -> Component | None:
+    scope = file.scope
+    if scope.kind == "project" and prefix in ("project", "user") and is_typed:
+        return Setup.around(file).find(name)
+    plugins = [scope] if isinstance(scope, Plugin) else []
+    # A plugin's own usage line shows what its author takes the prefix to be.
+    names_itself = is_typed and isinstance(file, Component) and name == file.name
+    names_itself = names_itself and prefix not in _OF_OTHER_PROGRAMS
+    if not (names_itself or (plugins and (prefix == name or _passes_for(plugins[0], prefix)))):
+        plugins = [
+            owner
+            for marketplace in scope.workspace.marketplaces(scope.root)
+            if (folder := marketplace.folders.get(prefix) or marketplace.folders_by_name.get(prefix))
+            for owner in scope.workspace.owners(folder)
+            if isinstance(owner, Plugin)
+        ]
+    for plugin in plugins:
+        setup = Setup.of(plugin)
+        if found := setup.find(plugin.prefix + name) or setup.find(plugin.prefix + name, agent=True):
+            return found
+    return None
+
+
+def _passes_for(plugin: Plugin, prefix: str) -> bool:
+    names = [os.path.basename(plugin.root), plugin.entry.get("name"), near_miss(plugin.name, [prefix])]
+    return prefix in names or bool(plugin.marketplace and plugin.marketplace.data.get("name") == prefix)
