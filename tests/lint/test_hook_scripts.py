@@ -71,6 +71,12 @@ WRONG = 'echo \'{"decision": "deny"}\'\n'
         ('uv run --with rich "$CLAUDE_PROJECT_DIR/guard.py"', "guard.py"),
         ('cd "$CLAUDE_PROJECT_DIR" && npx tsx guard.ts', "guard.ts"),
         ("sh ~/.claude/guard.sh", ".claude/guard.sh"),
+        ('sh "$HOME/code/app/.claude/guard.sh"', ".claude/guard.sh"),
+        ('node "$CLAUDE_PROJECT_DIR/launch.js" strict "$CLAUDE_PROJECT_DIR/guard.sh"', "guard.sh"),
+        ('node -e "spawn(process.argv[1])" "$CLAUDE_PROJECT_DIR/guard.sh"', "guard.sh"),
+        ('uv run --directory "$CLAUDE_PROJECT_DIR" python "$CLAUDE_PROJECT_DIR/guard.py"', "guard.py"),
+        ('at="${CLAUDE_PROJECT_DIR%/}"; [ -f "$at/guard.sh" ] || at=/opt; sh "$at/guard.sh"', "guard.sh"),
+        ('for at in "$TOOLS" "$CLAUDE_PROJECT_DIR"; do sh "$at/guard.sh"; done', "guard.sh"),
     ],
 )
 def test_a_launcher_is_followed_to_the_script_that_runs(project, line, name):
@@ -90,6 +96,69 @@ def test_a_function_from_a_sourced_file_is_followed_where_it_is_called(project):
     text = '. "$(dirname "$0")/lib.sh"\n\nrefuse\n'
     [finding] = findings_for(project, "PreToolUse", BASH, text, {"lib.sh": f"refuse() {{ {WRONG}}}"})
     assert (finding.path, finding.location.line) == (str(project / "kit" / BASH), 3)
+
+
+JS_HELPER = "function refuse() { console.log(JSON.stringify({decision: 'deny'})); }\n"
+PY_HELPER = "import json, sys\ndef refuse():\n    json.dump({'decision': 'deny'}, sys.stdout)\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "helper"),
+    [
+        ("check.js", "const {refuse} = require('./lib/io');\nrefuse();", {"lib/io.js": JS_HELPER}),
+        ("check.js", "const io = require('./io.cjs');\nio.refuse();", {"io.cjs": JS_HELPER}),
+        ("check.mjs", "import {refuse as no} from './io.mjs';\nno();", {"io.mjs": "export " + JS_HELPER}),
+        ("check.ts", "import * as io from './io.js';\nio.refuse();", {"io.ts": "export " + JS_HELPER}),
+        (PYTHON, "from answers import refuse\nrefuse()", {"answers.py": PY_HELPER}),
+        (PYTHON, "from lib import answers\nanswers.refuse()", {"lib/answers.py": PY_HELPER}),
+        (PYTHON, "import answers as say\nsay.refuse()", {"lib/answers.py": PY_HELPER}),
+    ],
+)
+def test_a_function_from_an_imported_module_is_followed_where_it_is_called(project, name, text, helper):
+    [finding] = findings_for(project, "PreToolUse", name, text, helper)
+    assert (finding.rule, finding.path) == ("hook-output-ignored", str(project / "kit" / name))
+    assert finding.location.line == 2
+
+
+def test_a_module_that_cannot_be_parsed_is_reported_on_its_own_line(project):
+    helper = {"answers.py": PY_HELPER + "if True\n"}
+    [finding] = findings_for(project, "PreToolUse", PYTHON, "from answers import refuse\nrefuse()", helper)
+    assert (finding.rule, finding.path) == ("hook-script-syntax", str(project / "kit" / "answers.py"))
+
+
+@pytest.mark.parametrize(("call", "found"), [("given", ["hook-unset-variable"]), ("true", [])])
+def test_a_variable_in_a_library_counts_only_if_the_hook_gets_there(project, call, found):
+    library = {"lib.sh": 'given() { make "$CLAUDE_TOOL_INPUT"; }'}
+    findings = findings_for(project, "PreToolUse", BASH, f'. "${{0%/*}}/lib.sh"\n{call}', library)
+    assert [finding.rule for finding in findings] == found
+
+
+@pytest.mark.parametrize("start", ["PLUGIN_ROOT", "plugins/kit", ".claude"])
+def test_a_relative_path_that_ends_in_a_file_of_the_plugin_is_meant_for_it(project, start):
+    hooks = {"hooks": on("Stop", command(f"sh {start}/hooks/check.sh"))}
+    [finding] = faults(project, as_files({**PLUGIN, "hooks/hooks.json": hooks, "hooks/check.sh": "make"}))
+    assert (finding.rule, finding.severity, finding.fix.safe) == ("hook-relative-script", "error", False)
+
+
+def test_a_plugin_cannot_import_itself_by_its_name(project):
+    name = json.loads(as_files(PLUGIN)[".claude-plugin/plugin.json"])["name"]
+    text = f"import sys\nsys.path.insert(0, '..')\nfrom {name}.core import rules\n"
+    line = command('python3 "$CLAUDE_PLUGIN_ROOT/check.py"')
+    files = {**PLUGIN, "hooks/hooks.json": {"hooks": on("Stop", line)}, PYTHON: text, "core/rules.py": ""}
+    assert [finding.rule for finding in faults(project / "other", as_files(files))] == ["hook-import-fails"]
+
+
+@pytest.mark.parametrize(
+    ("line", "events", "found"),
+    [
+        ("track event", ["WorktreeCreate", "Stop", "SessionStart"], 1),
+        ("track event", ["WorktreeCreate"], 0),
+        ('at=$(mktemp -d); git worktree add "$at" >&2; echo "$at"', ["WorktreeCreate"], 0),
+    ],
+)
+def test_a_logger_cannot_create_a_worktree(project, line, events, found):
+    hooks = {event: on(event, command(line))[event] for event in events}
+    assert len(faults(project, as_files({SETTINGS: {"hooks": hooks}}))) == found
 
 
 def test_a_script_that_several_hooks_run_is_reported_once(project):

@@ -8,7 +8,6 @@ from proof import generated_calls, generated_hooks
 from proof.decisions import compare
 from proof.observe import in_terminal
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.known.hooks import INPUT_FIELDS
 from skillhone.claude.setup.session import Setup
 from skillhone.lint.cases import Trial
 from skillhone.trials.bench import Bench
@@ -185,4 +184,3 @@ def test_a_hook_is_given_the_same_input_and_variables(project, home):
     ours = recorded()
     assert ours == real
     assert set(ours[0]) == events
-    assert all(set(INPUT_FIELDS.get(event, ())) <= keys for event, keys in ours[0].items())

@@ -5,8 +5,10 @@ import sys
 
 import pytest
 
+from proof.observe import trust
+from skillhone.claude.known.hook_input import FULLY_KNOWN, INPUTS
 from skillhone.claude.known.hook_output import OUTPUT, PROTOCOLS
-from skillhone.claude.known.hooks import COMMON_INPUT, EVENTS, INPUT_FIELDS, TOOL_INPUTS
+from skillhone.claude.known.hooks import COMMON_INPUT, EVENTS, TOOL_INPUTS
 from skillhone.claude.setup.hook_output import interpret
 from support.hooks import SETTINGS, as_files, command, on, specific
 from support.sandbox import clean_env, run_claude, write
@@ -145,9 +147,47 @@ def test_an_answer_does_what_we_say(session, project, standin, event, given):
     assert [word for word in WORDS if word in sent] == [word for word in WORDS if word in told]
 
 
+AGENT = {"description": "a", "prompt": "INNER", "subagent_type": "Explore", "run_in_background": False}
+
+
+def test_text_is_dropped_when_the_last_test_fails(session, standin):
+    session("SessionStart", [answer("PLAIN", 1)])
+    assert "PLAIN" not in standin.requests[0].text
+
+
+def test_no_status_keeps_a_subagent_from_starting(session, standin):
+    session("SubagentStart", [answer("", 2, "No."), answer("", 1, "No.")], calls=[("Agent", AGENT)])
+    assert "INNER" in standin.requests[1].text and len(standin.requests) == 3
+
+
+def test_a_hook_that_prints_no_path_leaves_no_worktree(session, standin):
+    session("WorktreeCreate", [answer("")], calls=[("Agent", AGENT | {"isolation": "worktree"})])
+    assert "returned no worktree path" in json.dumps(standin.requests[-1].body)
+
+
+@pytest.mark.parametrize(
+    ("source", "loads"),
+    [
+        ({"source": {"source": "directory", "path": "."}}, True),
+        ({"source": {"source": "directory", "path": "./.claude-plugin"}}, False),
+        ({"source": "directory", "path": "."}, False),
+    ],
+)
+def test_a_marketplace_is_named_by_the_folder_around_its_catalog(project, home, standin, source, loads):
+    catalog = {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    settings = {"extraKnownMarketplaces": {"acme": source}, "enabledPlugins": {"kit@acme": True}}
+    files = {SETTINGS: settings | {"model": "haiku"}, ".claude-plugin/marketplace.json": catalog}
+    write(project, as_files(files | {"kit/.claude-plugin/plugin.json": {"name": "kit"}}))
+    trust(project, home)
+    options = ("--output-format", "stream-json", "--verbose")
+    result = run_claude("-p", "hi", *options, cwd=project, env=clean_env(home, standin))
+    assert ('"kit@acme"' in result.stdout) == loads
+    assert "haiku" in standin.requests[0].body["model"]  # The rest of the file stays in force.
+
+
 def test_the_input_has_the_fields_that_we_say(project, home, standin):
     record = command('jq -c . >> "$CLAUDE_PROJECT_DIR/inputs"')
-    hooks = {event: on(event, record)[event] for event in INPUT_FIELDS}
+    hooks = {event: on(event, record)[event] for event in FULLY_KNOWN}
     write(project, as_files({SETTINGS: {"hooks": hooks}, ".claude/commands/greet.md": "Say hello."}))
     helper = {"description": "a", "prompt": "b", "subagent_type": "Explore", "run_in_background": False}
     replies = [call("Bash", {"command": "true"}), call("Bash", {"command": "false"}), call("Agent", helper)]
@@ -156,7 +196,9 @@ def test_the_input_has_the_fields_that_we_say(project, home, standin):
     inputs = [json.loads(line) for line in (project / "inputs").read_text().splitlines()]
     assert len({given["hook_event_name"] for given in inputs}) >= 11
     for given in inputs:
-        assert given.keys() - set(COMMON_INPUT) == set(INPUT_FIELDS[given["hook_event_name"]])
+        assert given.keys() - set(COMMON_INPUT) == INPUTS[given["hook_event_name"]].fields.keys() - set(
+            COMMON_INPUT
+        )
     succeeded = next(given for given in inputs if given["hook_event_name"] == "PostToolUse")
     assert "exit" not in "".join(succeeded["tool_response"])
     for tool in standin.requests[0].body["tools"]:

@@ -35,6 +35,8 @@ _REGEX = (
 _PATH_REGEX = r"^\^|^\.\*\\|\\\.\w++\$|\\\.\(|\.\*\$$"
 # `rm|mv`, but not `curl|sh`, which is a real pipeline.
 _ALTERNATIVES = r"[\w-]++(?:\|(?!(?:ba)?sh\b)[\w-]++)++(?:[ :]\*)?"
+# Unlike a script of `npm run`, these go on with a space.
+_TAKES_NO_COLON = r"[\w-]{2,}+(?: -\w++)?|(?:git|gh|docker|kubectl|terraform) [a-z-]++"
 _WITH_SUBCOMMANDS = (
     "aws", "brew", "bun", "cargo", "docker", "gcloud", "gh", "git", "go", "helm", "kubectl", "make", "npm",
     "npx", "pip", "pnpm", "terraform", "uv", "yarn",
@@ -200,7 +202,12 @@ def _check_command(argument: str, place: str) -> Dead | None:
         meant = argument[:-2].rstrip("*") + "*"
         return Dead("A `*` before a final `:*` is plain text", () if ":" in meant else (meant,))
     if argument.endswith(" :*"):
-        return Dead("With a space before `:*`, the command would need two", (argument[:-3] + ":*",), True)
+        # `git push origin :topic` deletes a branch, so there the colon may be meant.
+        return Dead(
+            "With a space before `:*`, the command would need two",
+            (argument[:-3] + ":*",),
+            not argument.startswith("git push "),
+        )
     if argument.endswith(": *"):
         return Dead("With a space after it, the colon is plain text", (argument[:-3] + ":*",), True)
     program, colon, rest = argument.partition(":")
@@ -208,12 +215,18 @@ def _check_command(argument: str, place: str) -> Dead | None:
     if (
         colon
         and rest != "*"
-        and re.fullmatch(r"[\w-]{2,}", program)
+        and re.fullmatch(_TAKES_NO_COLON, program)
         and not is_parameter
         and rest[:2] != "//"
     ):
         # In `api:security-*` the first word is no program, and a space would not make it one.
-        is_command = program in _WITH_SUBCOMMANDS or rest.strip()[:1] in ("", "-", "/", ".", "~")
+        is_command = program.partition(" ")[0] in _WITH_SUBCOMMANDS or rest.strip()[:1] in (
+            "",
+            "-",
+            "/",
+            ".",
+            "~",
+        )
         spaced = f"{program} {rest.strip()}".strip()
         return Dead("A colon is plain text, except in a final `:*`", (spaced,) if is_command else ())
     return None

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
@@ -78,6 +79,21 @@ def parameters(function: Node) -> list[tuple[Node, Node | None]]:
         if text_of(target) not in ("self", "cls", "*", "/"):
             found.append((target, child(node, "value", "right")))
     return found
+
+
+def imports(node: Node) -> Iterator[tuple[str, str, str]]:
+    """For each name that a statement imports: that name, its module, and its name there, if it has one."""
+    if source := child(node, "source"):
+        for item in (item for clause in children(node) for item in children(clause)):
+            if item.type in ("namespace_import", "identifier"):
+                yield text_of(item).rpartition(" ")[2], text_of(source)[1:-1], ""
+            elif item.type == "named_imports":
+                for words in (text_of(one).split() for one in children(item)):
+                    yield words[-1], text_of(source)[1:-1], words[0]
+        return
+    module = child(node, "module_name")
+    for words in (text_of(one).split() for one in node.children_by_field_name("name")):
+        yield (words[-1], text_of(module), words[0]) if module else (words[-1], words[0], "")
 
 
 def string_pieces(node: Node) -> list[str | Node]:

@@ -31,7 +31,7 @@ def trim(text: str) -> str:
 
 def length(text: str) -> int:
     """UTF-16 units, of which most emoji take two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def head(text: str, units: int) -> str:

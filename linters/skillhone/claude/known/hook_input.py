@@ -51,7 +51,8 @@ INPUTS = {
     "PreModelSwitch": Input(_MODELS, "to_model"),
     "PostModelSwitch": Input(_MODELS, "to_model"),
     "Notification": Input(
-        {"message": "Claude needs your permission", "notification_type": "permission_prompt"},
+        {"message": "Claude needs your permission", "title": "Claude Code"}
+        | {"notification_type": "permission_prompt"},
         "notification_type",
     ),
     "MessageDisplay": Input({"turn_id": "1", "message_id": "1", "index": 0, "final": True, "delta": "Done."}),
@@ -70,6 +71,13 @@ INPUTS = {
     "WorktreeCreate": Input({"name": "topic"}),
     "WorktreeRemove": Input({"worktree_path": "./.claude/worktrees/topic"}),
 }
+
+# On the others, the input may have more fields than those above.
+FULLY_KNOWN = (
+    "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionRequest",
+    "PermissionDenied", "UserPromptSubmit", "UserPromptExpansion", "Stop", "SubagentStart", "SubagentStop",
+    "SessionStart", "SessionEnd", "PreCompact", "PostCompact", "Notification",
+)  # fmt: skip
 
 # Which events lack or gain the fields that are no event's own.
 BEFORE_A_PROMPT = ("SessionStart", "Setup", "InstructionsLoaded")

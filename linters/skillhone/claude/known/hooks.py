@@ -215,40 +215,22 @@ UNSET_VARIABLES = {
         ("CLAUDE_TOOL_OUTPUT", "CLAUDE_TOOL_RESULT", "TOOL_OUTPUT", "TOOL_RESULT"), "tool_response"
     ),
     **dict.fromkeys(("CLAUDE_USER_PROMPT", "CLAUDE_PROMPT"), "prompt"),
+    **dict.fromkeys(("CLAUDE_SUBAGENT_TYPE", "CLAUDE_AGENT_TYPE"), "agent_type"),
     **dict.fromkeys(("CLAUDE_NOTIFICATION", "CLAUDE_MESSAGE"), "message"),
     **dict.fromkeys(("CLAUDE_HOOK_INPUT", "STDIN_JSON"), ""),
     "CLAUDE_SESSION_ID": "session_id",
     "CLAUDE_TRANSCRIPT_PATH": "transcript_path",
-    "CLAUDE_HOOK_EVENT": "hook_event_name",
+    **dict.fromkeys(("CLAUDE_HOOK_EVENT", "CLAUDE_HOOK_EVENT_NAME", "CLAUDE_HOOK_TYPE"), "hook_event_name"),
 }
 UNSET_PREFIXES = ("CLAUDE_TOOL_", "TOOL_INPUT_")
+SOMETIMES_SET = ("CLAUDE_CODE_REMOTE", "CLAUDE_CONFIG_DIR", "CLAUDE_ENV_FILE")
 ENV_FILE_EVENTS = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
 
-# The top-level fields of the JSON on stdin: those that any event may have, and each one's own.
+# The top-level fields of the JSON on stdin that any event may have.
 COMMON_INPUT = (
     *("session_id", "transcript_path", "cwd", "hook_event_name", "permission_mode", "prompt_id"),
     *("effort", "model", "context_window", "agent_id", "agent_type"),
 )
-_CALL = ("tool_name", "tool_input", "tool_use_id")
-_STOP = ("stop_hook_active", "last_assistant_message", "background_tasks", "session_crons")
-INPUT_FIELDS = {
-    "PreToolUse": _CALL,
-    "PostToolUse": (*_CALL, "tool_response", "duration_ms"),
-    "PostToolUseFailure": (*_CALL, "error", "is_interrupt", "duration_ms"),
-    "PostToolBatch": ("tool_calls",),
-    "PermissionRequest": ("tool_name", "tool_input", "permission_suggestions"),
-    "PermissionDenied": (*_CALL, "reason"),
-    "UserPromptSubmit": ("prompt",),
-    "UserPromptExpansion": ("prompt", "expansion_type", "command_name", "command_args", "command_source"),
-    "Stop": _STOP,
-    "SubagentStart": (),
-    "SubagentStop": (*_STOP, "agent_transcript_path"),
-    "SessionStart": ("source",),
-    "SessionEnd": ("reason",),
-    "PreCompact": ("trigger", "custom_instructions"),
-    "PostCompact": ("trigger", "compact_summary"),
-    "Notification": ("message", "title", "notification_type"),
-}
 # The fields of `tool_input`, for the tools that hooks mostly watch.
 TOOL_INPUTS = {
     "Bash": ("command", "description", "timeout", "run_in_background", "dangerouslyDisableSandbox"),

@@ -13,9 +13,11 @@ _NEED_OPERANDS = """
 """
 NEEDS_OPERAND = frozenset(_NEED_OPERANDS.split())
 
-# `manual` is a newer name for `default`. A project's settings can choose only the first five.
+# `manual` is a newer name for `default`.
 PROJECT_MODES = ("default", "manual", "acceptEdits", "plan", "dontAsk")
-MODES = (*PROJECT_MODES, "auto", "bypassPermissions")
+# These parse anywhere, and take effect only in the user's own settings.
+PERSONAL_MODES = ("auto", "bypassPermissions")
+MODES = (*PROJECT_MODES, *PERSONAL_MODES)
 
 # The field that a rule's pattern is about. No `Tool(field:value)` rule can name it.
 MAIN_FIELDS = {

@@ -1,6 +1,7 @@
 """settings.json and settings.local.json. Claude Code has more keys, and ignores those that it lacks."""
 
 from skillhone.claude.known.hooks import HOOKS
+from skillhone.claude.known.permissions import MODES, PERSONAL_MODES
 from skillhone.syntax.schema import Shape
 
 
@@ -26,8 +27,6 @@ def _command(doc: str, **more: Shape) -> Shape:
 
 
 RULE_LISTS = ("allow", "ask", "deny")
-# These parse anywhere, and take effect only in the user's own settings.
-PERSONAL_MODES = ("auto", "bypassPermissions")
 
 # In these, more runs without asking than in the default mode.
 WIDER_MODES = ("acceptEdits", *PERSONAL_MODES)
@@ -39,10 +38,7 @@ PERMISSIONS = Shape(
         "allow": _rules("Tool calls that run without asking. A project's rules need a trusted folder."),
         "ask": _rules("Tool calls that always need approval. Wins over `allow`."),
         "deny": _rules("Tool calls that are refused. Wins over `ask` and `allow`."),
-        "defaultMode": _text(
-            "The permission mode that a session starts in.",
-            *("default", "manual", "acceptEdits", "plan", "dontAsk", *PERSONAL_MODES),
-        ),
+        "defaultMode": _text("The permission mode that a session starts in.", *MODES),
         "additionalDirectories": _texts("Folders outside the project that Claude may work in."),
         "disableBypassPermissionsMode": _text("`disable` forbids the bypassPermissions mode.", "disable"),
         "disableAutoMode": _text("`disable` forbids the auto mode.", "disable"),
@@ -60,6 +56,15 @@ _SANDBOX = Shape(
         "network": Shape("object", "The hosts and sockets that commands may reach."),
         "filesystem": Shape("object", "The paths that commands may read and write."),
     },
+)
+
+_MARKETPLACE = Shape(
+    "object",
+    fields={
+        "source": Shape("object", 'Where it lies, as in `{"source": "github", "repo": "owner/name"}`.'),
+        "autoUpdate": _switch("Updates it, and its plugins, at start-up."),
+    },
+    required=("source",),
 )
 
 SETTINGS = Shape(
@@ -132,7 +137,7 @@ SETTINGS = Shape(
             "object", "Plugins to turn on or off, as `plugin@marketplace`.", items=Shape("boolean list")
         ),
         "pluginConfigs": Shape("object", "Each plugin's options."),
-        "extraKnownMarketplaces": Shape("object", "Marketplaces to offer, by name."),
+        "extraKnownMarketplaces": Shape("object", "Marketplaces to offer, by name.", items=_MARKETPLACE),
         "apiKeyHelper": _text("A command that prints the API key."),
         "proxyAuthHelper": _text("A command that prints the proxy's credentials."),
         "awsAuthRefresh": _text("A command that renews the AWS login."),

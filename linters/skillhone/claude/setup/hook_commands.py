@@ -2,68 +2,35 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable
+from typing import NamedTuple
 
 from skillhone.base.limits import MAX_LINE, MAX_TEXT
 from skillhone.base.memo import remembered
-from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.hooks import PATH_VARIABLES
 from skillhone.claude.setup import variables
 from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.hook_scripts import (
+    SOME_HOME,
+    Run,
+    handed_on,
+    language_of,
+    locate,
+    module_of,
+    original_of,
+    runs_in,
+)
 from skillhone.syntax import shell
-from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import Flow
-from skillhone.syntax.flow.values import UNKNOWN, is_literal
-from skillhone.syntax.shell import SHELLS, Script, Word
-
-if TYPE_CHECKING:
-    from skillhone.syntax.flow.shell_state import Start
+from skillhone.syntax.flow.values import UNKNOWN
+from skillhone.syntax.shell import SHELLS, Script
 
 _MAX_RUNS = 50  # Scripts that one hook starts.
-_INTERPRETERS = (
-    r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bun|deno|uv|pwsh|powershell|source|\.|" + "|".join(SHELLS)
-)
-_WRAPPERS = ("env", "exec", "nohup", "nice", "timeout", "npx", "bunx", "xargs", "poetry", "pipenv", "pnpm")
-_LANGUAGES = {
-    **dict.fromkeys((".sh", ".bash", ".zsh"), "sh"),
-    **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
-    **dict.fromkeys((".ts", ".mts"), "typescript"),
-    ".py": "python",
-    **dict.fromkeys((".rb", ".pl", ".php", ".ps1"), ""),
-}
-_TAKES_VALUE = ("--with", "--python", "--project", "--env-file", "--import", "--require", "-ExecutionPolicy")
-_RUNS_NO_FILE = ("-c", "-e", "-m", "-p", "-n", "-lc", "-Command", "--check", "--directory", "--cwd")
-_SOME_HOME = UNKNOWN + "~"
-_STARTS_OTHERS = r"\bspawn|\bexecFile|\bsubprocess\b|\brunpy\b|\bos\.exec"
-_FROM_VARIABLE = r"(?:\$\{\w++(?::-[^}]*+)?\}|\$\w++|~)(/[^$`*?]*+)?"
-
-
-class Run(NamedTuple):
-    """A script that a hook starts."""
-
-    word: Word
-    path: str | None  # None where that depends on the machine, or on the project that uses a plugin.
-    interpreter: str  # Empty when the script is started directly.
-    relative: bool  # To whichever directory Claude is in.
-    arguments: tuple[str, ...]
-    start: "Start"
-    launcher: "Run | None"  # The script that starts it, if the command does not.
-
-    @property
-    def written(self) -> str:
-        return self.word.value
-
-    @property
-    def is_copied(self) -> bool:
-        """Whether what runs is a copy of this file in someone's home folder."""
-        return self.start.values[-len(self.arguments) - 1].startswith(_SOME_HOME)
-
-    @property
-    def is_sourced(self) -> bool:
-        return self.interpreter in ("source", ".")
+# Only a module that may read a hook's input, or make its output, is worth following.
+_TALKS = r"stdin|stdout|console\.log|hookSpecificOutput|permissionDecision"
+_LONGEST_MODULE = 30_000
 
 
 class Program(NamedTuple):
@@ -173,117 +140,73 @@ def _followed(handler: Handler) -> _Followed:
 
 
 def _follow(handler: Handler, text: str, language: str, run: Run | None, found: _Followed) -> None:
-    starts: list[Start] = []
-    if language in SHELLS and not (run and run.is_sourced):  # That is read with the script around it.
-        from skillhone.syntax.flow.from_shell import follow_shell
-        from skillhone.syntax.flow.shell_simple import REPOSITORY
-
-        environment = dict.fromkeys(PATH_VARIABLES, UNKNOWN) | {"HOME": _SOME_HOME} | folders(handler)
-        environment[REPOSITORY] = environment["CLAUDE_PROJECT_DIR"]
-        arguments = (run.path or "", *run.arguments) if run else ("sh",)
-
-        def load(value: str) -> str:
-            return _text_of(handler, _locate(handler, value, None))
-
-        flow, starts = follow_shell(text, language, environment, arguments, load)
-    elif run and language and language not in SHELLS:
-        from skillhone.syntax.flow.from_code import follow_code
-
-        flow = follow_code(text, language, len(run.arguments))
-        if run.arguments and run.arguments[0].endswith(tuple(_LANGUAGES)) and re.search(_STARTS_OTHERS, text):
-            # As in `node launcher.js check.js`.
-            values = [UNKNOWN, *run.arguments]
-            words = run.start.words[-len(values) :]
-            starts = [run.start._replace(values=values, words=words, directory=UNKNOWN, span=Span(0, 0))]
+    started: list[Run] = []
+    if run and run.is_sourced:  # That is read with the script around it.
+        flow = Flow(is_complete=False)
+    elif language in SHELLS:
+        flow, started = _follow_shell(handler, text, language, run)
+    elif run and language:
+        flow, started = _follow_code(handler, text, language, run)
     else:
         flow = Flow(is_complete=False)
     found.programs.append(Program(text, language, flow, run))
-    for start in starts:
-        for inner in _runs(handler, start, run):
-            # A helper whose output is kept from Claude Code is read once, whatever its arguments.
-            is_helper = run and not start.is_heard
-            is_new = not any(
-                inner.path == other.path and (is_helper or inner.arguments == other.arguments)
-                for other in found.runs
-            )
-            if len(found.runs) < _MAX_RUNS and (is_new or not run):
-                found.runs.append(inner)
-                if is_new and (script := _text_of(handler, inner.path)):
-                    _follow(handler, script, _language_of(inner, script), inner, found)
+    for inner in started:
+        # A helper whose output is kept from Claude Code is read once, whatever its arguments.
+        is_helper = run and not inner.start.is_heard
+        is_new = not any(
+            inner.path == other.path and (is_helper or inner.arguments == other.arguments)
+            for other in found.runs
+        )
+        if len(found.runs) < _MAX_RUNS and (is_new or not run):
+            found.runs.append(inner)
+            if is_new and (script := _text_of(handler, inner.path)):
+                _follow(handler, script, language_of(inner, script), inner, found)
+
+
+def _follow_shell(handler: Handler, text: str, language: str, run: Run | None) -> tuple[Flow, list[Run]]:
+    from skillhone.syntax.flow.from_shell import follow_shell
+    from skillhone.syntax.flow.shell_simple import REPOSITORY
+
+    environment = dict.fromkeys(PATH_VARIABLES, UNKNOWN) | {"HOME": SOME_HOME} | folders(handler)
+    environment[REPOSITORY] = environment["CLAUDE_PROJECT_DIR"]
+    arguments = (run.path or "", *run.arguments) if run else ("sh",)
+
+    def load(value: str) -> str:
+        return _text_of(handler, locate(handler, value) or original_of(handler, value))
+
+    flow, starts = follow_shell(text, language, environment, arguments, load)
+    return flow, [inner for start in starts for inner in runs_in(handler, start, run)]
+
+
+def _follow_code(handler: Handler, text: str, language: str, run: Run) -> tuple[Flow, list[Run]]:
+    from skillhone.syntax.flow.from_code import follow_code
+
+    # Only the number of arguments matters, so a launcher is read once for all that it starts.
+    known, alike = _code_in(handler.file), (run.path, len(run.arguments))
+    if alike not in known:
+        modules: list[str] = []
+
+        def load(name: str) -> str:
+            path = module_of(handler, run, name, language)
+            module = _text_of(handler, path)
+            if not path or len(module) > _LONGEST_MODULE or not re.search(_TALKS, module):
+                return ""
+            modules.append(path)
+            return module
+
+        known[alike] = follow_code(text, language, len(run.arguments), load), modules
+    flow, modules = known[alike]
+    imported = [run._replace(path=path, interpreter="import", arguments=(), launcher=run) for path in modules]
+    return flow, [*imported, *handed_on(handler, run.start, len(run.arguments), text, run)]
+
+
+@remembered
+def _code_in(file: File) -> dict[Hashable, tuple[Flow, list[str]]]:
+    """Each script's flow, and the modules that went into it."""
+    return {}
 
 
 def _text_of(handler: Handler, path: str | None) -> str:
     files = handler.file.scope.workspace.files
     text = files.document(path).text if path and files.is_file(path) else ""
     return text if len(text) <= _share(handler, MAX_TEXT) else ""
-
-
-def _runs(handler: Handler, start: "Start", launcher: Run | None) -> Iterator[Run]:
-    for at, interpreter in _started(start.values):
-        value, word = start.values[at], start.words[at]
-        path = _locate(handler, value, start.directory)
-        is_relative = _is_relative(value)
-        if path or is_relative or re.fullmatch(_FROM_VARIABLE, word.value):
-            arguments = tuple(start.values[at + 1 :])
-            yield Run(
-                word, path, interpreter, is_relative and not start.directory, arguments, start, launcher
-            )
-
-
-def _started(values: list[str]) -> Iterator[tuple[int, str]]:
-    """Which word names a script to run, and its interpreter."""
-    interpreter = ""
-    for at, value in enumerate(values):
-        name, before = os.path.basename(value).removesuffix(".exe"), values[at - 1] if at else ""
-        is_script = name.endswith(tuple(_LANGUAGES))
-        if interpreter and value in _RUNS_NO_FILE:
-            return
-        if (
-            name in _WRAPPERS
-            or before in _TAKES_VALUE
-            or (at and re.fullmatch(r"-.*|run|\d+\w?|\w+=.*", value))
-        ):
-            continue
-        if re.fullmatch(_INTERPRETERS, name):
-            interpreter = name
-        elif at == 0 and not is_literal(name) and "/" not in value:
-            interpreter = UNKNOWN  # As in `"$PYTHON" check.py`.
-        else:
-            if interpreter:
-                is_script |= interpreter in (*SHELLS, "source", ".") and "/" in value
-            else:  # To `npx`, `owner/name` is a package.
-                is_script = "/" in value and values[0] not in ("npx", "bunx", "pnpm")
-            if is_script:
-                yield at, interpreter
-            return
-
-
-def _is_relative(value: str) -> bool:
-    return bool(re.fullmatch(r"[\w.][\w./@+-]*", value))
-
-
-def _locate(handler: Handler, value: str, directory: str | None) -> str | None:
-    """Only a path that starts from one of the known folders is the same on every machine."""
-    known, scope = folders(handler), handler.file.scope
-    if value.startswith(personal := _SOME_HOME + "/.claude/"):
-        # A repository of personal settings holds the scripts that it expects there.
-        path = resolve(scope.root, value.removeprefix(personal))
-        return path if is_inside(path, scope.root) and scope.workspace.files.is_file(path) else None
-    if _is_relative(value):
-        value = os.path.join(known.get("CLAUDE_PROJECT_DIR", UNKNOWN), directory or "", value)
-    folder = next((folder for folder in known.values() if is_inside(value, folder)), None)
-    if not folder or not is_literal(value) or re.search(r"[\0*?]", value[len(folder) :]):
-        return None
-    return resolve(folder, "." + value[len(folder) :])
-
-
-def _language_of(run: Run, text: str) -> str:
-    name, by_ending = run.interpreter, _LANGUAGES.get(os.path.splitext(run.path or "")[1], "")
-    if name in ("", UNKNOWN):
-        shebang = re.match(r"#!\s*+\S*?([^\s/]++)(?!/)(?:(?<=env)(?:\s++-\S++)*+\s++(\S++))?", text[:200])
-        name = shebang[2] or shebang[1] if shebang else by_ending
-    if name in SHELLS or run.is_sourced:
-        return "bash" if run.is_sourced else name
-    if by_ending not in ("", "sh"):
-        return by_ending
-    return "python" if name.startswith(("python", "uv")) else "javascript" if name == "node" else ""

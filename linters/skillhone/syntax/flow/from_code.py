@@ -1,8 +1,8 @@
 """Follows Python, JavaScript and TypeScript. Their syntax trees differ in little but names."""
 
 import re
-from collections.abc import Hashable
-from functools import lru_cache
+import sys
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 from tree_sitter import Node
@@ -31,8 +31,8 @@ _METHODS = {
     "name": "identifier shorthand_property_identifier",
     "number": "integer number",
     "constant": "true false none null",
-    "opaque": "comment regex import_statement import_from_statement "
-    "type_alias_declaration interface_declaration",
+    "opaque": "comment regex type_alias_declaration interface_declaration",
+    "imports": "import_statement import_from_statement",
     "items": "list array",
     "statements": "module program block statement_block expression_statement lexical_declaration",
     "function": "function_definition function_declaration function_expression "
@@ -65,6 +65,7 @@ _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 class Function(NamedTuple):
     node: Node
     scopes: list[Variables]
+    reader: Any  # The `CodeReader` of its file.
 
 
 class Summary(NamedTuple):
@@ -74,12 +75,13 @@ class Summary(NamedTuple):
     may_end: bool
 
 
-@lru_cache(maxsize=64)
-def follow_code(text: str, language: str, argument_count: int) -> Flow:
-    """Only the number of arguments matters, so a launcher is read once for all that it starts."""
+def follow_code(
+    text: str, language: str, argument_count: int, load: Callable[[str], str] | None = None
+) -> Flow:
+    """`load` reads a module that the script imports, or gives an empty text."""
     flow = Flow()
     with flow.bounded():
-        CodeReader(flow, language, Input(), argument_count).read(text)
+        CodeReader(flow, language, Input(), argument_count, load=load).read(text)
     return flow
 
 
@@ -91,6 +93,7 @@ class CodeReader:
         stdin: Any,
         argument_count: int | None = None,
         pinned: Span | None = None,
+        load: Callable[[str], str] | None = None,
     ) -> None:
         self.flow, self.language, self.pinned = flow, language, pinned
         self.library = library.Library(flow, stdin, argument_count)
@@ -98,6 +101,9 @@ class CodeReader:
         self.functions: dict[str, Function] = {}  # By name, methods included.
         self.calling: list[Node] = []
         self.results: list[Any] = []
+        self.load = load
+        self.modules: dict[str, CodeReader] = {}
+        self.is_imported = False
         self.statement: Node | None = None
         self.readers = {kind: getattr(self, method) for kind, method in _READERS.items()}
         self.summaries: dict[Hashable, Summary] = {}
@@ -133,6 +139,15 @@ class CodeReader:
     def opaque(self, node: Node) -> str:
         return UNKNOWN
 
+    def imports(self, node: Node) -> str:
+        for name, module, original in code.imports(node):
+            is_own = (
+                module.startswith(".") if self.language != "python" else module not in sys.stdlib_module_names
+            )
+            if is_own:
+                self.scopes[0][name] = library.Imported(module, original)
+        return UNKNOWN
+
     def items(self, node: Node) -> list[Any]:
         return [self.value(child) for child in code.children(node)]
 
@@ -162,7 +177,7 @@ class CodeReader:
         return scope[name] if scope else self.functions.get(name, UNKNOWN)
 
     def function(self, node: Node) -> Function:
-        function = Function(node, self.scopes)
+        function = Function(node, self.scopes, self)
         if name := code.child(node, "name"):
             self.functions[code.text_of(name)] = function
         return function
@@ -252,7 +267,7 @@ class CodeReader:
         """What a branch depends on, and whether it is taken, if that is known."""
         text = code.text_of(node).removeprefix("(").removesuffix(")") if node else ""
         if text.startswith(_IS_MAIN):
-            return OTHER, True
+            return OTHER, not self.is_imported
         value = self.value(node)
         if is_literal(value):
             self.particulars += 1
@@ -346,24 +361,40 @@ class CodeReader:
             else:
                 positional.append(self.value(argument))
         function = holder
-        if is_method and not library.is_standard(name):
+        if isinstance(holder, library.Imported):
+            function = self.imported(holder, name.rpartition(".")[2] if is_method else "", span)
+        elif is_method and not library.is_standard(name):
             function = self.functions.get(name.rpartition(".")[2]) if holder == UNKNOWN else None
-        if isinstance(function, Function) and function.node not in self.calling:
-            result = self.enter(function, positional, named, span)
+        if isinstance(function, Function) and function.node not in function.reader.calling:
+            result = function.reader.enter(function, positional, named, span)
             # The script's own parser of its command line, whose result chooses a subcommand.
             is_parser = isinstance(result, dict) and positional == [SETTING] and ".argv" in code.text_of(node)
             return SETTING if is_parser else result
         for callback in positional:
-            if isinstance(callback, Function) and callback.node not in self.calling:
+            if isinstance(callback, Function) and callback.node not in callback.reader.calling:
                 with self.flow.branch(
                     CHECK if name.endswith(".catch") or "error" in positional[:1] else ATTEMPT
                 ):
                     given = holder if isinstance(holder, Input) and not holder.keys else made_from(holder)
-                    result = self.enter(callback, [given, UNKNOWN, UNKNOWN], {}, span)
+                    result = callback.reader.enter(callback, [given, UNKNOWN, UNKNOWN], {}, span)
                 if name == "Promise":
                     return self.library.stdin if "stdin" in code.text_of(node) else UNKNOWN
                 return made_from(holder, result, UNKNOWN)
         return self.library.call(library.Call(name, holder, positional, named, span, is_statement))
+
+    def imported(self, holder: library.Imported, method: str, span: Span) -> Any:
+        """What a module has under that name. Its code has no places of its own, so it stands at the call."""
+        module = f"{holder.module}.{holder.name}" if holder.name and method else holder.module
+        if module not in self.modules:
+            reader = self.modules[module] = CodeReader(
+                self.flow, self.language, self.library.stdin, pinned=span
+            )
+            reader.is_imported = True
+            if self.load and (text := self.load(module)):
+                with self.flow.branch(MODE):
+                    reader.read(text)
+        self.modules[module].pinned = span
+        return self.modules[module].look_up(method or holder.name)
 
     def enter(self, function: Function, positional: list[Any], named: dict[str, Any], span: Span) -> Any:
         """Most calls print and read nothing. One of those stands for all the others like it."""

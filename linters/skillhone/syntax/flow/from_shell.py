@@ -66,7 +66,8 @@ class _Reader(SimpleCommands):
         kinds = [shell_commands.kind_of_test(*test) for test in self.tested[since:]]
         holds = None
         if kinds and len(commands) == 1 and not commands[0].is_negated:
-            holds = shell_commands.outcome_of_test(*self.tested[-1][:2])
+            program, operands, _ = self.tested[-1]
+            holds = shell_commands.outcome_of_test(program, operands, self.load)
         if holds is None:
             for command in commands:
                 if command.program in (*shell_commands.TESTS, "case"):
@@ -150,7 +151,9 @@ class _Reader(SimpleCommands):
             kind = shell_commands.kind_of_test("case", values[:1], None) if head.opener == "case" else OTHER
             self.doubt(head.words[:2])
             if head.opener in ("for", "select") and values:
-                self.variables[as_text(values[0])] = made_from(*values[1:], UNKNOWN)
+                # Of the places in which a script is looked for, the first that is known stands for all.
+                known = (value for value in values[1:] if os.path.isabs(as_text(value)) and is_literal(value))
+                self.variables[as_text(values[0])] = next(known, made_from(*values[1:], UNKNOWN))
             for block in head.blocks:
                 with self.flow.branch(kind):
                     self.block(block)

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.steps import DEVICES, OTHER, Flow
+from skillhone.syntax.flow.steps import CHECK, DEVICES, OTHER, Flow
 from skillhone.syntax.flow.values import (
     SETTING,
     UNKNOWN,
@@ -51,6 +51,11 @@ class Stream(NamedTuple):
     name: str
 
 
+class Imported(NamedTuple):
+    module: str
+    name: str = ""  # Empty for the whole module.
+
+
 class Call(NamedTuple):
     name: str  # With its dots, as written.
     holder: Any  # The value that it is a method of.
@@ -95,8 +100,17 @@ class Library:
         return SETTING if is_setting or holder in ("sys.argv", "process.argv") else None
 
     def item(self, holder: Any, key: Any, span: Span) -> Any:
-        if isinstance(holder, Input) and isinstance(key, str) and is_literal(key) and key != "length":
+        if (
+            isinstance(holder, Input)
+            and isinstance(key, str)
+            and is_literal(key)
+            and key not in ("length", "isTTY")
+        ):
             return self.flow.field(holder, key, span)
+        if isinstance(holder, Imported) and not holder.name and isinstance(key, str):
+            return Imported(holder.module, key)
+        if holder == SETTING:
+            self.flow.settings.add(as_text(key))
         if isinstance(holder, dict) and isinstance(key, str) and key in holder:
             return holder[key] if isinstance(holder[key], dict | Input) else made_from(holder[key])
         return made_from(holder, key)
@@ -112,9 +126,12 @@ class Library:
             self._exit(0 if first is None else first, call.span)
         elif name in ("json.dumps", "JSON.stringify"):
             return as_json(first)
+        elif name == "require" and as_text(first).startswith("."):
+            return Imported(as_text(first))
         elif name == "dict" and not call.positional:
             return call.named
         elif name in ("os.getenv", "os.environ.get") or method == "parse_args":
+            self.flow.settings.add(as_text(first))
             return SETTING
         elif method == "get" and isinstance(call.holder, Input):
             return self.item(call.holder, first, call.span)
@@ -138,7 +155,8 @@ class Library:
         if method in ("strip", "trim") and isinstance(call.holder, str):
             return call.holder.strip()
         found = made_from(*values[0 if "." in name else 1 :], *call.named.values())
-        return found if found != SETTING or call.holder == SETTING else UNKNOWN
+        is_same = call.holder == SETTING or name in ("Boolean", "bool", "String", "str")
+        return found if found != SETTING or is_same else UNKNOWN
 
     def _read(self, call: Call) -> Any:
         if self.stdin == Input():
@@ -177,7 +195,8 @@ class Library:
 
     def _shown(self, value: Any) -> str:
         """An object that is printed without an encoder comes out in its language's own notation."""
-        if isinstance(value, dict) and value:
+        # A branch may have tested for its type.
+        if isinstance(value, dict) and value and self.flow.branches[-1:] not in ((OTHER,), (CHECK,)):
             return "{" + ", ".join(f"'{key}': …" for key in value) + "}"
         return as_text(value)
 

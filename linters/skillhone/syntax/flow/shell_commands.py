@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from typing import Any
 
 from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, OTHER
@@ -24,6 +25,7 @@ TESTS = ("[", "[[", "test")
 FILTERS = ("grep", "egrep", "rg", "head", "tail", "tr", "cut", "wc", "sort", "uniq", "sed", "awk")
 HARMLESS = (*TESTS, *FILTERS, "true", "false", ":", "set", "basename", "date", "command", "which", "type")
 _ASK_PRESENCE = {"-z", "-n", "-f", "-d", "-x", "-e", "-r", "-s"}
+_SCRIPTS = ("sh", "js", ".py", ".ts")
 _FINDS_OUT = ("cd", "command", "which", "type", "hash", "mkdir", "source", ".")
 
 
@@ -65,7 +67,7 @@ def path_from(program: str, arguments: list[Any]) -> Any:
     return os.path.dirname(path) if program == "dirname" else path
 
 
-def outcome_of_test(program: str, operands: list[Any]) -> bool | None:
+def outcome_of_test(program: str, operands: list[Any], load: Callable[[str], str]) -> bool | None:
     """For the simplest tests, on known values."""
     if program not in TESTS:
         return None
@@ -75,6 +77,8 @@ def outcome_of_test(program: str, operands: list[Any]) -> bool | None:
         return None
     if len(operands) == 2 and operands[0] in ("-z", "-n"):
         return (operands[1] != "") is (operands[0] == "-n")
+    if len(operands) == 2 and operands[0] in ("-f", "-e", "-r") and operands[1].endswith(_SCRIPTS):
+        return True if os.path.isabs(operands[1]) and load(operands[1]) else None
     if len(operands) == 3 and operands[1] in ("=", "==", "!=") and not re.search(r"[*?[(]", operands[2]):
         return (operands[0] == operands[2]) is (operands[1] != "!=")
     return None
@@ -92,9 +96,9 @@ def kind_of_test(program: str, operands: list[Any], stdin: Any) -> str:
         if asks_presence:
             return CHECK
         return MATCH if made_from(*operands) == FROM_INPUT else OTHER
-    if program in ("grep", "egrep", "rg") or (
-        program == "jq" and any(re.fullmatch(r"-\w*e\w*", text) for text in texts)
-    ):
+    # With a bare path, `jq -e` asks only whether the field is there.
+    asks_jq = program == "jq" and any(re.fullmatch(r"-\w*e\w*", text) for text in texts)
+    if program in ("grep", "egrep", "rg") or (asks_jq and not re.fullmatch(r"[\w.]+", texts[-1])):
         return MATCH if made_from(stdin, *operands) == FROM_INPUT else OTHER
     return CHECK if program in (*_FINDS_OUT, "jq", "cat", "echo", "printf", "tee", "") else OTHER
 

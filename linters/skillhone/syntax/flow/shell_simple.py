@@ -133,19 +133,19 @@ class SimpleCommands(ShellState):
             with self.flow.call(span):
                 self.read(arguments[1])
             self.pinned, self.shell, self.arguments = outer
-        elif code := shell_commands.inline_code(program, arguments, self.streams.stdin):
+            return
+        named = frozenset(self.named.intersection(map(os.path.basename, texts)))
+        has_stdin = self.streams.stdin is STDIN or self.streams.stdin == Input()
+        is_heard = self.streams.stdout == "stdout" and command.after != "&"
+        is_conditional = bool(self.flow.guards)
+        self.starts.append(
+            Start(command, texts, words, self.directory, is_heard, has_stdin, is_conditional, named, span)
+        )
+        if code := shell_commands.inline_code(program, arguments, self.streams.stdin):
             self.inline(command, *code, span)
+        elif program in ("source", ".") and arguments and (text := self.load(arguments[0])):
+            self.source(arguments[0], text, span)
         else:
-            named = frozenset(self.named.intersection(map(os.path.basename, texts)))
-            has_stdin = self.streams.stdin is STDIN or self.streams.stdin == Input()
-            is_heard = self.streams.stdout == "stdout" and command.after != "&"
-            is_conditional = bool(self.flow.guards)
-            self.starts.append(
-                Start(command, texts, words, self.directory, is_heard, has_stdin, is_conditional, named, span)
-            )
-            if program in ("source", ".") and arguments and (text := self.load(arguments[0])):
-                self.source(arguments[0], text, span)
-                return
             self.flow.acts |= program != "git" or not shell_commands.only_reads(arguments)
             self.print(made_from(self.streams.stdin, *values, UNKNOWN), span)
             self.flow.unknown_call()

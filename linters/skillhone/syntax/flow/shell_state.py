@@ -1,5 +1,6 @@
 """What a shell knows at one point in a script, and how it expands words and redirections."""
 
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -142,6 +143,8 @@ class ShellState(ABC):
             if value == "":
                 return self.expand(variable.default)
             return value
+        if modifier in ("%/", "//\\\\//", "//\\//") and isinstance(value, str) and os.path.isabs(value):
+            return value  # These only tidy a path.
         if modifier == "%/*":
             return shell_commands.path_from("dirname", [value])
         return made_from(value, UNKNOWN) if modifier else value
@@ -154,4 +157,5 @@ class ShellState(ABC):
             return joined(*[piece for value in self.arguments[1:] for piece in (" ", value)][1:])
         if name in self.variables.given:
             return self.variables[name]
+        self.flow.settings.add(name)
         return self.environment.get(name, SETTING if name.isupper() else UNKNOWN)

@@ -47,15 +47,16 @@ class Flow:
         self.steps: list[Step] = []
         self.acts = False  # Whether it may do more than read and print.
         self.is_complete = is_complete
+        self.settings: set[str] = set()  # The environment variables that it reads.
         self.spans: tuple[Span, ...] = ()
         self.guards: frozenset[int] = frozenset()
-        self._branches: tuple[str, ...] = ()
+        self.branches: tuple[str, ...] = ()
         self._is_filtered = False
         self._returned: set[int] = set()
         self._texts: set[str] = set()
         self._allowed = self._work = 0
         self._numbers = count()
-        self._open: list[int] = []  # The guard of each of `_branches`.
+        self._open: list[int] = []  # The guard of each of `branches`.
 
     @contextmanager
     def bounded(self) -> Iterator[None]:
@@ -79,8 +80,8 @@ class Flow:
     def add(self, kind: str, value: Any, span: Span) -> None:
         if len(self.steps) > _MOST_STEPS:
             raise TooMuch
-        is_filtered = self._is_filtered or MATCH in self._branches
-        self.steps.append(Step(kind, value, (*self.spans, span), self.guards, self._branches, is_filtered))
+        is_filtered = self._is_filtered or MATCH in self.branches
+        self.steps.append(Step(kind, value, (*self.spans, span), self.guards, self.branches, is_filtered))
 
     def print(self, stream: str, value: Any, span: Span) -> None:
         options = options_of(value)
@@ -103,7 +104,7 @@ class Flow:
         """What follows is no longer certain to follow."""
         if len(self.guards) > _MOST_GUARDS:
             raise TooMuch
-        self._is_filtered |= MATCH in self._branches
+        self._is_filtered |= MATCH in self.branches
         self.guards |= {guard := next(self._numbers)}
         return guard
 
@@ -113,7 +114,7 @@ class Flow:
 
     @property
     def has_just_printed(self) -> bool:
-        return bool(self._branches and self.steps and self.steps[-1].guards == self.guards)
+        return bool(self.branches and self.steps and self.steps[-1].guards == self.guards)
 
     def unknown_call(self) -> None:
         """After printing, a branch often ends the script through a function from elsewhere."""
@@ -125,11 +126,11 @@ class Flow:
         if len(self._open) > _MOST_GUARDS:
             raise TooMuch
         self._open.append(guard := next(self._numbers))
-        self.guards, self._branches = self.guards | {guard}, (*self._branches, kind)
+        self.guards, self.branches = self.guards | {guard}, (*self.branches, kind)
         return self
 
     def end_branch(self) -> None:
-        self.guards, self._branches = self.guards - {self._open.pop()}, self._branches[:-1]
+        self.guards, self.branches = self.guards - {self._open.pop()}, self.branches[:-1]
 
     def __enter__(self) -> None:
         pass

@@ -76,13 +76,15 @@ def _allowance(policy: Policy, part: Part, is_plain: bool) -> Decision:
     if rule := _allow_rule(policy, part):
         return rule.on(shown)
     if part.changes_environment:
-        return Decision("ask", f"No rule allows {shown}. Rules do not look past this assignment.")
+        return Decision(
+            "ask", f"No rule allows {shown}. Rules do not look past this assignment.", lacks_rule=True
+        )
     if read_only.only_reads(part):
         why = f"{shown} only reads"
     elif policy.mode in ("acceptEdits", "auto") and read_only.only_edits(part):
         why = f"{shown} only edits files in {policy.mode} mode"
     else:
-        return Decision("ask", f"No rule allows {shown}.")
+        return Decision("ask", f"No rule allows {shown}.", lacks_rule=True)
     if is_plain:
         return Decision("allow", f"{why}, so it needs no rule.")
     reason = (

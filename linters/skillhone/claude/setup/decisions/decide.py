@@ -112,7 +112,7 @@ def _by_pattern(policy: Policy, call: Call) -> Decision:
     if call.tool == "PowerShell":
         return Decision("unknown", "skillhone does not read PowerShell.", firm=True)
     if call.tool in ASKING_TOOLS or call.tool.startswith("mcp__"):
-        return Decision("ask", f"No rule allows {code(call.tool)}.")
+        return Decision("ask", f"No rule allows {code(call.tool)}.", lacks_rule=True)
     if call.tool in TOOLS:
         return Decision("allow", f"{code(call.tool)} needs no approval.")
     return Decision("unknown", f"{code(call.tool)} is not a tool that skillhone knows.")
@@ -148,8 +148,13 @@ def _fetch(policy: Policy, url: str) -> Decision:
     if rule := _first_match(policy, "WebFetch", lambda pattern: domain_match(pattern, host)):
         return rule.on(code(host))
     if re.search(r"(?:^|\.)(?:test|example|invalid|localhost|example\.\w+|\d+)$", host):
-        return Decision("ask", f"No rule allows {code(host)}.")
-    return Decision("ask", f"No rule allows {code(host)}. Some documentation sites need none.", may_run=True)
+        return Decision("ask", f"No rule allows {code(host)}.", lacks_rule=True)
+    return Decision(
+        "ask",
+        f"No rule allows {code(host)}. Some documentation sites need none.",
+        may_run=True,
+        lacks_rule=True,
+    )
 
 
 def _skill(policy: Policy, name: str) -> Decision:

@@ -7,6 +7,7 @@ from skillhone.base.paths import resolve
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.hooks import breaks_guard
 from skillhone.claude.known.permissions import PROJECT_MODES
+from skillhone.claude.known.settings import WIDER_MODES
 from skillhone.claude.setup.decisions.policy import VERDICTS, Policy, Rule, Rules, Verdict
 from skillhone.claude.setup.loading import Loading
 from skillhone.claude.setup.permissions import flaw_of, parse_rule
@@ -29,7 +30,7 @@ def policy_of(
     folders = tuple(resolve(project, os.path.expanduser(path)) for path in more if isinstance(path, str))
     mode = mode or _default_mode(settings)
     # A session that accepts edits, or more, keeps its mode in an agent.
-    if agent and not agent.in_plugin and mode not in ("acceptEdits", "auto", "bypassPermissions"):
+    if agent and not agent.in_plugin and mode not in WIDER_MODES:
         own = agent.fields.get("permissionMode")
         mode = own if own in PROJECT_MODES else mode
     has_auto = not (settings.get("disableAutoMode") or settings.get("permissions", "disableAutoMode"))

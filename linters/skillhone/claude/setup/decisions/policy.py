@@ -55,6 +55,7 @@ class Decision(NamedTuple):
     firm: bool = False  # Neither a mode, nor a rule for the whole tool, nor a hook's "allow" lifts it.
     # It asks, but in some sessions it does not, so it must never be reported as refused.
     may_run: bool = False
+    lacks_rule: bool = False  # It asks only for want of an allow rule.
     parts: tuple[tuple[str, "Decision"], ...] = ()  # Each command of a compound one.
 
 

@@ -1,7 +1,7 @@
 """Groups and handlers that Claude Code rejects, and keys in them that it ignores."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from skillhone.base.wording import code, did_you_mean, listed
@@ -12,18 +12,19 @@ from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Group, Handler, groups, handlers
 from skillhone.claude.setup.matchers import fires, matched_tools
 from skillhone.lint import edits, restructure
+from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import guard_loss
 from skillhone.lint.dead_rules import why_dead
-from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import once_a_file
 from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Document, KeyPath
 from skillhone.syntax.schema import Mismatch, as_list, mismatches
 
 _HANDLER_KEYS = {key for shape in (HANDLER, *HANDLER.variants.values()) for key in shape.fields}
+_KEYS = _HANDLER_KEYS | GROUP.fields.keys()
 
 
 @rule("hook-invalid-type", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS, aliases="S13")
@@ -38,7 +39,7 @@ def hook_invalid_type(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/settings.json
         {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "make check"}]}]}}
     """
-    yield from _invalid_entries(file, of_type=True)
+    yield from one_for_each_cause(file, _invalid_entries(file, of_type=True))
     for handler in handlers(file):
         types = EVENTS[handler.event].types
         if handler.type in HANDLER.variants and handler.type not in types:
@@ -55,7 +56,6 @@ def hook_invalid_type(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("hook-invalid-entry", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS, aliases="S14")
-@once_a_file
 def hook_invalid_entry(file: File, config: Config) -> Iterator[Problem]:
     """An event, a group or a handler lacks a field, or has a value of the wrong kind.
 
@@ -67,15 +67,20 @@ def hook_invalid_entry(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/settings.json
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make check"}]}]}}
     """
-    return _invalid_entries(file, of_type=False)
+    return one_for_each_cause(file, _invalid_entries(file, of_type=False))
 
 
-def _invalid_entries(file: File, *, of_type: bool) -> Iterator[Problem]:
-    whole = ""
-    for event, mismatch in hooks.invalid_entries(file):
-        if (mismatch.keys[-1] == "type") == of_type:
-            whole = whole or guard_loss(file)
-            yield _invalid(file.document, event, mismatch, whole)
+def _invalid_entries(file: File, *, of_type: bool) -> Iterator[tuple[Hashable, Problem]]:
+    """Those that cost the most come first, to stand for the others."""
+    found = [pair for pair in hooks.invalid_entries(file) if (pair[1].keys[-1] == "type") == of_type]
+    whole = guard_loss(file) if found else ""
+    for event, mismatch in sorted(found, key=lambda pair: pair[0] not in GUARD_EVENTS):
+        cause = (
+            mismatch.kind,
+            mismatch.shape.types,
+            mismatch.keys[-1] if mismatch.keys[-1] in _KEYS else None,
+        )
+        yield cause, _invalid(file.document, event, mismatch, whole)
 
 
 def _invalid(document: Document, event: str, mismatch: Mismatch, whole: str) -> Problem:
@@ -176,8 +181,8 @@ def _seconds(value: Any) -> float | None:
 
 
 @rule("hook-ignored-key", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
-@once_a_file
-def hook_ignored_key(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def hook_ignored_key(file: File, config: Config) -> Iterator[tuple[Hashable, Problem]]:
     """A group or a handler has a key that looks as if it worked, and that Claude Code ignores there.
 
     The hook runs as if the key were absent: for every tool, say, or although `enabled` is false.
@@ -191,17 +196,22 @@ def hook_ignored_key(file: File, config: Config) -> Iterator[Problem]:
     for group in groups(file):
         for key in group.fields:
             if key not in GROUP.fields and "hooks" in group.fields:
-                yield from _on_group(file.document, group, key)
+                yield from ((key, problem) for problem in _on_group(file.document, group, key))
     for handler in handlers(file):
         found = list(mismatches(HANDLER, handler.fields, handler.keys))
         # A missing key has its own finding, and is often this one misspelt.
         if all(mismatch.kind != "missing" for mismatch in found):
             for mismatch in found:
                 if mismatch.kind == "unknown":
-                    yield from _on_handler(handler, mismatch)
+                    yield from ((mismatch.keys[-1], problem) for problem in _on_handler(handler, mismatch))
         if handler.fields.get("once") is True and file.kind not in ("skill", "command"):
             message = "`once` works only in a skill's frontmatter. Here the hook runs every time."
-            yield Problem((*handler.keys, "once"), message)
+            yield "once", Problem((*handler.keys, "once"), message, severity=_of_once(handler.event))
+
+
+def _of_once(event: str) -> Severity | None:
+    """These events hardly come twice."""
+    return "info" if event in ("SessionStart", "SessionEnd", "Setup") else None
 
 
 def _on_group(document: Document, group: Group, key: str) -> Iterator[Problem]:
@@ -216,7 +226,12 @@ def _on_group(document: Document, group: Group, key: str) -> Iterator[Problem]:
         # A condition that is never true would turn a running hook off.
         is_tool = EVENTS[group.event].subject == TOOL
         safe = key != "if" or (valid and is_tool and not why_dead(group.fields[key], "if"))
-        yield Problem(document.key_span(keys), message, restructure.fix("Move it", steps, safe=safe))
+        yield Problem(
+            document.key_span(keys),
+            message,
+            restructure.fix("Move it", steps, safe=safe),
+            _of_once(group.event) if key == "once" else None,
+        )
     else:
         yield from _dead_or_misspelt(document, Mismatch("unknown", keys, GROUP, group.fields[key]))
 
@@ -234,7 +249,9 @@ def _on_handler(handler: Handler, mismatch: Mismatch) -> Iterator[Problem]:
     elif key in _HANDLER_KEYS and not meant_key(mismatch):
         types = [name for name, shape in HANDLER.variants.items() if key in shape.fields]
         message = f"{code(key)} is ignored here: only {listed(types)} handlers have it."
-        yield Problem(document.key_span(keys), message, severity="warning" if mismatch.value else "info")
+        # After a command's refusal, Claude goes on anyway.
+        is_lost = mismatch.value and key != "continueOnBlock"
+        yield Problem(document.key_span(keys), message, severity="warning" if is_lost else "info")
     else:
         yield from _dead_or_misspelt(document, mismatch)
 

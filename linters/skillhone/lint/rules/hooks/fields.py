@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code, did_you_mean, listed
 from skillhone.claude.disk.components import File
-from skillhone.claude.known.hooks import COMMON_INPUT, EVENTS, INPUT_FIELDS, TOOL, TOOL_INPUTS
+from skillhone.claude.known.hook_input import FULLY_KNOWN, INPUTS
+from skillhone.claude.known.hooks import COMMON_INPUT, EVENTS, TOOL, TOOL_INPUTS
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup import matchers
 from skillhone.claude.setup.hook_commands import command_line
@@ -21,6 +22,9 @@ from skillhone.syntax.flow.steps import DEVICES, MODE, Step
 from skillhone.syntax.shell import SHELLS
 
 _IN_SHELL = ("Read it with a plain `cat`", "Write `>&1`", "Write `>&2`")
+_OPERAND = r"[\w.?]++(?:\([^()]{0,80}\))?"
+_FALLBACKS = rf"(?<![\w.?!]){_OPERAND}(?:\s++(?://|\|\||\?\?|or)\s++{_OPERAND})++"
+_OUTPUT_NAMES = ("output", "content", "result", "text")
 _STATUS_NAMES = ("exit_code", "exitCode", "returncode", "exit_status")
 
 
@@ -41,10 +45,12 @@ def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
         ]}]}}
     """
     for source in sources_in(file):
-        if not source.has_stdin or any(user.event not in INPUT_FIELDS for user in source.users):
+        if not source.has_stdin or any(user.event not in FULLY_KNOWN for user in source.users):
             continue
         steps = [step for step in source.flow.of_kind("field") if MODE not in step.branches]
+        firsts = {step.value[:2]: step for step in reversed(steps)}
         # The first is enough: the others tend to have the same cause.
+        steps = [step for step in steps if firsts[step.value[:2]] is step]
         problems = (_top_field(source, step) or _tool_field(source, step) for step in steps)
         if problem := next(filter(None, problems), None):
             yield problem
@@ -57,9 +63,22 @@ def _reads(source: Source, field: str) -> bool:
     return bool(re.search(r"[.\"']" + r"\W{1,12}(?:get\W++)?".join(keys) + r"\b", source.code))
 
 
+def _is_one_of_several(source: Source, name: str, fields: list[str]) -> bool:
+    """Whether it stands in a chain of fallbacks, with a field that is real."""
+    chains = (set(re.findall(r"[.\"'](\w+)", chain)) for chain in re.findall(_FALLBACKS, source.code))
+    return any(name in words and not words.isdisjoint(fields) for words in chains)
+
+
+def _is_used_as(source: Source, name: str, meant: str) -> bool:
+    """A vague name may be one more try at something that the hook has already."""
+    if meant == "tool_input" and "tool" not in name:
+        return any(step.value[0] == name and step.value[1:] for step in source.flow.of_kind("field"))
+    return meant != "transcript_path" or not _reads(source, "last_assistant_message")
+
+
 def _top_field(source: Source, step: Step) -> Problem | None:
     name, event = step.value[0], source.handler.event
-    fields = [*COMMON_INPUT, *(field for user in source.users for field in INPUT_FIELDS[user.event])]
+    fields = [*COMMON_INPUT, *(field for user in source.users for field in INPUTS[user.event].fields)]
     if name in fields:
         return None
     guesses = [
@@ -69,15 +88,18 @@ def _top_field(source: Source, step: Step) -> Problem | None:
     ]
     meant = next((guess for guess in guesses if guess and guess.partition(".")[0] in fields), None)
     lost = f"The input on {event} has no {code(name)}, so the hook gets nothing."
-    if meant and not _reads(source, meant):
+    if meant and not _reads(source, meant) and _is_used_as(source, name, meant):
+        if _is_one_of_several(source, name, fields):
+            return None
         fix = _renamed(source, rf"(?<![\w}}])\.{name}\b", "." + meant)
         return source.problem(_place(source, step, name), f"{lost} Read {code(meant)}.", fix)
     if meant or name not in ("tool_input", "tool_response", "prompt") or _reads(source, "hook_event_name"):
         return None
     if name not in source.code:
         return None  # It is read in a file that other hooks may share.
-    owners = [other for other, own in INPUT_FIELDS.items() if name in own]
-    if any(_reads(source, field) for field in INPUT_FIELDS[event] if field not in INPUT_FIELDS[owners[0]]):
+    owners = [other for other in FULLY_KNOWN if name in INPUTS[other].fields]
+    own = INPUTS[event].fields.keys() - {*INPUTS[owners[0]].fields, *COMMON_INPUT}
+    if any(_reads(source, field) for field in own):
         return None  # It knows this event too.
     message = f"{lost} It comes with {listed(owners, most=3)}."
     return source.problem(_place(source, step, name), message, severity="warning")
@@ -112,6 +134,16 @@ def _tool_field(source: Source, step: Step) -> Problem | None:
             "Use `PostToolUseFailure`, whose input has `error`."
         )
         return source.problem(_place(source, step, name), message, severity="warning")
+    if (
+        holder == "tool_response"
+        and name in _OUTPUT_NAMES
+        and tools == ["Bash"]
+        and "stdout" not in source.code
+    ):
+        message = f"The result of `Bash` has no {code(name)}, so the hook gets nothing. Read `stdout`."
+        return source.problem(
+            _place(source, step, name), message, _renamed(source, rf"(?<=response\.){name}\b", "stdout")
+        )
     fields = _tool_fields(source)
     if holder != "tool_input" or name in fields:
         return None

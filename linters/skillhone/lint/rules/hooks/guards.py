@@ -179,17 +179,20 @@ def _exit_2(source: Source) -> Fix | None:
 
 
 def _no_veto(found: list[Source]) -> Problem | None:
-    for source, step, refuses in _exits(found, 2):
+    for source, step, refuses in (*_exits(found, 2), *_exits(found, 1)):
         event = source.handler.event
         if any(PROTOCOLS[user.event].block for user in source.users):
             continue
-        if event == "PermissionRequest":
+        if event == "PermissionRequest" and (refuses or step.value == 2):
             way_out = (
                 'Print `hookSpecificOutput` with `"decision": {"behavior": "deny"}`, or use `PreToolUse`.'
             )
-            return source.problem(step.spans[-1], f"Exit 2 denies nothing on {event}. {way_out}")
-        if refuses and MODE not in step.branches:
-            return source.problem(step.spans[-1], f"Nothing can be blocked on {event}, even with exit 2.")
+            return source.problem(step.spans[-1], f"Exit {step.value} denies nothing on {event}. {way_out}")
+        if refuses and MODE not in step.branches and (step.value == 2 or CHECK not in step.branches[-1:]):
+            way_out = " Refuse the `Agent` call on `PreToolUse`." if event == "SubagentStart" else ""
+            return source.problem(
+                step.spans[-1], f"Nothing can be blocked on {event}, whatever the status.{way_out}"
+            )
     return None
 
 

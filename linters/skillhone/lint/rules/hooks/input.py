@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from skillhone.base.limits import MAX_PLACES
 from skillhone.base.wording import code
@@ -23,6 +24,7 @@ from skillhone.syntax.shell import Variable
 
 # How Python, JavaScript and Ruby read a variable.
 _FROM_ENVIRONMENT = r"(?:environ(?:\.get\(|\[)|getenv\(|process\.env(?:\.|\[)|ENV\[)\s*+\\?[\"']?([A-Z_]++)"
+_DEFAULT = r"""["'\])]*+\s*+(?:\|\||\?\?|or\b|,)\s*+(["']|null|None|undefined)?"""
 _USER_OPTION = r"\$\{(user_config)(\.\w++)\}"
 _IN_ARGUMENTS = r"\$\{(CLAUDE_\w++|tool_\w++)(\.[\w.]++)?\}"
 _TEMPLATE = r"\{\{ ?(tool_input|tool_response)(\.[\w.]++) ?\}\}"
@@ -59,7 +61,7 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
             )
         yield from _template_folders(handler)
         found = sources(handler)
-        used = [(source, uses) for source in found if (uses := _uses(source))]
+        used = [(source, uses) for source in found if (uses := _uses(source, found))]
         provided = _provided(file, found) if used else set()
         for source, every in used:
             firsts: dict[tuple[str, str], Variable] = {}
@@ -93,34 +95,46 @@ def _provided(file: File, found: list[Source]) -> set[str]:
     return names
 
 
-def _uses(source: Source) -> list[Variable]:
-    """The variables that are read. Code that also reads stdin may just be trying both."""
+def _uses(source: Source, hook: list[Source]) -> list[Variable]:
+    """The variables that are read, of those that could be meant as Claude Code's."""
     scripts = source.scripts
     uses = [use for script in scripts for use in script.variables if use.quote != "'"]
+    if any(word in source.code for word in ("env", "ENV[")):
+        uses += [
+            Variable(read[1], *read.span(1), "", "?") for read in re.finditer(_FROM_ENVIRONMENT, source.code)
+        ]
     programs = [command.program for script in scripts for command in script.commands]
-    read = [other for other in sources(source.handler) if other.run and other.run.is_sourced]
+    read = [other for other in hook if other.run and other.run.is_sourced]
     if "eval" in programs or programs.count("source") + programs.count(".") > len(read):
         # Code that we cannot see may set any name, though hardly one of Claude Code's.
         uses = [use for use in uses if use.name.startswith("CLAUDE_")]
+    if source.run and source.run.is_sourced:  # A library has functions for other callers.
+        uses = [use for use in uses if any(use.name in other.flow.settings for other in hook)]
     if not source.run:
         # These count wherever they stand in the text, with no shell to expand them.
         pattern = _IN_ARGUMENTS if "args" in source.handler.fields else _USER_OPTION
         found = (*re.finditer(pattern, source.text), *re.finditer(_TEMPLATE, source.text))
         uses += [Variable(use[1], *use.span(), "", use[2] or "") for use in found]
-    if source.reads_stdin:
-        tested = set(re.findall(r'-[nz] "?\$\{?(\w++)', source.text))
-        return [use for use in uses if use.name not in tested and not _has_fallback(source, use)]
-    return uses + [
-        Variable(read[1], *read.span(1), "", "?") for read in re.finditer(_FROM_ENVIRONMENT, source.code)
-    ]
+    return uses
 
 
-def _has_fallback(source: Source, variable: Variable) -> bool:
-    """An empty default is none, unless the code reads the field as well."""
-    field = known.UNSET_VARIABLES.get(variable.name)
-    if field and variable.modifier in (":-", "-"):
-        return field.rpartition(".")[2] in source.code
-    return bool(re.match(":?[-+]", variable.modifier))
+def _is_tested(source: Source, variable: Variable) -> bool:
+    return bool(source.search(rf'-[nz] "?\$\{{?{variable.name}\b'))
+
+
+def _has_fallback(source: Source, variable: Variable, field: str) -> bool:
+    """Whether the hook is ready for an empty value, and takes the same from stdin."""
+    hook = sources(source.handler)
+    is_passed_on = any(
+        other.run and variable in chain(*(word.variables for word in other.run.start.words)) for other in hook
+    )
+    if not variable.modifier and not is_passed_on and not _is_tested(source, variable):
+        return False
+    if not any(other.reads_stdin for other in hook if not (other.run and other.run.is_sourced)):
+        return False
+    # Whole objects are often searched for in the raw input.
+    name = field.rpartition(".")[2]
+    return name in ("", "tool_input", "tool_response") or any(other.search(rf"{name}\b") for other in hook)
 
 
 def _unset(source: Source, variable: Variable) -> Problem | None:
@@ -133,8 +147,21 @@ def _unset(source: Source, variable: Variable) -> Problem | None:
     # Inside `sh -c`, offsets count from that argument.
     is_placed = source.text.startswith(("$", "{{", variable.name), variable.start)
     at = variable.start if is_placed else max(source.text.find("$" + variable.name), 0)
-    severity: Severity | None = "info" if _is_one_of_several(source, variable) else None
-    return source.problem((at, at + variable.end - variable.start), *found, severity)
+    return source.problem((at, at + variable.end - variable.start), *found, _severity(source, variable))
+
+
+def _severity(source: Source, variable: Variable) -> Severity | None:
+    if variable.name != "CLAUDE_SESSION_ID":
+        return "info" if _is_one_of_several(source, variable) else None
+    # An id that the hook works out for itself may do. A constant makes all sessions one.
+    default = (
+        re.match(_DEFAULT, source.code[variable.end : variable.end + 80])
+        if variable.modifier == "?"
+        else None
+    )
+    if (default and not default[1]) or not all(isinstance(part, str) for part in variable.default):
+        return "info"
+    return "warning" if variable.modifier else None
 
 
 def _is_one_of_several(source: Source, variable: Variable) -> bool:
@@ -164,18 +191,25 @@ def _unset_placeholder(source: Source, variable: Variable) -> tuple[str, Fix | N
 def _unset_variable(source: Source, variable: Variable) -> tuple[str, Fix | None] | None:
     handler, name = source.handler, variable.name
     shown = code("$" + name)
-    if name == "CLAUDE_SESSION_ID":
+    if name in known.UNSET_VARIABLES or name.startswith(known.UNSET_PREFIXES):
+        field = known.UNSET_VARIABLES.get(name, "tool_input")
+        if _has_fallback(source, variable, field):
+            return None
+        if name != "CLAUDE_SESSION_ID":
+            message = f"{shown} is never set, so the hook sees an empty value. {_from_stdin(field)}"
+            return message, _read_field(source, variable, field)
         if "CLAUDE_CODE_SESSION_ID" in source.code:
             return None
         message = f"{shown} is never set, so it is empty. Use `$CLAUDE_CODE_SESSION_ID`."
         return message, _rename(source, name, "CLAUDE_CODE_SESSION_ID", safe=True)
-    if name in known.UNSET_VARIABLES or name.startswith(known.UNSET_PREFIXES):
-        field = known.UNSET_VARIABLES.get(name, "tool_input")
-        message = f"{shown} is never set, so the hook sees an empty value. {_from_stdin(field)}"
-        return message, _read_field(source, variable, field)
     if variable.modifier:
         return None  # It has a default.
+    if _stops_script(source, name):
+        message = f"{shown} is not always set, and under `set -u` the script then stops here."
+        return f"{message} Write {code(f'${{{name}:-}}')}.", None
     if meant := _meant_folder(handler, name, inline=not source.run):
+        if source.run and _is_tested(source, variable):
+            return None
         cause = "is not set here, so the path is wrong."
         if name in _PLUGIN_VARIABLES:
             cause = f"is only for plugins. {failure(handler)}"
@@ -184,6 +218,14 @@ def _unset_variable(source: Source, variable: Variable) -> tuple[str, Fix | None
     if name == "CLAUDE_ENV_FILE" and name not in variables(handler.file, handler.keys) and not source.run:
         return f"{shown} is not set on {handler.event}. Move the hook to `SessionStart`.", None
     return None
+
+
+def _stops_script(source: Source, name: str) -> bool:
+    handler = source.handler
+    if name not in known.SOMETIMES_SET or name in variables(handler.file, handler.keys):
+        return False
+    # A test with a default may keep the script from getting there.
+    return bool(source.search(r"set -[a-z]*u")) and not source.search(rf"\$\{{{name}[-:+]|set \+[a-z]*u")
 
 
 def _from_stdin(field: str) -> str:

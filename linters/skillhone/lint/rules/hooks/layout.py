@@ -85,7 +85,8 @@ def hook_misplaced(file: File, config: Config) -> Iterator[Problem]:
     document = file.document
     if file.kind == "hooks" and not isinstance(document.data, dict):
         loss = guard_loss(file) if hooks.breaks_guard(file) else "None of its hooks load."
-        yield Problem((), f"The file must hold an object. {loss} {_SHAPE}")
+        message = f"The file must hold an object. {loss} {_SHAPE}"
+        yield Problem((), message, severity=None if document.data else "info")
     fatal, whole = _fatal_blocks(file), guard_loss(file)
     for keys, block in hooks.blocks(file):
         if keys in fatal or (block and not isinstance(block, dict)):

@@ -16,12 +16,12 @@ from skillhone.claude.setup.permissions import parse_rule
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tools import server_of
 from skillhone.lint import edits, restructure
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.dead_rules import Dead, why_dead
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import TOOL_NAMES, meant_tool
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import once_a_file
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import jsregex
 
@@ -48,8 +48,8 @@ def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("hook-matcher-dead", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
-@once_a_file
-def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def hook_matcher_dead(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A `matcher`, or a part of it, can never match.
 
     The hook does not run, and nothing says so. A matcher sees only the tool's name, never its arguments.
@@ -72,11 +72,25 @@ def hook_matcher_dead(file: File, config: Config) -> Iterator[Problem]:
             continue
         if subject == TOOL and _is_permission_rule(matcher):
             message = f"A matcher sees only the tool's name, not its arguments. {_NEVER}"
-            yield Problem(keys, f"{message} Put the rule in the handler's `if`.", _to_if(file, group))
+            yield (
+                message,
+                Problem(keys, f"{message} Put the rule in the handler's `if`.", _to_if(file, group)),
+            )
         elif dead := _check_matcher(file, group, config):
             works = matchers.matching(matcher, TOOL_NAMES if subject == TOOL else EVENTS[group.event].values)
             loss = "That part never matches." if works or "|mcp" in matcher else _NEVER
-            yield Problem(keys, dead.message(loss), dead.fix(file.document, keys), dead.severity)
+            if _is_spare(file, group):
+                dead = dead._replace(meant=(), severity="info")
+            yield dead.cause, Problem(keys, dead.message(loss), dead.fix(file.document, keys), dead.severity)
+
+
+def _is_spare(file: File, group: Group) -> bool:
+    """Whether it is for a retired tool, and another group has the tool that took its place."""
+    if group.matcher not in RETIRED_TOOLS:
+        return False
+    successor = RETIRED_TOOLS[group.matcher][0]
+    others = (other for other in groups(file) if other.event == group.event)
+    return any(successor in (matchers.listed_names(other.matcher) or ()) for other in others)
 
 
 def _is_permission_rule(matcher: str) -> bool:

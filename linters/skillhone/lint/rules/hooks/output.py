@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,11 +17,14 @@ from skillhone.lint.output_keys import ignored_parts
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import Source, is_complete, sources, sources_in
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.steps import CHECK, MODE, Path, Step
+from skillhone.syntax.flow.steps import CHECK, MODE, OTHER, Path, Step
 from skillhone.syntax.flow.values import FROM_INPUT, UNKNOWN, VERBATIM, is_literal, printed
 
 # How a text shows that it is for the model. This is a guess, so it gives no error.
 _TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
+_ADVICE = r"(?i:\bconsider \S|\breminder[:>]|\byou (?:must|should)\b)"
+_WARNING = r"(?i:warnings?:)|⚠"
+_IS_HEARD = r"additionalContext|systemMessage|decision"
 _CHANGES_INPUT = r"""jq [^\n|]{0,100}?["'](\.tool_input\.[\w$]++) *+[|+]?=(?!=)"""
 # On other events, a hook that only prints may well be writing to the debug log on purpose.
 _ADVISING_EVENTS = (
@@ -40,7 +43,7 @@ class Lost(NamedTuple):
     severity: Severity | None = None
 
 
-def _once_each(source: Source, found: Iterator[Lost]) -> Iterator[Problem]:
+def _once_each(source: Source, found: Iterable[Lost]) -> Iterator[Problem]:
     """A script tends to repeat one mistake wherever it prints."""
     places: dict[tuple[str, Severity | None], set[Span]] = {}
     for lost in found:
@@ -90,7 +93,7 @@ def hook_output_ignored(file: File, config: Config) -> Iterator[Problem]:
     """
     for source in sources_in(file):
         if source.is_heard:
-            found = (lost for path in source.flow.paths for lost in _ignored_on(source, path))
+            found = [lost for path in source.flow.paths for lost in _ignored_on(source, path)]
             yield from _once_each(source, found)
             yield from _once_each(source, _input_printed_back(source))
 
@@ -107,8 +110,17 @@ def _input_printed_back(source: Source) -> Iterator[Lost]:
         yield Lost(Span(*change.span(1)), why, "warning")
 
 
+def _in_pieces(step: Step) -> list[Step]:
+    """A line of text and then an object, from one print. After more lines, the object may be an example."""
+    line, _, rest = step.value.partition("\n")
+    if _is_object(printed(rest)) and line.strip()[:1] not in ("", "{", "[") and is_literal(line[:1]):
+        return [step._replace(value=line + "\n"), step._replace(value=rest)]
+    return [step]
+
+
 def _ignored_on(source: Source, path: Path) -> Iterator[Lost]:
-    event, steps = source.handler.event, _with_text(path, "stdout")
+    event = source.handler.event
+    steps = [piece for step in _with_text(path, "stdout") for piece in _in_pieces(step)]
     objects = [step for step in steps if _is_object(printed(step.value))]
     whole = printed("".join(step.value for step in steps))
     if any(re.match(r'\s*+(?:[{}\]"]|\[\s*+$)', step.value) for step in steps if step not in objects):
@@ -159,9 +171,19 @@ def _ignored_in(source: Source, path: Path, step: Step, text: str) -> Iterator[L
         is_repeated = (
             part.cause == "misplaced" and _has_effect(outcome) and text.count(f'"{part.keys[-1]}"') > 1
         )
+        is_repeated = is_repeated or (part.cause == "misplaced" and _has_right_twin(source, step, part))
         if part.cause != "unknown" and not is_repeated and (is_for_us or MODE not in step.branches):
             yield Lost(_place_of(source, step, part), part.why, _severity(event, path, part))
             return
+
+
+def _has_right_twin(source: Source, step: Step, part: Ignored) -> bool:
+    """Whether its function prints the field rightly in another branch, so this is for another program."""
+    if len(step.spans) < 2 or step.branches[-1:] != (OTHER,):
+        return False
+    twins = (other for other in source.flow.of_kind("stdout") if other.spans[:-1] == step.spans[:-1])
+    texts = (printed(twin.value) for twin in twins if f'"{part.keys[-1]}"' in twin.value)
+    return any(not interpret(source.handler.event, 0, text).ignored for text in texts)
 
 
 def _severity(event: str, path: Path, part: Ignored) -> Severity | None:
@@ -195,7 +217,8 @@ def hook_message_lost(file: File, config: Config) -> Iterator[Problem]:
 
     With exit 2, Claude is given stderr and not stdout. With exit 0, text on either goes only to the debug
     log, but for stdout on a few events, such as `SessionStart` and `UserPromptSubmit`. `systemMessage`
-    goes to the user and never to Claude. A hook that does other work and logs it is left alone.
+    goes to the user and never to Claude. From a hook that does other work too, only advice and warnings
+    count.
 
     Bad: .claude/settings.json
         {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
@@ -214,8 +237,10 @@ def hook_message_lost(file: File, config: Config) -> Iterator[Problem]:
             if source.is_heard:
                 yield from _once_each(source, _reasons_lost(source))
                 yield from _once_each(source, _meant_for_the_model(source))
-        if found[-1].is_heard and is_complete(found) and len(found) < 3:
-            yield from _once_each(found[-1], _only_talks(found[-1]))
+        own = [source for source in found if not source.is_imported]
+        if own[-1].is_heard and is_complete(found) and len(own) < 3:
+            lost = list(_only_talks(own[-1])) or _advice_lost(own[-1], found)
+            yield from _once_each(own[-1], lost)
 
 
 def _reasons_lost(source: Source) -> Iterator[Lost]:
@@ -266,7 +291,8 @@ def _only_talks(source: Source) -> Iterator[Lost]:
         or any(step.value != 0 for step in flow.of_kind("exit"))
     ):
         return
-    if any(step.value.lstrip()[:1] in ("{", UNKNOWN) for step in flow.of_kind("stdout", "stderr")):
+    pieces = (piece for step in flow.of_kind("stdout", "stderr") for piece in _in_pieces(step))
+    if any(piece.value.lstrip()[:1] in ("{", UNKNOWN) for piece in pieces):
         return
     if PROTOCOLS[event].reads_text and flow.of_kind("stdout"):
         return
@@ -278,6 +304,28 @@ def _only_talks(source: Source) -> Iterator[Lost]:
         streams = (printed(step.value), "") if step.kind == "stdout" else ("", printed(step.value))
         for part in interpret(event, 0, *streams).ignored:
             yield Lost(step.spans[-1], f"This hook does nothing but print. {part.why}")
+
+
+def _advice_lost(source: Source, hook: list[Source]) -> Iterator[Lost]:
+    """Advice from code that does other work too, and shows no sign of knowing how to be heard."""
+    event = source.handler.event
+    if event not in _ADVISING_EVENTS or PROTOCOLS[event].reads_text:
+        return
+    for path in source.flow.paths:
+        if path.status != 0:
+            continue
+        for step in path.prints:
+            is_advice = re.search(_ADVICE if step.kind == "stderr" else f"{_ADVICE}|{_WARNING}", step.value)
+            if not is_advice or MODE in step.branches or step.branches[-1:] == (CHECK,):
+                continue
+            may_end_otherwise = any(other.status != 0 and step in other.prints for other in source.flow.paths)
+            if not may_end_otherwise and not any(other.search(_IS_HEARD) for other in hook):
+                text = printed(step.value)
+                outcome = interpret(event, 0, *((text, "") if step.kind == "stdout" else ("", text)))
+                yield from (
+                    Lost(step.spans[-1], part.why) for part in outcome.ignored if part.cause == "text"
+                )
+                return
 
 
 @rule("hook-never-stops", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)

@@ -10,6 +10,7 @@ from skillhone.base.paths import ancestors, is_inside, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
+from skillhone.claude.setup.hook_scripts import NODE_ENDINGS
 from skillhone.claude.setup.packages import NODE_IMPORT, why_missing
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
@@ -19,7 +20,6 @@ from skillhone.lint.rules.hooks.scripts import is_generated
 from skillhone.lint.rules.hooks.sources import Source, sources_in
 
 _PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\.?\w*+)(?:\.(\w++))?"
-_NODE_ENDINGS = ("", ".js", ".mjs", ".cjs", ".json", ".ts", ".mts", ".tsx", ".node")
 
 
 class BadImport(NamedTuple):
@@ -91,11 +91,17 @@ def _failing_imports(source: Source, path: str) -> Iterator[Problem]:
 
 def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None:
     name, scope = found[1], source.handler.file.scope
+    if source.is_imported:
+        return None
     if name.startswith(".") and not found[0][0].isspace() and "__package__" not in source.text:
         return BadImport(
             "A file that is run as a script cannot import with a leading dot", "Import it by its name"
         )
-    if scope.kind != "plugin" or name != os.path.basename(scope.root) or "sys.path" not in source.text:
+    if (
+        scope.kind != "plugin"
+        or name not in (scope.name, os.path.basename(scope.root))
+        or "sys.path" not in source.text
+    ):
         return None
     if re.search(rf"sys\.modules|(?:from|import) {found[2]}\b", source.code):
         return None  # It makes up such a package, or tries the import without it too.
@@ -109,7 +115,8 @@ def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None
 def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImport | None:
     scope, name = source.handler.file.scope, found[1]
     files = scope.workspace.files
-    uses_node = source.run and (source.run.interpreter == "node" or re.match(r"#!.*\bnode", source.text))
+    runner = next(run.interpreter for run in source.chain if not run.is_sourced)
+    uses_node = runner == "node" or re.match(r"#!.*\bnode", source.text)
     is_module = path.endswith(".mjs") or (path.endswith(".js") and _is_in_module_package(source, path))
     if uses_node and is_module and not found[0].startswith("import") and "createRequire" not in source.text:
         return BadImport(
@@ -125,7 +132,7 @@ def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImpo
         return None
     target = resolve(os.path.dirname(files.real_path(path)), name)
     stems = (target, os.path.splitext(target)[0])
-    if not any(files.exists(stem + ending) for stem in stems for ending in _NODE_ENDINGS):
+    if not any(files.exists(stem + ending) for stem in stems for ending in NODE_ENDINGS):
         return BadImport(f"{code(name)} does not exist", "Add the file, or correct the path")
     if scope.kind == "plugin" and not is_inside(resolve(os.path.dirname(path), name), scope.root):
         return BadImport(

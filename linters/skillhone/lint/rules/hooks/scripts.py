@@ -2,20 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
-from skillhone.claude.setup.hook_commands import Run, command_line, folders, runs
+from skillhone.claude.setup.hook_commands import command_line, folders, runs
+from skillhone.claude.setup.hook_scripts import Run, tails
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, InScript, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, once_a_file, sources
+from skillhone.lint.rules.hooks.sources import Source, folded, once_a_file, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.shell import SHELLS, parse
@@ -68,7 +69,9 @@ def _bundled(handler: Handler, run: Run) -> str | None:
     if not root or not (run.relative or from_project) or (run.path and files.exists(run.path)):
         return None
     written = from_project[1] if from_project else run.written
-    paths = (resolve(folder, written) for folder in (file.folder, root))
+    paths = [resolve(folder, written) for folder in (file.folder, root)]
+    if run.relative and file.scope.kind == "plugin":
+        paths += [resolve(root, tail) for tail in tails(written)]  # As in `PLUGIN_ROOT/hooks/check.sh`.
     return next((path for path in paths if files.is_file(path) and is_inside(path, root)), None)
 
 
@@ -107,33 +110,43 @@ def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
           {"type": "command", "command": "${CLAUDE_PROJECT_DIR}/.claude/hooks/check.sh", "args": []}
         ]}]}}
     """
-    files = file.scope.workspace.files
-    for handler in handlers(file):
-        for run in runs(handler):
-            if not run.path or _is_optional(run) or _bundled(handler, run):
-                continue
-            if file.scope.kind == "plugin" and not is_inside(run.path, file.scope.root):
-                message = f"{code(run.written)} lies outside the plugin, and is not installed with it."
-                yield _problem(handler, run, f"{message} {failure(handler, exits_2=_exits_2(run))}")
-                continue
-            if files.exists(run.path) or files.tree.is_unfetched(run.path):
-                continue
-            roots = [pair for pair in folders(handler).items() if is_inside(run.path, pair[1])]
-            if not roots or is_generated(relative(run.path, roots[0][1])) or _is_built(file, run.path):
-                continue
-            variable, root = roots[0]
-            # A loose skill may lie in a plugin that has no manifest.
-            beside = resolve(os.path.dirname(file.scope.root), relative(run.path, root))
-            if file.scope.kind == "loose" and files.exists(beside):
-                continue
-            meant = _nearby(handler, run.path, root)
-            message = (
-                f"{code(relative(run.path, root))} does not exist. {failure(handler, exits_2=_exits_2(run))}"
-            )
-            fix = (
-                _anchored(handler, run, variable, meant, safe=False) if meant and variable != "HOME" else None
-            )
-            yield _problem(handler, run, message + did_you_mean(meant), fix)
+    return _once_a_script(file, _missing)
+
+
+def _once_a_script(file: File, check: Callable[[Handler, Run, str], Problem | None]) -> Iterator[Problem]:
+    """Several hooks may run one script."""
+    found = (
+        (run.path, problem)
+        for handler in handlers(file)
+        for run in runs(handler)
+        if run.path and not run.is_copied and (problem := check(handler, run, run.path))
+    )
+    return folded(file, found)
+
+
+def _missing(handler: Handler, run: Run, path: str) -> Problem | None:
+    scope = handler.file.scope
+    files = scope.workspace.files
+    if _is_optional(run) or _bundled(handler, run):
+        return None
+    loss = failure(handler, exits_2=_exits_2(run))
+    if scope.kind == "plugin" and not is_inside(path, scope.root):
+        message = f"{code(run.written)} lies outside the plugin, and is not installed with it."
+        return _problem(handler, run, f"{message} {loss}")
+    if files.exists(path) or files.tree.is_unfetched(path):
+        return None
+    roots = [pair for pair in folders(handler).items() if is_inside(path, pair[1])]
+    if not roots or is_generated(relative(path, roots[0][1])) or _is_built(handler.file, path):
+        return None
+    variable, root = roots[0]
+    # A loose skill may lie in a plugin that has no manifest.
+    if scope.kind == "loose" and files.exists(resolve(os.path.dirname(scope.root), relative(path, root))):
+        return None
+    meant = _nearby(handler, path, root)
+    fix = _anchored(handler, run, variable, meant, safe=False) if meant and variable != "HOME" else None
+    return _problem(
+        handler, run, f"{code(relative(path, root))} does not exist. {loss}{did_you_mean(meant)}", fix
+    )
 
 
 def _nearby(handler: Handler, path: str, root: str) -> str | None:
@@ -176,7 +189,13 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
             if not _is_optional(run) and (path := _bundled(handler, run)):
                 owner = "skill" if file.scope.kind != "plugin" and file.kind != "marketplace" else "plugin"
                 inner = relative(path, known["CLAUDE_PLUGIN_ROOT"])
-                fix = _anchored(handler, run, "CLAUDE_PLUGIN_ROOT", inner, safe=run.relative)
+                fix = _anchored(
+                    handler,
+                    run,
+                    "CLAUDE_PLUGIN_ROOT",
+                    inner,
+                    safe=run.relative and inner.endswith(os.path.normpath(run.written)),
+                )
                 message = (
                     f"{code(run.written)} is looked for in the user's project, not in the {owner}. "
                     f"{loss} Start the path with `${{CLAUDE_PLUGIN_ROOT}}`."
@@ -217,26 +236,21 @@ def hook_script_cannot_start(file: File, config: Config) -> Iterator[Problem]:
     Good: check.sh (executable)
         #!/bin/sh
     """
-    files = file.scope.workspace.files
+    yield from _once_a_script(file, _without_run_bit)
     for handler in handlers(file):
-        for run in runs(handler):
-            if (
-                run.path
-                and not run.interpreter
-                and not run.is_copied
-                and files.is_file(run.path)
-                and not files.is_executable(run.path)
-            ):
-                fix = Fix("Set the run bit", safe=True, make_executable=run.path)
-                name = code(os.path.basename(run.path))
-                message = (
-                    f"{name} is not executable. {failure(handler)} Run `chmod +x` on it, and commit that."
-                )
-                yield Problem(_where(handler, run), message, fix)
         for source in sources(handler):
             if source.run and (found := _why_not_starting(source, source.run)):
                 cause, way_out = found
                 yield source.problem((0, 0), f"{cause}. {failure(handler)} {way_out}.")
+
+
+def _without_run_bit(handler: Handler, run: Run, path: str) -> Problem | None:
+    files = handler.file.scope.workspace.files
+    if run.interpreter or not files.is_file(path) or files.is_executable(path):
+        return None
+    message = f"{code(os.path.basename(path))} is not executable. {failure(handler)}"
+    fix = Fix("Set the run bit", safe=True, make_executable=path)
+    return Problem(_where(handler, run), f"{message} Run `chmod +x` on it, and commit that.", fix)
 
 
 def _why_not_starting(source: Source, run: Run) -> tuple[str, str] | None:

@@ -61,9 +61,9 @@ def hook_bash_only(file: File, config: Config) -> Iterator[Problem]:
     `source` fail and `&>` sends the command to the background.
 
     Bad: .claude/settings.json
-        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "[[ -f Makefile ]] && make"}]}]}}
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "[[ -f done ]] || make"}]}]}}
     Good: .claude/settings.json
-        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "[ -f Makefile ] && make"}]}]}}
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "[ -f done ] || make"}]}]}}
     """
     for handler in handlers(file):
         for source in sources(handler):

@@ -1,14 +1,16 @@
 """Where hooks stand, the code that they run, inline or in scripts, and how a finding points into it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache, wraps
+from itertools import repeat
 from typing import NamedTuple
 
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import File
 from skillhone.claude.setup.handlers import Handler, handlers
-from skillhone.claude.setup.hook_commands import Run, programs, runs, scripts_inline
+from skillhone.claude.setup.hook_commands import programs, runs, scripts_inline
+from skillhone.claude.setup.hook_scripts import Run
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, InScript, Problem, Severity
@@ -49,6 +51,10 @@ class Source(NamedTuple):
             run = run.launcher
 
     @property
+    def is_imported(self) -> bool:
+        return bool(self.run and self.run.interpreter == "import")
+
+    @property
     def is_heard(self) -> bool:
         """Whether Claude Code gets its stdout."""
         return all(run.start.is_heard for run in self.chain)
@@ -86,20 +92,20 @@ class Source(NamedTuple):
 def once_a_file(
     check: Callable[[File, Config], Iterator[Problem]],
 ) -> Callable[[File, Config], Iterator[Problem]]:
-    """For a habit that shows in many hooks of a file. Messages alike but for their values are one."""
+    """For a rule about one habit, which tends to show in many hooks of a file."""
 
-    @wraps(check)
-    def folded(file: File, config: Config) -> Iterator[Problem]:
-        problems = list(check(file, config))
-        yield from (problem for problem in problems if problem.in_script)
-        causes = (
-            (re.sub(r"`[^`]*+`|for [\d,]++ \w++", "", own.message), own)
-            for own in problems
-            if not own.in_script
-        )
-        yield from one_for_each_cause(file, causes)
+    return wraps(check)(lambda file, config: folded(file, zip(repeat(None), check(file, config))))
 
-    return folded
+
+def folded(file: File, problems: Iterable[tuple[Hashable, Problem]]) -> Iterator[Problem]:
+    """One for each cause, of those that stand in the file itself. The linter folds those in scripts."""
+    own = []
+    for cause, problem in problems:
+        if problem.in_script:
+            yield problem
+        else:
+            own.append((cause, problem))
+    yield from one_for_each_cause(file, own)
 
 
 def sources(handler: Handler) -> list[Source]:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from skillhone.base.paths import resolve
+from skillhone.base.paths import is_inside, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.disk.plugins import Marketplace
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.setup.servers import mcp_servers
@@ -15,7 +16,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import KeyPath, Span
 from skillhone.syntax.schema import as_dict
 
 
@@ -105,11 +106,52 @@ def plugin_not_found(file: File, config: Config) -> Iterator[Problem]:
 def _local_marketplaces(file: File) -> dict[str, Marketplace]:
     """Those around the project, and those in folders that its settings name."""
     folders = [file.folder]
-    if isinstance(file.scope, Project):
-        for setting in Setup.of(file).settings.members("extraKnownMarketplaces").values():
-            path = setting.file.document.get((*setting.keys, "source", "path"))
-            kind = setting.file.document.get((*setting.keys, "source", "source"))
-            if kind == "directory" and isinstance(path, str) and path.startswith(".") and "\0" not in path:
-                folders.append(resolve(file.scope.directory, path))
+    for setting in Setup.of(file).settings.members("extraKnownMarketplaces").values():
+        if folder := _folder_of(setting.file, setting.keys):
+            folders.append(folder)
     found = (catalog for folder in folders for catalog in file.scope.workspace.marketplaces(folder))
     return {str(catalog.data.get("name")): catalog for catalog in found if catalog.entries}
+
+
+def _folder_of(file: File, keys: KeyPath) -> str | None:
+    """For an entry of `extraKnownMarketplaces` that has a relative path."""
+    source = as_dict(file.document.get((*keys, "source")))
+    path = source.get("path")
+    if (
+        source.get("source") != "directory"
+        or not isinstance(path, str)
+        or not isinstance(file.scope, Project)
+    ):
+        return None
+    return resolve(file.scope.directory, path) if path.startswith(".") and "\0" not in path else None
+
+
+@rule("marketplace-not-found", "error", on="settings", keys="extraKnownMarketplaces")
+def marketplace_not_found(file: File, config: Config) -> Iterator[Problem]:
+    """A folder under `extraKnownMarketplaces` holds no marketplace.
+
+    None of its plugins load. The path starts at the project, and names the folder that holds
+    `.claude-plugin`. One that leaves the project, or that git ignores, is taken on trust.
+
+    With: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: .claude/settings.json
+        {"extraKnownMarketplaces": {"acme": {"source": {"source": "directory", "path": "./.claude-plugin"}}}}
+    Good: .claude/settings.json
+        {"extraKnownMarketplaces": {"acme": {"source": {"source": "directory", "path": "."}}}}
+    """
+    project, files = file.scope, file.scope.workspace.files
+    if not isinstance(project, Project) or not is_own_project(project):
+        return
+    for name in as_dict(file.fields["extraKnownMarketplaces"]):
+        folder = _folder_of(file, ("extraKnownMarketplaces", name))
+        if not folder or not is_inside(folder, project.directory):
+            continue
+        catalog = resolve(folder, ".claude-plugin/marketplace.json")
+        if files.is_file(catalog) or files.tree.is_unfetched(catalog) or files.tree.is_ignored(catalog):
+            continue
+        keys = ("extraKnownMarketplaces", name, "source", "path")
+        message = "There is no `.claude-plugin/marketplace.json` in this folder, so none of its plugins load."
+        yield Problem(keys, f"{message} Name the folder that holds `.claude-plugin`.")

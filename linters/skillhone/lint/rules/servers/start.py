@@ -30,14 +30,18 @@ _ELSEWHERE = r"--(directory|cwd|prefix|project)\b|-C$"
 _WRITTEN_VARIABLE = r"\$\{[^{}]*+\}|(?<![\w$])\$[A-Z][A-Z_]{2,}+\w*+"
 
 
-def _values(server: Server) -> Iterator[tuple[KeyPath, str]]:
+def _values(server: Server, *, with_code: bool = False) -> Iterator[tuple[KeyPath, str]]:
     """The strings that go to the program or the URL as they are, once variables are filled in."""
     fields = server.fields_in_effect
     for key in ("command", "url"):
         if key in fields:
             yield (*server.keys, key), fields[key]
     for index, argument in enumerate(fields.get("args", [])):
-        if re.fullmatch(_CODE_FLAG, argument) and fields["command"] not in ("docker", "podman"):
+        if (
+            not with_code
+            and re.fullmatch(_CODE_FLAG, argument)
+            and fields["command"] not in ("docker", "podman")
+        ):
             break
         yield (*server.keys, "args", index), argument
     for key in ("env", "headers"):
@@ -232,8 +236,11 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
     for server in written_servers(file):
         if not server.is_valid:
             continue
-        for keys, value in _values(server):
-            for written in dict.fromkeys(re.findall(_WRITTEN_VARIABLE, value)):
+        plain = dict(_values(server))
+        for keys, value in _values(server, with_code=True):
+            # A shell fills in the others, but this one is gone before it looks.
+            pattern = _WRITTEN_VARIABLE if keys in plain else r"\$\{CLAUDE_PLUGIN_(?:ROOT|DATA):-[^{}]++\}"
+            for written in dict.fromkeys(re.findall(pattern, value)):
                 if found := _why_unfilled(server, keys, written):
                     cause, meant = found
                     filled = value.replace(written, meant or "")

@@ -1,7 +1,7 @@
 """Permission rules, in settings and in `allowed-tools`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from skillhone.base.errors import SkillhoneError
@@ -15,8 +15,8 @@ from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint import edits, restructure
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
-from skillhone.lint.dead_rules import why_dead
-from skillhone.lint.findings import Problem, Related
+from skillhone.lint.dead_rules import Dead, why_dead
+from skillhone.lint.findings import Problem, Related, Severity
 from skillhone.lint.registry import rule
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import as_list
@@ -43,7 +43,8 @@ def _rules(file: File, place: str) -> dict[Permission, KeyPath]:
 
 
 @rule("permission-dead-rule", "error", on="settings", keys="permissions")
-def permission_dead_rule(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable, Problem]]:
     """A permission rule is invalid, or can match no tool call.
 
     Claude Code skips it, or keeps it and never applies it, so what it should deny goes through. The other
@@ -59,14 +60,37 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[Problem]:
         for keys, text in _entries(file, place):
             if not isinstance(text, str):
                 message = f'A rule must be a string, such as `"Bash(rm *)"`. {_NO_EFFECT[place]}'
-                yield Problem(keys, message)
+                yield place, Problem(keys, message)
             elif dead := why_dead(text, place, config.extra_tools):
-                if dead.meant and all(others.covering(parse_rule(meant)) for meant in dead.meant):
-                    yield Problem(keys, f"{dead.cause}. Another rule does its job: remove it.", None, "info")
+                if why := _why_harmless(dead, place, others):
+                    yield why, Problem(keys, f"{dead.cause}. {why}: remove it.", None, "info")
                     continue
                 steps = restructure.replace_item(file.document, keys, dead.meant) if dead.meant else ()
                 fix = restructure.fix("Correct the rule", steps, safe=dead.safe)
-                yield Problem(keys, dead.message(_NO_EFFECT[place]), fix, dead.severity)
+                yield (place, dead.cause), Problem(keys, dead.message(_NO_EFFECT[place]), fix, dead.severity)
+
+
+def _why_harmless(dead: Dead, place: str, others: RuleSet) -> str | None:
+    meant = list(map(parse_rule, dead.meant))
+    if not meant:
+        return None
+    if place == "allow" and all(map(_reads_project, meant)):
+        return "Reading in the project needs no approval"
+    for permission in meant:
+        # What Claude may not read, it may not overwrite.
+        is_unreadable = (
+            place == "deny"
+            and permission.tool == "Edit"
+            and others.covering(permission._replace(tool="Read"))
+        )
+        if not is_unreadable and not others.covering(permission):
+            return None
+    return "Another rule does its job"
+
+
+def _reads_project(permission: Permission) -> bool:
+    is_outside = (permission.argument or "/").startswith(("/", "~", "$", ".."))
+    return PATH_TOOLS.get(permission.tool) == "Read" and not is_outside
 
 
 @rule("permission-too-narrow", "warning", on="settings", keys="permissions")
@@ -114,7 +138,12 @@ def _wider(file: File, permission: Permission, place: str) -> tuple[Permission, 
     if tool in PATH_TOOLS and top in _SYSTEM_FOLDERS:
         in_project = file.scope.workspace.files.exists(os.path.join(os.path.dirname(file.folder), top))
         cause = "One `/` starts at the project's root, so this does not match the absolute path"
-        return None if in_project else (Permission(tool, "/" + argument), cause, True)
+        # Reading in an added folder needs no rule.
+        added = as_list(file.document.get(("permissions", "additionalDirectories")))
+        is_open = (tool, place) == ("Read", "allow") and any(
+            argument.startswith(str(folder)) for folder in added
+        )
+        return None if in_project or is_open else (Permission(tool, "/" + argument), cause, True)
     return None
 
 
@@ -169,7 +198,8 @@ def _still_decides(file: File, *rivals: tuple[Any, Permission]) -> bool:
 def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An entry of `allowed-tools` has a pattern that matches nothing, or is empty.
 
-    The command still needs approval. `Bash()`, on the other hand, approves every command.
+    The command still needs approval. `Bash()`, on the other hand, approves every command. A dead entry
+    beside one that does its job is only info.
 
     Bad: .claude/skills/changes/SKILL.md
         ---
@@ -183,20 +213,29 @@ def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[tuple[
         ---
     """
     document = skill.document
-    for entry in tool_entries(document, "allowed-tools"):
+    entries = tool_entries(document, "allowed-tools")
+    others = None
+    for entry in entries:
         text, fix = entry.text, None
+        severity: Severity | None = None
         if entry.argument == "" and entry.tool:
+            cause = "()"
             message = (
                 f"Empty parentheses approve all of {code(entry.name)}. Give a pattern, or leave them out."
             )
         elif text == "*":
-            message = "`*` approves nothing here. Name each tool."
+            cause, message = text, "`*` approves nothing here. Name each tool."
         elif entry.tool and ")" not in text[:-1] and (dead := why_dead(text, "allow")):
-            message = dead.message("The entry approves nothing.")
-            if meant := ", ".join(dead.meant):
+            cause, message = dead.cause, dead.message("The entry approves nothing.")
+            others = others or RuleSet(
+                parse_rule(other.text) for other in entries if not why_dead(other.text, "allow")
+            )
+            if why := _why_harmless(dead, "allow", others):
+                message, severity = f"{dead.cause}. {why}: remove it.", "info"
+            elif meant := ", ".join(dead.meant):
                 fix = edits.replace_in_value(
                     document, entry.keys, text, meant, "Correct the rule", safe=dead.safe
                 )
         else:
             continue
-        yield message.partition(". ")[0], Problem(document.find(entry.keys, text), message, fix)
+        yield cause, Problem(document.find(entry.keys, text), message, fix, severity)

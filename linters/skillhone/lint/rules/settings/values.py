@@ -7,7 +7,8 @@ from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.known.builtins import MODEL_ALIASES
-from skillhone.claude.known.settings import PERMISSIONS, PERSONAL_MODES
+from skillhone.claude.known.permissions import PERSONAL_MODES
+from skillhone.claude.known.settings import PERMISSIONS
 from skillhone.claude.setup import settings
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config

@@ -1,0 +1,123 @@
+"""Hooks that do their work, and end in a way that Claude Code takes for a failure."""
+
+from collections.abc import Iterator, Sequence
+
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.hook_output import PROTOCOLS
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
+from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.hook_commands import runs
+from skillhone.claude.setup.variables import variables
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import Source, is_complete, once_a_file, sources, sources_in
+from skillhone.syntax.shell import Command
+
+_TESTS = ("[", "[[", "test", "grep")
+
+
+@rule("hook-ends-in-error", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_file
+def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
+    """A hook ends with a status other than 0 or 2 when nothing has gone wrong.
+
+    Claude Code shows a hook error, and drops the text that the hook printed. The usual cause is a last
+    command of the form `test && action`, whose status is 1 whenever the test fails.
+
+    Bad: .claude/settings.json
+        {"hooks": {"SessionStart": [{"hooks": [
+          {"type": "command", "command": "git status -s; [ -f NOTES.md ] && cat NOTES.md"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"SessionStart": [{"hooks": [
+          {"type": "command", "command": "git status -s; if [ -f NOTES.md ]; then cat NOTES.md; fi"}
+        ]}]}}
+    """
+    for source in sources_in(file):
+        handler = source.handler
+        if (
+            handler.in_background
+            or "onFailure" in handler.fields
+            or not PROTOCOLS[handler.event].shows_message
+        ):
+            continue
+        if not source.flow.is_complete or not _has_last_word(source):
+            continue
+        exits = source.flow.of_kind("exit")
+        if exits and exits[0].value not in (None, 0, 1, 2) and not exits[0].guards:
+            message = f"This always ends with exit {exits[0].value}, which Claude Code shows as a hook error."
+            yield source.problem(exits[0].spans[-1], f"{message} Exit 0.")
+        elif source.scripts and all(step.guards for step in exits):
+            test = _last_test(source, source.scripts[0].top)
+            if test and not source.search("trap "):
+                message = "When this test fails, the hook ends with status 1, which is shown as a hook error."
+                span = (test.words[1].start, test.words[-1].end)
+                yield source.problem(span, f"{message} Write it with `if`.")
+
+
+def _has_last_word(source: Source) -> bool:
+    """Whether the hook's command ends with this code."""
+    if not source.run:
+        return True
+    top = sources(source.handler)[0].scripts[0].top
+    return not source.run.launcher and top[-1:] == (source.run.start.command,)
+
+
+def _last_test(source: Source, block: Sequence[Command]) -> Command | None:
+    """The test in a last `test && action`, which may be in a branch of a last `if`."""
+    first = len(block) - 1
+    while first > 0 and block[first - 1].after in ("&&", "||", "|"):
+        first -= 1
+    chain = block[first:] if block else ()
+    if len(chain) == 1 and chain[0].opener == "if":
+        branches = [*chain[0].blocks[1:-1:2], chain[0].blocks[-1]]
+        return next(filter(None, (_last_test(source, branch) for branch in branches)), None)
+    if any(command.after in ("||", "&") for command in chain):
+        return None
+    tests = (command for command in chain if command.after == "&&" and command.program in _TESTS)
+    return next((test for test in tests if test.words[1:] and _may_fail(source.handler, test)), None)
+
+
+def _may_fail(handler: Handler, test: Command) -> bool:
+    """In ordinary use, which a test for the hook's own script or variables does not."""
+    names = {variable.name for word in test.words for variable in word.variables}
+    if "-x" in test.text or ("-n" in test.text and names & variables(handler.file, handler.keys).keys()):
+        return False
+    return not any(run.written in test.text for run in runs(handler))
+
+
+@rule("hook-no-worktree", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+def hook_no_worktree(file: File, config: Config) -> Iterator[Problem]:
+    """A `WorktreeCreate` hook only takes note of the event.
+
+    Such a hook runs in place of `git worktree add`, and must print the path of the folder that it made.
+    If none does, `--worktree` fails, and so does every agent with `isolation: worktree`.
+
+    Bad: .claude/settings.json
+        {"hooks": {"WorktreeCreate": [{"hooks": [{"type": "command", "command": "cat >> events.log"}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"WorktreeRemove": [{"hooks": [{"type": "command", "command": "cat >> events.log"}]}]}}
+    """
+    found = [handler for handler in handlers(file) if handler.event == "WorktreeCreate"]
+    if found and all(map(_only_watches, found)):
+        message = (
+            "This hook takes the place of `git worktree add` and prints no path, so no worktree can be "
+            "created. Remove it, or have it make the folder and print its path."
+        )
+        yield Problem(file.document.key_span(found[0].group.keys[:-1]), message)
+
+
+def _only_watches(handler: Handler) -> bool:
+    hook = sources(handler)
+    if not hook or any(source.search(r"worktree\W++add|worktreePath") for source in hook):
+        return False
+    if is_complete(hook) and hook[-1].flow.is_complete and not hook[-1].flow.of_kind("stdout"):
+        return True
+    # One command that is wired to many events is a logger.
+    alike = {other.event for other in handlers(handler.file) if _generic(other) == _generic(handler)}
+    return len(alike) > 2 and not any(source.search("WorktreeCreate") for source in hook[1:])
+
+
+def _generic(handler: Handler) -> str:
+    return f"{handler.text('command')} {handler.fields.get('args')}".replace(handler.event, "")
