@@ -8,6 +8,7 @@ import pytest
 from skillhone.base.errors import SkillhoneError
 from skillhone.overlap import driver, prompt, saved
 from skillhone.overlap.plan import make_plan
+from skillhone.overlap.report import summary
 from support.overlap import (
     CREATE_PR,
     SUBMIT_PR,
@@ -196,12 +197,13 @@ def test_the_report_names_and_prices_the_model_that_answered(run, standin, monke
     standin.respond = judge_that(model="claude-opus-5-6")
     report = run()
     assert standin.requests[0].body["model"] == "our-endpoint"
-    assert (report.model_used, report.cost) == ("claude-opus-5-6", "$0.0006")
+    assert report.model_used == "claude-opus-5-6"
+    assert summary(report).endswith("the run cost $0.0006.")
 
 
 def test_a_reply_without_a_token_count_is_not_free(run, standin):
     standin.respond = judge_that(usage={})
-    assert run().cost.startswith("about $0.05")
+    assert "the run cost about $0.05" in summary(run())
 
 
 def test_a_run_that_is_given_no_limit_has_one(run, project, standin):
