@@ -7,6 +7,7 @@ import pytest
 from skillhone.claude.disk.installed import Managed
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known import settings as known
+from skillhone.claude.setup.handlers import handlers
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.snapshot import snapshot
 from skillhone.claude.setup.variables import variables
@@ -142,9 +143,12 @@ def test_managed_settings_win_and_can_lock_the_others_out(project, tmp_path):
         workspace = Workspace(write(project, {SETTINGS: json.dumps(own)}))
         return Setup([Managed(workspace, str(tmp_path / "managed")), *workspace.scopes])
 
-    assert len(session(hooks=HOOK).handlers_for("Stop")) == 2
-    assert session(disableAllHooks=True).handlers_for("Stop") == []
-    (hook,) = session(hooks=HOOK, allowManagedHooksOnly=True).handlers_for("Stop")
+    def running(setup):
+        return [hook for file in setup.hook_files() for hook in handlers(file) if not setup.loss(hook)]
+
+    assert len(running(session(hooks=HOOK))) == 2
+    assert running(session(disableAllHooks=True)) == []
+    (hook,) = running(session(hooks=HOOK, allowManagedHooksOnly=True))
     assert hook.file.scope.kind == "managed"
     assert session().settings.items("permissions", "deny")
     assert not session(allowManagedPermissionRulesOnly=True).settings.items("permissions", "deny")

@@ -128,6 +128,22 @@ def test_what_lies_around_a_file_tells(tmp_path, path, sign, twin):
     assert path in found(write(tmp_path / "kept", (sign | twin if twin else LIVE) | {path: NAMED}))
 
 
+def test_a_skill_that_is_the_repository_keeps_its_own_setup(tmp_path):
+    files = {
+        "SKILL.md": skill(),
+        ".claude/settings.json": "{}",
+        ".claude-plugin/marketplace.json": marketplace("./"),
+    }
+    assert found(write(tmp_path / "skills/menu", files)) == set(files)
+
+
+def test_a_catalog_beside_a_plugin_stays_when_seen_from_above(project):
+    files = {
+        f"kit/{path}": text for path, text in (LIVE | {"extras/web/a/SKILL.md": CUT, ".git/HEAD": ""}).items()
+    }
+    assert "kit/extras/web/a/SKILL.md" in found(write(project, files))
+
+
 def test_a_named_folder_keeps_its_own_backups_out(project):
     write(project, {"tests/app/skills/a/SKILL.md": CUT, "tests/app/backups/skills/a/SKILL.md": CUT})
     files = Workspace(project).collect([f"{project}/tests/app"])

@@ -7,6 +7,7 @@ import os
 import re
 from typing import Any
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import relative
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
@@ -69,7 +70,11 @@ def _misplaced_component(scope: Scope, path: str, parts: list[str]) -> File | No
         return None
     if inside_manifest_folder:
         reason: str | None = f"`{top}/` belongs at the plugin's root, not inside `.claude-plugin/`"
-    elif top.lower() != folder and scope.kind == "plugin" and scope.of_kind(kind):
+    elif (
+        top.lower() != folder
+        and scope.kind == "plugin"
+        and any(other.kind == kind for other in scope.components)
+    ):
         return None  # Its author knows the right folder, and keeps this one for a build or another tool.
     elif top != folder:
         reason = f"the folder must be named `{folder}`, not `{top}`"
@@ -90,13 +95,16 @@ def _plain_skill(scope: Scope, path: str, parts: list[str]) -> File | None:
         return None
     files = scope.workspace.files
     folders = (scope.root, os.path.dirname(path))
-    if any("SKILL.md" in files.folder(folder).files for folder in folders) or _is_named_in(scope, name):
+    if any("SKILL.md" in files.folder(folder).files for folder in folders) or name in _pages_named_in(scope):
         return None
     return Overlooked(path, scope, _NEEDS_FOLDER.format("<name>"))
 
 
-def _is_named_in(scope: Scope, name: str) -> bool:
-    return any(name in file.document.text for file in scope.files.values())
+@remembered
+def _pages_named_in(scope: Scope) -> set[str]:
+    """The names of the Markdown files that its own files speak of."""
+    texts = (file.document.text for file in scope.files.values())
+    return {word for text in texts if ".md" in text for word in re.findall(r"(?<![\w-])[\w-]++\.md", text)}
 
 
 def _bare_fields(plugin: Scope) -> dict[str, Any]:
@@ -257,11 +265,16 @@ def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
 
 def _markdown_reason(scope: Scope, path: str, folder: str) -> str | None:
     files, parent = scope.workspace.files, os.path.dirname(path)
-    for name in files.folder(parent).files:
-        if name == "SKILL.md" or (name.lower() == "skill.md" and os.path.join(parent, name) in scope.files):
-            hider = relative(os.path.join(parent, name), scope.root)
-            is_hidden = folder == "commands" and "description" in as_dict(files.document(path).data)
-            return f"`{hider}` hides the other commands in its folder; move one" if is_hidden else None
+    # In a plugin, its case does not count.
+    names = (
+        ("SKILL.md", "skill.md", "Skill.md")
+        if scope.kind == "plugin" and folder == "commands"
+        else ("SKILL.md",)
+    )
+    if name := next((name for name in names if name in files.folder(parent).files), None):
+        hider = relative(os.path.join(parent, name), scope.root)
+        is_hidden = folder == "commands" and "description" in as_dict(files.document(path).data)
+        return f"`{hider}` hides the other commands in its folder; move one" if is_hidden else None
     if not path.endswith(".md"):
         return f"{folder} must end in `.md`, in lower case"
     # A listed path that is missing has its own finding, and is likely this very file.

@@ -5,48 +5,30 @@ entry leads to the file. So a catalog of loose skills stays checked, and so does
 """
 
 import os
-import re
 from collections.abc import Container, Iterator
-from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
 
 from skillhone.base.memo import remembered
 from skillhone.base.paths import ancestors, is_inside, relative, resolve
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.files import Files, Folder
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.signs import (
+    BACKUP,
+    FIXTURES,
+    OTHER_TOOL,
+    PAGES,
+    SUPPORTING,
+    TESTS,
+    TRANSLATION,
+    signs_above,
+)
+from skillhone.claude.disk.signs import Unused as Unused
 from skillhone.syntax.schema import as_dict
 
-if TYPE_CHECKING:
-    from skillhone.claude.disk.workspace import Workspace
-
-BACKUP, FIXTURES, TRANSLATION = "backup", "test fixtures", "translation"
-OTHER_TOOL, PAGES, SUPPORTING = "another tool's", "web pages", "a skill's own files"
 TEMPLATE, LEFTOVER, PLUGIN_DATA = "template", "leftover copy", "a plugin's own files"
-
-_CATALOGS = frozenset({"skills", "agents", "commands"})
-_TESTS = frozenset({"test", "tests", "e2e"})
-_TEST_DATA = frozenset({"fixtures", "testdata", "test-data", "test-fixtures"})
-_RETIRED = frozenset({"archived", "deprecated", "disabled", "obsolete", "retired"})
-_BACKUPS = frozenset({"archive", "archives", "attic", "backup", "backups", "bak", "old", "orig", "trash"})
-_SITES = frozenset({"doc", "docs", "site", "website", "content", "i18n", "locales", "translations"})
-_TOOLS = frozenset({
-    "antigravity", "chatgpt", "cline", "codex", "copilot", "cursor", "droid", "gemini", "kiro", "openai",
-    "opencode", "qwen", "windsurf",
-})  # fmt: skip
-_LANGUAGES = frozenset("ar de es fa fr he hi id it ja ko nl pl pt ru sv th tr uk ur vi zh".split())  # noqa: SIM905
-_OTHER_MANIFESTS = frozenset({"gemini-extension.json", "openclaw.plugin.json"})
 _SITE_CONFIGS = (".vitepress", ".vuepress", "_config.yml", "../mkdocs.yml")
-_DATE = r"20\d\d-?[01]\d-?[0-3]\d"
-_COPY = re.compile(rf"(.+?)([-_.])(bak|backup|old|orig|{_DATE})[-_.\d]*")
 _PAGE_FIELDS = frozenset({"layout", "nav_order", "permalink", "sidebar", "sidebar_label", "sidebar_position"})
 _COMPONENT_FIELDS = frozenset({"name", "tools", "model", "allowed-tools", "argument-hint"})
-
-
-class Unused(NamedTuple):
-    folder: str
-    reason: str
 
 
 def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
@@ -81,7 +63,7 @@ def _reasons(file: File, top: str) -> Iterator[Unused]:
     scope = file.scope
     is_loose = scope.kind == "loose" and isinstance(file, Component)
     site = None
-    for sign in _signs(scope.workspace, top, file.folder):
+    for sign in signs_above(scope.workspace, top, file.folder):
         if sign.reason == PAGES:
             site = site or sign.folder
         elif sign.reason == TRANSLATION:
@@ -100,40 +82,51 @@ def _reasons(file: File, top: str) -> Iterator[Unused]:
         yield Unused(site or file.folder, PAGES)
     if is_loose and (folder := _plugin_data(scope)):
         yield Unused(folder, PLUGIN_DATA)
-    if file.misplaced and _loads_from_elsewhere(file):
+    if file.misplaced and _identity(file) in _identities(scope):
         yield Unused(_idle_part(file), LEFTOVER)
     if _is_blank(file, top):
         yield Unused(file.path, TEMPLATE)
 
 
+@remembered
+def _in_use(scope: Scope) -> set[str]:
+    """The files that it loads, and the folders around them."""
+    return {
+        *scope.files,
+        *(place for folder in {file.folder for file in scope.files.values()} for place in ancestors(folder)),
+    }
+
+
 def _idle_part(file: File) -> str:
     """The outermost folder around it from which its scope loads nothing, or else the file."""
-    loaded = file.scope.files
-    places = takewhile(lambda place: not any(is_inside(path, place) for path in loaded), ancestors(file.path))
-    return list(places)[-1]
+    return [place for place in ancestors(file.path) if place not in _in_use(file.scope)][-1]
 
 
 @remembered
 def _plugin_data(loose: Scope) -> str | None:
     """The folder around loose files, if it is part of a plugin that takes its components from others."""
     workspace = loose.workspace
-    owners = workspace.owners(loose.root)
-    if not owners or owners[0].kind != "plugin" or owners[0].root == loose.root:
+    plugins = workspace.owners(loose.root)
+    if not plugins or plugins[0].kind != "plugin" or (root := plugins[0].root) == loose.root:
         return None
-    folder = os.path.join(owners[0].root, relative(loose.root, owners[0].root).partition("/")[0])
+    folder = os.path.join(root, relative(loose.root, root).partition("/")[0])
     # A plugin that is a whole repository may offer a catalog as well, but not from inside a program.
-    if owners[0].root == workspace.top and "__init__.py" not in workspace.files.folder(folder).files:
+    is_whole = root == workspace.top or "marketplace.json" in workspace.manifests(root)
+    is_whole = is_whole or workspace.files.exists(os.path.join(root, ".git"))
+    if is_whole and "__init__.py" not in workspace.files.folder(folder).files:
         return None
-    loaded = [component.path for plugin in owners for component in plugin.components]
-    return folder if loaded and not any(path.startswith(folder + os.sep) for path in loaded) else None
+    is_idle = all(folder not in _in_use(plugin) for plugin in plugins)
+    return folder if is_idle and any(plugin.components for plugin in plugins) else None
 
 
-def _loads_from_elsewhere(misplaced: Component) -> bool:
-    return any(
-        other.stem == misplaced.stem and other.description == misplaced.description
-        for other in misplaced.scope.components
-        if other.kind == misplaced.kind
-    )
+@remembered
+def _identities(scope: Scope) -> set[tuple[str, str, str]]:
+    return set(map(_identity, scope.components))
+
+
+def _identity(component: Component) -> tuple[str, str, str]:
+    """What a copy has in common with its original, even after an edit to its body."""
+    return component.kind, component.stem, component.description
 
 
 def _is_blank(file: Component, top: str) -> bool:
@@ -143,83 +136,12 @@ def _is_blank(file: Component, top: str) -> bool:
     return is_marked and isinstance(file.fields.get("name"), list | dict)
 
 
-def _signs(workspace: "Workspace", top: str, folder: str) -> list[Unused]:
-    """Those of the folders from below `top` down to this one."""
-    known = _known_signs(workspace)
-    if (top, folder) not in known:
-        if len(folder) <= len(top):
-            return []
-        parent, _, name = folder.rpartition(os.sep)
-        above = _signs(workspace, top, parent)
-        reason = _sign(workspace.files, top, parent, name)
-        known[top, folder] = [*above, Unused(folder, reason)] if reason else above
-    return known[top, folder]
-
-
-@remembered
-def _known_signs(workspace: "Workspace") -> dict[tuple[str, str], list[Unused]]:
-    return {}
-
-
-def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
-    listed, beside = files.folder(parent + os.sep + name), files.folder(parent)
-    is_product = (
-        "SKILL.md" in listed.files or ".claude" in listed.folders or ".claude-plugin" in listed.folders
-    )
-    is_in_skill = "SKILL.md" in beside.files and os.path.dirname(parent).endswith(os.sep + "skills")
-    is_marked = name[0] in "._"
-    if "SKILL.md" in listed.files and not (is_marked or is_in_skill or "." in name):
-        return None  # A skill may be called anything.
-    # In a catalog, `test` and `backup` are subjects like any other.
-    in_catalog = not _CATALOGS.isdisjoint(parent[len(top) :].split(os.sep))
-    word = name.lower().strip("._")
-    if word in _RETIRED or word in _BACKUPS:
-        is_subject = is_product or (in_catalog and word in _BACKUPS and not _holds_skills(files, parent))
-        return None if is_subject and not is_marked else BACKUP
-    if word in _TESTS or word in _TEST_DATA:
-        is_subject = is_product or (in_catalog and not is_in_skill)
-        return None if is_subject and not is_marked else FIXTURES
-    # Such as `pantry.bak` or `skills-2026-03-01`, beside the original.
-    copy = _COPY.fullmatch(name)
-    if copy and copy[1] in beside.folders and (not is_product or copy[2] == "."):
-        return BACKUP
-    if "claude" not in word and _is_another_tools(parent, name, listed, beside, in_catalog):
-        return OTHER_TOOL
-    if is_in_skill:
-        return SUPPORTING
-    if len(word) <= len("zh-hant") and word.partition("-")[0].partition("_")[0] in _LANGUAGES:
-        return TRANSLATION
-    return PAGES if name in _SITES and not in_catalog else None
-
-
-def _holds_skills(files: Files, folder: str) -> bool:
-    """Whether its own folders are skills, and so no categories."""
-    children = files.folder(folder).folders
-    return any("SKILL.md" in files.folder(os.path.join(folder, name)).files for name in children)
-
-
-def _is_another_tools(parent: str, name: str, listed: Folder, beside: Folder, in_catalog: bool) -> bool:
-    children = listed.folders
-    if parent.endswith(os.sep + ".config") or (name[0] == "." and name != ".config" and not in_catalog):
-        return not any("claude" in child for child in children - {".claude-plugin"})
-    if _CATALOGS.isdisjoint(children) or ".claude-plugin" in children:
-        return False
-    # It has a manifest, such as `.codex-plugin/`, and none for Claude Code.
-    manifests = (child for child in children if child[0] == "." and child.endswith("-plugin"))
-    if ".claude" not in children and (any(manifests) or not _OTHER_MANIFESTS.isdisjoint(listed.files)):
-        return True
-    # A folder for each tool, of which Claude Code's is one.
-    if parent.endswith(os.sep + "plugins") or _TOOLS.isdisjoint(re.split(r"[-_]", name.lower())):
-        return False
-    return any("claude" in sibling for sibling in beside.folders)
-
-
 def _is_reached(file: File, sign: Unused) -> bool:
     """Whether something outside the folder leads to the file."""
     scope = file.scope
     if file.kind == "memory" and sign.reason != BACKUP:
         # It loads whenever Claude works in its folder, as it does among tests but not among their data.
-        return sign.reason == OTHER_TOOL or os.path.basename(sign.folder).strip("._") in _TESTS
+        return sign.reason == OTHER_TOOL or os.path.basename(sign.folder).strip("._") in TESTS
     if file.kind == "marketplace":
         return _is_added(file, os.path.dirname(file.folder), sign.folder)
     if scope.kind != "loose" and not is_inside(scope.root, sign.folder):

@@ -13,8 +13,7 @@ from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Project, Scope
 from skillhone.claude.disk.workflows import workflows_of
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.setup import matchers
-from skillhone.claude.setup.handlers import Handler, handlers
+from skillhone.claude.setup.handlers import Handler
 from skillhone.claude.setup.listing import Listing, budget_under
 from skillhone.claude.setup.loading import Loading
 from skillhone.claude.setup.losses import Loss, scope_loss
@@ -22,7 +21,7 @@ from skillhone.claude.setup.settings import Settings, is_skipped
 from skillhone.claude.setup.tools import ToolName, scoped_server, server_of, tool_name
 
 if TYPE_CHECKING:
-    from skillhone.claude.setup.decisions.policy import Call, Decision, Policy
+    from skillhone.claude.setup.decisions.policy import Policy
 
 
 class Setup:
@@ -114,12 +113,6 @@ class Setup:
             return ToolName("unscoped", successors=(name.replace(f"mcp__{server}", f"mcp__{scoped}", 1),))
         return found
 
-    def decide(self, call: "Call", mode: str | None = None, inside: Component | None = None) -> "Decision":
-        """Whether the call runs, if no hook has a say. To decide on many, ask once for the `policy`."""
-        from skillhone.claude.setup.decisions.decide import decide
-
-        return decide(self.policy(mode, inside), call)
-
     def policy(self, mode: str | None = None, inside: Component | None = None) -> "Policy":
         """Under this mode, or else that of the settings; in the main thread, a skill or an agent."""
         from skillhone.claude.setup.decisions.in_effect import policy_of
@@ -140,16 +133,6 @@ class Setup:
         for scope in self.scopes:
             files += [file for file in scope.files.values() if file.kind in ("plugin", "hooks")]
         return [*files, inside] if inside else files
-
-    def handlers_for(self, event: str, subject: str = "", inside: Component | None = None) -> list[Handler]:
-        """The hooks whose event and matcher fit."""
-        return [
-            handler
-            for file in self.hook_files(inside)
-            for handler in handlers(file)
-            if handler.event == event and matchers.fires(event, handler.matcher, subject)
-            if not self.loss(handler)
-        ]
 
     def _hooks_loss(self, file: File) -> Loss | None:
         """Why none of the file's hooks load."""

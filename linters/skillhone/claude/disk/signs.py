@@ -1,0 +1,107 @@
+"""What a folder's name and surroundings say of the files below it."""
+
+import os
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from skillhone.base.memo import remembered
+from skillhone.claude.disk.files import Files, Folder
+
+if TYPE_CHECKING:
+    from skillhone.claude.disk.workspace import Workspace
+
+BACKUP, FIXTURES, TRANSLATION = "backup", "test fixtures", "translation"
+OTHER_TOOL, PAGES, SUPPORTING = "another tool's", "web pages", "a skill's own files"
+
+_CATALOGS = frozenset({"skills", "agents", "commands"})
+TESTS = frozenset({"test", "tests", "e2e"})
+_TEST_DATA = frozenset({"fixtures", "testdata", "test-data", "test-fixtures"})
+_RETIRED = frozenset({"archived", "deprecated", "disabled", "obsolete", "retired"})
+_BACKUPS = frozenset({"archive", "archives", "attic", "backup", "backups", "bak", "old", "orig", "trash"})
+_SITES = frozenset({"doc", "docs", "site", "website", "content", "i18n", "locales", "translations"})
+_TOOLS = frozenset({
+    "antigravity", "chatgpt", "cline", "codex", "copilot", "cursor", "droid", "gemini", "kiro", "openai",
+    "opencode", "qwen", "windsurf",
+})  # fmt: skip
+_LANGUAGES = frozenset("ar de es fa fr he hi id it ja ko nl pl pt ru sv th tr uk ur vi zh".split())  # noqa: SIM905
+_OTHER_MANIFESTS = frozenset({"gemini-extension.json", "openclaw.plugin.json"})
+_DATE = r"20\d\d-?[01]\d-?[0-3]\d"
+_COPY = re.compile(rf"(.+?)([-_.])(bak|backup|old|orig|{_DATE})[-_.\d]*")
+
+
+class Unused(NamedTuple):
+    folder: str
+    reason: str
+
+
+def signs_above(workspace: "Workspace", top: str, folder: str) -> list[Unused]:
+    """Those of the folders from below `top` down to this one."""
+    known = _known_signs(workspace)
+    if (top, folder) not in known:
+        if len(folder) <= len(top):
+            return []
+        parent, _, name = folder.rpartition(os.sep)
+        above = signs_above(workspace, top, parent)
+        reason = _sign(workspace.files, top, parent, name)
+        known[top, folder] = [*above, Unused(folder, reason)] if reason else above
+    return known[top, folder]
+
+
+@remembered
+def _known_signs(workspace: "Workspace") -> dict[tuple[str, str], list[Unused]]:
+    return {}
+
+
+def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
+    listed, beside = files.folder(parent + os.sep + name), files.folder(parent)
+    is_product = (
+        "SKILL.md" in listed.files or ".claude" in listed.folders or ".claude-plugin" in listed.folders
+    )
+    is_in_skill = (
+        "SKILL.md" in beside.files and parent != top and os.path.dirname(parent).endswith(os.sep + "skills")
+    )
+    is_marked = name[0] in "._"
+    if "SKILL.md" in listed.files and not (is_marked or is_in_skill or "." in name):
+        return None  # A skill may be called anything.
+    # In a catalog, `test` and `backup` are subjects like any other.
+    in_catalog = not _CATALOGS.isdisjoint(parent[len(top) :].split(os.sep))
+    word = name.lower().strip("._")
+    if word in _RETIRED or word in _BACKUPS:
+        is_subject = is_product or (in_catalog and word in _BACKUPS and not _holds_skills(files, parent))
+        return None if is_subject and not is_marked else BACKUP
+    if word in TESTS or word in _TEST_DATA:
+        is_subject = is_product or (in_catalog and not is_in_skill)
+        return None if is_subject and not is_marked else FIXTURES
+    # Such as `pantry.bak` or `skills-2026-03-01`, beside the original.
+    copy = _COPY.fullmatch(name)
+    if copy and copy[1] in beside.folders and (not is_product or copy[2] == "."):
+        return BACKUP
+    if "claude" not in word and _is_another_tools(parent, name, listed, beside, in_catalog):
+        return OTHER_TOOL
+    if is_in_skill:
+        return SUPPORTING
+    if len(word) <= len("zh-hant") and word.partition("-")[0].partition("_")[0] in _LANGUAGES:
+        return TRANSLATION
+    return PAGES if name in _SITES and not in_catalog else None
+
+
+def _holds_skills(files: Files, folder: str) -> bool:
+    """Whether its own folders are skills, and so no categories."""
+    children = files.folder(folder).folders
+    return any("SKILL.md" in files.folder(os.path.join(folder, name)).files for name in children)
+
+
+def _is_another_tools(parent: str, name: str, listed: Folder, beside: Folder, in_catalog: bool) -> bool:
+    children = listed.folders
+    if parent.endswith(os.sep + ".config") or (name[0] == "." and name != ".config" and not in_catalog):
+        return not any("claude" in child for child in children - {".claude-plugin"})
+    if _CATALOGS.isdisjoint(children) or ".claude-plugin" in children:
+        return False
+    # It has a manifest, such as `.codex-plugin/`, and none for Claude Code.
+    manifests = (child for child in children if child[0] == "." and child.endswith("-plugin"))
+    if ".claude" not in children and (any(manifests) or not _OTHER_MANIFESTS.isdisjoint(listed.files)):
+        return True
+    # A folder for each tool, of which Claude Code's is one.
+    if parent.endswith(os.sep + "plugins") or _TOOLS.isdisjoint(re.split(r"[-_]", name.lower())):
+        return False
+    return any("claude" in sibling for sibling in beside.folders)
