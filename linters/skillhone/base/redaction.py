@@ -49,11 +49,21 @@ def redact(text: str) -> str:
 
 def redact_data(data: Any) -> Any:
     """A copy of JSON data, in which each string is redacted."""
-    if isinstance(data, dict):
-        return {redact(str(name)): _redact_field(str(name), value) for name, value in data.items()}
-    if isinstance(data, list | tuple):
-        return [redact_data(item) for item in data]
-    return redact(data) if isinstance(data, str) else data
+    # A large report has the same names, and many of the same values, in each of its rows.
+    redact_text, is_given_away = cache(redact), cache(_is_given_away)
+
+    def copy(value: Any, name: str | None = None) -> Any:
+        if isinstance(value, dict):
+            return {redact_text(str(key)): copy(item, str(key)) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [copy(item) for item in value]
+        if isinstance(value, str) and (hidden := redact_text(value)) != value:
+            return hidden
+        if name is None or isinstance(value, bool | None):
+            return value
+        return HIDDEN if is_given_away(name, str(value), '"' if isinstance(value, str) else "") else value
+
+    return copy(data)
 
 
 def redact_address(url: str) -> str:
@@ -136,13 +146,7 @@ def _places(text: str, value: str, names: set[str]) -> Iterator[Secret]:
         at += len(value)
 
 
-def _redact_field(name: str, value: Any) -> Any:
+def _is_given_away(name: str, value: str, quote: str) -> bool:
     """A name can show that its value is a secret."""
-    if isinstance(value, dict | list | tuple | bool | None):
-        return redact_data(value)
-    start = f"{json.dumps(name)}: " + ('"' if isinstance(value, str) else "")
-    found = secrets_in(f"{start}{value}" + ('"' if isinstance(value, str) else ""))
-    hidden = redact_data(value)
-    if hidden == value and any(secret.start >= len(start) for secret in found):
-        return HIDDEN
-    return hidden
+    start = f"{json.dumps(name)}: {quote}"
+    return any(secret.start >= len(start) for secret in secrets_in(start + value + quote))
