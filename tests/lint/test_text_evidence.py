@@ -15,6 +15,8 @@ STEPS = "".join(f"{number}. Take step {number} of the sort.\n" for number in ran
 TOOL = KIT | {"kit/scripts/test-all": "#!/bin/sh\n"}
 SORT = KIT | {KIT_SKILL: skill(body=STEPS)}
 AGENT = ".claude/agents/a.md"
+OTHER_AGENT = ".claude/agents/b.md"
+SAME = "description: Audits a change. Use after each commit."
 JUDGE = KIT | {"kit/agents/judge.md": agent("judge")}
 MARKET = KIT | {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"})}
 
@@ -138,8 +140,8 @@ DOUBTFUL = {
     ),
     "a tool of another version": (
         "tool-unknown",
-        with_tools("Read, Bash, TeamCreate"),
-        with_tools("Read, TeamCreate"),
+        with_tools("Read, Bash, GitCommit"),
+        with_tools("Read, GitCommit"),
     ),
     "a slip beside the right name": ("tool-unknown", with_tools("Edit, Update"), with_tools("Read, Update")),
     "a key that no spelling would mend": (
@@ -219,6 +221,24 @@ FINE = {
         "agent-placeholder",
         {AGENT: agent("a", body="Check the placeholders ($1, $ARGUMENTS).\n")},
         {AGENT: agent("a", body="Check $ARGUMENTS.\n")},
+    ),
+    "a removed tool that is only spoken of": (
+        "tool-removed",
+        {COMMAND: "Do not call `TeamCreate`.\n"},
+        {COMMAND: 'Then: TeamCreate("review")\n'},
+    ),
+    "one agent on two models": (
+        "description-duplicate",
+        {
+            AGENT: markdown("name: a", SAME, "model: opus"),
+            OTHER_AGENT: markdown("name: b", SAME, "model: haiku"),
+        },
+        {AGENT: markdown("name: a", SAME), OTHER_AGENT: markdown("name: b", SAME)},
+    ),
+    "a part of a name in the hint": (
+        "argument-undeclared",
+        in_skill("Stop $name now.", "argument-hint: <runner-name>"),
+        in_skill("Stop $name now.", "argument-hint: <name>"),
     ),
     "an import with a space": (
         "import-not-found",

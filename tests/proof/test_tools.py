@@ -1,10 +1,10 @@
 """The tools that a launched agent really gets, against the model."""
 
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.known.tools import OPTIONAL_TOOLS, RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.known.tools import OPTIONAL_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS, TOOL_ALIASES, TOOLS
 from skillhone.claude.setup.session import loss_of
 from skillhone.claude.setup.tool_lists import tools_in_effect
-from support.sandbox import write
+from support.sandbox import clean_env, run_claude, write
 
 from . import generated
 from .compare import compare
@@ -44,3 +44,11 @@ def test_the_tools_at_launch(project):
         name: set(tools) - BY_SESSION for name, tools in predicted.items() if tools is not None
     }
     assert 30 < len(real) < len(agents)
+
+
+def test_removed_tools_do_not_come_back_with_agent_teams(project, home, standin):
+    env = clean_env(home, standin, CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS="1", ENABLE_TOOL_SEARCH="false")
+    run_claude("-p", "x", cwd=project, env=env)
+    offered = {tool["name"] for tool in standin.requests[0].body["tools"]}
+    assert "SendMessage" in offered
+    assert offered.isdisjoint(REMOVED_TOOLS)

@@ -86,6 +86,7 @@ DEAD_KEYS = {
     "ignorePatterns": "To keep Claude from files, add rules such as `Read(./.env)` to `permissions.deny`.",
     "mcpServers": "Servers go in `.mcp.json`, at the project's root.",
     "lspServers": "Language servers come only from a plugin's `.lsp.json`.",
+    "marketplaces": "Marketplaces go in `extraKnownMarketplaces`, by name.",
     "agents": "Agents go in `.claude/agents/`.",
     **dict.fromkeys(("customInstructions", "systemPrompt"), "Instructions go in CLAUDE.md."),
 }

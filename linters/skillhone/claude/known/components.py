@@ -1,5 +1,6 @@
 """The frontmatter of skills, commands and agents."""
 
+from skillhone.claude.known.permissions import MODES
 from skillhone.syntax.schema import Shape
 
 _TEXT = "string number boolean"
@@ -68,7 +69,7 @@ AGENT = Shape(
         "permissionMode": Shape(
             "string",
             "How the agent asks for permission. Ignored in plugins.",
-            values=("default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan"),
+            values=MODES,
         ),
         "maxTurns": Shape("integer", "Stops the agent after this many turns.", above=0, quoted=True),
         "memory": Shape(

@@ -74,3 +74,5 @@ RETIRED_TOOLS = {
     "SlashCommand": ("Skill",),
     "TodoRead": ("TaskList", "TodoWrite"),
 }
+# Gone, with nothing in their place, also where agent teams are turned on.
+REMOVED_TOOLS = ("TeamCreate", "TeamDelete")

@@ -1,4 +1,4 @@
-"""Agents that are told to use a tool which they do not get."""
+"""Texts that tell Claude to use a tool which it does not get."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from itertools import islice
 from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
+from skillhone.claude.known.tools import REMOVED_TOOLS
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.claude.setup.tools import server_of
 from skillhone.lint.causes import by_cause
@@ -20,6 +21,28 @@ from skillhone.syntax.document import Document, Span, occurrences
 _TOOL = "(Bash|Edit|Read|Skill|WebFetch|WebSearch|Write)"
 _TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+\Z"
 _MCP_TOOL = r"mcp__[\w-]+?__[\w-]++(?![*<{])"
+_CALLS = r"(?i)\b(?:use|call|using|with|via) (?:the )?`?$"
+
+
+@rule("tool-removed", "warning", on="skill command agent")
+def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
+    """The text tells Claude to call a tool that Claude Code no longer has.
+
+    Claude cannot take that step, and has to guess how to go on.
+
+    Bad: .claude/commands/review.md
+        Call `TeamCreate`, and then start two reviewers.
+    Good: .claude/commands/review.md
+        Start two reviewers.
+    """
+    document, text = component.document, component.document.text
+    for tool in filter(document.has, REMOVED_TOOLS):
+        for start in islice(occurrences(text, tool, document.body_start), MAX_MATCHES):
+            span = Span(start, start + len(tool))
+            is_call = text.startswith("(", span.end) or re.search(_CALLS, markdown.line_before(text, start))
+            if is_call and is_instruction(document, start) and tool not in config.extra_tools:
+                yield Problem(span, f"Claude Code no longer has {code(tool)}. Remove this step.")
+                return
 
 
 @rule("agent-lacks-tool", "warning", on="agent", keys="tools")

@@ -164,7 +164,7 @@ def argument_undeclared(skill: Component, config: Config) -> Iterator[Problem]:
     document = skill.document
     if "$" not in document.text or "arguments" in skill.fields or has_stand_in(skill, "arguments"):
         return
-    for name in re.findall(r"\w++", as_text(skill.fields["argument-hint"]))[:20]:
+    for name in re.findall(r"[\w-]++", as_text(skill.fields["argument-hint"]))[:20]:
         if name not in body.dollar_words(document):
             continue
         at = document.text.find(f" ${name}", document.body_start) + 1

@@ -127,7 +127,10 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
         message = f"Claude Code offers this file to the model as an agent with every tool. {way_out}"
         others = (other for other in agent.scope.components[:MAX_MATCHES] if other is not agent)
         is_read = not is_note and any(prompts_read(other) & {f"{stem}.md", ""} for other in others)
-        yield Problem((), message, severity="info" if is_read else None)
+        # A subfolder of such files is moved as a whole.
+        yield Problem(
+            (), message, severity="info" if is_read else None, cause=agent.folder if ":" in agent.stem else ""
+        )
     elif agent.in_plugin:
         message = f"With no `description` text, the model is told only {code(agent.description)}. Add one."
         yield Problem(_at_description(agent), message, _as_text(agent), "warning")
@@ -200,7 +203,9 @@ def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
     for component in scope.components:
         if not component.declared_description or component.kind == "command":
             continue
-        key = (component.kind, component.description.lower(), str(component.fields.get("when_to_use")))
+        # The same agent on another model is chosen by its name.
+        rest = (str(component.fields.get(key)) for key in ("when_to_use", "model"))
+        key = (component.kind, component.description.lower(), *rest)
         other = first.setdefault(key, component)
         if component.name != other.name and line_of(component) and line_of(other):
             message = f"{code(other.name)} has the same description, so Claude cannot tell them apart."

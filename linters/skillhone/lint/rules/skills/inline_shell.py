@@ -104,7 +104,7 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
     message = f"{code(text)}{more} is not pre-approved, so Claude Code aborts the {skill.kind}."
     if decision.firm:
         way_out = "No entry of `allowed-tools` overrides that."
-    elif decision.reason.startswith("No rule allows"):
+    elif decision.lacks_rule:
         way_out = "Add a `Bash(…)` rule for it to `allowed-tools`."
     else:
         way_out = "Move it into a script, and name that in `allowed-tools`."
@@ -192,7 +192,8 @@ def shell_not_run(skill: Component, config: Config) -> Iterator[Problem]:
         if text[at - 1 : at] == "`":
             inside = re.compile(rf"!({_PROGRAM}[^`\n]*)`").match(text, at)
             lead = markdown.line_before(text, at - 1).strip(" -*")
-            if inside and (not lead or lead.endswith(":")) and not markdown.in_code(document, at - 1):
+            stands_alone = inside and not markdown.line_after(text, inside.end()).strip()
+            if inside and stands_alone and lead[-1:] in ":" and not markdown.in_code(document, at - 1):
                 span = Span(at - 1, inside.end())
                 fix = edits.replace_text(span, f"!`{inside[1]}`", "Move the `!` before the backticks")
                 message = "With the `!` inside the backticks, the command is not run. Put it before them."

@@ -7,7 +7,7 @@ from skillhone.base.limits import MAX_PLACES
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, RETIRED_TOOLS
+from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, ToolEntry, split_tools, tool_entries
 from skillhone.lint import edits
@@ -163,6 +163,8 @@ def _is_covered(
     successors = next((tools for old, tools in RETIRED_TOOLS.items() if same_word(old, entry.name)), ())
     if not successors:
         meant = _meant(component, entry)
+        if entry.name in REMOVED_TOOLS:
+            return True
         return meant in names if meant else has_shell and entry.text.isalpha() and entry.text[0].isupper()
     # Reading needs no approval, so there was nothing to grant.
     needless = key == "allowed-tools" and successors and entry.name not in ("MultiEdit", "SlashCommand")
