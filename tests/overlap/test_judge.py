@@ -271,8 +271,12 @@ def test_a_malformed_base_url_is_named(run, monkeypatch):
     assert "Invalid URL" in run().not_judged[0].reason
 
 
-def test_copies_of_a_skill_give_the_same_findings_in_a_repeat(run, project, standin):
+@pytest.mark.parametrize("flagged", ["one/copy", "two/copy"])
+def test_copies_of_a_skill_share_a_finding_and_keep_it_in_a_repeat(flagged, run, project, standin):
     for folder in ("one/copy", "two/copy"):
         write(project, {f"{folder}/SKILL.md": "---\ndescription: Bakes\n---\n"})
-    standin.respond = judge_that(lambda a, b: {a, b} == {BAKE, "one/copy"})
-    assert found(run()) == found(run())
+    standin.respond = judge_that(lambda a, b: {a, b} == {BAKE, flagged})
+    first, sent = found(run()), len(standin.requests)
+    assert {frozenset(pair) for pair in first} == {frozenset((BAKE, f"{n}/copy")) for n in ("one", "two")}
+    assert found(run()) == first
+    assert len(standin.requests) == sent

@@ -18,6 +18,7 @@ class VerdictCache:
     def __init__(self, model: str) -> None:
         self._folder = store.folder("overlap", "verdicts", store.digest(model, prompt.SYSTEM))
         self._file = cache(self._read)
+        self._found: set[tuple[str, str]] = set()  # The keys that got a finding in this run.
 
     def check_writable(self) -> None:
         store.check_writable(self._folder)
@@ -27,9 +28,13 @@ class VerdictCache:
         return {pair: self._file(a)[b] for pair, (a, b) in keys.items() if b in self._file(a)}
 
     def keep(self, verdicts: Verdicts) -> None:
+        """Copies of a skill share their verdicts. If the judge tells them apart, its first finding stays."""
         for pair, verdict in verdicts.items():
             a, b = _key(pair)
-            self._file(a)[b] = verdict
+            if (a, b) not in self._found:
+                self._file(a)[b] = verdict
+            if verdict:
+                self._found.add((a, b))
         for name in {_key(pair)[0] for pair in verdicts}:
             store.save(self._folder / f"{name}.json", self._file(name))
 
