@@ -113,4 +113,4 @@ def test_no_widening_is_missed(project, seed):
             changes = [change for part in found for change in part.changes]
             assert any(change.widens for change in changes), (eased[0], changes or edited)
         old, before = new, after
-    assert let_through or seed
+    assert let_through or seed, "the first seed must ease some call, or nothing is tested"

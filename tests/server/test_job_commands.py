@@ -3,17 +3,12 @@
 import asyncio
 
 import pytest
-from lsprotocol import types
 
 from support import editor_jobs as jobs
 from support import lsp, sandbox
-from support.editor_jobs import LOST, OPEN_PR, WON
+from support.editor_jobs import LOST, OPEN_PR, WON, command
 from support.routing import evals
 from support.standin import Reply
-
-
-def command(name, *arguments):
-    return types.Command("", command=f"skillhone.{name}", arguments=list(arguments))
 
 
 @pytest.fixture

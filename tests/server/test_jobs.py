@@ -20,6 +20,7 @@ from support.editor_jobs import (
     PROMPT,
     QUERIES,
     SUBMIT,
+    command,
 )
 from support.standin import Reply, StandIn, call
 
@@ -52,10 +53,6 @@ async def run(editor, path, word, title):
 async def titles(editor, path):
     editor.type(path)
     return [lens.command.title for lens in await editor.lenses(path)]
-
-
-def command(name, *arguments):
-    return types.Command("", command=f"skillhone.{name}", arguments=list(arguments))
 
 
 async def test_the_loop_of_editing_a_description(editor, start, standin, project):

@@ -4,6 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from lsprotocol import types
+
 from support import overlap, sandbox, suites, transcripts
 from support.routing import evals
 from support.standin import call, say
@@ -74,6 +76,10 @@ def model(request):
     if WON in request.text or (LOST in request.text and CURE in str(request.body)):
         return call("Skill", {"skill": "git:open-pr"})
     return call("Skill", {"skill": "ship:submit"}) if LOST in request.text else say("It moves commits.")
+
+
+def command(name, *arguments):
+    return types.Command("", command=f"skillhone.{name}", arguments=list(arguments))
 
 
 def never_answers(request):
