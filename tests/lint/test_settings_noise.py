@@ -21,14 +21,14 @@ def test_rules_that_are_dead_for_one_reason_are_one_finding(project):
         {"deny": ["Write(.env)", "Read(.env)"]},
         {"allow": ["Glob(*.py)"]},
         {"allow": ["Read(/opt/notes/**)"], "additionalDirectories": ["/opt/notes"]},
-        {"allow": ["Bash(npm run test:* --watch)"]},
+        {"allow": ["Bash(npm run test:* --watch)", "Bash(lsof -ti:8080)"]},
     ],
 )
 def test_a_rule_that_loses_nothing_is_no_warning(project, permissions):
     assert rules_for(project, {"permissions": permissions}) == []
 
 
-@pytest.mark.parametrize("rule", ["Bash(git push:*main*)", "Bash(git add:.*)", "Bash(rm -rf:/*)"])
+@pytest.mark.parametrize("rule", ["Bash(git push:*main*)", "Bash(git add:.*)"])
 def test_a_colon_after_a_subcommand_is_plain_text(project, rule):
     assert rules_for(project, {"permissions": {"deny": [rule]}}) == ["permission-dead-rule"]
 
@@ -70,3 +70,27 @@ def test_a_default_replaces_the_root_before_a_servers_shell_sees_it(project):
     server = {"command": "sh", "args": ["-c", 'cd "${CLAUDE_PLUGIN_ROOT:-$PWD}"; exec node "$MAIN"']}
     findings = faults(project, as_files({**PLUGIN, ".mcp.json": {"mcpServers": {"db": server}}}))
     assert [finding.rule for finding in findings] == ["server-variable"]
+
+
+ROOT = "${CLAUDE_PLUGIN_ROOT}"
+
+
+@pytest.mark.parametrize(
+    ("words", "more", "found"),
+    [
+        (["bash", "-c", "export A=1; exec node main.js"], {}, 1),
+        (["bash", "-c", f'cd "{ROOT}" && exec node main.js'], {}, 0),
+        (["bash", "-c", f'cd "{ROOT}" && exec node gone.js'], {}, 1),
+        (["bash", "-c", f'cd "{ROOT}" && make && exec node gone.js'], {}, 0),
+        (["node", "dist/server.js"], {}, 1),
+        (["node", "dist/other.js"], {}, 0),
+        (["npm", "start"], {"cwd": ROOT}, 1),
+        (["npm", "start", "--prefix", ROOT], {"cwd": ROOT}, 0),
+        (["npx", "tsx", f"{ROOT}/src/server.ts"], {}, 1),
+    ],
+)
+def test_a_plugins_server_is_followed_to_its_code(project, words, more, found):
+    server = {"command": words[0], "args": words[1:], **more}
+    code = {"main.js": "", "src/server.ts": "import {z} from 'zod';"}
+    findings = faults(project, as_files({**PLUGIN, ".mcp.json": {"mcpServers": {"db": server}}, **code}))
+    assert [finding.rule for finding in findings] == ["server-command"] * found

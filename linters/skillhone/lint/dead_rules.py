@@ -36,7 +36,7 @@ _PATH_REGEX = r"^\^|^\.\*\\|\\\.\w++\$|\\\.\(|\.\*\$$"
 # `rm|mv`, but not `curl|sh`, which is a real pipeline.
 _ALTERNATIVES = r"[\w-]++(?:\|(?!(?:ba)?sh\b)[\w-]++)++(?:[ :]\*)?"
 # Unlike a script of `npm run`, these go on with a space.
-_TAKES_NO_COLON = r"[\w-]{2,}+(?: -\w++)?|(?:git|gh|docker|kubectl|terraform) [a-z-]++"
+_TAKES_NO_COLON = r"[\w-]{2,}+|(?:git|gh|docker|kubectl|terraform) [a-z-]++"
 _WITH_SUBCOMMANDS = (
     "aws", "brew", "bun", "cargo", "docker", "gcloud", "gh", "git", "go", "helm", "kubectl", "make", "npm",
     "npx", "pip", "pnpm", "terraform", "uv", "yarn",
@@ -234,7 +234,8 @@ def _check_command(argument: str, place: str) -> Dead | None:
 
 def _check_path(argument: str, place: str) -> Dead | None:
     if argument.endswith(":*"):
-        return Dead("`:*` is for commands, not paths", (argument[:-2].rstrip("/") + "/**",))
+        folder = argument[:-2].rstrip("/")
+        return Dead("`:*` is for commands, not paths", ("*" if folder == "*" else folder + "/**",))
     if found := re.match(r"\$\{?(HOME|CLAUDE_PROJECT_DIR|PWD)\b\}?", argument):
         meant = ("~" if found[1] == "HOME" else "") + argument[found.end() :]
         return Dead("Variables are not expanded in a rule", (meant,) if meant else (), found[1] != "PWD")

@@ -71,7 +71,7 @@ class Filter:
         values, before = [], ""
         for item in items:
             if isinstance(item, str):
-                continues = before in ("]", ")") or before.startswith("$")
+                continues = before in ("]", ")", "?", "env") or before.startswith("$")
                 values.append(self._token(item, UNKNOWN if continues else given))
             elif item[0] == "{":
                 values.append(self._object(item[1], given))

@@ -88,7 +88,7 @@ class Library:
     def member(self, holder: str, key: Any, span: Span) -> Any:
         """None unless it is one of the process's own."""
         name = f"{holder}.{key}"
-        if name in ("sys.stdin", "process.stdin", "Bun.stdin"):
+        if name in ("sys.stdin", "sys.stdin.buffer", "process.stdin", "Bun.stdin"):
             return self.stdin
         if name in _STREAMS:
             return Stream(_STREAMS[name])

@@ -15,7 +15,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import MISTAKEN_INPUTS
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, sources_in
+from skillhone.lint.rules.hooks.sources import Source, sources, sources_in
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import DEVICES, MODE, Step
@@ -71,9 +71,25 @@ def _is_one_of_several(source: Source, name: str, fields: list[str]) -> bool:
 
 def _is_used_as(source: Source, name: str, meant: str) -> bool:
     """A vague name may be one more try at something that the hook has already."""
+    if meant.partition(".")[0] not in (*COMMON_INPUT, *INPUTS[source.handler.event].fields):
+        return False  # That is for another of the events that the script serves.
     if meant == "tool_input" and "tool" not in name:
         return any(step.value[0] == name and step.value[1:] for step in source.flow.of_kind("field"))
     return meant != "transcript_path" or not _reads(source, "last_assistant_message")
+
+
+def _is_made_up(source: Source, name: str, fields: list[str]) -> bool:
+    """Code that reads none of its event's own fields depends on this one, unless it makes such an object."""
+    own = {*INPUTS[source.handler.event].fields, "transcript_path"}
+    if (
+        source.handler.event in ("SessionStart", "SessionEnd")
+        or len({user.event for user in source.users}) > 1
+    ):
+        return False
+    if any(_reads(source, field) for field in own) or _is_one_of_several(source, name, fields):
+        return False
+    is_set = rf"(?<![.\w]){re.escape(name)}[\"']?(?::|\] *=)"
+    return not any(other.search(is_set) for other in sources(source.handler))
 
 
 def _top_field(source: Source, step: Step) -> Problem | None:
@@ -93,11 +109,15 @@ def _top_field(source: Source, step: Step) -> Problem | None:
             return None
         fix = _renamed(source, rf"(?<![\w}}])\.{name}\b", "." + meant)
         return source.problem(_place(source, step, name), f"{lost} Read {code(meant)}.", fix)
-    if meant or name not in ("tool_input", "tool_response", "prompt") or _reads(source, "hook_event_name"):
+    # A field that is read in another file may be for other hooks.
+    if meant or name not in source.code or _reads(source, "hook_event_name"):
         return None
-    if name not in source.code:
-        return None  # It is read in a file that other hooks may share.
     owners = [other for other in FULLY_KNOWN if name in INPUTS[other].fields]
+    if not owners and _is_made_up(source, name, fields):
+        message = f"{lost} It has {listed(INPUTS[event].fields)}."
+        return source.problem(_place(source, step, name), message, severity="warning")
+    if name not in ("tool_input", "tool_response", "prompt"):
+        return None
     own = INPUTS[event].fields.keys() - {*INPUTS[owners[0]].fields, *COMMON_INPUT}
     if any(_reads(source, field) for field in own):
         return None  # It knows this event too.

@@ -124,7 +124,8 @@ def _is_tested(source: Source, variable: Variable) -> bool:
 
 def _has_fallback(source: Source, variable: Variable, field: str) -> bool:
     """Whether the hook is ready for an empty value, and takes the same from stdin."""
-    hook = sources(source.handler)
+    # What a helper further down reads is as a rule not the hook's input.
+    hook = [other for other in sources(source.handler) if other == source or len(list(other.chain)) < 2]
     is_passed_on = any(
         other.run and variable in chain(*(word.variables for word in other.run.start.words)) for other in hook
     )

@@ -10,23 +10,20 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.servers import Server, written_servers
 from skillhone.claude.known.builtins import VARIABLES
-from skillhone.claude.setup.packages import NODE_IMPORT, why_missing
 from skillhone.claude.setup.servers import PLACEHOLDER, server_variables
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.guesses import MISTAKEN_PLUGIN_ROOTS, SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.servers import own_code
+from skillhone.lint.rules.servers.own_code import ELSEWHERE, FAILS, ROOT
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import as_dict
 
-_ROOT = "${CLAUDE_PLUGIN_ROOT}"
-_FAILS = "so the server does not start"
 # After one of these comes code, in which a shell or an interpreter has the say.
 _CODE_FLAG = r"-\w?[ce]|/[cC]|-Command|--eval"
-# Such a flag makes the program look elsewhere.
-_ELSEWHERE = r"--(directory|cwd|prefix|project)\b|-C$"
 _WRITTEN_VARIABLE = r"\$\{[^{}]*+\}|(?<![\w$])\$[A-Z][A-Z_]{2,}+\w*+"
 
 
@@ -74,79 +71,15 @@ def server_command(file: File, config: Config) -> Iterator[Problem]:
             continue
         words = ((keys, word) for keys, word in _values(server) if keys[len(server.keys)] != "env")
         problems = (_shell_problem(server, *pair) or _path_problem(server, *pair) for pair in words)
-        if problem := next(filter(None, problems), None) or _package_problem(server) or _behind_flag(server):
+        if problem := next(filter(None, problems), None) or own_code.problem_of(server):
             yield problem
-
-
-def _behind_flag(server: Server) -> Problem | None:
-    """A plugin's own code, which `bash -c` or `python -m` looks for in the wrong place."""
-    plugin = server.scope
-    if not isinstance(plugin, Plugin):
-        return None
-    program, flag, operand = [server.fields["command"], *server.fields.get("args", []), "", ""][:3]
-    if re.fullmatch(r"(?:ba|z)?sh", program) and re.fullmatch(r"-l?c", flag):
-        return _shell_code_problem(plugin, (*server.keys, "args", 1), operand)
-    if (
-        not re.fullmatch(r"python[\d.]*", program)
-        or flag != "-m"
-        or "PYTHONPATH" in server.fields.get("env", {})
-    ):
-        return None
-    files, module = plugin.workspace.files, resolve(plugin.root, operand.replace(".", "/"))
-    # Users may be told to install a package.
-    is_package = not {"pyproject.toml", "setup.py"}.isdisjoint(files.folder(plugin.root).files)
-    if is_package or not (files.is_file(module + ".py") or files.is_file(resolve(module, "__main__.py"))):
-        return None
-    cause = f"The module {code(operand)} is looked for in the user's project, not the plugin"
-    message = f"{cause}, {_FAILS}. Set `PYTHONPATH` to `{_ROOT}` in `env`."
-    return Problem((*server.keys, "args", 1), message, severity="warning")
-
-
-def _shell_code_problem(plugin: Plugin, keys: KeyPath, text: str) -> Problem | None:
-    from skillhone.syntax import shell
-
-    files, commands = plugin.workspace.files, shell.parse(text).commands
-    # An earlier command may change the folder, or build the script.
-    if len(commands) != 1:
-        return None
-    words = [word.value for word in commands[0].words]
-    if any(re.match(_ELSEWHERE, word) for word in words):
-        return None
-    script = next((word for word in words if word.endswith(SCRIPT_ENDINGS)), "")
-    written = script.removeprefix(_ROOT + "/")
-    if not re.fullmatch(r"[\w.][\w./-]*+", written):
-        return None
-    path = resolve(plugin.root, written)
-    if written == script and files.is_file(path):
-        rooted = f"{_ROOT}/{relative(path, plugin.root)}"
-        cause = f"{code(script)} is looked for in the user's project, not the plugin"
-        return Problem(keys, f"{cause}, {_FAILS}. Write {code(rooted)}.")
-    if written != script and not files.exists(path):
-        message = f"{code(written)} does not exist, {_FAILS}. Add it, or correct the path."
-        return Problem(keys, message, severity="warning")
-    return None
-
-
-def _package_problem(server: Server) -> Problem | None:
-    plugin, script = server.scope, next(iter(server.fields.get("args", [])), "")
-    if server.fields["command"] != "node" or not isinstance(plugin, Plugin) or not script.startswith(_ROOT):
-        return None
-    path = resolve(plugin.root, "." + script.removeprefix(_ROOT))
-    # Imports stand at the top, and a bundle can be huge.
-    for found in re.finditer(NODE_IMPORT, plugin.workspace.files.document(path).text[:5000]):
-        if cause := why_missing(plugin, path, found[1]):
-            message = (
-                f"Users do not get {code(found[1])}, {_FAILS}: {cause}. Add that, or bundle the package."
-            )
-            return Problem((*server.keys, "args", 0), message, severity="warning")
-    return None
 
 
 def _program_problem(server: Server) -> Problem | None:
     document, keys, command = server.file.document, (*server.keys, "command"), server.fields["command"]
     if command.startswith("~/"):
         fix = edits.set_value(document, keys, "${HOME}" + command[1:], "Write `${HOME}`", safe=True)
-        return Problem(keys, f"No shell expands `~` here, {_FAILS}. Write `${{HOME}}`.", fix)
+        return Problem(keys, f"No shell expands `~` here, {FAILS}. Write `${{HOME}}`.", fix)
     program, *rest = command.split() or [""]
     if not rest or re.search(r"[/\\$]", program):
         return None  # A path may hold spaces.
@@ -157,7 +90,7 @@ def _program_problem(server: Server) -> Problem | None:
         fix = first and restructure.fix(
             title, first.edits, restructure.add_after(document, keys, "args", rest)
         )
-    return Problem(keys, f"All of `command` is one program's name, {_FAILS}. Move the rest to `args`.", fix)
+    return Problem(keys, f"All of `command` is one program's name, {FAILS}. Move the rest to `args`.", fix)
 
 
 def _shell_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
@@ -171,15 +104,15 @@ def _shell_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
     else:
         return None
     fix = edits.set_value(server.file.document, keys, meant, f"Write {code(meant)}")
-    return Problem(keys, f"{cause}, {_FAILS}. Write {code(meant)}.", fix)
+    return Problem(keys, f"{cause}, {FAILS}. Write {code(meant)}.", fix)
 
 
 def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
     scope = server.scope
     files = scope.workspace.files
     in_plugin = isinstance(scope, Plugin)
-    is_rooted = in_plugin and word.startswith(_ROOT + "/")
-    written = word.removeprefix(_ROOT + "/") if is_rooted else word
+    is_rooted = in_plugin and word.startswith(ROOT + "/")
+    written = word.removeprefix(ROOT + "/") if is_rooted else word
     is_program = keys[-1] == "command"
     if not re.fullmatch(r"[\w.][\w./@ -]*+", written) or (is_program and "/" not in word):
         return None
@@ -193,31 +126,40 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
         and arguments[keys[-1] - 1] in ("--directory", "--project")
     ):
         return _not_from_root(server, keys, word, path)
-    if not is_rooted and any(re.match(_ELSEWHERE, argument) for argument in arguments):
+    if not is_rooted and any(re.match(ELSEWHERE, argument) for argument in arguments):
         return None
     is_script = is_program or written.endswith(SCRIPT_ENDINGS)
     if is_rooted and not is_inside(path, base):
-        return Problem(keys, f"{code(word)} leaves the plugin, and only the plugin is installed, {_FAILS}.")
-    if in_plugin and not is_rooted and is_script and files.is_file(path):
+        return Problem(keys, f"{code(word)} leaves the plugin, and only the plugin is installed, {FAILS}.")
+    if in_plugin and not is_rooted and is_script and (files.is_file(path) or _is_built(server, written)):
         return _not_from_root(server, keys, word, path)
     if in_plugin and not is_rooted:
         return None
     if is_program and files.is_file(path) and not files.is_executable(path):
-        return Problem(keys, f"{code(written)} is not executable, {_FAILS}. Run `chmod +x` on it.")
+        return Problem(keys, f"{code(written)} is not executable, {FAILS}. Run `chmod +x` on it.")
     folder, name = os.path.split(path)
     # A project's missing folder is as a rule one that a build or an install makes.
     is_expected = is_rooted or ("/" in written and "cwd" not in server.fields and files.is_folder(folder))
     if is_script and is_expected and not files.exists(path):
         hint = did_you_mean(near_miss(name, files.folder(folder).files)) or " Add it, or correct the path."
-        return Problem(keys, f"{code(written)} does not exist, {_FAILS}.{hint}", severity="warning")
+        return Problem(keys, f"{code(written)} does not exist, {FAILS}.{hint}", severity="warning")
     return None
 
 
+def _is_built(server: Server, written: str) -> bool:
+    """Whether the plugin has the source of a script such as `dist/server.js`."""
+    top, _, rest = written.removeprefix("./").partition("/")
+    sources = (
+        resolve(server.scope.root, folder + os.path.splitext(rest)[0] + ".ts") for folder in ("", "src/")
+    )
+    return top in ("dist", "build") and any(map(server.scope.workspace.files.is_file, sources))
+
+
 def _not_from_root(server: Server, keys: KeyPath, word: str, path: str) -> Problem:
-    rooted = f"{_ROOT}/{relative(path, server.scope.root)}"
-    fix = edits.set_value(server.file.document, keys, rooted, f"Start the path at `{_ROOT}`")
+    rooted = f"{ROOT}/{relative(path, server.scope.root)}"
+    fix = edits.set_value(server.file.document, keys, rooted, f"Start the path at `{ROOT}`")
     cause = f"{code(word)} is looked for in the user's project, not the plugin"
-    return Problem(keys, f"{cause}, {_FAILS}. Write {code(rooted)}.", fix)
+    return Problem(keys, f"{cause}, {FAILS}. Write {code(rooted)}.", fix)
 
 
 @rule("server-variable", "error", on="mcp lsp plugin marketplace agent")
@@ -268,7 +210,7 @@ def _why_unfilled(server: Server, keys: KeyPath, written: str) -> tuple[str, str
         if name in provided and default and name != "CLAUDE_PROJECT_DIR":
             return "always gives its default", f"${{{name}}}"
         if provided and not default and name in ("PLUGIN_ROOT", *MISTAKEN_PLUGIN_ROOTS):
-            return f"is not set by Claude Code, {literal}", _ROOT
+            return f"is not set by Claude Code, {literal}", ROOT
         if name in ("workspaceFolder", "workspaceRoot"):
             return f"is another program's variable, {literal}", project
         if name in VARIABLES and name not in provided and not default:
