@@ -23,11 +23,12 @@ from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences
 
-_FILE = r"[\w./@{}<>*-]{0,200}\w\.[a-z]{1,4}\b(?![\w/-])"
-_BELOW_CONFIG = rf"\.(?:claude|agents|codex)/(?P<inner>{_FILE})"
-_ON_THE_WEB = r"/mnt/skills/\w++/[\w-]++/(?P<inner>[\w./-]{0,200}\w)"  # Where claude.ai keeps a skill.
-_HOME = r"(?:~|\$HOME|\$\{HOME\})/\Z"
-_FOLDER_AT_HOME = r"""(?:=|cd )"?(?P<path>(?:~|\$HOME|\$\{HOME\})/\.claude/skills/(?P<name>[\w-]++))/?["\s]"""
+_CONFIG_FOLDERS = (".claude", ".agents", ".codex")
+# From the home folder, from where claude.ai keeps skills, or from a project's config folder.
+_FROM_ELSEWHERE = (
+    r"""(?:~|\$HOME|\$\{HOME\}|/mnt(?=/skills/)|\.(?<![^\s`"'(]\.)(?:claude|agents|codex))"""
+    r"/[\w./@{}<>*-]{0,200}\w"
+)
 # These are matched against the line before a path.
 _RUNS = r"""(?:\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|(?:uv|bun|deno) run) |!`)["']?\Z"""
 _SAYS_TO_RUN = r"(?i)\b(?:run|execute):? `\Z"
@@ -36,10 +37,11 @@ _READS = (
     r"""(?i)\b(?:read|load|cat|cp|copy|follow|use|using)(?:(?: the \w+(?: \w+)?)?:?\s++|\((?:\w+=)?)[`"]?\Z"""
 )
 _POINTS_TO = r"(?i)\b(?:see|consult|per|refer to) `?\Z"
+_GOES_TO = ("cd ", 'cd "', "=", '="')
+_IN_QUOTES = "has its `~` in quotes, where no shell expands it"
 _SELF_TESTS = ("test/", "tests/", "evals/")
+_MANIFESTS = ("plugin.json", "marketplace.json")
 _FOR_CLAUDE = ("skills", "agents", "commands", "references", "templates", "scripts")  # Folders in a plugin.
-_IN_CLONE = r"(?:~|\$HOME|\$\{HOME\})/\.claude/plugins/marketplaces/(?P<name>[\w.-]++)/(?P<inner>[\w./-]*\w)"
-_AT_HOME = r"(?:~|\$HOME)/(?P<path>\w[\w./-]{0,200}\w)"
 _FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
 _OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
 
@@ -71,16 +73,10 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
     scope = component.scope
     if scope.kind == "loose" or is_for_home(scope) or _installs_itself(scope):
         return iter(())
-    problems = [*_in_config_folders(component), *_on_the_web(component)]
+    problems = [*_from_elsewhere(component)]
     if isinstance(scope, Plugin):
-        problems += [
-            *_from_the_project(component, scope),
-            *_outside(component, scope),
-            *_own_folder_at_home(component),
-            *_in_authors_checkout(component, scope),
-            *_in_marketplace_clone(component, scope),
-            *_beside_no_script(component, scope),
-        ]
+        for find in (_from_the_project, _outside, _beside_no_script):
+            problems += find(component, scope)
     return one_for_each_cause(component, problems)
 
 
@@ -97,81 +93,69 @@ def _installs_itself(scope: Scope) -> bool:
     return False
 
 
-def _in_config_folders(component: Component) -> Iterator[tuple[str, Problem]]:
-    if not component.document.has(".claude/", ".agents/", ".codex/"):
+def _from_elsewhere(component: Component) -> Iterator[tuple[str, Problem]]:
+    """Paths that start in another place, and end as one of the skill's or the plugin's own does."""
+    document, text = component.document, component.document.text
+    if not document.has("~/", "HOME", "/mnt/", *_CONFIG_FOLDERS):
         return
-    text, start = component.document.text, component.document.body_start
-    for found in islice(re.compile(_BELOW_CONFIG).finditer(text, start), MAX_MATCHES):
-        before = markdown.line_before(text, found.start())
-        home = re.search(_HOME, before)
+    for found in islice(re.compile(_FROM_ELSEWHERE).finditer(text, document.body_start), MAX_MATCHES):
+        start, parts = found.start(), found[0].split("/")
         # A plugin that lies in a `.claude` folder serves that project too.
-        is_plain = re.search(r"(?:^|[\s`\"'(])\Z", before) and ".claude" not in component.path.split(os.sep)
-        if not (home or (is_plain and component.in_plugin)):
+        if parts[0] in _CONFIG_FOLDERS and ".claude" in component.path.split(os.sep):
             continue
-        own = _own_file(component, found["inner"])
-        nearby = text[max(found.start() - 300, 0) : found.end() + 300]
+        if parts[1].startswith(".") and parts[1] not in _CONFIG_FOLDERS:
+            continue  # A program's own folder, which the plugin may fill or link to itself.
+        own, is_quoted = _own_path(component, parts), text.startswith('!"~', start - 2)
+        if not own or (_is_installed_there(component, parts) and not is_quoted):
+            continue
+        # A folder counts where the text goes there, or keeps it in a variable.
+        if own == component.folder and not (component.in_plugin and text.endswith(_GOES_TO, 0, start)):
+            continue
         # It may be one of several places to try, with the right one among them.
-        right = (
-            _OWN_FOLDER if component.in_plugin else rf"{_OWN_FOLDER}|(?<!~/)(?<!HOME/){re.escape(found[0])}"
-        )
-        if own and not re.search(right, nearby):
-            span = Span(found.start() - (len(home[0]) if home else 0), found.end())
-            kind = component.scope.kind
-            yield "config", _problem(component, span, own, f"is not where a {kind}'s files are")
+        right = _OWN_FOLDER
+        if not component.in_plugin:
+            right += rf"|(?<!~/)(?<!HOME/)\.claude/{re.escape(relative(own, component.scope.root))}"
+        if not re.search(right, text[max(start - 300, 0) : found.end() + 300]):
+            cause = _IN_QUOTES if is_quoted else f"is not where a {component.scope.kind}'s files are"
+            yield "elsewhere", _problem(component, Span(*found.span()), own, cause)
 
 
-def _on_the_web(skill: Component) -> Iterator[tuple[str, Problem]]:
-    document = skill.document
-    if not document.has("/mnt/skills/") or not skill.is_skill_file or _gives_its_folder(document):
-        return
-    for found in islice(re.compile(_ON_THE_WEB).finditer(document.text, document.body_start), MAX_MATCHES):
-        if skill.scope.workspace.files.is_file(path := resolve(skill.folder, found["inner"])):
-            yield "web", _problem(skill, Span(*found.span()), path, "exists only on claude.ai")
+def _own_path(component: Component, parts: list[str]) -> str | None:
+    if parts[-1] == "SKILL.md" and "skills" in parts[:3]:
+        return None  # Texts on writing skills speak of such files all the time.
+    for index in range(len(parts)):
+        if base := _folder_meant(component, parts, index):
+            path = resolve(base, "/".join(parts[index + 1 :]))
+            is_there = path == component.folder or component.scope.workspace.files.is_file(path)
+            if is_there and is_inside(path, component.scope.root):
+                return path
+    return None
 
 
-def _own_folder_at_home(component: Component) -> Iterator[tuple[str, Problem]]:
-    """A plugin's skill that goes to `~/.claude/skills/<its name>`, or keeps that path in a variable."""
-    document = component.document
-    if not document.has("/.claude/skills/") or _gives_its_folder(document):
-        return
-    for found in islice(
-        re.compile(_FOLDER_AT_HOME).finditer(document.text, document.body_start), MAX_MATCHES
-    ):
-        if component.is_skill_file and found["name"] == component.name:
-            span = Span(*found.span("path"))
-            yield "config", _problem(component, span, component.folder, "is not where a plugin's files are")
+def _folder_meant(component: Component, parts: list[str], index: int) -> str | None:
+    """The folder of the skill, the scope or the marketplace, if this part of a path stands for it."""
+    scope, part = component.scope, parts[index]
+    above, below = parts[max(index - 2, 0) : index], parts[index + 1 :]
+    # The skill's name may be a gap that an installer fills.
+    if component.is_skill_file and "skills" in above and (part == component.name or not part[:1].isalnum()):
+        return component.folder
+    if part in _CONFIG_FOLDERS and len(below) > 1:
+        is_own = below[0] == "skills" or (component.in_plugin and below[0] in ("scripts", "bin"))
+        return scope.root if is_own else None
+    if not isinstance(scope, Plugin):
+        return None
+    if above[-1:] == ["marketplaces"] and scope.marketplace:
+        return scope.marketplace.root
+    # One file in a folder of the plugin's name may be the user's own copy.
+    return scope.root if scope.name in part and (len(below) > 1 or "plugins" in above) else None
 
 
-def _in_authors_checkout(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
-    """A path from the home folder, through a folder with the plugin's name, to a file of the plugin."""
-    document = component.document
-    if not document.has("~/", "HOME/"):
-        return
-    for found in islice(re.compile(_AT_HOME).finditer(document.text, document.body_start), MAX_MATCHES):
-        inner = found["path"].partition(plugin.name)[2].partition("/")[2]
-        if "/" in inner and plugin.workspace.files.is_file(path := resolve(plugin.root, inner)):
-            yield "checkout", _problem(component, Span(*found.span()), path, "lies in its author's checkout")
-
-
-def _own_file(component: Component, inner: str) -> str | None:
-    """The file of this skill or scope that a path below a config folder stands for."""
-    top, *rest = inner.split("/")
-    root, files = component.scope.root, component.scope.workspace.files
-    candidates = []
-    # Texts on writing skills speak of such files all the time.
-    if top == "skills" and len(rest) > 1 and rest[-1] != "SKILL.md":
-        candidates.append(resolve(root, inner))
-        # The folder may be a gap that an installer fills.
-        if component.is_skill_file and (rest[0] == component.name or not rest[0][:1].isalnum()):
-            candidates.append(resolve(component.folder, "/".join(rest[1:])))
-    # The cache, and the clone of a marketplace, do hold the plugin's files.
-    elif top == "plugins" and component.in_plugin and rest[:1] == [component.scope.name]:
-        candidates.append(resolve(root, "/".join(rest[1:])))
-    elif top == component.scope.name and component.in_plugin and len(rest) > 1:
-        candidates.append(resolve(root, "/".join(rest)))
-    elif top in ("scripts", "bin") and component.in_plugin:
-        candidates.append(resolve(root, inner))
-    return next((path for path in candidates if is_inside(path, root) and files.is_file(path)), None)
+def _is_installed_there(component: Component, parts: list[str]) -> bool:
+    """The cache holds a plugin's files, and so does the clone that has its marketplace's `name`."""
+    if parts[1:4] != [".claude", "plugins", "marketplaces"]:
+        return "cache" in parts
+    marketplace = isinstance(component.scope, Plugin) and component.scope.marketplace
+    return not marketplace or parts[4:5] == [marketplace.data.get("name")]
 
 
 def _from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
@@ -189,14 +173,13 @@ def _from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[st
         if re.search(rf"\bcd |{_OWN_FOLDER}", text[max(start - 300, 0) : start]):
             continue
         span = Span(start, start + len(written))
-        is_run = _is_run(document, start) and _is_script(plugin, path)
+        is_script = path.endswith(SCRIPT_ENDINGS) or "." not in os.path.basename(path)
+        is_run = is_script and _is_run(document, start) and files.is_file(path)
         # A project may well have pages of its own at any other such path.
         is_ours = root != plugin.root or written.removeprefix("./").startswith(_FOR_CLAUDE)
         if is_run or (is_ours and _is_read(component, span, path, is_named=root != plugin.root)):
             problem = _problem(component, span, path, "is not looked for in the plugin's folder")
-            is_for_authors = document.has("plugin.json", "marketplace.json") or written.startswith(
-                _SELF_TESTS
-            )
+            is_for_authors = written.startswith(_SELF_TESTS) or document.has(*_MANIFESTS)
             yield "project", problem._replace(severity="info") if is_for_authors else problem
 
 
@@ -245,37 +228,10 @@ def _is_read(component: Component, span: Span, path: str, *, is_named: bool) -> 
     return bool(re.search(_READS, before) or (is_page and re.search(_POINTS_TO, before)))
 
 
-def _is_script(plugin: Plugin, path: str) -> bool:
-    has_no_ending = "." not in os.path.basename(path)
-    return (path.endswith(SCRIPT_ENDINGS) or has_no_ending) and plugin.workspace.files.is_file(path)
-
-
 @remembered
 def _gives_its_folder(document: Document) -> bool:
     """Then Claude can work out the other paths, and the text may know of several ways to install it."""
     return document.has("CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR")
-
-
-def _in_marketplace_clone(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
-    """A marketplace's clone does hold the files, in a folder that has the marketplace's `name`."""
-    document = component.document
-    if (
-        not document.has("/plugins/marketplaces/")
-        or not (marketplace := plugin.marketplace)
-        or _gives_its_folder(document)
-    ):
-        return
-    for found in islice(re.compile(_IN_CLONE).finditer(document.text, document.body_start), MAX_MATCHES):
-        path = resolve(marketplace.root, found["inner"])
-        if not is_inside(path, plugin.root) or not plugin.workspace.files.is_file(path):
-            continue
-        if document.text[found.start() - 2 : found.start() + 1] == '!"~':
-            cause = "has its `~` in quotes, where no shell expands it"
-        elif found["name"] != marketplace.data.get("name"):
-            cause = "names another marketplace than this one"
-        else:
-            continue
-        yield "clone", _problem(component, Span(*found.span()), path, cause)
 
 
 def _beside_no_script(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
@@ -313,12 +269,10 @@ def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Proble
 
 def _problem(component: Component, span: Span, path: str, cause: str) -> Problem:
     if component.is_skill_file and is_inside(path, component.folder):
-        meant = "${CLAUDE_SKILL_DIR}/" + relative(path, component.folder)
-        meant = meant.removesuffix("/.")
-    elif component.in_plugin:
-        meant = "${CLAUDE_PLUGIN_ROOT}/" + relative(path, component.scope.root)
+        meant = ("${CLAUDE_SKILL_DIR}/" + relative(path, component.folder)).removesuffix("/.")
     else:
-        meant = ".claude/" + relative(path, component.scope.root)
+        start = "${CLAUDE_PLUGIN_ROOT}/" if component.in_plugin else ".claude/"
+        meant = start + relative(path, component.scope.root)
     written = component.document.text[span.start : span.end]
     message = f"{code(written)} {cause}, so Claude does not find it. Write {code(meant)}."
     return Problem(span, message, edits.replace_text(span, meant))

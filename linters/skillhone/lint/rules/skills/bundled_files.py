@@ -190,13 +190,11 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
 def _may_come_later(component: Component, reference: PathReference) -> bool:
     """A fallback, what is only planned, what a build makes, or data that gets a folder of its own."""
     document, start = component.document, reference.span.start
-    if re.search(_FALLBACK, markdown.line_before(document.text, start)):
+    before = markdown.line_before(document.text, start)
+    if re.search(_FALLBACK, before) or says_it_is_absent(markdown.line_at(document, start)):
         return True
-    if says_it_is_absent(markdown.line_at(document, start)):
-        return True
-    if reference.target.endswith(".md") or (
-        reference.form != "variable" and reference.written.count("/") < 2
-    ):
+    is_nested = reference.form == "variable" or reference.written.count("/") > 1
+    if reference.target.endswith(".md") or not is_nested:
         return False
     folder = os.path.dirname(reference.target)
     has_folder = component.scope.workspace.files.exists(folder) or os.path.basename(folder) in BUNDLE_FOLDERS
