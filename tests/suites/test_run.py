@@ -31,6 +31,7 @@ SCAFFOLDED = {
     "graders/seed.md": front("type: regex\npattern: seeded\ntarget: {source: file, path: seed.txt}"),
 }
 DEAR = {"input_tokens": 1000, "output_tokens": 20_000}  # $0.404
+JUDGED = {"plugins/notes/evals/entry/graders/quality.md": front("type: llm\ncriteria: Done?")}
 NO_RETRY = {"x-should-retry": "false"}
 
 
@@ -389,19 +390,20 @@ def test_results_that_the_first_release_wrote_open_whole(skillhone, project):
 
 
 def from_a_house_model(request):
-    return say("PASS", usage=DEAR, model="house-model")
+    # While it waits for the judge, the run's transcript is there to be counted.
+    return say("PASS", delay=1) if is_judge(request) else say("Done.", usage=DEAR, model="house-model")
 
 
 @pytest.mark.parametrize(("rate", "cost"), [(100, "$4.2"), (1, "$0.042")])
 def test_the_cost_goes_by_the_prices_of_the_config(rate, cost, suite, project, standin):
     write(project, {"skillhone.toml": f"[prices.house-model]\ninput = {rate}\noutput = {rate}\n"})
-    for grader in (project / "plugins/notes/evals/entry/graders").iterdir():
-        grader.write_text(front("type: regex\npattern: PASS"))
+    write(project, JUDGED)
     standin.respond = from_a_house_model
-    assert f"notes: cost {cost}\n" in suite("--yes", "--model=house-model").stdout
-    assert f"notes: cost {cost}\n" in suite("--report").stdout
+    assert f"notes: cost about {cost}" in suite("--yes", "--model=house-model").stdout
+    assert f"notes: cost about {cost}" in suite("--report").stdout
 
 
-def test_the_cost_of_a_model_with_no_price_is_a_guess(suite, standin):
+def test_the_cost_of_a_model_with_no_price_is_a_guess(suite, project, standin):
+    write(project, JUDGED)
     standin.respond = from_a_house_model
     assert "notes: cost about $" in suite("--yes", "--model=house-model").stdout

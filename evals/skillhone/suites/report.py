@@ -112,9 +112,10 @@ def _cost(results: Results) -> tuple[float, bool]:
     notes = results.skillhone
     if not notes.used_own_prices:
         return max(results.cost_usd, round(notes.counted_usd, 9)), notes.is_estimate
-    # A judge leaves no transcript, so its cost is known only at Claude Code's prices.
+    # A judge leaves no transcript, so its cost is known only at Claude Code's prices. And a run's
+    # transcript may be removed before its last reply is counted.
     judging = sum(run.judge_cost_usd for case in results.cases for arm in case.arms.values() for run in arm)
-    return round(notes.counted_usd + judging, 9), notes.is_estimate or bool(judging)
+    return round(notes.counted_usd + judging, 9), True
 
 
 def _missing_row(case: PlannedCase) -> Row:
