@@ -189,8 +189,13 @@ FINE = {
     ),
     "a template that the text places": (
         "path-not-installed",
+        KIT | {KIT_SKILL: skill(body="Use `templates/a.md` of this plugin."), "kit/templates/a.md": ""},
         in_kit("Use `templates/a.md` of this plugin.") | {"kit/templates/a.md": ""},
-        in_kit("Use `templates/a.md`.") | {"kit/templates/a.md": ""},
+    ),
+    "an argument on a line of its own, with CRLF": (
+        "path-not-installed",
+        TOOL | in_kit("```sh\r\nwc \\\r\n  scripts/test-all\r\n```"),
+        TOOL | in_kit("```sh\r\nwc\r\n  scripts/test-all\r\n```"),
     ),
     "the place of skills on claude.ai": (
         "path-not-installed",
@@ -261,6 +266,17 @@ FINE = {
         {COMMAND: command("Read ${CLAUDE_PLUGIN_ROOT}/a.md."), "a.md": ""}
         | {".claude-plugin/plugin.json": '{"name": "kit", "commands": "./.claude/commands"}'},
         {COMMAND: command("Read ${CLAUDE_PLUGIN_ROOT}/a.md."), "a.md": ""},
+    ),
+    "a script of a project that is a plugin too": (
+        "path-not-installed",
+        {COMMAND: command("Run `scripts/a.sh`."), "scripts/a.sh": ""},
+        {COMMAND: command("Run `scripts/a.sh`."), "scripts/a.sh": ""}
+        | {".claude-plugin/plugin.json": '{"name": "kit", "commands": "./.claude/commands"}'},
+    ),
+    "a path from the marketplace in an agent": (
+        "path-not-installed",
+        TOOL | {"kit/agents/a.md": agent("a", body="`{baseDir}/plugins/shop/scripts/test-all`\n")},
+        TOOL | {"kit/agents/a.md": agent("a", body="`{baseDir}/plugins/kit/scripts/test-all`\n")},
     ),
     "a file that only some projects have": (
         "shell-may-fail",

@@ -71,6 +71,14 @@ def headings(document: Document) -> Iterator[tuple[str, str, Span]]:
             yield line[1], line[2].rstrip(), Span(*line.span())
 
 
+def starts_a_command(document: Document, offset: int) -> bool:
+    """First on its line in a shell block, where the line above does not run on into it."""
+    before = line_before(document.text, offset)
+    if before.strip(" \t$\"'") or fence_language(document, offset) not in ("!", *SHELL_FENCES):
+        return False
+    return not document.text.endswith(("\\\n", "\\\r\n"), 0, offset - len(before))
+
+
 def line_at(document: Document, offset: int) -> str:
     return line_before(document.text, offset) + line_after(document.text, offset)
 

@@ -37,6 +37,16 @@ def variables(file: File, hook: KeyPath | None = None) -> Variables:
     return found
 
 
+def as_shipped(component: Component) -> Component:
+    """A project's file as its plugin has it, where the manifest beside `.claude` names that file too."""
+    scope = component.scope
+    if isinstance(scope, Project):
+        for owner in scope.workspace.owners(scope.directory):
+            if owner.kind == "plugin" and isinstance(shipped := owner.files.get(component.path), Component):
+                return shipped
+    return component
+
+
 def folders(file: File, hook: KeyPath | None = None) -> dict[str, str]:
     """The variables that lead to a known folder."""
     return {name: folder for name, folder in variables(file, hook).items() if folder}

@@ -14,6 +14,7 @@ from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Project, Scope
 from skillhone.claude.setup import references
+from skillhone.claude.setup.variables import as_shipped
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
@@ -24,15 +25,16 @@ from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences
 
 _CONFIG_FOLDERS = (".claude", ".agents", ".codex")
-# From the home folder, from where claude.ai keeps skills, or from a project's config folder.
+# From the home folder, the marketplace, where claude.ai keeps skills, or a project's config folder.
 _FROM_ELSEWHERE = (
-    r"""(?:~|\$HOME|\$\{HOME\}|/mnt(?=/skills/)|\.(?<![^\s`"'(]\.)(?:claude|agents|codex))"""
+    r"""(?:~|\$HOME|\$\{HOME\}|\{baseDir\}(?=/plugins/)|/mnt(?=/skills/)|\.(?<![^\s`"'(]\.)(?:claude|agents|codex))"""
     r"/[\w./@{}<>*-]{0,200}\w"
 )
-# These are matched against the line before a path.
-_RUNS = r"""(?:\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|(?:uv|bun|deno) run) |!`)["']?\Z"""
-_SAYS_TO_RUN = r"(?i)\b(?:run|execute):? `\Z"
-_SHELLS = ("!", *markdown.SHELL_FENCES)
+# These are matched against the text before a path.
+_RUNS = (
+    r"""(?:\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|(?:uv|bun|deno) run) |!`)["']?\Z"""
+    r"|(?i:\b(?:run|execute):? `\Z)"
+)
 _READS = (
     r"""(?i)\b(?:read|load|cat|cp|copy|follow|use|using)(?:(?: the \w+(?: \w+)?)?:?\s++|\((?:\w+=)?)[`"]?\Z"""
 )
@@ -70,13 +72,14 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
         ---
         Run `python3 ${CLAUDE_SKILL_DIR}/scripts/group.py`.
     """
-    scope = component.scope
+    shipped = as_shipped(component)
+    scope = shipped.scope
     if scope.kind == "loose" or is_for_home(scope) or _installs_itself(scope):
         return iter(())
-    problems = [*_from_elsewhere(component)]
+    problems = [*_from_elsewhere(shipped)]
     if isinstance(scope, Plugin):
         for find in (_from_the_project, _outside, _beside_no_script):
-            problems += find(component, scope)
+            problems += find(shipped, scope)
     return one_for_each_cause(component, problems)
 
 
@@ -96,7 +99,7 @@ def _installs_itself(scope: Scope) -> bool:
 def _from_elsewhere(component: Component) -> Iterator[tuple[str, Problem]]:
     """Paths that start in another place, and end as one of the skill's or the plugin's own does."""
     document, text = component.document, component.document.text
-    if not document.has("~/", "HOME", "/mnt/", *_CONFIG_FOLDERS):
+    if not document.has("~/", "HOME", "}/plugins/", "/mnt/", *_CONFIG_FOLDERS):
         return
     for found in islice(re.compile(_FROM_ELSEWHERE).finditer(text, document.body_start), MAX_MATCHES):
         start, parts = found.start(), found[0].split("/")
@@ -197,18 +200,19 @@ def _paths_from_checkout(document: Document, plugin: Plugin) -> Iterator[tuple[i
 
 @remembered
 def _ways_in(plugin: Plugin) -> list[tuple[str, str]]:
-    ways = [(name + "/", plugin.root) for name in plugin.workspace.files.folder(plugin.root).folders]
+    folders = plugin.workspace.files.folder(plugin.root).folders
+    ways = [(name + "/", plugin.root) for name in folders if name not in _CONFIG_FOLDERS]
     if plugin.marketplace and plugin.marketplace.root != plugin.root:
         ways.append((relative(plugin.root, plugin.marketplace.root) + "/", plugin.marketplace.root))
     return ways
 
 
 def _is_run(document: Document, start: int) -> bool:
-    before, language = markdown.line_before(document.text, start), markdown.fence_language(document, start)
-    if language in _SHELLS and not before.strip(" \t\"'"):
-        return not document.text.endswith("\\\n" + before, 0, start)
-    is_command = language in (*_SHELLS, "", None) and markdown.in_code(document, start)
-    return is_command and bool(re.search(f"{_SAYS_TO_RUN}|{_RUNS}", before))
+    if markdown.starts_a_command(document, start):
+        return True
+    is_sample = markdown.fence_language(document, start) not in (None, "", "!", *markdown.SHELL_FENCES)
+    is_told = re.search(_RUNS, markdown.line_before(document.text, start))
+    return bool(is_told) and not is_sample and markdown.in_code(document, start)
 
 
 def _is_read(component: Component, span: Span, path: str, *, is_named: bool) -> bool:
@@ -221,8 +225,8 @@ def _is_read(component: Component, span: Span, path: str, *, is_named: bool) -> 
     before = document.text[max(start - 40, 0) : start]
     if document.text.startswith("references/", start) and before.endswith(("- `", "| `", "- **`")):
         return True
-    if re.search(r"(?i)plugin", markdown.line_at(document, start).replace("plugins/", "")) and not is_named:
-        return False  # It says where to look.
+    if component.is_skill_file and re.search(r"(?i)\bplugin\b(?!/)", markdown.line_at(document, start)):
+        return False  # It says where to look, and a skill's own folder tells where that is.
     # Claude has a skill or an agent by its name, so to point to its file is only a remark.
     is_page = path.endswith(".md") and path not in component.scope.files
     return bool(re.search(_READS, before) or (is_page and re.search(_POINTS_TO, before)))

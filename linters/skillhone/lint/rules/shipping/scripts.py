@@ -58,19 +58,14 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
         if not path.endswith(SCRIPT_ENDINGS) or path in seen or reference.form == "link":
             continue
         before = markdown.line_before(document.text, reference.span.start).rstrip('"')
-        if before.strip(" \t$") and not before.endswith("`"):
-            continue
-        after = markdown.line_after(document.text, reference.span.end).lstrip('"')
-        if markdown.fence_language(document, reference.span.start) in markdown.SHELL_FENCES:
-            is_run = not before.strip(" \t$") and not document.text.endswith(
-                "\\\n" + before, 0, reference.span.start
-            )
-        else:
-            has_arguments = before.endswith("`") and re.match(r" [-<$\"'][^`]*`", after)
-            is_told = has_arguments or re.search(r"(?i)\b(run|execute):? `$", before)
+        if before.endswith("`"):
+            after = markdown.line_after(document.text, reference.span.end).lstrip('"')
+            is_told = re.match(r" [-<$\"'][^`]*`", after) or re.search(r"(?i)\b(run|execute):? `$", before)
             # Before any other script that a sentence names, Claude puts the interpreter.
-            is_run = bool(is_told) and path.endswith(".sh")
-        if is_run and not before.endswith("!`") and files.is_file(path) and not files.is_executable(path):
+            is_run = bool(is_told) and path.endswith(".sh") and not before.endswith("!`")
+        else:
+            is_run = markdown.starts_a_command(document, reference.span.start)
+        if is_run and files.is_file(path) and not files.is_executable(path):
             seen.add(path)
             cause, fix = _not_executable(reference.written, path)
             way_out = "Run `chmod +x` on it, or put its interpreter before it."

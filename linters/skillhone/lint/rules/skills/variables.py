@@ -9,7 +9,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.builtins import BODY_VARIABLES
 from skillhone.claude.setup import body
-from skillhone.claude.setup.variables import folders, variables
+from skillhone.claude.setup.variables import as_shipped, folders, variables
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
@@ -99,19 +99,13 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             subject = f"Without braces, `${name}`" if name == written else code(written)
             fix = edits.replace_text(span, right, safe=safe)
             yield written, Problem(span, f"{subject} is not replaced. Write `{right}`.", fix, severity)
-        elif "PLUGIN" not in name or not _may_ship_in_a_plugin(component):
+        # A loose file may well end up in a plugin.
+        elif "PLUGIN" not in name or (component.scope.kind != "loose" and as_shipped(component) is component):
             where = f"a {'plugin' if component.in_plugin else 'project'}'s {component.kind}"
             other = next((folder for folder in _FOLDER_VARIABLES if folder in replaced), None)
             way_out = f"Start from `${{{other}}}`." if other else "Give the path from the project's root."
             message = f"`{written}` is not replaced in {where}, so the model gets it as written. {way_out}"
             yield written, Problem(span, message, severity=severity)
-
-
-def _may_ship_in_a_plugin(component: Component) -> bool:
-    """A loose file may well end up in one, and a manifest may name a project's files."""
-    owners = component.scope.workspace.owners(os.path.dirname(component.scope.root))
-    is_named = any(owner.kind == "plugin" and component.path in owner.files for owner in owners)
-    return not component.in_plugin and (component.scope.kind == "loose" or is_named)
 
 
 def _leads_somewhere(component: Component, base: str, path: str) -> bool:
