@@ -241,6 +241,9 @@ def _unread(event: str, data: dict[str, Any]) -> Iterator[Ignored]:
         yield Ignored("misplaced", why, ("decision",))
     elif decision == "block" and not protocol.block:
         yield Ignored("unread", f"Nothing can be blocked on {event}.", ("decision",))
+    if data.keys() == {"reason"} and data["reason"]:
+        why = f"Without a `decision`, nobody is given this `reason`.{how_to_tell(event)}"
+        yield Ignored("unread", why, ("reason",))
     if data.get("continue") is False and not protocol.can_stop:
         yield Ignored("unread", f"`continue` stops nothing on {event}.", ("continue",))
     if data.get("systemMessage") and not protocol.shows_message:

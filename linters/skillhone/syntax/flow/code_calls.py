@@ -1,5 +1,6 @@
 """Calls in Python, JavaScript and TypeScript: of the script's own functions, and of all others."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Hashable
 from typing import Any, NamedTuple
@@ -21,6 +22,11 @@ from skillhone.syntax.flow.values import (
     made_from,
 )
 
+_TALKS = re.compile(rb"print|console\.(?:log|info)|std(?:in|out)|[eE]xit|Sync\(0")
+_COMPLAINS = re.compile(rb"stderr|console\.")
+_CALLED = re.compile(rb"\b(\w++)\(")
+_OBJECTS = (Input(), Input(("tool_input",)), Input(("tool_response",)))
+
 
 class Summary(NamedTuple):
     """Of a call that took no step and changed nothing."""
@@ -33,6 +39,7 @@ class Calls(Expressions):
     def __init__(self, known: library.Library, language: str, pinned: Span | None) -> None:
         super().__init__(known, language, pinned)
         self.results: list[Any] = []  # What the function under way may return.
+        self.talking: dict[int, bool] = {}
         self.statement: Node | None = None
         self.summaries: dict[Hashable, Summary] = {}
 
@@ -75,6 +82,8 @@ class Calls(Expressions):
 
     def enter(self, function: Function, positional: list[Any], named: dict[str, Any], span: Span) -> Any:
         """Most calls print and read nothing. One of those stands for all the others like it."""
+        if self.is_beside_the_point(function, [*positional, *named.values()]):
+            return made_from(*positional, *named.values(), UNKNOWN)
         occasion = self.occasion(function, positional, named)
         if summary := self.summaries.get(occasion):
             if summary.may_end:
@@ -86,6 +95,33 @@ class Calls(Expressions):
         if is_quiet and is_vague(result) and occasion == self.occasion(function, positional, named):
             self.summaries[occasion] = Summary(result, self.flow.guards != guards)
         return result
+
+    def is_beside_the_point(self, function: Function, arguments: list[Any]) -> bool:
+        """A silent function may build an answer, but those that it calls in turn do the script's own work."""
+        if (
+            not self.flow.acts
+            or not self.calling
+            or self.talks(self.calling[-1])
+            or self.talks(function.node)
+        ):
+            return False
+        # It may read fields of the input, or call back.
+        if any(isinstance(value, Function) or value in _OBJECTS for value in arguments):
+            return False
+        return not _COMPLAINS.search(function.node.text or b"")
+
+    def talks(self, function: Node) -> bool:
+        """Whether its text, or that of a function that it calls, may read stdin, print or exit."""
+        if function.id not in self.talking:
+            self.talking[function.id] = False  # For one that calls itself.
+            text = function.text or b""
+            called = (self.look_up(name.decode()) for name in set(_CALLED.findall(text)))
+            self.talking[function.id] = bool(_TALKS.search(text)) or any(
+                isinstance(other, library.Imported)
+                or (isinstance(other, Function) and self.talks(other.node))
+                for other in called
+            )
+        return self.talking[function.id]
 
     def occasion(self, function: Function, positional: list[Any], named: dict[str, Any]) -> Hashable:
         """What the course of a call depends on."""

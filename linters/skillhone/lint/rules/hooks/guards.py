@@ -202,6 +202,9 @@ def _too_late(handler: Handler, found: list[Source]) -> Problem | None:
     if "tool_input" not in fields or fields & {"tool_response", "hook_event_name"}:
         return None
     is_shared = any(user.event == "PreToolUse" for source in found for user in source.users)
+    # One that looks at the written file, or does work of its own, belongs after the call.
+    if found[-1].flow.acts or _has(r"-[fes] \"?\$|open\(|read_text|readFile", found):
+        return None
     if is_shared or not any(refuses and step.is_filtered for _, step, refuses in _exits(found, 2)):
         return None
     keys, document = handler.group.keys[:-1], handler.file.document

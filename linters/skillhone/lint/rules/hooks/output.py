@@ -315,8 +315,11 @@ def _advice_lost(source: Source, hook: list[Source]) -> Iterator[Lost]:
         if path.status != 0:
             continue
         for step in path.prints:
-            is_advice = re.search(_ADVICE if step.kind == "stderr" else f"{_ADVICE}|{_WARNING}", step.value)
-            if not is_advice or MODE in step.branches or step.branches[-1:] == (CHECK,):
+            # A warning may be the hook's own trouble, which belongs in the log.
+            is_warning = (
+                step.kind == "stdout" and step.branches[-1:] != (CHECK,) and re.search(_WARNING, step.value)
+            )
+            if MODE in step.branches or not (is_warning or re.search(_ADVICE, step.value)):
                 continue
             may_end_otherwise = any(other.status != 0 and step in other.prints for other in source.flow.paths)
             if not may_end_otherwise and not any(other.search(_IS_HEARD) for other in hook):
