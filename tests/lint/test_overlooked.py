@@ -10,6 +10,8 @@ from support.linting import faults, markdown, marketplace, skill
 SERVERS = json.dumps({"mcpServers": {"db": {"command": "db-server"}}})
 MEMORY = {"CLAUDE.md": "Be brief.\n"}
 DESKTOP, FLAT = "claude_desktop_config.json", ".claude/skills/sort.md"
+DENY = json.dumps({"permissions": {"deny": ["Read(./.env)"]}})
+HOOKS = json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
 STEPS = "```\n/plugin marketplace add acme/tools\n```\n"
 CATALOG = {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"})}
@@ -41,6 +43,19 @@ def found_in(parent, files):
             {".claude-plugin/plugin.json": '{"name": "kit"}', ".claudeignore": "\ufeff.env\r\n"},
             {".claudeignore": ".env\n", ".claude/hooks/guard.sh": "grep -f .claudeignore"},
         ),
+        ({".claude.md": "Be brief.\n"}, MEMORY | {".claude.md": "Notes.\n"}),
+        ({"marketplace.json": marketplace()}, {"marketplace.json": '{"name": "shop", "plugins": []}'}),
+        ({".claude_plugin/plugin.json": '{"name": "kit"}'}, {"plugin.json": '{"name": "kit"}'}),
+        (
+            {".claude-plugin/manifest.json": '{"name": "kit"}'},
+            KIT | CATALOG | {".claude-plugin/manifest.json": '{"name": "kit"}'},
+        ),
+        ({".claude/config.json": DENY}, {".claude/config.json": DENY, ".claude/settings.json": DENY}),
+        ({".claude.json": "// Ours.\n" + DENY}, {".claude/settings.example.json": DENY}),
+        ({".claude/hooks/stop.json": HOOKS}, {".claude/hooks/stop.json": '{"hooks": {"lint": true}}'}),
+        ({".claude/mcp-servers.json": SERVERS}, {".claude/mcp-config.json": SERVERS}),
+        ({".claude-code/commands/go.md": "Go."}, {".claude-code/skills/a/notes.md": "Go."}),
+        ({".claude/skills/sort/sort.md": "# Sort\n"}, {".claude/skills/sort/notes.md": "# Sort\n"}),
         ({FLAT: "# Sort\n"}, {FLAT: "# Sort\n", "CLAUDE.md": f"To sort, read {FLAT}."}),
         ({FLAT: "# Sort\n"}, {".claude/skills/PLANNED.md": "# Sort\n"}),
     ],
@@ -106,3 +121,36 @@ def test_a_skill_whose_link_was_forgotten(project, linked, lacks):
         (project / ".claude/skills" / name).symlink_to(f"../../.agents/skills/{name}")
     files = {f".agents/skills/{name}/SKILL.md": markdown(f"description: Does {name}.") for name in "abc"}
     assert [lacks in finding.message for finding in faults(project, files)] == ([True] if lacks else [])
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("/plugin install acme@tag", "/plugin install tag@acme"),
+        ("/plugin install kit", "/plugin install tag"),
+        ("Run `claude plugins link ./kit`.", "A claude plugin link is below. Or `superclaude plugin link`."),
+        ("claude --plugin ./kit", "claude --plugin-dir ./kit"),
+        (
+            "\ufeff/plugin marketplace add github:acme/tools\r\n",
+            "/plugin marketplace add git@github.com:acme/tools.git",
+        ),
+        ("/plugin marketplace add acme/tools/kit", "/plugin marketplace add path/to/tools"),
+        (
+            "/plugin marketplace add https://github.com/acme/tools/tree/main",
+            "/plugin marketplace add acme/tools#main",
+        ),
+        (
+            "$ cp -r kit ~/.claude/plugins/",
+            "cp -r kit ~/.claude/plugins/\nclaude --plugin-dir ~/.claude/plugins/kit",
+        ),
+    ],
+)
+def test_a_step_that_cannot_work(tmp_path, wrong, right):
+    files = KIT | {min(CATALOG): marketplace({"name": "tag", "source": "./kit"})}
+    assert found_in(tmp_path / "wrong", files | {"README.md": wrong}) == [("install-command", "warning")]
+    assert found_in(tmp_path / "right", files | {"README.md": right}) == []
+
+
+def test_a_plugin_may_have_its_marketplaces_name(tmp_path):
+    files = KIT | {min(CATALOG): marketplace({"name": "acme", "source": "./kit"})}
+    assert found_in(tmp_path, files | {"README.md": "/plugin install acme@acme"}) == []

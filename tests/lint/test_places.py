@@ -32,6 +32,10 @@ def entries(*names):
     }
 
 
+def remote(kind, **fields):
+    return {CATALOG: marketplace({"name": "kit", "source": {"source": kind, **fields}})}
+
+
 def reported(skillhone, *paths):
     findings = json.loads(skillhone("check", "--format", "json", *paths).stdout)["findings"]
     return [finding for finding in findings if finding["severity"] != "info"]
@@ -122,6 +126,28 @@ UNLISTED = entries("tag") | {"tag/skills/a/SKILL.md": skill()} | WORKING
             "file-misplaced",
             WORKING | {"kit/skills/a/web/b/SKILL.md": CUT.replace("#", "")},
             WORKING | {"kit/skills/a/tests/b/SKILL.md": CUT},
+        ),
+        ("file-misplaced", {".claude/skills/a": "../../shared/a"}, {".claude/skills/NOTICE": "Ours."}),
+        ("plugin-empty", KIT | {"kit/sort/SKILL.md": skill()}, WORKING),
+        (
+            "plugin-empty",
+            entries("kit") | {"kit/.claude/commands/go.md": "Go."},
+            entries("kit") | WORKING | {"kit/.claude/commands/go.md": "Go."},
+        ),
+        (
+            "plugin-empty",
+            entries("all") | {f"all/{path}": text for path, text in WORKING.items()},
+            entries("kit") | WORKING,
+        ),
+        (
+            "marketplace-invalid",
+            remote("github", repo="https://github.com/a/b"),
+            remote("github", repo="a/b.js"),
+        ),
+        (
+            "marketplace-source",
+            remote("url", url="https://github.com/a/b/tree/main/kit"),
+            remote("url", url="https://github.com/a/tree"),
         ),
         ("plugin-unlisted", UNLISTED, UNLISTED | {MANIFEST: '{"name": "plugin-template"}'}),
         (

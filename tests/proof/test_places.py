@@ -1,11 +1,18 @@
 """What the real Claude Code makes of the files in tests/lint/test_places.py and test_overlooked.py."""
 
 import json
+import os
+import re
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 
+from skillhone.claude.known.plugins import NO_COMMANDS, NO_INSTALL_OPTIONS
+from support.git import commit
 from support.linting import faults, marketplace, rules_in, skill
-from support.sandbox import clean_env, run_claude
+from support.sandbox import clean_env, run_claude, write
 
 from .observe import in_terminal, trust
 from .real import start
@@ -53,6 +60,62 @@ def test_a_plugin_may_lie_inside_the_manifests_folder(project, home):
     catalog = marketplace({"name": "kit", "source": "./.claude-plugin/kit"})
     files = {".claude-plugin/marketplace.json": catalog, ".claude-plugin/kit/skills/a/SKILL.md": skill()}
     assert faults(project, files) == []
-    for command in ("plugin marketplace add ./", "plugin install kit@acme", "plugin details kit@acme"):
-        done = run_claude(*command.split(), cwd=project, env=clean_env(home))
-    assert "Skills (1)" in done.stdout
+    assert skills_installed(project, home) == "1"
+
+
+KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/skills/a/SKILL.md": skill()}
+CATALOG = {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"})}
+
+
+def skills_installed(project, home, source="./"):
+    env = clean_env(home, PATH=f"{home}/bin:{os.defpath}")
+    for command in (f"plugin marketplace add {source}", "plugin install kit@acme", "plugin details kit@acme"):
+        done = run_claude(*command.split(), cwd=project, env=env)
+    return (shown := re.search(r"Skills \((\d)\)", done.stdout)) and shown[1]
+
+
+@pytest.mark.parametrize("kind", ["github", "url", "git-subdir"])
+def test_which_remote_source_takes_a_path(project, home, tmp_path, kind):
+    commit(tmp_path / "acme/kit.git", KIT)
+    hosts = "insteadOf = https://github.com/\ninsteadOf = git@github.com:\n"
+    write(home, {".gitconfig": f'[url "{tmp_path.as_uri()}/"]\n{hosts}', "bin/ssh": "#!/bin/sh\nexit 1\n"})
+    place = {"repo": "acme/kit"} if kind == "github" else {"url": "https://github.com/acme/kit.git"}
+    source = {"source": kind, **place, "path": "kit"}
+    found = faults(project, {min(CATALOG): marketplace({"name": "kit", "source": source})})
+    assert skills_installed(project, home) == ("0" if found else "1")
+
+
+@pytest.mark.parametrize(
+    "command", [*NO_COMMANDS, *(f"plugin install {name}" for name in NO_INSTALL_OPTIONS)]
+)
+def test_commands_that_people_make_up(project, home, standin, command):
+    assert rules_in(project, KIT | CATALOG | {"README.md": f"claude {command} kit"}) == ["install-command"]
+    done = run_claude(*command.split(), "kit", cwd=project, env=clean_env(home, standin))
+    assert "error: unknown" in done.stderr or standin.requests  # Or it is taken for a prompt.
+
+
+@pytest.mark.parametrize("source", ["github:acme/kit", "github.com/acme/kit", "acme/tools/kit"])
+def test_sources_that_are_refused_unseen(project, home, source):
+    page = {"README.md": f"/plugin marketplace add {source}"}
+    assert rules_in(project, KIT | CATALOG | page) == ["install-command"]
+    done = run_claude("plugin", "marketplace", "add", source, cwd=project, env=clean_env(home))
+    assert re.search("Invalid marketplace source|is not a valid GitHub", done.stderr)
+
+
+def test_a_plugin_that_is_copied_among_the_installed_ones(project, home, standin):
+    assert faults(project, KIT | CATALOG | {"README.md": "cp -r kit ~/.claude/plugins/kit"})
+    write(home / ".claude/plugins", KIT)
+    run_claude("-p", "x", cwd=project, env=clean_env(home, standin))
+    assert "kit:a" not in standin.requests[0].text
+
+
+def test_a_marketplace_that_is_added_by_its_file(project, home):
+    handler = partial(SimpleHTTPRequestHandler, directory=project)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/acme/.claude-plugin/marketplace.json"
+        assert faults(project / "acme", KIT | CATALOG | {"README.md": f"/plugin marketplace add {url}"})
+        is_installed = skills_installed(project, home, url)
+        server.shutdown()
+    assert "acme" in run_claude("plugin", "marketplace", "list", cwd=project, env=clean_env(home)).stdout
+    assert not is_installed

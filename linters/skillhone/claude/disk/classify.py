@@ -8,6 +8,7 @@ from skillhone.base.paths import ancestors
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import unreadable
 from skillhone.claude.disk.misplaced import find_flat_skill, find_misplaced
+from skillhone.claude.disk.overlooked import find_overlooked
 from skillhone.claude.disk.plugins import CATALOG, Plugin
 from skillhone.claude.disk.scopes import Loose, Scope
 from skillhone.claude.known.instructions import MEMORY_NAMES
@@ -17,9 +18,8 @@ if TYPE_CHECKING:
     from skillhone.claude.disk.workspace import Workspace
 
 _EVAL_FILE = r"(?i).*(eval|trigger|routing|tests).*\.(json|ya?ml)"
-_OVERLOOKED = ("claude.md", "mcp.json", ".claude.json", "claude_desktop_config.json", ".claudeignore")
 # All that can matter outside a project, a plugin and a folder of evals.
-_UNOWNED = (".md", "marketplace.json", *_OVERLOOKED)
+_UNOWNED = (".md", ".json", ".claudeignore")
 # Their agents have other fields.
 _OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
 _PROJECT_SIGNS = (".claude", ".git", "CLAUDE.md")
@@ -31,6 +31,7 @@ _CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 class Classifier:
     def __init__(self, workspace: "Workspace") -> None:
         self.workspace, self.files = workspace, workspace.files
+        self._dot_claude = os.path.join(workspace.top, ".claude")  # How the names of its folders start.
         self._loose: dict[tuple[str, str], Loose] = {}
         self._holds: dict[str, str | None] = {}  # The kind of each folder's loose Markdown.
 
@@ -58,16 +59,11 @@ class Classifier:
             return misplaced
         if owners and owners[0].kind == "plugin" and self._is_agents_data(owners[0], path):
             return None
-        return self._overlooked(path, folder, name, owners) or self._loose_file(path, folder, name)
-
-    def _overlooked(self, path: str, folder: str, name: str, owners: list[Scope]) -> File | None:
-        if owners and (owners[0].is_copy or owners[0].kind == "plugin") and name != ".claudeignore":
-            return None
-        if name.lower() not in _OVERLOOKED and ".claude" not in folder:
-            return None
-        from skillhone.claude.disk.overlooked import find_overlooked
-
-        return find_overlooked(owners[0] if owners else self._loose_scope(folder), path)
+        if folder == self.workspace.top or folder.startswith(self._dot_claude):
+            scope = owners[0] if owners else self._loose_scope(folder)
+            if overlooked := find_overlooked(scope, path):
+                return overlooked
+        return self._loose_file(path, folder, name)
 
     def _offers_plugins(self, path: str, folder: str) -> bool:
         """Whether a page gives install steps in a repository that has plugins and no marketplace."""

@@ -28,6 +28,7 @@ _FOLDER_SLIPS = {
 _NOTES = r"(?i)(readme|index|changelog|license|contributing|claude|agents|notes|todo|_.*|.*template.*)(\..*)?"
 _EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
 _NEEDS_FOLDER = "a skill needs a folder of its own, as in `skills/{}/SKILL.md`"
+_NEEDS_NAME = "the file must be named exactly `SKILL.md`"
 _BARE_MANIFEST = "the manifest goes in `.claude-plugin/plugin.json`"
 
 
@@ -89,15 +90,19 @@ def _misplaced_component(scope: Scope, path: str, parts: list[str]) -> File | No
 
 
 def _plain_skill(scope: Scope, path: str, parts: list[str]) -> File | None:
-    """A file right in `skills/` that has no description. It may be a page that another file has read."""
-    name = parts[-1]
-    if parts[:-1] != ["skills"] or not re.fullmatch(r"[a-z0-9-]+\.md", name) or re.fullmatch(_NOTES, name):
+    """A file in `skills/` that has no description. It may be a page that another file has read."""
+    name, files = parts[-1], scope.workspace.files
+    if parts[:-1] not in (["skills"], ["skills", name.removesuffix(".md")]):
         return None
-    files = scope.workspace.files
-    folders = (scope.root, os.path.dirname(path))
-    if any("SKILL.md" in files.folder(folder).files for folder in folders) or name in _pages_named_in(scope):
+    if len(parts) == 2 and "." not in name and re.fullmatch(r"\.\./[^\n]+\n?", files.document(path).text):
+        return Stray(path, scope, "this was a symbolic link, and is now a plain file; make the link again")
+    if not re.fullmatch(r"[a-z0-9-]+\.md", name) or re.fullmatch(_NOTES, name):
         return None
-    return Overlooked(path, scope, _NEEDS_FOLDER.format("<name>"))
+    if any("SKILL.md" in files.folder(folder).files for folder in (scope.root, os.path.dirname(path))):
+        return None
+    if name in _pages_named_in(scope):
+        return None
+    return Overlooked(path, scope, _NEEDS_FOLDER.format("<name>") if len(parts) == 2 else _NEEDS_NAME)
 
 
 @remembered
@@ -136,7 +141,7 @@ def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:
         return None
     where = "/".join(parts)
     if isinstance(scope, Plugin):
-        if re.fullmatch(r"(\.claude-plugin/)?(hooks?/)?hooks?\.json", where):
+        if re.fullmatch(r"(\.claude-plugin/)?(hooks?/)?(claude[-_.])?hooks?\.(json|ya?ml)", where):
             # With hooks of its own, the plugin keeps this one for another tool.
             return None if scope.of_kind("hooks") else "a plugin's hooks go in `hooks/hooks.json`"
         if server_file := re.fullmatch(r"\.claude-plugin/\.?(mcp|lsp)\.json|(mcp|lsp)\.json", where):
@@ -151,7 +156,10 @@ def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:
         return "language servers come only from plugins"
     elif where in ("hooks.json", "hooks/hooks.json"):
         return "only plugins have a hooks.json; a project's hooks go under `hooks` in `settings.json`"
-    elif re.fullmatch(r"(?i)setting(\.local)?\.json|settings(\.local)?\.(json[c5]?|ya?ml)", where):
+    elif re.fullmatch(
+        r"(?i)(setting(\.local)?|settings[-_]local|local[-_.]settings)\.json|settings(\.local)?\.(json[c5]?|ya?ml)",
+        where,
+    ):
         return "settings are read from `settings.json` and `settings.local.json` only"
     return None
 
@@ -250,7 +258,7 @@ def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
     if rest[-1].endswith((".json", ".yaml", ".yml")):
         return "a skill is one `SKILL.md`, with these fields as its frontmatter"
     if rest[-1] != "SKILL.md":
-        return "the file must be named exactly `SKILL.md`"
+        return _NEEDS_NAME
     if scope.kind == "project" and rest[0] == "synced":
         return "`skills/synced` is reserved; rename the folder"
     if len(rest) > 2 and isinstance(scope, Plugin) and not scope.manifest and "skills" in _bare_fields(scope):

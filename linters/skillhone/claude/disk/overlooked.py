@@ -6,38 +6,47 @@ Another program may read them, so each counts only where the right file is missi
 import os
 import re
 from itertools import islice
+from typing import Any
 
 from skillhone.base.limits import MAX_PLACES
-from skillhone.base.paths import is_home, relative, resolve
+from skillhone.base.paths import is_home, relative
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.misplaced import Overlooked
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.known.hooks import EVENTS
+from skillhone.syntax.schema import as_dict
 
-_INSTRUCTIONS = r"(?:\.claude/)?(?i:claude\.md)"
-_SERVERS = r"\.claude\.json|mcp\.json|(\.claude/)?claude_desktop_config\.json|\.claude/mcp/[^/]+\.json"
-_SKILL = r"(\.claude[-_]?code)/skills/[^/]+/SKILL\.md"
-_PROGRAM_SIGNS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "Gemfile")
-_SHARED_SKILLS = (".agents/skills", ".github/skills", "skills")
-_HOME_SIGNS = (".zshrc", ".bashrc", ".gitconfig", ".config")
+_INSTRUCTIONS = r"(\.claude/|\.)?(?i:claude\.md)"
+_MANIFEST = (
+    r"(\.claude([-_]plugins?)?/)?(plugin|marketplace)\.json|\.claude-plugin/(manifest\.json|plugin\.ya?ml)"
+)
+_CONFIG = r"(\.claude([-_]?code)?/((hooks|mcp)/)?[^/]+|\.claude[^/]*|\.?mcp[^/]*|claude_desktop_config)\.json"
+_OF_OTHER_USE = r"(?i)mcp.?config|example|sample|template|schema|disabled|backup|\b(bak|old|dist)\b"
+_COMPONENT = r"(\.claude[-_]?code)/(skills(?=/[^/]+/SKILL\.md$)|commands|agents)/.+\.md"
+HOME_SIGNS = (".zshrc", ".bashrc", ".gitconfig", ".config")
 
 
 def find_overlooked(scope: Scope, path: str) -> File | None:
-    workspace = scope.workspace
-    where = relative(path, workspace.top)
-    if re.fullmatch(_INSTRUCTIONS, where):
-        reason = _instructions_reason(scope)
-    elif re.fullmatch(_SERVERS, where):
-        reason = _servers_reason(scope, path, where)
-    elif where in (".claudeignore", ".claude/.claudeignore"):
+    """For a file at the repository's top, or below a folder there whose name starts with `.claude`."""
+    where = relative(path, scope.workspace.top)
+    if where in (".claudeignore", ".claude/.claudeignore"):
         reason = _ignore_file_reason(scope, path)
-    elif skill := re.fullmatch(_SKILL, where):
-        reason = _skill_reason(scope, skill[1])
+    elif where.endswith((".json", ".yaml", ".yml")) and re.fullmatch(_MANIFEST, where):
+        reason = _manifest_reason(scope, path)
+    elif scope.kind == "plugin" or scope.is_copy or not re.search("(?i)claude|mcp", where):
+        return None
+    elif where.endswith(".json"):
+        reason = _config_reason(scope, path, where) if re.fullmatch(_CONFIG, where) else None
+    elif re.fullmatch(_INSTRUCTIONS, where):
+        reason = _instructions_reason(scope, where)
+    elif component := re.fullmatch(_COMPONENT, where):
+        reason = _component_reason(scope, component[1], component[2])
     else:
         return None
     return Overlooked(path, scope, reason) if reason else None
 
 
-def _has(scope: Scope, *places: str) -> bool:
+def has_at_top(scope: Scope, *places: str) -> bool:
     """Whether the repository holds one of these, in this very case."""
     for place in places:
         folder, name = os.path.split(os.path.join(scope.workspace.top, *place.split("/")))
@@ -47,41 +56,66 @@ def _has(scope: Scope, *places: str) -> bool:
     return False
 
 
-def _is_named(scope: Scope, text: str) -> bool:
+def is_named(scope: Scope, text: str) -> bool:
     files, top = scope.workspace.files, scope.workspace.top
     notes = ("README.md", "CLAUDE.md", "AGENTS.md", "package.json", "Makefile")
     return any(text in files.document(os.path.join(top, name)).text for name in notes)
 
 
-def _instructions_reason(scope: Scope) -> str | None:
+def _fields(scope: Scope, path: str) -> dict[str, Any]:
+    document = scope.workspace.files.document(path)
+    return as_dict(document.data or document.salvaged)
+
+
+def _instructions_reason(scope: Scope, where: str) -> str | None:
     # In a loose folder it may as well be a page about Claude.
-    if not scope.workspace.repository or _has(scope, "CLAUDE.md", ".claude/CLAUDE.md"):
+    if not scope.workspace.repository or has_at_top(scope, "CLAUDE.md", ".claude/CLAUDE.md"):
         return None
+    if where.lower() == ".claude.md":
+        return "the name must be `CLAUDE.md`, without the dot"
     return "where case counts, as on Linux, the name must be exactly `CLAUDE.md`"
 
 
-def _servers_reason(scope: Scope, path: str, where: str) -> str | None:
-    files = scope.workspace.files
-    if is_home(scope.workspace.top) or _has(scope, ".mcp.json", *_HOME_SIGNS):
+def _manifest_reason(scope: Scope, path: str) -> str | None:
+    fields = _fields(scope, path)
+    if "name" not in fields or "claude" not in str(fields.get("$schema", "claude")):
         return None
-    if not where.startswith(".claude") and not _has(scope, ".claude", "CLAUDE.md"):
+    if isinstance(fields.get("plugins"), list):
+        name, is_ours = "marketplace.json", "owner" in fields
+    else:  # At the top, it may be that of any program's plugin.
+        name, is_ours = "plugin.json", os.path.dirname(path) != scope.workspace.top
+    if not is_ours or has_at_top(scope, ".claude-plugin/marketplace.json", f".claude-plugin/{name}"):
         return None
-    if "desktop" in where and _is_named(scope, "Desktop"):
+    return f"it goes in `.claude-plugin/{name}`, as JSON"
+
+
+def _config_reason(scope: Scope, path: str, where: str) -> str | None:
+    """For servers, hooks or permissions in a file of a likely name, where the real file has none."""
+    files, top = scope.workspace.files, scope.workspace.top
+    if is_home(top) or has_at_top(scope, *HOME_SIGNS) or re.search(_OF_OTHER_USE, where):
         return None
-    # Several files are a catalog to choose from.
-    if "/mcp/" in where and len(files.folder(os.path.dirname(path)).files) > 1:
+    if not where.startswith(".claude") and not has_at_top(scope, ".claude", "CLAUDE.md"):
         return None
-    data = files.document(path).data
-    if not isinstance(data, dict) or list(data) != ["mcpServers"] or not data["mcpServers"]:
+    if is_named(scope, where) or ("desktop" in where and is_named(scope, "Desktop")):
         return None
-    if _is_named(scope, where) or _is_named(scope, "--mcp-config"):
-        return None
-    return "a project's MCP servers are read from `.mcp.json`, at its root"
+    fields = _fields(scope, path)
+    if list(fields) == ["mcpServers"] and fields["mcpServers"]:
+        # Several files are a catalog to choose from.
+        is_catalog = "/mcp/" in where and len(files.folder(os.path.dirname(path)).files) > 1
+        if is_catalog or has_at_top(scope, ".mcp.json") or is_named(scope, "--mcp-config"):
+            return None
+        return "a project's MCP servers are read from `.mcp.json`, at its root"
+    settings = _fields(scope, os.path.join(top, ".claude", "settings.json"))
+    for key, members in (("hooks", EVENTS), ("permissions", ("allow", "ask", "deny"))):
+        is_lost = key not in settings and not as_dict(fields.get(key)).keys().isdisjoint(members)
+        if is_lost and where.startswith(".claude") and not is_named(scope, "--settings"):
+            return f"`{key}` are read from `.claude/settings.json`"
+    return None
 
 
 def _ignore_file_reason(scope: Scope, path: str) -> str | None:
     files, config = scope.workspace.files, os.path.join(scope.workspace.top, ".claude")
-    if not re.search(r"(?m)^[^#\s]", files.document(path).text.removeprefix("\ufeff")):
+    if all(line.lstrip()[:1] in ("", "#") for line in files.document(path).text.splitlines()):
         return None
     # A hook can enforce it.
     hooks = [os.path.join(config, "hooks"), os.path.join(scope.workspace.top, "hooks")]
@@ -92,60 +126,7 @@ def _ignore_file_reason(scope: Scope, path: str) -> str | None:
     return "it hides nothing. Deny these paths with `Read(…)` rules in `.claude/settings.json`"
 
 
-def _skill_reason(scope: Scope, folder: str) -> str | None:
-    if _has(scope, ".claude/skills") or _is_named(scope, ".claude/skills"):
+def _component_reason(scope: Scope, folder: str, kind: str) -> str | None:
+    if has_at_top(scope, f".claude/{kind}") or is_named(scope, f".claude/{kind}"):
         return None
-    return f"skills are read from `.claude/skills/`, not `{folder}/skills/`"
-
-
-def unread_skills(project: Scope) -> list[str]:
-    """The folders of the skills that a repository keeps for work in it, and that Claude Code does not get."""
-    workspace, top = project.workspace, project.workspace.top
-    if project.root != os.path.join(top, ".claude") or project.is_personal:
-        return []
-    files = workspace.files
-    for place in _SHARED_SKILLS:
-        if not _has(project, place):
-            continue
-        folder = resolve(top, place)
-        children = (os.path.join(folder, name) for name in files.folder(folder).folders)
-        skills = [child for child in children if "SKILL.md" in files.folder(child).files]
-        if _has(project, ".claude/skills"):
-            unread = _not_linked(project, skills)
-        else:
-            unread = skills if _are_for_claude(project, place) else []
-        # Links in an ignored folder are made by each user.
-        if unread and not files.tree.is_ignored(
-            os.path.join(project.root, "skills", os.path.basename(unread[0]))
-        ):
-            return unread
-    return []
-
-
-def _not_linked(project: Scope, skills: list[str]) -> list[str]:
-    """Those that were forgotten, where most have a link in `.claude/skills/`."""
-    files, folder = project.workspace.files, os.path.join(project.root, "skills")
-    listed = files.folder(folder)
-    targets = {files.real_path(os.path.join(folder, name)) for name in listed.links}
-    if not targets or 2 * len(targets.intersection(map(files.real_path, skills))) < len(skills):
-        return []
-    taken = {*listed.folders, *(component.name for component in project.components)}
-    return [
-        skill
-        for skill in skills
-        if os.path.basename(skill) not in taken and files.real_path(skill) not in targets
-    ]
-
-
-def _are_for_claude(project: Scope, place: str) -> bool:
-    """Whether they are neither on offer to others, nor installed for another tool, nor read by their path."""
-    top = project.workspace.top
-    if _has(project, ".claude-plugin", "skills-lock.json", *_HOME_SIGNS) or project.workspace.owners(top):
-        return False
-    if not (project.of_kind("memory") or project.of_kind("settings")) or _is_named(project, ".claude/skills"):
-        return False
-    if place == "skills":
-        return _has(project, *_PROGRAM_SIGNS) and not (
-            _is_named(project, "skill") or _is_named(project, "Skill")
-        )
-    return not any(place in file.document.text for file in project.of_kind("memory"))
+    return f"{kind} are read from `.claude/{kind}/`, not `{folder}/{kind}/`"

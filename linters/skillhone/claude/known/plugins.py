@@ -133,8 +133,9 @@ TOLERATED_IN_PLUGIN = (
 
 
 _NO_PARENT = Shape("string", pattern=r"(?s)(?!.*\.\.).*", expects="a value without `..`")
+_REPOSITORY = Shape("string", pattern=r"[^/:\s]+/[^/\s]+", expects="`owner/repo`")
 _REMOTES = {
-    "github": _needing("repo"),
+    "github": Shape("object", fields={"repo": _REPOSITORY}, required=("repo",)),
     "url": _needing("url"),
     "git-subdir": Shape("object", fields={"url": _STRING, "path": _NO_PARENT}, required=("url", "path")),
     "npm": Shape("object", fields={"package": _NO_PARENT}, required=("package",)),
@@ -228,3 +229,12 @@ RESERVED_PLUGIN = r"^(claude|anthropics?)(-|$)|^cc-plugin-|" + _OFFICIAL
 
 # Settings that have no effect in a plugin's `settings` or its settings.json.
 UNSETTABLE = ("permissions", "env", "hooks", "statusLine")
+
+# What people write after `claude`, and that is no command or option.
+NO_COMMANDS = (
+    "marketplace add", "plugin add", "plugin link", "plugin load", "plugin register",
+    "plugin marketplace install", "plugin marketplace register", "--plugin",
+)  # fmt: skip
+NO_INSTALL_OPTIONS = ("--dir", "--from", "--git", "--global", "--local", "--path", "--source", "--url")
+# A folder or a file as GitHub shows it, which is not an address to clone.
+PAGE_OF_REPOSITORY = r"https://github\.com/[^/]+/[^/]+/(tree|blob)/"

@@ -8,8 +8,8 @@ from skillhone.base.paths import relative
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.misplaced import Overlooked, skill_around
-from skillhone.claude.disk.overlooked import unread_skills
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.shared_skills import unread_skills
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.claude.setup.references import BUNDLE_FOLDERS
 from skillhone.lint import consequences
@@ -180,7 +180,8 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     Nothing loads it, and nothing says so. Skills are `skills/<name>/SKILL.md`, one folder deep and in that
     exact case; commands and agents end in `.md`; only plugin.json goes in `.claude-plugin/`. A skill
     inside another one is a warning, unless the outer one leads to it. So is a file that may have another
-    use, such as `claude.md`, `mcp.json` or `.claude-code/skills/` in a project that lacks the right one.
+    use, such as `claude.md`, `mcp.json`, `.claude/config.json` or `.claude-code/skills/` in a project that
+    lacks the right one, and `.claudeignore`, which Claude Code never reads.
 
     Bad: .claude/skills/triage.md
         ---

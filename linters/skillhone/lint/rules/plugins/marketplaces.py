@@ -1,6 +1,7 @@
 """marketplace.json."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -8,7 +9,7 @@ from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import MANIFEST, Marketplace, Plugin, is_reserved, plugin_mismatches
-from skillhone.claude.known.plugins import ENTRY, MARKETPLACE, OFFICIAL_MARKETPLACES
+from skillhone.claude.known.plugins import ENTRY, MARKETPLACE, OFFICIAL_MARKETPLACES, PAGE_OF_REPOSITORY
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
@@ -19,7 +20,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.component_paths import path_problems
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
-from skillhone.syntax.schema import Mismatch, mismatches
+from skillhone.syntax.schema import Mismatch, as_dict, mismatches
 
 _CANNOT_INSTALL = "This plugin cannot be installed."
 
@@ -81,11 +82,12 @@ def _explained(catalog: File, found: Iterable[Mismatch], consequence: str) -> It
 
 @rule("marketplace-source", "error", on="marketplace")
 def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
-    """An entry's local `source` does not lead to a plugin.
+    """An entry's `source` does not lead to a plugin.
 
     The plugin cannot be installed, or installs empty. A source starts with `./` and at the folder that holds
     `.claude-plugin/`. `metadata.pluginRoot` applies only to sources without `./`. A marketplace inside
-    another that leads to no plugin at all was left behind by a copy; that is an info.
+    another that leads to no plugin at all was left behind by a copy; that is an info. Of the remote sources,
+    only `git-subdir` takes a `path`.
 
     With: plugins/kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -117,6 +119,7 @@ def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[
     files = catalog.scope.workspace.files
     for index, entry in enumerate(marketplace.entries):
         if not (folder := marketplace.folder_of(entry)):
+            yield from _remote_problems(as_dict(entry.get("source")), ("plugins", index, "source"))
             continue
         source, keys = entry["source"], ("plugins", index, "source")
         if os.path.basename(folder) == ".claude-plugin" or folder.endswith(MANIFEST):
@@ -139,6 +142,17 @@ def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[
         meant, sure = _meant_source(catalog, marketplace, source, folder)
         fix = edits.set_value(catalog.document, keys, meant, safe=sure) if meant else None
         yield cause, Problem(keys, f"{code(source)} {wrong}{did_you_mean(meant)}", fix)
+
+
+def _remote_problems(source: dict[str, object], keys: KeyPath) -> Iterator[tuple[str, Problem]]:
+    if source.get("source") not in ("github", "url"):
+        return
+    way_out = 'For a folder in a repository, use `"source": "git-subdir"`, with its `url` and `path`.'
+    if str(source.get("path") or "").strip("./"):
+        message = "`path` is ignored here, so the repository's root is installed as the plugin."
+        yield "path", Problem((*keys, "path"), f"{message} {way_out}")
+    elif re.match(PAGE_OF_REPOSITORY, str(source.get("url"))):
+        yield "page", Problem((*keys, "url"), f"This is a web page, which git cannot clone. {way_out}")
 
 
 def _meant_source(

@@ -3,10 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
 
-from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Marketplace, Plugin, repository_name
@@ -16,15 +13,16 @@ from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.suggest import near_miss
-from skillhone.syntax import markdown
-from skillhone.syntax.document import Document, Span
-
-_COMMAND = (
-    r"plugins? (?P<verb>install|add|marketplace add)"
-    r"(?: (?:--scope|-s)[ =]\w++)? (?P<operand>[\w.~][^\s`'\"|;&)>]*+)"
+from skillhone.lint.rules.shipping.install_steps import (
+    Step,
+    idle_copies,
+    refused_source,
+    steps_in,
+    unknown_commands,
 )
-_PROGRAM = r"(?:(claude) |(?<![\w/.])/)$"  # What stands before it.
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.document import Span
+
 _SOURCE_SETTING = r'"(?:repo|url)": *+"([^"\n]++)"'
 _PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
 
@@ -34,8 +32,9 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     """A README's command for installing a plugin cannot work.
 
     `install` takes `plugin@marketplace`, with the `name` that each has in marketplace.json, and no path or
-    repository. A repository can be added only if it has a `.claude-plugin/marketplace.json`. Commands for
-    other people's marketplaces are taken on trust.
+    repository. A repository can be added only if it has a `.claude-plugin/marketplace.json`. A copy in
+    `~/.claude/plugins/` does not load; beside another way to install, that is an info. Commands for other
+    people's marketplaces are taken on trust.
 
     With: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
@@ -46,7 +45,8 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     Good: README.md
         Run `/plugin install kit@acme`.
     """
-    return one_for_each_cause(readme, [*_failing(readme), *_failing_settings(readme)])
+    anywhere = [*unknown_commands(readme.document), *idle_copies(readme.document)]
+    return one_for_each_cause(readme, [*anywhere, *_failing(readme), *_failing_settings(readme)])
 
 
 def _failing_settings(readme: File) -> Iterator[tuple[str, Problem]]:
@@ -64,40 +64,19 @@ def _failing_settings(readme: File) -> Iterator[tuple[str, Problem]]:
         yield "source", problem
 
 
-class _Command(NamedTuple):
-    in_shell: bool  # Or else typed in a session.
-    verb: str
-    operand: str
-    verb_span: Span
-    span: Span  # Of the operand.
-
-
-def _commands(document: Document) -> Iterator[_Command]:
-    """Those on a line of their own or in code, which have no gap to fill in."""
-    for found in islice(re.finditer(_COMMAND, document.text), MAX_MATCHES):
-        before = markdown.line_before(document.text, found.start())
-        program = re.search(_PROGRAM, before[-len(" claude ") :])
-        if not program or re.search(r"[<{\[$*]", found["operand"]):
-            continue
-        if before.lstrip() == program[0] or markdown.in_code(document, found.start("verb")):
-            spans = Span(*found.span("verb")), Span(*found.span("operand"))
-            yield _Command(bool(program[1]), found["verb"], found["operand"], *spans)
-
-
 def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
     if not readme.document.has("claude plugin", "/plugin ", "/plugins "):
         return
     marketplace = next(iter(readme.scope.workspace.marketplaces(readme.folder)), None)
-    commands = list(_commands(readme.document))
+    steps = list(steps_in(readme.document))
     added = ""
-    for in_shell, verb, operand, verb_span, span in commands:
+    for in_shell, verb, operand, span in steps:
         if verb == "marketplace add":
             added = operand
             if problem := _adding(readme, marketplace, operand, span):
                 yield operand, problem
         elif verb == "add" and in_shell:
-            message = "`claude plugin` has no command `add`. Write `marketplace add`, and then `install`."
-            yield "add", Problem(verb_span, message)
+            continue  # One of the `unknown_commands`.
         elif "://" in operand and not in_shell:
             continue  # Other programs have such a command.
         elif "/" in operand or operand == ".":
@@ -106,16 +85,15 @@ def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
                 "Add the marketplace first, and install `plugin@marketplace`."
             )
             yield "path", Problem(span, message)
-        elif marketplace and (problem := _installing(readme, marketplace, operand, span, added, commands)):
+        elif marketplace and (problem := _installing(readme, marketplace, operand, span, added, steps)):
             yield "@" + operand.partition("@")[2], problem
 
 
 def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Span) -> Problem | None:
-    if source == ".":
-        fix = edits.replace_text(span, "./", "Write `./`", safe=True)
-        return Problem(span, "`.` is refused as a marketplace's source. Write `./`.", fix)
+    if problem := refused_source(source, span):
+        return problem
     if marketplace:
-        return None
+        return _adding_by_url(marketplace, source, span)
     scope, top = readme.scope, readme.scope.workspace.top
     if isinstance(scope, Plugin) and scope.root == top:
         is_own = source == "./" or repository_name(source) in _own_names(top, scope.fields)
@@ -131,25 +109,36 @@ def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Sp
     )
 
 
+def _adding_by_url(marketplace: Marketplace, source: str, span: Span) -> Problem | None:
+    is_file = source.startswith("http") and source.endswith("/.claude-plugin/marketplace.json")
+    names = _own_names(marketplace.root, marketplace.data)
+    if not is_file or not marketplace.folders or names.isdisjoint(source.lower().split("/")):
+        return None
+    message = "This fetches marketplace.json alone, so no plugin with a local source can be installed."
+    return Problem(span, f"{message} Add the repository.")
+
+
 def _installing(
-    readme: File, marketplace: Marketplace, operand: str, span: Span, added: str, commands: list[_Command]
+    readme: File, marketplace: Marketplace, operand: str, span: Span, added: str, steps: list[Step]
 ) -> Problem | None:
     name, _, catalog = operand.partition("@")
     own = str(marketplace.data.get("name"))
     if catalog == own and marketplace.entries and name not in marketplace.named:
         if isinstance(readme.scope, Plugin) and readme.scope.name == name and readme.scope.lacks_entry:
             return None  # `plugin-unlisted` says so.
-        by_manifest = marketplace.folders_by_name.get(name)
-        entries = marketplace.entries_at.get(by_manifest or "", [{}])
-        alike = entries[0].get("name") or near_miss(name, marketplace.named)
+        alike = _entry_meant(marketplace, name) or near_miss(name, marketplace.named)
         if not alike and re.search(_PLACEHOLDER, name):
             return None
         cause, meant = f"The marketplace lists no plugin {code(name)}", alike and f"{alike}@{own}"
     elif catalog and catalog != own and name in marketplace.named:
-        is_renamed = _is_renamed(readme, marketplace, catalog, commands)
+        is_renamed = _is_renamed(readme, marketplace, catalog, steps)
         if not is_renamed and _is_listed_elsewhere(readme, marketplace, name, catalog, added):
             return None
         cause, meant = f"This marketplace is called {code(own)}, not {code(catalog)}", f"{name}@{own}"
+    elif name == own != catalog and catalog in marketplace.named:
+        cause, meant = "The plugin comes before the `@`, and the marketplace after", f"{catalog}@{own}"
+    elif not catalog and name not in marketplace.named and (alike := _entry_meant(marketplace, name)):
+        cause, meant = f"The marketplace lists no plugin {code(name)}", alike
     else:
         return None
     fix = edits.replace_text(span, meant) if meant else None
@@ -157,11 +146,17 @@ def _installing(
     return Problem(span, f"{cause}, so the install fails.{hint}", fix)
 
 
-def _is_renamed(readme: File, marketplace: Marketplace, catalog: str, commands: list[_Command]) -> bool:
+def _entry_meant(marketplace: Marketplace, name: str) -> str | None:
+    """The name of the entry whose folder has this name."""
+    folder = marketplace.folders_by_name.get(name)
+    return str(marketplace.entries_at[folder][0].get("name")) if folder else None
+
+
+def _is_renamed(readme: File, marketplace: Marketplace, catalog: str, steps: list[Step]) -> bool:
     """Whether its own page installs several of its plugins by this name, and none by the real one."""
     if readme.folder != marketplace.root or catalog in OFFICIAL_MARKETPLACES:
         return False
-    installs = [command.operand.partition("@") for command in commands]
+    installs = [step.operand.partition("@") for step in steps]
     from_catalog = {name for name, _, source in installs if source == catalog and name in marketplace.folders}
     return len(from_catalog) > 1 and all(source != marketplace.data.get("name") for _, _, source in installs)
 

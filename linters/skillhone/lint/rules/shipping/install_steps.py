@@ -1,0 +1,92 @@
+"""Reads the install commands in a README, and finds those that fail in any repository."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.wording import code
+from skillhone.claude.known.plugins import NO_COMMANDS, NO_INSTALL_OPTIONS, PAGE_OF_REPOSITORY
+from skillhone.lint import edits
+from skillhone.lint.findings import Problem
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, Span
+
+_STEP = (
+    r"plugins? (?P<verb>install|add|marketplace add)"
+    r"(?: (?:--scope|-s)[ =]\w++)? (?P<operand>[\w.~][^\s`'\"|;&)>]*+)"
+)
+_PROGRAM = r"(?:(claude) |(?<![\w/.])/)$"  # What stands before it.
+_NO_COMMAND = "claude ({})(?![\\w-])".format(
+    "|".join([*NO_COMMANDS, *(f"plugin install {option}" for option in NO_INSTALL_OPTIONS)]).replace(
+        "plugin ", "plugins? "
+    )
+)
+_COPY = (
+    r"(?m)^[ \t$]*+(?:git clone|cp -\w++|ln -s\w*+) .{1,300} (~/\.claude/plugins/(?!cache|marketplaces)\S*+)"
+)
+_WAY_TO_INSTALL = "Write `plugin marketplace add`, and then `plugin install`."
+
+
+class Step(NamedTuple):
+    in_shell: bool  # Or else typed in a session.
+    verb: str
+    operand: str
+    span: Span  # Of the operand.
+
+
+def steps_in(document: Document) -> Iterator[Step]:
+    """Those that have no gap to fill in."""
+    for found in islice(re.finditer(_STEP, document.text), MAX_MATCHES):
+        before = document.text[max(found.start() - len(" claude "), 0) : found.start()]
+        program = re.search(_PROGRAM, before)
+        if not program or re.search(r"[<{\[$*]", found["operand"]):
+            continue
+        if _is_command(document, found.start() - len(program[0])):
+            yield Step(bool(program[1]), found["verb"], found["operand"], Span(*found.span("operand")))
+
+
+def _is_command(document: Document, start: int) -> bool:
+    """Whether it starts a line, or is in code."""
+    return not markdown.line_before(document.text, start).strip() or markdown.in_code(document, start)
+
+
+def unknown_commands(document: Document) -> Iterator[tuple[str, Problem]]:
+    text = document.text
+    for found in islice(re.finditer(_NO_COMMAND, text), MAX_MATCHES):
+        if not re.match(r"[\w-]", text[found.start() - 1 : found.start()]) and _is_command(
+            document, found.start()
+        ):
+            way_out = "Write `--plugin-dir`." if found[1] == "--plugin" else _WAY_TO_INSTALL
+            yield "command", Problem(Span(*found.span(1)), f"There is no {code(found[0])}. {way_out}")
+
+
+def idle_copies(document: Document) -> Iterator[tuple[str, Problem]]:
+    """A plugin that is put into `~/.claude/plugins/`, and that no later step uses."""
+    text = document.text
+    if "~/.claude/plugins/" not in text:
+        return
+    for found in islice(re.finditer(_COPY, text), MAX_MATCHES):
+        after = text[found.end() : found.end() + 600]
+        if not re.search(
+            r"--plugin-dir|marketplace add|extraKnown|\.claude/plugins/.*\.(sh|json)|\bcd ", after
+        ):
+            message = "Claude Code does not load a plugin from there. Use `--plugin-dir`, or a marketplace."
+            has_other_way = document.has("plugin install", "--plugin-dir")
+            yield "copy", Problem(Span(*found.span(1)), message, severity="info" if has_other_way else None)
+
+
+def refused_source(source: str, span: Span) -> Problem | None:
+    """For what `marketplace add` is given."""
+    if source == ".":
+        meant = "./"
+    elif short := re.fullmatch(r"(?:github:|gh:|github\.com/)([\w-]++/[\w.-]++)", source):
+        meant = short[1]
+    elif re.match(PAGE_OF_REPOSITORY, source) or re.fullmatch(r"(?!path/)[\w-]++(/[\w.-]++){2,}", source):
+        message = f"{code(source)} is refused, since a marketplace is a whole repository. Write `owner/repo`."
+        return Problem(span, message)
+    else:
+        return None
+    fix = edits.replace_text(span, meant, f"Write {code(meant)}", safe=True)
+    return Problem(span, f"{code(source)} is refused as a marketplace's source. Write {code(meant)}.", fix)
