@@ -240,6 +240,11 @@ FINE = {
         },
         {AGENT: markdown("name: a", SAME), OTHER_AGENT: markdown("name: b", SAME)},
     ),
+    "a placeholder in a list of terms": (
+        "placeholder-unknown",
+        in_skill("Terms: prompt, {{args}}, command."),
+        in_skill("Sort {{args}}, and report."),
+    ),
     "a part of a name in the hint": (
         "argument-undeclared",
         in_skill("Stop $name now.", "argument-hint: <runner-name>"),
@@ -310,6 +315,10 @@ def test_what_works_gets_no_finding(rule, fine, broken, tmp_path):
 )
 def test_far_into_a_text_an_argument_is_set_off(line, rule, project):
     assert rules_in(project, in_skill(STEPS * 5 + line, HINT)) == [rule]
+
+
+def test_among_prices_an_argument_is_set_off(project):
+    assert rules_in(project, in_skill("| $1 | a roll |\n| $10 | a cake |", HINT)) == ["argument-clash"]
 
 
 @pytest.mark.parametrize(("ignored", "expected"), [("dist/", []), ("out/", ["file-not-found"])])

@@ -39,7 +39,9 @@ def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
     for tool in filter(document.has, REMOVED_TOOLS):
         for start in islice(occurrences(text, tool, document.body_start), MAX_MATCHES):
             span = Span(start, start + len(tool))
-            is_call = text.startswith("(", span.end) or re.search(_CALLS, markdown.line_before(text, start))
+            before = markdown.line_before(text, start)
+            # A table may well say what takes its place.
+            is_call = "|" not in before and (text.startswith("(", span.end) or re.search(_CALLS, before))
             if is_call and is_instruction(document, start) and tool not in config.extra_tools:
                 yield Problem(span, f"Claude Code no longer has {code(tool)}. Remove this step.")
                 return
@@ -92,7 +94,7 @@ def _told_tools(document: Document) -> Iterator[Span]:
     if document.has("mcp__"):
         for found in re.compile(_MCP_TOOL).finditer(text, start):
             # After a quote or a comment's mark, it is part of a sample.
-            if not re.search(r"""["'#>]""", markdown.line_before(text, found.start())):
+            if not re.search(r"""["'#>]|//""", markdown.line_before(text, found.start())):
                 yield Span(*found.span())
 
 

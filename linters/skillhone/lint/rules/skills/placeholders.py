@@ -22,7 +22,7 @@ _PRICE_AFTER = (
 )
 _AMOUNT = r"\$(\d\d|\d[.,]\d|\d[kKM]\b)"  # One that Claude Code keeps, as in `$1.50`.
 # These are matched against the code before the placeholder.
-_ONE_LINER = r"(?:\b(?:[gm]?awk|sed|perl|sh -c)\b[^'\n]*(?:'[^'\n]*'[^'\n]*)?'[^']*|\bawk\b[^|\n]*)\Z"
+_ONE_LINER = r"\b(?:(?:[gm]?awk|sed|perl)\b[^'\n]*(?:'[^'\n]*'[^'\n]*)?'[^']*|(?:awk|sh -c)\b[^|\n]*)\Z"
 _SCRIPT = r"\(\) *\{|\bfunction\b|\blocal \w+=|#!/|\$#|\bawk\b"
 _QUERY = r"""(?:\b(?:WHERE|VALUES|AND|SET|LIMIT)\b.*(?<!["'])|\breplace\w*[(: ].*)\Z"""
 _SCRIPT_NAME = r"(?i)usage|(dir|base)name|\becho\b|BASH_SOURCE"  # Before a shell's own `$0`.
@@ -66,10 +66,13 @@ def numbered(skill: Component) -> tuple[list[Numbered], list[Numbered]]:
     every = [Numbered(span, number, _role(document, span)) for span, number in body.positionals(document)]
     if not every:
         return [], []
+    has_prices = _has_prices(document, every)
     # Among prices, only a hint makes it likely that one of them is an argument.
-    in_prose = "argument-hint" in skill.fields or not _has_prices(document, every)
+    in_prose = "argument-hint" in skill.fields or not has_prices
     likely = {found for found in every if _reads_as_argument(skill, found, in_prose=in_prose)}
-    if not any(_stands_out(document, found.span) for found in likely):
+    # A text brings in an argument near its top, or sets it off.
+    top = 0 if has_prices else document.body_start + _INTRODUCTION
+    if not any(found.span.start < top or _is_set_off(document, found.span) for found in likely):
         return [], every
     numbers = {found.number for found in likely}
     # Nobody takes a third argument without a second, unless the frontmatter offers that many.
@@ -105,7 +108,7 @@ def _role(document: Document, span: Span) -> Role:
         before = text[max(fence, span.start - 2000) : span.start]
     else:
         return "sample"
-    if ("'" in before or "awk" in line) and re.search(_ONE_LINER, before):
+    if re.search(_ONE_LINER, before):
         return "one-liner"
     if re.search(_QUERY, line) or re.search(_LISTED, f"{line[-20:]}\0{after[:20]}"):
         return "sample"
@@ -114,12 +117,9 @@ def _role(document: Document, span: Span) -> Role:
     return "script" if re.search(_SCRIPT, before) else "free"
 
 
-def _stands_out(document: Document, span: Span) -> bool:
-    """As an argument does somewhere. A price that strays into a long text does not."""
-    if span.start - document.body_start < _INTRODUCTION or _is_spelt_out(document, span):
-        return True
+def _is_set_off(document: Document, span: Span) -> bool:
     in_shell = markdown.fence_language(document, span.start) in markdown.SHELL_FENCES
-    return in_shell or document.text.endswith(_SET_OFF, 0, span.start)
+    return in_shell or document.text.endswith(_SET_OFF, 0, span.start) or _is_spelt_out(document, span)
 
 
 def _is_spelt_out(document: Document, span: Span) -> bool:
@@ -166,7 +166,9 @@ def foreign(skill: Component) -> Iterator[Foreign]:
     if names:
         found += _misnamed(skill, names)
     for placeholder in found[:MAX_PLACES]:
-        at = placeholder.span.start
+        at, end = placeholder.span
+        if text.endswith(", ", 0, at) and text.startswith(",", end):
+            continue  # One of a list of terms.
         awaits_it = (skill.kind == "command" or takes_arguments(skill)) and placeholder.meant not in text
         if not markdown.in_code(document, at) or (awaits_it and not markdown.in_fence(document, at)):
             yield placeholder
