@@ -42,11 +42,13 @@ class Index:
         # For each term, the skills that have it and its weight in each.
         terms = np.concatenate([np.empty(0, np.intp), *(vector.terms for vector in self._vectors)])
         weights = np.concatenate([np.empty(0), *(vector.weights for vector in self._vectors)])
-        holders = np.repeat(np.arange(len(skills)), [len(vector.terms) for vector in self._vectors])
+        holders = np.repeat(
+            np.arange(len(skills), dtype=np.intp), [len(vector.terms) for vector in self._vectors]
+        )
         order = np.argsort(terms)
         self._lengths = np.bincount(terms, minlength=len(self._rarity))
-        self._holders = np.split(holders[order], self._lengths.cumsum())
-        self._weights = np.split(weights[order].astype(np.float32), self._lengths.cumsum())
+        self._holders = _split(holders[order], self._lengths)
+        self._weights = _split(weights[order].astype(np.float32), self._lengths)
 
     def similar(self, skill: Skill, count: int = 3, at_least: float | None = None) -> list[Match]:
         """The skills most like this one, best first. It may be new, or edited since the index was built."""
@@ -61,11 +63,12 @@ class Index:
 
     def _near(self, skill: Skill, count: int, at_least: float | None) -> list[tuple[int, float]]:
         vector = self._vector(skill)
-        terms = [*vector.terms.tolist(), -1]  # No skill has the last, but there must be one to join.
-        products = np.concatenate([self._weights[term] for term in terms])
-        products *= vector.weights.astype(np.float32).repeat(self._lengths[vector.terms])
+        terms = vector.terms.tolist()
+        holders = np.frombuffer(b"".join([self._holders[term] for term in terms]), np.intp)
+        products = vector.weights.astype(np.float32).repeat(self._lengths[vector.terms])
+        products *= np.frombuffer(b"".join([self._weights[term] for term in terms]), np.float32)
         scores = np.zeros(len(self.skills), np.float32)
-        np.add.at(scores, np.concatenate([self._holders[term] for term in terms]), products)
+        np.add.at(scores, holders, products)
         if skill.path in self._position:
             scores[self._position[skill.path]] = -1
         return best(scores, count, self.worth_a_look if at_least is None else at_least)
@@ -114,6 +117,12 @@ class Index:
                 )
             )
         return vectors
+
+
+def _split(values: Ints | Floats, lengths: Ints) -> list[bytes]:
+    """As bytes, since the many short pieces would take thrice the memory as arrays."""
+    data, ends = values.tobytes(), (lengths.cumsum() * values.itemsize).tolist()
+    return [data[start:end] for start, end in pairwise([0, *ends])]
 
 
 def best(scores: Floats, count: int, at_least: float) -> list[tuple[int, float]]:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -11,7 +12,9 @@ from skillhone.base.errors import SkillhoneError
 from skillhone.base.paths import resolve
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.jobs import store
-from skillhone.transcripts.report import SessionReport
+
+if TYPE_CHECKING:
+    from skillhone.transcripts.report import SessionReport
 
 
 class SavedFinding(Struct):
@@ -27,7 +30,7 @@ class SavedFinding(Struct):
         return self.fingerprint != _fingerprint(workspace, self.path)
 
 
-def save(report: SessionReport, workspace: Workspace) -> None:
+def save(report: "SessionReport", workspace: Workspace) -> None:
     """Replaces the earlier findings. Those with a line come from the linter, which shows them itself."""
     found = []
     fingerprint = functools.cache(functools.partial(_fingerprint, workspace))
