@@ -4,6 +4,7 @@ import pytest
 
 from support.git import git
 from support.linting import agent, faults, linter_at, markdown, marketplace, rules_in, skill
+from support.sandbox import write
 
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
 SKILL = ".claude/skills/sort/SKILL.md"
@@ -336,3 +337,23 @@ def test_a_skill_that_does_not_load_is_not_reported_again_where_it_is_named(proj
 def test_a_name_without_its_subfolder_is_mended(project):
     [finding] = faults(project, in_kit("Run /kit:score.") | {"kit/commands/test/score.md": command("Score.")})
     assert [edit.text for edit in finding.fix.edits] == ["kit:test:score"]
+
+
+def test_an_edit_reaches_a_projects_file_that_a_plugin_ships(project):
+    manifest = {".claude-plugin/plugin.json": '{"name": "kit", "commands": "./.claude/commands"}'}
+    linter = linter_at(
+        write(project, manifest | {COMMAND: command("Run `scripts/a.sh`."), "scripts/a.sh": ""})
+    )
+    path = str(project / COMMAND)
+    assert [finding.rule for finding in linter.check_file(linter.workspace.file(path))] == [
+        "path-not-installed"
+    ]
+    linter.edit(path, command("Go."))
+    assert linter.check_file(linter.workspace.file(path)) == []
+
+
+def test_a_subfolder_of_notes_among_a_plugins_agents_has_one_cause(project):
+    found = faults(project, KIT | {f"kit/agents/notes/{name}.md": "# Notes\n" for name in ("a", "b")})
+    assert {(finding.rule, finding.cause) for finding in found} == {
+        ("agent-incomplete", str(project / "kit/agents/notes"))
+    }

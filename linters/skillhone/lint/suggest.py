@@ -22,7 +22,7 @@ def is_parked(key: str) -> bool:
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:
     """The one known name that differs in case, separators or a slip of the hand."""
-    return _names(tuple(islice(known, MAX_MATCHES))).nearest(word)
+    return _nearest(word, tuple(islice(known, MAX_MATCHES)))
 
 
 class Names:
@@ -55,6 +55,11 @@ class Names:
 
 
 _names = lru_cache(maxsize=32)(Names)
+
+
+@lru_cache(maxsize=1024)  # A catalog repeats its slips in file after file.
+def _nearest(word: str, known: tuple[str, ...]) -> str | None:
+    return _names(known).nearest(word)
 
 
 def _plain(word: str) -> str:

@@ -42,8 +42,9 @@ def as_shipped(component: Component) -> Component:
     scope = component.scope
     if isinstance(scope, Project):
         for owner in scope.workspace.owners(scope.directory):
-            if owner.kind == "plugin" and isinstance(shipped := owner.files.get(component.path), Component):
-                return shipped
+            if owner.kind == "plugin" and component.path in owner.files:
+                # A new one, since an edit does not reach what the plugin's own has read.
+                return Component(component.path, component.kind, owner, component.stem)
     return component
 
 
