@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hook_output import PROTOCOLS
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
@@ -100,7 +101,7 @@ def hook_no_worktree(file: File, config: Config) -> Iterator[Problem]:
         {"hooks": {"WorktreeRemove": [{"hooks": [{"type": "command", "command": "cat >> events.log"}]}]}}
     """
     found = [handler for handler in handlers(file) if handler.event == "WorktreeCreate"]
-    if found and all(map(_only_watches, found)):
+    if found and all(map(_only_watches, found[:MAX_SHOWN])):
         message = (
             "This hook takes the place of `git worktree add` and prints no path, so no worktree can be "
             "created. Remove it, or have it make the folder and print its path."

@@ -24,6 +24,7 @@ from skillhone.syntax.shell import SHELLS
 _IN_SHELL = ("Read it with a plain `cat`", "Write `>&1`", "Write `>&2`")
 _OPERAND = r"[\w.?]++(?:\([^()]{0,80}\))?"
 _FALLBACKS = rf"(?<![\w.?!]){_OPERAND}(?:\s++(?://|\|\||\?\?|or)\s++{_OPERAND})++"
+_MOST_FIELDS = 60  # Each may cost a search of the script.
 _OUTPUT_NAMES = ("output", "content", "result", "text")
 _STATUS_NAMES = ("exit_code", "exitCode", "returncode", "exit_status")
 
@@ -50,7 +51,7 @@ def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
         steps = [step for step in source.flow.of_kind("field") if MODE not in step.branches]
         firsts = {step.value[:2]: step for step in reversed(steps)}
         # The first is enough: the others tend to have the same cause.
-        steps = [step for step in steps if firsts[step.value[:2]] is step]
+        steps = [step for step in steps if firsts[step.value[:2]] is step][:_MOST_FIELDS]
         problems = (_top_field(source, step) or _tool_field(source, step) for step in steps)
         if problem := next(filter(None, problems), None):
             yield problem
@@ -60,7 +61,7 @@ def _reads(source: Source, field: str) -> bool:
     keys = tuple(field.split("."))
     if any(step.value[: len(keys)] == keys for step in source.flow.of_kind("field")):
         return True
-    return bool(re.search(r"[.\"']" + r"\W{1,12}(?:get\W++)?".join(keys) + r"\b", source.code))
+    return bool(source.search(r"[.\"']" + r"\W{1,12}(?:get\W++)?".join(keys) + r"\b"))
 
 
 def _is_one_of_several(source: Source, name: str, fields: list[str]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from skillhone.base.limits import MAX_PLACES
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known import hooks as known
@@ -61,16 +61,21 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
             )
         yield from _template_folders(handler)
         found = sources(handler)
-        used = [(source, uses) for source in found if (uses := _uses(source, found))]
-        provided = _provided(file, found) if used else set()
-        for source, every in used:
+        for source in found:
             firsts: dict[tuple[str, str], Variable] = {}
-            for use in every:
+            for use in _uses(source, found):
                 firsts.setdefault((use.name, use.modifier), use)
-            uses = [use for use in firsts.values() if use.name not in provided][:MAX_PLACES]
+            suspects = [use for use in firsts.values() if _is_suspect(use.name)][:MAX_SHOWN]
+            problems = (_unset(source, use) for use in suspects if not _is_provided(use.name, found))
             # The first is enough: they have one cause, and one cure.
-            if problem := next(filter(None, (_unset(source, use) for use in uses)), None):
+            if problem := next(filter(None, problems), None):
                 yield problem
+
+
+def _is_suspect(name: str) -> bool:
+    """Whether it looks like a name of Claude Code's."""
+    starts = ("CL", "TOOL_", "tool_", "user_config", "PLUGIN_ROOT", "PROJECT_DIR", "workspaceFolder")
+    return name.startswith(starts) or name in known.UNSET_VARIABLES
 
 
 def _template_folders(handler: Handler) -> Iterator[Problem]:
@@ -83,16 +88,16 @@ def _template_folders(handler: Handler) -> Iterator[Problem]:
             yield Problem((*handler.keys, key), f"{message} Start the path at `${{CLAUDE_PLUGIN_ROOT}}`.")
 
 
-def _provided(file: File, found: list[Source]) -> set[str]:
-    """The names that the hook's own code, or the project's settings, give a value."""
-    names = set(Setup.of(file).settings.members("env"))
-    for source in found:
-        # Each pattern starts with fixed text, which is far quicker to look for. So the first reads backwards.
-        names.update(name[::-1] for name in re.findall(r"=(\w++)", source.code[::-1]))
-        for keyword in ("read", "for"):
-            for words in re.findall(rf"{keyword}(?<!\w{keyword})((?: ++[\w-]++){{1,9}})", source.code):
-                names.update(words.split())
-    return names
+def _is_provided(name: str, hook: list[Source]) -> bool:
+    """Whether the hook's own code, or the project's settings, give it a value."""
+    handler = hook[0].handler
+    if name in variables(handler.file, handler.keys) or name in Setup.of(handler.file).settings.members(
+        "env"
+    ):
+        return True
+    is_set = rf"""{name}(?<![\w$]{name})(?:["']?\]? ?=(?![=~])|["']?: )"""
+    is_assigned = rf"{is_set}|(?:read|for)(?: ++[\w-]++){{0,8}}? ++{name}\b"
+    return any(source.search(is_assigned) for source in hook)
 
 
 def _uses(source: Source, hook: list[Source]) -> list[Variable]:
@@ -191,7 +196,7 @@ def _unset_placeholder(source: Source, variable: Variable) -> tuple[str, Fix | N
 
 def _unset_variable(source: Source, variable: Variable) -> tuple[str, Fix | None] | None:
     handler, name = source.handler, variable.name
-    shown = code("$" + name)
+    shown = f"`${name}`"
     if name in known.UNSET_VARIABLES or name.startswith(known.UNSET_PREFIXES):
         field = known.UNSET_VARIABLES.get(name, "tool_input")
         if _has_fallback(source, variable, field):
@@ -216,14 +221,13 @@ def _unset_variable(source: Source, variable: Variable) -> tuple[str, Fix | None
             cause = f"is only for plugins. {failure(handler)}"
         fix = _rename(source, name, meant, safe=name == "CLAUDE_SKILL_DIR")
         return f"{shown} {cause} Use {code('$' + meant)}.", fix
-    if name == "CLAUDE_ENV_FILE" and name not in variables(handler.file, handler.keys) and not source.run:
+    if name == "CLAUDE_ENV_FILE" and not source.run:
         return f"{shown} is not set on {handler.event}. Move the hook to `SessionStart`.", None
     return None
 
 
 def _stops_script(source: Source, name: str) -> bool:
-    handler = source.handler
-    if name not in known.SOMETIMES_SET or name in variables(handler.file, handler.keys):
+    if name not in known.SOMETIMES_SET:
         return False
     # A test with a default may keep the script from getting there.
     return bool(source.search(r"set -[a-z]*u")) and not source.search(rf"\$\{{{name}[-:+]|set \+[a-z]*u")
@@ -241,7 +245,7 @@ def _meant_folder(handler: Handler, name: str, *, inline: bool) -> str | None:
     if name in _PLUGIN_VARIABLES:
         # A loose file may be meant for a plugin.
         in_project = file.kind == "settings" or file.scope.kind == "project"
-        return "CLAUDE_PROJECT_DIR" if in_project and inline and name not in provided else None
+        return "CLAUDE_PROJECT_DIR" if in_project and inline else None
     if name == "CLAUDE_SKILL_DIR" or name in guesses.MISTAKEN_PLUGIN_ROOTS:
         return "CLAUDE_PLUGIN_ROOT" if has_root else "CLAUDE_PROJECT_DIR"
     if inline and name == "PLUGIN_ROOT" and has_root:

@@ -4,37 +4,24 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hook_output import PROTOCOLS
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
-from skillhone.claude.setup.handlers import handlers
 from skillhone.claude.setup.hook_output import Ignored, Outcome, interpret
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.output_keys import ignored_parts
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, is_complete, sources, sources_in
+from skillhone.lint.rules.hooks.sources import Source, sources_in
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.steps import CHECK, MODE, OTHER, Path, Step
+from skillhone.syntax.flow.steps import MODE, OTHER, Path, Step
 from skillhone.syntax.flow.values import FROM_INPUT, UNKNOWN, VERBATIM, is_literal, printed
 
-# How a text shows that it is for the model. This is a guess, so it gives no error.
-_TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
-_ADVICE = r"(?i:\bconsider \S|\breminder[:>]|\byou (?:must|should)\b)"
-_WARNING = r"(?i:warnings?:)|⚠"
-_IS_HEARD = r"additionalContext|systemMessage|decision"
 _CHANGES_INPUT = r"""jq [^\n|]{0,100}?["'](\.tool_input\.[\w$]++) *+[|+]?=(?!=)"""
-# On other events, a hook that only prints may well be writing to the debug log on purpose.
-_ADVISING_EVENTS = (
-    "PreToolUse",
-    "PostToolUse",
-    "PermissionRequest",
-    "UserPromptSubmit",
-    "SessionStart",
-    "Stop",
-)
 
 
 class Lost(NamedTuple):
@@ -43,7 +30,7 @@ class Lost(NamedTuple):
     severity: Severity | None = None
 
 
-def _once_each(source: Source, found: Iterable[Lost]) -> Iterator[Problem]:
+def once_each(source: Source, found: Iterable[Lost]) -> Iterator[Problem]:
     """A script tends to repeat one mistake wherever it prints."""
     places: dict[tuple[str, Severity | None], set[Span]] = {}
     for lost in found:
@@ -53,7 +40,7 @@ def _once_each(source: Source, found: Iterable[Lost]) -> Iterator[Problem]:
         yield source.problem(min(spans), why + more, severity=severity)
 
 
-def _with_text(path: Path, stream: str) -> list[Step]:
+def with_text(path: Path, stream: str) -> list[Step]:
     """The prints to a stream that are sure to hold something."""
     return [
         step for step in path.prints if step.kind == stream and printed(step.value).strip(UNKNOWN + " \n")
@@ -94,8 +81,8 @@ def hook_output_ignored(file: File, config: Config) -> Iterator[Problem]:
     for source in sources_in(file):
         if source.is_heard:
             found = [lost for path in source.flow.paths for lost in _ignored_on(source, path)]
-            yield from _once_each(source, found)
-            yield from _once_each(source, _input_printed_back(source))
+            yield from once_each(source, found)
+            yield from once_each(source, _input_printed_back(source))
 
 
 def _input_printed_back(source: Source) -> Iterator[Lost]:
@@ -110,7 +97,7 @@ def _input_printed_back(source: Source) -> Iterator[Lost]:
         yield Lost(Span(*change.span(1)), why, "warning")
 
 
-def _in_pieces(step: Step) -> list[Step]:
+def in_pieces(step: Step) -> list[Step]:
     """A line of text and then an object, from one print. After more lines, the object may be an example."""
     line, _, rest = step.value.partition("\n")
     if _is_object(printed(rest)) and line.strip()[:1] not in ("", "{", "[") and is_literal(line[:1]):
@@ -120,7 +107,7 @@ def _in_pieces(step: Step) -> list[Step]:
 
 def _ignored_on(source: Source, path: Path) -> Iterator[Lost]:
     event = source.handler.event
-    steps = [piece for step in _with_text(path, "stdout") for piece in _in_pieces(step)]
+    steps = [piece for step in with_text(path, "stdout") for piece in in_pieces(step)]
     objects = [step for step in steps if _is_object(printed(step.value))]
     whole = printed("".join(step.value for step in steps))
     if any(re.match(r'\s*+(?:[{}\]"]|\[\s*+$)', step.value) for step in steps if step not in objects):
@@ -145,7 +132,7 @@ def _ignored_on(source: Source, path: Path) -> Iterator[Lost]:
             span = next((span for span in culprit.spans if span not in objects[0].spans), culprit.spans[-1])
             yield from (Lost(span, part.why) for part in together.ignored if part.cause == "syntax")
     if path.status in (0, 1) and not objects:
-        for step in _with_text(path, "stderr"):
+        for step in with_text(path, "stderr"):
             text = printed(step.value)
             if _is_object(text) and _has_effect(interpret(event, 0, text)):
                 why = "This JSON goes to stderr, where Claude Code does not look for it. Print it to stdout."
@@ -173,7 +160,7 @@ def _ignored_in(source: Source, path: Path, step: Step, text: str) -> Iterator[L
         )
         is_repeated = is_repeated or (part.cause == "misplaced" and _has_right_twin(source, step, part))
         if part.cause != "unknown" and not is_repeated and (is_for_us or MODE not in step.branches):
-            yield Lost(_place_of(source, step, part), part.why, _severity(event, path, part))
+            yield Lost(place_of(source, step, part), part.why, _severity(event, path, part))
             return
 
 
@@ -183,7 +170,7 @@ def _has_right_twin(source: Source, step: Step, part: Ignored) -> bool:
         return False
     twins = (other for other in source.flow.of_kind("stdout") if other.spans[:-1] == step.spans[:-1])
     texts = (printed(twin.value) for twin in twins if f'"{part.keys[-1]}"' in twin.value)
-    return any(not interpret(source.handler.event, 0, text).ignored for text in texts)
+    return any(not interpret(source.handler.event, 0, text).ignored for text in islice(texts, MAX_SHOWN))
 
 
 def _severity(event: str, path: Path, part: Ignored) -> Severity | None:
@@ -199,7 +186,7 @@ def _keys_in(text: str, name: str) -> list[Span]:
     return [Span(*key.span()) for key in re.finditer(rf"\b{re.escape(name)}(?=\\?[\"']|[:=,])", text)]
 
 
-def _place_of(source: Source, step: Step, part: Ignored) -> Span:
+def place_of(source: Source, step: Step, part: Ignored) -> Span:
     """Where the key is written: in the print, in a call that leads to it, or else last before one of them."""
     if part.keys:
         found = _keys_in(source.code, str(part.keys[-1]))
@@ -209,126 +196,6 @@ def _place_of(source: Source, step: Step, part: Ignored) -> Span:
         if found:
             return max((key for key in found if key.start < step.spans[-1].start), default=found[0])
     return step.spans[-1]
-
-
-@rule("hook-message-lost", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
-def hook_message_lost(file: File, config: Config) -> Iterator[Problem]:
-    """A hook prints a message that does not reach its reader.
-
-    With exit 2, Claude is given stderr and not stdout. With exit 0, text on either goes only to the debug
-    log, but for stdout on a few events, such as `SessionStart` and `UserPromptSubmit`. `systemMessage`
-    goes to the user and never to Claude. From a hook that does other work too, only advice and warnings
-    count.
-
-    Bad: .claude/settings.json
-        {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
-          {"type": "command", "command": "if grep -q 'rm -rf'; then echo 'Use trash.'; exit 2; fi"}
-        ]}]}}
-    Good: .claude/settings.json
-        {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
-          {"type": "command", "command": "if grep -q 'rm -rf'; then echo 'Use trash.' >&2; exit 2; fi"}
-        ]}]}}
-    """
-    for handler in handlers(file):
-        found = sources(handler)
-        if not found or handler.fields.get("async") or handler.fields.get("asyncRewake"):
-            continue
-        for source in found:
-            if source.is_heard:
-                yield from _once_each(source, _reasons_lost(source))
-                yield from _once_each(source, _meant_for_the_model(source))
-        own = [source for source in found if not source.is_imported]
-        if own[-1].is_heard and is_complete(found) and len(own) < 3:
-            lost = list(_only_talks(own[-1])) or _advice_lost(own[-1], found)
-            yield from _once_each(own[-1], lost)
-
-
-def _reasons_lost(source: Source) -> Iterator[Lost]:
-    errors = source.flow.of_kind("stderr")
-    for path in source.flow.paths:
-        steps = _with_text(path, "stdout")
-        if not path.exit or path.status != 2 or not steps or not source.ends_hook:
-            continue
-        may_explain = any(
-            step.guards >= steps[0].guards or step.guards <= path.exit.guards for step in errors
-        )
-        text = printed("".join(step.value for step in steps))
-        if not may_explain:
-            own = next((step for step in steps if step.branches == path.exit.branches), steps[-1])
-            ignored = interpret(source.handler.event, 2, text).ignored
-            yield from (Lost(own.spans[-1], part.why) for part in ignored if part.cause == "reason")
-
-
-def _meant_for_the_model(source: Source) -> Iterator[Lost]:
-    event = source.handler.event
-    if "additionalContext" not in (PROTOCOLS[event].fields or ()) or "additionalContext" in source.code:
-        return
-    for step in source.flow.of_kind("stdout"):
-        if "systemMessage" not in step.value:
-            continue
-        outcome = interpret(event, 0, printed(step.value))
-        # Nobody wants to be shown the same line after each prompt.
-        is_constant = event == "UserPromptSubmit" and not step.guards and is_literal(outcome.message)
-        if (
-            outcome.message
-            and not outcome.decision
-            and (is_constant or re.search(_TO_THE_MODEL, outcome.message))
-        ):
-            why = (
-                "`systemMessage` is shown to the user, and Claude never sees it. "
-                "To tell Claude, write `hookSpecificOutput.additionalContext`."
-            )
-            yield Lost(_place_of(source, step, Ignored("", "", ("systemMessage",))), why)
-
-
-def _only_talks(source: Source) -> Iterator[Lost]:
-    """Code that does nothing but print, where nobody reads it."""
-    flow, event = source.flow, source.handler.event
-    if (
-        event not in _ADVISING_EVENTS
-        or flow.acts
-        or not flow.is_complete
-        or any(step.value != 0 for step in flow.of_kind("exit"))
-    ):
-        return
-    pieces = (piece for step in flow.of_kind("stdout", "stderr") for piece in _in_pieces(step))
-    if any(piece.value.lstrip()[:1] in ("{", UNKNOWN) for piece in pieces):
-        return
-    if PROTOCOLS[event].reads_text and flow.of_kind("stdout"):
-        return
-    steps = [
-        step for step in flow.of_kind("stdout", "stderr") if step.branches[-1:] not in ((CHECK,), (MODE,))
-    ]
-    step = max(steps, key=lambda step: len(step.value), default=None)
-    if step and re.search(r"\w", step.value):
-        streams = (printed(step.value), "") if step.kind == "stdout" else ("", printed(step.value))
-        for part in interpret(event, 0, *streams).ignored:
-            yield Lost(step.spans[-1], f"This hook does nothing but print. {part.why}")
-
-
-def _advice_lost(source: Source, hook: list[Source]) -> Iterator[Lost]:
-    """Advice from code that does other work too, and shows no sign of knowing how to be heard."""
-    event = source.handler.event
-    if event not in _ADVISING_EVENTS or PROTOCOLS[event].reads_text:
-        return
-    for path in source.flow.paths:
-        if path.status != 0:
-            continue
-        for step in path.prints:
-            # A warning may be the hook's own trouble, which belongs in the log.
-            is_warning = (
-                step.kind == "stdout" and step.branches[-1:] != (CHECK,) and re.search(_WARNING, step.value)
-            )
-            if MODE in step.branches or not (is_warning or re.search(_ADVICE, step.value)):
-                continue
-            may_end_otherwise = any(other.status != 0 and step in other.prints for other in source.flow.paths)
-            if not may_end_otherwise and not any(other.search(_IS_HEARD) for other in hook):
-                text = printed(step.value)
-                outcome = interpret(event, 0, *((text, "") if step.kind == "stdout" else ("", text)))
-                yield from (
-                    Lost(step.spans[-1], part.why) for part in outcome.ignored if part.cause == "text"
-                )
-                return
 
 
 @rule("hook-never-stops", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
@@ -356,7 +223,7 @@ def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
         ):
             continue
         for path in source.flow.paths:
-            stdout = _with_text(path, "stdout")
+            stdout = with_text(path, "stdout")
             outcome = interpret(
                 handler.event, path.status or 0, printed("".join(step.value for step in stdout))
             )

@@ -1,0 +1,153 @@
+"""Text that a hook prints, and that does not reach its reader."""
+
+import re
+from collections.abc import Iterator
+
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.hook_output import PROTOCOLS
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
+from skillhone.claude.setup.handlers import handlers
+from skillhone.claude.setup.hook_output import Ignored, Outcome, interpret
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.output import Lost, in_pieces, once_each, place_of, with_text
+from skillhone.lint.rules.hooks.sources import Source, is_complete, sources
+from skillhone.syntax.flow.steps import CHECK, MODE, Step
+from skillhone.syntax.flow.values import UNKNOWN, is_literal, printed
+
+# How a text shows that it is for the model. This is a guess, so it gives no error.
+_TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
+_ADVICE = r"(?i:\bconsider \S|\breminder[:>]|\byou (?:must|should)\b)"
+_WARNING = r"(?i:warnings?:)|⚠"
+_IS_HEARD = r"additionalContext|systemMessage|decision"
+# On other events, a hook that only prints may well be writing to the debug log on purpose.
+_ADVISING_EVENTS = (
+    "PreToolUse",
+    "PostToolUse",
+    "PermissionRequest",
+    "UserPromptSubmit",
+    "SessionStart",
+    "Stop",
+)
+
+
+@rule("hook-message-lost", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+def hook_message_lost(file: File, config: Config) -> Iterator[Problem]:
+    """A hook prints a message that does not reach its reader.
+
+    With exit 2, Claude is given stderr and not stdout. With exit 0, text on either goes only to the debug
+    log, but for stdout on a few events, such as `SessionStart` and `UserPromptSubmit`. `systemMessage`
+    goes to the user and never to Claude. From a hook that does other work too, only advice and warnings
+    count.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+          {"type": "command", "command": "if grep -q 'rm -rf'; then echo 'Use trash.'; exit 2; fi"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+          {"type": "command", "command": "if grep -q 'rm -rf'; then echo 'Use trash.' >&2; exit 2; fi"}
+        ]}]}}
+    """
+    for handler in handlers(file):
+        found = sources(handler)
+        if not found or handler.fields.get("async") or handler.fields.get("asyncRewake"):
+            continue
+        for source in found:
+            if source.is_heard:
+                yield from once_each(source, _reasons_lost(source))
+                yield from once_each(source, _meant_for_the_model(source))
+        own = [source for source in found if not source.is_imported]
+        if own[-1].is_heard and is_complete(found) and len(own) < 3:
+            lost = list(_only_talks(own[-1])) or _advice_lost(own[-1], found)
+            yield from once_each(own[-1], lost)
+
+
+def _reasons_lost(source: Source) -> Iterator[Lost]:
+    errors = source.flow.of_kind("stderr")
+    for path in source.flow.paths:
+        steps = with_text(path, "stdout")
+        if not path.exit or path.status != 2 or not steps or not source.ends_hook:
+            continue
+        may_explain = any(
+            step.guards >= steps[0].guards or step.guards <= path.exit.guards for step in errors
+        )
+        text = printed("".join(step.value for step in steps))
+        if not may_explain:
+            own = next((step for step in steps if step.branches == path.exit.branches), steps[-1])
+            ignored = interpret(source.handler.event, 2, text).ignored
+            yield from (Lost(own.spans[-1], part.why) for part in ignored if part.cause == "reason")
+
+
+def _meant_for_the_model(source: Source) -> Iterator[Lost]:
+    event = source.handler.event
+    if "additionalContext" not in (PROTOCOLS[event].fields or ()) or "additionalContext" in source.code:
+        return
+    for step in source.flow.of_kind("stdout"):
+        if "systemMessage" not in step.value:
+            continue
+        outcome = interpret(event, 0, printed(step.value))
+        # Nobody wants to be shown the same line after each prompt.
+        is_constant = event == "UserPromptSubmit" and not step.guards and is_literal(outcome.message)
+        if (
+            outcome.message
+            and not outcome.decision
+            and (is_constant or re.search(_TO_THE_MODEL, outcome.message))
+        ):
+            why = (
+                "`systemMessage` is shown to the user, and Claude never sees it. "
+                "To tell Claude, write `hookSpecificOutput.additionalContext`."
+            )
+            yield Lost(place_of(source, step, Ignored("", "", ("systemMessage",))), why)
+
+
+def _only_talks(source: Source) -> Iterator[Lost]:
+    """Code that does nothing but print, where nobody reads it."""
+    flow, event = source.flow, source.handler.event
+    if (
+        event not in _ADVISING_EVENTS
+        or flow.acts
+        or not flow.is_complete
+        or any(step.value != 0 for step in flow.of_kind("exit"))
+    ):
+        return
+    pieces = (piece for step in flow.of_kind("stdout", "stderr") for piece in in_pieces(step))
+    if any(piece.value.lstrip()[:1] in ("{", UNKNOWN) for piece in pieces):
+        return
+    if PROTOCOLS[event].reads_text and flow.of_kind("stdout"):
+        return
+    steps = [
+        step for step in flow.of_kind("stdout", "stderr") if step.branches[-1:] not in ((CHECK,), (MODE,))
+    ]
+    step = max(steps, key=lambda step: len(step.value), default=None)
+    if step and re.search(r"\w", step.value):
+        for part in _alone(event, step).ignored:
+            yield Lost(step.spans[-1], f"This hook does nothing but print. {part.why}")
+
+
+def _advice_lost(source: Source, hook: list[Source]) -> Iterator[Lost]:
+    """Advice from code that does other work too, and shows no sign of knowing how to be heard."""
+    event = source.handler.event
+    if event not in _ADVISING_EVENTS or PROTOCOLS[event].reads_text:
+        return
+    paths = source.flow.paths
+    may_be_heard = {id(step) for path in paths if path.status != 0 for step in path.prints}
+    lost = {id(step) for path in paths for step in path.prints} - may_be_heard
+    advice = (step for step in source.flow.steps if id(step) in lost and _is_advice(step))
+    if (step := next(advice, None)) and not any(other.search(_IS_HEARD) for other in hook):
+        yield from (
+            Lost(step.spans[-1], part.why) for part in _alone(event, step).ignored if part.cause == "text"
+        )
+
+
+def _is_advice(step: Step) -> bool:
+    # A warning may be the hook's own trouble, which belongs in the log.
+    is_warning = step.kind == "stdout" and step.branches[-1:] != (CHECK,) and re.search(_WARNING, step.value)
+    return MODE not in step.branches and bool(is_warning or re.search(_ADVICE, step.value))
+
+
+def _alone(event: str, step: Step) -> Outcome:
+    """What follows if this is all that a hook prints."""
+    text = printed(step.value)
+    return interpret(event, 0, text) if step.kind == "stdout" else interpret(event, 0, "", text)
