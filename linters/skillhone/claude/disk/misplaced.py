@@ -71,11 +71,7 @@ def _misplaced_component(scope: Scope, path: str, parts: list[str]) -> File | No
         return None
     if inside_manifest_folder:
         reason: str | None = f"`{top}/` belongs at the plugin's root, not inside `.claude-plugin/`"
-    elif (
-        top.lower() != folder
-        and scope.kind == "plugin"
-        and any(other.kind == kind for other in scope.components)
-    ):
+    elif top.lower() != folder and scope.kind == "plugin" and kind in _kinds_in(scope):
         return None  # Its author knows the right folder, and keeps this one for a build or another tool.
     elif top != folder:
         reason = f"the folder must be named `{folder}`, not `{top}`"
@@ -87,6 +83,11 @@ def _misplaced_component(scope: Scope, path: str, parts: list[str]) -> File | No
         return Stray(path, scope, reason)
     stem = rest[-2] if kind == "skill" and len(rest) > 1 else rest[-1].removesuffix(".md")
     return Component(path, kind, scope, stem, reason)
+
+
+@remembered
+def _kinds_in(scope: Scope) -> set[str]:
+    return {component.kind for component in scope.components}
 
 
 def _plain_skill(scope: Scope, path: str, parts: list[str]) -> File | None:

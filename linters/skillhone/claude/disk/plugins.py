@@ -26,6 +26,7 @@ CATALOG = os.path.join(".claude-plugin", "marketplace.json")
 class Marketplace:
     def __init__(self, workspace: "Workspace", root: str) -> None:
         self.root = root
+        self.files = workspace.files
         self.document = workspace.files.document(os.path.join(root, CATALOG))
         # A stray comma has its own finding. It should not also turn every plugin into loose files.
         self.data = as_dict(self.document.data or self.document.salvaged)

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.plugins import Plugin, is_fatal
+from skillhone.claude.disk.plugins import Marketplace, Plugin, is_fatal
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
@@ -158,11 +159,17 @@ def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
         f"marketplace.json does not list {code(plugin.name)}, so nobody can install it. "
         f"Add an entry with the source {code(source)}."
     )
-    is_meant = is_at_root or re.search(_SAMPLE, plugin.name) or _is_retired(plugin, marketplace.root)
+    is_meant = is_at_root or re.search(_SAMPLE, plugin.name) or _is_retired(plugin, marketplace)
     yield Problem(("name",), message, severity="info" if is_meant else None, cause=marketplace.root)
 
 
-def _is_retired(plugin: Plugin, marketplace: str) -> bool:
-    readme = plugin.workspace.files.document(os.path.join(marketplace, "README.md"))
-    lines = [line for line in readme.text.splitlines() if plugin.name in line]
-    return any(re.search(_RETIRED, text) for text in (str(plugin.fields.get("description")), *lines))
+def _is_retired(plugin: Plugin, marketplace: Marketplace) -> bool:
+    description = str(plugin.fields.get("description"))
+    return plugin.name in _retired_words(marketplace) or bool(re.search(_RETIRED, description))
+
+
+@remembered
+def _retired_words(marketplace: Marketplace) -> set[str]:
+    """The words on those lines of its README that mark something as retired."""
+    lines = marketplace.files.document(os.path.join(marketplace.root, "README.md")).text.splitlines()
+    return {word for line in lines if re.search(_RETIRED, line) for word in re.findall(r"[\w-]+", line)}
