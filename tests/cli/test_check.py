@@ -47,7 +47,7 @@ def test_json_counts_characters_from_one_whatever_the_encoding_marks(skillhone, 
 
 
 def test_exit_codes(skillhone, project):
-    write(project, {"skills/triage/SKILL.md": skill("name: Log_Triage")})
+    write(project, {"skills/triage/SKILL.md": skill("fork: true")})
     statuses = [
         skillhone("check", *more).returncode for more in ([], ["--strict"], ["nowhere"], ["--nonsense"])
     ]

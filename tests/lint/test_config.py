@@ -77,7 +77,7 @@ def test_a_mistake_is_named(project, text, message):
 
 
 def test_ignore_takes_ids_and_transcript_checks(project):
-    write(project, {"skills/survey/SKILL.md": skill("name: Survey_It\n")})
+    write(project, {"skills/survey it/SKILL.md": skill()})
     assert rules_in(project) == ["skill-name"]
     assert load(project, 'ignore = ["s7", "F10", "O5"]').ignore == ("s7", "F10", "O5")
     assert rules_in(project) == []

@@ -148,7 +148,7 @@ def hook(command):
     ("rule", "quiet", "reported"),
     [
         ("skill-name", {SKILL: skill("name: ops:triage")}, {".claude/skills/a b/SKILL.md": skill()}),
-        ("skill-name", KIT | {KIT_SKILL: skill("name: a_b")}, {"skills/a/SKILL.md": skill("name: a_b")}),
+        ("skill-name", {"skills/a/SKILL.md": skill("name: a_b")}, {"skills/a b/SKILL.md": skill()}),
         ("agent-name", {".claude/agents/a.md": agent("Log Reader")}, KIT | {"kit/agents/a.md": agent("k:a")}),
         (
             "argument-clash",

@@ -31,4 +31,4 @@ def test_the_limits_apply_only_when_asked_for(project, folder, text, expected):
 
 def test_one_cause_gives_one_finding(project):
     write(project, {"skills/Ab/SKILL.md": skill("name: Ab\n", description="")})
-    assert sorted(rules_in(project, portable=True)) == ["description-missing", "skill-name"]
+    assert sorted(rules_in(project, portable=True)) == ["description-missing", "portable-name"]

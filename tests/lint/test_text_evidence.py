@@ -51,7 +51,7 @@ DOUBTFUL = {
     ),
     "the source of another command": (
         "argument-clash",
-        in_skill("```\n---\nmodel: haiku\n---\nIt costs $1.\n```", HINT),
+        in_skill("```\nA task:\n---\nmodel: haiku\n---\nIt costs $1.\n```", HINT),
         in_skill("```\nIt costs $1.\n```", HINT),
     ),
     "a price where no arguments are declared": (

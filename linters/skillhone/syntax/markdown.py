@@ -27,9 +27,10 @@ def fence_language(document: Document, offset: int) -> str | None:
     return None if fence is None else line_after(document.text, fence).strip("`~ \r")
 
 
-def shows_a_file(document: Document, fence: int) -> bool:
-    """Whether the block that opens here starts with frontmatter, as the source of a skill does."""
-    return document.text[fence : fence + 100].partition("\n")[2].lstrip().startswith("---")
+def shows_a_file(document: Document, fence: int, offset: int) -> bool:
+    """Whether the block that opens here has frontmatter before the offset, as the source of a skill does."""
+    before = document.text[max(fence, offset - 5000) : offset]
+    return "---" in before and bool(re.search(r"\n *---\r?\n *[\w-]+:", before))
 
 
 def in_code(document: Document, offset: int) -> bool:

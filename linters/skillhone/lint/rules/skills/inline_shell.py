@@ -41,7 +41,7 @@ def is_example(document: Document, offset: int) -> bool:
     if fence is None or fence == offset:
         return document.text.endswith("`` ", 0, offset) or markdown.in_comment(document, offset)
     language = markdown.fence_language(document, fence)
-    return language in ("markdown", "md", "yaml") or markdown.shows_a_file(document, fence)
+    return language in ("markdown", "md", "yaml") or markdown.shows_a_file(document, fence, offset)
 
 
 @rule("shell-example-runs", "error", on="skill command")

@@ -86,12 +86,12 @@ def agent_name_differs(agent: Component, config: Config) -> Iterator[Problem]:
         yield Problem(("name",), f"The agent is called {code(name)}, not after its file.")
 
 
-@rule("skill-name", "warning", on="skill", aliases="S7")
+@rule("skill-name", "info", on="skill", aliases="S7")
 def skill_name(skill: Component, config: Config) -> Iterator[Problem]:
     """A skill's name or folder is not up to 64 lower-case letters, digits and hyphens.
 
-    That is the documented format, and other agents enforce it. In a project or a plugin such a name works, so
-    it is an info there. A folder with a space cannot be typed as a slash command; that is an error.
+    That is the documented format, and other agents enforce it, but such a name works in Claude Code. A folder
+    with a space cannot be typed as a slash command; that is an error.
 
     Bad: .claude/skills/Log Triage/SKILL.md
         ---
@@ -133,10 +133,10 @@ def _off_format(skill: Component, what: str, name: str, *, usable: bool) -> Prob
     # The open Agent Skills format allows a leading digit.
     if usable and name[0].isdigit() and _is_skill_name("a" + name[1:]):
         message = f"The {what} {code(name)} works, though names are documented to start with a letter."
-        return Problem(at_name(skill), message, severity="info")
+        return Problem(at_name(skill), message)
     effect = "It loads here, but other agents refuse it." if usable else "The slash menu shows the folder's."
     message = f"The {what} {code(name)} is not up to {MAX_SKILL_NAME} {_IN_WORDS}. {effect}"
-    return Problem(at_name(skill), message, severity=None if skill.scope.kind == "loose" else "info")
+    return Problem(at_name(skill), message)
 
 
 @rule("skill-name-differs", "info", on="skill", keys="name", aliases="S8")

@@ -103,7 +103,7 @@ def _role(document: Document, span: Span) -> Role:
     if fence is None:
         before = line
     elif markdown.fence_language(document, fence) in _FILLED_IN and not markdown.shows_a_file(
-        document, fence
+        document, fence, span.start
     ):
         before = text[max(fence, span.start - 2000) : span.start]
     else:
