@@ -35,7 +35,7 @@ def read_cases():
 
 MISTAKES = [case for case in read_cases() if case.values[0] != "none"]
 WORKING = [case for case in read_cases() if case.values[0] == "none"]
-SHARED = {"shared.sh": "true\n", "shared.js": "\n", "../shared.sh": "true\n"}
+SHARED = {"shared.sh": "true\n", "shared.py": "\n", "shared.js": "\n", "../shared.sh": "true\n"}
 
 
 def version(text, side):
@@ -138,6 +138,34 @@ def test_a_relative_path_that_ends_in_a_file_of_the_plugin_is_meant_for_it(proje
     hooks = {"hooks": on("Stop", command(f"sh {start}/hooks/check.sh"))}
     [finding] = faults(project, as_files({**PLUGIN, "hooks/hooks.json": hooks, "hooks/check.sh": "make"}))
     assert (finding.rule, finding.severity, finding.fix.safe) == ("hook-relative-script", "error", False)
+
+
+ROOT = "${CLAUDE_PLUGIN_ROOT}"
+SCRIPT = {"hooks/check.sh": "make"}
+
+
+@pytest.mark.parametrize(
+    ("line", "files", "found"),
+    [
+        ("sh ~/.claude/plugins/kit/hooks/check.sh", SCRIPT, "hook-relative-script"),
+        ("sh ~/.claude/plugins/marketplaces/acme/hooks/check.sh", SCRIPT, None),
+        ('sh "$CLAUDE_PROJECT_DIR/.claude/hooks/check.sh"', SCRIPT, "hook-relative-script"),
+        (f'sh "{ROOT}/hooks/a.sh"', SCRIPT | {"hooks/a.sh": ". ./check.sh"}, "hook-relative-script"),
+        (f'sh "{ROOT}/hooks/a.sh"', SCRIPT | {"hooks/a.sh": 'cd "${0%/*}"; . ./check.sh'}, None),
+        (f'node "{ROOT}/dist/a.js"', {}, "hook-script-missing"),
+        (f'node "{ROOT}/dist/a.js"', {"scripts/setup.sh": "npm install"}, None),
+        (f'sh "{ROOT}/a.py"', {"a.py": "import os"}, "hook-script-cannot-start"),
+        (f'node "{ROOT}/a.cjs"', {"a.cjs": "import fs from 'fs';"}, "hook-import-fails"),
+        (f'python3 "{ROOT}/a.py"', {"a.py": "import lib.io", "lib/__init__.py": ""}, "hook-import-fails"),
+        (f'python3 "{ROOT}/a.py"', {"a.py": "import yaml", "requirements.txt": "pyyaml"}, None),
+        (f'uv run "{ROOT}/a.py"', {"a.py": "import yaml"}, None),
+        ("cat plan.md | head -30", {}, "hook-message-lost"),
+    ],
+)
+def test_a_plugins_hook_has_only_what_is_installed_with_it(project, line, files, found):
+    hooks = {"hooks/hooks.json": {"hooks": on("PreToolUse", command(line))}}
+    findings = faults(project, as_files(PLUGIN | hooks | files))
+    assert [finding.rule for finding in findings] == ([found] if found else [])
 
 
 def test_a_plugin_cannot_import_itself_by_its_name(project):

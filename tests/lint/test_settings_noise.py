@@ -84,6 +84,8 @@ ROOT = "${CLAUDE_PLUGIN_ROOT}"
         (["bash", "-c", f'cd "{ROOT}" && make && exec node gone.js'], {}, 0),
         (["node", "dist/server.js"], {}, 1),
         (["node", "dist/other.js"], {}, 0),
+        (["uv", "run", "notes"], {}, 1),
+        (["uv", "run", "--project", ROOT, "notes"], {}, 0),
         (["npm", "start"], {"cwd": ROOT}, 1),
         (["npm", "start", "--prefix", ROOT], {"cwd": ROOT}, 0),
         (["npx", "tsx", f"{ROOT}/src/server.ts"], {}, 1),
@@ -92,5 +94,6 @@ ROOT = "${CLAUDE_PLUGIN_ROOT}"
 def test_a_plugins_server_is_followed_to_its_code(project, words, more, found):
     server = {"command": words[0], "args": words[1:], **more}
     code = {"main.js": "", "src/server.ts": "import {z} from 'zod';"}
+    code["pyproject.toml"] = '[project.scripts]\nnotes = "notes:main"\n'
     findings = faults(project, as_files({**PLUGIN, ".mcp.json": {"mcpServers": {"db": server}}, **code}))
     assert [finding.rule for finding in findings] == ["server-command"] * found

@@ -160,6 +160,15 @@ def test_no_status_keeps_a_subagent_from_starting(session, standin):
     assert "INNER" in standin.requests[1].text and len(standin.requests) == 3
 
 
+def test_the_input_names_a_tool_by_its_new_name(project, home, standin):
+    hooks = on("PreToolUse", command("jq -r .tool_name > name"), matcher="Task")
+    write(project, as_files({SETTINGS: {"hooks": hooks}}))
+    replies = [call("Agent", AGENT)]
+    standin.respond = lambda request: replies.pop(0) if replies else say("ok")
+    run_claude("-p", "hi", cwd=project, env=clean_env(home, standin))
+    assert (project / "name").read_text() == "Agent\n"
+
+
 def test_a_hook_that_prints_no_path_leaves_no_worktree(session, standin):
     session("WorktreeCreate", [answer("")], calls=[("Agent", AGENT | {"isolation": "worktree"})])
     assert "returned no worktree path" in json.dumps(standin.requests[-1].body)

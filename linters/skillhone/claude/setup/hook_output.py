@@ -244,6 +244,9 @@ def _unread(event: str, data: dict[str, Any]) -> Iterator[Ignored]:
     if data.keys() == {"reason"} and data["reason"]:
         why = f"Without a `decision`, nobody is given this `reason`.{how_to_tell(event)}"
         yield Ignored("unread", why, ("reason",))
+    if data.keys() == {"continue", "reason"} and data["continue"] is False and protocol.can_stop:
+        why = "This ends the turn, and `reason` is lost. Write `stopReason`, or refuse with a `decision`."
+        yield Ignored("unread", why, ("reason",))
     if data.get("continue") is False and not protocol.can_stop:
         yield Ignored("unread", f"`continue` stops nothing on {event}.", ("continue",))
     if data.get("systemMessage") and not protocol.shows_message:

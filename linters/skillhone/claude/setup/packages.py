@@ -1,7 +1,8 @@
-"""The npm packages that a plugin's scripts import, and which of them its users get."""
+"""The packages that a plugin's scripts import, and which of them its users get."""
 
 import os
 import re
+import sys
 
 from skillhone.base.paths import ancestors, is_inside
 from skillhone.claude.disk.scopes import Scope
@@ -19,7 +20,7 @@ _NODE_MODULES = (
     "readline repl stream string_decoder sys timers "
     "tls trace_events tty url util v8 vm wasi worker_threads zlib"
 )
-_INSTALLS = r"\b(?:p?npm|bun|yarn)\W{1,6}(?:install|ci|i)\b"
+_INSTALLS = r"\b(?:p?npm|bun|yarn|pip3?)\W{1,6}(?:install|ci|i)\b"
 
 
 def why_missing(plugin: Scope, script: str, imported: str) -> str | None:
@@ -29,7 +30,7 @@ def why_missing(plugin: Scope, script: str, imported: str) -> str | None:
         return None
     files = plugin.workspace.files
     folders = [folder for folder in ancestors(os.path.dirname(script)) if is_inside(folder, plugin.root)]
-    if any("node_modules" in files.folder(folder).folders for folder in folders) or _installs_itself(plugin):
+    if any("node_modules" in files.folder(folder).folders for folder in folders) or installs_itself(plugin):
         return None
     listed = files.folder(plugin.root).files
     manifest = os.path.join(plugin.root, "package.json")
@@ -40,7 +41,19 @@ def why_missing(plugin: Scope, script: str, imported: str) -> str | None:
     return None
 
 
-def _installs_itself(plugin: Scope) -> bool:
+def lacks_module(plugin: Scope, name: str) -> bool:
+    """Whether users' Python has no such module, and nothing in the plugin tells them to get it."""
+    if name in sys.stdlib_module_names or not name.isidentifier():
+        return False
+    files = plugin.workspace.files
+    names = {part for path in files.below(plugin.root) for part in path[len(plugin.root) :].split(os.sep)}
+    if not names.isdisjoint((name, name + ".py", "requirements.txt", "pyproject.toml")):
+        return False
+    readme = files.document(os.path.join(plugin.root, "README.md")).text
+    return not re.search(_INSTALLS, readme) and not installs_itself(plugin)
+
+
+def installs_itself(plugin: Scope) -> bool:
     """Whether a hook, a script or a setup command may fetch the packages."""
     files = plugin.workspace.files
     paths = [path for name in ("hooks", "scripts") for path in files.below(os.path.join(plugin.root, name))]

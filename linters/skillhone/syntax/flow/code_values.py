@@ -177,4 +177,7 @@ class Expressions(ABC):
             with self.flow.branch(OTHER):
                 right = self.value(others[0])
             return either([left, right])
-        return library.operated(operator, [left, *map(self.value, others)])
+        operands = [left, *map(self.value, others)]
+        if operator != "+":
+            self.flow.compare(operands, self.span(node))
+        return library.operated(operator, operands)

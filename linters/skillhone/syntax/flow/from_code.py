@@ -29,7 +29,7 @@ _METHODS = {
     "constant": "true false none null",
     "opaque": "comment regex type_alias_declaration interface_declaration",
     "imports": "import_statement import_from_statement",
-    "items": "list array",
+    "items": "list tuple array",
     "statements": "module program block statement_block expression_statement lexical_declaration",
     "function": "function_definition function_declaration function_expression "
     "arrow_function method_definition lambda",

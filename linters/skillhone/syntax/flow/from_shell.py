@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from typing import Any
 
+from skillhone.syntax.document import Span
 from skillhone.syntax.flow import shell_commands
 from skillhone.syntax.flow.shell_simple import SimpleCommands
 from skillhone.syntax.flow.shell_state import Start, Streams
@@ -129,6 +130,8 @@ class _Reader(SimpleCommands):
 
     def compound(self, head: Command) -> None:
         values = [self.expand(word.parts) for word in head.words[1:]]
+        if head.opener in ("[[", "case") and values:
+            self.flow.compare(values, self.pinned or Span(head.words[1].start, head.words[-1].end))
         if head.opener == "function":
             self.functions[head.name] = (head.blocks[0][0], self.pinned is not None)
         elif head.opener == "[[":

@@ -42,6 +42,8 @@ class SimpleCommands(ShellState):
         program, arguments = as_text(values[0]), values[1:]
         end = max(command.words[-1].end, command.redirects[-1].end if command.redirects else 0)
         span = self.pinned or Span(command.words[0].start, end)
+        if program in shell_commands.TESTS:
+            self.flow.compare(arguments, span)
         if program in self.functions:
             self.call(program, arguments, span)
             return

@@ -48,6 +48,7 @@ class Flow:
         self.acts = False  # Whether it may do more than read and print.
         self.is_complete = is_complete
         self.settings: set[str] = set()  # The environment variables that it reads.
+        self.tools: dict[str, Span] = {}  # The names that it compares `tool_name` with.
         self.spans: tuple[Span, ...] = ()
         self.guards: frozenset[int] = frozenset()
         self.branches: tuple[str, ...] = ()
@@ -95,6 +96,13 @@ class Flow:
     def field(self, holder: Input, key: str, span: Span) -> Input:
         self.add("field", (*holder.keys, key), span)
         return Input((*holder.keys, key))
+
+    def compare(self, operands: list[Any], span: Span) -> None:
+        if Input(("tool_name",)) in operands:
+            for operand in operands:
+                for name in operand if isinstance(operand, list) else [operand]:
+                    if isinstance(name, str) and name.isidentifier():
+                        self.tools.setdefault(name, span)
 
     def exit(self, status: Any, span: Span) -> None:
         self.add("exit", status if isinstance(status, int) else None, span)

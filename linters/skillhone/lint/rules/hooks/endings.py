@@ -1,5 +1,6 @@
 """Hooks that do their work, and end in a way that Claude Code takes for a failure."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from skillhone.base.limits import MAX_SHOWN
@@ -24,7 +25,8 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
     """A hook ends with a status other than 0 or 2 when nothing has gone wrong.
 
     Claude Code shows a hook error, and drops the text that the hook printed. The usual cause is a last
-    command of the form `test && action`, whose status is 1 whenever the test fails.
+    command of the form `test && action`, whose status is 1 whenever the test fails. Another is
+    `((count++))` under `set -e`.
 
     Bad: .claude/settings.json
         {"hooks": {"SessionStart": [{"hooks": [
@@ -49,12 +51,25 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
         if exits and exits[0].value not in (None, 0, 1, 2) and not exits[0].guards:
             message = f"This always ends with exit {exits[0].value}, which Claude Code shows as a hook error."
             yield source.problem(exits[0].spans[-1], f"{message} Exit 0.")
+        elif counter := _counter_from_zero(source):
+            message = "Under `set -e`, this ends the script with status 1 while the counter is 0."
+            yield source.problem(counter.span(1), f"{message} Write `{counter[2]}=$(({counter[2]} + 1))`.")
         elif source.scripts and all(step.guards for step in exits):
             test = _last_test(source, source.scripts[0].top)
             if test and not source.search("trap "):
                 message = "When this test fails, the hook ends with status 1, which is shown as a hook error."
                 span = (test.words[1].start, test.words[-1].end)
                 yield source.problem(span, f"{message} Write it with `if`.")
+
+
+def _counter_from_zero(source: Source) -> re.Match[str] | None:
+    """A statement such as `((count++))` fails when its value is 0."""
+    if source.language != "bash" or "++" not in source.code or not source.search(r"(?m)^set -[a-zE]*e"):
+        return None
+    counter = source.search(r"(?m)^[ \t]*+(\(\( ?(\w++)\+\+ ?\)\))[ \t]*+$")
+    if counter and source.search(rf"\b{counter[2]}=0\b") and not source.search(r"set \+e"):
+        return counter
+    return None
 
 
 def _has_last_word(source: Source) -> bool:

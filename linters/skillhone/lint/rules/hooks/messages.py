@@ -13,6 +13,7 @@ from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.output import Lost, in_pieces, once_each, place_of, with_text
 from skillhone.lint.rules.hooks.sources import Source, is_complete, sources
+from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import CHECK, MODE, Step
 from skillhone.syntax.flow.values import UNKNOWN, is_literal, printed
 
@@ -20,6 +21,7 @@ from skillhone.syntax.flow.values import UNKNOWN, is_literal, printed
 _TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
 _ADVICE = r"(?i:\bconsider \S|\breminder[:>]|\byou (?:must|should)\b)"
 _WARNING = r"(?i:warnings?:)|⚠"
+_ORDER = r"(?i:\bfix (?:the|these|them|it|this|before)\b|do not stop|before (?:stopping|finishing))"
 _IS_HEARD = r"additionalContext|systemMessage|decision"
 # On other events, a hook that only prints may well be writing to the debug log on purpose.
 _ADVISING_EVENTS = (
@@ -28,6 +30,7 @@ _ADVISING_EVENTS = (
     "PermissionRequest",
     "UserPromptSubmit",
     "SessionStart",
+    "SubagentStart",
     "Stop",
 )
 
@@ -61,7 +64,7 @@ def hook_message_lost(file: File, config: Config) -> Iterator[Problem]:
         own = [source for source in found if not source.is_imported]
         if own[-1].is_heard and is_complete(found) and len(own) < 3:
             lost = list(_only_talks(own[-1])) or _advice_lost(own[-1], found)
-            yield from once_each(own[-1], lost)
+            yield from once_each(own[-1], [*lost, *_orders_lost(own[-1], found), *_page_lost(own[-1])])
 
 
 def _reasons_lost(source: Source) -> Iterator[Lost]:
@@ -117,6 +120,8 @@ def _only_talks(source: Source) -> Iterator[Lost]:
         return
     if PROTOCOLS[event].reads_text and flow.of_kind("stdout"):
         return
+    if event == "SubagentStart" and not flow.of_kind("stdout"):
+        return  # A note that an agent started is for the log.
     steps = [
         step for step in flow.of_kind("stdout", "stderr") if step.branches[-1:] not in ((CHECK,), (MODE,))
     ]
@@ -139,6 +144,34 @@ def _advice_lost(source: Source, hook: list[Source]) -> Iterator[Lost]:
         yield from (
             Lost(step.spans[-1], part.why) for part in _alone(event, step).ignored if part.cause == "text"
         )
+
+
+def _orders_lost(source: Source, hook: list[Source]) -> Iterator[Lost]:
+    """After a call or a turn, what Claude is to do, with a status that keeps it from Claude."""
+    if source.handler.event not in ("PostToolUse", "Stop", "SubagentStop") or not source.ends_hook:
+        return
+    for path in source.flow.paths:
+        if not path.exit or path.status != 1 or MODE in path.exit.branches:
+            continue
+        said = "".join(step.value for step in path.prints if step.branches == path.exit.branches)
+        if re.search(_ORDER, said) and not any(other.search(rf"{_IS_HEARD}|[eE]xit\W2") for other in hook):
+            why = "With exit 1 this is a hook error, and Claude is told nothing. Print to stderr and exit 2."
+            yield Lost(path.exit.spans[-1], why)
+
+
+def _page_lost(source: Source) -> Iterator[Lost]:
+    """A command that only shows a page of text."""
+    event, commands = source.handler.event, source.scripts[0].commands if not source.run else []
+    if event not in _ADVISING_EVENTS or source.flow.acts or not source.flow.of_kind("stdout"):
+        return
+    if all(command.program in ("cat", "head", "tail", "true") for command in commands):
+        pages = [
+            word for command in commands for word in command.words if word.value.endswith((".md", ".txt"))
+        ]
+        for word in pages[:1]:
+            yield from (
+                Lost(Span(word.start, word.end), part.why) for part in interpret(event, 0, "text").ignored
+            )
 
 
 def _is_advice(step: Step) -> bool:

@@ -11,7 +11,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.hook_scripts import NODE_ENDINGS
-from skillhone.claude.setup.packages import NODE_IMPORT, why_missing
+from skillhone.claude.setup.packages import NODE_IMPORT, lacks_module, why_missing
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Problem, Severity
@@ -61,7 +61,7 @@ def hook_import_fails(file: File, config: Config) -> Iterator[Problem]:
     The hook fails, and a guard lets the call through. An installed plugin is a copy in a folder of another
     name, so it can import neither what lies beside it nor itself by its folder's name. `require` does not
     exist in an ES module. A plugin's npm packages are installed only from a `package.json` and a lockfile
-    at its root.
+    at its root, and its Python packages never.
 
     With: .claude/settings.json
         {"hooks": {"Stop": [{"hooks": [
@@ -97,6 +97,14 @@ def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None
         return BadImport(
             "A file that is run as a script cannot import with a leading dot", "Import it by its name"
         )
+    if missing := _missing_submodule(source, found):
+        return missing
+    runner = source.run and (source.run.interpreter or source.text.partition("\n")[0])
+    is_plain = runner and re.fullmatch(r"(?:#!/usr/bin/(?:env )?)?python[\d.]*\s*", runner)
+    is_sure = is_plain and not found[0][0].isspace() and "sys.path" not in source.text
+    if scope.kind == "plugin" and is_sure and lacks_module(scope, name):
+        way_out = "Use the standard library, or `uv run` with the dependency declared"
+        return BadImport(f"Most users' Python has no {code(name)}", way_out, "warning")
     if (
         scope.kind != "plugin"
         or name not in (scope.name, os.path.basename(scope.root))
@@ -112,6 +120,25 @@ def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None
     return BadImport(cause, "Put the plugin's own folder on `sys.path`, and import from there")
 
 
+def _missing_submodule(source: Source, found: re.Match[str]) -> BadImport | None:
+    """As in `from lib.gone import run`, where `lib` is a package beside the script."""
+    if (
+        not source.run
+        or not source.run.path
+        or not found[2]
+        or found[0][0].isspace()
+        or "sys.path" in source.text
+    ):
+        return None
+    package = source.handler.file.scope.workspace.files.folder(
+        resolve(os.path.dirname(source.run.path), found[1])
+    )
+    names = {name.partition(".")[0] for name in (*package.files, *package.folders)}
+    if "__init__" not in names or found[2] in names:
+        return None
+    return BadImport(f"{code(found[1])} has no module {code(found[2])}", "Add the file, or correct the name")
+
+
 def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImport | None:
     scope, name = source.handler.file.scope, found[1]
     files = scope.workspace.files
@@ -122,6 +149,8 @@ def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImpo
         return BadImport(
             "Node runs this file as an ES module, which has no `require`", "Use `import`, or name it `.cjs`"
         )
+    if uses_node and path.endswith(".cjs") and found[0].startswith("import"):
+        return BadImport("Node runs a `.cjs` file as CommonJS, which has no `import`", "Name it `.mjs`")
     if not name.startswith(("./", "../")):
         cause = why_missing(scope, path, name) if uses_node and scope.kind == "plugin" else None
         if not cause:

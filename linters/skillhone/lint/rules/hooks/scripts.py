@@ -11,6 +11,7 @@ from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import command_line, folders, runs
 from skillhone.claude.setup.hook_scripts import Run, tails
+from skillhone.claude.setup.packages import installs_itself
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
@@ -21,6 +22,7 @@ from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.shell import SHELLS, parse
 
+_WRONG_INTERPRETER = r"(?:ba)?sh \.(?:py|[mc]?js|ts)|node \.py|python[\d.]* \.[mc]?js"
 _USUAL_FOLDERS = (".claude/hooks", ".claude/scripts", "hooks", "scripts", "hooks/scripts", "bin", "")
 
 
@@ -69,8 +71,9 @@ def _bundled(handler: Handler, run: Run) -> str | None:
     if not root or not (run.relative or from_project) or (run.path and files.exists(run.path)):
         return None
     written = from_project[1] if from_project else run.written
-    paths = [resolve(folder, written) for folder in (file.folder, root)]
-    if run.relative and file.scope.kind == "plugin":
+    near = os.path.dirname(run.launcher.path or "") if run.launcher else file.folder
+    paths = [resolve(folder, written) for folder in (near, root)]
+    if file.scope.kind == "plugin" and not run.launcher:
         paths += [resolve(root, tail) for tail in tails(written)]  # As in `PLUGIN_ROOT/hooks/check.sh`.
     return next((path for path in paths if files.is_file(path) and is_inside(path, root)), None)
 
@@ -97,7 +100,7 @@ def hook_script_missing(file: File, config: Config) -> Iterator[Problem]:
     The hook fails, and a guard lets the call through. `python3` and `sh` exit 2 for a missing file, which
     instead blocks every matching call. A script that the command first tests for is left alone, and so
     is a project's script outside `.claude` that git ignores. A plugin is installed without the files
-    around it.
+    around it, and without a build.
 
     With: .claude/hooks/check.sh (executable)
         #!/bin/sh
@@ -136,9 +139,16 @@ def _missing(handler: Handler, run: Run, path: str) -> Problem | None:
     if files.exists(path) or files.tree.is_unfetched(path):
         return None
     roots = [pair for pair in folders(handler).items() if is_inside(path, pair[1])]
-    if not roots or is_generated(relative(path, roots[0][1])) or _is_built(handler.file, path):
+    if not roots or _is_built(handler.file, path):
         return None
     variable, root = roots[0]
+    if is_generated(relative(path, root)):
+        if scope.kind != "plugin" or run.launcher or installs_itself(scope):
+            return None
+        message = (
+            f"{code(relative(path, root))} does not exist, and a plugin is installed without a build. {loss}"
+        )
+        return Problem(_where(handler, run), f"{message} Commit the file.", severity="warning")
     # A loose skill may lie in a plugin that has no manifest.
     if scope.kind == "loose" and files.exists(resolve(os.path.dirname(scope.root), relative(path, root))):
         return None
@@ -182,6 +192,8 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
     """
     for handler in handlers(file):
         for run in runs(handler):
+            if problem := _not_from_plugin(handler, run):
+                yield problem
             if run.launcher:
                 continue
             known, keys = folders(handler), _where(handler, run)
@@ -218,6 +230,24 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
                 yield Problem(
                     keys, message, fix, "info" if handler.event in ("SessionStart", "Setup") else None
                 )
+
+
+def _not_from_plugin(handler: Handler, run: Run) -> Problem | None:
+    """A plugin's own script, looked for in the home folder, or by another script from the current one."""
+    scope = handler.file.scope
+    if scope.kind != "plugin" or _is_optional(run):
+        return None
+    way_out = "Start the path with `${CLAUDE_PLUGIN_ROOT}`."
+    if run.launcher and run.relative and run.start.directory is None and _bundled(handler, run):
+        return _problem(handler, run, f"{code(run.written)} is looked for in the user's project. {way_out}")
+    # A marketplace's own checkout does lie in the home folder.
+    is_in_home = run.is_copied and re.match(
+        r"(?:~|\$\{?HOME\}?)/(?!\.claude/plugins/marketplaces/)", run.written
+    )
+    if is_in_home and not run.launcher and run.path and is_inside(run.path, scope.root):
+        message = f"A plugin is not installed at {code(run.written)}. {failure(handler)} {way_out}"
+        return Problem(_where(handler, run), message)
+    return None
 
 
 @rule("hook-script-cannot-start", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
@@ -261,6 +291,9 @@ def _why_not_starting(source: Source, run: Run) -> tuple[str, str] | None:
         if run.path and source.handler.file.scope.workspace.files.tree.got_crlf_from_git(run.path):
             return None
         return "The lines end in CRLF, and the carriage return is read as text", "Save the script with LF"
+    ending = os.path.splitext(run.written)[1]
+    if re.fullmatch(_WRONG_INTERPRETER, f"{run.interpreter} {ending}") and not re.match(r"#!.*sh\b", text):
+        return f"{code(run.interpreter)} cannot run a {code(ending)} file", "Name its own interpreter"
     if not direct:
         return None
     if has_shebang and run.path and source.handler.file.scope.workspace.files.document(run.path).bom:

@@ -25,7 +25,7 @@ def problem_of(server: Server) -> Problem | None:
     if not isinstance(server.scope, Plugin):
         return None
     words = [server.fields["command"], *server.fields.get("args", [])]
-    checks = (_missing_package, _behind_shell, _module_elsewhere, _relies_on_cwd)
+    checks = (_missing_package, _behind_shell, _module_elsewhere, _project_elsewhere, _relies_on_cwd)
     return next((problem for check in checks for problem in check(server, server.scope, words)), None)
 
 
@@ -79,6 +79,17 @@ def _module_elsewhere(server: Server, plugin: Plugin, words: list[str]) -> Itera
         cause = f"The module {code(found[1])} is looked for in the user's project, not the plugin"
         message = f"{cause}, {FAILS}. Set `PYTHONPATH` to `{ROOT}` in `env`."
         yield Problem((*server.keys, "args", 1), message, severity="warning")
+
+
+def _project_elsewhere(server: Server, plugin: Plugin, words: list[str]) -> Iterator[Problem]:
+    if words[:2] != ["uv", "run"] or len(words) < 3 or words[2].startswith("-"):
+        return
+    project = plugin.workspace.files.document(os.path.join(plugin.root, "pyproject.toml")).text
+    if re.search(rf'(?m)^"?{re.escape(words[2])}"? *= *"[\w.]+:', project):
+        message = f"`uv` looks for {code(words[2])} in the user's project, not the plugin, {FAILS}."
+        yield Problem(
+            (*server.keys, "args", 1), f"{message} Add `--project` and `{ROOT}`.", severity="warning"
+        )
 
 
 def _relies_on_cwd(server: Server, plugin: Plugin, words: list[str]) -> Iterator[Problem]:

@@ -1,0 +1,44 @@
+"""Hooks that wait for a tool's name that never comes."""
+
+from collections.abc import Iterator
+
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import File
+from skillhone.claude.known.hooks import EVENTS, TOOL
+from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
+from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import sources, sources_in
+
+_REAL_NAMES = {name.lower(): name for name in TOOLS} | TOOL_ALIASES
+
+
+@rule("hook-tool-name", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+def hook_tool_name(file: File, config: Config) -> Iterator[Problem]:
+    """A hook compares `tool_name` with an old or miscased name.
+
+    The test is never true, so the hook skips the calls that it is for. A matcher takes `Task` for `Agent`,
+    but the input says `Agent`. Code that also knows the real name is left alone.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"hooks": [
+          {"type": "command", "command": "if [ $(jq -r .tool_name) = Task ]; then make; fi"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"hooks": [
+          {"type": "command", "command": "if [ $(jq -r .tool_name) = Agent ]; then make; fi"}
+        ]}]}}
+    """
+    for source in sources_in(file):
+        if EVENTS[source.handler.event].subject != TOOL or not source.has_stdin:
+            continue
+        for name, span in source.flow.tools.items():
+            real = _REAL_NAMES.get(name)
+            if real and not any(
+                other.search(rf"[\"'|(\s]{real}[\"'|)]") for other in sources(source.handler)
+            ):
+                message = f"The input calls this tool {code(real)}, so it never equals {code(name)}."
+                yield source.problem(span, f"{message} Write {code(real)}.")
+                break
