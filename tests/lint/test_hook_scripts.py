@@ -137,7 +137,7 @@ def test_a_variable_in_a_library_counts_only_if_the_hook_gets_there(project, cal
 def test_a_relative_path_that_ends_in_a_file_of_the_plugin_is_meant_for_it(project, start):
     hooks = {"hooks": on("Stop", command(f"sh {start}/hooks/check.sh"))}
     [finding] = faults(project, as_files({**PLUGIN, "hooks/hooks.json": hooks, "hooks/check.sh": "make"}))
-    assert (finding.rule, finding.severity, finding.fix.safe) == ("hook-relative-script", "error", False)
+    assert (finding.rule, finding.severity, finding.fix.safe) == ("hook-relative-script", "warning", False)
 
 
 ROOT = "${CLAUDE_PLUGIN_ROOT}"
@@ -158,6 +158,12 @@ SCRIPT = {"hooks/check.sh": "make"}
         (f'node "{ROOT}/a.cjs"', {"a.cjs": "import fs from 'fs';"}, "hook-import-fails"),
         (f'python3 "{ROOT}/a.py"', {"a.py": "import lib.io", "lib/__init__.py": ""}, "hook-import-fails"),
         (f'python3 "{ROOT}/a.py"', {"a.py": "import yaml", "requirements.txt": "pyyaml"}, None),
+        (f'node "{ROOT}/dist/a.js"', {"package.json": '{"files": ["dist"]}'}, None),
+        (f'"{ROOT}/node_modules/.bin/tsc"', {}, None),
+        (f'for at in "{ROOT}/a" /opt; do [ -d "$at" ] && break; done; sh "$at/run.sh"', {}, None),
+        ('c=$(jq -r .tool_input.command); [ -n "$c" ] && audit "$c"', {}, None),
+        (f'"$HOME/venv/bin/python" "{ROOT}/a.py"', {"a.py": "import yaml"}, None),
+        (f'uv run python "{ROOT}/a.py"', {"a.py": "import yaml"}, None),
         (f'uv run "{ROOT}/a.py"', {"a.py": "import yaml"}, None),
         ("cat plan.md | head -30", {}, "hook-message-lost"),
     ],

@@ -2,6 +2,8 @@
 
 import pytest
 
+from skillhone.claude.setup.decisions.decide import decide
+from skillhone.claude.setup.decisions.policy import Call, Policy, Rules
 from support.hooks import PLUGIN, SETTINGS, as_files, command, on
 from support.linting import faults
 
@@ -97,3 +99,8 @@ def test_a_plugins_server_is_followed_to_its_code(project, words, more, found):
     code["pyproject.toml"] = '[project.scripts]\nnotes = "notes:main"\n'
     findings = faults(project, as_files({**PLUGIN, ".mcp.json": {"mcpServers": {"db": server}}, **code}))
     assert [finding.rule for finding in findings] == ["server-command"] * found
+
+
+def test_a_reason_names_the_home_folder_as_it_is_typed(project, home):
+    policy = Policy(Rules([]), str(project), str(home))
+    assert "`~/notes.md`" in decide(policy, Call("Read", {"file_path": str(home / "notes.md")})).reason

@@ -30,7 +30,7 @@ def why_missing(plugin: Scope, script: str, imported: str) -> str | None:
         return None
     files = plugin.workspace.files
     folders = [folder for folder in ancestors(os.path.dirname(script)) if is_inside(folder, plugin.root)]
-    if any("node_modules" in files.folder(folder).folders for folder in folders) or installs_itself(plugin):
+    if any("node_modules" in files.folder(folder).folders for folder in folders) or _installs_itself(plugin):
         return None
     listed = files.folder(plugin.root).files
     manifest = os.path.join(plugin.root, "package.json")
@@ -50,10 +50,16 @@ def lacks_module(plugin: Scope, name: str) -> bool:
     if not names.isdisjoint((name, name + ".py", "requirements.txt", "pyproject.toml")):
         return False
     readme = files.document(os.path.join(plugin.root, "README.md")).text
-    return not re.search(_INSTALLS, readme) and not installs_itself(plugin)
+    return not re.search(_INSTALLS, readme) and not _installs_itself(plugin)
 
 
-def installs_itself(plugin: Scope) -> bool:
+def may_be_built(plugin: Scope) -> bool:
+    """By a script of its own, or on its way to npm."""
+    manifest = plugin.workspace.files.document(os.path.join(plugin.root, "package.json")).text
+    return bool(re.search(r'"(?:files|prepack|prepublishOnly)"', manifest)) or _installs_itself(plugin)
+
+
+def _installs_itself(plugin: Scope) -> bool:
     """Whether a hook, a script or a setup command may fetch the packages."""
     files = plugin.workspace.files
     paths = [path for name in ("hooks", "scripts") for path in files.below(os.path.join(plugin.root, name))]

@@ -154,6 +154,7 @@ class _Reader(SimpleCommands):
             kind = shell_commands.kind_of_test("case", values[:1], None) if head.opener == "case" else OTHER
             self.doubt(head.words[:2])
             if head.opener in ("for", "select") and values:
+                self.has_guessed |= len(values) > 2 and any(os.path.isabs(as_text(value)) for value in values)
                 # Of the places in which a script is looked for, the first that is known stands for all.
                 known = (value for value in values[1:] if os.path.isabs(as_text(value)) and is_literal(value))
                 self.variables[as_text(values[0])] = next(known, made_from(*values[1:], UNKNOWN))

@@ -136,7 +136,8 @@ class SimpleCommands(ShellState):
                 self.read(arguments[1])
             self.pinned, self.shell, self.arguments = outer
             return
-        named = frozenset(self.named.intersection(map(os.path.basename, texts)))
+        names = frozenset(map(os.path.basename, texts))
+        named = names if self.has_guessed else names & self.named
         has_stdin = self.streams.stdin is STDIN or self.streams.stdin == Input()
         is_heard = self.streams.stdout == "stdout" and command.after != "&"
         is_conditional = bool(self.flow.guards)

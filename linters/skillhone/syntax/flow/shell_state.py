@@ -50,6 +50,7 @@ class ShellState(ABC):
         self.streams = Streams()
         self.directory: str | None = None
         self.named: set[str] = set()
+        self.has_guessed = False  # Whether one of several paths was taken for the right one.
         self.calling: list[str] = []  # The functions and subshells that are under way.
         self.tested: list[tuple[str, list[Any], Any]] = []  # Each command's program, operands and stdin.
         self.pinned: Span | None = None  # Code in a string has no places of its own.

@@ -117,4 +117,6 @@ def _in_own_folder(policy: Policy, path: str) -> Decision | None:
 
 
 def _shown(policy: Policy, path: str) -> str:
-    return code(relative(path, policy.project) if is_inside(path, policy.project) else path)
+    if is_inside(path, policy.project):
+        return code(relative(path, policy.project))
+    return code("~/" + relative(path, policy.home) if is_inside(path, policy.home) else path)

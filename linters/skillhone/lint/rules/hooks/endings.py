@@ -92,12 +92,16 @@ def _last_test(source: Source, block: Sequence[Command]) -> Command | None:
     if any(command.after in ("||", "&") for command in chain):
         return None
     tests = (command for command in chain if command.after == "&&" and command.program in _TESTS)
-    return next((test for test in tests if test.words[1:] and _may_fail(source.handler, test)), None)
+    return next((test for test in tests if test.words[1:] and _may_fail(source, test)), None)
 
 
-def _may_fail(handler: Handler, test: Command) -> bool:
-    """In ordinary use, which a test for the hook's own script or variables does not."""
-    names = {variable.name for word in test.words for variable in word.variables}
+def _may_fail(source: Source, test: Command) -> bool:
+    """In ordinary use, which a test for the hook's own script, variables or input does not."""
+    handler, names = source.handler, {variable.name for word in test.words for variable in word.variables}
+    if test.words[1].value in ("-n", "-f", "-e") and any(
+        source.search(rf"\b{name}=.*\.tool_input") for name in names if name.isidentifier()
+    ):
+        return False
     if "-x" in test.text or ("-n" in test.text and names & variables(handler.file, handler.keys).keys()):
         return False
     return not any(run.written in test.text for run in runs(handler))
@@ -128,7 +132,9 @@ def _only_watches(handler: Handler) -> bool:
     hook = sources(handler)
     if not hook or any(source.search(r"worktree\W++add|worktreePath") for source in hook):
         return False
-    if is_complete(hook) and hook[-1].flow.is_complete and not hook[-1].flow.of_kind("stdout"):
+    # A child process may print the path.
+    may_print = hook[-1].flow.of_kind("stdout") or hook[-1].search("subprocess|spawn|exec")
+    if is_complete(hook) and hook[-1].flow.is_complete and not may_print:
         return True
     # One command that is wired to many events is a logger.
     alike = {other.event for other in handlers(handler.file) if _generic(other) == _generic(handler)}

@@ -99,9 +99,7 @@ def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None
         )
     if missing := _missing_submodule(source, found):
         return missing
-    runner = source.run and (source.run.interpreter or source.text.partition("\n")[0])
-    is_plain = runner and re.fullmatch(r"(?:#!/usr/bin/(?:env )?)?python[\d.]*\s*", runner)
-    is_sure = is_plain and not found[0][0].isspace() and "sys.path" not in source.text
+    is_sure = not found[0][0].isspace() and "sys.path" not in source.text and _runs_on_plain_python(source)
     if scope.kind == "plugin" and is_sure and lacks_module(scope, name):
         way_out = "Use the standard library, or `uv run` with the dependency declared"
         return BadImport(f"Most users' Python has no {code(name)}", way_out, "warning")
@@ -118,6 +116,14 @@ def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None
         return None
     cause = f"An installed plugin's folder is named after its version, so there is no package {code(name)}"
     return BadImport(cause, "Put the plugin's own folder on `sys.path`, and import from there")
+
+
+def _runs_on_plain_python(source: Source) -> bool:
+    """And not in an environment that the hook chooses."""
+    if not source.run or source.run.launcher or "PYTHONPATH" in source.handler.text("command"):
+        return False
+    program = source.run.start.values[0] if source.run.interpreter else source.text.partition("\n")[0]
+    return bool(re.fullmatch(r"(?:#!)?(?:/usr/bin/(?:env )?)?python[\d.]*\s*", program))
 
 
 def _missing_submodule(source: Source, found: re.Match[str]) -> BadImport | None:

@@ -11,7 +11,7 @@ from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import command_line, folders, runs
 from skillhone.claude.setup.hook_scripts import Run, tails
-from skillhone.claude.setup.packages import installs_itself
+from skillhone.claude.setup.packages import may_be_built
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
@@ -23,6 +23,7 @@ from skillhone.syntax.document import KeyPath
 from skillhone.syntax.shell import SHELLS, parse
 
 _WRONG_INTERPRETER = r"(?:ba)?sh \.(?:py|[mc]?js|ts)|node \.py|python[\d.]* \.[mc]?js"
+_FROM_PROJECT = r"\$\{?CLAUDE_PROJECT_DIR\}?/"
 _USUAL_FOLDERS = (".claude/hooks", ".claude/scripts", "hooks", "scripts", "hooks/scripts", "bin", "")
 
 
@@ -67,7 +68,7 @@ def _bundled(handler: Handler, run: Run) -> str | None:
     """The file in the plugin or the skill that a path in the project was meant for."""
     file = handler.file
     files, root = file.scope.workspace.files, folders(handler).get("CLAUDE_PLUGIN_ROOT")
-    from_project = re.fullmatch(r"\$\{?CLAUDE_PROJECT_DIR\}?/(.+)", run.written)
+    from_project = re.fullmatch(_FROM_PROJECT + "(.+)", run.written)
     if not root or not (run.relative or from_project) or (run.path and files.exists(run.path)):
         return None
     written = from_project[1] if from_project else run.written
@@ -143,7 +144,7 @@ def _missing(handler: Handler, run: Run, path: str) -> Problem | None:
         return None
     variable, root = roots[0]
     if is_generated(relative(path, root)):
-        if scope.kind != "plugin" or run.launcher or installs_itself(scope):
+        if scope.kind != "plugin" or run.launcher or "node_modules" in path or may_be_built(scope):
             return None
         message = (
             f"{code(relative(path, root))} does not exist, and a plugin is installed without a build. {loss}"
@@ -201,18 +202,13 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
             if not _is_optional(run) and (path := _bundled(handler, run)):
                 owner = "skill" if file.scope.kind != "plugin" and file.kind != "marketplace" else "plugin"
                 inner = relative(path, known["CLAUDE_PLUGIN_ROOT"])
-                fix = _anchored(
-                    handler,
-                    run,
-                    "CLAUDE_PLUGIN_ROOT",
-                    inner,
-                    safe=run.relative and inner.endswith(os.path.normpath(run.written)),
-                )
+                is_exact = inner.endswith(re.sub(_FROM_PROJECT, "", os.path.normpath(run.written)))
+                fix = _anchored(handler, run, "CLAUDE_PLUGIN_ROOT", inner, safe=run.relative and is_exact)
                 message = (
                     f"{code(run.written)} is looked for in the user's project, not in the {owner}. "
                     f"{loss} Start the path with `${{CLAUDE_PLUGIN_ROOT}}`."
                 )
-                yield Problem(keys, message, fix, "error")
+                yield Problem(keys, message, fix, "error" if is_exact else None)
             elif (
                 run.relative
                 and run.path
