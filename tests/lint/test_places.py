@@ -57,10 +57,11 @@ def test_one_change_is_one_finding_that_names_each_file(project, skillhone, rule
     in_each_file = faults(project, files)
     (finding,) = reported(skillhone)
     assert finding["rule"] == rule
-    assert finding["message"].endswith("(The same in 2 more files.)")
+    assert finding["message"].endswith("(The same in 2 more files, which --all lists.)")
     paths = [finding["path"], *(place["path"] for place in finding["related"])]
     assert [str(project / path) for path in paths] == [found.path for found in in_each_file]
     assert [found["path"] for found in reported(skillhone, paths[-1])] == paths[-1:]
+    assert [found["path"] for found in reported(skillhone, "--all")] == paths
 
 
 def test_separate_changes_stay_separate(project, skillhone):
@@ -84,6 +85,13 @@ def test_a_file_that_loads_stands_for_its_loose_copy_and_both_are_fixed(project,
     assert finding["fixable"]
     skillhone("check", "--fix")
     assert faults(project) == []
+
+
+def test_a_warning_does_not_stand_for_an_error(project, skillhone):
+    config = {"skillhone.toml": '[[overrides]]\npaths = ["kit/"]\nseverity = {value-cut = "warning"}'}
+    write(project, KIT | config | dict.fromkeys(["kit/skills/a/SKILL.md", "source/a/SKILL.md"], CUT))
+    assert [found["severity"] for found in reported(skillhone)] == ["warning", "error"]
+    assert skillhone("check").returncode == 1
 
 
 def test_copies_that_both_load_each_get_their_finding(project, skillhone):

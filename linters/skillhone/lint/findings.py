@@ -70,6 +70,7 @@ class Finding(NamedTuple):
     related: tuple[tuple[Location, str], ...] = ()
     hook: Location | None = None  # For a finding in a script: the hook that runs it.
     cause: str = ""
+    is_loose: bool = False  # Whether it comes from a skill, command or agent that nothing here loads.
 
     @property
     def on_hook(self) -> "Finding":

@@ -4,55 +4,49 @@ Each file keeps its own finding until then, for the editor, the baseline and the
 """
 
 import os
+from collections.abc import Iterator
 
 from skillhone.base.wording import count
-from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.findings import Finding
 
-
-def folded(workspace: Workspace, findings: list[Finding]) -> list[Finding]:
-    """In the same order. The finding that stands for others names their places."""
-    stands_for = _by_cause(findings) | _by_original(workspace, findings)
-    hidden = {other for others in stands_for.values() for other in others}
-    return [
-        _with_others(finding, stands_for[finding]) if finding in stands_for else finding
-        for finding in findings
-        if finding not in hidden
-    ]
+Group = list[Finding]  # The first stands for the others.
 
 
-def _by_cause(findings: list[Finding]) -> dict[Finding, list[Finding]]:
-    groups: dict[object, list[Finding]] = {}
+def folded(findings: list[Finding]) -> list[Finding]:
+    """In the same order. A group has one rule and one severity, so the run's outcome stays the same."""
+    shown = {id(finding): finding for finding in findings}
+    for first, *others in (*_by_cause(findings), *_by_original(findings)):
+        shown[id(first)] = _with_others(first, others)
+        for other in others:
+            del shown[id(other)]
+    return list(shown.values())
+
+
+def _by_cause(findings: list[Finding]) -> Iterator[Group]:
+    groups: dict[object, Group] = {}
     for finding in findings:
         if finding.cause:
             groups.setdefault((finding.rule, finding.severity, finding.cause), []).append(finding)
-    return {first: others for first, *others in groups.values() if others}
+    return (group for group in groups.values() if len(group) > 1)
 
 
-def _by_original(workspace: Workspace, findings: list[Finding]) -> dict[Finding, list[Finding]]:
+def _by_original(findings: list[Finding]) -> Iterator[Group]:
     """A file that loads stands for its loose copies, which have its name and the very same finding."""
-    groups: dict[object, list[Finding]] = {}
+    groups: dict[object, Group] = {}
     for finding in findings:
         if not finding.cause and finding.severity != "info" and finding.path.endswith(".md"):
             name = tuple(finding.path.rsplit(os.sep, 2)[1:])
-            groups.setdefault((name, finding.location.span, finding.message), []).append(finding)
-    stands_for = {}
-    for same in groups.values():
-        if len(same) > 1:
-            copies = [finding for finding in same if _is_loose(workspace, finding.on_hook.path)]
-            if 0 < len(copies) < len(same):
-                stands_for[min(set(same) - set(copies), key=lambda finding: finding.order)] = copies
-    return stands_for
-
-
-def _is_loose(workspace: Workspace, path: str) -> bool:
-    component = workspace.component(path)
-    return component is not None and component.scope.kind == "loose"
+            key = (name, finding.rule, finding.severity, finding.location.span, finding.message)
+            groups.setdefault(key, []).append(finding)
+    for group in groups.values():
+        original = next((finding for finding in group if not finding.is_loose), None)
+        if original and (copies := [finding for finding in group if finding.is_loose]):
+            yield [original, *copies]
 
 
 def _with_others(first: Finding, others: list[Finding]) -> Finding:
     more = count(len({other.path for other in others}), "more file")
     return first._replace(
-        message=f"{first.message} (The same in {more}.)",
+        message=f"{first.message} (The same in {more}, which --all lists.)",
         related=first.related + tuple((other.location, "the same here") for other in others),
     )

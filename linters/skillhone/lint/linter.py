@@ -162,14 +162,19 @@ class Linter:
         related = tuple((locate(other.file.document, other.at), other.message) for other in problem.related)
         fix = problem.fix if problem.fix and _has_effect(problem.fix, file.document.text) else None
         location = locate(file.document, problem.at)
+        is_loose = file.scope.kind == "loose" and isinstance(file, Component)
         if not problem.in_script:
-            return Finding(location, rule.name, severity, problem.message, fix, related, cause=problem.cause)
+            return Finding(
+                location, rule.name, severity, problem.message, fix, related, None, problem.cause, is_loose
+            )
         path, span, label = problem.in_script
         severity = self.config.severity_of(rule, path, severity)
         if severity is None or self.config.excluded(path, False):
             return None
         place, link = locate(self.workspace.files.document(path), span), (location, label)
-        return Finding(place, rule.name, severity, problem.message, related=(link,), hook=location)
+        return Finding(
+            place, rule.name, severity, problem.message, None, (link,), location, is_loose=is_loose
+        )
 
 
 def once_in_each_script(findings: Iterable[Finding]) -> list[Finding]:

@@ -46,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_format(add, FORMATS)
     add_output(add)
     add("--info", action="store_true", help="list the infos, which text output only counts")
-    add("--all", action="store_true", help="list a rule in every file, where text output shows a few")
+    add("--all", action="store_true", help="list each file's own findings, where a few stand for the rest")
     add("--strict", action="store_true", help="fail on warnings too")
     add("--staged", action="store_true", help="check the files as they are staged, and what they break")
     add_rules = partial(add, metavar="RULES", type=_names, action="extend", default=[])
@@ -203,10 +203,11 @@ def _plan(result: Checked, commit: "Commit | None", unsafe: bool) -> "list[Fixed
 
 
 def _report(args: argparse.Namespace, results: list[Checked]) -> CheckReport:
+    by_project = [result.outcome.findings for result in results]
     report = CheckReport(
         results[0].linter.workspace,
         [kind for result in results for kind in result.outcome.kinds.values()],
-        [found for result in results for found in folded(result.linter.workspace, result.outcome.findings)],
+        [found for findings in by_project for found in (findings if args.all else folded(findings))],
     )
     for result in results:
         report.judged |= result.outcome.judged

@@ -49,8 +49,10 @@ def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset())
         unread = Workspace(workspace.root, excluded=workspace.excluded, tree=workspace.files.tree)
         linter = Linter(unread, linter.config)
     check_batch = partial(_check, linter, named=named, judge=True)
-    done = dict(processes.share_out(check_batch, _batches(paths, workers), workers))
-    outcomes = [done[number] for number in sorted(done)]
+    batches = _batches(paths, workers)
+    done = dict(processes.share_out(check_batch, batches, workers))
+    # By path, so that a script's finding names the same hook first with any number of cores.
+    outcomes = [done[number] for number in sorted(done, key=lambda number: batches[number][:1])]
     findings = once_in_each_script(found for outcome in outcomes for found in outcome.findings)
     return Outcome(
         dict(sorted(item for outcome in outcomes for item in outcome.kinds.items())),
