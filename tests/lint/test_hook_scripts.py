@@ -174,6 +174,11 @@ def test_a_plugins_hook_has_only_what_is_installed_with_it(project, line, files,
     assert [finding.rule for finding in findings] == ([found] if found else [])
 
 
+def test_a_path_that_no_file_can_have_is_passed_over(project):
+    hooks = on("Stop", command('sh "$CLAUDE_PROJECT_DIR/a\ud83d/check.sh"'))
+    assert faults(project, {SETTINGS: json.dumps({"hooks": hooks})}) == []
+
+
 def test_a_plugin_cannot_import_itself_by_its_name(project):
     name = json.loads(as_files(PLUGIN)[".claude-plugin/plugin.json"])["name"]
     text = f"import sys\nsys.path.insert(0, '..')\nfrom {name}.core import rules\n"

@@ -134,9 +134,10 @@ def locate(handler: Handler, value: str, directory: str | None = None) -> str | 
     if _is_relative(value):
         value = os.path.join(known.get("CLAUDE_PROJECT_DIR", UNKNOWN), directory or "", value)
     folder = next((folder for folder in known.values() if is_inside(value, folder)), None)
-    if not folder or not is_literal(value) or re.search(r"[\0*?]", value[len(folder) :]):
+    rest = value[len(folder or "") :]
+    if not folder or not is_literal(rest) or not rest.isprintable() or "*" in rest or "?" in rest:
         return None
-    return resolve(folder, "." + value[len(folder) :])
+    return resolve(folder, "." + rest)
 
 
 def original_of(handler: Handler, value: str) -> str | None:

@@ -58,7 +58,10 @@ class SimpleCommands(ShellState):
             self.note_names(operands)
 
     def call(self, name: str, arguments: list[Any], span: Span) -> None:
-        if name not in self.calling:
+        if self.is_deep_in_subshell() and Input() not in (*arguments, self.streams.stdin):
+            self.flow.acts = True
+            self.print(made_from(*arguments, UNKNOWN), span)
+        elif name not in self.calling:
             outer, (body, is_elsewhere) = (self.arguments, self.pinned), self.functions[name]
             self.arguments, self.pinned = [self.arguments[0], *arguments], span if is_elsewhere else None
             self.calling.append(name)
@@ -67,6 +70,13 @@ class SimpleCommands(ShellState):
             self.calling.pop()
             self.arguments, self.pinned = outer
         self.test("function", [])
+
+    def is_deep_in_subshell(self) -> bool:
+        """There, a function can neither end the script nor set its variables, and only works out a value."""
+        if not isinstance(self.streams.stdout, list):
+            return False
+        inside = self.calling[self.calling.index("(") :] if "(" in self.calling else []
+        return len(inside) - inside.count("(") >= 2
 
     def builtin(self, program: str, arguments: list[Any], span: Span) -> bool:
         first = as_text(arguments[0]) if arguments else UNKNOWN

@@ -123,7 +123,7 @@ def _folder_of(file: File, keys: KeyPath) -> str | None:
         or not isinstance(file.scope, Project)
     ):
         return None
-    return resolve(file.scope.directory, path) if path.startswith(".") and "\0" not in path else None
+    return resolve(file.scope.directory, path) if path.startswith(".") and path.isprintable() else None
 
 
 @rule("marketplace-not-found", "error", on="settings", keys="extraKnownMarketplaces")
