@@ -104,10 +104,34 @@ WORKING = KIT | {"kit/skills/a/SKILL.md": skill()}
 YAML = {"kit/agents/qa.yml": "name: qa\ndescription: Tests.\n"}
 UNLISTED = entries("tag") | {"tag/skills/a/SKILL.md": skill()} | WORKING
 
+BARE = {"kit/plugin.json": '{"name": "kit"}', "kit/skills/a/SKILL.md": skill()}
+TWO_ROLES = WORKING | {"kit/SKILL.md": skill()}
+AT_ITS_ROOT = {MANIFEST: '{"name": "kit", "skills": "./"}', "kit/a/SKILL.md": skill()}
+DROPPED_IN = {f".claude/plugins/{path}": text for path, text in WORKING.items()}
+
 
 @pytest.mark.parametrize(
     ("rule", "wrong", "fine"),
     [
+        (
+            "file-misplaced",
+            BARE | entries("kit"),
+            BARE | {CATALOG: marketplace({"name": "kit", "source": "./kit", "strict": False})},
+        ),
+        ("file-misplaced", TWO_ROLES, TWO_ROLES | {"kit/install.sh": "cp SKILL.md ~/.claude/skills/kit"}),
+        ("file-misplaced", TWO_ROLES, TWO_ROLES | {"kit/README.md": "npx skills add acme/kit"}),
+        (
+            "file-misplaced",
+            AT_ITS_ROOT | {"kit/web/b/SKILL.md": CUT.replace("#", "")},
+            AT_ITS_ROOT | {f"kit/{folder}/b/SKILL.md": skill() for folder in ("_drafts", "a")},
+        ),
+        ("plugin-unlisted", DROPPED_IN, DROPPED_IN | {"Makefile": "claude --plugin-dir $(KIT)"}),
+        ("plugin-unlisted", DROPPED_IN, DROPPED_IN | {"README.md": "Copy .claude/plugins/kit."}),
+        (
+            "marketplace-source",
+            remote("git-subdir", url="a/b", path="kit"),
+            remote("git-subdir", url="git@github.com:a/b.git", path="kit"),
+        ),
         (
             "file-misplaced",
             LISTED | {"kit/commands/more/b.md": skill()},
@@ -230,6 +254,11 @@ def test_a_root_plugins_servers_are_also_the_projects(tmp_path):
     assert rules_in(tmp_path / "used", plugin | used) == ["plugin-servers-in-project"]
     assert rules_in(tmp_path / "bare", plugin | used | bare) == ["plugin-servers-in-project"]
     assert rules_in(tmp_path / "unused", plugin) == rules_in(tmp_path / "off", plugin | used | off) == []
+
+
+def test_a_copy_of_the_personal_folder_is_a_project_as_well(project):
+    files = {"settings.json": '{"permissions": {}}', "skills/a/SKILL.md": skill()}
+    assert rules_in(project, files | {".mcp.json": '{"mcpServers": {},}'}) == ["json-syntax"]
 
 
 def test_a_repository_that_is_the_personal_folder(project):

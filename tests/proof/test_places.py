@@ -85,6 +85,43 @@ def test_which_remote_source_takes_a_path(project, home, tmp_path, kind):
     assert skills_installed(project, home) == ("0" if found else "1")
 
 
+# As for a user who has no key.
+SSH = """#!/bin/sh
+[ "$1" = -G ] && printf 'user git\\nhostname github.com\\nport 22\\n' && exit
+echo 'git@github.com: Permission denied (publickey).' >&2
+exit 255
+"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"source": "github", "repo": "acme/kit"},
+        {"source": "git-subdir", "url": "acme/kit", "path": "kit"},
+        {"source": "git-subdir", "url": "https://github.com/acme/kit.git", "path": "kit"},
+    ],
+)
+def test_which_remote_source_needs_a_key(project, home, tmp_path, source):
+    commit(tmp_path / "acme/kit.git", KIT | {"skills/a/SKILL.md": skill()})
+    rewrite = f'[url "{tmp_path.as_uri()}/"]\ninsteadOf = https://github.com/\n'
+    write(home, {".gitconfig": rewrite, "bin/ssh": SSH})
+    found = faults(project, {min(CATALOG): marketplace({"name": "kit", "source": source})})
+    assert (skills_installed(project, home) == "1") != bool(found)
+
+
+def test_a_plugin_that_is_put_into_the_project(project):
+    files = {f".claude/plugins/{path}": text for path, text in KIT.items()}
+    assert rules_in(project, files) == ["plugin-unlisted"]
+    assert "kit:a" not in start(project).init["skills"]
+
+
+def test_a_category_in_a_folder_that_a_plugin_lists(project):
+    files = {min(KIT): '{"name": "kit", "skills": "./"}', "kit/a/SKILL.md": skill()}
+    assert "file-misplaced" in rules_in(project, files | {"kit/web/b/SKILL.md": skill()})
+    skills = start(project, "--plugin-dir", "kit").init["skills"]
+    assert [name for name in skills if name.startswith("kit:")] == ["kit:a"]
+
+
 @pytest.mark.parametrize(
     "command", [*NO_COMMANDS, *(f"plugin install {name}" for name in NO_INSTALL_OPTIONS)]
 )

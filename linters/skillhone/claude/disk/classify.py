@@ -79,6 +79,8 @@ class Classifier:
 
     def _could_start_in(self, folder: str, name: str, owners: list[Scope]) -> bool:
         """Whether a file of this name is a project's here, and not a template or part of something else."""
+        if owners and owners[0].is_copy and owners[0].root == self.workspace.top:
+            owners = []  # Its author starts Claude Code in it, as in any repository.
         if name not in MEMORY_NAMES:
             listed = self.files.folder(folder)
             has_sign = any(sign in listed.folders or sign in listed.files for sign in _PROJECT_SIGNS)

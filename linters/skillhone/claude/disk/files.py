@@ -37,7 +37,7 @@ class Files:
         self.overlay = dict(overlay or {})
         self.run_bits: dict[str, bool] = {}  # Laid over the tree's, like the text.
         self._folders: dict[str, Folder] = {}
-        self._real_folders: dict[str, str] = {}
+        self._real_paths: dict[str, str] = {}
         self._documents: dict[str, Document] = {}
 
     def copy(self, texts: Mapping[str, str]) -> "Files":
@@ -110,14 +110,13 @@ class Files:
 
     def real_path(self, path: str) -> str:
         """With every link followed. Where a folder's listing shows none, that takes no system call."""
-        folder, name = os.path.split(path)
-        if not name:
-            return path
-        if folder not in self._folders or name in self._folders[folder].links:
-            return self.tree.real_path(path)
-        if folder not in self._real_folders:
-            self._real_folders[folder] = self.real_path(folder)
-        return os.path.join(self._real_folders[folder], name)
+        if path not in self._real_paths:
+            folder, name = os.path.split(path)
+            if name and folder in self._folders and name not in self._folders[folder].links:
+                self._real_paths[path] = self.real_path(folder).rstrip(os.sep) + os.sep + name
+            else:
+                self._real_paths[path] = self.tree.real_path(path) if name else path
+        return self._real_paths[path]
 
     def forget(self, path: str) -> None:
         """Drop what was read from a file, or from everything in a folder."""
@@ -130,7 +129,7 @@ class Files:
 
     def forget_folders(self) -> None:
         self._folders.clear()
-        self._real_folders.clear()
+        self._real_paths.clear()
         self.tree.forget()
         vars(self).pop("_overlaid", None)
 

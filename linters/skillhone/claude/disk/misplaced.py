@@ -49,8 +49,7 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     """The file, with its reason, if it looks meant for this scope. The scope does not load it."""
     parts = relative(path, scope.root).split("/")
     if parts == ["plugin.json"] and isinstance(scope, Plugin) and not scope.manifest:
-        declares = not _bare_fields(scope).keys().isdisjoint(COMPONENT_FIELDS)
-        return (Overlooked if scope.entry and not declares else Stray)(path, scope, _BARE_MANIFEST)
+        return _bare_manifest(scope, path)
     if (
         reason := _misplaced_json(scope, parts)
         or _misplaced_text(scope, parts)
@@ -60,6 +59,13 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
     if reason := _outside_skills(scope, parts):
         return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
     return _misplaced_component(scope, path, parts) or _plain_skill(scope, path, parts)
+
+
+def _bare_manifest(plugin: Plugin, path: str) -> File | None:
+    if not plugin.entry or not _bare_fields(plugin).keys().isdisjoint(COMPONENT_FIELDS):
+        return Stray(path, plugin, _BARE_MANIFEST)
+    # With `strict: false`, the entry is meant to stand in for a manifest.
+    return None if plugin.entry.get("strict") is False else Overlooked(path, plugin, _BARE_MANIFEST)
 
 
 def _misplaced_component(scope: Scope, path: str, parts: list[str]) -> File | None:
@@ -206,13 +212,39 @@ def _lost_workflow(scope: Scope, path: str, parts: list[str]) -> str | None:
 def _outside_skills(scope: Scope, parts: list[str]) -> str | None:
     if parts == ["SKILL.md"] and isinstance(scope, Plugin) and scope.of_kind("skill"):
         name = scope.workspace.files.document(os.path.join(scope.root, "SKILL.md")).get(("name",))
-        if name and any(name == skill.fields.get("name") for skill in scope.of_kind("skill")):
-            return None  # A copy for installers that take a whole repository as one skill.
+        is_copy = name and any(name == skill.fields.get("name") for skill in scope.of_kind("skill"))
+        if is_copy or _is_installed_as_skill(scope):
+            return None  # It is for installers that take a whole repository as one skill.
         return "a plugin's own `SKILL.md` counts only while it has no `skills/`; move it to a folder there"
+    if isinstance(scope, Plugin) and (folder := _too_deep_in_listed(scope, parts)):
+        return f"skills are read one folder deep; list `./{folder}` under `skills` too"
     is_loose = parts[1:] == ["SKILL.md"] and not parts[0].lower().startswith(("skill", "command", "agent"))
     if is_loose and scope.kind == "project":
         return f"skills are read from `skills/`; move it to `skills/{parts[0]}/`"
     return None
+
+
+def _is_installed_as_skill(plugin: Plugin) -> bool:
+    texts = (
+        plugin.workspace.files.document(plugin.default(name)).text for name in ("README.md", "install.sh")
+    )
+    return any(".claude/skills" in text or "skills add" in text for text in texts)
+
+
+def _too_deep_in_listed(plugin: Plugin, parts: list[str]) -> str | None:
+    """The category around a skill, where that lies beside the skills of a folder that the plugin lists."""
+    if len(parts) < 3 or parts[-1] != "SKILL.md" or parts[0] == "skills" or parts[-3] == "skills":
+        return None
+    category = os.path.join(plugin.root, *parts[:-2])
+    if parts[-3][0] in "._" or "SKILL.md" in plugin.workspace.files.folder(category).files:
+        return None
+    return "/".join(parts[:-2]) if os.path.dirname(category) in _listed_catalogs(plugin) else None
+
+
+@remembered
+def _listed_catalogs(plugin: Plugin) -> set[str]:
+    skills = (component for component in plugin.components if component.kind == "skill")
+    return {os.path.dirname(skill.folder) for skill in skills if not skill.names_itself}
 
 
 def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:

@@ -102,14 +102,21 @@ class Workspace:
     def without_copies(self, paths: set[str]) -> set[str]:
         """Of the paths that lead to one file, keep one that Claude Code loads, or else the real one."""
         by_target: dict[str, list[str]] = {}
-        for path in sorted(paths):
+        for path in paths:
             by_target.setdefault(self.files.real_path(path), []).append(path)
-        copies: set[str] = set()
-        for target, same in by_target.items():
-            files = list(filter(None, map(self.file, same))) if len(same) > 1 else []
-            files.sort(key=lambda file: (bool(why_unused(file)), _never_loads(file), file.path != target))
-            copies.update(file.path for file in files[1:])
-        return paths - copies
+        return {path for target, same in by_target.items() for path in self._best_way(target, same)}
+
+    def _best_way(self, target: str, paths: list[str]) -> list[str]:
+        """One of them, or all if none is anything to Claude Code."""
+        if len(paths) == 1:
+            return paths
+        ranks: dict[str, tuple[bool, bool]] = {}
+        for file in filter(None, map(self.file, sorted(paths, key=lambda path: (path != target, path)))):
+            never_loads = file.scope.kind == "loose" or bool(file.misplaced)
+            ranks[file.path] = bool(why_unused(file)), never_loads
+            if not any(ranks[file.path]):
+                break
+        return [min(ranks, key=ranks.__getitem__)] if ranks else paths
 
     def file(self, path: str) -> File | None:
         """What the file at this path is, or None if it is nothing to Claude Code."""
@@ -260,7 +267,3 @@ class Workspace:
                 return False
         document = self.files.document(os.path.join(folder, "plugin.json"))
         return bool(document.get(("name",))) and not document.get(("$schema",))
-
-
-def _never_loads(file: File) -> bool:
-    return file.scope.kind == "loose" or bool(file.misplaced)

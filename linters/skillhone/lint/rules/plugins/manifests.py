@@ -8,6 +8,7 @@ from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.overlooked import is_named
 from skillhone.claude.disk.plugins import Marketplace, Plugin, is_fatal
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
@@ -138,7 +139,8 @@ def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
     """A plugin lies beside those of a marketplace, and has no entry in it.
 
     Nobody can install it. That is an info for an example, a template or a plugin that is marked as retired,
-    and for a plugin.json at the root of a marketplace that lists others.
+    and for a plugin.json at the root of a marketplace that lists others. A plugin that is put into a
+    project's `.claude/plugins/` needs a marketplace too.
 
     With: plugins/kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -149,6 +151,11 @@ def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
     """
     plugin = _plugin(manifest)
     marketplace = plugin.marketplace
+    if not marketplace and _is_dropped_in(plugin):
+        message = "Claude Code loads no plugin from `.claude/plugins/`."
+        yield Problem(
+            ("name",), f"{message} Offer it in a marketplace, or move its folders up to `.claude/`."
+        )
     if not marketplace or not plugin.lacks_entry:
         return
     is_at_root = plugin.root == marketplace.root and marketplace.entries
@@ -161,6 +168,16 @@ def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
     )
     is_meant = is_at_root or re.search(_SAMPLE, plugin.name) or _is_retired(plugin, marketplace)
     yield Problem(("name",), message, severity="info" if is_meant else None, cause=marketplace.root)
+
+
+def _is_dropped_in(plugin: Plugin) -> bool:
+    """Whether it lies in the project's `.claude/plugins/`, and no note or setting tells how it is used."""
+    config = os.path.join(plugin.workspace.top, ".claude")
+    if os.path.dirname(plugin.root) != os.path.join(config, "plugins"):
+        return False
+    settings = plugin.workspace.files.document(os.path.join(config, "settings.json")).text
+    signs = (f"plugins/{os.path.basename(plugin.root)}", "--plugin-dir", plugin.name + "@")
+    return not any(sign in settings or is_named(plugin, sign) for sign in signs)
 
 
 def _is_retired(plugin: Plugin, marketplace: Marketplace) -> bool:

@@ -87,7 +87,8 @@ def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
     The plugin cannot be installed, or installs empty. A source starts with `./` and at the folder that holds
     `.claude-plugin/`. `metadata.pluginRoot` applies only to sources without `./`. A marketplace inside
     another that leads to no plugin at all was left behind by a copy; that is an info. Of the remote sources,
-    only `git-subdir` takes a `path`.
+    only `git-subdir` takes a `path`. With a `url` of the form `owner/repo`, it is cloned over SSH even if it
+    is public; that is a warning.
 
     With: plugins/kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -97,6 +98,7 @@ def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./plugins/kit"}]}
     """
     marketplace, *outer = catalog.scope.workspace.marketplaces(catalog.folder)
+    yield from one_for_each_cause(catalog, _cloned_over_ssh(catalog))
     problems = list(_source_problems(catalog, marketplace))
     unmendable = [problem for _, problem in problems if not (problem.fix and problem.fix.safe)]
     is_dead = problems and len(unmendable) == len(marketplace.entries)
@@ -153,6 +155,17 @@ def _remote_problems(source: dict[str, object], keys: KeyPath) -> Iterator[tuple
         yield "path", Problem((*keys, "path"), f"{message} {way_out}")
     elif re.match(PAGE_OF_REPOSITORY, str(source.get("url"))):
         yield "page", Problem((*keys, "url"), f"This is a web page, which git cannot clone. {way_out}")
+
+
+def _cloned_over_ssh(catalog: File) -> Iterator[tuple[str, Problem]]:
+    """Unlike a `github` source, these do not fall back on HTTPS."""
+    for index, entry in enumerate(catalog.marketplace.entries):
+        source, keys = as_dict(entry.get("source")), ("plugins", index, "source", "url")
+        if source.get("source") == "git-subdir" and re.fullmatch(r"[\w-]++/[\w.-]++", str(source.get("url"))):
+            address = f"https://github.com/{source['url'].removesuffix('.git')}.git"
+            message = "This is cloned over SSH, so users without a key for GitHub cannot install the plugin."
+            fix = edits.set_value(catalog.document, keys, address)
+            yield "ssh", Problem(keys, f"{message} Write {code(address)}.", fix, "warning")
 
 
 def _meant_source(
