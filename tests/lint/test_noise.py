@@ -381,7 +381,6 @@ def in_kit(body):
             {SKILL: skill(body="```sh\n# The title is $1.\n```\n")},
             {SKILL: skill(body="```sh\ntitle=$1\n```\n")},
         ),
-        ("reference-not-found", in_kit("```\nMade /kit:report\n```"), in_kit("Run /kit:report.")),
         ("personal-path", in_kit("Una ruta: `/Users/yo/tienda`."), in_kit("Run `cd /Users/yo/tienda`.")),
         ("personal-path", in_kit("Una ruta: `/Users/yo/tienda`."), in_kit("Read `/Users/yo/plan.md`.")),
         (

@@ -2,6 +2,7 @@
 
 import pytest
 
+from skillhone.lint.folding import folded
 from support.git import git
 from support.linting import agent, faults, linter_at, markdown, marketplace, rules_in, skill
 from support.sandbox import write
@@ -15,6 +16,8 @@ HINT = "argument-hint: <file>"
 STEPS = "".join(f"{number}. Take step {number} of the sort.\n" for number in range(20))
 TOOL = KIT | {"kit/scripts/test-all": "#!/bin/sh\n"}
 SORT = KIT | {KIT_SKILL: skill(body=STEPS)}
+TIES = SORT | {"kit/skills/sort/references/ties.md": ""}
+KIT_TIDY = "kit/skills/tidy/SKILL.md"
 AGENT = ".claude/agents/a.md"
 OTHER_AGENT = ".claude/agents/b.md"
 SAME = "description: Audits a change. Use after each commit."
@@ -68,6 +71,41 @@ DOUBTFUL = {
         "argument-clash",
         in_skill('```sh\nshow() { cat "$1"; }\n```'),
         in_skill("```sh\nls | awk '/a/ {print $0}'\n```"),
+    ),
+    "a function in a guide": (
+        "argument-clash",
+        in_skill('## Style\n```sh\nshow() { cat "$1"; }\n```'),
+        in_skill('## Step 1\n```sh\nshow() { cat "$1"; }\n```'),
+    ),
+    "a whole script in a step": (
+        "argument-clash",
+        in_skill('## Step 1\n```sh\n#!/bin/sh\ncat "$1"\n```'),
+        in_skill("## Step 1\n```sh\nfind . -exec sh -c '\ncat \"$1\"' _ {} +\n```", HINT),
+    ),
+    "a made-up name": (
+        "file-not-found",
+        in_skill("Run `scripts/script_name.py`."),
+        in_skill("Run scripts/character-name.py."),
+    ),
+    "a command line in a list": (
+        "file-not-found",
+        in_skill("- `scripts/smoke.sh --all`"),
+        in_skill("- `scripts/smoke.sh`"),
+    ),
+    "an owner on the line above": (
+        "file-not-found",
+        in_skill("Ask the other skill, and see its\n`references/steps.md`."),
+        in_skill("Ask the other skill, and see\n`references/steps.md`."),
+    ),
+    "a command that a sample makes": (
+        "reference-not-found",
+        in_kit("```\nidea → /kit:tidy\n```"),
+        in_kit("```\nNext: /kit:tidy\n```"),
+    ),
+    "another plugin's command in a block": (
+        "reference-not-found",
+        MARKET | {COMMAND: "```\n/kit:tidy\n```\n"},
+        MARKET | in_kit("```\n/kit:tidy\n```"),
     ),
     "a link in a template": (
         "file-not-found",
@@ -162,6 +200,61 @@ DOUBTFUL = {
     ),
 }
 FINE = {
+    "an asset of the user's project": (
+        "file-not-found",
+        in_skill("Use `assets/logo.png`."),
+        in_skill("Use the template in `assets/plan.txt`."),
+    ),
+    "a page of a skill that the text names": (
+        "file-not-found",
+        TIES
+        | {
+            KIT_TIDY: markdown(
+                "description: Tidies.", body=f"Load sort.\n{STEPS}Follow `references/ties.md`."
+            )
+        },
+        TIES | {KIT_TIDY: markdown("description: Tidies.", body="Follow `references/ties.md`.")},
+    ),
+    "a file in the home folder that may be written later": (
+        "path-not-installed",
+        in_skill("Run `bash ~/.claude/skills/sort/fetch.sh`."),
+        in_skill("Run `bash /mnt/skills/user/sort/fetch.sh`."),
+    ),
+    "an attachment that users have": (
+        "path-not-installed",
+        in_kit("Start.\n@~/.claude/CLAUDE.md\n```\n@~/.claude/rules/a.md\n```"),
+        in_kit("Start.\n@~/.claude/flow/steps/go.md"),
+    ),
+    "a plugin's folder under another name": (
+        "path-not-installed",
+        TOOL | in_kit("Copy `~/flow/scripts/test-all`."),
+        TOOL | in_kit("Copy `~/.claude/flow/scripts/test-all`."),
+    ),
+    "a tool whose name is part of another's": (
+        "agent-lacks-tool",
+        {AGENT: agent("a", "tools: Read, mcp__web__*", body="Call mcp__web__get with the Read tool.\n")},
+        {AGENT: agent("a", "tools: Read, TodoWrite", body="Save it with the Write tool.\n")},
+    ),
+    "git in an agent": (
+        "agent-lacks-tool",
+        {AGENT: agent("a", "tools: Read", body="You are given what `git diff` prints.\n")},
+        {AGENT: agent("a", "tools: Read, BashOutput", body="Review the changes from `git diff`.\n")},
+    ),
+    "a wrong call beside the right one": (
+        "call-not-found",
+        SORT | in_kit('Skill(skill="kit:sort")\nTask(subagent_type="kit:sort") fails.'),
+        SORT | in_kit('Task(subagent_type="kit:sort")'),
+    ),
+    "a second try without the prefix": (
+        "call-not-found",
+        in_kit('If `core:closer` is missing: Task(subagent_type="closer")'),
+        in_kit('Task(subagent_type="closer")'),
+    ),
+    "an old name before an arrow": (
+        "reference-not-found",
+        in_kit("A change of name: /kit:start →\n/kit:go"),
+        in_kit("Run /kit:start\n/kit:go"),
+    ),
     "a command only for typing, beside its skill": (
         "skill-duplicate",
         SORT
@@ -357,3 +450,24 @@ def test_a_subfolder_of_notes_among_a_plugins_agents_has_one_cause(project):
     assert {(finding.rule, finding.cause) for finding in found} == {
         ("agent-incomplete", str(project / "kit/agents/notes"))
     }
+
+
+@pytest.mark.parametrize(
+    ("rule", "line"),
+    [
+        ("path-not-installed", "Run `scripts/test-all`."),
+        ("call-not-found", 'Task(subagent_type="judge")'),
+        ("call-wrong-prefix", "Run /kitt:a."),
+        ("tool-removed", "Call `TeamCreate`."),
+    ],
+)
+def test_a_habit_of_a_plugin_is_one_finding_in_a_report(rule, line, project):
+    files = TOOL | JUDGE | {f"kit/commands/{name}.md": command(line) for name in "ab"}
+    linter = linter_at(write(project, files))
+    found = [finding for finding in linter.check() if finding.rule == rule]
+    assert (len(found), len(folded(linter.workspace, found))) == (2, 1)
+
+
+def test_a_short_name_of_another_program_is_no_slip(project):
+    [finding] = faults(project, with_tools("Read, Ask"))
+    assert "`AskUserQuestion`" in finding.message

@@ -17,6 +17,7 @@ _FOREIGN_TOOLS = {
     **dict.fromkeys(("ReadFile", "FileRead", "View"), "Read"),
     **dict.fromkeys(("WriteFile", "FileWrite", "Create", "CreateFile"), "Write"),
     **dict.fromkeys(("EditFile", "FileEdit", "Update", "Replace", "StrReplace"), "Edit"),
+    "Ask": "AskUserQuestion",
     "Fetch": "WebFetch",
     "Subagent": "Agent",
 }
@@ -138,6 +139,12 @@ def nearest_key(shape: Shape, key: str) -> str | None:
     return found if found in shape.fields else mistaken.get(found or "")
 
 
+def says_to_run(before: str) -> bool:
+    """Whether this text, which stands before a path on its line, ends in an interpreter or the verb."""
+    runner = r"(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|perl|pwsh|source|(?:uv|bun|deno) run)(?: -\S+)* "
+    return bool(re.search(rf"""(?:\b{runner}|!`|\bRun )["']?\Z|\b(?i:run|execute):? `\Z""", before))
+
+
 def says_it_is_absent(line: str) -> bool:
     """Whether its author knows that what the line names is gone, or is yet to come."""
     return bool(re.search(r"(?i)\b(?:(?:re)?moved|renamed|deprecated|no longer|planned|coming soon)\b", line))
@@ -147,4 +154,5 @@ def meant_tool(name: str) -> str | None:
     """The tool that a dead name stands for. With none, the name may be newer than skillhone."""
     if successors := tool_name(name).successors:
         return successors[0]
-    return near_miss(name, TOOL_NAMES) or _FOREIGN_TOOLS.get(near_miss(name, _FOREIGN_TOOLS) or "")
+    nearest = near_miss(name, (*TOOL_NAMES, *_FOREIGN_TOOLS))
+    return _FOREIGN_TOOLS.get(nearest or "", nearest)

@@ -27,6 +27,11 @@ def fence_language(document: Document, offset: int) -> str | None:
     return None if fence is None else line_after(document.text, fence).strip("`~ \r")
 
 
+def in_sample(document: Document, offset: int) -> bool:
+    """In a fenced block that holds no shell commands."""
+    return fence_language(document, offset) not in (None, "!", *SHELL_FENCES)
+
+
 def shows_a_file(document: Document, fence: int, offset: int) -> bool:
     """Whether the block that opens here has frontmatter before the offset, as the source of a skill does."""
     before = document.text[max(fence, offset - 5000) : offset]
@@ -78,6 +83,11 @@ def starts_a_command(document: Document, offset: int) -> bool:
     if before.strip(" \t$\"'") or fence_language(document, offset) not in ("!", *SHELL_FENCES):
         return False
     return not document.text.endswith(("\\\n", "\\\r\n"), 0, offset - len(before))
+
+
+def around(document: Document, offset: int) -> str:
+    """About a paragraph on either side."""
+    return document.text[max(offset - 300, 0) : offset + 300]
 
 
 def line_at(document: Document, offset: int) -> str:

@@ -23,9 +23,9 @@ _LINK_TARGET = r"\]\((?!https?:|#)(?:<([^<>\n]{1,300})>|([^\s()<>]{1,300}))(?: +
 _NO_LOCAL_PATH = r"^[/~]|[:${}*\[\\\0]"
 # Not where a placeholder or a wildcard goes on from it.
 _PATH_TAIL = r"(?:/(?!\.\.\.)[\w.@+-]++)++(?!/?(?:[{<$\[…]|\*(?!\*(?:\s|$))|\.\.\.))"
-_USUAL_FOLDERS = ("scripts", "references")
+_USUAL_FOLDERS = ("scripts", "references", "assets")
 # These are as often the user's own, so they count only in a skill that has them.
-_OTHER_FOLDERS = ("reference", "assets", "templates", "examples", "resources")
+_OTHER_FOLDERS = ("reference", "templates", "examples", "resources")
 BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
 _SECTION = r"/[ \r]*+(?:\n(?!#).*+)++"
 _LISTED_FILE = r"(?m)^[-*] (?:\*\*|`)++([\w-]++\.[a-z]{1,4})[*`]"
@@ -205,7 +205,10 @@ def _in_folders(skill: Component) -> Iterator[PathReference]:
     for name in {*_USUAL_FOLDERS, *files.folder(skill.folder).folders}:
         if not document.has(name + "/"):
             continue
-        if name in BUNDLE_FOLDERS:
+        if name == "assets" and name not in files.folder(skill.folder).folders:
+            # A project's own are mostly pictures and styles.
+            yield from (path for path in _mentioned(skill, name) if path.written.endswith((".md", ".txt")))
+        elif name in BUNDLE_FOLDERS:
             yield from _mentioned(skill, name)
         elif any(file.endswith(".md") for file in files.folder(os.path.join(skill.folder, name)).files):
             yield from (page for page in _mentioned(skill, name) if _is_quoted_page(document, page))

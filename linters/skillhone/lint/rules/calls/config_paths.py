@@ -22,7 +22,6 @@ from skillhone.syntax.document import Span
 _TOPS = "skills|agents|commands|rules|scripts|hooks"
 _AUTHORED = rf"\.claude/(?P<inner>(?P<top>{_TOPS})/[\w./-]{{0,200}}\.(?:md|py|sh|js|ts))\b"
 _SENDS_TO = r"(?i)\b(?:read|see|follow|load|per|run|cat|bash|sh|python3?|node|source):? [`\"*(\[]*(?:\./)?\Z"
-_RUN_OR_READ = (None, "!", *markdown.SHELL_FENCES)  # Prose, and the blocks that are no samples.
 _MADE_UP = r"(?i)\b(?:my|your|name|example|foo|x+|local)\b"
 
 
@@ -46,16 +45,12 @@ def config_path_not_found(file: File, config: Config) -> Iterator[tuple[str, Pro
     document, files = file.document, file.scope.workspace.files
     for found in islice(re.compile(_AUTHORED).finditer(document.text, document.body_start), MAX_MATCHES):
         before = markdown.line_before(document.text, found.start())
-        if not re.search(_SENDS_TO, before) or re.search(_MADE_UP, found["inner"]):
+        is_sample = markdown.in_sample(document, found.start()) or re.search(_MADE_UP, found["inner"])
+        if is_sample or not re.search(_SENDS_TO, before):
             continue
         roots = [scope.root for scope in Setup.around(file).scopes]
         is_missing = not any(files.exists(resolve(root, found["inner"])) for root in roots)
-        is_sample = markdown.fence_language(document, found.start()) not in (
-            None,
-            "!",
-            *markdown.SHELL_FENCES,
-        )
-        if is_missing and not is_sample and files.is_folder(resolve(file.scope.root, found["top"])):
+        if is_missing and files.is_folder(resolve(file.scope.root, found["top"])):
             folder, name = os.path.split(resolve(file.scope.root, found["inner"]))
             hint = (
                 did_you_mean(near_miss(name, files.folder(folder).files)) or " Add it, or correct the path."

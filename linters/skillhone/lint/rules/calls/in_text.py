@@ -25,7 +25,7 @@ _HANDS_OVER = (
     r"(?i)\b(?:invoke|call|launch|spawn|dispatch|run|use|load|start|trigger|(?:delegate|hand)s?\b.*\bto"
     r"|tool (?:with|for|on)|agent:\*\*)(?: (?:the|an?|one))? [`*\"/]*$"
 )
-_USES = r"(?i)\b(use|run)( the| an?)? "
+_USES = r"(?i:\b(?:use|run)(?: the| an?)? )"
 _NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
 _PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist|string)\b|^.{1,3}$"
 _ABOUT_AUTHORING = r"skill|agent|command|hook|plugin"  # Such a text is full of made-up names.
@@ -34,17 +34,14 @@ _BUILT_IN_AGENTS = frozenset(map(loose_form, BUILTIN_AGENTS))
 
 def is_instruction(document: Document, offset: int) -> bool:
     """Whether the sentence is for Claude to follow, and is no ban or advice for the user."""
-    return not re.search(_NOT_FOR_CLAUDE, _sentence(document, offset)) and not markdown.in_comment(
-        document, offset
+    is_aside = markdown.in_comment(document, offset) or re.search(
+        _NOT_FOR_CLAUDE, _sentence(document, offset)
     )
+    return not is_aside
 
 
 def _sentence(document: Document, offset: int) -> str:
     return re.split(r"[.!?] ", markdown.line_before(document.text, offset))[-1]
-
-
-def _around(document: Document, offset: int) -> str:
-    return document.text[max(offset - 300, 0) : offset + 300]
 
 
 def _asks_for(document: Document, call: Call) -> bool:
@@ -53,7 +50,7 @@ def _asks_for(document: Document, call: Call) -> bool:
     line = markdown.line_at(document, start)
     if "❌" in line or "✗" in line:
         return False  # It shows what not to write.
-    if document.text.endswith('"skill": "', 0, start) and "Skill" not in _around(document, start):
+    if document.text.endswith('"skill": "', 0, start) and "Skill" not in markdown.around(document, start):
         return False  # A field of some other JSON.
     sentence = _sentence(document, start)
     # "Use the code-review agent" is how one speaks of any agent, and Claude takes it so.
@@ -74,9 +71,9 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
 
     The call fails, and Claude has to guess again. A plugin's agent needs the plugin's prefix, and so does its
     skill or command unless that has a `name`. An agent answers to its `name`, not its file's, and is no
-    skill. A name that no agent has counts too, in a
-    plugin or beside the names of real ones. Where a sentence names the agent in plain words,
-    or only says to use it, in bold, Claude mostly finds it in its list, so that is an info.
+    skill. A name that no agent has counts too, in a plugin or beside the names of real ones. Where a sentence
+    names the agent in plain words, or only says to use it, in bold, Claude mostly finds it in its list, so
+    that is an info.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -119,39 +116,39 @@ def _is_built_in(call: Call) -> bool:
 
 
 def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | None:
-    """With the kind of cause."""
-    name, prefix = call.name, file.scope.prefix
-    noun = "agent" if call.agent else "skill"
+    """With the kind of cause. Claude follows a text that gives the right call too."""
+    document, name, prefix = file.document, call.name, file.scope.prefix
+    noun, other_tool = ("agent", "Skill") if call.agent else ("skill", "Agent")
     lost = f"No {noun} answers to {code(name)}, so a call by that name fails"
+    near = markdown.around(document, call.span.start)
     peers = [other for other in setup.components[:MAX_MATCHES] if (other.kind == "agent") == call.agent]
     for other in peers:
         if name in (other.name, other.stem, other.name.rpartition(":")[2]):
-            # Claude follows a text that gives the full name too.
-            context = file.document.text if call.is_prose else _around(file.document, call.span.start)
-            if other.in_plugin and other.qualified_name in context:
+            is_given = document.has(other.qualified_name) if call.is_prose else other.qualified_name in near
+            if other is file or (other.in_plugin and is_given):
                 return None
             problem = _write(call.span, lost, other.qualified_name)
-            if call.is_prose and _is_loosely_named(file.document, call):
-                problem = problem._replace(severity="info")
-            return None if other is file else (noun, problem)
-    gone = "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.")
-    if call.is_prose:
-        return gone if peers and _is_nowhere(file, setup, call) else None
-    if other_kind := setup.find(prefix + name.removeprefix(prefix), agent=not call.agent):
-        tool = "Skill" if call.agent else "Agent"
-        message = f"{lost}. Start the {other_kind.kind} of that name with the {tool} tool."
-        return name, Problem(
-            call.span, message, related=(Related(other_kind, Span(0, 0), f"the {other_kind.kind}"),)
-        )
-    if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
-        return name, _write(call.span, lost, prefix + alike)
-    return gone if (peers or prefix) and _is_nowhere(file, setup, call) else None
+            if other.in_plugin and name == other.name:
+                problem = problem._replace(cause=other.scope.root)  # The prefix is left out by habit.
+            return noun, problem._replace(severity="info") if _is_loosely_named(document, call) else problem
+    if not call.is_prose:
+        if other_kind := setup.find(prefix + name.removeprefix(prefix), agent=not call.agent):
+            message = f"{lost}. Start the {other_kind.kind} of that name with the {other_tool} tool."
+            related = (Related(other_kind, Span(0, 0), f"the {other_kind.kind}"),)
+            right = re.search(rf"{other_tool}\(.*{re.escape(other_kind.name)}", near)
+            return None if right else (name, Problem(call.span, message, related=related))
+        if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
+            return name, _write(call.span, lost, prefix + alike)
+    has_agents = peers or (prefix and not call.is_prose)
+    if has_agents and f":{name}" not in near and _is_nowhere(file, setup, call):
+        return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.")
+    return None
 
 
 def _is_loosely_named(document: Document, call: Call) -> bool:
     """In plain words, after a label, or with emphasis alone in a sentence that does not say to start it."""
-    before = _sentence(document, call.span.start)
-    return not before.endswith(("`", "*", '"')) or bool(re.search(_USES + r"\*\*$|:\*\* `$", before))
+    loose = rf"""(?:[^`*"]|^|{_USES}\*\*|:\*\* `)$"""
+    return call.is_prose and bool(re.search(loose, _sentence(document, call.span.start)))
 
 
 def _is_nowhere(file: File, setup: Setup, call: Call) -> bool:

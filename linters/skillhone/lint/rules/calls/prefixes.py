@@ -14,7 +14,7 @@ from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem
+from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
@@ -63,7 +63,8 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
             right = meant.qualified_name
             message = f"Nothing answers to {code(written)}, so calling it fails. Write {code(right)}."
             fix = edits.replace_text(span, right)
-            yield prefix, Problem(span, message, fix, "info" if says_it_is_absent(line) else None)
+            severity: Severity | None = "info" if says_it_is_absent(line) else None
+            yield prefix, Problem(span, message, fix, severity, cause=f"{meant.scope.root}:{prefix}")
 
 
 def _meant(file: File, prefix: str, name: str, *, is_typed: bool) -> Component | None:

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.tools import REMOVED_TOOLS
-from skillhone.claude.setup.tool_lists import tool_entries
+from skillhone.claude.setup.tool_lists import agent_lists
 from skillhone.claude.setup.tools import server_of
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
+from skillhone.lint.guesses import meant_tool
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.calls.in_text import is_instruction
 from skillhone.syntax import markdown
@@ -20,6 +21,7 @@ from skillhone.syntax.document import Document, Span, occurrences
 
 _TOOL = "(Bash|Edit|Read|Skill|WebFetch|WebSearch|Write)"
 _TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+\Z"
+_RUNS_GIT = r"\b(?:[Rr]un|[Uu]se|from|via|with) `(git (?:diff|log|show|status|blame))\b"
 _MCP_TOOL = r"mcp__[\w-]+?__[\w-]++(?![*<{])"
 _CALLS = r"(?i)\b(?:use|call|using|with|via) (?:the )?`?$"
 
@@ -43,7 +45,8 @@ def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
             # A table may well say what takes its place.
             is_call = "|" not in before and (text.startswith("(", span.end) or re.search(_CALLS, before))
             if is_call and is_instruction(document, start) and tool not in config.extra_tools:
-                yield Problem(span, f"Claude Code no longer has {code(tool)}. Remove this step.")
+                message = f"Claude Code no longer has {code(tool)}. Remove this step."
+                yield Problem(span, message, cause=f"{component.scope.root}:{tool}")
                 return
 
 
@@ -70,37 +73,35 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[tuple[str, Pr
         Save the report with the Write tool.
     """
     document = agent.document
-    # A slip in the list has a finding of its own, so any mention there counts.
-    listed = " ".join(entry.text for entry in tool_entries(document, "tools")).lower()
-    if agent.fields.get("memory"):
-        listed += " read write edit"
-    if not listed or "*" in listed.split():
+    told = list(islice(_told_tools(document), MAX_MATCHES))
+    if not told or not (entries := agent_lists(document)[0]):
         return
-    for span in islice(_told_tools(document), MAX_MATCHES):
-        tool = document.text[span.start : span.end]
-        if not _is_listed(tool.lower(), listed) and is_instruction(document, span.start):
+    # A slip in the list has a finding of its own, so what it means counts.
+    names = set(re.findall(r"[\w*-]+", " ".join(entry.name for entry in entries))[:MAX_PLACES])
+    listed = {name.removesuffix("*").removesuffix("__").rpartition("__")[2] for name in names}
+    listed |= {meant_tool(name) or name for name in names if "__" not in name}
+    for tool, span in told:
+        # A server's tool also counts under another server's name, and where its whole server is listed.
+        is_listed = not listed.isdisjoint((tool.rpartition("__")[2], server_of(tool)))
+        if not is_listed and is_instruction(document, span.start):
             message = f"`tools` leaves out {code(tool)}, so the agent cannot do this. Add it there."
             related = (Related(agent, ("tools",), "the list"),)
             yield server_of(tool), Problem(span, message, related=related)
 
 
-def _told_tools(document: Document) -> Iterator[Span]:
+def _told_tools(document: Document) -> Iterator[tuple[str, Span]]:
     text, start = document.text, document.body_start
     if document.has(" tool"):
         for end in occurrences(text, " tool", start):
             found = re.compile(_TOLD).search(text, max(end - 25, 0), end)
             if found and not markdown.in_fence(document, end):
-                yield Span(*found.span(1))
+                yield found[1], Span(*found.span(1))
+    if document.has("`git "):
+        for found in re.compile(_RUNS_GIT).finditer(text, start):
+            if not markdown.in_fence(document, found.start()):
+                yield "Bash", Span(*found.span(1))
     if document.has("mcp__"):
         for found in re.compile(_MCP_TOOL).finditer(text, start):
             # After a quote or a comment's mark, it is part of a sample.
             if not re.search(r"""["'#>]|//""", markdown.line_before(text, found.start())):
-                yield Span(*found.span())
-
-
-def _is_listed(tool: str, listed: str) -> bool:
-    """A server's tool also counts under another server's name, and where its whole server is listed."""
-    if not tool.startswith("mcp__"):
-        return tool in listed
-    server = re.escape(server_of(tool))
-    return tool.rpartition("__")[2] in listed or bool(re.search(rf"{server}(?:__\w*\*)?(?: |$)", listed))
+                yield found[0], Span(*found.span())

@@ -161,10 +161,8 @@ def _describes_a_machine(file: File, home: Span) -> bool:
 
 
 def _is_sample(document: Document, offset: int) -> bool:
-    if markdown.fence_language(document, offset) not in (None, "!", *markdown.SHELL_FENCES):
-        return True
     before = markdown.line_before(document.text, offset)
-    return bool(
+    return markdown.in_sample(document, offset) or bool(
         re.search(r"(?i)e\.g\.|example|such as|\b(?:like|not|never|bad|wrong|returns)\b|^\s*[#|]|❌", before)
     )
 

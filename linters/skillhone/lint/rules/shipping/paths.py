@@ -19,7 +19,7 @@ from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
-from skillhone.lint.guesses import SCRIPT_ENDINGS
+from skillhone.lint.guesses import SCRIPT_ENDINGS, says_to_run
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences
@@ -31,10 +31,6 @@ _FROM_ELSEWHERE = (
     r"/[\w./@{}<>*-]{0,200}\w"
 )
 # These are matched against the text before a path.
-_RUNS = (
-    r"""(?:\b(?:python3?|(?:ba|z)?sh|node|bun|tsx|ruby|source|(?:uv|bun|deno) run) |!`)["']?\Z"""
-    r"|(?i:\b(?:run|execute):? `\Z)"
-)
 _READS = (
     r"""(?i)\b(?:read|load|cat|cp|copy|follow|use|using)(?:(?: the \w+(?: \w+)?)?:?\s++|\((?:\w+=)?)[`"]?\Z"""
 )
@@ -45,6 +41,7 @@ _SELF_TESTS = ("test/", "tests/", "evals/")
 _MANIFESTS = ("plugin.json", "marketplace.json")
 _FOR_CLAUDE = ("skills", "agents", "commands", "references", "templates", "scripts")  # Folders in a plugin.
 _FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
+_ATTACHMENT = r"\n@(~/\.claude/[\w-]++/[\w/-]++\.md)"
 _OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
 
 
@@ -78,7 +75,7 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
         return iter(())
     problems = [*_from_elsewhere(shipped)]
     if isinstance(scope, Plugin):
-        for find in (_from_the_project, _outside, _beside_no_script):
+        for find in (_from_the_project, _outside, _beside_no_script, _attached_from_home):
             problems += find(shipped, scope)
     return one_for_each_cause(component, problems)
 
@@ -118,7 +115,7 @@ def _from_elsewhere(component: Component) -> Iterator[tuple[str, Problem]]:
         right = _OWN_FOLDER
         if not component.in_plugin:
             right += rf"|(?<!~/)(?<!HOME/)\.claude/{re.escape(relative(own, component.scope.root))}"
-        if not re.search(right, text[max(start - 300, 0) : found.end() + 300]):
+        if not re.search(right, markdown.around(document, start)):
             cause = _IN_QUOTES if is_quoted else f"is not where a {component.scope.kind}'s files are"
             yield "elsewhere", _problem(component, Span(*found.span()), own, cause)
 
@@ -129,8 +126,11 @@ def _own_path(component: Component, parts: list[str]) -> str | None:
     for index in range(len(parts)):
         if base := _folder_meant(component, parts, index):
             path = resolve(base, "/".join(parts[index + 1 :]))
-            is_there = path == component.folder or component.scope.workspace.files.is_file(path)
-            if is_there and is_inside(path, component.scope.root):
+            # Elsewhere, what is missing may be written later.
+            is_ours = path == component.folder or parts[1] == "mnt"
+            if (is_ours or component.scope.workspace.files.is_file(path)) and is_inside(
+                path, component.scope.root
+            ):
                 return path
     return None
 
@@ -150,7 +150,8 @@ def _folder_meant(component: Component, parts: list[str], index: int) -> str | N
     if above[-1:] == ["marketplaces"] and scope.marketplace:
         return scope.marketplace.root
     # One file in a folder of the plugin's name may be the user's own copy.
-    return scope.root if scope.name in part and (len(below) > 1 or "plugins" in above) else None
+    is_named = scope.name in part or above == ["~", ".claude"]
+    return scope.root if is_named and (len(below) > 1 or "plugins" in above) else None
 
 
 def _is_installed_there(component: Component, parts: list[str]) -> bool:
@@ -210,9 +211,9 @@ def _ways_in(plugin: Plugin) -> list[tuple[str, str]]:
 def _is_run(document: Document, start: int) -> bool:
     if markdown.starts_a_command(document, start):
         return True
-    is_sample = markdown.fence_language(document, start) not in (None, "", "!", *markdown.SHELL_FENCES)
-    is_told = re.search(_RUNS, markdown.line_before(document.text, start))
-    return bool(is_told) and not is_sample and markdown.in_code(document, start)
+    is_sample = markdown.in_sample(document, start) and markdown.fence_language(document, start)
+    is_told = says_to_run(markdown.line_before(document.text, start))
+    return is_told and not is_sample and markdown.in_code(document, start)
 
 
 def _is_read(component: Component, span: Span, path: str, *, is_named: bool) -> bool:
@@ -254,6 +255,19 @@ def _beside_no_script(component: Component, plugin: Plugin) -> Iterator[tuple[st
             yield "source", _problem(component, span, path, "rests on `BASH_SOURCE`, which only a script has")
 
 
+def _attached_from_home(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    document = component.document
+    if component.kind == "agent" or not document.has("\n@~/.claude/"):
+        return
+    for found in islice(re.finditer(_ATTACHMENT, document.text), MAX_MATCHES):
+        if not markdown.in_fence(document, found.start()) and not _own_path(component, found[1].split("/")):
+            message = (
+                f"Installing the plugin puts nothing at {code(found[1])}, so it is not attached. "
+                "Ship the file in the plugin, and start its path at `${CLAUDE_PLUGIN_ROOT}`."
+            )
+            yield "attached", Problem(Span(*found.span(1)), message)
+
+
 def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
     if not component.document.has("../"):
         return
@@ -279,4 +293,6 @@ def _problem(component: Component, span: Span, path: str, cause: str) -> Problem
         meant = start + relative(path, component.scope.root)
     written = component.document.text[span.start : span.end]
     message = f"{code(written)} {cause}, so Claude does not find it. Write {code(meant)}."
-    return Problem(span, message, edits.replace_text(span, meant))
+    # A plugin's author who does this once does it throughout.
+    habit = component.scope.root + cause if component.in_plugin else ""
+    return Problem(span, message, edits.replace_text(span, meant), cause=habit)

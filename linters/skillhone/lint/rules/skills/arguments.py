@@ -15,7 +15,7 @@ from skillhone.lint.rules.skills import placeholders
 from skillhone.lint.rules.skills.meant import has_stand_in
 from skillhone.lint.rules.skills.variables import base_dir_problems
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span, as_text
+from skillhone.syntax.document import Document, Span, as_text
 
 _USUAL_WORDS = 3  # After the name of a command.
 
@@ -61,9 +61,9 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     r"""A price or a script's own `$1` gets replaced by an argument.
 
     Claude Code replaces `$0` to `$9` everywhere, code included. Write `\$1`. Any words after the skill's name
-    are arguments, but a skill that declares none seldom gets any. There, a script's parameters and all
-    from `$2` on are an info. So is what nobody runs as it stands: a sample program, a query, a comment, or
-    a sentence about placeholders.
+    are arguments, but a skill that declares none seldom gets many. There, all from `$2` on are an info, and
+    so are a script's parameters, unless the skill has it run as a step. So is what nobody runs as it stands:
+    a sample program, a query, a comment, or a sentence about placeholders.
 
     Bad: .claude/commands/costs.md
         Flag the jobs in $ARGUMENTS that cost more than $1 per run.
@@ -107,7 +107,15 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
         return clash.number < max(_USUAL_WORDS, len(as_text(skill.fields.get("argument-hint")).split()))
     if clash.role == "one-liner":
         return clash.number <= 1
-    return clash.number == 1 and clash.role != "script"
+    return clash.number == 1 and (clash.role != "script" or _is_a_step(document, start))
+
+
+def _is_a_step(document: Document, offset: int) -> bool:
+    """Claude runs the blocks of a procedure. A guide's are only read, as is a whole script."""
+    fence = markdown.fence_start(document, offset)
+    if fence is None or "#!" in document.text[max(fence, offset - 5000) : offset]:
+        return False
+    return document.has("${CLAUDE_", "## Step 1", "## Phase 1")
 
 
 @rule("placeholder-unknown", "error", on="skill command")

@@ -17,7 +17,7 @@ from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.guesses import SCRIPT_ENDINGS, says_it_is_absent
+from skillhone.lint.guesses import SCRIPT_ENDINGS, says_it_is_absent, says_to_run
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
@@ -26,16 +26,15 @@ from skillhone.syntax.document import Document, Span
 _MENTIONS_IN_A_GUIDE = 5
 _SHELLS = ("!", *markdown.SHELL_FENCES, "console")
 # Each of these is what stands before a path on its line.
-_RUNNER = (
-    r"""(?i)\b(run|execute|python3?|(ba|z)?sh|node|bun|deno|tsx|ruby|perl|pwsh|source)( -\S+)* [`"']?$"""
-)
 _REDIRECTION = r"""([\w"'] >>?|\btee( -a)?|\bcp [^\s-]\S+(?= )| -o| --output)[ =]?["']?$"""
 _IF_THERE = r"""(\brm -r?f [^;&|]*|(\[|\btest) (! )?-[efs] ["']?)$"""
 _FALLBACK = r"""\|\| \w+=["']?$"""
 # Before a link on its line, an open quotation. After it, a gap to fill in.
 _IN_A_TEMPLATE = r"""^[^"]*(?:"[^"]*"[^"]*)*"[^"]*\0|\0.*\[\w[\w ]+\](?![(\[])"""
-# Before a path on its line: a change of folder, or the name of whatever the file belongs to.
-_OTHER_OWNER = r"\bcd \S+ &&|(?:`|\*\*)(?P<name>\w+(?:[-:]\w+)+)(?:`|\*\*)[^.|:`]{0,60}`?$|\bits `?$"
+# Before a path: a change of folder, or the name of whatever the file belongs to.
+_OTHER_OWNER = r"\bcd \S+ &&.*$|(?:`|\*\*)(?P<name>\w+(?:[-:]\w+)+)(?:`|\*\*)[^.|:`\n]{0,60}`?$|\bits\s+`?$"
+_WORD = r"[\w-]+"
+_STAND_IN = r"(?:foo|xxx|my_\w+|script_name)\."
 _CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
@@ -119,7 +118,7 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
     before = markdown.line_before(document.text, start)
     if language in _SHELLS:
         return "#" not in before
-    return not language and _is_run(before)
+    return not language and says_to_run(before)
 
 
 def _leads_inside(component: Component, link: PathReference) -> bool:
@@ -131,15 +130,12 @@ def _leads_inside(component: Component, link: PathReference) -> bool:
     return has_folder or (len(rest) < 2 and not first.startswith("."))
 
 
-def _is_run(before: str) -> bool:
-    return bool(re.search(_RUNNER, before))
-
-
 def _may_be_anothers(component: Component, reference: PathReference) -> bool:
     """The line names another owner first, or a project's skill is about one that the project publishes."""
     if reference.form != "mention":
         return False
-    owner = re.search(_OTHER_OWNER, markdown.line_before(component.document.text, reference.span.start))
+    start = reference.span.start
+    owner = re.search(_OTHER_OWNER, component.document.text[max(start - 200, 0) : start])
     if owner and owner["name"] != component.name:
         return True
     scope = component.scope
@@ -162,18 +158,17 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
     if document.has("git clone", " clone "):
         return True  # Or those of a repository that the text fetches.
     if markdown.in_fence(document, start):
-        return not (sees_project and (_is_run(before) or not before.strip()))
-    if re.fullmatch(r"\s*[-*] [*`]*", before):
+        return not (sees_project and (says_to_run(before) or not before.strip()))
+    if re.fullmatch(r"\s*[-*] [*`]*", before) and not document.text.startswith(" --", reference.span.end):
         return False  # An entry in a list of the skill's files.
-    return not (_is_run(before) or (sees_project and re.search(r"(?i)\b(use|using|with) `?$", before)))
+    return not (says_to_run(before) or (sees_project and re.search(r"(?i)\b(use|using|with) `?$", before)))
 
 
 def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     """`SCRIPT.py` stands for any script, and a guide to writing skills names files that others would have."""
     document, (start, end) = component.document, reference.span
     folder, name = os.path.split(reference.target)
-    stem = name.partition(".")[0]
-    if stem in ("foo", "xxx") or (stem.isupper() and name.endswith(SCRIPT_ENDINGS)):
+    if re.match(_STAND_IN, name) or (name.partition(".")[0].isupper() and name.endswith(SCRIPT_ENDINGS)):
         return True
     if reference.form != "variable" and name in _drawn_elsewhere(document):
         return True
@@ -221,25 +216,26 @@ def _is_guide(document: Document) -> bool:
 
 def _is_elsewhere(component: Component, reference: PathReference) -> bool:
     """The model resolves a plain path against the project, the plugin or another skill just as readily."""
-    scope, files = component.scope, component.scope.workspace.files
+    scope, document, files = component.scope, component.document, component.scope.workspace.files
     if reference.form == "variable":
         return False
-    roots = [scope.root, os.path.dirname(scope.root), scope.workspace.root]
+    project = os.path.dirname(scope.root)
+    roots = [scope.root, project, scope.workspace.root]
     if reference.form == "mention":
+        words = set(re.findall(_WORD, markdown.around(document, reference.span.start)))
         if scope.kind != "loose" and scope.bundles(reference.written):
-            return True
-        roots += _other_folders(component, reference.span)
+            if not component.in_plugin or not reference.written.startswith("references/"):
+                return True
+            words = _words(document)  # In the cache, it finds such a page only if the text names its skill.
+        parent, parts = os.path.dirname(component.folder), files.folder(project).folders
+        roots += [resolve(parent, name) for name in files.folder(parent).folders & words]
+        roots += [resolve(project, name) for name in (parts if scope.kind == "project" else parts & words)]
     return any(files.exists(resolve(root, reference.written)) for root in roots)
 
 
-def _other_folders(component: Component, span: Span) -> list[str]:
-    """The other skills whose names stand near this place, and the parts of a project."""
-    scope, parent = component.scope, os.path.dirname(component.folder)
-    words = re.findall(r"[\w-]+", component.document.text[max(span.start - 300, 0) : span.end + 100])
-    project = os.path.dirname(scope.root)
-    skills, parts = (scope.workspace.files.folder(folder).folders for folder in (parent, project))
-    named = parts if scope.kind == "project" else parts & words
-    return [resolve(parent, name) for name in skills & words] + [resolve(project, name) for name in named]
+@remembered
+def _words(document: Document) -> set[str]:
+    return set(re.findall(_WORD, document.text))
 
 
 @rule("attachment-not-found", "error", on="skill")

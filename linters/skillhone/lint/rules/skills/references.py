@@ -145,7 +145,7 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
 
     Claude's call fails, or the user is sent to a command that does not exist. Only plugins in the same
     marketplace are looked up. It is an info where the file is there but does not load, where the line says
-    that the name is gone, and where it may be sample output. So it is where a skill has several names with
+    that the name is gone, and in a block, for another plugin. So it is where a skill has several names with
     the prefix and none is the plugin's, since another program may use that prefix too.
 
     With: kit/.claude-plugin/plugin.json
@@ -192,7 +192,8 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         if name in _unloaded(plugin):
             meant, hint, is_doubtful = None, _DOES_NOT_LOAD, True
         elif not meant and component.kind != "readme":
-            may_be_output = before.endswith("/") and markdown.in_fence(document, start)
+            is_own = plugin is component.scope and not before.endswith("→ /")
+            may_be_output = not is_own and before.endswith("/") and markdown.in_fence(document, start)
             may_be_foreign = prefix not in live and names_with[prefix] >= _MANY_NAMES
             is_doubtful = is_doubtful or may_be_output or may_be_foreign
         fix = edits.replace_text(reference.span, meant) if meant else None
@@ -210,7 +211,7 @@ def _may_be_a_call(file: File, reference: NameReference) -> bool:
         r"\W*(claude \W*)?/", markdown.line_before(document.text, start)
     ):
         return False
-    is_old_name = re.match(r"[`*\s]*(\||→|->)[`*\s]*/\w", markdown.line_after(document.text, end))
+    is_old_name = re.match(r"[`*\s]*(?:(\||→|->)[`*\s]*/\w|→\s*$)", markdown.line_after(document.text, end))
     # A project's commands/ops/go.md is `ops:go` too.
     return not is_old_name and not Setup.around(file).find(reference.name)
 
