@@ -169,6 +169,22 @@ def test_the_input_names_a_tool_by_its_new_name(project, home, standin):
     assert (project / "name").read_text() == "Agent\n"
 
 
+def test_a_redirection_into_a_missing_folder_keeps_the_command_from_starting(project, home, standin):
+    hooks = on("UserPromptSubmit", command("touch ran 2>> logs/errors"))
+    write(project, as_files({SETTINGS: {"hooks": hooks}}))
+    result = run_claude(
+        "-p",
+        "hi",
+        "--verbose",
+        "--output-format",
+        "stream-json",
+        "--include-hook-events",
+        cwd=project,
+        env=clean_env(home, standin),
+    )
+    assert "logs/errors" in result.stdout and not (project / "ran").exists()
+
+
 def test_a_hook_that_prints_no_path_leaves_no_worktree(session, standin):
     session("WorktreeCreate", [answer("")], calls=[("Agent", AGENT | {"isolation": "worktree"})])
     assert "returned no worktree path" in json.dumps(standin.requests[-1].body)

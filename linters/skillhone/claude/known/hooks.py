@@ -222,6 +222,13 @@ UNSET_VARIABLES = {
     "CLAUDE_TRANSCRIPT_PATH": "transcript_path",
     **dict.fromkeys(("CLAUDE_HOOK_EVENT", "CLAUDE_HOOK_EVENT_NAME", "CLAUDE_HOOK_TYPE"), "hook_event_name"),
 }
+# Likewise, in the command itself. In a script they may come from whatever starts it.
+UNSET_IN_COMMAND = {
+    **dict.fromkeys(("FILE_PATH", "FILEPATH", "FILE"), "tool_input.file_path"),
+    **dict.fromkeys(("USER_PROMPT", "PROMPT"), "prompt"),
+    "SESSION_ID": "session_id",
+    "TRANSCRIPT_PATH": "transcript_path",
+}
 UNSET_PREFIXES = ("CLAUDE_TOOL_", "TOOL_INPUT_")
 SOMETIMES_SET = ("CLAUDE_CODE_REMOTE", "CLAUDE_CONFIG_DIR", "CLAUDE_ENV_FILE")
 ENV_FILE_EVENTS = ("SessionStart", "Setup", "CwdChanged", "FileChanged")

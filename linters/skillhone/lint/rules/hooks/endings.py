@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from skillhone.base.limits import MAX_SHOWN
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hook_output import PROTOCOLS
+from skillhone.claude.known.hooks import GUARD_EVENTS
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import runs
@@ -14,6 +15,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import Source, is_complete, once_a_file, sources, sources_in
+from skillhone.syntax.flow.steps import Step
 from skillhone.syntax.shell import Command
 
 _TESTS = ("[", "[[", "test", "grep")
@@ -48,7 +50,7 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
         if not source.flow.is_complete or not _has_last_word(source):
             continue
         exits = source.flow.of_kind("exit")
-        if exits and exits[0].value not in (None, 0, 1, 2) and not exits[0].guards:
+        if exits and _is_certain_error(source, exits[0]):
             message = f"This always ends with exit {exits[0].value}, which Claude Code shows as a hook error."
             yield source.problem(exits[0].spans[-1], f"{message} Exit 0.")
         elif counter := _counter_from_zero(source):
@@ -60,6 +62,13 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
                 message = "When this test fails, the hook ends with status 1, which is shown as a hook error."
                 span = (test.words[1].start, test.words[-1].end)
                 yield source.problem(span, f"{message} Write it with `if`.")
+
+
+def _is_certain_error(source: Source, first_exit: Step) -> bool:
+    if first_exit.guards or first_exit.value in (None, 0, 2):
+        return False
+    # Exit 1 may follow code that ends the script itself, and before a call it is `hook-cannot-block`'s.
+    return first_exit.value != 1 or not (source.flow.acts or source.handler.event in GUARD_EVENTS)
 
 
 def _counter_from_zero(source: Source) -> re.Match[str] | None:

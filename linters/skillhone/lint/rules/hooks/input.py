@@ -66,7 +66,9 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
             for use in _uses(source, found):
                 firsts.setdefault((use.name, use.modifier), use)
             suspects = [use for use in firsts.values() if _is_suspect(use.name)][:MAX_SHOWN]
-            problems = (_unset(source, use) for use in suspects if not _is_provided(use.name, found))
+            # What a script sets does not reach the command that starts it.
+            setters = [other for other in found if source.run or not other.run or other.run.is_sourced]
+            problems = (_unset(source, use) for use in suspects if not _is_provided(use.name, setters))
             # The first is enough: they have one cause, and one cure.
             if problem := next(filter(None, problems), None):
                 yield problem
@@ -75,7 +77,7 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
 def _is_suspect(name: str) -> bool:
     """Whether it looks like a name of Claude Code's."""
     starts = ("CL", "TOOL_", "tool_", "user_config", "PLUGIN_ROOT", "PROJECT_DIR", "workspaceFolder")
-    return name.startswith(starts) or name in known.UNSET_VARIABLES
+    return name.startswith(starts) or name in known.UNSET_VARIABLES or name in known.UNSET_IN_COMMAND
 
 
 def _template_folders(handler: Handler) -> Iterator[Problem]:
@@ -197,8 +199,9 @@ def _unset_placeholder(source: Source, variable: Variable) -> tuple[str, Fix | N
 def _unset_variable(source: Source, variable: Variable) -> tuple[str, Fix | None] | None:
     handler, name = source.handler, variable.name
     shown = f"`${name}`"
-    if name in known.UNSET_VARIABLES or name.startswith(known.UNSET_PREFIXES):
-        field = known.UNSET_VARIABLES.get(name, "tool_input")
+    fields = known.UNSET_VARIABLES if source.run else known.UNSET_VARIABLES | known.UNSET_IN_COMMAND
+    if name in fields or name.startswith(known.UNSET_PREFIXES):
+        field = fields.get(name, "tool_input")
         if _has_fallback(source, variable, field):
             return None
         if name != "CLAUDE_SESSION_ID":

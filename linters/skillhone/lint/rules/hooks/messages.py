@@ -32,6 +32,8 @@ _ADVISING_EVENTS = (
     "SessionStart",
     "SubagentStart",
     "Stop",
+    "TaskCompleted",
+    "TeammateIdle",
 )
 
 
@@ -120,8 +122,8 @@ def _only_talks(source: Source) -> Iterator[Lost]:
         return
     if PROTOCOLS[event].reads_text and flow.of_kind("stdout"):
         return
-    if event == "SubagentStart" and not flow.of_kind("stdout"):
-        return  # A note that an agent started is for the log.
+    if event in ("SubagentStart", "TaskCompleted", "TeammateIdle") and not flow.of_kind("stdout"):
+        return  # There, a note on stderr is for the log.
     steps = [
         step for step in flow.of_kind("stdout", "stderr") if step.branches[-1:] not in ((CHECK,), (MODE,))
     ]

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from skillhone.base.paths import resolve
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.hooks import PATH_VARIABLES
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
-from skillhone.claude.setup.hook_commands import command_line, scripts_inline
+from skillhone.claude.setup.hook_commands import command_line, folders, scripts_inline
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
@@ -20,6 +21,7 @@ from skillhone.syntax.shell import SHELLS, Word, parse
 
 # These print their arguments, or read them as patterns or as code.
 _TAKE_TEXT = ("echo", "printf", "grep", "sed", "awk", "jq", "trap", "eval", "envsubst", *SHELLS)
+_IN_PROJECT = r"(?:\$\{?CLAUDE_PROJECT_DIR(?::-[^}]*+)?\}?/)?([\w.][\w./-]*)/[^/]++"
 _NO_SPLITTING = ("[[", "case", "echo", "export", "local", "readonly")
 _SHELL_ONLY = r"&&|\|\|?|>>?|2>&1|(?:~|\$HOME|\$\{HOME\})/.*"  # An operator, or a path from the home folder.
 
@@ -145,6 +147,56 @@ def _misquoted(text: str) -> tuple[list[tuple[int, int]], list[Word]]:
                     if runs_it or not is_argument or command.program not in _TAKE_TEXT:
                         single.append(word)
     return sorted(bare), single
+
+
+@rule("hook-folder-missing", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_file
+def hook_folder_missing(file: File, config: Config) -> Iterator[Problem]:
+    """A hook's command sends its output into a folder of the project that nothing has made.
+
+    The shell opens the file first, so the program never starts, even if it would make the folder. Under
+    dash the status is 2, which blocks.
+
+    Bad: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "date >> \\"$CLAUDE_PROJECT_DIR/logs/stops\\""}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "cd \\"$CLAUDE_PROJECT_DIR\\"; mkdir -p logs; date >> logs/stops"}
+        ]}]}}
+    """
+    for handler in handlers(file):
+        text = command_line(handler)
+        if ">" not in text or re.search(r"mkdir|\[ -[def] |test -[def] |cd ", text):
+            continue
+        for command in parse(text).commands:
+            for operator, word in zip(command.operators, command.redirects, strict=True):
+                found = re.fullmatch(_IN_PROJECT, word.value) if ">" in operator else None
+                if found and _lacks_folder(handler, found[1]):
+                    loss = failure(handler, exits_2=parse(text).top[-1:] == (command,))
+                    message = f"Nothing makes the folder {code(found[1])} before this writes there. {loss}"
+                    yield Problem((*handler.keys, "command"), f"{message} Start with `mkdir -p`.")
+
+
+def _lacks_folder(handler: Handler, folder: str) -> bool:
+    file, project = handler.file, folders(handler).get("CLAUDE_PROJECT_DIR")
+    if folder in (".", ".claude", ".git") or (
+        project and file.scope.workspace.files.is_folder(resolve(project, folder))
+    ):
+        return False
+    # A hook at the start of the session may make it.
+    name = folder.rpartition("/")[2]
+    first = (
+        other
+        for other in handlers(file)
+        if other.event == "SessionStart" and name not in other.text("command").partition(">")[2]
+    )
+    return not any(
+        source.search("mkdir|makedirs") and name in source.code
+        for other in first
+        for source in sources(other)
+    )
 
 
 @rule("hook-args-no-shell", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
