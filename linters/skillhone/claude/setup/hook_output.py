@@ -241,6 +241,9 @@ def _unread(event: str, data: dict[str, Any]) -> Iterator[Ignored]:
         yield Ignored("misplaced", why, ("decision",))
     elif decision == "block" and not protocol.block:
         yield Ignored("unread", f"Nothing can be blocked on {event}.", ("decision",))
+    if data.get("ok") is False and "reason" in data and not decision and event in ("Stop", "SubagentStop"):
+        why = 'Only a `prompt` or `agent` handler answers with `ok`. Write `"decision": "block"`.'
+        yield Ignored("unread", why, ("ok",))
     if data.keys() == {"reason"} and data["reason"]:
         why = f"Without a `decision`, nobody is given this `reason`.{how_to_tell(event)}"
         yield Ignored("unread", why, ("reason",))

@@ -20,6 +20,8 @@ from skillhone.lint.rules.hooks.scripts import is_generated
 from skillhone.lint.rules.hooks.sources import Source, sources_in
 
 _PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\.?\w*+)(?:\.(\w++))?"
+_OF_COMMONJS = r"(?m)^module\.exports|__dirname|require\.main"
+_DEFINES_THEM = r"(?:const|let|var|typeof) (?:__dirname|module|require)\b|import\.meta"
 
 
 class BadImport(NamedTuple):
@@ -87,6 +89,14 @@ def _failing_imports(source: Source, path: str) -> Iterator[Problem]:
         if bad and not is_in_text(source.text, source.language, start):
             message = f"{bad.cause}. {failure(source.handler)} {bad.way_out}."
             yield source.problem(found.span(1), message, severity=bad.severity)
+    if is_python or not (found_global := source.search(_OF_COMMONJS)) or not _is_node_module(source, path):
+        return
+    # A bundler, or the script itself, may define them.
+    if not source.search(_DEFINES_THEM) and not is_in_text(
+        source.text, source.language, found_global.start()
+    ):
+        cause = f"Node runs this file as an ES module, which has no {code(found_global[0])}"
+        yield source.problem(found_global.span(), f"{cause}. {failure(source.handler)} Name it `.cjs`.")
 
 
 def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None:
@@ -148,10 +158,12 @@ def _missing_submodule(source: Source, found: re.Match[str]) -> BadImport | None
 def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImport | None:
     scope, name = source.handler.file.scope, found[1]
     files = scope.workspace.files
-    runner = next(run.interpreter for run in source.chain if not run.is_sourced)
-    uses_node = runner == "node" or re.match(r"#!.*\bnode", source.text)
-    is_module = path.endswith(".mjs") or (path.endswith(".js") and _is_in_module_package(source, path))
-    if uses_node and is_module and not found[0].startswith("import") and "createRequire" not in source.text:
+    uses_node = _uses_node(source)
+    if (
+        not found[0].startswith("import")
+        and "createRequire" not in source.text
+        and _is_node_module(source, path)
+    ):
         return BadImport(
             "Node runs this file as an ES module, which has no `require`", "Use `import`, or name it `.cjs`"
         )
@@ -174,6 +186,16 @@ def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImpo
             f"{code(name)} lies outside the plugin, and is not installed with it", "Move it inside"
         )
     return None
+
+
+def _uses_node(source: Source) -> bool:
+    runner = next(run.interpreter for run in source.chain if not run.is_sourced)
+    return runner == "node" or bool(re.match(r"#!.*\bnode", source.text))
+
+
+def _is_node_module(source: Source, path: str) -> bool:
+    is_module = path.endswith(".mjs") or (path.endswith(".js") and _is_in_module_package(source, path))
+    return is_module and _uses_node(source)
 
 
 def _is_in_module_package(source: Source, path: str) -> bool:
