@@ -18,6 +18,7 @@ TOOL = KIT | {"kit/scripts/test-all": "#!/bin/sh\n"}
 SORT = KIT | {KIT_SKILL: skill(body=STEPS)}
 TIES = SORT | {"kit/skills/sort/references/ties.md": ""}
 KIT_TIDY = "kit/skills/tidy/SKILL.md"
+ASKS = "tools: Read, AskUserQuestion"
 AGENT = ".claude/agents/a.md"
 OTHER_AGENT = ".claude/agents/b.md"
 SAME = "description: Audits a change. Use after each commit."
@@ -234,6 +235,34 @@ FINE = {
         "agent-lacks-tool",
         {AGENT: agent("a", "tools: Read, mcp__web__*", body="Call mcp__web__get with the Read tool.\n")},
         {AGENT: agent("a", "tools: Read, TodoWrite", body="Save it with the Write tool.\n")},
+    ),
+    "a question in a skill that does not fork": (
+        "cannot-ask-user",
+        in_skill("Ask.", "context: inline", "allowed-tools: AskUserQuestion"),
+        in_skill("Ask.", "context: fork", "allowed-tools: AskUserQuestion"),
+    ),
+    "a question that a fork is told not to put": (
+        "cannot-ask-user",
+        in_skill("Never use AskUserQuestion.", "context: fork"),
+        in_skill("Ask the user with AskUserQuestion.", "context: fork"),
+    ),
+    "a question of the main thread's agent": (
+        "cannot-ask-user",
+        {AGENT: agent("a", ASKS, "initialPrompt: Go.", body="Use AskUserQuestion.")},
+        {AGENT: agent("a", ASKS, body="Use AskUserQuestion.")},
+    ),
+    "an agent that only lists the tool for questions": (
+        "cannot-ask-user",
+        {
+            AGENT: agent("a", ASKS),
+            OTHER_AGENT: markdown("name: b", SAME, "tools: Read", body="Use AskUserQuestion."),
+        },
+        {AGENT: agent("a", ASKS, body="AskUserQuestion({})")},
+    ),
+    "a command's attachment from its own folder": (
+        "attachment-not-found",
+        {COMMAND: "Apply @.claude/style.md\n", ".claude/style.md": ""},
+        {COMMAND: "Apply @../style.md\n", ".claude/style.md": ""},
     ),
     "git in an agent": (
         "agent-lacks-tool",
@@ -465,7 +494,7 @@ def test_a_habit_of_a_plugin_is_one_finding_in_a_report(rule, line, project):
     files = TOOL | JUDGE | {f"kit/commands/{name}.md": command(line) for name in "ab"}
     linter = linter_at(write(project, files))
     found = [finding for finding in linter.check() if finding.rule == rule]
-    assert (len(found), len(folded(linter.workspace, found))) == (2, 1)
+    assert (len(found), len(folded(found))) == (2, 1)
 
 
 def test_a_short_name_of_another_program_is_no_slip(project):

@@ -1,14 +1,19 @@
 """The tools that a launched agent really gets, against the model."""
 
+import json
+import re
+
 from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.tools import OPTIONAL_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS, TOOL_ALIASES, TOOLS
 from skillhone.claude.setup.session import loss_of
 from skillhone.claude.setup.tool_lists import tools_in_effect
+from support.linting import agent, skill
 from support.sandbox import clean_env, run_claude, write
+from support.standin import Reply, call
 
 from . import generated
 from .compare import compare
-from .real import launch
+from .real import launch, start
 
 MANIFEST = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
 # Whether these are there depends on the session, not on the agent's file.
@@ -52,3 +57,23 @@ def test_removed_tools_do_not_come_back_with_agent_teams(project, home, standin)
     offered = {tool["name"] for tool in standin.requests[0].body["tools"]}
     assert "SendMessage" in offered
     assert offered.isdisjoint(REMOVED_TOOLS)
+
+
+def test_only_the_main_thread_can_ask_the_user(project):
+    files = {
+        ".claude/skills/apart/SKILL.md": skill(
+            "context: fork", "background: false", "allowed-tools: AskUserQuestion", body="[[fork]]\n"
+        ),
+        ".claude/agents/a.md": agent("a", "tools: Read, AskUserQuestion"),
+    }
+    task = {"subagent_type": "a", "description": "x", "prompt": "[[agent]]", "run_in_background": False}
+    reply = Reply([*call("Skill", {"skill": "apart"}).blocks, *call("Agent", task).blocks])
+    arguments = ("--permission-prompt-tool=stdio", "--allowed-tools=Skill")
+    session = start(write(project, files), *arguments, reply=reply, env={"ENABLE_TOOL_SEARCH": "false"})
+    can_ask = {}
+    for request in session.requests:
+        who = re.search(r"\[\[(\w+)\]\]", json.dumps(request.body["messages"][0]))
+        can_ask[who[1] if who else "main"] = "AskUserQuestion" in {
+            tool["name"] for tool in request.body["tools"]
+        }
+    assert can_ask == {"main": True, "fork": False, "agent": False}

@@ -19,11 +19,6 @@ _CURRENCY = r"\b[A-Z]{1,2}$"  # As in US$1.
 _AWK_BEFORE, _AWK_AFTER = r"awk(?: +-F ?\S+)? +'\{ *print [$\d, ]*$", r"[$\d, ]*\}'"
 
 
-class Positional(NamedTuple):
-    span: Span
-    number: int  # From zero.
-
-
 class Command(NamedTuple):
     span: Span
     text: str
@@ -36,14 +31,14 @@ def dollar_words(document: Document) -> frozenset[str]:
     return frozenset(_DOLLAR_WORD.findall(text, document.body_start) if "$" in text else ())
 
 
-def positionals(document: Document) -> Iterator[Positional]:
-    """Each `$1` or `$ARGUMENTS[1]` that an argument replaces, in code or not."""
+def positionals(document: Document) -> Iterator[tuple[Span, int]]:
+    """Each `$1` or `$ARGUMENTS[1]` that an argument replaces, in code or not, with its number."""
     text = document.text
     if not any(word[0].isdigit() or word == "ARGUMENTS[" for word in dollar_words(document)):
         return
     for found in islice(re.compile(_POSITIONAL).finditer(text, document.body_start), MAX_PLACES):
         if found[1] or not _is_spared(text, *found.span()):
-            yield Positional(Span(*found.span()), int(found[1] or found[2]))
+            yield Span(*found.span()), int(found[1] or found[2])
 
 
 def _is_spared(text: str, start: int, end: int) -> bool:

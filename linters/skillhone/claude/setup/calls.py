@@ -8,8 +8,10 @@ from typing import NamedTuple
 from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.memo import remembered
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.setup.loading import Name
 from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.syntax.document import Document, Span, occurrences
 
 _NAME = r"/?(?P<name>[A-Za-z][\w:-]*+)(?![/.]\w|[<{$\[])"
@@ -113,3 +115,20 @@ def _other_names(setup: Setup) -> dict[Name, Component]:
         elif component.in_plugin and component.declared_name:
             names.setdefault((False, component.declared_name), component)
     return names
+
+
+def leads_sessions(agent: Component) -> bool:
+    """Whether it is meant for the main thread. Only there does `Agent(name)` limit anything."""
+    chosen = [Setup.of(agent).settings.get("agent")]
+    if isinstance(plugin := agent.scope, Plugin):
+        chosen.append(plugin.workspace.files.document(plugin.default("settings.json")).get(("agent",)))
+        chosen.append(plugin.manifest and plugin.manifest.document.get(("settings", "agent")))
+    names_agents = any(
+        entry.tool == "Agent" and entry.argument for entry in tool_entries(agent.document, "tools")
+    )
+    return (
+        "initialPrompt" in agent.fields
+        or names_agents
+        or agent.name in chosen
+        or agent.qualified_name in chosen
+    )

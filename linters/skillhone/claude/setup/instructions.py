@@ -4,8 +4,10 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import File
@@ -41,7 +43,7 @@ def mentions(document: Document) -> list[Mention]:
     text = document.text
     if "@" not in text:
         return []
-    for match in re.compile(_IMPORT).finditer(text, document.body_start):
+    for match in islice(re.compile(_IMPORT).finditer(text, document.body_start), MAX_MATCHES):
         at = match.start()
         if markdown.in_code(document, at) or markdown.in_comment(document, at) or _in_plain_block(text, at):
             continue

@@ -8,7 +8,8 @@ from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.tools import REMOVED_TOOLS
-from skillhone.claude.setup.tool_lists import agent_lists
+from skillhone.claude.setup.calls import leads_sessions
+from skillhone.claude.setup.tool_lists import agent_lists, tool_entries
 from skillhone.claude.setup.tools import server_of
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
@@ -23,6 +24,9 @@ _TOOL = "(Bash|Edit|Read|Skill|WebFetch|WebSearch|Write)"
 _TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+\Z"
 _RUNS_GIT = r"\b(?:[Rr]un|[Uu]se|from|via|with) `(git (?:diff|log|show|status|blame))\b"
 _MCP_TOOL = r"mcp__[\w-]+?__[\w-]++(?![*<{])"
+_ASK = "AskUserQuestion"
+# A ban, or a table, which may well say what takes the tool's place.
+_NO_ORDER = r"(?i)\b(?:not|never|don't|cannot|instead)\b|\|"
 _CALLS = r"(?i)\b(?:use|call|using|with|via) (?:the )?`?$"
 
 
@@ -37,17 +41,50 @@ def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
     Good: .claude/commands/review.md
         Start two reviewers.
     """
-    document, text = component.document, component.document.text
-    for tool in filter(document.has, REMOVED_TOOLS):
-        for start in islice(occurrences(text, tool, document.body_start), MAX_MATCHES):
-            span = Span(start, start + len(tool))
-            before = markdown.line_before(text, start)
-            # A table may well say what takes its place.
-            is_call = "|" not in before and (text.startswith("(", span.end) or re.search(_CALLS, before))
-            if is_call and is_instruction(document, start) and tool not in config.extra_tools:
-                message = f"Claude Code no longer has {code(tool)}. Remove this step."
-                yield Problem(span, message, cause=f"{component.scope.root}:{tool}")
-                return
+    for tool in REMOVED_TOOLS:
+        if tool not in config.extra_tools and (span := _first_call(component.document, tool)):
+            message = f"Claude Code no longer has {code(tool)}. Remove this step."
+            yield Problem(span, message, cause=f"{component.scope.root}:{tool}")
+            return
+
+
+@rule("cannot-ask-user", "warning", on="skill command agent", keys="context tools")
+def cannot_ask_user(component: Component, config: Config) -> Iterator[Problem]:
+    """A forked skill or an agent counts on `AskUserQuestion`.
+
+    Only the main thread has that tool, whatever a list says. Claude guesses the answer, or stops short.
+
+    Bad: .claude/commands/release.md
+        ---
+        context: fork
+        ---
+        Confirm the version with AskUserQuestion.
+    Good: .claude/commands/release.md
+        Confirm the version with AskUserQuestion.
+    """
+    document, is_agent = component.document, component.kind == "agent"
+    if not document.has(_ASK) or not (is_agent or component.fields.get("context") == "fork"):
+        return
+    entries = tool_entries(document, "tools" if is_agent else "allowed-tools")
+    listed = next((document.find(entry.keys, _ASK) for entry in entries if entry.tool == _ASK), None)
+    call = _first_call(document, _ASK)
+    if not is_agent and (span := call or listed):
+        yield Problem(span, f"A fork does not get `{_ASK}`, so nobody is asked. Remove `context: fork`.")
+    # Agents' lists are often copied whole, and their texts may be about writing skills.
+    elif call and listed and not leads_sessions(component):
+        message = f"A subagent does not get `{_ASK}`, so nobody is asked. Have it return its questions."
+        yield Problem(call, message, cause=component.scope.root)
+
+
+def _first_call(document: Document, tool: str) -> Span | None:
+    if not document.has(tool):
+        return None
+    for start in islice(occurrences(document.text, tool, document.body_start), MAX_MATCHES):
+        before, end = markdown.line_before(document.text, start), start + len(tool)
+        is_call = document.text.startswith("(", end) or re.search(_CALLS, before)
+        if is_call and not re.search(_NO_ORDER, before) and not markdown.in_comment(document, start):
+            return Span(start, end)
+    return None
 
 
 @rule("agent-lacks-tool", "warning", on="agent", keys="tools")

@@ -22,18 +22,8 @@ from skillhone.syntax.document import Document, Span, encoded
 _LOADED = f"{COMPONENTS} {TEXTS} {CONFIGS}"
 # Prose is full of sample passwords, so only what starts like a vendor's token is looked at there.
 _TOKEN_STARTS = (
-    "sk-",
-    "k_live_",
-    "ghp_",
-    "gho_",
-    "ghu_",
-    "ghs_",
-    "github_pat_",
-    "glpat-",
-    "xox",
-    "AKIA",
-    "AIza",
-)
+    "sk-", "k_live_", "ghp_", "gho_", "ghu_", "ghs_", "github_pat_", "glpat-", "xox", "AKIA", "AIza"
+)  # fmt: skip
 _MADE_UP = r"(?i)example|sample|your|xxx|dummy|fake|test|here|change|replace|abc[d1]|1234|0000|\.\.\.|\*\*\*"
 _HOME_STARTS = ("/Users", "/home/", "\\Users")
 _HOME = r"(?:/Users|/home|\\Users)(?<![\w.}~]/home)(?<![\w.}~]/Users)[/\\]++([A-Za-z][\w.-]*+)[/\\]++[\w.]"

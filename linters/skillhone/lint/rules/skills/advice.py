@@ -68,7 +68,7 @@ def agent_description_vague(agent: Component, config: Config) -> Iterator[Proble
         ---
     """
     text = agent.declared_description
-    if text and not text.isascii() and sum(letter.isalpha() and not letter.isascii() for letter in text) > 2:
+    if text and not text.isascii() and len(re.findall(r"[^\W\d_a-zA-Z]", text)) > 2:
         return  # Both tests hold only for English.
     if text and len(text) < _MIN_DESCRIPTION:
         yield Problem(

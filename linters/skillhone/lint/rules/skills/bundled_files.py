@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from skillhone.base.limits import MAX_PLACES
 from skillhone.base.memo import remembered
-from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.paths import resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.checkout import is_ignored
 from skillhone.claude.disk.components import Component
@@ -14,7 +14,7 @@ from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.setup import references
 from skillhone.claude.setup.references import BUNDLE_FOLDERS, PathReference
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause, one_for_each_cause
+from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.guesses import SCRIPT_ENDINGS, says_it_is_absent, says_to_run
@@ -236,39 +236,3 @@ def _is_elsewhere(component: Component, reference: PathReference) -> bool:
 @remembered
 def _words(document: Document) -> set[str]:
     return set(re.findall(_WORD, document.text))
-
-
-@rule("attachment-not-found", "error", on="skill")
-@by_cause
-def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str, Problem]]:
-    """An `@path` names a file beside the skill.
-
-    Claude Code looks for it from the project's root, so nothing is attached.
-
-    With: .claude/skills/triage/codes.md
-        E1 is a timeout.
-    Bad: .claude/skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-        Use the codes in @codes.md.
-    Good: .claude/skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-        Use the codes in @${CLAUDE_SKILL_DIR}/codes.md.
-    """
-    document, files = skill.document, skill.scope.workspace.files
-    listed = files.folder(skill.folder)
-    if len(listed.files) + len(listed.folders) < 2 or "@" not in document.text:
-        return
-    for found in re.compile(r"@(?<=\s@)((?:\./)?\w[\w./-]*\.[a-z]{1,5})\b").finditer(
-        document.text, document.body_start
-    ):
-        target = resolve(skill.folder, found[1])
-        in_project = files.is_file(resolve(os.path.dirname(skill.scope.root), found[1]))
-        if files.is_file(target) and is_inside(target, skill.folder) and not in_project:
-            better = "@${CLAUDE_SKILL_DIR}/" + relative(target, skill.folder)
-            message = f"`@` paths start at the project, not the skill, so {code(found[1])} is not attached."
-            fix = edits.replace_text(Span(*found.span()), better, "Start the path at `${CLAUDE_SKILL_DIR}`")
-            yield "@", Problem(Span(*found.span()), f"{message} Write `{better}`.", fix)

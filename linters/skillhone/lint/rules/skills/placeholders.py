@@ -43,13 +43,6 @@ class Numbered(NamedTuple):
     role: Role
 
 
-class Foreign(NamedTuple):
-    """A placeholder in a syntax that Claude Code does not replace."""
-
-    span: Span
-    meant: str
-
-
 def takes_arguments(skill: Component) -> bool:
     fields = skill.fields
     return "argument-hint" in fields or "arguments" in fields or takes_all(skill.document)
@@ -146,35 +139,35 @@ def _reads_as_argument(skill: Component, found: Numbered, *, in_prose: bool) -> 
     return hinted or (skill.kind == "command" and not takes_all(document))
 
 
-def foreign(skill: Component) -> Iterator[Foreign]:
-    """Those that stand for arguments. In code, most belong to that code's own language."""
+def foreign(skill: Component) -> Iterator[tuple[Span, str]]:
+    """Those that Claude Code does not replace, with the right form. In code, most belong to its language."""
     document = skill.document
     text, start = document.text, document.body_start
     names = body.argument_names(skill)[:20]
-    found: list[Foreign] = []
-    if any(word != "ARGUMENTS" and "arg" in word.lower() for word in body.dollar_words(document)):
+    found: list[tuple[Span, str]] = []
+    if "arg" in " ".join(body.dollar_words(document) - {"ARGUMENTS"}).lower():
         pattern = r"\$(?<!\$\$)(?:\{(ARGUMENTS(?:\[\d\])?)\}|(ARGUMENT|ARGS|[aA]rguments)\b)"
         for match in re.compile(pattern).finditer(text, start):
             if match[1] and "ARGUMENTS=" not in text:
-                yield Foreign(Span(*match.span()), "$" + match[1])  # Code could mean nothing else by it.
+                yield Span(*match.span()), "$" + match[1]  # Code could mean nothing else by it.
             elif match[2] not in names:
-                found.append(Foreign(Span(*match.span()), "$" + (match[1] or "ARGUMENTS")))
+                found.append((Span(*match.span()), "$" + (match[1] or "ARGUMENTS")))
     if document.has("{{", "{ARGUMENTS}"):
         pattern = r"\{(?<!\$\{)(?:\{ ?(?:args|arguments|ARGS|ARGUMENTS) ?\}\}|ARGUMENTS\})"
         matches = re.compile(pattern).finditer(text, start)
-        found += [Foreign(Span(*match.span()), "$ARGUMENTS") for match in matches]
+        found += [(Span(*match.span()), "$ARGUMENTS") for match in matches]
     if names:
         found += _misnamed(skill, names)
-    for placeholder in found[:MAX_PLACES]:
-        at, end = placeholder.span
+    for span, meant in found[:MAX_PLACES]:
+        at, end = span
         if text.endswith(", ", 0, at) and text.startswith(",", end):
             continue  # One of a list of terms.
-        awaits_it = (skill.kind == "command" or takes_arguments(skill)) and placeholder.meant not in text
+        awaits_it = (skill.kind == "command" or takes_arguments(skill)) and meant not in text
         if not markdown.in_code(document, at) or (awaits_it and not markdown.in_fence(document, at)):
-            yield placeholder
+            yield span, meant
 
 
-def _misnamed(skill: Component, names: list[str]) -> Iterator[Foreign]:
+def _misnamed(skill: Component, names: list[str]) -> Iterator[tuple[Span, str]]:
     """A declared argument in braces, or misspelt."""
     text = skill.document.text
     pattern = re.compile(r"\$\{([\w-]++)\}|\{\{ ?([\w-]++) ?\}\}|\{([\w-]++)\}|\$([a-zA-Z]\w*+)")
@@ -183,6 +176,6 @@ def _misnamed(skill: Component, names: list[str]) -> Iterator[Foreign]:
     for found in pattern.finditer(text, skill.document.body_start):
         dollar_braces, double, single, bare = found.groups()
         if dollar_braces in names or (double or single) in unused:
-            yield Foreign(Span(*found.span()), "$" + (dollar_braces or double or single))
+            yield Span(*found.span()), "$" + (dollar_braces or double or single)
         elif bare and (meant := near_miss(bare, unused)):
-            yield Foreign(Span(*found.span()), "$" + meant)
+            yield Span(*found.span()), "$" + meant

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from skillhone.base.limits import MAX_PLACES
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
-from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS
+from skillhone.claude.setup.calls import leads_sessions
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, ToolEntry, split_tools, tool_entries
 from skillhone.lint import edits
@@ -72,7 +72,7 @@ def _wrong_separator(text: str, key: str) -> str | None:
     if " (" in text and (spaced := re.search(r"\b([A-Z]\w{1,30}) +\(", _outside_parentheses(text))):
         effect = f"this {'pre-approves' if key == 'allowed-tools' else 'means'} all of {code(spaced[1])}"
         return f"The space before `(` splits the rule, so {effect}. Remove the space."
-    if not any(separator in text for separator in _FALSE_SEPARATORS):
+    if not any(map(text.__contains__, _FALSE_SEPARATORS)):
         return None
     for entry in split_tools(text):
         if glue := re.search(r"[;\n|]|^\[", _outside_parentheses(entry)):
@@ -101,11 +101,9 @@ def _entries(component: Component, key: str) -> list[ToolEntry] | None:
 
 
 def _resolves(component: Component, entry: ToolEntry, config: Config) -> bool:
-    return (
-        bool(Setup.of(component).tool(entry.name).tool)
-        or entry.text == "*"
-        or entry.name in config.extra_tools
-    )
+    # Only the name of a server's tool depends on where the file is.
+    tool = Setup.of(component).tool(entry.name).tool if entry.name.startswith("mcp__") else entry.tool
+    return bool(tool) or entry.text == "*" or entry.name in config.extra_tools
 
 
 def _meant(component: Component, entry: ToolEntry) -> str | None:
@@ -154,7 +152,11 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
             effect = _effect(key) if len(dead) == 1 else "Claude Code drops them"
             certain = any(_meant(component, entry) or "*" in entry.name for entry in dead)
             message = f"{listed(entry.text for entry in dead)} {what}, so {effect}."
-            yield _with_suggestions(component, dead, names, message, "error" if certain else "warning")
+            problem = _with_suggestions(component, dead, names, message, "error" if certain else "warning")
+            # A plugin that leaves its part out of its server's tools does so in each list.
+            yield (
+                problem._replace(cause=component.scope.root) if all(entry.tool for entry in dead) else problem
+            )
 
 
 def _is_covered(
@@ -167,8 +169,8 @@ def _is_covered(
             return True
         return meant in names if meant else has_shell and entry.text.isalpha() and entry.text[0].isupper()
     # Reading needs no approval, so there was nothing to grant.
-    needless = key == "allowed-tools" and successors and entry.name not in ("MultiEdit", "SlashCommand")
-    return bool(needless) or not names.isdisjoint(successors)
+    needless = key == "allowed-tools" and entry.name not in ("MultiEdit", "SlashCommand")
+    return needless or not names.isdisjoint(successors)
 
 
 def _with_suggestions(
@@ -278,25 +280,8 @@ def agent_tool_ignored(agent: Component, config: Config) -> Iterator[Problem]:
                     "Use a permission rule or a hook."
                 )
                 yield Problem(agent.document.find(entry.keys, entry.text), message)
-            elif key == "tools" and entry.tool in MAIN_THREAD_TOOLS and not _leads_sessions(agent):
+            elif key == "tools" and entry.tool in MAIN_THREAD_TOOLS and not leads_sessions(agent):
                 message = (
                     f"Only the main thread has {code(entry.name)}; as a subagent, this one does not get it."
                 )
                 yield Problem(agent.document.find(entry.keys, entry.text), message, severity="warning")
-
-
-def _leads_sessions(agent: Component) -> bool:
-    """Whether it is meant for the main thread. Only there does `Agent(name)` limit anything."""
-    chosen = [Setup.of(agent).settings.get("agent")]
-    if isinstance(plugin := agent.scope, Plugin):
-        chosen.append(plugin.workspace.files.document(plugin.default("settings.json")).get(("agent",)))
-        chosen.append(plugin.manifest and plugin.manifest.document.get(("settings", "agent")))
-    names_agents = any(
-        entry.tool == "Agent" and entry.argument for entry in tool_entries(agent.document, "tools")
-    )
-    return (
-        "initialPrompt" in agent.fields
-        or names_agents
-        or agent.name in chosen
-        or agent.qualified_name in chosen
-    )
