@@ -45,6 +45,8 @@ def found(project):
         ("skills/menu/agents/grader.md", CUT, "skills/menu/agents", "a skill's own files"),
         (".claude/agents/_new.md", markdown("name: [its name]"), ".claude/agents/_new.md", "template"),
         (f"skills/menu/sample/{MANIFEST}", "{}", "skills/menu/sample", "a skill's own files"),
+        ("catalog/_old/SKILL.md", CUT, "catalog/_old", "backup"),
+        ("backups/CLAUDE.md", "@gone.md", "backups", "backup"),
         ("skills/archive/a/SKILL.md", CUT, "skills/archive", "backup"),
         (".claude-plugin/skills/menu/SKILL.md", skill(), ".claude-plugin/skills", "leftover copy"),
     ],
@@ -75,6 +77,8 @@ def test_each_kind_is_left_alone_until_it_is_asked_for(project, skillhone, path,
         {".config/claude/agents/a.md": CUT, ".devcontainer/.claude/settings.json": "{}"},
         {f"plugins/test/{MANIFEST}": "{}", "plugins/codex/skills/a/SKILL.md": CUT},
         {"docs/agents/buyer.md": markdown("name: buyer", "description: Buys.")},
+        {"catalog/skills/web/SKILL.md": CUT, "catalog/skills/web/forms/SKILL.md": CUT},
+        {"catalog/menu-old/skills/a/SKILL.md": CUT},  # There is no `menu` beside it.
         {MANIFEST: '{"name": "pantry", "skills": "./.agents/skills"}', ".agents/skills/a/SKILL.md": CUT},
         {".claude-plugin/marketplace.json": marketplace("./tests/kit"), "tests/kit/skills/a/SKILL.md": CUT},
         {

@@ -126,7 +126,7 @@ def test_a_skill_whose_link_was_forgotten(project, linked, lacks):
 @pytest.mark.parametrize(
     ("wrong", "right"),
     [
-        ("/plugin install acme@tag", "/plugin install tag@acme"),
+        ("/plugin install acme@tag", STEPS + "/plugin install tag@acme"),
         ("/plugin install kit", "/plugin install tag"),
         ("Run `claude plugins link ./kit`.", "A claude plugin link is below. Or `superclaude plugin link`."),
         ("claude --plugin ./kit", "claude --plugin-dir ./kit"),
@@ -153,4 +153,4 @@ def test_a_step_that_cannot_work(tmp_path, wrong, right):
 
 def test_a_plugin_may_have_its_marketplaces_name(tmp_path):
     files = KIT | {min(CATALOG): marketplace({"name": "acme", "source": "./kit"})}
-    assert found_in(tmp_path, files | {"README.md": "/plugin install acme@acme"}) == []
+    assert found_in(tmp_path, files | {"README.md": STEPS + "/plugin install acme@acme"}) == []

@@ -221,15 +221,15 @@ REBUILT = [
         "README.md",
         fenced,
         "claude plugin add jo/kit",
-        "claude plugin install kit@acme",
+        "claude plugin marketplace add jo/acme\nclaude plugin install kit@acme",
     ),
     case(
         "numman-ali/n-skills#4",
         "install-command",
         "README.md",
         fenced,
-        "/plugin install sort@acme",
-        "/plugin install kit@acme",
+        "/plugin marketplace add jo/acme\n/plugin install sort@acme",
+        "/plugin marketplace add jo/acme\n/plugin install kit@acme",
     ),
     case(
         "alirezarezvani/claude-skills#757",
@@ -567,7 +567,9 @@ LEFT_ALONE = {
     },
     "a noisy script": {COMMAND: command(f"!`{ASK} 2>/dev/null`", f"allowed-tools: Bash({ASK}:*)")},
     "the official marketplace": {"README.md": fenced("/plugin install kit@claude-plugins-official")},
-    "a placeholder for a plugin": {"README.md": fenced("/plugin install plugin-name@acme")},
+    "a placeholder for a plugin": {
+        "README.md": fenced("/plugin marketplace add jo/acme\n/plugin install plugin-name@acme")
+    },
     "a README tells of a command that is gone": {"README.md": "We removed `/kit:old`."},
     "a path is said to start at the plugin": {
         SKILL: body("Read `references/done.md` at the plugin root."),

@@ -115,6 +115,15 @@ def test_a_plugin_that_is_put_into_the_project(project):
     assert "kit:a" not in start(project).init["skills"]
 
 
+@pytest.mark.parametrize("manifest", ['{"name": "kit"}', '{"name": "kit", "rules": "./rules"}'])
+def test_a_plugins_rules_are_not_read(project, manifest):
+    files = KIT | {min(KIT): manifest, "kit/rules/style.md": "Say swordfish."}
+    assert rules_in(project, files) == ["plugin-rules-ignored"]
+    session = start(project, "--plugin-dir", "kit")
+    assert "kit:a" in session.init["skills"]
+    assert "swordfish" not in session.requests[0].text
+
+
 def test_a_category_in_a_folder_that_a_plugin_lists(project):
     files = {min(KIT): '{"name": "kit", "skills": "./"}', "kit/a/SKILL.md": skill()}
     assert "file-misplaced" in rules_in(project, files | {"kit/web/b/SKILL.md": skill()})

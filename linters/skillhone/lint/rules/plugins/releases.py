@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from skillhone.base.paths import relative, resolve
 from skillhone.base.wording import code, count, listed
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.overlooked import is_named
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.plugins import COMPONENT_FIELDS, RESERVED_PLUGIN, UNSETTABLE
 from skillhone.lint import edits
@@ -217,3 +218,41 @@ def _never_set(settings: object) -> list[str]:
 
 def _not_settable(keys: list[str]) -> str:
     return f"A plugin cannot set {listed(keys, 'or')}, so this has no effect. Ask users to set it."
+
+
+@rule("plugin-rules-ignored", "warning", on="plugin")
+def plugin_rules_ignored(manifest: File, config: Config) -> Iterator[Problem]:
+    """A plugin ships rules, and only a project or a user can have them.
+
+    Claude Code reads neither a plugin's `rules/` nor a `rules` key in plugin.json. Make each a skill, which
+    takes `paths` too, or print it from a SessionStart hook. The folder is left alone if the plugin has hooks,
+    or one of its files or a README speaks of it.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: kit/rules/style.md
+        Indent with tabs.
+    Good: kit/skills/style/SKILL.md
+        ---
+        description: Gives the house style. Use when the user edits code.
+        ---
+        Indent with tabs.
+    """
+    plugin, files = manifest.scope, manifest.scope.workspace.files
+    way_out = "Make them skills, or print them from a SessionStart hook."
+    if manifest.fields.get("rules"):
+        yield Problem(manifest.document.key_span(("rules",)), f"A plugin cannot bring rules. {way_out}")
+    elif "rules" in files.folder(plugin.root).folders and not _may_use_rules(manifest):
+        pages = (path for path in files.below(os.path.join(plugin.root, "rules")) if path.endswith(".md"))
+        if any(not files.document(path).get(("globs",)) for path in pages):  # That key is another tool's.
+            yield Problem(("name",), f"Claude Code does not read a plugin's `rules/`. {way_out}")
+
+
+def _may_use_rules(manifest: File) -> bool:
+    plugin, files = manifest.scope, manifest.scope.workspace.files
+    manifests = [name for name in files.folder(plugin.root).folders if name.endswith("-plugin")]
+    if len(manifests) > 1 or plugin.of_kind("hooks") or "hooks" in manifest.fields:
+        return True
+    readme = files.document(os.path.join(plugin.root, "README.md"))
+    documents = (readme, *(file.document for file in plugin.files.values()))
+    return is_named(plugin, "rules/") or any(document.has("rules/", "/rules") for document in documents)

@@ -24,6 +24,7 @@ from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
 
 _SOURCE_SETTING = r'"(?:repo|url)": *+"([^"\n]++)"'
+_WAYS_TO_ADD = r"(?i)marketplace add|\badd\b.{0,40}market|--marketplace|extraKnown"
 _PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
 
 
@@ -32,18 +33,18 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     """A README's command for installing a plugin cannot work.
 
     `install` takes `plugin@marketplace`, with the `name` that each has in marketplace.json, and no path or
-    repository. A repository can be added only if it has a `.claude-plugin/marketplace.json`. A copy in
-    `~/.claude/plugins/` does not load; beside another way to install, that is an info. Commands for other
-    people's marketplaces are taken on trust.
+    repository. A repository can be added only if it has a `.claude-plugin/marketplace.json`, and
+    nothing can be installed from it before that. A copy in `~/.claude/plugins/` does not load; beside another
+    way to install, that is an info. Commands for other people's marketplaces are taken on trust.
 
     With: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
     Bad: README.md
-        Run `/plugin install kit@acme-plugins`.
+        Run `/plugin marketplace add acme/acme`, then `/plugin install kit@acme-plugins`.
     Good: README.md
-        Run `/plugin install kit@acme`.
+        Run `/plugin marketplace add acme/acme`, then `/plugin install kit@acme`.
     """
     anywhere = [*unknown_commands(readme.document), *idle_copies(readme.document)]
     return one_for_each_cause(readme, [*anywhere, *_failing(readme), *_failing_settings(readme)])
@@ -69,6 +70,8 @@ def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
         return
     marketplace = next(iter(readme.scope.workspace.marketplaces(readme.folder)), None)
     steps = list(steps_in(readme.document))
+    if marketplace and (problem := _never_added(readme, marketplace, steps)):
+        yield "add", problem
     added = ""
     for in_shell, verb, operand, span in steps:
         if verb == "marketplace add":
@@ -87,6 +90,18 @@ def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
             yield "path", Problem(span, message)
         elif marketplace and (problem := _installing(readme, marketplace, operand, span, added, steps)):
             yield "@" + operand.partition("@")[2], problem
+
+
+def _never_added(readme: File, marketplace: Marketplace, steps: list[Step]) -> Problem | None:
+    """The marketplace's front page installs from it, and does not say to add it."""
+    name = str(marketplace.data.get("name"))
+    if readme.path != os.path.join(marketplace.root, "README.md") or name in OFFICIAL_MARKETPLACES:
+        return None
+    install = next((step for step in steps if step.operand.endswith("@" + name)), None)
+    if not install or re.search(_WAYS_TO_ADD, readme.document.text):
+        return None
+    message = f"No step adds the marketplace {code(name)}, so this fails for a new user."
+    return Problem(install.span, f"{message} Put `plugin marketplace add` before it.")
 
 
 def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Span) -> Problem | None:
