@@ -53,7 +53,7 @@ def test_a_marketplace_may_be_larger(project):
 
 
 def test_a_rule_says_that_it_stopped(project):
-    findings = faults(project, large.rules(deny=[f"bash(a{n})" for n in range(300)]))
+    findings = faults(project, large.rules(deny=[f"Tool{n}x" for n in range(300)]))
     assert ["stops after 200" in each.message for each in findings] == [False] * 199 + [True]
 
 
