@@ -83,6 +83,11 @@ DOUBTFUL = {
         in_skill('## Step 1\n```sh\n#!/bin/sh\ncat "$1"\n```'),
         in_skill("## Step 1\n```sh\nfind . -exec sh -c '\ncat \"$1\"' _ {} +\n```", HINT),
     ),
+    "one more folder that settings allow": (
+        "personal-path",
+        {".claude/settings.json": '{"permissions": {"additionalDirectories": ["/Users/mko/notes"]}}'},
+        {".claude/settings.json": '{"env": {"NOTES": "/Users/mko/notes"}}'},
+    ),
     "a made-up name": (
         "file-not-found",
         in_skill("Run `scripts/script_name.py`."),
@@ -263,6 +268,22 @@ FINE = {
         "attachment-not-found",
         {COMMAND: "Apply @.claude/style.md\n", ".claude/style.md": ""},
         {COMMAND: "Apply @../style.md\n", ".claude/style.md": ""},
+    ),
+    "a tag": ("reference-not-found", in_kit("</kit:note>"), in_kit("(/kit:note)")),
+    "an old command with an argument, in a table": (
+        "reference-not-found",
+        in_kit("| `/kit:issue N` | `/kit:go --issue N` |"),
+        in_kit("| `/kit:issue N` | Starts from an issue |"),
+    ),
+    "words for the user, in a quotation": (
+        "call-user-only",
+        in_skill("Sort.", "disable-model-invocation: true") | {COMMAND: "> Next: invoke `/sort`\n"},
+        in_skill("Sort.", "disable-model-invocation: true") | {COMMAND: "Next: invoke `/sort`\n"},
+    ),
+    "arguments that are no sentence": (
+        "shell-may-fail",
+        {COMMAND: command("!`echo $ARGUMENTS`", "argument-hint: <prompt-file>")},
+        {COMMAND: command("!`echo $ARGUMENTS`", "argument-hint: <prompt>")},
     ),
     "git in an agent": (
         "agent-lacks-tool",

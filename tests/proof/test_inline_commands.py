@@ -57,3 +57,10 @@ def test_a_plugins_files_lie_outside_the_project(project, home, tmp_path, tools,
     plugin = write(tmp_path / "kit", files)
     requests, _ = in_terminal(project, "/kit:report", "--plugin-dir", plugin, home=home)
     assert (bool(requests), not is_reported(plugin)) == (goes_on, goes_on)
+
+
+@pytest.mark.parametrize(("command", "goes_on"), [("echo $ARGUMENTS", False), ('echo "$ARGUMENTS"', True)])
+def test_a_sentence_in_the_arguments_needs_quotes(project, home, command, goes_on):
+    write(project, {".claude/skills/report/SKILL.md": skill(command, "Bash")})
+    requests, _ = in_terminal(project, "/report don't stop (now)", home=home)
+    assert bool(requests) == goes_on

@@ -48,8 +48,8 @@ def _asks_for(document: Document, call: Call) -> bool:
     """As opposed to a text that just speaks of the skill or agent."""
     start = call.span.start
     line = markdown.line_at(document, start)
-    if "❌" in line or "✗" in line:
-        return False  # It shows what not to write.
+    if "❌" in line or "✗" in line or (call.is_prose and line.lstrip().startswith("> ")):
+        return False  # It shows what not to write, or what to say to the user.
     if document.text.endswith('"skill": "', 0, start) and "Skill" not in markdown.around(document, start):
         return False  # A field of some other JSON.
     sentence = _sentence(document, start)

@@ -139,10 +139,12 @@ def _describes_a_machine(file: File, home: Span) -> bool:
     """Instructions do. So does a project's skill, where the path leads to nothing of the project's own."""
     if file.kind in ("memory", "rule"):
         return True
-    allowed = ("permissions", "allow")
-    if file.kind == "settings" and file.document.get(allowed):
-        start, end = file.document.span(allowed)
-        return start <= home.start < end  # Such a rule costs others nothing.
+    if file.kind == "settings":
+        # What these allow costs others nothing.
+        grants = filter(
+            file.document.get, (("permissions", "allow"), ("permissions", "additionalDirectories"))
+        )
+        return any(start <= home.start < end for start, end in map(file.document.span, grants))
     if file.document.syntax == "json" or not isinstance(file.scope, Project):
         return False
     parts = re.split(r"[/\\]+", _rest_of_path(file.document, home))

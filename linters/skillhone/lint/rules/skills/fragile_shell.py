@@ -11,7 +11,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.inline_shell import failure, is_example, running
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Span, as_text
 
 # Commands that ask whether something is so, and fail to say no.
 _QUESTIONS = {
@@ -22,6 +22,7 @@ _QUESTIONS = {
     r"git config (?:--get )?[\w.]++$": "the key is not set",
     r"gh pr (?:view|diff|checks)(?: -.*)?$": "the branch has no pull request",
 }
+_FREE_TEXT = r"(?i)(?<!-)\b(?:prompt|message|description|question)\b(?!-)"  # In a hint.
 _READS_FILE = r"(?:cat|head|tail|wc|ls|grep|jq)(?: [^$<>&]{1,300})? ([\w.][\w./*-]{0,200})"
 # Claude Code takes the exit code 1 of these for an answer.
 _ANSWERS_WITH_ONE = ("grep", "rg", "find", "diff", "test", "[")
@@ -40,7 +41,7 @@ def shell_may_fail(skill: Component, config: Config) -> Iterator[tuple[str, Prob
 
     A failure aborts the skill before Claude sees any of it. `2>/dev/null` hides the message and not the
     exit code, and a fallback in the text is never read. Nor will each project have the files that a
-    plugin reads.
+    plugin reads, and a sentence in an unquoted `$ARGUMENTS` is read as shell code.
 
     Bad: .claude/commands/design.md
         Designs so far: !`ls designs/*.md 2>/dev/null`
@@ -51,8 +52,15 @@ def shell_may_fail(skill: Component, config: Config) -> Iterator[tuple[str, Prob
         return
     document = skill.document
     for span, text in running(skill):
+        if is_example(document, span.start):
+            continue
+        if text.endswith(" $ARGUMENTS") and re.search(_FREE_TEXT, as_text(skill.fields.get("argument-hint"))):
+            message = (
+                f"An apostrophe or a bracket in the arguments aborts the {skill.kind} with a shell error."
+            )
+            yield "text", Problem(span, f"{message} Put `$ARGUMENTS` in double quotes.")
         # The last command gives the exit code, and these hand over to another.
-        if re.search(r"[|;\n]", text) or is_example(document, span.start):
+        if re.search(r"[|;\n]", text):
             continue
         when = _when_it_fails(skill, text, document.text[span.end : span.end + 300])
         if when and not failure(skill, text):

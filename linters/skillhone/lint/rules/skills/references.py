@@ -29,6 +29,8 @@ from skillhone.syntax import markdown
 _MANY_NAMES = 3
 _DOES_NOT_LOAD = " A file for it is there, and does not load."  # That file has the finding.
 _CALL_NEARBY = r"(?i)skill|agent|\binvoke|\bdelegate"
+# After a name: its arguments, and then the next cell or an arrow with what takes its place.
+_REPLACED = r"[^|→`*]{0,40}[`*\s]*+(?:(?:\||→|->)[`*\s]*+/\w|→\s*$)"
 _CALL_BEFORE = r"(?i)(/|\b(use|call) \**)$"
 
 
@@ -211,7 +213,7 @@ def _may_be_a_call(file: File, reference: NameReference) -> bool:
         r"\W*(claude \W*)?/", markdown.line_before(document.text, start)
     ):
         return False
-    is_old_name = re.match(r"[`*\s]*(?:(\||→|->)[`*\s]*/\w|→\s*$)", markdown.line_after(document.text, end))
+    is_old_name = re.match(_REPLACED, markdown.line_after(document.text, end))
     # A project's commands/ops/go.md is `ops:go` too.
     return not is_old_name and not Setup.around(file).find(reference.name)
 
