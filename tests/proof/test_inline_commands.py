@@ -59,8 +59,8 @@ def test_a_plugins_files_lie_outside_the_project(project, home, tmp_path, tools,
     assert (bool(requests), not is_reported(plugin)) == (goes_on, goes_on)
 
 
-@pytest.mark.parametrize(("command", "goes_on"), [("echo $ARGUMENTS", False), ('echo "$ARGUMENTS"', True)])
+@pytest.mark.parametrize(("command", "goes_on"), [("make $ARGUMENTS", False), ('make "$ARGUMENTS"', True)])
 def test_a_sentence_in_the_arguments_needs_quotes(project, home, command, goes_on):
-    write(project, {".claude/skills/report/SKILL.md": skill(command, "Bash")})
-    requests, _ = in_terminal(project, "/report don't stop (now)", home=home)
+    write(project, {".claude/skills/report/SKILL.md": skill(command, "Bash(make *)")})
+    requests, _ = in_terminal(project, "/report docs & wiki", home=home)
     assert bool(requests) == goes_on

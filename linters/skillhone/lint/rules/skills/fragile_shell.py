@@ -55,9 +55,7 @@ def shell_may_fail(skill: Component, config: Config) -> Iterator[tuple[str, Prob
         if is_example(document, span.start):
             continue
         if text.endswith(" $ARGUMENTS") and re.search(_FREE_TEXT, as_text(skill.fields.get("argument-hint"))):
-            message = (
-                f"An apostrophe or a bracket in the arguments aborts the {skill.kind} with a shell error."
-            )
+            message = f"The arguments are read as shell code, so an `&` or a `'` aborts the {skill.kind}."
             yield "text", Problem(span, f"{message} Put `$ARGUMENTS` in double quotes.")
         # The last command gives the exit code, and these hand over to another.
         if re.search(r"[|;\n]", text):
