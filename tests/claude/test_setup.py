@@ -162,5 +162,4 @@ def test_loose_files_have_the_settings_that_lie_beside_their_folder(project):
 
 def test_a_script_path_that_no_file_can_have_is_no_crash(project):
     hooks = {"Stop": [{"hooks": [{"type": "command", "command": '"$CLAUDE_PROJECT_DIR/a.sh"\ud83d'}]}]}
-    (finding,) = faults(project, {SETTINGS: json.dumps({"hooks": hooks})})
-    assert "does not exist" in finding.message
+    assert faults(project, {SETTINGS: json.dumps({"hooks": hooks})}) == []

@@ -233,6 +233,13 @@ def test_what_git_keeps_from_a_plugins_users(project, with_git, pattern, lost):
     assert all(lost in finding.message for finding in found)
 
 
+def test_a_plugin_that_is_ignored_as_a_whole(project):
+    git(write(project, BUILT | {".gitignore": "kit/\n"}), "init", "-q")
+    linter = linter_at(project)
+    findings = linter.check_file(linter.workspace.file(str(project / MANIFEST)))
+    assert "plugin-file-ignored" not in [finding.rule for finding in findings]
+
+
 def test_a_file_that_is_added_all_the_same_ships(project):
     git(write(project, BUILT | {".gitignore": "dist/\n"}), "init", "-q")
     linter = linter_at(project)

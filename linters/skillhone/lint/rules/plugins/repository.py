@@ -53,13 +53,14 @@ def _ignored_parts(plugin: Plugin) -> list[str]:
     ignored = files.tree.ignored_around(plugin.root)
     if ignored is None:
         ignored = _ignored_without_git(plugin)
-    if not any(path.startswith(plugin.root + os.sep) for path in ignored):
-        return []
+    if not ignored or not ignored.isdisjoint(ancestors(plugin.root)):
+        return []  # A plugin that is ignored as a whole is not meant to ship.
     lost = [path for path in _needed(plugin) if not ignored.isdisjoint(ancestors(path))]
-    # A pattern that gives a skill's own path keeps it private on purpose.
-    names = {line.rstrip("/ ") for patterns in _patterns(plugin) for line in patterns.lines}
-    skills = (skill.folder for skill in plugin.of_kind("skill") if os.path.basename(skill.folder) in names)
-    return lost + [folder for folder in skills if folder in ignored]
+    if skills := [skill.folder for skill in plugin.of_kind("skill") if skill.folder in ignored]:
+        # A pattern that gives a skill's own path keeps it private on purpose.
+        names = {line.rstrip("/ ") for patterns in _patterns(plugin) for line in patterns.lines}
+        lost += (folder for folder in skills if os.path.basename(folder) in names)
+    return lost
 
 
 def _needed(plugin: Plugin) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from skillhone.base.wording import code, did_you_mean
@@ -72,7 +73,7 @@ def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
     steps = list(steps_in(readme.document))
     if marketplace and (problem := _never_added(readme, marketplace, steps)):
         yield "add", problem
-    added = ""
+    added, former_names = "", _former_names(readme, marketplace, steps) if marketplace else set()
     for in_shell, verb, operand, span in steps:
         if verb == "marketplace add":
             added = operand
@@ -88,7 +89,9 @@ def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
                 "Add the marketplace first, and install `plugin@marketplace`."
             )
             yield "path", Problem(span, message)
-        elif marketplace and (problem := _installing(readme, marketplace, operand, span, added, steps)):
+        elif marketplace and (
+            problem := _installing(readme, marketplace, operand, span, added, former_names)
+        ):
             yield "@" + operand.partition("@")[2], problem
 
 
@@ -134,7 +137,7 @@ def _adding_by_url(marketplace: Marketplace, source: str, span: Span) -> Problem
 
 
 def _installing(
-    readme: File, marketplace: Marketplace, operand: str, span: Span, added: str, steps: list[Step]
+    readme: File, marketplace: Marketplace, operand: str, span: Span, added: str, former_names: set[str]
 ) -> Problem | None:
     name, _, catalog = operand.partition("@")
     own = str(marketplace.data.get("name"))
@@ -146,8 +149,7 @@ def _installing(
             return None
         cause, meant = f"The marketplace lists no plugin {code(name)}", alike and f"{alike}@{own}"
     elif catalog and catalog != own and name in marketplace.named:
-        is_renamed = _is_renamed(readme, marketplace, catalog, steps)
-        if not is_renamed and _is_listed_elsewhere(readme, marketplace, name, catalog, added):
+        if catalog not in former_names and _is_listed_elsewhere(readme, marketplace, name, catalog, added):
             return None
         cause, meant = f"This marketplace is called {code(own)}, not {code(catalog)}", f"{name}@{own}"
     elif name == own != catalog and catalog in marketplace.named:
@@ -167,13 +169,13 @@ def _entry_meant(marketplace: Marketplace, name: str) -> str | None:
     return str(marketplace.entries_at[folder][0].get("name")) if folder else None
 
 
-def _is_renamed(readme: File, marketplace: Marketplace, catalog: str, steps: list[Step]) -> bool:
-    """Whether its own page installs several of its plugins by this name, and none by the real one."""
-    if readme.folder != marketplace.root or catalog in OFFICIAL_MARKETPLACES:
-        return False
-    installs = [step.operand.partition("@") for step in steps]
-    from_catalog = {name for name, _, source in installs if source == catalog and name in marketplace.folders}
-    return len(from_catalog) > 1 and all(source != marketplace.data.get("name") for _, _, source in installs)
+def _former_names(readme: File, marketplace: Marketplace, steps: list[Step]) -> set[str]:
+    """Those by which its own page installs several of its plugins, where it installs none by the real one."""
+    installs = {step.operand.partition("@")[::2] for step in steps if "@" in step.operand}
+    if readme.folder != marketplace.root or any(name == marketplace.data.get("name") for _, name in installs):
+        return set()
+    uses = Counter(name for plugin, name in installs if plugin in marketplace.folders)
+    return {name for name, number in uses.items() if number > 1 and name not in OFFICIAL_MARKETPLACES}
 
 
 def _is_listed_elsewhere(readme: File, marketplace: Marketplace, name: str, catalog: str, added: str) -> bool:
