@@ -39,6 +39,8 @@ def start(
         )
     except FileNotFoundError as error:
         raise SkillhoneError("this needs git, which is not on PATH") from error
+    except ValueError as error:  # A NUL or half a surrogate pair, from a path in some file.
+        raise SkillhoneError(f"git {arguments[0]} was given a name that no file can have") from error
 
 
 def output_of(process: "subprocess.Popen[bytes]", meanwhile: Iterable[object]) -> list[bytes]:
