@@ -221,7 +221,11 @@ def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
     if rest[-1].endswith((".json", ".yaml", ".yml")):
         return "a skill is one `SKILL.md`, with these fields as its frontmatter"
     if rest[-1] != "SKILL.md":
-        return _NEEDS_NAME
+        return (
+            f"where case counts, as on Linux, {_NEEDS_NAME}"
+            if rest[-1].lower() == "skill.md"
+            else _NEEDS_NAME
+        )
     if scope.kind == "project" and rest[0] == "synced":
         return "`skills/synced` is reserved; rename the folder"
     if len(rest) > 2 and isinstance(scope, Plugin) and not scope.manifest and "skills" in _bare_fields(scope):
