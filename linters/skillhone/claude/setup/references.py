@@ -202,10 +202,11 @@ def _in_folders(skill: Component) -> Iterator[PathReference]:
     if not skill.is_skill_file:
         return
     document, files = skill.document, skill.scope.workspace.files
-    for name in {*_USUAL_FOLDERS, *files.folder(skill.folder).folders}:
+    own = files.folder(skill.folder).folders
+    for name in {*_USUAL_FOLDERS, *sorted(own)[:MAX_PLACES]}:
         if not document.has(name + "/"):
             continue
-        if name == "assets" and name not in files.folder(skill.folder).folders:
+        if name == "assets" and name not in own:
             # A project's own are mostly pictures and styles.
             yield from (path for path in _mentioned(skill, name) if path.written.endswith((".md", ".txt")))
         elif name in BUNDLE_FOLDERS:

@@ -48,7 +48,7 @@ def _asks_for(document: Document, call: Call) -> bool:
     """As opposed to a text that just speaks of the skill or agent."""
     start = call.span.start
     line = markdown.line_at(document, start)
-    if "❌" in line or "✗" in line or (call.is_prose and line.lstrip().startswith("> ")):
+    if "❌" in line or (call.is_prose and line.lstrip().startswith("> ")):
         return False  # It shows what not to write, or what to say to the user.
     if document.text.endswith('"skill": "', 0, start) and "Skill" not in markdown.around(document, start):
         return False  # A field of some other JSON.
@@ -128,7 +128,7 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
             if other is file or (other.in_plugin and is_given):
                 return None
             problem = _write(call.span, lost, other.qualified_name)
-            if other.in_plugin and name == other.name:
+            if name == other.name:
                 problem = problem._replace(cause=other.scope.root)  # The prefix is left out by habit.
             return noun, problem._replace(severity="info") if _is_loosely_named(document, call) else problem
     if not call.is_prose:

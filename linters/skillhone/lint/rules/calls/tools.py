@@ -41,7 +41,7 @@ def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
     Good: .claude/commands/review.md
         Start two reviewers.
     """
-    for tool in REMOVED_TOOLS:
+    for tool in filter(component.document.has, REMOVED_TOOLS):
         if tool not in config.extra_tools and (span := _first_call(component.document, tool)):
             message = f"Claude Code no longer has {code(tool)}. Remove this step."
             yield Problem(span, message, cause=f"{component.scope.root}:{tool}")
@@ -77,8 +77,6 @@ def cannot_ask_user(component: Component, config: Config) -> Iterator[Problem]:
 
 
 def _first_call(document: Document, tool: str) -> Span | None:
-    if not document.has(tool):
-        return None
     for start in islice(occurrences(document.text, tool, document.body_start), MAX_MATCHES):
         before, end = markdown.line_before(document.text, start), start + len(tool)
         is_call = document.text.startswith("(", end) or re.search(_CALLS, before)

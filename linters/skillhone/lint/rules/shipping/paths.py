@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code
@@ -190,21 +190,23 @@ def _from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[st
 def _paths_from_checkout(document: Document, plugin: Plugin) -> Iterator[tuple[int, str]]:
     """Where a path starts with a folder of the plugin or with the way to it, and what it is relative to."""
     text = document.text
-    for way, root in _ways_in(plugin):
-        if not document.has(way):
-            continue
+    ways = _ways_in(plugin)
+    if not document.has(*ways):
+        return
+    for way in filter(document.has, ways):
         for start in occurrences(text, way, document.body_start):
             start -= 2 if text.endswith("./", 0, start) else 0
             if start == 0 or text[start - 1] in " \t\n`\"'(":
-                yield start, root
+                yield start, ways[way]
 
 
 @remembered
-def _ways_in(plugin: Plugin) -> list[tuple[str, str]]:
-    folders = plugin.workspace.files.folder(plugin.root).folders
-    ways = [(name + "/", plugin.root) for name in folders if name not in _CONFIG_FOLDERS]
+def _ways_in(plugin: Plugin) -> dict[str, str]:
+    folders = plugin.workspace.files.folder(plugin.root).folders - set(_CONFIG_FOLDERS)
+    usual_first = sorted(folders, key=lambda name: (name not in _FOR_CLAUDE, name))
+    ways = {name + "/": plugin.root for name in usual_first[:MAX_PLACES]}
     if plugin.marketplace and plugin.marketplace.root != plugin.root:
-        ways.append((relative(plugin.root, plugin.marketplace.root) + "/", plugin.marketplace.root))
+        ways[relative(plugin.root, plugin.marketplace.root) + "/"] = plugin.marketplace.root
     return ways
 
 
@@ -273,8 +275,7 @@ def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Proble
         return
     files = plugin.workspace.files
     for reference in references.path_references(component):
-        is_sample = reference.form == "link" and markdown.in_code(component.document, reference.span.start)
-        if not is_sample and not is_inside(reference.target, plugin.root) and files.is_file(reference.target):
+        if not is_inside(reference.target, plugin.root) and files.is_file(reference.target):
             message = (
                 f"{code(reference.written)} leaves the plugin, and only the plugin is installed, "
                 "so Claude cannot read it. Move or copy the file into the plugin."

@@ -49,7 +49,7 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str
         message = (
             f"`@` paths start at the project, not the {skill.kind}, so {code(found[1])} is not attached."
         )
-        if skill.is_skill_file and target != skill.path:
+        if skill.is_skill_file:
             better = "@${CLAUDE_SKILL_DIR}/" + relative(target, skill.folder)
             fix = edits.replace_text(span, better, "Start the path at `${CLAUDE_SKILL_DIR}`")
             yield "@", Problem(span, f"{message} Write `{better}`.", fix)

@@ -32,10 +32,10 @@ _FALLBACK = r"""\|\| \w+=["']?$"""
 # Before a link on its line, an open quotation. After it, a gap to fill in.
 _IN_A_TEMPLATE = r"""^[^"]*(?:"[^"]*"[^"]*)*"[^"]*\0|\0.*\[\w[\w ]+\](?![(\[])"""
 # Before a path: a change of folder, or the name of whatever the file belongs to.
-_OTHER_OWNER = r"\bcd \S+ &&.*$|(?:`|\*\*)(?P<name>\w+(?:[-:]\w+)+)(?:`|\*\*)[^.|:`\n]{0,60}`?$|\bits\s+`?$"
+_OTHER_OWNER = r"\bcd \S+ &&.*$|(?:`|\*\*)\w+(?:[-:]\w+)+(?:`|\*\*)[^.|:`\n]{0,60}`?$|\bits\s+`?$"
 _WORD = r"[\w-]+"
 _STAND_IN = r"(?:foo|xxx|my_\w+|script_name)\."
-_CAPTION = r"\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
+_CAPTION = r"^\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
 @rule("file-not-found", "warning", on="skill command agent")
@@ -95,12 +95,8 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
 
 def _is_supplied(component: Component, reference: PathReference) -> bool:
     """The path heads a listing of the file, or a command writes it, tests for it or removes it."""
-    document, start = component.document, reference.span.start
-    before = markdown.line_before(document.text, start)
-    is_caption = markdown.in_fence(document, start) and re.match(_CAPTION, before)
-    return bool(
-        is_caption or (markdown.in_code(document, start) and re.search(f"{_REDIRECTION}|{_IF_THERE}", before))
-    )
+    before = markdown.line_before(component.document.text, reference.span.start)
+    return bool(re.search(f"{_CAPTION}|{_REDIRECTION}|{_IF_THERE}", before))
 
 
 def _is_needed(component: Component, reference: PathReference) -> bool:
@@ -135,8 +131,7 @@ def _may_be_anothers(component: Component, reference: PathReference) -> bool:
     if reference.form != "mention":
         return False
     start = reference.span.start
-    owner = re.search(_OTHER_OWNER, component.document.text[max(start - 200, 0) : start])
-    if owner and owner["name"] != component.name:
+    if re.search(_OTHER_OWNER, component.document.text[max(start - 200, 0) : start]):
         return True
     scope = component.scope
     if scope.kind != "project":
@@ -154,14 +149,14 @@ def _may_be_the_users(component: Component, reference: PathReference) -> bool:
     if component.scope.workspace.files.exists(os.path.dirname(reference.target)):
         return False
     before = markdown.line_before(document.text, start)
-    sees_project = is_own_project(component.scope)
     if document.has("git clone", " clone "):
         return True  # Or those of a repository that the text fetches.
     if markdown.in_fence(document, start):
-        return not (sees_project and (says_to_run(before) or not before.strip()))
+        return not is_own_project(component.scope)
     if re.fullmatch(r"\s*[-*] [*`]*", before) and not document.text.startswith(" --", reference.span.end):
         return False  # An entry in a list of the skill's files.
-    return not (says_to_run(before) or (sees_project and re.search(r"(?i)\b(use|using|with) `?$", before)))
+    is_used = is_own_project(component.scope) and re.search(r"(?i)\b(use|using|with) `?$", before)
+    return not says_to_run(before) and not is_used
 
 
 def _may_be_an_example(component: Component, reference: PathReference) -> bool:
@@ -170,7 +165,7 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     folder, name = os.path.split(reference.target)
     if re.match(_STAND_IN, name) or (name.partition(".")[0].isupper() and name.endswith(SCRIPT_ENDINGS)):
         return True
-    if reference.form != "variable" and name in _drawn_elsewhere(document):
+    if name in _drawn_elsewhere(document):
         return True
     if reference.form != "link":
         return _is_guide(document)
@@ -217,8 +212,6 @@ def _is_guide(document: Document) -> bool:
 def _is_elsewhere(component: Component, reference: PathReference) -> bool:
     """The model resolves a plain path against the project, the plugin or another skill just as readily."""
     scope, document, files = component.scope, component.document, component.scope.workspace.files
-    if reference.form == "variable":
-        return False
     project = os.path.dirname(scope.root)
     roots = [scope.root, project, scope.workspace.root]
     if reference.form == "mention":
