@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from skillhone.base.wording import code
 from skillhone.claude.known.commands import READERS, WRITERS
 from skillhone.claude.setup.decisions import paths, read_only
 from skillhone.claude.setup.decisions.command_line import CommandLine, Part
@@ -59,20 +58,22 @@ def _restrictions(policy: Policy, part: Part) -> list[Decision]:
     spellings = dict.fromkeys(part.deny_spellings())
     rules = _matching(policy, "deny", spellings) + _matching(policy, "ask", spellings)
     rules.sort(key=lambda rule: rule.pattern.removesuffix(":*") not in spellings)
-    return [rule.on(code(part.text)) for rule in rules[:1]]
+    return [rule.on(policy.quote(part.text)) for rule in rules[:1]]
 
 
 def _across_commands(policy: Policy, line: CommandLine) -> list[Decision]:
     """A deny or ask rule may spell out a pipeline. It is not consulted if each command is allowed."""
     spellings = list(line.pipelines())
     rules = _matching(policy, "deny", spellings) + _matching(policy, "ask", spellings)
-    return [rule.on(code(line.text)) for rule in rules if "|" in rule.pattern or rule.pattern == line.text]
+    return [
+        rule.on(policy.quote(line.text)) for rule in rules if "|" in rule.pattern or rule.pattern == line.text
+    ]
 
 
 def _allowance(policy: Policy, part: Part, is_plain: bool) -> Decision:
     if not part.words or _sets_variable(part):
         return Decision("allow", "It runs no program.")
-    shown = code(part.text)
+    shown = policy.quote(part.text)
     if rule := _allow_rule(policy, part):
         return rule.on(shown)
     if part.changes_environment:

@@ -13,7 +13,7 @@ from skillhone.claude.setup.loading import Loading
 from skillhone.claude.setup.permissions import flaw_of, parse_rule
 from skillhone.claude.setup.settings import Settings
 from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, tool_entries
-from skillhone.claude.setup.variables import fill_folders
+from skillhone.claude.setup.variables import fill_folders, folders
 
 _SKILL_LISTS: dict[str, Verdict] = {"allowed-tools": "allow", **dict.fromkeys(DISALLOWING_KEYS, "deny")}
 
@@ -27,7 +27,7 @@ def policy_of(
     if inside and not agent and not breaks_guard(inside):
         rules += _skill_rules(inside)
     more = [setting.value for setting in settings.items("permissions", "additionalDirectories")]
-    folders = tuple(resolve(project, os.path.expanduser(path)) for path in more if isinstance(path, str))
+    more_folders = tuple(resolve(project, os.path.expanduser(path)) for path in more if isinstance(path, str))
     mode = mode or _default_mode(settings)
     # A session that accepts edits, or more, keeps its mode in an agent.
     if agent and not agent.in_plugin and mode not in WIDER_MODES:
@@ -47,12 +47,18 @@ def policy_of(
         project,
         home,
         mode,
-        folders,
+        more_folders,
         has_auto_mode=has_auto,
         has_sandbox=bool(sandbox),
         loading=loading,
         agent=agent,
+        variables=_variables(inside),
     )
+
+
+def _variables(inside: Component | None) -> tuple[tuple[str, str], ...]:
+    named = folders(inside) if inside else {}
+    return tuple(sorted(named.items(), key=lambda item: -len(item[1])))
 
 
 def settings_rules(settings: Settings) -> Iterator[Rule]:

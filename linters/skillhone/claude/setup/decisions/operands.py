@@ -39,11 +39,11 @@ def critical_removals(policy: Policy, part: Part) -> Iterator[Decision]:
     if _program(words) in ("rm", "rmdir"):
         for word in _file_words("rm", words[1:]):
             if _is_critical(policy, _typed(word)):
-                yield Decision("ask", f"No rule allows the removal of {code(word.value)}.", firm=True)
+                yield Decision("ask", f"No rule allows the removal of {policy.quote(word.value)}.", firm=True)
 
 
 def _against(policy: Policy, part: Part, access: Access, folder: str | None) -> Iterator[Decision]:
-    typed, shown = _typed(access.word), code(access.word.value)
+    typed, shown = _typed(access.word), policy.quote(access.word.value)
     if part.has_glob(access.word) and not access.is_redirect:
         if access.writes:
             yield Decision("ask", f"Which files {shown} stands for cannot be checked.")

@@ -119,4 +119,6 @@ def _in_own_folder(policy: Policy, path: str) -> Decision | None:
 def _shown(policy: Policy, path: str) -> str:
     if is_inside(path, policy.project):
         return code(relative(path, policy.project))
+    if any(is_inside(path, folder) for _, folder in policy.variables):
+        return policy.quote(path)
     return code("~/" + relative(path, policy.home) if is_inside(path, policy.home) else path)

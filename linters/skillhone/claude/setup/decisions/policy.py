@@ -1,5 +1,6 @@
 """A call, the rules that it meets, and the answer."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -78,6 +79,13 @@ class Policy(NamedTuple):
     has_sandbox: bool = False  # The settings let a sandboxed command run unasked.
     loading: Loading | None = None  # Knows the skill that a Skill call names.
     agent: Component | None = None  # Makes the call, with the tools that it has.
+    variables: tuple[tuple[str, str], ...] = ()  # A skill's names for folders, the innermost first.
+
+    def quote(self, text: str) -> str:
+        """A command or a path for a reason, with the skill's variables in place of this machine's folders."""
+        for name, folder in self.variables:
+            text = re.sub(rf"{re.escape(folder)}(?![\w.-])", f"${{{name}}}", text)
+        return code(text)
 
     def in_working_folder(self, path: str) -> bool:
         return any(is_inside(path, folder) for folder in (self.project, *self.more_folders))
