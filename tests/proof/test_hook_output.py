@@ -279,3 +279,14 @@ def test_a_stream_cannot_be_opened_by_its_path(project, home, standin):
     write(project, as_files({SETTINGS: {"hooks": on("Stop", *handlers)}}))
     run_claude("-p", "hi", cwd=project, env=clean_env(home, standin))
     assert [path.stem for path in project.glob("*.worked")] == ["3"]
+
+
+def test_text_on_a_finished_task_reaches_claude_only_with_exit_2(session, standin):
+    calls = [
+        ("TaskCreate", {"subject": "Add a test", "description": "Cover it."}),
+        ("TaskUpdate", {"taskId": "1", "status": "completed"}),
+    ]
+    answers = [answer("PLAIN", 0, "CONTEXT"), answer("REASON", 2, "STDERR")]
+    session("TaskCompleted", answers, "--tools", "TaskCreate,TaskUpdate", calls=calls)
+    told = json.dumps(standin.requests[-1].body["messages"])
+    assert [word for word in WORDS if word in told] == ["STDERR"]

@@ -123,6 +123,7 @@ def is_in_text(text: str, language: str, at: int) -> bool:
     return bool(node and re.search("string|comment", node.type))
 
 
+@lru_cache(maxsize=64)
 def fault(text: str, language: str) -> tuple[str, int] | None:
     """A syntax error, and where it stands."""
     if language == "python":

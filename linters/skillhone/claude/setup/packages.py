@@ -1,11 +1,15 @@
-"""The packages that a plugin's scripts import, and which of them its users get."""
+"""What scripts can import: the packages that a plugin's users get, and how Node reads a file."""
 
 import os
 import re
 import sys
+from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.memo import remembered
 from skillhone.base.paths import ancestors, is_inside
 from skillhone.claude.disk.scopes import Scope
+from skillhone.syntax.document import Span
 
 # With one of these beside a plugin's own package.json, Claude Code installs its packages.
 LOCKFILES = ("package-lock.json", "npm-shrinkwrap.json", "bun.lock")
@@ -20,6 +24,7 @@ _NODE_MODULES = (
     "readline repl stream string_decoder sys timers "
     "tls trace_events tty url util v8 vm wasi worker_threads zlib"
 )
+_COMMONJS = r"(?m)^module\.exports|__dirname|require\.main|^(?:const|let|var) [^=;]{1,500}= *+(require)\("
 _INSTALLS = r"\b(?:p?npm|bun|yarn|pip3?)\W{1,6}(?:install|ci|i)\b"
 
 
@@ -45,12 +50,17 @@ def lacks_module(plugin: Scope, name: str) -> bool:
     """Whether users' Python has no such module, and nothing in the plugin tells them to get it."""
     if name in sys.stdlib_module_names or not name.isidentifier():
         return False
-    files = plugin.workspace.files
-    names = {part for path in files.below(plugin.root) for part in path[len(plugin.root) :].split(os.sep)}
-    if not names.isdisjoint((name, name + ".py", "requirements.txt", "pyproject.toml")):
+    if not names_in(plugin).isdisjoint((name, name + ".py", "requirements.txt", "pyproject.toml")):
         return False
-    readme = files.document(os.path.join(plugin.root, "README.md")).text
+    readme = plugin.workspace.files.document(os.path.join(plugin.root, "README.md")).text
     return not re.search(_INSTALLS, readme) and not _installs_itself(plugin)
+
+
+@remembered
+def names_in(plugin: Scope) -> set[str]:
+    """Those of all its files and folders."""
+    paths = plugin.workspace.files.below(plugin.root)
+    return {name for path in paths for name in path[len(plugin.root) :].split(os.sep)}
 
 
 def may_be_built(plugin: Scope) -> bool:
@@ -59,6 +69,7 @@ def may_be_built(plugin: Scope) -> bool:
     return bool(re.search(r'"(?:files|prepack|prepublishOnly)"', manifest)) or _installs_itself(plugin)
 
 
+@remembered
 def _installs_itself(plugin: Scope) -> bool:
     """Whether a hook, a script or a setup command may fetch the packages."""
     files = plugin.workspace.files
@@ -66,3 +77,30 @@ def _installs_itself(plugin: Scope) -> bool:
     paths += [file.path for file in plugin.of_kind("plugin")]
     paths += [file.path for file in plugin.components if re.search("setup|install|init", file.name)]
     return any(re.search(_INSTALLS, files.document(path).text) for path in paths)
+
+
+def commonjs_in_module(scope: Scope, script: str) -> tuple[str, Span] | None:
+    """A name that only CommonJS has, in a file that Node runs as an ES module."""
+    if not script.endswith(".mjs") and not (script.endswith(".js") and _is_in_module_package(scope, script)):
+        return None
+    from skillhone.syntax.code import is_in_text
+
+    text = scope.workspace.files.document(script).text
+    for found in islice(re.finditer(_COMMONJS, text), MAX_MATCHES):
+        group = found.lastindex or 0
+        name = found[group].partition(".")[0]
+        if not is_in_text(text, "javascript", found.start(group)):
+            # A bundler, or the script itself, may define it.
+            is_defined = re.search(rf"(?:const|let|var|function|typeof) {name}\b|\b{name} *+=(?!=)", text)
+            return None if is_defined else (found[group], Span(*found.span(group)))
+    return None
+
+
+def _is_in_module_package(scope: Scope, script: str) -> bool:
+    """Going by the nearest `package.json`, up to the top of the script's plugin or repository."""
+    top = scope.root if scope.kind == "plugin" else scope.workspace.top
+    for folder in ancestors(os.path.dirname(script)):
+        manifest = os.path.join(folder, "package.json")
+        if is_inside(folder, top) and scope.workspace.files.is_file(manifest):
+            return bool(scope.workspace.files.document(manifest).get(("type",)) == "module")
+    return False

@@ -26,6 +26,11 @@ _OPERAND = r"[\w.?]++(?:\([^()]{0,80}\))?"
 _FALLBACKS = rf"(?<![\w.?!]){_OPERAND}(?:\s++(?://|\|\||\?\?|or)\s++{_OPERAND})++"
 _MOST_FIELDS = 60  # Each may cost a search of the script.
 _OUTPUT_NAMES = ("output", "content", "result", "text")
+_ZERO_IF_MISSING = r"""(?://|\|\||\?\?|,) "?0\b|typeof """
+_TEST_FOR_ZERO = (
+    r"""(?:(?P<differs>!==?|-ne)|==?|-eq) "?0\b(?P<leaves>\W++(?:then\s++)?(?:return|(?:\w++\.)?exit))?"""
+)
+_NEARBY = 1000  # Characters between reading a value and testing it.
 _STATUS_NAMES = ("exit_code", "exitCode", "returncode", "exit_status")
 
 
@@ -34,7 +39,7 @@ def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
     """A hook reads a field that its input does not have.
 
     It gets `null`, so it acts on nothing, or lets everything through. Code that also tries the right
-    field is left alone.
+    field is left alone, and so is a status that only serves to skip a call that failed.
 
     Bad: .claude/settings.json
         {"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": [
@@ -52,9 +57,22 @@ def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
         firsts = {step.value[:2]: step for step in reversed(steps)}
         # The first is enough: the others tend to have the same cause.
         steps = [step for step in steps if firsts[step.value[:2]] is step][:_MOST_FIELDS]
-        problems = (_top_field(source, step) or _tool_field(source, step) for step in steps)
-        if problem := next(filter(None, problems), None):
-            yield problem
+        for step in steps:
+            problem = _top_field(source, step) or _tool_field(source, step)
+            if problem and not _only_skips_failures(source, step):
+                yield problem
+                break
+
+
+def _only_skips_failures(source: Source, step: Step) -> bool:
+    """Code that takes a missing status for success, and leaves on a failure, works as it is meant to."""
+    if step.value[0] != "tool_response" or step.value[-1] not in _STATUS_NAMES:
+        return False
+    start = source.code.rfind("\n", 0, step.spans[-1][0]) + 1
+    text = source.code[start : start + _NEARBY]
+    is_success = re.search(_ZERO_IF_MISSING, text.partition("\n")[0])
+    tested = re.search(_TEST_FOR_ZERO, text)
+    return bool(is_success and tested and tested["differs"] and tested["leaves"])
 
 
 def _reads(source: Source, field: str) -> bool:

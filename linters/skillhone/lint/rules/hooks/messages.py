@@ -16,6 +16,7 @@ from skillhone.lint.rules.hooks.sources import Source, is_complete, sources
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import CHECK, MODE, Step
 from skillhone.syntax.flow.values import UNKNOWN, is_literal, printed
+from skillhone.syntax.shell import SHELLS
 
 # How a text shows that it is for the model. This is a guess, so it gives no error.
 _TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
@@ -75,6 +76,8 @@ def _reasons_lost(source: Source) -> Iterator[Lost]:
         steps = with_text(path, "stdout")
         if not path.exit or path.status != 2 or not steps or not source.ends_hook:
             continue
+        if _is_in_subcommand(source, path.exit):
+            continue
         may_explain = any(
             step.guards >= steps[0].guards or step.guards <= path.exit.guards for step in errors
         )
@@ -85,12 +88,18 @@ def _reasons_lost(source: Source) -> Iterator[Lost]:
             yield from (Lost(own.spans[-1], part.why) for part in ignored if part.cause == "reason")
 
 
+def _is_in_subcommand(source: Source, step: Step) -> bool:
+    """Outside shell code an argument's value is not followed, so this hook may ask for another one."""
+    has_arguments = bool(source.run and source.run.arguments)
+    return has_arguments and source.language not in SHELLS and MODE in step.branches
+
+
 def _meant_for_the_model(source: Source) -> Iterator[Lost]:
     event = source.handler.event
     if "additionalContext" not in (PROTOCOLS[event].fields or ()) or "additionalContext" in source.code:
         return
     for step in source.flow.of_kind("stdout"):
-        if "systemMessage" not in step.value:
+        if "systemMessage" not in step.value or _is_in_subcommand(source, step):
             continue
         outcome = interpret(event, 0, printed(step.value))
         # Nobody wants to be shown the same line after each prompt.

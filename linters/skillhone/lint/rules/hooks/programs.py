@@ -6,12 +6,18 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from skillhone.base.paths import ancestors, is_inside, resolve
+from skillhone.base.paths import is_inside, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.hook_scripts import NODE_ENDINGS
-from skillhone.claude.setup.packages import NODE_IMPORT, lacks_module, why_missing
+from skillhone.claude.setup.packages import (
+    NODE_IMPORT,
+    commonjs_in_module,
+    lacks_module,
+    names_in,
+    why_missing,
+)
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Problem, Severity
@@ -20,8 +26,6 @@ from skillhone.lint.rules.hooks.scripts import is_generated
 from skillhone.lint.rules.hooks.sources import Source, sources_in
 
 _PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\.?\w*+)(?:\.(\w++))?"
-_OF_COMMONJS = r"(?m)^module\.exports|__dirname|require\.main"
-_DEFINES_THEM = r"(?:const|let|var|typeof) (?:__dirname|module|require)\b|import\.meta"
 
 
 class BadImport(NamedTuple):
@@ -82,6 +86,9 @@ def hook_import_fails(file: File, config: Config) -> Iterator[Problem]:
 def _failing_imports(source: Source, path: str) -> Iterator[Problem]:
     from skillhone.syntax.code import is_in_text
 
+    if _uses_node(source) and (used := commonjs_in_module(source.handler.file.scope, path)):
+        cause = f"Node runs this file as an ES module, which has no {code(used[0])}"
+        yield source.problem(used[1], f"{cause}. {failure(source.handler)} Name it `.cjs`.")
     is_python = source.language == "python"
     for found in re.finditer(_PYTHON_IMPORT if is_python else NODE_IMPORT, source.text):
         bad = _bad_python_import(source, found) if is_python else _bad_node_import(source, path, found)
@@ -89,14 +96,6 @@ def _failing_imports(source: Source, path: str) -> Iterator[Problem]:
         if bad and not is_in_text(source.text, source.language, start):
             message = f"{bad.cause}. {failure(source.handler)} {bad.way_out}."
             yield source.problem(found.span(1), message, severity=bad.severity)
-    if is_python or not (found_global := source.search(_OF_COMMONJS)) or not _is_node_module(source, path):
-        return
-    # A bundler, or the script itself, may define them.
-    if not source.search(_DEFINES_THEM) and not is_in_text(
-        source.text, source.language, found_global.start()
-    ):
-        cause = f"Node runs this file as an ES module, which has no {code(found_global[0])}"
-        yield source.problem(found_global.span(), f"{cause}. {failure(source.handler)} Name it `.cjs`.")
 
 
 def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None:
@@ -121,8 +120,7 @@ def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None
         return None
     if re.search(rf"sys\.modules|(?:from|import) {found[2]}\b", source.code):
         return None  # It makes up such a package, or tries the import without it too.
-    below = (os.path.relpath(other, scope.root) for other in scope.workspace.files.below(scope.root))
-    if any({name, name + ".py"} & set(other.split(os.sep)) for other in below):
+    if not names_in(scope).isdisjoint((name, name + ".py")):
         return None
     cause = f"An installed plugin's folder is named after its version, so there is no package {code(name)}"
     return BadImport(cause, "Put the plugin's own folder on `sys.path`, and import from there")
@@ -159,18 +157,12 @@ def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImpo
     scope, name = source.handler.file.scope, found[1]
     files = scope.workspace.files
     uses_node = _uses_node(source)
-    if (
-        not found[0].startswith("import")
-        and "createRequire" not in source.text
-        and _is_node_module(source, path)
-    ):
-        return BadImport(
-            "Node runs this file as an ES module, which has no `require`", "Use `import`, or name it `.cjs`"
-        )
     if uses_node and path.endswith(".cjs") and found[0].startswith("import"):
         return BadImport("Node runs a `.cjs` file as CommonJS, which has no `import`", "Name it `.mjs`")
     if not name.startswith(("./", "../")):
-        cause = why_missing(scope, path, name) if uses_node and scope.kind == "plugin" else None
+        # A launcher that Node runs may hand the script to any runtime, so this is only a warning.
+        is_under_node = any(run.interpreter == "node" for run in source.chain) or uses_node
+        cause = why_missing(scope, path, name) if is_under_node and scope.kind == "plugin" else None
         if not cause:
             return None
         way_out = "Add that, or bundle the package"
@@ -191,19 +183,3 @@ def _bad_node_import(source: Source, path: str, found: re.Match[str]) -> BadImpo
 def _uses_node(source: Source) -> bool:
     runner = next(run.interpreter for run in source.chain if not run.is_sourced)
     return runner == "node" or bool(re.match(r"#!.*\bnode", source.text))
-
-
-def _is_node_module(source: Source, path: str) -> bool:
-    is_module = path.endswith(".mjs") or (path.endswith(".js") and _is_in_module_package(source, path))
-    return is_module and _uses_node(source)
-
-
-def _is_in_module_package(source: Source, path: str) -> bool:
-    """Going by the nearest `package.json`, up to the top of the script's plugin or repository."""
-    scope = source.handler.file.scope
-    top = scope.root if scope.kind == "plugin" else scope.workspace.top
-    for folder in ancestors(os.path.dirname(path)):
-        manifest = os.path.join(folder, "package.json")
-        if is_inside(folder, top) and scope.workspace.files.is_file(manifest):
-            return bool(scope.workspace.files.document(manifest).get(("type",)) == "module")
-    return False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import resolve
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
@@ -167,16 +168,22 @@ def hook_folder_missing(file: File, config: Config) -> Iterator[Problem]:
         ]}]}}
     """
     for handler in handlers(file):
-        text = command_line(handler)
-        if ">" not in text or re.search(r"mkdir|\[ -[def] |test -[def] |cd ", text):
-            continue
-        for command in parse(text).commands:
-            for operator, word in zip(command.operators, command.redirects, strict=True):
-                found = re.fullmatch(_IN_PROJECT, word.value) if ">" in operator else None
-                if found and _lacks_folder(handler, found[1]):
-                    loss = failure(handler, exits_2=parse(text).top[-1:] == (command,))
-                    message = f"Nothing makes the folder {code(found[1])} before this writes there. {loss}"
-                    yield Problem((*handler.keys, "command"), f"{message} Start with `mkdir -p`.")
+        for folder, is_last in _written_into(command_line(handler)):
+            if _lacks_folder(handler, folder):
+                message = f"Nothing makes the folder {code(folder)} before this writes there."
+                loss = failure(handler, exits_2=is_last)
+                yield Problem((*handler.keys, "command"), f"{message} {loss} Start with `mkdir -p`.")
+
+
+def _written_into(text: str) -> Iterator[tuple[str, bool]]:
+    """Each folder of the project that a command line takes for granted, and whether in its last command."""
+    if ">" not in text or re.search(r"mkdir|\[ -[def] |test -[def] |cd ", text):
+        return
+    script = parse(text)
+    for command in script.commands:
+        for operator, word in zip(command.operators, command.redirects, strict=True):
+            if ">" in operator and (found := re.fullmatch(_IN_PROJECT, word.value)):
+                yield found[1], script.top[-1] is command
 
 
 def _lacks_folder(handler: Handler, folder: str) -> bool:
@@ -185,18 +192,21 @@ def _lacks_folder(handler: Handler, folder: str) -> bool:
         project and file.scope.workspace.files.is_folder(resolve(project, folder))
     ):
         return False
-    # A hook at the start of the session may make it.
     name = folder.rpartition("/")[2]
-    first = (
-        other
-        for other in handlers(file)
-        if other.event == "SessionStart" and name not in other.text("command").partition(">")[2]
-    )
-    return not any(
-        source.search("mkdir|makedirs") and name in source.code
+    return not any(name in text for text in _making_folders(file))
+
+
+@remembered
+def _making_folders(file: File) -> set[str]:
+    """The code that may make a folder at the start of a session, and does not need it first."""
+    first = (other for other in handlers(file) if other.event == "SessionStart")
+    return {
+        source.code
         for other in first
+        if not any(_written_into(command_line(other)))
         for source in sources(other)
-    )
+        if source.search("mkdir|makedirs")
+    }
 
 
 @rule("hook-args-no-shell", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)

@@ -10,7 +10,7 @@ from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import sources, sources_in
+from skillhone.lint.rules.hooks.sources import Source, sources, sources_in
 
 _REAL_NAMES = {name.lower(): name for name in TOOLS} | TOOL_ALIASES
 
@@ -36,9 +36,11 @@ def hook_tool_name(file: File, config: Config) -> Iterator[Problem]:
             continue
         for name, span in source.flow.tools.items():
             real = _REAL_NAMES.get(name)
-            if real and not any(
-                other.search(rf"[\"'|(\s]{real}[\"'|)]") for other in sources(source.handler)
-            ):
+            if real and not any(_knows(other, real) for other in sources(source.handler)):
                 message = f"The input calls this tool {code(real)}, so it never equals {code(name)}."
                 yield source.problem(span, f"{message} Write {code(real)}.")
                 break
+
+
+def _knows(source: Source, tool: str) -> bool:
+    return tool in source.flow.tools or bool(source.search(rf"[\"'|(\s]{tool}[\"'|)]"))
