@@ -60,6 +60,8 @@ def calls(document: Document) -> list[Call]:
 def written_out(document: Document) -> list[Call]:
     """Those in the form of a call."""
     found: list[Call] = []
+    if not document.has(*_FORMS):
+        return found
     for word in filter(document.has, _FORMS):
         for pattern in _FORMS[word]:
             for call in islice(re.compile(pattern).finditer(document.text, document.body_start), MAX_PLACES):

@@ -78,6 +78,8 @@ def _tokens(document: Document) -> Iterator[Secret]:
     text = document.text
     for start in filter(document.has, _TOKEN_STARTS):
         for found in islice(re.finditer(start + r"[\w-]{16,300}+", text), MAX_PLACES):
+            if not any(map(str.isdigit, found[0])):
+                continue  # Such as `risk-assessment-report`. This spares compiling the patterns.
             before = max(found.start() - 1, 0)
             for secret in find_secrets(text[before : found.end()]):
                 yield secret._replace(start=before + secret.start, end=before + secret.end)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillhone.base.limits import MAX_PLACES
+from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS
@@ -137,6 +137,7 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
         if not dead or (key == "tools" and len(dead) == len(entries)):
             continue
         names = {entry.tool for entry in entries}
+        del dead[MAX_MATCHES:]
         # A list may give both names of a server's tool, for users who add that server themselves.
         dead = [entry for entry in dead if not entry.tool or _meant(component, entry) not in names]
         has_shell = key not in DISALLOWING_KEYS and any(entry.text == "Bash" for entry in entries)
