@@ -88,3 +88,10 @@ def test_a_refusal_names_no_folder_of_this_machine(project, line):
     files = as_files(PLUGIN | {"skills/build/SKILL.md": text, "notes.md": ""})
     [finding] = faults(project / "kit", files)
     assert finding.message.count("${CLAUDE_") == 2 and "pytest" not in finding.message
+
+
+@pytest.mark.parametrize(("joiner", "found"), [("|", ["hook-folder-missing"]), ("&&", [])])
+def test_a_script_may_make_the_folder_for_a_later_command(project, joiner, found):
+    line = f'sh "{ROOT}/start.sh" {joiner} cat >> "$CLAUDE_PROJECT_DIR/logs/all"'
+    files = {"hooks/hooks.json": {"hooks": on("Stop", command(line))}, "start.sh": "mkdir -p logs\n"}
+    assert rules_in_plugin(project, files) == found

@@ -90,10 +90,14 @@ def commonjs_in_module(scope: Scope, script: str) -> tuple[str, Span] | None:
         group = found.lastindex or 0
         name = found[group].partition(".")[0]
         if not is_in_text(text, "javascript", found.start(group)):
-            # A bundler, or the script itself, may define it.
-            is_defined = re.search(rf"(?:const|let|var|function|typeof) {name}\b|\b{name} *+=(?!=)", text)
-            return None if is_defined else (found[group], Span(*found.span(group)))
+            return None if _is_provided(name, text) else (found[group], Span(*found.span(group)))
     return None
+
+
+def _is_provided(name: str, text: str) -> bool:
+    """By a bundler or the script itself. Code that knows `import.meta` has the name only as a fallback."""
+    is_defined = rf"(?:const|let|var|function|typeof) {name}\b|(?<!\$\{{)\b{name} ?(?:=(?!=)|\}})"
+    return bool(re.search(is_defined, text)) or (name != "require" and "import.meta" in text)
 
 
 def _is_in_module_package(scope: Scope, script: str) -> bool:

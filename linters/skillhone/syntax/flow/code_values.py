@@ -178,6 +178,7 @@ class Expressions(ABC):
                 right = self.value(others[0])
             return either([left, right])
         operands = [left, *map(self.value, others)]
-        if operator != "+":
+        # `"read" in name` looks for a part of it.
+        if operator != "+" and not (operator.endswith("in") and isinstance(left, str)):
             self.flow.compare(operands, self.span(node))
         return library.operated(operator, operands)

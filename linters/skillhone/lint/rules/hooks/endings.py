@@ -47,7 +47,7 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
             or not PROTOCOLS[handler.event].shows_message
         ):
             continue
-        if not source.flow.is_complete or not _has_last_word(source):
+        if not source.flow.is_complete or not _has_last_word(source) or source.search("trap "):
             continue
         exits = source.flow.of_kind("exit")
         if exits and _is_certain_error(source, exits[0]):
@@ -56,18 +56,22 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
         elif counter := _counter_from_zero(source):
             message = "Under `set -e`, this ends the script with status 1 while the counter is 0."
             yield source.problem(counter.span(1), f"{message} Write `{counter[2]}=$(({counter[2]} + 1))`.")
-        elif source.scripts and all(step.guards for step in exits):
-            test = _last_test(source, source.scripts[0].top)
-            if test and not source.search("trap "):
-                message = "When this test fails, the hook ends with status 1, which is shown as a hook error."
-                span = (test.words[1].start, test.words[-1].end)
-                yield source.problem(span, f"{message} Write it with `if`.")
+        elif all(step.guards for step in exits) and (test := _last_test(source, _top(source))):
+            message = "When this test fails, the hook ends with status 1, which is shown as a hook error."
+            span = (test.words[1].start, test.words[-1].end)
+            yield source.problem(span, f"{message} Write it with `if`.")
+
+
+def _top(source: Source) -> Sequence[Command]:
+    return source.scripts[0].top if source.scripts else ()
 
 
 def _is_certain_error(source: Source, first_exit: Step) -> bool:
     if first_exit.guards or first_exit.value in (None, 0, 2):
         return False
-    # Exit 1 may follow code that ends the script itself, and before a call it is `hook-cannot-block`'s.
+    if source.search(r"(?m)exec|source |^\. "):  # Code that we do not see may end the script first.
+        return False
+    # Exit 1 is the usual end of a chain of attempts, and before a call it is `hook-cannot-block`'s.
     return first_exit.value != 1 or not (source.flow.acts or source.handler.event in GUARD_EVENTS)
 
 
@@ -76,16 +80,24 @@ def _counter_from_zero(source: Source) -> re.Match[str] | None:
     if source.language != "bash" or "++" not in source.code or not source.search(r"(?m)^set -[a-zE]*e"):
         return None
     counter = source.search(r"(?m)^[ \t]*+(\(\( ?(\w++)\+\+ ?\)\))[ \t]*+$")
-    if counter and source.search(rf"\b{counter[2]}=0\b") and not source.search(r"set \+e"):
-        return counter
-    return None
+    if not counter or source.search(r"set \+e"):
+        return None
+    before, name = source.code[: counter.start()], counter[2]
+    if not source.search(rf"\b{name}=0\b") or re.search(rf"\b{name}(?:=[^0]|\+)|\+{name}\b", before):
+        return None
+    # In a function whose status is tested, `set -e` does not apply.
+    functions = re.findall(r"(?m)^(\w++) ?\(\)", before.rpartition("\n}")[2])
+    is_tested = functions and source.search(
+        rf"(?:if|!) {functions[-1]}\b|\b{functions[-1]}\b.{{0,200}}(?:\|\||&&)"
+    )
+    return None if is_tested else counter
 
 
 def _has_last_word(source: Source) -> bool:
     """Whether the hook's command ends with this code."""
     if not source.run:
         return True
-    top = sources(source.handler)[0].scripts[0].top
+    top = _top(sources(source.handler)[0])
     return not source.run.launcher and top[-1:] == (source.run.start.command,)
 
 
@@ -111,7 +123,9 @@ def _may_fail(source: Source, test: Command) -> bool:
         source.search(rf"\b{name}=.*\.tool_input") for name in names if name.isidentifier()
     ):
         return False
-    if "-x" in test.text or ("-n" in test.text and names & variables(handler.file, handler.keys).keys()):
+    operator, operand = test.words[1].value, "".join(word.value for word in test.words[2:3])
+    is_given = operand.strip("${}") in variables(handler.file, handler.keys)
+    if operator == "-x" or (operator in ("-n", "-d") and is_given):
         return False
     return not any(run.written in test.text for run in runs(handler))
 
@@ -142,7 +156,7 @@ def _only_watches(handler: Handler) -> bool:
     if not hook or any(source.search(r"worktree\W++add|worktreePath") for source in hook):
         return False
     # A child process may print the path.
-    may_print = hook[-1].flow.of_kind("stdout") or hook[-1].search("subprocess|spawn|exec")
+    may_print = hook[-1].flow.of_kind("stdout") or hook[-1].search(r"subprocess|spawn|exec|os\.system")
     if is_complete(hook) and hook[-1].flow.is_complete and not may_print:
         return True
     # One command that is wired to many events is a logger.

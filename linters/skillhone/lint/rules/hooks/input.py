@@ -233,7 +233,9 @@ def _stops_script(source: Source, name: str) -> bool:
     if name not in known.SOMETIMES_SET:
         return False
     # A test with a default may keep the script from getting there.
-    return bool(source.search(r"set -[a-z]*u")) and not source.search(rf"\$\{{{name}[-:+]|set \+[a-z]*u")
+    return bool(source.search(r"set -[a-z]*u")) and not source.search(
+        rf"\$\{{{name}[-:+]|-v {name}|set \+[a-z]*u"
+    )
 
 
 def _from_stdin(field: str) -> str:

@@ -184,6 +184,8 @@ def _written_into(text: str) -> Iterator[tuple[str, bool]]:
         for operator, word in zip(command.operators, command.redirects, strict=True):
             if ">" in operator and (found := re.fullmatch(_IN_PROJECT, word.value)):
                 yield found[1], script.top[-1] is command
+        if "/" in command.text and command.after != "|":
+            return  # It may have made the folder.
 
 
 def _lacks_folder(handler: Handler, folder: str) -> bool:

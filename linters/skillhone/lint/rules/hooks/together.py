@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from skillhone.base.limits import MAX_MATCHES, MAX_SHOWN
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.base.paths import is_inside, relative
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
@@ -75,10 +75,9 @@ def _unwired(file: File, plugin: Scope) -> Iterator[tuple[str, str]]:
     readme = files.document(os.path.join(plugin.root, "README.md")).text
     folders = {os.path.dirname(path) for path in wired if is_inside(path, plugin.root)}
     beside = {os.path.join(folder, name) for folder in folders for name in files.folder(folder).files}
-    for path in sorted(beside - wired)[:MAX_MATCHES]:
+    named = (path for path in sorted(beside - wired) if os.path.basename(path) in readme)
+    for path in islice((path for path in named if path.endswith(SCRIPT_ENDINGS)), MAX_SHOWN):
         name = os.path.basename(path)
-        if not name.endswith(SCRIPT_ENDINGS) or name not in readme:
-            continue
         header = files.document(path).text[:_HEADER]
         event = next((word for word in re.findall(r"(\w+) [Hh]ook\b", header) if word in EVENTS), None)
         if not event or _may_run(plugin, os.path.splitext(name)[0], event):
