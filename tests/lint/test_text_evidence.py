@@ -18,6 +18,10 @@ TOOL = KIT | {"kit/scripts/test-all": "#!/bin/sh\n"}
 SORT = KIT | {KIT_SKILL: skill(body=STEPS)}
 TIES = SORT | {"kit/skills/sort/references/ties.md": ""}
 KIT_TIDY = "kit/skills/tidy/SKILL.md"
+STATUS = {
+    ".claude/settings.json": '{"statusLine": {"type": "command", "command": "node .claude/line.js"}}',
+    ".claude/line.js": "const fs = require('fs');\n",
+}
 ASKS = "tools: Read, AskUserQuestion"
 AGENT = ".claude/agents/a.md"
 OTHER_AGENT = ".claude/agents/b.md"
@@ -284,6 +288,11 @@ FINE = {
         "shell-may-fail",
         {COMMAND: command("!`echo $ARGUMENTS`", "argument-hint: <prompt-file>")},
         {COMMAND: command("!`echo $ARGUMENTS`", "argument-hint: <prompt>")},
+    ),
+    "a status line's script in a package that has no type": (
+        "settings-script",
+        STATUS | {"package.json": "{}"},
+        STATUS | {"package.json": '{"type": "module"}'},
     ),
     "git in an agent": (
         "agent-lacks-tool",

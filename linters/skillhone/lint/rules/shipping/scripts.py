@@ -118,8 +118,9 @@ def variable_made_up(component: Component, config: Config) -> Iterator[tuple[str
 def settings_script(file: File, config: Config) -> Iterator[Problem]:
     """The script of `statusLine`, `fileSuggestion` or `apiKeyHelper` cannot start.
 
-    The status line stays empty, and nothing says why. The script is missing, lacks its run bit, or is named
-    by `${CLAUDE_PLUGIN_ROOT}`, which no setting gets. A missing one may come from a build: that is a warning.
+    The status line stays empty, and nothing says why. The script is missing, lacks its run bit, uses
+    `require` in an ES module, or is named by `${CLAUDE_PLUGIN_ROOT}`, which no setting gets. A missing one
+    may come from a build: that is a warning.
 
     With: .claude/status.sh (not executable)
         #!/bin/sh
@@ -129,6 +130,8 @@ def settings_script(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/settings.json
         {"statusLine": {"type": "command", "command": "sh .claude/status.sh"}}
     """
+    from skillhone.claude.setup.packages import commonjs_in_module  # Few runs need its imports.
+
     if not isinstance(file.scope, Project):
         return
     for keys in _COMMAND_SETTINGS:
@@ -149,6 +152,9 @@ def settings_script(file: File, config: Config) -> Iterator[Problem]:
             elif path and index == 0 and not files.is_executable(path):
                 cause, fix = _not_executable(word, path)
                 yield Problem(keys, f"{cause}, so the command fails. Run `chmod +x` on it.", fix)
+            elif path and words[0] == "node" and (used := commonjs_in_module(file.scope, path)):
+                cause = f"Node runs {code(word)} as an ES module, which has no {code(used[0])}"
+                yield Problem(keys, f"{cause}, so the command fails. Name it `.cjs`.")
 
 
 def _script_at(project: Project, word: str) -> str | None:
