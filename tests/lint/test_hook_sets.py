@@ -95,3 +95,10 @@ def test_a_script_may_make_the_folder_for_a_later_command(project, joiner, found
     line = f'sh "{ROOT}/start.sh" {joiner} cat >> "$CLAUDE_PROJECT_DIR/logs/all"'
     files = {"hooks/hooks.json": {"hooks": on("Stop", command(line))}, "start.sh": "mkdir -p logs\n"}
     assert rules_in_plugin(project, files) == found
+
+
+@pytest.mark.parametrize(("ending", "loss"), [("", "The hook fails"), (" || true", "That step is skipped")])
+def test_a_missing_script_fails_the_hook_unless_that_is_caught(project, ending, loss):
+    hooks = on("Stop", command(f'bash "$CLAUDE_PROJECT_DIR/gone.sh"{ending}'))
+    [finding] = faults(project, as_files({SETTINGS: {"hooks": hooks}}))
+    assert loss in finding.message

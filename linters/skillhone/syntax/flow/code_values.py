@@ -10,7 +10,7 @@ from tree_sitter import Node
 from skillhone.syntax import code
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow import library
-from skillhone.syntax.flow.steps import OTHER, Variables
+from skillhone.syntax.flow.steps import OTHER, CannotFollow, Variables
 from skillhone.syntax.flow.values import (
     UNKNOWN,
     Input,
@@ -133,6 +133,8 @@ class Expressions(ABC):
                 if isinstance(value, Input) and before in ("", value)
                 else made_from(before, value, UNKNOWN)
             )
+        if value == library.Stream("stderr") and code.dotted(target) == "sys.stdout":
+            raise CannotFollow
         if target:
             self.bind(target, value, is_new=node.type == "variable_declarator")
         return value
@@ -145,11 +147,13 @@ class Expressions(ABC):
             scope[name] = value
         elif target.type in MEMBERS:
             holder = code.child(target, "object", "value")
+            members, key = self.value(holder), as_text(self.key_of(target))
             if code.dotted(target) == "process.exitCode":
                 self.flow.may_end()
-            elif isinstance(members := self.value(holder), dict):
+            elif isinstance(members, Input):
+                self.flow.added_fields.add((*members.keys, key))
+            elif isinstance(members, dict):
                 self.particulars += 1
-                key = as_text(self.key_of(target))
                 members[key if is_literal(key) else UNKNOWN] = UNKNOWN if key in members else value
         else:  # A pattern.
             for part in code.children(target):

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.steps import CHECK, DEVICES, OTHER, Flow
+from skillhone.syntax.flow.steps import CHECK, DEVICES, OTHER, CannotFollow, Flow
 from skillhone.syntax.flow.values import (
     SETTING,
     UNKNOWN,
@@ -90,6 +90,8 @@ class Library:
         name = f"{holder}.{key}"
         if name in ("sys.stdin", "sys.stdin.buffer", "process.stdin", "Bun.stdin"):
             return self.stdin
+        if key == "isTTY":  # A hook has no terminal.
+            return False
         if name in _STREAMS:
             return Stream(_STREAMS[name])
         if holder in ("sys.argv", "process.argv") and isinstance(key, int):
@@ -100,12 +102,7 @@ class Library:
         return SETTING if is_setting or holder in ("sys.argv", "process.argv") else None
 
     def item(self, holder: Any, key: Any, span: Span) -> Any:
-        if (
-            isinstance(holder, Input)
-            and isinstance(key, str)
-            and is_literal(key)
-            and key not in ("length", "isTTY")
-        ):
+        if isinstance(holder, Input) and isinstance(key, str) and is_literal(key) and key != "length":
             return self.flow.field(holder, key, span)
         if isinstance(holder, Imported) and not holder.name and isinstance(key, str):
             return Imported(holder.module, key)
@@ -124,6 +121,10 @@ class Library:
             return UNKNOWN
         if name in _EXITS:
             self._exit(0 if first is None else first, call.span)
+        elif method == "isatty":
+            return False
+        elif method == "redirect_stdout":
+            raise CannotFollow
         elif name in ("json.dumps", "JSON.stringify"):
             return as_json(first)
         elif name == "require" and as_text(first).startswith("."):

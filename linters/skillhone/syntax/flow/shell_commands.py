@@ -77,6 +77,8 @@ def outcome_of_test(program: str, operands: list[Any], load: Callable[[str], str
         return None
     if len(operands) == 2 and operands[0] in ("-z", "-n"):
         return (operands[1] != "") is (operands[0] == "-n")
+    if len(operands) == 2 and operands[0] == "-t":
+        return False  # A hook has no terminal.
     if len(operands) == 2 and operands[0] in ("-f", "-e", "-r") and operands[1].endswith(_SCRIPTS):
         return True if os.path.isabs(operands[1]) and load(operands[1]) else None
     if len(operands) == 3 and operands[1] in ("=", "==", "!=") and not re.search(r"[*?[(]", operands[2]):

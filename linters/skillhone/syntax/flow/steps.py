@@ -38,8 +38,8 @@ class Step(NamedTuple):
     is_filtered: bool  # Whether it is taken only for some input.
 
 
-class TooMuch(Exception):
-    """The script is too large to follow to its end."""
+class CannotFollow(Exception):
+    """The script is too large to follow to its end, or turns its own stdout elsewhere."""
 
 
 class Flow:
@@ -49,6 +49,7 @@ class Flow:
         self.is_complete = is_complete
         self.settings: set[str] = set()  # The environment variables that it reads.
         self.tools: dict[str, Span] = {}  # The names that it compares `tool_name` with.
+        self.added_fields: set[tuple[str, ...]] = set()  # What it puts into its input itself.
         self.spans: tuple[Span, ...] = ()
         self.guards: frozenset[int] = frozenset()
         self.branches: tuple[str, ...] = ()
@@ -64,7 +65,7 @@ class Flow:
         """Keep the steps so far, if the script proves too much."""
         try:
             yield
-        except (TooMuch, RecursionError):
+        except (CannotFollow, RecursionError):
             self.is_complete = False
 
     def allow_for(self, text: str) -> None:
@@ -76,11 +77,11 @@ class Flow:
         """Call this before following code that may have been followed already."""
         self._work += characters
         if self._work > self._allowed:
-            raise TooMuch
+            raise CannotFollow
 
     def add(self, kind: str, value: Any, span: Span) -> None:
         if len(self.steps) > _MOST_STEPS:
-            raise TooMuch
+            raise CannotFollow
         is_filtered = self._is_filtered or MATCH in self.branches
         self.steps.append(Step(kind, value, (*self.spans, span), self.guards, self.branches, is_filtered))
 
@@ -94,8 +95,10 @@ class Flow:
                 self.add(stream, as_text(option), span)
 
     def field(self, holder: Input, key: str, span: Span) -> Input:
-        self.add("field", (*holder.keys, key), span)
-        return Input((*holder.keys, key))
+        keys = (*holder.keys, key)
+        if self.added_fields.isdisjoint((keys[:1], keys[:2])):
+            self.add("field", keys, span)
+        return Input(keys)
 
     def compare(self, operands: list[Any], span: Span) -> None:
         if Input(("tool_name",)) in operands:
@@ -111,7 +114,7 @@ class Flow:
     def may_end(self) -> int:
         """What follows is no longer certain to follow."""
         if len(self.guards) > _MOST_GUARDS:
-            raise TooMuch
+            raise CannotFollow
         self._is_filtered |= MATCH in self.branches
         self.guards |= {guard := next(self._numbers)}
         return guard
@@ -132,7 +135,7 @@ class Flow:
     def branch(self, kind: str) -> Self:
         """It lasts until `end_branch`, or through a `with` statement."""
         if len(self._open) > _MOST_GUARDS:
-            raise TooMuch
+            raise CannotFollow
         self._open.append(guard := next(self._numbers))
         self.guards, self.branches = self.guards | {guard}, (*self.branches, kind)
         return self

@@ -97,8 +97,8 @@ def _is_provided(name: str, hook: list[Source]) -> bool:
         "env"
     ):
         return True
-    is_set = rf"""{name}(?<![\w$]{name})["']?\]? ?=(?![=~])|[{{,]\s*+["']?{name}["']?: """
-    is_assigned = rf"{is_set}|(?:read|for)(?: ++[\w-]++){{0,8}}? ++{name}\b"
+    is_set = rf"""{name}(?<![\w$]{name})["']?\]? ?[+:]?=(?![=~])|[{{,]\s*+["']?{name}["']?: """
+    is_assigned = rf"""{is_set}|(?:read|for|printf -v)(?: ++(?:[\w-]++|''|"")){{0,8}}? ++{name}\b"""
     return any(source.search(is_assigned) for source in hook)
 
 

@@ -133,7 +133,8 @@ def _missing(handler: Handler, run: Run, path: str) -> Problem | None:
     files = scope.workspace.files
     if _is_optional(run) or _bundled(handler, run):
         return None
-    loss = failure(handler, exits_2=_exits_2(run))
+    is_caught = run.start.command.after == "||"
+    loss = "That step is skipped." if is_caught else failure(handler, exits_2=_exits_2(run))
     if scope.kind == "plugin" and not is_inside(path, scope.root):
         message = f"{code(run.written)} lies outside the plugin, and is not installed with it."
         return _problem(handler, run, f"{message} {loss}")
