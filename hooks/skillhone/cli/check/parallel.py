@@ -17,6 +17,7 @@ from skillhone.lint.registry import import_common_rules
 
 _PATHS_WORTH_A_PROCESS = 150 if processes.CAN_FORK else 2000
 _BATCHES_A_PROCESS = 8
+_PATHS_IN_A_HOOKS_FILE = 30  # Following its scripts takes about as long as checking so many files.
 
 
 class Outcome(NamedTuple):
@@ -38,7 +39,7 @@ class Checked(NamedTuple):
 
 def check_paths(linter: Linter, paths: list[str], named: Set[str] = frozenset()) -> Outcome:
     """`paths` are a workspace's candidates, and `named` is what the user asked for."""
-    workers = min(processes.cores(), len(paths) // _PATHS_WORTH_A_PROCESS)
+    workers = min(processes.cores(), _work(paths) // _PATHS_WORTH_A_PROCESS)
     if workers < 2 or linter.workspace.together:  # A session is one whole, which each would have to load.
         return _check(linter, paths, named)
     workspace = linter.workspace
@@ -111,20 +112,28 @@ def _judge(workspace: Workspace, findings: list[Finding]) -> dict[Finding, Fix]:
 
 def _batches(paths: list[str], workers: int) -> list[list[str]]:
     """Largest first. A folder stays whole if it can, since each process would parse all of its scope."""
-    share = len(paths) // workers
+    share = _work(paths) // workers
     batches: list[list[str]] = [[]]
+    filled = 0
     start = len(os.path.commonpath([paths[0], paths[-1]])) + 1
     for folder in _folders(paths, start, max(share // 4, _PATHS_WORTH_A_PROCESS)):
-        if len(batches[-1]) > share / _BATCHES_A_PROCESS:
+        if filled > share / _BATCHES_A_PROCESS:
             batches.append([])
+            filled = 0
         batches[-1] += folder
-    return sorted(batches, key=len, reverse=True)
+        filled += _work(folder)
+    return sorted(batches, key=_work, reverse=True)
 
 
 def _folders(paths: list[str], start: int, most: int) -> Iterator[list[str]]:
-    """The largest subtrees of at most so many paths. The paths are alike up to `start`."""
-    if len(paths) <= most:
+    """The largest subtrees of at most so much work. The paths are alike up to `start`."""
+    if len(paths) == 1 or _work(paths) <= most:
         yield paths
         return
     for name, group in groupby(paths, lambda path: path[start:].partition(os.sep)[0]):
         yield from _folders(list(group), start + len(name) + 1, most)
+
+
+def _work(paths: list[str]) -> int:
+    """As a number of ordinary paths."""
+    return len(paths) + _PATHS_IN_A_HOOKS_FILE * sum(path.endswith("hooks.json") for path in paths)
