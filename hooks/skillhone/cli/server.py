@@ -27,6 +27,8 @@ def run(args: argparse.Namespace) -> int:
     logging.basicConfig(level=logging.ERROR)
     server = create()
     gc.freeze()
+    # What one edit builds is then gone before it counts as old, and sets off no pass over the workspace.
+    gc.set_threshold(20_000)
     gc.enable()
     # pygls closes the stream that it is given, and nothing else may print into the protocol.
     protocol = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
