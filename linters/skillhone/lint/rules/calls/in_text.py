@@ -11,6 +11,7 @@ from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BU
 from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form
 from skillhone.claude.setup.references import plugin_named, plugin_with
 from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.tool_lists import agent_lists
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
@@ -73,7 +74,7 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     skill or command unless that has a `name`. An agent answers to its `name`, not its file's, and is no
     skill. A name that no agent has counts too, in a plugin or beside the names of real ones. Where a sentence
     names the agent in plain words, or only says to use it, in bold, Claude mostly finds it in its list, so
-    that is an info.
+    that is an info. So is such a sentence in an agent that has no Agent tool.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -130,7 +131,8 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
             problem = _write(call.span, lost, other.qualified_name)
             if name == other.name:
                 problem = problem._replace(cause=other.scope.root)  # The prefix is left out by habit.
-            return noun, problem._replace(severity="info") if _is_loosely_named(document, call) else problem
+            is_harmless = _is_loosely_named(document, call) or (call.is_prose and _starts_no_agents(file))
+            return noun, problem._replace(severity="info") if is_harmless else problem
     if not call.is_prose:
         if other_kind := setup.find(prefix + name.removeprefix(prefix), agent=not call.agent):
             message = f"{lost}. Start the {other_kind.kind} of that name with the {other_tool} tool."
@@ -143,6 +145,12 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
     if has_agents and f":{name}" not in near and _is_nowhere(file, setup, call):
         return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.")
     return None
+
+
+def _starts_no_agents(file: File) -> bool:
+    """An agent whose `tools` leaves out the Agent tool. No name would work there."""
+    entries = agent_lists(file.document)[0] if file.kind == "agent" else None
+    return entries is not None and all(entry.tool != "Agent" for entry in entries)
 
 
 def _is_loosely_named(document: Document, call: Call) -> bool:

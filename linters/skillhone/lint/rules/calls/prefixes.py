@@ -29,7 +29,8 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
     """A skill, command or agent is named with a prefix that it does not have.
 
     Nothing answers to that name. A plugin's prefix is the `name` in plugin.json: not its folder's, its
-    entry's or its marketplace's, and not a short form. A project's commands have no `project:`.
+    entry's or its marketplace's, and not a short form. A project's commands have no `project:`. A command's
+    samples of its own use are read only once it runs, so there it is an info.
 
     With: ops/.claude-plugin/plugin.json
         {"name": "ops-kit"}
@@ -63,7 +64,8 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
             right = meant.qualified_name
             message = f"Nothing answers to {code(written)}, so calling it fails. Write {code(right)}."
             fix = edits.replace_text(span, right)
-            severity: Severity | None = "info" if says_it_is_absent(line) else None
+            is_usage = meant.path == file.path and markdown.in_fence(file.document, span.start)
+            severity: Severity | None = "info" if is_usage or says_it_is_absent(line) else None
             yield prefix, Problem(span, message, fix, severity, cause=f"{meant.scope.root}:{prefix}")
 
 
