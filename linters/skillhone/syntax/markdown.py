@@ -32,6 +32,15 @@ def in_sample(document: Document, offset: int) -> bool:
     return fence_language(document, offset) not in (None, "!", *SHELL_FENCES)
 
 
+def in_shown_output(document: Document, offset: int) -> bool:
+    """In a sample that the line above it brings in as output."""
+    fence = fence_start(document, offset)
+    if fence is None or not in_sample(document, offset):
+        return False
+    above = document.text[max(fence - 200, 0) : fence].rstrip().rpartition("\n")[2]
+    return bool(re.search(r"(?i)\b(?:example|expected|sample)\b.*\boutput\b", above))
+
+
 def shows_a_file(document: Document, fence: int, offset: int) -> bool:
     """Whether the block that opens here has frontmatter before the offset, as the source of a skill does."""
     before = document.text[max(fence, offset - 5000) : offset]

@@ -7,10 +7,11 @@ from itertools import islice
 from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.tools import REMOVED_TOOLS
 from skillhone.claude.setup.calls import leads_sessions
 from skillhone.claude.setup.tool_lists import agent_lists, tool_entries
-from skillhone.claude.setup.tools import server_of
+from skillhone.claude.setup.tools import scoped_server, server_of
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
@@ -46,6 +47,45 @@ def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
             message = f"Claude Code no longer has {code(tool)}. Remove this step."
             yield Problem(span, message, cause=f"{component.scope.root}:{tool}")
             return
+
+
+@rule("tool-without-server", "warning", on="skill command agent")
+@by_cause
+def tool_without_server(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
+    """A tool's name says that it comes from this plugin, which has no such server.
+
+    No tool has that name, so a call fails, and in a list it does nothing.
+
+    With: kit/.claude-plugin/plugin.json
+        {"name": "kit", "mcpServers": {"db": {"command": "db-server"}}}
+    Bad: kit/commands/count.md
+        ---
+        description: Counts the orders.
+        ---
+        Call `mcp__plugin_kit_orders__query`.
+    Good: kit/commands/count.md
+        ---
+        description: Counts the orders.
+        ---
+        Call `mcp__plugin_kit_db__query`.
+    """
+    document, plugin = component.document, component.scope
+    if not isinstance(plugin, Plugin) or not document.has("mcp__plugin_"):
+        return
+    # A bundle names its server inside the archive.
+    if plugin.manifest and plugin.manifest.document.has(".mcpb", ".dxt"):
+        return
+    start = scoped_server(plugin.name, "")
+    servers = {scoped_server(plugin.name, server) for server in plugin.servers}
+    for found in islice(re.finditer(rf"mcp__({start}([\w-]+?))__", document.text), MAX_MATCHES):
+        # The text may give the server's name in another plugin too, and use whichever is there.
+        has_other = document.text.count(f"_{found[2]}__") > document.text.count(found[0])
+        if found[1] not in servers and not has_other and is_instruction(document, found.start()):
+            message = (
+                f"The plugin {code(plugin.name)} has no server {code(found[2])}, so this is no tool. "
+                "Declare the server, or correct the name."
+            )
+            yield found[1], Problem(Span(*found.span(1)), message, cause=f"{plugin.root}:{found[1]}")
 
 
 @rule("cannot-ask-user", "warning", on="skill command agent", keys="context tools")

@@ -156,6 +156,8 @@ def _describes_a_machine(file: File, home: Span) -> bool:
 
 def _is_sample(document: Document, offset: int) -> bool:
     before = markdown.line_before(document.text, offset)
+    # A table's first cell is what its row is about. The later ones often hold examples.
+    before = re.sub(r"^\s*\| ?`$", "", before)
     return markdown.in_sample(document, offset) or bool(
         re.search(r"(?i)e\.g\.|example|such as|\b(?:like|not|never|bad|wrong|returns)\b|^\s*[#|]|❌", before)
     )

@@ -33,6 +33,7 @@ _FROM_ELSEWHERE = (
 # These are matched against the text before a path.
 _READS = (
     r"""(?i)\b(?:read|load|cat|cp|copy|follow|use|using)(?:(?: the \w+(?: \w+)?)?:?\s++|\((?:\w+=)?)[`"]?\Z"""
+    r"|\b(?:read|load)(?: [\w-]+){1,4} from `\Z"
 )
 _POINTS_TO = r"(?i)\b(?:see|consult|per|refer to) `?\Z"
 _GOES_TO = ("cd ", 'cd "', "=", '="')
@@ -40,6 +41,11 @@ _IN_QUOTES = "has its `~` in quotes, where no shell expands it"
 _SELF_TESTS = ("test/", "tests/", "evals/")
 _MANIFESTS = ("plugin.json", "marketplace.json")
 _FOR_CLAUDE = ("skills", "agents", "commands", "references", "templates", "scripts")  # Folders in a plugin.
+# Folders that the user's project may have too, with the same files in them.
+_OF_ANY_PROJECT = (
+    r"(?i)\.|(?:docs?|src|lib|app|tests?|specs?|config|data|examples?|plans?|tasks|packages)(?:/|$)"
+)
+_PAGE_WITH_GAP = r"/[{<][\w./{}<>-]*\.md\b"  # After the folder, as in `agents/{name}.md`.
 _FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
 _ATTACHMENT = r"\n@(~/\.claude/[\w-]++/[\w/-]++\.md)"
 _OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
@@ -176,15 +182,23 @@ def _from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[st
             continue
         if re.search(rf"\bcd |{_OWN_FOLDER}", text[max(start - 300, 0) : start]):
             continue
+        if root != plugin.root and "https://github.com/" in markdown.around(document, start):
+            continue  # It is the file's path in that repository.
         span = Span(start, start + len(written))
         is_script = path.endswith(SCRIPT_ENDINGS) or "." not in os.path.basename(path)
         is_run = is_script and _is_run(document, start) and files.is_file(path)
-        # A project may well have pages of its own at any other such path.
-        is_ours = root != plugin.root or written.removeprefix("./").startswith(_FOR_CLAUDE)
+        is_ours = root != plugin.root or _is_for_claude(plugin, written.removeprefix("./"))
         if is_run or (is_ours and _is_read(component, span, path, is_named=root != plugin.root)):
             problem = _problem(component, span, path, "is not looked for in the plugin's folder")
             is_for_authors = written.startswith(_SELF_TESTS) or document.has(*_MANIFESTS)
             yield "project", problem._replace(severity="info") if is_for_authors else problem
+
+
+def _is_for_claude(plugin: Plugin, written: str) -> bool:
+    """A plugin that is a whole repository has folders for all sorts of other ends."""
+    if written.startswith(_FOR_CLAUDE):
+        return True
+    return plugin.root != plugin.workspace.repository and not re.match(_OF_ANY_PROJECT, written)
 
 
 def _paths_from_checkout(document: Document, plugin: Plugin) -> Iterator[tuple[int, str]]:
@@ -223,9 +237,12 @@ def _is_read(component: Component, span: Span, path: str, *, is_named: bool) -> 
     document, workspace = component.document, component.scope.workspace
     start, end = span
     is_whole = workspace.files.is_file(path) or (is_named and document.text.startswith("/", end))
-    if not is_whole or _gives_its_folder(document):
+    # A plugin that is a whole repository holds so much that any layout which a text describes may match.
+    if not is_whole and component.scope.root != workspace.repository:
+        is_whole = bool(re.match(_PAGE_WITH_GAP, markdown.line_after(document.text, end)))
+    if not is_whole or _gives_its_folder(document) or markdown.in_shown_output(document, start):
         return False
-    before = document.text[max(start - 40, 0) : start]
+    before = document.text[max(start - 60, 0) : start]
     if document.text.startswith("references/", start) and before.endswith(("- `", "| `", "- **`")):
         return True
     if component.is_skill_file and re.search(r"(?i)\bplugin\b(?!/)", markdown.line_at(document, start)):

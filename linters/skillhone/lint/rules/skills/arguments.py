@@ -148,6 +148,12 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
             f"Claude Code does not replace {code(written)}, so the model gets it as written. Write `{right}`."
         )
         problems.append((right, Problem(span, message, fix, None if is_ours else "warning")))
+    for span in placeholders.template_tags(skill):
+        message = (
+            f"Claude Code has no templates, so the model gets {code(document.text[span.start : span.end])} "
+            "as written. Make `arguments` a list of names, and write each as `$name`."
+        )
+        problems.append(("template", Problem(span, message, severity="warning")))
     return one_for_each_cause(skill, [*problems, *base_dir_problems(skill)])
 
 

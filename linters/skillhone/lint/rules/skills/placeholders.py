@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from skillhone.base.limits import MAX_PLACES, MAX_TEXT
@@ -29,6 +30,7 @@ _SCRIPT_NAME = r"(?i)usage|(dir|base)name|\becho\b|BASH_SOURCE"  # Before a shel
 # A list of placeholders, in which this one stands at the NUL.
 _LISTED = r"\$(?:\d`|ARGUMENTS`?)(?:, | ?/ ?| or )`?\0|`\0`(?:, | ?/ ?)`\$(?:\d|ARGUMENTS)"
 _SET_OFF = ("`", '"', "'", "**", "=", ">", "/", ": ")  # What stands before a value that is filled in.
+_TEMPLATE_TAG = r"\{\{ ?(?:#\w+ )?([\w-]++) ?\}\}"
 _INTRODUCTION = 2_000  # The characters in which a text says what its arguments are.
 # Blocks in these languages are commands or templates to fill in, rather than programs.
 _FILLED_IN = ("", "!", *markdown.SHELL_FENCES, "console", "text", "markdown", "md", "json", "yaml")
@@ -165,6 +167,17 @@ def foreign(skill: Component) -> Iterator[tuple[Span, str]]:
         awaits_it = (skill.kind == "command" or takes_arguments(skill)) and meant not in text
         if not markdown.in_code(document, at) or (awaits_it and not markdown.in_fence(document, at)):
             yield span, meant
+
+
+def template_tags(skill: Component) -> Iterator[Span]:
+    """Each `{{ name }}` or `{{#if name}}` in prose, where `arguments` has a record with that name."""
+    document, declared = skill.document, skill.fields.get("arguments")
+    if not isinstance(declared, list) or not document.has("{{"):
+        return
+    names = [record.get("name") for record in declared[:MAX_PLACES] if isinstance(record, dict)]
+    for tag in islice(re.compile(_TEMPLATE_TAG).finditer(document.text, document.body_start), MAX_PLACES):
+        if tag[1] in names and not markdown.in_code(document, tag.start()):
+            yield Span(*tag.span())
 
 
 def _misnamed(skill: Component, names: list[str]) -> Iterator[tuple[Span, str]]:

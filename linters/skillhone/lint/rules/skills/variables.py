@@ -18,10 +18,15 @@ from skillhone.lint.guesses import MISTAKEN_BODY_VARIABLES
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Document, Span
 
 _VARIABLE = r"\$(?P<brace>\{)?(?P<name>CLAUDE_[A-Z_]+)(?(brace)\})(?P<path>/[\w./-]*|)"
 _BASE_DIR = r"\{(?<![$\\{]\{)baseDir\}(?P<path>/[\w./-]*)"
+# In Python or JavaScript, with no default that could lead anywhere, and then the next part of the path.
+_FROM_ENVIRONMENT = (
+    r"""(?:environ(?:\.get)?|getenv|process\.env)[.(\[]["']?(?P<name>CLAUDE_PLUGIN_ROOT)["']?"""
+    r"""(?:, ?["']\.?["'])?[)\]]*+ ?[/+,] ?["'](?P<path>[\w./-]++)"""
+)
 _HOOK_COMMAND = r'"command":|(^[\s-]*|`)command: '  # The key of a hook, in JSON or YAML.
 _FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR")
 
@@ -31,9 +36,10 @@ _FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_D
 def variable_unset(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """A `${CLAUDE_…}` variable is not replaced in this body.
 
-    It needs its braces. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT` for plugins, and a project's
-    agents get none. The model is left with a path that leads nowhere. Where the path names no file here, the
-    text may only be about the variable: that is a warning, or an info in prose about plugins.
+    It needs its braces, and is not in the environment. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT`
+    for plugins, and a project's agents get none. The model is left with a path that leads nowhere. Where the
+    path names no file here, the text may only be about the variable: that is a warning, or an info in prose
+    about plugins.
 
     With: .claude/skills/triage/codes.md
         E1 is a timeout.
@@ -50,6 +56,8 @@ def variable_unset(component: Component, config: Config) -> Iterator[tuple[str, 
     """
     if any("CLAUDE_" in word for word in body.dollar_words(component.document)):
         yield from _unreplaced(component)
+    if component.in_plugin and component.document.has("CLAUDE_PLUGIN_ROOT"):
+        yield from _read_from_environment(component)
 
 
 def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
@@ -123,4 +131,27 @@ def _is_in_use(component: Component, found: re.Match[str], *, is_real: bool) -> 
         return False
     if name == "CLAUDE_SKILL_DIR":
         return True  # Hooks do not have this one.
-    return "hooks" not in path.split("/") and (is_real or not markdown.in_fence(document, at))
+    if "hooks" in path.split("/"):
+        return is_real and component.in_plugin and _is_a_step(document, at, name)
+    return is_real or not markdown.in_fence(document, at)
+
+
+def _is_a_step(document: Document, at: int, name: str) -> bool:
+    """In a block for Claude's shell, which is no script's source and is not handed the variable."""
+    if markdown.fence_language(document, at) not in ("!", *markdown.SHELL_FENCES):
+        return False
+    before = document.text[max(markdown.fence_start(document, at) or 0, at - 5000) : at]
+    return not re.search(r"#!/|\bcat\b.*<<", before) and not document.has(f"{name}=")
+
+
+def _read_from_environment(component: Component) -> Iterator[tuple[str, Problem]]:
+    """A program in a shell block that joins the variable to one of the plugin's files."""
+    document, name = component.document, "CLAUDE_PLUGIN_ROOT"
+    for found in re.compile(_FROM_ENVIRONMENT).finditer(document.text, document.body_start):
+        is_real = _leads_somewhere(component, component.scope.root, found["path"])
+        if is_real and _is_a_step(document, found.start(), name):
+            message = (
+                f"`{name}` is not in the environment of Claude's shell, so this path leads nowhere. "
+                f"Write `${{{name}}}`, which is replaced in the text."
+            )
+            yield "environment", Problem(Span(*found.span("name")), message)
