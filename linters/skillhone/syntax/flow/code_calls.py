@@ -13,6 +13,7 @@ from skillhone.syntax.flow import library
 from skillhone.syntax.flow.code_values import MEMBERS, Expressions, Function
 from skillhone.syntax.flow.steps import ATTEMPT, CHECK, Variables
 from skillhone.syntax.flow.values import (
+    OBJECTS,
     SETTING,
     UNKNOWN,
     Input,
@@ -25,7 +26,6 @@ from skillhone.syntax.flow.values import (
 _TALKS = re.compile(rb"print|console\.(?:log|info)|std(?:in|out)|[eE]xit|Sync\(0")
 _COMPLAINS = re.compile(rb"stderr|console\.")
 _CALLED = re.compile(rb"\b(\w++)\(")
-_OBJECTS = (Input(), Input(("tool_input",)), Input(("tool_response",)))
 
 
 class Summary(NamedTuple):
@@ -106,7 +106,7 @@ class Calls(Expressions):
         ):
             return False
         # It may read fields of the input, or call back.
-        if any(isinstance(value, Function) or value in _OBJECTS for value in arguments):
+        if any(isinstance(value, Function) or value in OBJECTS for value in arguments):
             return False
         return not _COMPLAINS.search(function.node.text or b"")
 

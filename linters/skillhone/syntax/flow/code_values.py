@@ -108,9 +108,10 @@ class Expressions(ABC):
             if key := code.child(member, "key"):
                 name = code.text_of(key) if key.type == "property_identifier" else as_text(self.value(key))
                 members[name if is_literal(name) else UNKNOWN] = self.field(member, "value")
-            else:
-                is_shorthand = member.type == "shorthand_property_identifier"
-                members[code.text_of(member) if is_shorthand else UNKNOWN] = self.value(member)
+            elif member.type == "shorthand_property_identifier":
+                members[code.text_of(member)] = self.value(member)
+            else:  # One of perhaps several objects that are spread into it.
+                members[UNKNOWN] = made_from(members.get(UNKNOWN), self.value(member))
         return members
 
     def key_of(self, node: Node) -> Any:
@@ -151,7 +152,7 @@ class Expressions(ABC):
             if code.dotted(target) == "process.exitCode":
                 self.flow.may_end()
             elif isinstance(members, Input):
-                self.flow.added_fields.add((*members.keys, key))
+                self.flow.add_field(members, key)
             elif isinstance(members, dict):
                 self.particulars += 1
                 members[key if is_literal(key) else UNKNOWN] = UNKNOWN if key in members else value

@@ -1,11 +1,13 @@
 """What the operators and the standard libraries of Python and JavaScript do, as far as a flow needs it."""
 
+import builtins
 import re
 from typing import Any, NamedTuple
 
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import CHECK, DEVICES, OTHER, CannotFollow, Flow
 from skillhone.syntax.flow.values import (
+    OBJECTS,
     SETTING,
     UNKNOWN,
     Either,
@@ -42,6 +44,9 @@ _STANDARD = re.compile(r"(?:sys|os|re|json|JSON|process|console|fs|path|subproce
 _HARMLESS = re.compile(
     r".*\.(?:append|extend|add|push|update|sort|flush|insert|setEncoding|resume|on|setdefault)"
 )
+# These leave their arguments as they are, like the rest of the standard libraries.
+_ONLY_READS = frozenset((*dir(builtins), "String", "Boolean", "Array.isArray", "structuredClone"))
+_SETS_FIELDS = ("Object.assign", "Object.defineProperty")
 _ACTS = re.compile(
     r"(?i).*(?:write|spawn|exec|subprocess\.|popen|system$|fetch|urlopen|post|mkdir|unlink|dump$).*"
 )
@@ -150,8 +155,10 @@ class Library:
             return Input()
         elif method == "push" and call.holder == [] and first == Input():
             call.holder.append(first)
-        elif call.is_statement:
-            self._has_effect(call)
+        else:
+            self._may_change_input(call, method)
+            if call.is_statement:
+                self._has_effect(call)
         self.flow.acts = self.flow.acts or bool(_ACTS.fullmatch(name))
         if method in ("strip", "trim") and isinstance(call.holder, str):
             return call.holder.strip()
@@ -163,6 +170,16 @@ class Library:
         if self.stdin == Input():
             self.flow.add("stdin", None, call.span)
         return self.stdin
+
+    def _may_change_input(self, call: Call, method: str) -> None:
+        """Code that we cannot follow may add any field to an object that it is given."""
+        if isinstance(call.holder, Input) and method in ("setdefault", "update"):
+            is_named = method == "setdefault" and call.positional
+            self.flow.add_field(call.holder, call.positional[0] if is_named else UNKNOWN)
+        elif call.name in _SETS_FIELDS or not (call.name in _ONLY_READS or is_standard(call.name)):
+            for value in (*call.positional, *call.named.values()):
+                if value in OBJECTS:
+                    self.flow.add_field(value)
 
     def _has_effect(self, call: Call) -> None:
         for value in (call.holder, *call.positional):

@@ -49,10 +49,10 @@ class Flow:
         self.is_complete = is_complete
         self.settings: set[str] = set()  # The environment variables that it reads.
         self.tools: dict[str, Span] = {}  # The names that it compares `tool_name` with.
-        self.added_fields: set[tuple[str, ...]] = set()  # What it puts into its input itself.
         self.spans: tuple[Span, ...] = ()
         self.guards: frozenset[int] = frozenset()
         self.branches: tuple[str, ...] = ()
+        self._added_fields: set[tuple[str, ...]] = set()
         self._is_filtered = False
         self._returned: set[int] = set()
         self._texts: set[str] = set()
@@ -96,9 +96,13 @@ class Flow:
 
     def field(self, holder: Input, key: str, span: Span) -> Input:
         keys = (*holder.keys, key)
-        if self.added_fields.isdisjoint((keys[:1], keys[:2])):
+        if self._added_fields.isdisjoint(((), keys[:1], keys[:2])):
             self.add("field", keys, span)
         return Input(keys)
+
+    def add_field(self, holder: Input, key: Any = UNKNOWN) -> None:
+        """The script puts a field into its input itself. With an unknown key, that may be any field."""
+        self._added_fields.add((*holder.keys, key) if is_literal(key) else holder.keys)
 
     def compare(self, operands: list[Any], span: Span) -> None:
         if Input(("tool_name",)) in operands:

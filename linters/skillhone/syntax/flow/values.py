@@ -20,6 +20,10 @@ class Input(NamedTuple):
     keys: tuple[str, ...] = ()
 
 
+# The parts of the input that have fields.
+OBJECTS = (Input(), Input(("tool_input",)), Input(("tool_response",)))
+
+
 class Either(NamedTuple):
     options: tuple[Any, ...]
 
@@ -32,8 +36,11 @@ def either(options: Iterable[Any]) -> Any:
             flat += option.options  # These hold no Input.
         else:
             (inputs if isinstance(option, Input) else flat).append(option)
-    if inputs:  # The others are what a script falls back on.
-        return inputs[0] if len(set(inputs)) == 1 else FROM_INPUT
+    if inputs:  # The others are what a script falls back on, unless it built one from the input.
+        is_rebuilt = any(
+            isinstance(other, dict) and made_from(*other.values()) == FROM_INPUT for other in flat
+        )
+        return inputs[0] if len(set(inputs)) == 1 and not is_rebuilt else FROM_INPUT
     if len(flat) == 1:
         return flat[0]
     return Either(tuple(flat)) if 0 < len(flat) <= 32 else UNKNOWN
