@@ -28,7 +28,7 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
 
     Claude Code shows a hook error, and drops the text that the hook printed. The usual cause is a last
     command of the form `test && action`, whose status is 1 whenever the test fails. Another is
-    `((count++))` under `set -e`.
+    `((count++))` under `set -e`, or a last `exit 1` that stands for "no opinion".
 
     Bad: .claude/settings.json
         {"hooks": {"SessionStart": [{"hooks": [
@@ -53,6 +53,9 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
         if exits and _is_certain_error(source, exits[0]):
             message = f"This always ends with exit {exits[0].value}, which Claude Code shows as a hook error."
             yield source.problem(exits[0].spans[-1], f"{message} Exit 0.")
+        elif _abstains_with_error(source):
+            message = "Input that no branch decides on ends with exit 1, which is shown as a hook error."
+            yield source.problem(exits[-1].spans[-1], f"{message} Exit 0 for no opinion, or 2 to block.")
         elif counter := _counter_from_zero(source):
             message = "Under `set -e`, this ends the script with status 1 while the counter is 0."
             yield source.problem(counter.span(1), f"{message} Write `{counter[2]}=$(({counter[2]} + 1))`.")
@@ -73,6 +76,16 @@ def _is_certain_error(source: Source, first_exit: Step) -> bool:
         return False
     # Exit 1 is the usual end of a chain of attempts, and before a call it is `hook-cannot-block`'s.
     return first_exit.value != 1 or not (source.flow.acts or source.handler.event in GUARD_EVENTS)
+
+
+def _abstains_with_error(source: Source) -> bool:
+    """Whether a guard prints a decision for some input, and falls through to a silent exit 1."""
+    if source.handler.event not in GUARD_EVENTS:
+        return False
+    last = next((path for path in source.flow.paths if path.exit and not path.exit.branches), None)
+    if not last or last.status != 1 or last.prints:
+        return False
+    return any("decision" in step.value.lower() for step in source.flow.of_kind("stdout"))
 
 
 def _counter_from_zero(source: Source) -> re.Match[str] | None:

@@ -19,6 +19,8 @@ from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.flow.values import UNKNOWN
 from skillhone.syntax.shell import SHELLS, Script, parse
 
+_READS_STDIN = r"stdin|Stdin|STDIN|\(cat\b|(?:[rR]ead|[oO]pen|[fF]ile)\w{0,12}\(0\b"
+
 
 class Source(NamedTuple):
     handler: Handler
@@ -71,7 +73,7 @@ class Source(NamedTuple):
     @property
     def reads_stdin(self) -> bool:
         """Or may, since not all code can be followed."""
-        return bool(self.flow.of_kind("stdin", "field") or self.search(r"stdin|Stdin|STDIN|\(cat\b|\(0\b"))
+        return bool(self.flow.of_kind("stdin", "field") or self.search(_READS_STDIN))
 
     @property
     def users(self) -> list[Handler]:
