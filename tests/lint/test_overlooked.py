@@ -6,6 +6,7 @@ import pytest
 
 from support.git import git
 from support.linting import faults, markdown, marketplace, skill
+from support.sandbox import ON_WINDOWS, write
 
 SERVERS = json.dumps({"mcpServers": {"db": {"command": "db-server"}}})
 MEMORY = {"CLAUDE.md": "Be brief.\n"}
@@ -13,6 +14,7 @@ DESKTOP, FLAT = "claude_desktop_config.json", ".claude/skills/sort.md"
 DENY = json.dumps({"permissions": {"deny": ["Read(./.env)"]}})
 HOOKS = json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
+PAGE = {".claude/skills/sort/references/keys.md": "# Keys\n"}
 STEPS = "```\n/plugin marketplace add acme/tools\n```\n"
 CATALOG = {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"})}
 
@@ -58,6 +60,17 @@ def found_in(parent, files):
         ({".claude/skills/sort/sort.md": "# Sort\n"}, {".claude/skills/sort/notes.md": "# Sort\n"}),
         ({FLAT: "# Sort\n"}, {FLAT: "# Sort\n", "CLAUDE.md": f"To sort, read {FLAT}."}),
         ({FLAT: "# Sort\n"}, {".claude/skills/PLANNED.md": "# Sort\n"}),
+        (
+            {".claude/RULES.md": "Be brief.\n"},
+            {".claude/RULES.md": "Be brief.\n", ".claude/CLAUDE.md": "@RULES.md\n"},
+        ),
+        (PAGE, PAGE | {".claude/skills/tag/SKILL.md": skill(body="Read ../sort/references/keys.md.\n")}),
+        (PAGE, PAGE | {".claude/skills/sort/SKILL.md": skill(body="Read references/keys.md.\n")}),
+        (
+            CATALOG | {"kit/plugin.json": '{"name": "kit", "version": "1.0.0"}', "kit/.mcp.json": SERVERS},
+            CATALOG
+            | {"kit/plugin.json": '{"name": "kit", "mcpServers": "./.mcp.json"}', "kit/.mcp.json": SERVERS},
+        ),
     ],
     ids=min,
 )
@@ -71,6 +84,39 @@ def test_install_steps_need_a_marketplace_at_the_root(tmp_path, page):
     assert found_in(tmp_path / "wrong", KIT | {page: STEPS}) == [("install-command", "warning")]
     assert found_in(tmp_path / "right", KIT | CATALOG | {page: STEPS}) == []
     assert found_in(tmp_path / "other", KIT | {page: STEPS.replace("tools", "catalog")}) == []
+
+
+def test_a_marketplace_below_the_root_cannot_be_added(tmp_path):
+    files = KIT | {"kit/.claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./"})}
+    assert found_in(tmp_path / "own", files | {"kit/README.md": STEPS}) == [("install-command", "warning")]
+    assert found_in(tmp_path / "copy", files | {"kit/README.md": STEPS.replace("tools", "kit")}) == []
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ({"kit/hooks.json": HOOKS}, {"kit/hooks.json": "{}"}),
+        (
+            {"kit/.claude-plugin/mcp.json": SERVERS, "kit/.mcp.json": '{"mcpServers": {}}'},
+            {"kit/.claude-plugin/mcp.json": SERVERS, "kit/.mcp.json": SERVERS},
+        ),
+    ],
+)
+def test_an_empty_file_is_neither_a_loss_nor_an_excuse(tmp_path, wrong, right):
+    assert found_in(tmp_path / "wrong", KIT | wrong) == [("file-misplaced", "error")]
+    assert found_in(tmp_path / "right", KIT | right) == []
+
+
+@pytest.mark.parametrize("other", [{"kit/bin/sort": "Notes.\n"}, {"kit/package.json": '{"bin": "bin/sort"}'}])
+def test_a_program_in_bin_needs_its_run_bit(project, other):
+    def rules(more):
+        write(project, KIT | {"kit/bin/sort": "#!/bin/sh\n", "kit/bin/shared.sh": "#!/bin/sh\n"} | more)
+        for path in (project / "kit/bin").iterdir():
+            path.chmod(0o644)
+        return [finding.rule for finding in faults(project)]
+
+    assert rules({}) == ([] if ON_WINDOWS else ["plugin-bin-not-executable"])
+    assert rules(other) == []
 
 
 def test_the_page_of_a_category_is_left_alone(tmp_path):
@@ -129,6 +175,10 @@ def test_a_skill_whose_link_was_forgotten(project, linked, lacks):
         ("/plugin install acme@tag", STEPS + "/plugin install tag@acme"),
         ("/plugin install kit", "/plugin install tag"),
         ("Run `claude plugins link ./kit`.", "A claude plugin link is below. Or `superclaude plugin link`."),
+        (
+            'Add to `~/.claude/settings.json`:\n```json\n{"plugins": ["/opt/kit"]}\n```',
+            'Leave `.claude/settings.json`, and add to `opencode.json`:\n```json\n{"plugins": ["kit"]}\n```',
+        ),
         ("claude --plugin ./kit", "claude --plugin-dir ./kit"),
         (
             "\ufeff/plugin marketplace add github:acme/tools\r\n",

@@ -49,7 +49,7 @@ def reported(skillhone, *paths):
         ("file-misplaced", three(".claude/skills/web/*/SKILL.md")),
         ("file-misplaced", three(".claude/skills/*.md", "# Do *\n")),
         ("file-misplaced", KIT | {"kit/commands/skill.md": skill()} | three("kit/commands/*.md")),
-        ("file-misplaced", entries("one", "two", "six") | three("*/plugin.json", '{"name": "*"}')),
+        ("file-misplaced", entries("one", "two", "six") | three("*/plugin.json", '{"version": "1.0.0"}')),
         ("plugin-unlisted", entries("kit") | KIT | three("*/.claude-plugin/plugin.json", '{"name": "*"}')),
     ],
 )
@@ -104,7 +104,7 @@ WORKING = KIT | {"kit/skills/a/SKILL.md": skill()}
 YAML = {"kit/agents/qa.yml": "name: qa\ndescription: Tests.\n"}
 UNLISTED = entries("tag") | {"tag/skills/a/SKILL.md": skill()} | WORKING
 
-BARE = {"kit/plugin.json": '{"name": "kit"}', "kit/skills/a/SKILL.md": skill()}
+BARE = {"kit/plugin.json": '{"name": "kit", "version": "1.0.0"}', "kit/skills/a/SKILL.md": skill()}
 TWO_ROLES = WORKING | {"kit/SKILL.md": skill()}
 AT_ITS_ROOT = {MANIFEST: '{"name": "kit", "skills": "./"}', "kit/a/SKILL.md": skill()}
 DROPPED_IN = {f".claude/plugins/{path}": text for path, text in WORKING.items()}

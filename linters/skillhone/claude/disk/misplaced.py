@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from skillhone.base.memo import remembered
-from skillhone.base.paths import relative
+from skillhone.base.paths import relative, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
@@ -30,6 +30,8 @@ _EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
 _NEEDS_FOLDER = "a skill needs a folder of its own, as in `skills/{}/SKILL.md`"
 _NEEDS_NAME = "the file must be named exactly `SKILL.md`"
 _BARE_MANIFEST = "the manifest goes in `.claude-plugin/plugin.json`"
+
+_FOR_SEARCH = ("$schema", "keywords", "homepage", "repository", "license")
 
 
 class Stray(File):
@@ -54,14 +56,30 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
         return Stray(path, scope, reason)
     if reason := _outside_skills(scope, parts):
         return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
+    if _is_left_without_skill(scope, parts):
+        return Overlooked(path, scope, f"`skills/{parts[1]}/` has no `SKILL.md`, so it is no skill")
     return _misplaced_component(scope, path, parts) or _plain_skill(scope, path, parts)
 
 
 def _bare_manifest(plugin: Plugin, path: str) -> File | None:
-    if not plugin.entry or not _bare_fields(plugin).keys().isdisjoint(COMPONENT_FIELDS):
+    lost = {key for key, value in _bare_fields(plugin).items() if not _holds_anyway(plugin, key, value)}
+    if not plugin.entry or not lost.isdisjoint(COMPONENT_FIELDS):
         return Stray(path, plugin, _BARE_MANIFEST)
     # With `strict: false`, the entry is meant to stand in for a manifest.
-    return None if plugin.entry.get("strict") is False else Overlooked(path, plugin, _BARE_MANIFEST)
+    if not lost or plugin.entry.get("strict") is False:
+        return None
+    return Overlooked(path, plugin, _BARE_MANIFEST)
+
+
+def _holds_anyway(plugin: Plugin, key: str, value: Any) -> bool:
+    """Whether the marketplace entry or a default place makes up for a field of an unread manifest."""
+    if key not in COMPONENT_FIELDS:
+        return key in plugin.entry or key in _FOR_SEARCH
+    written = value if isinstance(value, list) else [value]
+    if not all(isinstance(path, str) for path in written):
+        return bool(value == plugin.entry.get(key))
+    loaded = {plugin.default(key), *plugin.files, *(skill.folder for skill in plugin.of_kind("skill"))}
+    return loaded.issuperset(resolve(plugin.root, path) for path in written)
 
 
 def _misplaced_component(scope: Scope, path: str, parts: list[str]) -> File | None:
@@ -103,13 +121,35 @@ def _plain_skill(scope: Scope, path: str, parts: list[str]) -> File | None:
         return None
     if any("SKILL.md" in files.folder(folder).files for folder in (scope.root, os.path.dirname(path))):
         return None
-    if name in _pages_named_in(scope):
+    if name in pages_named_in(scope):
         return None
     return Overlooked(path, scope, _NEEDS_FOLDER.format("<name>") if len(parts) == 2 else _NEEDS_NAME)
 
 
+def _is_left_without_skill(scope: Scope, parts: list[str]) -> bool:
+    """For a reference page in a folder that lacks its skill, and that no other skill shares."""
+    if len(parts) != 4 or (parts[0], parts[2]) != ("skills", "references") or not parts[3].endswith(".md"):
+        return False
+    folder, files = os.path.join(scope.root, *parts[:2]), scope.workspace.files
+    if files.folder(folder).files or not re.fullmatch(r"[a-z0-9-]+", parts[1]):
+        return False
+    return parts[1] in _unused_skill_folders(scope)
+
+
 @remembered
-def _pages_named_in(scope: Scope) -> set[str]:
+def _unused_skill_folders(scope: Scope) -> set[str]:
+    """Those in `skills/` that have no SKILL.md at any depth, and to which no path in its files leads."""
+    files, catalog = scope.workspace.files, os.path.join(scope.root, "skills")
+    paths = [path for path in files.below(catalog) if os.path.basename(path).lower() == "skill.md"]
+    unused = set(files.folder(catalog).folders) - {
+        relative(path, catalog).partition("/")[0] for path in paths
+    }
+    texts = [file.document.text for file in scope.files.values()]
+    return {name for name in unused if not any(name + "/" in text for text in texts)}
+
+
+@remembered
+def pages_named_in(scope: Scope) -> set[str]:
     """The names of the Markdown files that its own files speak of."""
     texts = (file.document.text for file in scope.files.values())
     return {word for text in texts if ".md" in text for word in re.findall(r"(?<![\w-])[\w-]++\.md", text)}

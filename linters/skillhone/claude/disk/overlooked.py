@@ -11,12 +11,13 @@ from typing import Any
 from skillhone.base.limits import MAX_PLACES
 from skillhone.base.paths import is_home, relative
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.misplaced import Overlooked
+from skillhone.claude.disk.misplaced import Overlooked, pages_named_in
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.hooks import EVENTS
 from skillhone.syntax.schema import as_dict
 
 _INSTRUCTIONS = r"(\.claude/|\.)?(?i:claude\.md)"
+_RULES = r"\.claude/(?i:rules|instructions)\.md"
 _MANIFEST = (
     r"(\.claude([-_]plugins?)?/)?(plugin|marketplace)\.json|\.claude-plugin/(manifest\.json|plugin\.ya?ml)"
 )
@@ -39,6 +40,8 @@ def find_overlooked(scope: Scope, path: str) -> File | None:
         reason = _config_reason(scope, path, where) if re.fullmatch(_CONFIG, where) else None
     elif re.fullmatch(_INSTRUCTIONS, where):
         reason = _instructions_reason(scope, where)
+    elif re.fullmatch(_RULES, where):
+        reason = _rules_reason(scope, os.path.basename(path))
     elif component := re.fullmatch(_COMPONENT, where):
         reason = _component_reason(scope, component[1], component[2])
     else:
@@ -74,6 +77,12 @@ def _instructions_reason(scope: Scope, where: str) -> str | None:
     if where.lower() == ".claude.md":
         return "the name must be `CLAUDE.md`, without the dot"
     return "where case counts, as on Linux, the name must be exactly `CLAUDE.md`"
+
+
+def _rules_reason(scope: Scope, name: str) -> str | None:
+    if is_named(scope, name) or name in pages_named_in(scope):
+        return None
+    return "move it into `.claude/rules/`, or import it in `CLAUDE.md`"
 
 
 def _manifest_reason(scope: Scope, path: str) -> str | None:

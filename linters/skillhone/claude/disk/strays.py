@@ -9,9 +9,14 @@ from skillhone.claude.disk.workflows import workflow_scripts, workflows_of
 
 def why_stray(scope: Scope, path: str, parts: list[str]) -> str | None:
     """The change that would make the scope load it. `parts` are those of its path from the scope's root."""
-    return (
-        _misplaced_json(scope, parts) or _misplaced_text(scope, parts) or _lost_workflow(scope, path, parts)
-    )
+    if reason := _misplaced_json(scope, parts):
+        return None if scope.workspace.files.document(path).data == {} else reason
+    return _misplaced_text(scope, parts) or _lost_workflow(scope, path, parts)
+
+
+def _is_empty(data: object) -> bool:
+    """Such as `{}` or `{"mcpServers": {}}`."""
+    return isinstance(data, dict) and all(value in ({}, []) for value in data.values())
 
 
 def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:
@@ -24,7 +29,10 @@ def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:
             return None if scope.of_kind("hooks") else "a plugin's hooks go in `hooks/hooks.json`"
         if server_file := re.fullmatch(r"\.claude-plugin/\.?(mcp|lsp)\.json|(mcp|lsp)\.json", where):
             kind = server_file[1] or server_file[2]
-            is_declared = scope.of_kind(kind) or f"{kind}Servers" in (*scope.fields, *scope.entry)
+            loaded = scope.of_kind(kind)
+            if server_file[1]:  # No other tool looks here, so an empty file at the root is no excuse.
+                loaded = [file for file in loaded if not _is_empty(file.document.data)]
+            is_declared = loaded or f"{kind}Servers" in (*scope.fields, *scope.entry)
             return None if is_declared else f"a plugin's servers go in `.{kind}.json`, at its root"
     elif re.fullmatch(r"\.?mcp\.json", where):
         # Beside the real file, this one is for `--mcp-config` or another program.

@@ -181,7 +181,8 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     exact case; commands and agents end in `.md`; only plugin.json goes in `.claude-plugin/`. A skill
     inside another one is a warning, unless the outer one leads to it. So is a file that may have another
     use, such as `claude.md`, `mcp.json`, `.claude/config.json` or `.claude-code/skills/` in a project that
-    lacks the right one, and `.claudeignore`, which Claude Code never reads.
+    lacks the right one; `.claude/RULES.md`, or the references of a missing skill, where no file leads to
+    them; and `.claudeignore`, which Claude Code never reads.
 
     Bad: .claude/skills/triage.md
         ---

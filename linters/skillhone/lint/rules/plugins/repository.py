@@ -13,7 +13,7 @@ from skillhone.claude.disk.walk import Patterns
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.session import Setup
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem
+from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.marketplaces import plugins_of
 from skillhone.syntax.schema import as_list
@@ -103,6 +103,39 @@ def _ignored_without_git(plugin: Plugin) -> set[str]:
 
 def _is_also_projects(plugin: Plugin, file: File) -> bool:
     return file.path == os.path.join(plugin.workspace.top, ".mcp.json")
+
+
+@rule("plugin-bin-not-executable", "warning", on="plugin marketplace")
+def plugin_bin_not_executable(file: File, config: Config) -> Iterator[Problem]:
+    """A program in a plugin's `bin/` lacks its run bit.
+
+    That folder is on the `PATH` of Claude's shell, where a call by the program's name then fails. A file with
+    an extension is left alone, and so is the `bin/` of an npm package, since npm sets the bit.
+
+    With: .claude-plugin/plugin.json
+        {"name": "kit"}
+    Bad: bin/sort-logs (not executable)
+        #!/bin/sh
+    Good: bin/sort-logs (executable)
+        #!/bin/sh
+    """
+    for keys, plugin in plugins_of(file):
+        if file.kind == "marketplace" and plugin.manifest:
+            continue
+        for path in _programs_without_run_bit(plugin):
+            message = f"{code(relative(path, plugin.root))} is not executable, so a call by its name fails."
+            fix = Fix("Set the run bit", safe=True, make_executable=path)
+            yield Problem((*keys, "name"), f"{message} Run `chmod +x` on it, and commit that.", fix)
+
+
+def _programs_without_run_bit(plugin: Plugin) -> Iterator[str]:
+    files, folder = plugin.workspace.files, plugin.default("bin")
+    for name in files.folder(folder).files:
+        path = os.path.join(folder, name)
+        if "." in name or files.is_executable(path) or not files.document(path).text.startswith("#!"):
+            continue
+        if not files.document(plugin.default("package.json")).get(("bin",)):
+            yield path
 
 
 @rule("plugin-servers-in-project", "warning", on="mcp")

@@ -26,6 +26,8 @@ _NO_COMMAND = "claude ({})(?![\\w-])".format(
 _COPY = (
     r"(?m)^[ \t$]*+(?:git clone|cp -\w++|ln -s\w*+) .{1,300} (~/\.claude/plugins/(?!cache|marketplaces)\S*+)"
 )
+# The block that follows the file's name, with no other file named between them.
+_PLUGINS_SETTING = r'\.claude/settings(?:\.local)?\.json(?:(?!\.json)[^{#]){0,200}+\{\s*+("plugins"): *+[\[{]'
 _WAY_TO_INSTALL = "Write `plugin marketplace add`, and then `plugin install`."
 
 
@@ -75,6 +77,14 @@ def idle_copies(document: Document) -> Iterator[tuple[str, Problem]]:
             message = "Claude Code does not load a plugin from there. Use `--plugin-dir`, or a marketplace."
             has_other_way = document.has("plugin install", "--plugin-dir")
             yield "copy", Problem(Span(*found.span(1)), message, severity="info" if has_other_way else None)
+
+
+def unread_setting(document: Document) -> Iterator[tuple[str, Problem]]:
+    if found := re.search(_PLUGINS_SETTING, document.text):
+        message = (
+            "Settings have no `plugins` key, so this loads nothing. Use `--plugin-dir`, or a marketplace."
+        )
+        yield "setting", Problem(Span(*found.span(1)), message)
 
 
 def refused_source(source: str, span: Span) -> Problem | None:

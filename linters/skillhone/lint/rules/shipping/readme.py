@@ -20,6 +20,7 @@ from skillhone.lint.rules.shipping.install_steps import (
     refused_source,
     steps_in,
     unknown_commands,
+    unread_setting,
 )
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
@@ -36,7 +37,8 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     `install` takes `plugin@marketplace`, with the `name` that each has in marketplace.json, and no path or
     repository. A repository can be added only if it has a `.claude-plugin/marketplace.json`, and
     nothing can be installed from it before that. A copy in `~/.claude/plugins/` does not load; beside another
-    way to install, that is an info. Commands for other people's marketplaces are taken on trust.
+    way to install, that is an info. Settings have no `plugins` key. Commands for other people's marketplaces
+    are taken on trust.
 
     With: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
@@ -47,7 +49,8 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     Good: README.md
         Run `/plugin marketplace add acme/acme`, then `/plugin install kit@acme`.
     """
-    anywhere = [*unknown_commands(readme.document), *idle_copies(readme.document)]
+    document = readme.document
+    anywhere = [*unknown_commands(document), *idle_copies(document), *unread_setting(document)]
     return one_for_each_cause(readme, [*anywhere, *_failing(readme), *_failing_settings(readme)])
 
 
@@ -110,16 +113,18 @@ def _never_added(readme: File, marketplace: Marketplace, steps: list[Step]) -> P
 def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Span) -> Problem | None:
     if problem := refused_source(source, span):
         return problem
-    if marketplace:
-        return _adding_by_url(marketplace, source, span)
+    if marketplace and (problem := _adding_by_url(marketplace, source, span)):
+        return problem
     scope, top = readme.scope, readme.scope.workspace.top
+    if scope.workspace.marketplaces(top):
+        return None
     if isinstance(scope, Plugin) and scope.root == top:
         is_own = source == "./" or repository_name(source) in _own_names(top, scope.fields)
         way_out = 'Add one that lists this plugin with the source `"./"`.'
     else:
         is_hosted = re.fullmatch(r"(?:https://[\w.]++/)?\w[\w-]*+/[\w.-]++", source)
         is_own = bool(is_hosted) and repository_name(source) in _names_of_repository(readme)
-        way_out = "Add one at the repository's root."
+        way_out = f"{'Move it to' if marketplace else 'Add one at'} the repository's root."
     if not is_own:
         return None
     return Problem(
