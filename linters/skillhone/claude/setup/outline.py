@@ -32,10 +32,12 @@ def outline(file: File | None) -> Outline | None:
 
 
 def prompts_read(component: Component) -> set[str]:
-    """The files in its plugin's `agents/` whose paths it gives. An empty name stands for the whole folder."""
+    """The files in `agents/` whose paths it gives. An empty name stands for a plugin's whole folder."""
     document = component.document
-    if not component.in_plugin or not document.has("agents/"):
+    if not document.has("agents/"):
         return set()
+    if not component.in_plugin:
+        return set(re.findall(r"agents/((?:[\w-]++/)++[\w-]++\.md)", document.text))
     names = set(re.findall(r"agents/([\w-]++\.md)", document.text))
     if re.search(r"\$\{CLAUDE_PLUGIN_ROOT\}/agents/(?![\w-])", document.text):
         names.add("")

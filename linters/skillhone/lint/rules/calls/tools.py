@@ -77,10 +77,12 @@ def tool_without_server(component: Component, config: Config) -> Iterator[tuple[
         return
     start = scoped_server(plugin.name, "")
     servers = {scoped_server(plugin.name, server) for server in plugin.servers}
-    for found in islice(re.finditer(rf"mcp__({start}([\w-]+?))__", document.text), MAX_MATCHES):
+    for found in islice(re.finditer(rf"mcp__({re.escape(start)}([\w-]+?))__", document.text), MAX_PLACES):
+        if found[1] in servers:
+            continue
         # The text may give the server's name in another plugin too, and use whichever is there.
         has_other = document.text.count(f"_{found[2]}__") > document.text.count(found[0])
-        if found[1] not in servers and not has_other and is_instruction(document, found.start()):
+        if not has_other and is_instruction(document, found.start()):
             message = (
                 f"The plugin {code(plugin.name)} has no server {code(found[2])}, so this is no tool. "
                 "Declare the server, or correct the name."

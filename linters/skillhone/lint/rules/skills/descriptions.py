@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.memo import remembered
+from skillhone.base.paths import relative
 from skillhone.base.wording import code, count, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.scopes import Scope
@@ -101,7 +102,8 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
 
     A project's agent is then skipped without a word. A plugin loads every Markdown file in `agents/`, a
     README too, with a placeholder description and every tool. Where another of its files gives the path of
-    this one or of its folder, it is a prompt to be read and works as such, so that is an info.
+    this one or of its folder, it is a prompt to be read and works as such, so that is an info. Such a file
+    in a subfolder of a project's `agents/` is left alone.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -125,8 +127,7 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
             "Move it out of `agents/`." if is_note else "Give it frontmatter, or move it out of `agents/`."
         )
         message = f"Claude Code offers this file to the model as an agent with every tool. {way_out}"
-        others = (other for other in agent.scope.components[:MAX_MATCHES] if other is not agent)
-        is_read = not is_note and any(prompts_read(other) & {f"{stem}.md", ""} for other in others)
+        is_read = not is_note and _is_read_by_another(agent, f"{stem}.md", "")
         # A subfolder of such files is moved as a whole.
         yield Problem(
             (), message, severity="info" if is_read else None, cause=agent.folder if ":" in agent.stem else ""
@@ -134,7 +135,7 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
     elif agent.in_plugin:
         message = f"With no `description` text, the model is told only {code(agent.description)}. Add one."
         yield Problem(_at_description(agent), message, _as_text(agent), "warning")
-    elif not is_note:
+    elif not is_note and not _is_read_by_path(agent):
         fix = _as_text(agent)
         if missing == ["name"] and "name" not in agent.fields and document.frontmatter:
             top = document.frontmatter._replace(end=document.frontmatter.start)
@@ -143,6 +144,25 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
             )
         at = (missing[0],) if missing[0] in agent.fields else ()
         yield Problem(at, f"Claude Code skips an agent without {listed(missing)} text. Add it.", fix)
+
+
+def _is_read_by_path(agent: Component) -> bool:
+    path = relative(agent.path, os.path.join(agent.scope.root, "agents"))
+    return not agent.document.frontmatter and _is_read_by_another(agent, path)
+
+
+def _is_read_by_another(agent: Component, *names: str) -> bool:
+    readers = _readers(agent.scope)
+    return any(reader is not agent for name in names for reader in readers.get(name, ()))
+
+
+@remembered
+def _readers(scope: Scope) -> dict[str, list[Component]]:
+    readers: dict[str, list[Component]] = {}
+    for component in scope.components:
+        for name in prompts_read(component):
+            readers.setdefault(name, []).append(component)
+    return readers
 
 
 @rule("description-too-long", "error", on="skill command", aliases="S9")

@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.paths import resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
@@ -147,7 +149,8 @@ def _is_a_step(document: Document, at: int, name: str) -> bool:
 def _read_from_environment(component: Component) -> Iterator[tuple[str, Problem]]:
     """A program in a shell block that joins the variable to one of the plugin's files."""
     document, name = component.document, "CLAUDE_PLUGIN_ROOT"
-    for found in re.compile(_FROM_ENVIRONMENT).finditer(document.text, document.body_start):
+    reads = re.compile(_FROM_ENVIRONMENT).finditer(document.text, document.body_start)
+    for found in islice(reads, MAX_PLACES):
         is_real = _leads_somewhere(component, component.scope.root, found["path"])
         if is_real and _is_a_step(document, found.start(), name):
             message = (
