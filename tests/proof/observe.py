@@ -82,7 +82,7 @@ def observe(project, calls, mode="default", *, home, first=None, patience=0, env
         if observed.decision == "deny":
             observed.reason = text
 
-    with tempfile.TemporaryDirectory() as tools, StandIn(_in_turn(replies)) as standin:
+    with tempfile.TemporaryDirectory() as tools, StandIn(in_turn(replies)) as standin:
         write(tools, _IDLE_SHELL | {"server.py": _MCP_SERVER})
         trust(project, home)
         variables = clean_env(home, standin, CLAUDE_CODE_SHELL=f"{tools}/bash", ENABLE_TOOL_SEARCH="false")
@@ -107,7 +107,7 @@ def in_terminal(project, *arguments, home, calls=()):
     """Runs `claude -p`, in which nobody can be asked. Gives the requests, and whether each call ran."""
     blocks = [call(tool, fields).blocks[0] for tool, fields in calls]
     replies = [Reply(blocks)] if blocks else []
-    with tempfile.TemporaryDirectory() as tools, StandIn(_in_turn(replies)) as standin:
+    with tempfile.TemporaryDirectory() as tools, StandIn(in_turn(replies)) as standin:
         write(tools, _IDLE_SHELL)
         trust(project, home)
         env = clean_env(home, standin, CLAUDE_CODE_SHELL=f"{tools}/bash")
@@ -116,7 +116,7 @@ def in_terminal(project, *arguments, home, calls=()):
     return standin.requests, [block["id"] not in refused for block in blocks]
 
 
-def _in_turn(replies):
+def in_turn(replies):
     return lambda request: replies.pop(0) if replies and request.body.get("tools") else say("ok")
 
 

@@ -11,10 +11,11 @@ import pytest
 
 from skillhone.claude.known.plugins import NO_COMMANDS, NO_INSTALL_OPTIONS
 from support.git import commit
-from support.linting import faults, marketplace, rules_in, skill
+from support.linting import faults, linter_at, marketplace, rules_in, skill
 from support.sandbox import clean_env, run_claude, write
+from support.standin import StandIn, call
 
-from .observe import in_terminal, trust
+from .observe import in_terminal, in_turn, trust
 from .real import start
 
 
@@ -165,3 +166,16 @@ def test_a_marketplace_that_is_added_by_its_file(project, home):
         server.shutdown()
     assert "acme" in run_claude("plugin", "marketplace", "list", cwd=project, env=clean_env(home)).stdout
     assert not is_installed
+
+
+@pytest.mark.parametrize("mode", [0o755, 0o644])
+def test_a_program_in_a_plugins_bin_is_called_by_name(project, home, mode):
+    write(project / "kit", PLUGIN | {"bin/sort-logs": "#!/bin/sh\necho swordfish\n"})
+    (project / "kit/bin/sort-logs").chmod(mode)
+    is_flagged = "plugin-bin-not-executable" in [finding.rule for finding in linter_at(project).check()]
+    with StandIn(in_turn([call("Bash", {"command": "sort-logs"})])) as standin:
+        flags = ("--plugin-dir", "kit", "--allowedTools", "Bash")
+        run_claude("-p", "x", *flags, cwd=project, env=clean_env(home, standin))
+    said = json.dumps(standin.requests[-1].body)
+    assert is_flagged == (mode == 0o644)
+    assert ("Permission denied" if is_flagged else "swordfish") in said
