@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.linting import agent, faults, markdown, marketplace, rules_in, skill
+from support.linting import agent, markdown, marketplace, rules_in, skill
 
 SKILL, COMMAND, AGENT = "kit/skills/sort/SKILL.md", "kit/commands/go.md", "kit/agents/judge.md"
 OWN_SKILL = ".claude/skills/tidy/SKILL.md"
@@ -143,12 +143,6 @@ def test_only_the_second_line_gets_a_warning(rule, path, quiet, broken, tmp_path
 def test_a_template_tag_counts_where_it_names_a_declared_argument(body, is_reported, tmp_path):
     command = markdown("description: Goes.", "arguments:", "  - name: type", body=body + "\n")
     assert ("placeholder-unknown" in rules_in(tmp_path, FILES | {COMMAND: command})) == is_reported
-
-
-@pytest.mark.parametrize(("body", "severity"), [("Read @bin/a.py.", "warning"), ("Code: @bin/a.py", "error")])
-def test_a_lost_attachment_matters_less_where_claude_is_told_to_read_it(body, severity, tmp_path):
-    [finding] = faults(tmp_path, FILES | {SKILL: skill(body=body + "\n")})
-    assert (finding.rule, finding.severity) == ("attachment-not-found", severity)
 
 
 @pytest.mark.parametrize("line", ["Load `agents/<name>.md`.", "Read `stacks/go/1.md`."])

@@ -175,7 +175,8 @@ def _is_translated(file: File, language_folder: str, site: str | None, top: str)
     if parent == site:
         return True
     above = [folder for folder in ancestors(parent) if is_inside(folder, top)]
-    originals = (os.path.join(folder, place, rest) for folder in above for place in ("", ".claude", "en"))
+    places = ("", ".claude", "en", "skills")
+    originals = (os.path.join(folder, place, rest) for folder in above for place in places)
     return any(map(file.scope.workspace.files.is_file, originals))
 
 

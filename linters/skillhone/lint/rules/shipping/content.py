@@ -158,6 +158,8 @@ def _is_sample(document: Document, offset: int) -> bool:
     before = markdown.line_before(document.text, offset)
     # A table's first cell is what its row is about. The later ones often hold examples.
     before = re.sub(r"^\s*\| ?`$", "", before)
+    if re.search(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\W{1,4}$", before):
+        return True  # A route, such as `POST /Users/New`.
     return markdown.in_sample(document, offset) or bool(
         re.search(r"(?i)e\.g\.|example|such as|\b(?:like|not|never|bad|wrong|returns)\b|^\s*[#|]|❌", before)
     )

@@ -14,11 +14,9 @@ from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
 _ATTACHMENT = r"@(?<=\s@)((?:\.\.?/)*+\w[\w./-]*\.[a-z]{1,5})\b"
-_TOLD_TO_READ = r"(?i)\b(?:read|see|consult|refer to) \Z"
 
 
 @rule("attachment-not-found", "error", on="skill command")
@@ -26,8 +24,7 @@ _TOLD_TO_READ = r"(?i)\b(?:read|see|consult|refer to) \Z"
 def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An `@path` starts at the folder of its skill or command.
 
-    Claude Code looks for it from the project's root, so nothing is attached. Where a skill also tells Claude
-    to read the file, Claude may find it in the skill's folder, so that is a warning.
+    Claude Code looks for it from the project's root, so nothing is attached.
 
     With: .claude/skills/triage/codes.md
         E1 is a timeout.
@@ -55,8 +52,7 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str
         if skill.is_skill_file:
             better = "@${CLAUDE_SKILL_DIR}/" + relative(target, skill.folder)
             fix = edits.replace_text(span, better, "Start the path at `${CLAUDE_SKILL_DIR}`")
-            is_read = re.search(_TOLD_TO_READ, markdown.line_before(document.text, span.start))
-            yield "@", Problem(span, f"{message} Write `{better}`.", fix, "warning" if is_read else None)
+            yield "@", Problem(span, f"{message} Write `{better}`.", fix)
         elif found[1].startswith("../"):
             start = "`${CLAUDE_PLUGIN_ROOT}`" if skill.in_plugin else "the project"
             yield "@", Problem(span, f"{message} Start the path at {start}.")

@@ -28,6 +28,8 @@ _SHELLS = ("!", *markdown.SHELL_FENCES, "console")
 # Each of these is what stands before a path on its line.
 _REDIRECTION = r"""([\w"'] >>?|\btee( -a)?|\bcp [^\s-]\S+(?= )| -o| --output)[ =]?["']?$"""
 _IF_THERE = r"""(\brm -r?f [^;&|]*|(\[|\btest) (! )?-[efs] ["']?)$"""
+# A line of the user's code, whose paths start at its own file.
+_IMPORT = r"""`import [^`]{1,80} from ["'](\./)?$"""
 _FALLBACK = r"""\|\| \w+=["']?$"""
 # Before a link on its line, an open quotation. After it, a gap to fill in.
 _IN_A_TEMPLATE = r"""^[^"]*(?:"[^"]*"[^"]*)*"[^"]*\0|\0.*\[\w[\w ]+\](?![(\[])"""
@@ -90,7 +92,19 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
     doubts = (_may_be_anothers, _may_be_the_users, _may_be_an_example, _may_come_later)
     is_doubtful = any(doubt(component, reference) for doubt in doubts)
     cause = reference.target if files.exists(folder) else folder
-    return cause, Problem(reference.span, message + hint, fix, "info" if is_doubtful else None)
+    problem = Problem(reference.span, message + hint, fix, "info" if is_doubtful else None)
+    skill = os.path.basename(folder)
+    is_sibling = component.in_plugin and reference.written == f"../{skill}/SKILL.md"
+    if (
+        is_sibling
+        and not files.exists(folder)
+        and (owner := references.plugin_with(component, skill, "skills"))
+    ):
+        hint = f" That skill is in another plugin: name it as {code(f'{owner}:{skill}')}."
+        # Such links break all at once, when a catalog is split into plugins.
+        catalog = component.scope.workspace.marketplaces(component.scope.root)[0].root
+        return catalog, problem._replace(message=message + hint, cause=catalog)
+    return cause, problem
 
 
 def _is_supplied(component: Component, reference: PathReference) -> bool:
@@ -109,9 +123,9 @@ def _is_needed(component: Component, reference: PathReference) -> bool:
     if reference.form == "variable" and '"command": "' in document.text:
         return False  # It shows hooks or servers, so it is a guide to writing plugins.
     language = markdown.fence_language(document, start)
-    if language is None:
-        return True
     before = markdown.line_before(document.text, start)
+    if language is None:
+        return not re.search(_IMPORT, before)
     if language in _SHELLS:
         return "#" not in before
     return not language and says_to_run(before)
