@@ -93,7 +93,9 @@ def test_which_install_commands_work(project, home):
     ]
     for command in commands:
         fails = run_claude("plugin", *command.split(), cwd=project, env=clean_env(home)).returncode != 0
-        assert fails == bool(faults(project, {"README.md": f"`claude plugin {command}`"})), command
+        # Claude Code has had the marketplace since the second command.
+        page = f"`claude plugin marketplace add ./`\n\n`claude plugin {command}`"
+        assert fails == bool(faults(project, {"README.md": page})), command
 
 
 @pytest.mark.parametrize(

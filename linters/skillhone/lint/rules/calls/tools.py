@@ -17,6 +17,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.guesses import meant_tool
 from skillhone.lint.registry import rule
+from skillhone.lint.suggest import near_miss
 from skillhone.lint.rules.calls.in_text import is_instruction
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences
@@ -78,7 +79,8 @@ def tool_without_server(component: Component, config: Config) -> Iterator[tuple[
     start = scoped_server(plugin.name, "")
     servers = {scoped_server(plugin.name, server) for server in plugin.servers}
     for found in islice(re.finditer(rf"mcp__({re.escape(start)}([\w-]+?))__", document.text), MAX_PLACES):
-        if found[1] in servers:
+        # `server-not-found` has a misspelt name in the frontmatter.
+        if found[1] in servers or (found.start() < document.body_start and near_miss(found[1], servers)):
             continue
         # The text may give the server's name in another plugin too, and use whichever is there.
         has_other = document.text.count(f"_{found[2]}__") > document.text.count(found[0])
