@@ -17,8 +17,8 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.guesses import meant_tool
 from skillhone.lint.registry import rule
-from skillhone.lint.suggest import near_miss
 from skillhone.lint.rules.calls.in_text import is_instruction
+from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences
 
