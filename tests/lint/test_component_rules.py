@@ -51,7 +51,7 @@ BROKEN = [
     ("file-misplaced", {".claude/triage/SKILL.md": skill()}),
     ("file-misplaced", {".claude/slash-commands/explain.md": skill("name: other")}),
     ("file-misplaced", KIT | {KIT_SKILL: skill(), "kit/SKILL.md": skill()}),
-    ("file-misplaced", KIT | {"kit/hooks/hook.json": '{"hooks": {}}'}),
+    ("file-misplaced", KIT | {"kit/hooks/hook.json": '{"hooks": {"Stop": []}}'}),
     ("frontmatter-fence", {SKILL: "<!-- note -->\n" + skill()}),
     ("frontmatter-fence", {SKILL: " " + skill()}),
     ("frontmatter-fence", {SKILL: skill().replace("\n", "\r")}),

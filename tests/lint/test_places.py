@@ -66,7 +66,7 @@ def test_one_change_is_one_finding_that_names_each_file(project, skillhone, rule
 
 def test_separate_changes_stay_separate(project, skillhone):
     write(project, three(".claude/skills/*.md") | three(".claude/skills/*/deep/SKILL.md", skill(body="*")))
-    assert len(reported(skillhone, "--select", "file-misplaced")) == 6
+    assert len(reported(skillhone, "--select", "file-misplaced")) == 2
 
 
 def test_the_skills_that_a_misplaced_manifest_lists_go_with_it(project, skillhone):

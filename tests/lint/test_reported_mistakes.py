@@ -232,15 +232,6 @@ REBUILT = [
         "/plugin marketplace add jo/acme\n/plugin install kit@acme",
     ),
     case(
-        "alirezarezvani/claude-skills#757",
-        "marketplace-disagrees",
-        CATALOG,
-        lambda version: entry(version=version),
-        "2.4.0",
-        "2.9.0",
-        {MANIFEST: manifest(version="2.9.0")},
-    ),
-    case(
         "rhuss/cc-spex#4",
         "marketplace-source",
         CATALOG,

@@ -13,6 +13,8 @@ _ONLY_AT_HOME = (
     ".zshenv", ".zshrc",
 )  # fmt: skip
 _HOME_PATH = r"(?:~|\$HOME|\$\{HOME\}|/(?:Users|home)/[^/]+)/\.claude/([\w./-]+)"
+_INSTALLER = r"install.*|.*\.(sh|ps1)|Makefile"
+_INTO_HOME = r"(?i)(~|home|userprofile).{0,12}\.claude\b(?!\.json|/(projects|plugins|\.cred))"
 _SETTING = r'"(permissions|statusLine|enabledPlugins|PreToolUse|PostToolUse|SessionStart|Stop)"'
 
 
@@ -43,6 +45,19 @@ def is_for_home(scope: Scope) -> bool:
     text = files.document(os.path.join(scope.root, "settings.json")).text
     paths = (resolve(scope.root, path) for path in re.findall(_HOME_PATH, text) if "settings" not in path)
     return any(map(files.is_file, paths))
+
+
+@remembered
+def installs_itself(scope: Scope) -> bool:
+    """A project with a script that puts its files into the home folder."""
+    if not isinstance(scope, Project):
+        return False
+    files = scope.workspace.files
+    for folder in (scope.directory, os.path.join(scope.directory, "scripts")):
+        scripts = (name for name in files.folder(folder).files if re.fullmatch(_INSTALLER, name))
+        if any(re.search(_INTO_HOME, files.document(os.path.join(folder, name)).text) for name in scripts):
+            return True
+    return False
 
 
 def is_own_project(scope: Scope) -> bool:

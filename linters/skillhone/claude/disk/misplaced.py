@@ -1,6 +1,6 @@
 """Files in a `.claude` folder or a plugin that were meant to load, and lie where nothing looks.
 
-A reason names the change to make, so the files that one change would mend have the same reason.
+A reason names the change to make, so the files that need the same change have the same reason.
 """
 
 import os
@@ -74,7 +74,8 @@ def _bare_manifest(plugin: Plugin, path: str) -> File | None:
 def _holds_anyway(plugin: Plugin, key: str, value: Any) -> bool:
     """Whether the marketplace entry or a default place makes up for a field of an unread manifest."""
     if key not in COMPONENT_FIELDS:
-        return key in plugin.entry or key in _FOR_SEARCH
+        is_stale = key == "version" and value != plugin.entry.get(key)
+        return (key in plugin.entry and not is_stale) or key in _FOR_SEARCH
     written = value if isinstance(value, list) else [value]
     if not all(isinstance(path, str) for path in written):
         return bool(value == plugin.entry.get(key))
@@ -231,6 +232,9 @@ def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
             return False
         if len(rest) == 2 and name == "README.md":
             return bool(files.document(path).get(("description",)))
+        # No skill is called `RULES` or `GUIDE`, unless it says so.
+        if name.removesuffix(".md").isupper() and not files.document(path).get(("name",)):
+            return False
     if not name.lower().endswith(_EXTENSIONS) or re.fullmatch(_NOTES, name):
         return False
     if kind == "agent" and (name == "SKILL.md" or rest[0] == "skills"):

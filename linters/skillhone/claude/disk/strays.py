@@ -10,7 +10,7 @@ from skillhone.claude.disk.workflows import workflow_scripts, workflows_of
 def why_stray(scope: Scope, path: str, parts: list[str]) -> str | None:
     """The change that would make the scope load it. `parts` are those of its path from the scope's root."""
     if reason := _misplaced_json(scope, parts):
-        return None if scope.workspace.files.document(path).data == {} else reason
+        return None if _is_empty(scope.workspace.files.document(path).data) else reason
     return _misplaced_text(scope, parts) or _lost_workflow(scope, path, parts)
 
 

@@ -5,13 +5,15 @@ entry leads to the file. So a catalog of loose skills stays checked, and so does
 """
 
 import os
+import re
 from collections.abc import Container, Iterator
 
 from skillhone.base.memo import remembered
 from skillhone.base.paths import ancestors, is_inside, relative, resolve
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.overlooked import is_named
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.scopes import Loose, Scope
 from skillhone.claude.disk.signs import (
     BACKUP,
     FIXTURES,
@@ -25,10 +27,14 @@ from skillhone.claude.disk.signs import (
 from skillhone.claude.disk.signs import Unused as Unused
 from skillhone.syntax.schema import as_dict
 
-TEMPLATE, LEFTOVER, PLUGIN_DATA = "template", "leftover copy", "a plugin's own files"
+TEMPLATE, LEFTOVER, FRAGMENT = "template", "leftover copy", "fragment"
 _SITE_CONFIGS = (".vitepress", ".vuepress", "_config.yml", "../mkdocs.yml")
 _PAGE_FIELDS = frozenset({"layout", "nav_order", "permalink", "sidebar", "sidebar_label", "sidebar_position"})
 _COMPONENT_FIELDS = frozenset({"name", "tools", "model", "allowed-tools", "argument-hint"})
+# OpenCode's `mode`, Copilot's endings, and a model with its provider or from another maker.
+_OTHER_MODES = ("primary", "subagent", "all")
+_OTHER_ENDINGS = (".agent", ".prompt", ".chatmode")
+_OTHER_MODEL = r"(?i)[\w-]+/|gpt|gemini"
 
 
 def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
@@ -76,13 +82,19 @@ def _reasons(file: File, top: str) -> Iterator[Unused]:
             yield sign
     if isinstance(scope, Plugin) and scope.has_moved_out:
         yield Unused(scope.root, LEFTOVER)
+    if file.kind == "marketplace" and _is_in_a_listed_plugin(file):
+        yield Unused(file.path, LEFTOVER)
     if not isinstance(file, Component):
         return
     if is_loose and file.kind != "skill" and _is_page(file, site):
         yield Unused(site or file.folder, PAGES)
-    if is_loose and (folder := _plugin_data(scope)):
-        yield Unused(folder, PLUGIN_DATA)
-    if file.misplaced and _identity(file) in _identities(scope):
+    if is_loose and (unused := _own_files(scope)):
+        yield unused
+    if is_loose and _is_for_another_tool(scope):
+        yield Unused(scope.root, OTHER_TOOL)
+    if is_loose and _is_fragment(file, top):
+        yield Unused(file.folder, FRAGMENT)
+    if file.misplaced and (_identity(file) in _identities(scope) or _is_among_variants(file)):
         yield Unused(_idle_part(file), LEFTOVER)
     if _is_blank(file, top):
         yield Unused(file.path, TEMPLATE)
@@ -103,20 +115,76 @@ def _idle_part(file: File) -> str:
 
 
 @remembered
-def _plugin_data(loose: Scope) -> str | None:
-    """The folder around loose files, if it is part of a plugin that takes its components from others."""
+def _own_files(loose: Scope) -> Unused | None:
+    """The folder around loose files, if it is part of a plugin or a project that loads others."""
     workspace = loose.workspace
-    plugins = workspace.owners(loose.root)
-    if not plugins or plugins[0].kind != "plugin" or (root := plugins[0].root) == loose.root:
+    owners = workspace.owners(loose.root)
+    if not owners or (root := owners[0].root) == loose.root:
         return None
-    folder = os.path.join(root, relative(loose.root, root).partition("/")[0])
-    # A plugin that is a whole repository may offer a catalog as well, but not from inside a program.
-    is_whole = root == workspace.top or "marketplace.json" in workspace.manifests(root)
-    is_whole = is_whole or workspace.files.exists(os.path.join(root, ".git"))
-    if is_whole and "__init__.py" not in workspace.files.folder(folder).files:
+    name = relative(loose.root, root).partition("/")[0]
+    folder = os.path.join(root, name)
+    if owners[0].kind == "project":
+        is_offered = is_named(loose, name + "/")
+    else:
+        # A plugin that is a whole repository may offer a catalog as well, but not from inside a program.
+        is_whole = root == workspace.top or "marketplace.json" in workspace.manifests(root)
+        is_whole = is_whole or workspace.files.exists(os.path.join(root, ".git"))
+        is_offered = is_whole and "__init__.py" not in workspace.files.folder(folder).files
+    if is_offered or any(folder in _in_use(owner) for owner in owners):
         return None
-    is_idle = all(folder not in _in_use(plugin) for plugin in plugins)
-    return folder if is_idle and any(plugin.components for plugin in plugins) else None
+    reason = f"a {owners[0].kind}'s own files"
+    return Unused(folder, reason) if any(owner.components for owner in owners) else None
+
+
+@remembered
+def _is_for_another_tool(loose: Scope) -> bool:
+    """Whether most agents or commands in the folder have a model, a field or a name that is not Claude's."""
+    if not isinstance(loose, Loose) or loose.holds == "skill":
+        return False
+    foreign = [
+        file
+        for file in loose.components
+        if file.fields.get("mode") in _OTHER_MODES
+        or file.stem.endswith(_OTHER_ENDINGS)
+        or re.match(_OTHER_MODEL, str(file.fields.get("model")))
+    ]
+    return 2 * len(foreign) > len(loose.components)
+
+
+def _is_fragment(file: Component, top: str) -> bool:
+    """A SKILL.md without frontmatter, which a build adds to the whole skill of that name further up."""
+    if file.kind != "skill" or file.document.frontmatter or file.document.fault:
+        return False
+    files = file.scope.workspace.files
+    above = (folder for folder in ancestors(file.scope.root) if is_inside(folder, top))
+    places = (os.path.join(folder, place) for folder in above for place in ("skills", ".claude/skills"))
+    paths = (resolve(place, f"{file.stem}/SKILL.md") for place in places)
+    return any(files.is_file(path) and files.document(path).frontmatter for path in paths)
+
+
+def _is_among_variants(file: Component) -> bool:
+    """Whether most of the skills in its folder have the name of one that loads."""
+    if file.kind != "skill" or os.path.basename(file.path) != "SKILL.md":
+        return False
+    parent = os.path.dirname(file.folder)
+    if parent in _in_use(file.scope):
+        return False
+    names = file.scope.workspace.files.folder(parent).folders
+    shared = len(_stems(file.scope).intersection(names))
+    return shared > 1 and 2 * shared >= len(names)
+
+
+@remembered
+def _stems(scope: Scope) -> set[str]:
+    return {component.stem for component in scope.components}
+
+
+def _is_in_a_listed_plugin(catalog: File) -> bool:
+    """Users add the outer marketplace, and a plugin's own counts only in a repository of its own."""
+    workspace = catalog.scope.workspace
+    own, *outer = workspace.marketplaces(catalog.folder)
+    is_listed = any(own.root in marketplace.entries_at for marketplace in outer)
+    return is_listed and not workspace.files.exists(os.path.join(own.root, ".git"))
 
 
 @remembered
@@ -145,7 +213,7 @@ def _is_reached(file: File, sign: Unused) -> bool:
     if file.kind == "marketplace":
         return _is_added(file, os.path.dirname(file.folder), sign.folder)
     if scope.kind != "loose" and not is_inside(scope.root, sign.folder):
-        return not (file.misplaced and sign.reason in (BACKUP, FIXTURES))
+        return file.kind != "unreadable" and not (file.misplaced and sign.reason in (BACKUP, FIXTURES))
     if isinstance(scope, Plugin) and scope.entry and scope.marketplace:
         root = scope.marketplace.root
         return not is_inside(root, sign.folder) or _is_added(file, root, sign.folder)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from skillhone.base.paths import relative
+from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.misplaced import Overlooked, skill_around
@@ -28,7 +28,8 @@ def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
 
     It is UTF-16, too large, too deeply nested, a broken link, not a regular file, or not permitted.
     Claude Code skips Markdown over 1,000,000 bytes, and reads only UTF-8. A link into a submodule that is not
-    checked out is left alone, and so is a project's link to something that git ignores.
+    checked out is left alone, and so is a project's link to something that git ignores. A project's link to
+    a file outside the repository may work for its owner, and is an info.
 
     Bad: .claude/skills/triage/SKILL.md (UTF-16)
         ---
@@ -46,16 +47,26 @@ def file_unreadable(file: File, config: Config) -> Iterator[Problem]:
         message = f"This cannot be read: {fault.message}. {consequences.of_unusable(file)}"
         unrelated = file.kind == "unreadable" and file.scope.kind == "loose" and "skills" not in file.path
         severity: Severity | None = "warning" if unrelated else None
-        yield Problem(fault.span, message, severity="info" if _is_on_another_machine(file) else severity)
+        target = file.scope.workspace.files.tree.link_target(file.path) or ""
+        if target and _is_on_another_machine(file, target):
+            severity = "info"
+        # Links that were made together start alike.
+        yield Problem(fault.span, message, severity=severity, cause=re.sub(r"(?<=\w)/.*", "", target))
     elif fault and fault.cause == "limit":
         yield Problem(fault.span, f"This is past skillhone's limits, and is not checked: {fault.message}.")
 
 
-def _is_on_another_machine(file: File) -> bool:
-    """A link into a home folder that is not here may well work for its owner. A plugin is for others."""
-    files = file.scope.workspace.files
-    home = re.match(r"/(Users|home)/[^/]+", files.tree.link_target(file.path) or "")
-    return bool(home and file.scope.kind != "plugin" and not files.is_folder(home[0]))
+def _is_on_another_machine(link: File, target: str) -> bool:
+    """A plugin is for others, and a link that ends as a path in the repository does could be relative."""
+    workspace = link.scope.workspace
+    is_absolute = re.match(r"/|[A-Za-z]:", target)
+    if link.scope.kind == "plugin" or not (workspace.repository or is_absolute):
+        return False
+    if not is_absolute and is_inside(resolve(link.folder, target), workspace.top):
+        return False
+    parts = [part for part in re.split(r"[/\\]", target) if part.strip(".")]
+    tails = (os.path.join(workspace.top, *parts[start:]) for start in range(len(parts) - 1))
+    return not any(map(workspace.files.exists, tails))
 
 
 def _is_filled_in_later(file: File) -> bool:
@@ -196,10 +207,11 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     if not file.misplaced:
         return
     outer = skill_around(file.scope, file.path) if file.kind == "skill" else None
-    cause = file.scope.root + file.misplaced
+    # Whoever lays out one skill or plugin like this does so throughout.
+    cause = re.sub(r"`skills/[^`]+`", "", file.misplaced)
     if isinstance(file, Overlooked):
         message = f"Claude Code passes over this file: {file.misplaced}."
-        yield Problem((), message, severity="warning", cause=file.misplaced)
+        yield Problem((), message, severity="warning", cause=cause)
     elif not outer:
         yield Problem((), f"Nothing will load this file: {file.misplaced}.", cause=cause)
     elif file.fields.get("description") and not _is_supporting(file, outer):

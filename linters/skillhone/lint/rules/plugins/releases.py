@@ -25,8 +25,9 @@ from skillhone.syntax.schema import as_dict
 def marketplace_disagrees(catalog: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """An entry's `version` or `name` differs from the one in the plugin's own plugin.json.
 
-    The version in plugin.json wins, so users get no update when only the entry's is raised. With two names,
-    users install by one and type the other as the prefix; that is an info.
+    The version in plugin.json wins, so users get no update when only the entry's is raised. An entry that
+    lags behind holds back no update, and is an info. So are two names: users install by one, and type the
+    other as the prefix.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit", "version": "1.0.0"}
@@ -51,7 +52,12 @@ def marketplace_disagrees(catalog: File, config: Config) -> Iterator[tuple[str, 
                 continue
             message = f"The entry offers {code(offered)}, and users get plugin.json's {code(real)}."
             fix = edits.set_value(catalog.document, keys, real)
-            yield key, Problem(keys, f"{message} Keep the version in plugin.json only.", fix, None, related)
+            problem = Problem(keys, f"{message} Keep the version in plugin.json only.", fix, None, related)
+            yield key, problem if _numbers(offered) > _numbers(real) else problem._replace(severity="info")
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]{1,18}", version.partition("-")[0])]
 
 
 @rule("plugin-name-reserved", "info", on="plugin marketplace")
@@ -154,7 +160,7 @@ def plugin_empty(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
         # In a marketplace, the entry gets the finding.
         if (keys or not plugin.marketplace) and _is_empty(plugin) and (way_out := _way_to_fill(plugin)):
             at = (*keys, "source") if keys else ("name",)
-            yield way_out, Problem(at, f"This plugin installs with nothing in it. {way_out}")
+            yield way_out, Problem(at, f"This plugin installs with nothing in it. {way_out}", cause=way_out)
 
 
 def _is_empty(plugin: Plugin) -> bool:
@@ -191,7 +197,8 @@ def plugin_settings_ignored(manifest: File, config: Config) -> Iterator[Problem]
     """A plugin ships settings that no plugin can set.
 
     Claude Code ignores a plugin's `permissions`, `env`, `hooks` and `statusLine`, under `settings` and in a
-    `settings.json` at its root. A file that the README speaks of is taken to be there for copying.
+    `settings.json` at its root, and a `statusLine` in plugin.json itself. A file that the README speaks of is
+    taken to be there for copying.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -203,6 +210,8 @@ def plugin_settings_ignored(manifest: File, config: Config) -> Iterator[Problem]
     files, root = manifest.scope.workspace.files, manifest.scope.root
     if ignored := _never_set(manifest.fields.get("settings")):
         yield Problem(("settings", ignored[0]), _not_settable(ignored))
+    if manifest.fields.get("statusLine"):
+        yield Problem(manifest.document.key_span(("statusLine",)), _not_settable(["statusLine"]))
     if "settings.json" not in files.folder(root).files:
         return
     document = files.document(os.path.join(root, "settings.json"))

@@ -9,7 +9,7 @@ from skillhone.base.credentials import Secret, find_secrets
 from skillhone.base.limits import MAX_PLACES
 from skillhone.base.wording import code, count
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.dotfiles import installs_itself, is_for_home
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.lint.causes import by_cause
@@ -97,7 +97,7 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
 
     It leads nowhere on other machines. Local files, dotfiles, sample output and names such as `/Users/you`
     are left alone. CLAUDE.md and rules may well describe one machine, so there it is an info. So it is
-    in a project's skills, commands and agents, unless the path leads to a file of the project, and
+    in skills, commands and agents outside a plugin, unless the path leads to a file of the repository, and
     wherever a sentence only names a folder.
 
     Bad: .mcp.json
@@ -119,7 +119,7 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
             "everyone else. Start the path at the project, the plugin or `$HOME`."
         )
         is_harmless = _describes_a_machine(file, span) or _is_folder_in_a_sentence(document, span)
-        yield found[1], Problem(span, message, severity="info" if is_harmless else None)
+        yield found[1], Problem(span, message, severity="info" if is_harmless else None, cause=found[1])
 
 
 def _rest_of_path(document: Document, home: Span) -> str:
@@ -138,8 +138,8 @@ def _is_folder_in_a_sentence(document: Document, home: Span) -> bool:
 
 
 def _describes_a_machine(file: File, home: Span) -> bool:
-    """Instructions do. So does a project's skill, where the path leads to nothing of the project's own."""
-    if file.kind in ("memory", "rule"):
+    """Instructions do. So does a skill outside a plugin, where the path leads to nothing beside it."""
+    if file.kind in ("memory", "rule") or installs_itself(file.scope):
         return True
     if file.kind == "settings":
         # What these allow costs others nothing.
@@ -147,10 +147,11 @@ def _describes_a_machine(file: File, home: Span) -> bool:
             file.document.get, (("permissions", "allow"), ("permissions", "additionalDirectories"))
         )
         return any(start <= home.start < end for start, end in map(file.document.span, grants))
-    if file.document.syntax == "json" or not isinstance(file.scope, Project):
+    if file.document.syntax == "json" or file.scope.kind == "plugin":
         return False
+    root = file.scope.directory if isinstance(file.scope, Project) else file.scope.workspace.top
     parts = re.split(r"[/\\]+", _rest_of_path(file.document, home))
-    tails = (os.path.join(file.scope.directory, *parts[start:]) for start in range(len(parts)))
+    tails = (os.path.join(root, *parts[start:]) for start in range(len(parts)))
     return not any(map(file.scope.workspace.files.is_file, tails))
 
 

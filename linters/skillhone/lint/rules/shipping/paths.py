@@ -10,9 +10,8 @@ from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
-from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.dotfiles import installs_itself, is_for_home
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.disk.scopes import Project, Scope
 from skillhone.claude.setup import references
 from skillhone.claude.setup.variables import as_shipped
 from skillhone.lint import edits
@@ -77,26 +76,13 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
     """
     shipped = as_shipped(component)
     scope = shipped.scope
-    if scope.kind == "loose" or is_for_home(scope) or _installs_itself(scope):
+    if scope.kind == "loose" or is_for_home(scope) or installs_itself(scope):
         return iter(())
     problems = [*_from_elsewhere(shipped)]
     if isinstance(scope, Plugin):
         for find in (_from_the_project, _outside, _beside_no_script, _attached_from_home):
             problems += find(shipped, scope)
     return one_for_each_cause(component, problems)
-
-
-@remembered
-def _installs_itself(scope: Scope) -> bool:
-    """A project with a script that puts its skills into the home folder."""
-    if not isinstance(scope, Project):
-        return False
-    files = scope.workspace.files
-    for folder in (scope.directory, os.path.join(scope.directory, "scripts")):
-        installers = (name for name in files.folder(folder).files if name.startswith("install"))
-        if any(".claude" in files.document(os.path.join(folder, name)).text for name in installers):
-            return True
-    return False
 
 
 def _from_elsewhere(component: Component) -> Iterator[tuple[str, Problem]]:

@@ -51,7 +51,9 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     """
     document = readme.document
     anywhere = [*unknown_commands(document), *idle_copies(document), *unread_setting(document)]
-    return one_for_each_cause(readme, [*anywhere, *_failing(readme), *_failing_settings(readme)])
+    problems = [*anywhere, *_failing(readme), *_failing_settings(readme)]
+    # The READMEs of one repository are copied from each other.
+    return one_for_each_cause(readme, ((cause, problem._replace(cause=cause)) for cause, problem in problems))
 
 
 def _failing_settings(readme: File) -> Iterator[tuple[str, Problem]]:

@@ -1,0 +1,134 @@
+"""What makes a finding about a place worth a warning: each case has it, and its twin does not."""
+
+import json
+
+import pytest
+
+from support.git import git
+from support.linting import agent, faults, markdown, marketplace, rules_in, skill
+from support.sandbox import write
+
+CATALOG, MANIFEST = ".claude-plugin/marketplace.json", ".claude-plugin/plugin.json"
+CUT = markdown("name: cut", "description: Reads #ops. Use when asked.")
+PROJECT = {".claude/skills/a/SKILL.md": skill()}
+HOME_PATH = skill(body="Run `python3 /Users/mkowalski/tools/sort.py`.\n")
+FROM_HOME = {
+    ".claude/skills/a/SKILL.md": skill(body="Run `python3 ~/.claude/skills/a/sort.py`.\n"),
+    ".claude/skills/a/sort.py": "",
+}
+
+
+def offered(**fields):
+    return {CATALOG: marketplace({"name": "kit", "source": "./kit", **fields})}
+
+
+def kit(**fields):
+    return offered() | {
+        f"kit/{MANIFEST}": json.dumps({"name": "kit", **fields}),
+        "kit/commands/go.md": "---\ndescription: Goes on. Use when asked.\n---\nGo.\n",
+    }
+
+
+def skills(folder, names):
+    return {f"{folder}/{name}/SKILL.md": markdown(f"description: Does {folder} {name}.") for name in names}
+
+
+def repository(folder):
+    folder.mkdir(exist_ok=True)
+    git(folder, "init", "-q")
+    git(folder, "remote", "add", "origin", "git@github.com:Acme/tools.git")
+    return folder
+
+
+def assert_pair(tmp_path, rule, wrong, change):
+    """`change` makes the twin. None takes a file away."""
+    fine = {path: text for path, text in (wrong | change).items() if text is not None}
+    assert set(rules_in(repository(tmp_path / "wrong"), wrong)) == {rule}
+    assert rules_in(repository(tmp_path / "fine"), fine) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "wrong", "change"),
+    [
+        ("marketplace-disagrees", kit(version="1.9.0") | offered(version="1.10.0"), offered(version="1.8.0")),
+        (
+            "file-misplaced",
+            {".claude/hooks.json": '{"hooks": {"Stop": []}}'},
+            {".claude/hooks.json": '{"hooks": {}}'},
+        ),
+        (
+            "file-misplaced",
+            {".claude/skills/SORT.md": skill("name: sort")},
+            {".claude/skills/SORT.md": skill()},
+        ),
+        (
+            "file-misplaced",
+            skills(".claude/skills", "ab") | skills(".claude/skills/port", "acd"),
+            skills(".claude/skills/port", "b"),
+        ),
+        (
+            "file-misplaced",
+            offered(version="1.0.0")
+            | {"kit/plugin.json": '{"version": "1.1.0"}'}
+            | skills("kit/skills", "a"),
+            offered(version="1.1.0"),
+        ),
+        (
+            "marketplace-invalid",
+            kit() | {f"kit/{CATALOG}": "{}"} | {CATALOG: None},
+            offered(),
+        ),
+        (
+            "value-cut",
+            PROJECT | {".claude/notes/agents/cut.md": CUT, "README.md": "Copy from `.claude/notes/`."},
+            {"README.md": None},
+        ),
+        *(
+            (
+                "value-cut",
+                {"agents/cut.md": CUT},
+                {"agents/b.md": agent("b", line), "agents/c.md": agent("c", line)},
+            )
+            for line in ("model: gpt-5", "model: acme/large", "mode: subagent")
+        ),
+        ("value-cut", {"agents/cut.md": CUT}, {"agents/cut.md": None, "agents/cut.agent.md": CUT}),
+        ("description-missing", {"extra/a/SKILL.md": "## More\n"}, {"skills/a/SKILL.md": skill()}),
+        ("personal-path", {"skills/a/SKILL.md": HOME_PATH, "tools/sort.py": ""}, {"tools/sort.py": None}),
+        ("path-not-installed", FROM_HOME, {"setup.sh": 'ln -s "$PWD/.claude/skills" "$HOME/.claude/skills"'}),
+        ("plugin-settings-ignored", kit(statusLine={"type": "command", "command": "date"}), kit()),
+    ],
+)
+def test_evidence_is_needed_and_enough(tmp_path, rule, wrong, change):
+    assert_pair(tmp_path, rule, {path: text for path, text in wrong.items() if text is not None}, change)
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "expected"),
+    [
+        (".claude/agents/b.md", "../../team/b.md", ["file-unreadable"]),
+        (".claude/agents/b.md", "../../../team/b.md", []),
+        (".claude/agents/b.md", "D:/team/b.md", []),
+        (".claude/agents/b.md", "D:/work/tools/shared/b.md", ["file-unreadable"]),
+        ("kit/agents/b.md", "../../../team/b.md", ["file-unreadable"]),
+        ("kit/.cursor/skills/b", "../skills/b", []),
+    ],
+)
+def test_which_broken_link_fails_for_its_owner_or_could_be_mended(project, link, target, expected):
+    write(repository(project), kit() | {"shared/b.md": agent("b")})
+    (project / link).parent.mkdir(parents=True)
+    (project / link).symlink_to(target)
+    assert rules_in(project) == expected
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f".claude/skills/{name}.md": markdown(f"description: Does {name}.") for name in "ab"},
+        skills(".claude/skills/web", "a") | skills(".claude/skills/git", "b"),
+        kit() | dict.fromkeys(["README.md", "kit/README.md"], "/plugin install acme/kit"),
+        kit() | {"kit/skills/a/SKILL.md": HOME_PATH, "kit/agents/b.md": HOME_PATH},
+    ],
+)
+def test_one_habit_is_one_finding(project, skillhone, files):
+    assert len(faults(project, files)) == 2
+    assert skillhone("check").stdout.count("The same in 1 more file") == 1
