@@ -67,7 +67,7 @@ def test_a_rewrite_is_safe_when_every_target_exists(written, project):
     [
         (("argument-index", "warning"), {COMMAND: "Explain issue $1.\n"}),
         (("argument-index", "error"), {COMMAND: skill(HINT, body="Explain issue $1.\n")}),
-        (("argument-clash", "warning"), {COMMAND: "Eggs are $2-3 a box.\n| $1 | a roll |\n"}),
+        (("argument-clash", "warning"), {COMMAND: "$ARGUMENTS are $2-3 a box.\n| $1 | a roll |\n"}),
         (("placeholder-unknown", "warning"), {COMMAND: "Explain `$ARGS`.\n"}),
         (("file-not-found", "warning"), {SKILL: skill(body="For a cyclone, run `scripts/run.py`.\n")}),
         (("file-not-found", "warning"), {SKILL: skill(body="```\npython scripts/run.py\n```\n")}),

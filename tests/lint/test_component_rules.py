@@ -26,7 +26,6 @@ BROKEN = [
     ("file-not-found", {SKILL: skill(body="Generate it with `scripts/make.py`.\n")}),
     ("paths-never-match", {SKILL: skill("paths: src/** docs/a.md")}),
     ("skill-model", {SKILL: skill("model: claude-sonet-4-5")}),
-    ("argument-clash", {SKILL: skill(body="It costs $1 per seat.\n")}),
     ("argument-clash", {COMMAND: "Quote for $ARGUMENTS.\n| Basic | $9 |\n"}),
     ("argument-index", {COMMAND: 'Check:\n```bash\ncd "${2:-.}" && ls "$1"\n```\n'}),
     ("argument-undeclared", {COMMAND: skill("argument-hint: <issue>", body="Fix $issue.\n")}),

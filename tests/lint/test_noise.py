@@ -331,7 +331,7 @@ def test_a_link_to_what_a_clone_lacks_is_no_fault(project):
 
 def test_a_loop_over_a_scripts_own_parameters_is_one_finding(project):
     body = '```bash\nwhile [ $# -gt 0 ]; do\n  case "$1" in -v) loud=1 ;; esac; shift\ndone\n```\n'
-    assert rules_in(project, {SKILL: skill("argument-hint: <file>", body=body)}) == ["argument-clash"]
+    assert rules_in(project, {SKILL: skill(body=body + "Use $ARGUMENTS.")}) == ["argument-clash"]
 
 
 def test_a_dead_import_is_reported_only_in_the_file_that_holds_it(project):
@@ -378,8 +378,8 @@ def in_kit(body):
         ("file-not-found", in_kit("See [it](../api/a.md)."), in_kit("See [it](../a.md).")),
         (
             "argument-clash",
-            {SKILL: skill(body="```sh\n# The title is $1.\n```\n")},
-            {SKILL: skill(body="```sh\ntitle=$1\n```\n")},
+            {SKILL: skill(body="For $ARGUMENTS:\n```sh\n# The title is $1.\n```\n")},
+            {SKILL: skill(body="For $ARGUMENTS:\n```sh\ntitle=$1\n```\n")},
         ),
         ("personal-path", in_kit("Una ruta: `/Users/yo/tienda`."), in_kit("Run `cd /Users/yo/tienda`.")),
         ("personal-path", in_kit("Una ruta: `/Users/yo/tienda`."), in_kit("Read `/Users/yo/plan.md`.")),

@@ -59,13 +59,13 @@ DOUBTFUL = {
     ),
     "the source of another command": (
         "argument-clash",
-        in_skill("```\nA task:\n---\nmodel: haiku\n---\nIt costs $1.\n```", HINT),
-        in_skill("```\nIt costs $1.\n```", HINT),
+        in_skill("```\nA task:\n---\nmodel: haiku\n---\nIt costs $1.\n```\nUse $ARGUMENTS."),
+        in_skill("```\nIt costs $1.\n```\nUse $ARGUMENTS."),
     ),
-    "a price where no arguments are declared": (
+    "a price far from the step that takes the arguments": (
         "argument-clash",
-        in_skill("It costs $2."),
-        in_skill("It costs $2.", HINT),
+        in_skill(f"Sort $ARGUMENTS.\n{STEPS}It costs $1."),
+        in_skill(f"{STEPS}Sort $ARGUMENTS. It costs $1."),
     ),
     "a price that few arguments reach": (
         "argument-clash",
@@ -77,10 +77,55 @@ DOUBTFUL = {
         in_skill('```sh\nshow() { cat "$1"; }\n```'),
         in_skill("```sh\nls | awk '/a/ {print $0}'\n```"),
     ),
-    "a function in a guide": (
+    "a one-liner where no arguments are declared": (
         "argument-clash",
-        in_skill('## Style\n```sh\nshow() { cat "$1"; }\n```'),
-        in_skill('## Step 1\n```sh\nshow() { cat "$1"; }\n```'),
+        in_skill("```sh\nls | awk '$1 > 3'\n```"),
+        in_skill("```sh\nls | awk '$1 > 3'\n```", HINT),
+    ),
+    "an agent that one step of many names": (
+        "call-not-found",
+        JUDGE | in_kit(f"{STEPS}Dispatch the `judge` agent."),
+        JUDGE | in_kit(f"{STEPS}Dispatch it with subagent_type: judge"),
+    ),
+    "a page beside the skill that Claude is told to read": (
+        "attachment-not-found",
+        in_skill("For ties, read @ties.md.") | {".claude/skills/sort/ties.md": ""},
+        in_skill("The ties are: @ties.md.") | {".claude/skills/sort/ties.md": ""},
+    ),
+    "a script that a sentence only speaks of": (
+        "file-not-found",
+        in_skill("Each project has a `scripts/start.sh`.") | {".claude/skills/sort/scripts/sort.sh": ""},
+        in_skill("Start it with `scripts/start.sh`.") | {".claude/skills/sort/scripts/sort.sh": ""},
+    ),
+    "a link in a table to write": (
+        "file-not-found",
+        in_skill("| Slow writes | [Plan 2](plan-2.md) |"),
+        in_skill("| Slow writes | [Plan 2](plan-2.md) |") | {".claude/skills/sort/index.md": ""},
+    ),
+    "a file that each user writes": (
+        "file-not-found",
+        in_kit("Read `${CLAUDE_PLUGIN_ROOT}/kit.local.md`."),
+        in_kit("Read `${CLAUDE_PLUGIN_ROOT}/kit.md`."),
+    ),
+    "a grant for a tool that needs none": (
+        "tool-unknown",
+        in_skill("Go.", "allowed-tools: SlashCommand, View, Teammate"),
+        in_skill("Go.", "allowed-tools: MultiEdit"),
+    ),
+    "a file name with a prefix": (
+        "command-name-ignored",
+        {".claude/commands/kit-go.md": command("Go.", "name: go")},
+        {".claude/commands/start.md": command("Go.", "name: go")},
+    ),
+    "another program's model": (
+        "agent-model",
+        {"agents/a.md": agent("a", "model: other-large-2")},
+        {AGENT: agent("a", "model: other-large-2")},
+    ),
+    "a fork that never asks": (
+        "cannot-ask-user",
+        in_skill("Sort it.", "context: fork", "allowed-tools: AskUserQuestion"),
+        in_skill("Ask which way.", "context: fork", "allowed-tools: AskUserQuestion"),
     ),
     "a whole script in a step": (
         "argument-clash",
@@ -463,15 +508,13 @@ def test_what_works_gets_no_finding(rule, fine, broken, tmp_path):
     assert rules_in(tmp_path / "broken", broken) == [rule]
 
 
-@pytest.mark.parametrize(
-    ("line", "rule"), [("| $1 | a roll |", "argument-clash"), ("File: $1", "argument-index")]
-)
-def test_far_into_a_text_an_argument_is_set_off(line, rule, project):
-    assert rules_in(project, in_skill(STEPS * 5 + line, HINT)) == [rule]
+@pytest.mark.parametrize(("line", "rules"), [("| $1 | a roll |", []), ("File: $1", ["argument-index"])])
+def test_far_into_a_text_an_argument_is_set_off(line, rules, project):
+    assert rules_in(project, in_skill(STEPS * 5 + line, HINT)) == rules
 
 
 def test_among_prices_an_argument_is_set_off(project):
-    assert rules_in(project, in_skill("| $1 | a roll |\n| $10 | a cake |", HINT)) == ["argument-clash"]
+    assert rules_in(project, in_skill("| $1 | a roll |\n| $10 | a cake |", HINT)) == []
 
 
 @pytest.mark.parametrize(("ignored", "expected"), [("dist/", []), ("out/", ["file-not-found"])])
@@ -506,9 +549,7 @@ def test_an_edit_reaches_a_projects_file_that_a_plugin_ships(project):
 
 def test_a_subfolder_of_notes_among_a_plugins_agents_has_one_cause(project):
     found = faults(project, KIT | {f"kit/agents/notes/{name}.md": "# Notes\n" for name in ("a", "b")})
-    assert {(finding.rule, finding.cause) for finding in found} == {
-        ("agent-incomplete", str(project / "kit/agents/notes"))
-    }
+    assert [finding.rule for finding in folded(found)] == ["agent-incomplete"]
 
 
 @pytest.mark.parametrize(

@@ -145,6 +145,11 @@ def says_to_run(before: str) -> bool:
     return bool(re.search(rf"""(?:\b{runner}|!`|\bRun )["']?\Z|\b(?i:run|execute):? `\Z""", before))
 
 
+def says_to_read(before: str) -> bool:
+    """Whether this text, which stands before a path on its line, sends Claude to the file."""
+    return bool(re.search(r"(?i)\b(?:read|see|load|follow|consult|refer to):? [`*]*\Z", before))
+
+
 def says_it_is_absent(line: str) -> bool:
     """Whether its author knows that what the line names is gone, or is yet to come."""
     return bool(re.search(r"(?i)\b(?:(?:re)?moved|renamed|deprecated|no longer|planned|coming soon)\b", line))

@@ -11,7 +11,6 @@ from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BU
 from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form
 from skillhone.claude.setup.references import plugin_named, plugin_with
 from skillhone.claude.setup.session import Setup
-from skillhone.claude.setup.tool_lists import agent_lists
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
@@ -30,6 +29,7 @@ _USES = r"(?i:\b(?:use|run)(?: the| an?)? )"
 _NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
 _PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist|string)\b|^.{1,3}$"
 _ABOUT_AUTHORING = r"skill|agent|command|hook|plugin"  # Such a text is full of made-up names.
+_HAND_OVER_LENGTH = 400  # A body of two or three sentences.
 _BUILT_IN_AGENTS = frozenset(map(loose_form, BUILTIN_AGENTS))
 
 
@@ -73,8 +73,8 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     The call fails, and Claude has to guess again. A plugin's agent needs the plugin's prefix, and so does its
     skill or command unless that has a `name`. An agent answers to its `name`, not its file's, and is no
     skill. A name that no agent has counts too, in a plugin or beside the names of real ones. Where a sentence
-    names the agent in plain words, or only says to use it, in bold, Claude mostly finds it in its list, so
-    that is an info. So is such a sentence in an agent that has no Agent tool.
+    names a real agent, Claude mostly picks it from its list. That is an info, unless the hand-over is about
+    all that the text says.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -130,9 +130,8 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
                 return None
             problem = _write(call.span, lost, other.qualified_name)
             if name == other.name:
-                problem = problem._replace(cause=other.scope.root)  # The prefix is left out by habit.
-            is_harmless = _is_loosely_named(document, call) or (call.is_prose and _starts_no_agents(file))
-            return noun, problem._replace(severity="info") if is_harmless else problem
+                problem = problem._replace(cause="prefix")
+            return noun, problem if _is_taken_as_written(file, call) else problem._replace(severity="info")
     if not call.is_prose:
         if other_kind := setup.find(prefix + name.removeprefix(prefix), agent=not call.agent):
             message = f"{lost}. Start the {other_kind.kind} of that name with the {other_tool} tool."
@@ -142,21 +141,20 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
         if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
             return name, _write(call.span, lost, prefix + alike)
     has_agents = peers or (prefix and not call.is_prose)
-    if has_agents and f":{name}" not in near and _is_nowhere(file, setup, call):
-        return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.")
+    if has_agents and not re.search(rf":[\w-]*{name}", near) and _is_nowhere(file, setup, call):
+        return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.", cause=f":{name}")
     return None
 
 
-def _starts_no_agents(file: File) -> bool:
-    """An agent whose `tools` leaves out the Agent tool. No name would work there."""
-    entries = agent_lists(file.document)[0] if file.kind == "agent" else None
-    return entries is not None and all(entry.tool != "Agent" for entry in entries)
-
-
-def _is_loosely_named(document: Document, call: Call) -> bool:
-    """In plain words, after a label, or with emphasis alone in a sentence that does not say to start it."""
+def _is_taken_as_written(file: File, call: Call) -> bool:
+    """It has the form of a call, or the text only hands over, to a name that it sets off."""
+    document = file.document
+    if not call.is_prose:
+        return True
+    if file.kind not in ("skill", "command") or len(document.text) - document.body_start > _HAND_OVER_LENGTH:
+        return False
     loose = rf"""(?:[^`*"]|^|{_USES}\*\*|:\*\* `)$"""
-    return call.is_prose and bool(re.search(loose, _sentence(document, call.span.start)))
+    return not re.search(loose, _sentence(document, call.span.start))
 
 
 def _is_nowhere(file: File, setup: Setup, call: Call) -> bool:
@@ -169,6 +167,8 @@ def _is_nowhere(file: File, setup: Setup, call: Call) -> bool:
     if not call.is_prose:
         return "subagent_type" in before[-20:]
     if "-" not in call.name or file.kind == "agent" or setup.find(file.scope.prefix + call.name):
+        return False
+    if "agent" not in markdown.line_at(file.document, call.span.start).lower():
         return False
     if plugin_with(file, call.name, "agents") or plugin_with(file, call.name, "skills"):
         return False
@@ -209,4 +209,4 @@ def call_user_only(file: File, config: Config) -> Iterator[tuple[Component, Prob
                 "Remove that key, or have Claude ask the user to run it."
             )
             related = Related(skill, Span(0, 0), "the skill")
-            yield skill, Problem(call.span, message, related=(related,))
+            yield skill, Problem(call.span, message, related=(related,), cause=skill.path)

@@ -46,7 +46,7 @@ def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
     for tool in filter(component.document.has, REMOVED_TOOLS):
         if tool not in config.extra_tools and (span := _first_call(component.document, tool)):
             message = f"Claude Code no longer has {code(tool)}. Remove this step."
-            yield Problem(span, message, cause=f"{component.scope.root}:{tool}")
+            yield Problem(span, message, cause="teams")
             return
 
 
@@ -97,6 +97,7 @@ def cannot_ask_user(component: Component, config: Config) -> Iterator[Problem]:
     """A forked skill or an agent counts on `AskUserQuestion`.
 
     Only the main thread has that tool, whatever a list says. Claude guesses the answer, or stops short.
+    It is an info where a fork lists the tool, and its text never asks.
 
     Bad: .claude/commands/release.md
         ---
@@ -113,7 +114,9 @@ def cannot_ask_user(component: Component, config: Config) -> Iterator[Problem]:
     listed = next((document.find(entry.keys, _ASK) for entry in entries if entry.tool == _ASK), None)
     call = _first_call(document, _ASK)
     if not is_agent and (span := call or listed):
-        yield Problem(span, f"A fork does not get `{_ASK}`, so nobody is asked. Remove `context: fork`.")
+        message = f"A fork does not get `{_ASK}`, so nobody is asked. Remove `context: fork`."
+        asks = call or re.search(r"(?i)\bask", component.body)
+        yield Problem(span, message, severity=None if asks else "info", cause="fork")
     # Agents' lists are often copied whole, and their texts may be about writing skills.
     elif call and listed and not leads_sessions(component):
         message = f"A subagent does not get `{_ASK}`, so nobody is asked. Have it return its questions."
@@ -165,7 +168,7 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[tuple[str, Pr
         if not is_listed and is_instruction(document, span.start):
             message = f"`tools` leaves out {code(tool)}, so the agent cannot do this. Add it there."
             related = (Related(agent, ("tools",), "the list"),)
-            yield server_of(tool), Problem(span, message, related=related)
+            yield server_of(tool), Problem(span, message, related=related, cause=server_of(tool))
 
 
 def _told_tools(document: Document) -> Iterator[tuple[str, Span]]:

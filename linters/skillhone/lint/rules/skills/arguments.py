@@ -15,7 +15,7 @@ from skillhone.lint.rules.skills import placeholders
 from skillhone.lint.rules.skills.meant import has_stand_in
 from skillhone.lint.rules.skills.variables import base_dir_problems
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Document, Span, as_text
+from skillhone.syntax.document import Span, as_text
 
 _USUAL_WORDS = 3  # After the name of a command.
 
@@ -51,9 +51,11 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
     message = f"Arguments count from zero, so {written} is the second one, not the first. Start at `$0`."
     if placeholders.are_surely_arguments(skill):
         shifted = (Edit(span, text[span.start : span.end].replace(str(n), str(n - 1))) for span, n, _ in used)
-        yield Problem(first, message, Fix("Count the arguments from zero", tuple(shifted)))
+        yield Problem(first, message, Fix("Count the arguments from zero", tuple(shifted)), cause="from one")
     else:
-        yield Problem(first, f"{message} If it is no argument, write `\\$1`.", severity="warning")
+        yield Problem(
+            first, f"{message} If it is no argument, write `\\$1`.", severity="warning", cause="from one"
+        )
 
 
 @rule("argument-clash", "warning", on="skill command")
@@ -61,9 +63,8 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     r"""A price or a script's own `$1` gets replaced by an argument.
 
     Claude Code replaces `$0` to `$9` everywhere, code included. Write `\$1`. Any words after the skill's name
-    are arguments, but a skill that declares none seldom gets many. There, all from `$2` on are an info, and
-    so are a script's parameters, unless the skill has it run as a step. So is what nobody runs as it stands:
-    a sample program, a query, a comment, or a sentence about placeholders.
+    are arguments. It is a warning where Claude acts on the result: in an inline command, in a one-liner such
+    as awk's in a text that takes arguments, or in the step that has `$ARGUMENTS`. Elsewhere it is an info.
 
     Bad: .claude/commands/costs.md
         Flag the jobs in $ARGUMENTS that cost more than $1 per run.
@@ -94,6 +95,8 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
 def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
     """Whether an argument is likely to reach it, and Claude then acts on the result."""
     document, (start, end) = skill.document, clash.span
+    if skill.kind != "command" and not placeholders.takes_arguments(skill):
+        return clash[1:] == (0, "one-liner")  # Any word at all reaches that.
     before = markdown.line_before(document.text, start)
     if markdown.in_fence(document, start):
         is_aside = " # " in f" {before}"
@@ -101,21 +104,12 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
         is_aside = before.endswith("`") and document.text.startswith("`", end)
     if is_aside or clash.role == "sample":
         return False
-    if placeholders.takes_all(document):
-        return True  # That is often a whole sentence.
-    if skill.kind == "command" or placeholders.takes_arguments(skill):
-        return clash.number < max(_USUAL_WORDS, len(as_text(skill.fields.get("argument-hint")).split()))
-    if clash.role == "one-liner":
-        return clash.number <= 1
-    return clash.number == 1 and (clash.role != "script" or _is_a_step(document, start))
-
-
-def _is_a_step(document: Document, offset: int) -> bool:
-    """Claude runs the blocks of a procedure. A guide's are only read, as is a whole script."""
-    fence = markdown.fence_start(document, offset)
-    if fence is None or "#!" in document.text[max(fence, offset - 5000) : offset]:
-        return False
-    return document.has("${CLAUDE_", "## Step 1", "## Phase 1")
+    if "$ARGUMENTS" in markdown.around(document, start):
+        return True
+    is_run = clash.role == "one-liner" or any(at <= start < to for (at, to), _ in body.commands(document))
+    words = max(_USUAL_WORDS, len(as_text(skill.fields.get("argument-hint")).split()))
+    # `$ARGUMENTS` is often a whole sentence.
+    return is_run and (clash.number < words or placeholders.takes_all(document))
 
 
 @rule("placeholder-unknown", "error", on="skill command")
@@ -147,13 +141,13 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
         message = (
             f"Claude Code does not replace {code(written)}, so the model gets it as written. Write `{right}`."
         )
-        problems.append((right, Problem(span, message, fix, None if is_ours else "warning")))
+        problems.append((right, Problem(span, message, fix, None if is_ours else "warning", cause=written)))
     for span in placeholders.template_tags(skill):
         message = (
             f"Claude Code has no templates, so the model gets {code(document.text[span.start : span.end])} "
             "as written. Make `arguments` a list of names, and write each as `$name`."
         )
-        problems.append(("template", Problem(span, message, severity="warning")))
+        problems.append(("template", Problem(span, message, severity="warning", cause="template")))
     return one_for_each_cause(skill, [*problems, *base_dir_problems(skill)])
 
 
@@ -217,4 +211,4 @@ def agent_placeholder(agent: Component, config: Config) -> Iterator[Problem]:
     # In parentheses or in a list, it is being talked about.
     if not re.search(r"""\([^)]*$|, "?$""", markdown.line_before(document.text, at)):
         message = "Agents have no arguments, so `$ARGUMENTS` is not replaced. Speak of the task instead."
-        yield Problem(Span(at, at + len("$ARGUMENTS")), message)
+        yield Problem(Span(at, at + len("$ARGUMENTS")), message, cause="$ARGUMENTS")

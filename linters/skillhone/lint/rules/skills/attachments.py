@@ -12,8 +12,10 @@ from skillhone.claude.disk.components import Component
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem
+from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.guesses import says_to_read
 from skillhone.lint.registry import rule
+from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
 _ATTACHMENT = r"@(?<=\s@)((?:\.\.?/)*+\w[\w./-]*\.[a-z]{1,5})\b"
@@ -24,7 +26,8 @@ _ATTACHMENT = r"@(?<=\s@)((?:\.\.?/)*+\w[\w./-]*\.[a-z]{1,5})\b"
 def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An `@path` starts at the folder of its skill or command.
 
-    Claude Code looks for it from the project's root, so nothing is attached.
+    Claude Code looks for it from the project's root, so nothing is attached. Where a skill tells Claude to
+    read a file that lies right beside it, Claude finds it there, so that is an info.
 
     With: .claude/skills/triage/codes.md
         E1 is a timeout.
@@ -52,7 +55,9 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str
         if skill.is_skill_file:
             better = "@${CLAUDE_SKILL_DIR}/" + relative(target, skill.folder)
             fix = edits.replace_text(span, better, "Start the path at `${CLAUDE_SKILL_DIR}`")
-            yield "@", Problem(span, f"{message} Write `{better}`.", fix)
+            is_read = "/" not in found[1] and says_to_read(markdown.line_before(document.text, span.start))
+            severity: Severity | None = "info" if is_read else None
+            yield "@", Problem(span, f"{message} Write `{better}`.", fix, severity, cause="skill")
         elif found[1].startswith("../"):
             start = "`${CLAUDE_PLUGIN_ROOT}`" if skill.in_plugin else "the project"
-            yield "@", Problem(span, f"{message} Start the path at {start}.")
+            yield "@", Problem(span, f"{message} Start the path at {start}.", cause="command")

@@ -17,7 +17,7 @@ from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.guesses import SCRIPT_ENDINGS, says_it_is_absent, says_to_run
+from skillhone.lint.guesses import SCRIPT_ENDINGS, says_it_is_absent, says_to_read, says_to_run
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
@@ -35,6 +35,7 @@ _FALLBACK = r"""\|\| \w+=["']?$"""
 _IN_A_TEMPLATE = r"""^[^"]*(?:"[^"]*"[^"]*)*"[^"]*\0|\0.*\[\w[\w ]+\](?![(\[])"""
 # Before a path: a change of folder, or the name of whatever the file belongs to.
 _OTHER_OWNER = r"\bcd \S+ &&.*$|(?:`|\*\*)\w+(?:[-:]\w+)+(?:`|\*\*)[^.|:`\n]{0,60}`?$|\bits\s+`?$"
+_ENTRY = r"\s*(?:[-*|]|#+) [*`]*"  # What stands before the first word of an item, a row or a heading.
 _WORD = r"[\w-]+"
 _STAND_IN = r"(?:foo|xxx|my_\w+|script_name)\."
 _CAPTION = r"^\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
@@ -46,9 +47,9 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
 
     Claude tries to read or run it, fails, and goes on without it. Paths in sample code and output, and
     files that the text supplies or writes, are left alone. It is an info where the path may not be a bundled
-    file's: in a template, a guide to writing skills or a drawing of some other folder; in a `scripts/` folder
-    that the skill does not have, unless the text runs or lists it; and for a file that git ignores, or data
-    that may be written later.
+    file's: in a template, a guide to writing skills or a drawing of some other folder; in a folder such as
+    `scripts/`, which the user's project may have too, unless the text runs, reads or lists the file; and for
+    a file that git ignores, or data that may be written later.
 
     With: .claude/skills/triage/references/codes.md
         E1 is a timeout.
@@ -75,11 +76,16 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
             continue
         if _is_needed(component, reference) and not _is_elsewhere(component, reference):
             needed[reference.target] = reference
-    return one_for_each_cause(component, (_not_found(component, reference) for reference in needed.values()))
+    problems = [_not_found(component, reference) for reference in needed.values()]
+    absent = [problem for problem in problems if not problem.fix and not problem.severity]
+    if len(absent) > 1:
+        # The text was written or copied without its files, and seldom is it the only one.
+        problems = [found._replace(cause="no files") if found in absent else found for found in problems]
+    return one_for_each_cause(component, ((problem.cause, problem) for problem in problems))
 
 
-def _not_found(component: Component, reference: PathReference) -> tuple[str, Problem]:
-    """With its cause, which is the folder where that is missing too."""
+def _not_found(component: Component, reference: PathReference) -> Problem:
+    """Its cause is the file, or the folder where that is missing too."""
     files = component.scope.workspace.files
     folder, name = os.path.split(reference.target)
     meant = near_miss(name, files.folder(folder).files)
@@ -89,10 +95,10 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
         fix = edits.replace_text(span, meant, safe=name.lower() == meant.lower())
     message = f"{code(reference.written)} does not exist, so Claude cannot read or run it."
     hint = did_you_mean(meant) or " Add the file, or correct the path."
-    doubts = (_may_be_anothers, _may_be_the_users, _may_be_an_example, _may_come_later)
+    doubts = (_may_be_anothers, _may_be_an_example, _may_come_later)
     is_doubtful = any(doubt(component, reference) for doubt in doubts)
+    is_doubtful = is_doubtful or not (meant or _is_plainly_bundled(component, reference))
     cause = reference.target if files.exists(folder) else folder
-    problem = Problem(reference.span, message + hint, fix, "info" if is_doubtful else None)
     skill = os.path.basename(folder)
     is_sibling = component.in_plugin and reference.written == f"../{skill}/SKILL.md"
     if (
@@ -102,9 +108,8 @@ def _not_found(component: Component, reference: PathReference) -> tuple[str, Pro
     ):
         hint = f" That skill is in another plugin: name it as {code(f'{owner}:{skill}')}."
         # Such links break all at once, when a catalog is split into plugins.
-        catalog = component.scope.workspace.marketplaces(component.scope.root)[0].root
-        return catalog, problem._replace(message=message + hint, cause=catalog)
-    return cause, problem
+        cause = component.scope.workspace.marketplaces(component.scope.root)[0].root
+    return Problem(reference.span, message + hint, fix, "info" if is_doubtful else None, cause=cause)
 
 
 def _is_supplied(component: Component, reference: PathReference) -> bool:
@@ -155,22 +160,28 @@ def _may_be_anothers(component: Component, reference: PathReference) -> bool:
     return any(plugin and plugin.bundles(reference.written) for plugin in plugins)
 
 
-def _may_be_the_users(component: Component, reference: PathReference) -> bool:
+def _is_plainly_bundled(component: Component, reference: PathReference) -> bool:
     """Projects have a `scripts/` too, and only a project's own skill can be held against its project."""
     document, start = component.document, reference.span.start
-    if reference.form != "mention" or not reference.written.startswith("scripts/"):
-        return False
-    if component.scope.workspace.files.exists(os.path.dirname(reference.target)):
-        return False
-    before = markdown.line_before(document.text, start)
-    if document.has("git clone", " clone "):
-        return True  # Or those of a repository that the text fetches.
+    top = reference.written.partition("/")[0]
+    if reference.form != "mention" or top == ".." or (top in BUNDLE_FOLDERS and top != "scripts"):
+        return True
+    has_folder = component.scope.workspace.files.exists(os.path.dirname(reference.target))
+    if not has_folder and document.has("git clone", " clone "):
+        return False  # It may be in the repository that the text fetches.
+    is_checkable = has_folder or is_own_project(component.scope)
     if markdown.in_fence(document, start):
-        return not is_own_project(component.scope)
-    if re.fullmatch(r"\s*[-*] [*`]*", before) and not document.text.startswith(" --", reference.span.end):
-        return False  # An entry in a list of the skill's files.
-    is_used = is_own_project(component.scope) and re.search(r"(?i)\b(use|using|with) `?$", before)
-    return not says_to_run(before) and not is_used
+        return is_checkable
+    before = markdown.line_before(document.text, start)
+    has_options = document.text.startswith(" --", reference.span.end)
+    if re.fullmatch(_ENTRY, before) and (has_folder or (before.strip(" `*") in "-" and not has_options)):
+        return True
+    is_used = (
+        (has_folder and has_options)
+        or says_to_read(before)
+        or re.search(r"(?i)\b(use|using|with) `?$", before)
+    )
+    return says_to_run(before) or bool(is_checkable and is_used)
 
 
 def _may_be_an_example(component: Component, reference: PathReference) -> bool:
@@ -188,6 +199,9 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
         return True
     if not component.is_skill_file:
         return not component.scope.workspace.files.exists(folder)
+    listed = component.scope.workspace.files.folder(component.folder)
+    if line.count("|") > 1 and "/" not in reference.written and len(listed.files) + len(listed.folders) == 1:
+        return True  # In a skill that bundles nothing, such a table is one to write.
     return markdown.may_be_in_a_sample(document, start) and os.path.basename(folder) not in BUNDLE_FOLDERS
 
 
@@ -197,6 +211,8 @@ def _may_come_later(component: Component, reference: PathReference) -> bool:
     before = markdown.line_before(document.text, start)
     if re.search(_FALLBACK, before) or says_it_is_absent(markdown.line_at(document, start)):
         return True
+    if ".local." in reference.written:
+        return True  # Each user writes their own.
     is_nested = reference.form == "variable" or reference.written.count("/") > 1
     if reference.target.endswith(".md") or not is_nested:
         return False

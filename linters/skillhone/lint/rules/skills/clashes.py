@@ -91,6 +91,8 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
             continue
         message = f"{code('/' + scope.prefix + name)} runs another {other.kind} of that name, never this one."
         problem = _clash(skill, other, message)
+        if other.kind != skill.kind:
+            problem = problem._replace(cause=scope.root)  # Some authors give each skill a command.
         loses_only_alias = name != skill.name and other.kind != "skill"
         yield problem._replace(severity="info") if loses_only_alias or _is_needless(skill, other) else problem
 

@@ -93,7 +93,7 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
     ):
         severity = "info"
     message = f"This {skill.kind} has no `description`, so {effect}. Add one."
-    yield Problem(_at_description(skill), message, severity=severity)
+    yield Problem(_at_description(skill), message, severity=severity, cause=skill.kind)
 
 
 @rule("agent-incomplete", "error", on="agent", aliases="S1")
@@ -102,8 +102,8 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
 
     A project's agent is then skipped without a word. A plugin loads every Markdown file in `agents/`, a
     README too, with a placeholder description and every tool. Where another of its files gives the path of
-    this one or of its folder, it is a prompt to be read and works as such, so that is an info. Such a file
-    in a subfolder of a project's `agents/` is left alone.
+    this one or of its folder, it is a prompt to be read and works as such, so that is an info. In a project
+    such a file is left alone, and so is a subfolder of plain notes beside real agents.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -121,21 +121,19 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
     if not missing or agent.misplaced:
         return
     document, stem = agent.document, os.path.basename(agent.path).removesuffix(".md")
-    is_note = not document.frontmatter and (stem.lower() in _NOTES or stem.isupper() or stem.startswith("_"))
+    is_bare = not document.frontmatter or (stem.lower() in _NOTES and len(missing) == 2)
+    is_note = is_bare and (stem.lower() in _NOTES or stem.isupper() or stem.startswith("_"))
     if agent.in_plugin and not document.frontmatter:
         way_out = (
             "Move it out of `agents/`." if is_note else "Give it frontmatter, or move it out of `agents/`."
         )
         message = f"Claude Code offers this file to the model as an agent with every tool. {way_out}"
         is_read = not is_note and _is_read_by_another(agent, f"{stem}.md", "")
-        # A subfolder of such files is moved as a whole.
-        yield Problem(
-            (), message, severity="info" if is_read else None, cause=agent.folder if ":" in agent.stem else ""
-        )
+        yield Problem((), message, severity="info" if is_read else None, cause=f"offered: {way_out}")
     elif agent.in_plugin:
         message = f"With no `description` text, the model is told only {code(agent.description)}. Add one."
-        yield Problem(_at_description(agent), message, _as_text(agent), "warning")
-    elif not is_note and not _is_read_by_path(agent):
+        yield Problem(_at_description(agent), message, _as_text(agent), "warning", cause="description")
+    elif not is_note and (document.frontmatter or not _is_for_reading(agent)):
         fix = _as_text(agent)
         if missing == ["name"] and "name" not in agent.fields and document.frontmatter:
             top = document.frontmatter._replace(end=document.frontmatter.start)
@@ -143,12 +141,20 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
                 top, f"name: {edits.literal(document, stem)}{document.newline}", f"Name it `{stem}`"
             )
         at = (missing[0],) if missing[0] in agent.fields else ()
-        yield Problem(at, f"Claude Code skips an agent without {listed(missing)} text. Add it.", fix)
+        message = f"Claude Code skips an agent without {listed(missing)} text. Add it."
+        yield Problem(at, message, fix, cause=message)
 
 
-def _is_read_by_path(agent: Component) -> bool:
+def _is_for_reading(agent: Component) -> bool:
+    """Another file gives its path, or it lies in a subfolder while all the real agents lie elsewhere."""
     path = relative(agent.path, os.path.join(agent.scope.root, "agents"))
-    return not agent.document.frontmatter and _is_read_by_another(agent, path)
+    folders = _folders_with_agents(agent.scope)
+    return _is_read_by_another(agent, path) or ("/" in path and bool(folders) and agent.folder not in folders)
+
+
+@remembered
+def _folders_with_agents(scope: Scope) -> set[str]:
+    return {agent.folder for agent in scope.components if agent.kind == "agent" and agent.declared_name}
 
 
 def _is_read_by_another(agent: Component, *names: str) -> bool:

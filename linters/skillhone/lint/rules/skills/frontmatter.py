@@ -44,7 +44,8 @@ def frontmatter_fence(component: Component, config: Config) -> Iterator[Problem]
             f"This is not read as frontmatter: {document.fault.message}. {of_lost_frontmatter(component)}"
         )
         dots = re.search(r"(?m)^\.\.\.(?=\r?$)", document.text) if document.text.startswith("---") else None
-        yield Problem(Span(*dots.span()) if dots else document.fault.span, message, _mend_fence(document))
+        span = Span(*dots.span()) if dots else document.fault.span
+        yield Problem(span, message, _mend_fence(document), cause=message)
 
 
 def _mend_fence(document: Document) -> Fix | None:
@@ -103,9 +104,8 @@ def frontmatter_syntax(component: Component, config: Config) -> Iterator[Problem
         at = entry.start
     line_start = document.text.rfind("\n", 0, at) + 1
     span = Span(line_start, line_start + len(markdown.line_after(document.text, line_start).rstrip()))
-    yield Problem(
-        span, f"{code(entry.key)} is invalid YAML: {cause}. {lost}", quoting.quote_invalid(document)
-    )
+    message = f"{code(entry.key)} is invalid YAML: {cause}. {lost}"
+    yield Problem(span, message, quoting.quote_invalid(document), cause=message)
 
 
 def _early_end(document: Document) -> Span | None:

@@ -109,7 +109,12 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
     else:
         way_out = "Move it into a script, and name that in `allowed-tools`."
     is_dotfiles = is_for_home(skill.scope) and not skill.scope.is_personal
-    yield Problem(span, f"{message} {decision.reason} {way_out}", severity="info" if is_dotfiles else None)
+    yield Problem(
+        span,
+        f"{message} {decision.reason} {way_out}",
+        severity="info" if is_dotfiles else None,
+        cause=decision.reason,
+    )
 
 
 @rule("shell-fails", "error", on="skill command")
@@ -197,16 +202,16 @@ def shell_not_run(skill: Component, config: Config) -> Iterator[Problem]:
                 span = Span(at - 1, inside.end())
                 fix = edits.replace_text(span, f"!`{inside[1]}`", "Move the `!` before the backticks")
                 message = "With the `!` inside the backticks, the command is not run. Put it before them."
-                yield Problem(span, message, fix)
+                yield Problem(span, message, fix, cause="inside")
         elif text.startswith("`", at + 1):
             glued = re.compile(_GLUED).match(text, at)
             if glued and not markdown.in_code(document, at):
                 fix = edits.replace_text(Span(at, at), " ", "Add a space before the `!`")
                 message = "Without a space before the `!`, the command is not run. Add one."
-                yield Problem(Span(*glued.span()), message, fix)
+                yield Problem(Span(*glued.span()), message, fix, cause="glued")
         elif text.startswith(" `", at + 1) and text[at - 1 : at].isspace():
             apart = re.compile(rf"! `{_PROGRAM}[^`\n]*`").match(text, at)
             if apart and not markdown.in_code(document, at):
                 fix = edits.replace_text(Span(at + 1, at + 2), "", "Remove the space after the `!`")
                 message = "With a space after the `!`, the command is not run. Remove it."
-                yield Problem(Span(*apart.span()), message, fix)
+                yield Problem(Span(*apart.span()), message, fix, cause="apart")

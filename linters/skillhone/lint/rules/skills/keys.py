@@ -69,9 +69,15 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
             if meant == "paths" and not component.heeds_paths:
                 # No key would do better, and this one may be there for another program.
                 message, fix, severity = f"Claude Code ignores {code(key)}. {_NO_PATHS}", None, "info"
+            if meant == "when_to_use" and component.kind == "agent":
+                if component.in_plugin and key == "when-to-use" and "description" not in component.fields:
+                    continue  # A plugin's agent takes this spelling too.
+                message, fix = f"Claude Code ignores {code(key)}{lost}. Put it in `description`.", None
             if _is_the_default(meant, component.fields[key]):
                 message, severity = f"Claude Code ignores {code(key)}. The key is {code(meant)}.", "info"
-            yield Problem(document.key_span((key,)), message, None if meant in taken else fix, severity)
+            yield Problem(
+                document.key_span((key,)), message, None if meant in taken else fix, severity, cause=message
+            )
             taken.add(meant)
 
 
@@ -104,7 +110,7 @@ def key_without_effect(component: Component, config: Config) -> Iterator[Problem
     """
     ignored = _ignored_in_agent if component.kind == "agent" else _ignored_in_skill
     for key, message, severity in ignored(component):
-        yield Problem(component.document.key_span((key,)), message, severity=severity)
+        yield Problem(component.document.key_span((key,)), message, severity=severity, cause=message)
 
 
 def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
@@ -181,7 +187,9 @@ def key_misplaced(skill: Component, config: Config) -> Iterator[Problem]:
                 moves = (Edit(Span(top, top), rest[0]), Edit(Span(line + 1, rest.end()), ""))
                 fix = Fix("Move it to the top level", moves)
             message = f"Claude Code ignores {code(key)} under `metadata`. Move it to the top level."
-            yield Problem(document.key_span(keys), message, fix, "info" if key == "argument-hint" else None)
+            yield Problem(
+                document.key_span(keys), message, fix, "info" if key == "argument-hint" else None, cause=key
+            )
 
 
 @rule("description-split", "warning", on="skill command agent", keys="description")
@@ -213,4 +221,4 @@ def description_split(component: Component, config: Config) -> Iterator[Problem]
                 fix = edits.replace_text(Span(start, end), block, "Make it part of the description")
             message = f"YAML reads {code(key)} as a new key, so the model never sees this line."
             way_out = "Make it part of the description."
-            yield Problem(document.key_span((key,)), f"{message} {way_out}", fix)
+            yield Problem(document.key_span((key,)), f"{message} {way_out}", fix, cause="split")

@@ -166,7 +166,8 @@ def skill_name_differs(skill: Component, config: Config) -> Iterator[Problem]:
 def command_name_ignored(command: Component, config: Config) -> Iterator[Problem]:
     """A project's command has a `name` that differs from its file's.
 
-    Only the file's name counts, so typing the other one does not run it. A mere title is an info.
+    Only the file's name counts, so typing the other one does not run it. A mere title is an info, and so is
+    a name that the file's only puts a prefix before.
 
     Bad: .claude/commands/explain-issue.md
         ---
@@ -183,9 +184,11 @@ def command_name_ignored(command: Component, config: Config) -> Iterator[Problem
         and name.lstrip("/") != command.name
         and not command.misplaced
     ):
-        # `review` in git/review.md is the file's own name, as far as it goes.
-        looks_typed = re.fullmatch(r"/?[a-z][a-z0-9_:-]*", name) and not command.name.endswith(":" + name)
+        # `review` in git/review.md or git-review.md is the file's own name, as far as it goes.
+        looks_typed = re.fullmatch(r"/?[a-z][a-z0-9_:-]*", name) and not command.name.endswith(
+            (":" + name, "-" + name)
+        )
         message = (
             f"A project's command ignores `name`: this one is {code('/' + command.name)}. Rename the file."
         )
-        yield Problem(("name",), message, severity=None if looks_typed else "info")
+        yield Problem(("name",), message, severity=None if looks_typed else "info", cause="name")

@@ -13,6 +13,7 @@ from skillhone.claude.setup import references
 from skillhone.claude.setup.calls import written_out
 from skillhone.claude.setup.pages import pages_of
 from skillhone.claude.setup.variables import folders
+from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import InScript, Problem
 from skillhone.lint.registry import rule
@@ -48,12 +49,14 @@ def page_reference(skill: Component, config: Config) -> Iterator[Problem]:
     """
     for path, mention in pages_of(skill).items():
         page = File(path, "page", skill.scope)
-        problems = [*_dead_links(skill, page), *islice(_unfilled(skill, page), 1)]
+        dead = one_for_each_cause(page, (("link", problem) for problem in _dead_links(skill, page)))
+        problems = [*dead, *islice(_unfilled(skill, page), 1)]
         if skill.scope.kind != "loose":
             problems += dict(reversed(list(failing_calls(page, written_out(page.document))))).values()
         for problem in problems:
             assert isinstance(problem.at, Span)
-            yield Problem(mention, problem.message, in_script=InScript(path, problem.at, "named here"))
+            place = InScript(path, problem.at, "named here")
+            yield Problem(mention, problem.message, in_script=place, cause=problem.cause)
 
 
 def _dead_links(skill: Component, page: File) -> Iterator[Problem]:
@@ -97,4 +100,4 @@ def _unfilled(skill: Component, page: File) -> Iterator[Problem]:
                 f"{code(found[1])} is replaced only in SKILL.md, and is empty in a shell, so this fails. "
                 "Give the path in SKILL.md, and refer to that."
             )
-            yield Problem(Span(found.start(), found.start(2)), message)
+            yield Problem(Span(found.start(), found.start(2)), message, cause=found[1])

@@ -63,13 +63,14 @@ def _unresolved(
     if not meant and known_plugin and name.partition(":")[2] in _unloaded(known_plugin):
         yield Problem(reference.span, message + _DOES_NOT_LOAD, severity="info")
         return
+    cause = "prefix" if meant == component.scope.prefix + name else f"{component.scope.root}:{name}"
     fix = None
     if meant and component.document.text[reference.span.start : reference.span.end] == name:
         fix = edits.replace_text(reference.span, meant, safe=bool(exact) or same_word(name, meant))
     # Otherwise it may be one of the user's own.
     certain = meant or known_plugin
     hint = did_you_mean(meant) or " Correct the name, or add what it refers to."
-    yield Problem(reference.span, message + hint, fix, None if certain else "warning")
+    yield Problem(reference.span, message + hint, fix, None if certain else "warning", cause=cause)
 
 
 @rule("agent-not-found", "error", on="skill command", keys="agent")
@@ -137,7 +138,9 @@ def preload_not_found(agent: Component, config: Config) -> Iterator[Problem]:
                 f"{code(reference.name)} has `disable-model-invocation`, so the agent starts without it."
             )
             related = Related(reference.target, ("disable-model-invocation",), "set here")
-            yield Problem(reference.span, f"{message} Remove that key.", related=(related,))
+            yield Problem(
+                reference.span, f"{message} Remove that key.", related=(related,), cause=reference.target.path
+            )
 
 
 @rule("reference-not-found", "warning", on="skill command agent readme")
@@ -199,15 +202,21 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
             may_be_foreign = prefix not in live and names_with[prefix] >= _MANY_NAMES
             is_doubtful = is_doubtful or may_be_output or may_be_foreign
         fix = edits.replace_text(reference.span, meant) if meant else None
-        # So many are a part of the plugin that was dropped, or never shipped.
-        cause = prefix if names_with[prefix] >= _MANY_NAMES and not meant else reference.name
-        yield cause, Problem(reference.span, message + hint, fix, "info" if is_doubtful else None)
+        # A part of the plugin was dropped or never shipped, or all its names have one more part.
+        is_habit = meant.endswith(f":{name}") if meant else names_with[prefix] >= _MANY_NAMES
+        cause = prefix if is_habit else reference.name
+        yield (
+            cause,
+            Problem(reference.span, message + hint, fix, "info" if is_doubtful else None, cause=cause),
+        )
 
 
 def _may_be_a_call(file: File, reference: NameReference) -> bool:
     document, (start, end) = file.document, reference.span
     if start < document.body_start and not _is_in_description(file, start):
         return False
+    if reference.name.endswith(("-name", ":name")):
+        return False  # It stands for any name.
     # A README's sentences also tell of commands that are gone.
     if file.kind == "readme" and not re.fullmatch(
         r"\W*(claude \W*)?/", markdown.line_before(document.text, start)

@@ -6,22 +6,23 @@ from collections.abc import Iterator
 from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
-from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS
+from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, READING_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS
 from skillhone.claude.setup.calls import leads_sessions
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, ToolEntry, split_tools, tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Related, Severity
-from skillhone.lint.guesses import meant_tool
+from skillhone.lint.guesses import TOOL_NAMES, meant_tool
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
-from skillhone.lint.suggest import same_word
+from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax.document import Document, KeyPath, strings
 
 _SKILL_LISTS = ("allowed-tools", *DISALLOWING_KEYS)
 _AGENT_LISTS = ("tools", "disallowedTools")
 _ANY_LIST = " ".join(_SKILL_LISTS + _AGENT_LISTS)
+_SELDOM_ASKED = (*READING_TOOLS, "Agent", "AskUserQuestion", "Skill", "TaskList")
 _FALSE_SEPARATORS = {";": "A semicolon", "\n": "A line break", "|": "A bar", "[": "A bracket in a string"}
 
 
@@ -65,7 +66,7 @@ def tool_list_syntax(component: Component, config: Config) -> Iterator[Problem]:
             )
         for keys, text in strings(document, key):
             if message := _wrong_separator(text, key):
-                yield Problem(keys, message, _rejoin(document, keys, text))
+                yield Problem(keys, message, _rejoin(document, keys, text), cause=message.partition(":")[0])
 
 
 def _wrong_separator(text: str, key: str) -> str | None:
@@ -115,8 +116,10 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
     """An entry in a tool list names no tool.
 
     Claude Code drops it without a word. Names are case-sensitive and take no wildcard. A near miss is an
-    error, and so is a retired tool. Where the tool that was meant is listed too, it is an info. So is a name
-    that may be another version's, in a list that has all of `Bash`. Declare new tools in `extra-tools`.
+    error, and so is a retired tool. A plugin's own MCP tool without the plugin's part works for those who add
+    the server themselves, so that is a warning. It is an info where the tool that was meant is listed too,
+    and for a name that may be another version's, in `allowed-tools` or beside all of `Bash`. So is an old
+    name in `allowed-tools` for a tool that seldom needs approval. Declare new tools in `extra-tools`.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -144,34 +147,29 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
         covered = [entry for entry in dead if _is_covered(component, entry, names, key, has_shell=has_shell)]
         if covered:
             names_given = listed((entry.name for entry in covered), "or")
-            message = (
-                f"Claude Code has no tool {names_given}. The rest of the list does that work; remove it."
-            )
+            message = f"Claude Code has no tool {names_given}. Nothing is lost by that; remove it."
             yield Problem(component.document.find(covered[0].keys, covered[0].text), message, severity="info")
         if dead := [entry for entry in dead if entry not in covered]:
             what = "is not a tool" if len(dead) == 1 else "are not tools"
             effect = _effect(key) if len(dead) == 1 else "Claude Code drops them"
-            certain = any(_meant(component, entry) or "*" in entry.name for entry in dead)
+            unknown = [entry for entry in dead if not entry.tool]
+            certain = any(_meant(component, entry) or "*" in entry.name for entry in unknown)
             message = f"{listed(entry.text for entry in dead)} {what}, so {effect}."
             problem = _with_suggestions(component, dead, names, message, "error" if certain else "warning")
-            # A plugin that leaves its part out of its server's tools does so in each list.
-            yield (
-                problem._replace(cause=component.scope.root) if all(entry.tool for entry in dead) else problem
-            )
+            yield problem._replace(cause=f"{key}:{unknown[0].name}" if unknown else "unscoped")
 
 
 def _is_covered(
     component: Component, entry: ToolEntry, names: set[str | None], key: str, *, has_shell: bool
 ) -> bool:
+    meant, only_approves = _meant(component, entry), key == "allowed-tools"
+    is_needless = only_approves and meant in _SELDOM_ASKED and not near_miss(entry.name, TOOL_NAMES)
+    if is_needless or entry.name in REMOVED_TOOLS:
+        return True
     successors = next((tools for old, tools in RETIRED_TOOLS.items() if same_word(old, entry.name)), ())
-    if not successors:
-        meant = _meant(component, entry)
-        if entry.name in REMOVED_TOOLS:
-            return True
-        return meant in names if meant else has_shell and entry.text.isalpha() and entry.text[0].isupper()
-    # Reading needs no approval, so there was nothing to grant.
-    needless = key == "allowed-tools" and entry.name not in ("MultiEdit", "SlashCommand")
-    return needless or not names.isdisjoint(successors)
+    if successors or meant:
+        return not names.isdisjoint(successors or [meant])
+    return (has_shell or only_approves) and entry.text.isalpha() and entry.text[0].isupper()
 
 
 def _with_suggestions(
@@ -240,7 +238,7 @@ def agent_no_tools(agent: Component, config: Config) -> Iterator[Problem]:
             fix = edits.set_value(agent.document, ("tools",), "*", 'Write `"*"`')
             yield Problem(("tools",), f'{message} For every tool, write `"*"` or leave the key out.', fix)
         else:
-            yield _with_suggestions(agent, entries, set(), message, "error")
+            yield _with_suggestions(agent, entries, set(), message, "error")._replace(cause="names")
     else:
         message = (
             "The agent starts with no tool at all. List their names, or leave `tools` out to give it all."
@@ -280,9 +278,11 @@ def agent_tool_ignored(agent: Component, config: Config) -> Iterator[Problem]:
                     f"Agents take whole tools, so this one {effect} {code(entry.name)}. "
                     "Use a permission rule or a hook."
                 )
-                yield Problem(agent.document.find(entry.keys, entry.text), message)
+                yield Problem(agent.document.find(entry.keys, entry.text), message, cause=message)
             elif key == "tools" and entry.tool in MAIN_THREAD_TOOLS and not leads_sessions(agent):
                 message = (
                     f"Only the main thread has {code(entry.name)}; as a subagent, this one does not get it."
                 )
-                yield Problem(agent.document.find(entry.keys, entry.text), message, severity="warning")
+                yield Problem(
+                    agent.document.find(entry.keys, entry.text), message, severity="warning", cause=message
+                )

@@ -9,7 +9,7 @@ from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.components import FRONTMATTER
 from skillhone.lint import edits
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem
+from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.mismatch import explain
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.meant import is_model
@@ -87,7 +87,7 @@ def _bad_values(component: Component, keys: str) -> Iterator[Problem]:
             instead = _INSTEAD.get(key, "Claude Code ignores it.")
             harmless = key == "color" or value is False or value == "none"
             problem = explain(component.document, mismatch, instead, "info" if harmless else None)
-            yield problem._replace(fix=None) if harmless else problem
+            yield problem._replace(fix=None if harmless else problem.fix, cause=problem.message)
 
 
 @rule("skill-model", "error", on="skill command", keys="model", aliases="S16")
@@ -116,7 +116,7 @@ def agent_model(agent: Component, config: Config) -> Iterator[Problem]:
     """An agent's `model` is neither an alias nor a Claude model id.
 
     Claude Code sends it to the API as written, even `default`, and the agent fails at launch. A name that
-    only a gateway could know is a warning.
+    only a gateway could know is a warning, or an info in a file that no project or plugin loads.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -138,7 +138,7 @@ def _bad_model(component: Component) -> Iterator[Problem]:
     model = component.fields["model"]
     if isinstance(model, str) and model.startswith("anthropic/"):
         message = f"Only a gateway knows {code(model)}. Anthropic's API refuses it. Remove `anthropic/`."
-        yield Problem(("model",), message, severity="warning")
+        yield Problem(("model",), message, severity="warning", cause="gateway")
         return
     if not model or swallowed_comment(component, "model") or (isinstance(model, str) and is_model(model)):
         return
@@ -155,7 +155,11 @@ def _bad_model(component: Component) -> Iterator[Problem]:
         "which refuses it."
     )
     hint = did_you_mean(meant) or " Use `sonnet`, `opus`, `haiku` or `inherit`."
-    yield Problem(("model",), message + hint, fix, None if meant or " " in model else "warning")
+    severity: Severity | None = None
+    if not meant and " " not in model:
+        # Where nothing here loads the file, it is likely another program's.
+        severity = "info" if component.scope.kind == "loose" else "warning"
+    yield Problem(("model",), message + hint, fix, severity, cause=meant or "gateway")
 
 
 def _meant_model(model: str) -> str | None:

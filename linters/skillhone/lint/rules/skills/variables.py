@@ -83,7 +83,7 @@ def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
         is_run = any(start <= span.start < end for (start, end), _ in body.commands(document))
         effect = "the command fails" if is_run else "the model has to work it out"
         message = f"Claude Code does not replace `{{baseDir}}`, so {effect}. Write `{right}`."
-        yield right, Problem(span, message, fix, None if is_run else "info")
+        yield right, Problem(span, message, fix, None if is_run else "info", cause=right)
 
 
 def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
@@ -108,14 +108,23 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             safe = is_checked and not markdown.in_fence(document, span.start)
             subject = f"Without braces, `${name}`" if name == written else code(written)
             fix = edits.replace_text(span, right, safe=safe)
-            yield written, Problem(span, f"{subject} is not replaced. Write `{right}`.", fix, severity)
+            yield (
+                written,
+                Problem(
+                    span,
+                    f"{subject} is not replaced. Write `{right}`.",
+                    fix,
+                    severity,
+                    cause=f"write {written}",
+                ),
+            )
         # A loose file may well end up in a plugin.
         elif "PLUGIN" not in name or (component.scope.kind != "loose" and as_shipped(component) is component):
             where = f"a {'plugin' if component.in_plugin else 'project'}'s {component.kind}"
             other = next((folder for folder in _FOLDER_VARIABLES if folder in replaced), None)
             way_out = f"Start from `${{{other}}}`." if other else "Give the path from the project's root."
             message = f"`{written}` is not replaced in {where}, so the model gets it as written. {way_out}"
-            yield written, Problem(span, message, severity=severity)
+            yield written, Problem(span, message, severity=severity, cause=message)
 
 
 def _leads_somewhere(component: Component, base: str, path: str) -> bool:
