@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from typing import NamedTuple
@@ -27,11 +28,11 @@ class Tree(NamedTuple):
 
 @cache
 def _parser(language: str) -> Parser:
-    # The grammar's package takes longer to import than a script to read, so only its binding is loaded.
-    package = find_spec(f"tree_sitter_{language}")
-    binding = package and PathFinder.find_spec(f"{package.name}._binding", package.submodule_search_locations)
-    assert binding, f"the grammar for {language} is not installed"
-    grammar = module_from_spec(binding)
+    # The grammar's package adds a tenth to a small run, so its binding is loaded alone where it has one.
+    name = f"tree_sitter_{language}"
+    package = find_spec(name)
+    binding = package and PathFinder.find_spec(f"{name}._binding", package.submodule_search_locations)
+    grammar = module_from_spec(binding) if binding else import_module(name)
     return Parser(Language(grammar.language_typescript() if language == "typescript" else grammar.language()))
 
 

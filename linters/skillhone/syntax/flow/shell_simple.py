@@ -9,7 +9,7 @@ from skillhone.syntax.document import Span
 from skillhone.syntax.flow import jq, shell_commands
 from skillhone.syntax.flow.shell_state import STDIN, ShellState, Start, Streams
 from skillhone.syntax.flow.steps import Flow
-from skillhone.syntax.flow.values import UNKNOWN, Input, as_json, as_text, either, joined, made_from
+from skillhone.syntax.flow.values import SETTING, UNKNOWN, Input, as_json, as_text, either, joined, made_from
 from skillhone.syntax.shell import SHELLS
 from skillhone.syntax.shell_words import Command, Word
 
@@ -88,10 +88,11 @@ class SimpleCommands(ShellState):
             self.print(shell_commands.echoed(arguments, self.shell), span)
         elif program == "printf" and first != "-v":
             self.print(shell_commands.formatted(arguments), span)
-        elif program in ("read", "printf", "mapfile", "getopts"):
-            given = Input() if self.streams.stdin is STDIN else made_from(self.streams.stdin)
+        elif program == "read":
+            self.read_line(list(map(as_text, arguments)), span)
+        elif program in ("printf", "mapfile", "getopts"):
             for name in map(as_text, arguments):
-                self.variables[name] = given if program == "read" else UNKNOWN
+                self.variables[name] = UNKNOWN
         elif program == "shift":
             self.arguments[1:] = (
                 self.arguments[2:] if not arguments and not self.flow.guards else [UNKNOWN] * 9
@@ -104,6 +105,16 @@ class SimpleCommands(ShellState):
         else:
             return False
         return True
+
+    def read_line(self, words: list[str], span: Span) -> None:
+        names = [word for word in words if word.isidentifier()]
+        given: Any = made_from(self.streams.stdin)
+        if self.streams.stdin is STDIN:
+            self.flow.add("line", None, span)
+            # JSON has no columns. Those come from another caller, such as git before a push.
+            given = Input() if len(names) < 2 else SETTING
+        for name in names:
+            self.variables[name] = given
 
     def utility(self, program: str, arguments: list[Any], span: Span) -> bool:
         texts = list(map(as_text, arguments))

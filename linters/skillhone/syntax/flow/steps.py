@@ -26,9 +26,10 @@ OTHER = "other"
 
 
 class Step(NamedTuple):
-    # "stdout" and "stderr" have text, and "exit" a status or None. "stdin" reads all of stdin, "field" has
-    # the keys of a field in it, and "argument" is the use of one that was not given. "program" reads
-    # stdin from a program that was itself read from there. "device" opens a stream by its path.
+    # "stdout" and "stderr" have text, and "exit" a status or None. "stdin" reads all of stdin, and "line"
+    # a line of it. "field" has the keys of a field in it, and "argument" is the use of one that was not
+    # given. "program" reads stdin from a program that was itself read from there. "device" opens a stream
+    # by its path.
     kind: str
     value: Any
     spans: tuple[Span, ...]  # The calls that lead to it, and then its own place.

@@ -37,9 +37,8 @@ def either(options: Iterable[Any]) -> Any:
         else:
             (inputs if isinstance(option, Input) else flat).append(option)
     if inputs:  # The others are what a script falls back on, unless it built one from the input.
-        is_rebuilt = any(
-            isinstance(other, dict) and made_from(*other.values()) == FROM_INPUT for other in flat
-        )
+        parts = (part for other in flat for part in (other.values() if isinstance(other, dict) else [other]))
+        is_rebuilt = made_from(*parts) == FROM_INPUT
         return inputs[0] if len(set(inputs)) == 1 and not is_rebuilt else FROM_INPUT
     if len(flat) == 1:
         return flat[0]

@@ -73,7 +73,7 @@ class Source(NamedTuple):
     @property
     def reads_stdin(self) -> bool:
         """Or may, since not all code can be followed."""
-        return bool(self.flow.of_kind("stdin", "field") or self.search(_READS_STDIN))
+        return bool(self.flow.of_kind("stdin", "line", "field") or self.search(_READS_STDIN))
 
     @property
     def users(self) -> list[Handler]:
