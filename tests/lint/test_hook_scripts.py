@@ -166,7 +166,8 @@ SCRIPT = {"hooks/check.sh": "make"}
         (f'uv run python "{ROOT}/a.py"', {"a.py": "import yaml"}, None),
         (f'uv run "{ROOT}/a.py"', {"a.py": "import yaml"}, None),
         (f'sh "{ROOT}/a.sh" "$FILE_PATH"', {"a.sh": "FILE_PATH=$1; make"}, "hook-unset-variable"),
-        (f'sh "{ROOT}/a.sh"', {"a.sh": 'make "$FILE_PATH"'}, None),
+        (f'sh "{ROOT}/a.sh"', {"a.sh": 'make "$FILE_PATH"'}, "hook-unset-variable"),
+        (f'FILE_PATH=. sh "{ROOT}/a.sh"', {"a.sh": 'make "$FILE_PATH"'}, None),
         (
             f'sh "{ROOT}/a.sh" 2>> "${{CLAUDE_PROJECT_DIR:-.}}/logs/e"',
             {"a.sh": "mkdir logs"},

@@ -20,8 +20,8 @@ def test_rules_that_are_dead_for_one_reason_are_one_finding(project):
 @pytest.mark.parametrize(
     "permissions",
     [
-        {"deny": ["Write(.env)", "Read(.env)"]},
-        {"allow": ["Glob(*.py)"]},
+        {"deny": ["edit(.env)", "Read(.env)"]},
+        {"allow": ["Read(*.{py,md})"]},
         {"allow": ["Read(/opt/notes/**)"], "additionalDirectories": ["/opt/notes"]},
         {"allow": ["Bash(npm run test:* --watch)", "Bash(lsof -ti:8080)"]},
     ],

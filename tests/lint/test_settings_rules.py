@@ -50,7 +50,6 @@ def test_a_dead_rule_becomes_what_was_meant(project, written, meant):
         ["Bash(mkdir {a,b})", "Bash(a && b)", "Bash(C:\\bin\\tool.exe *)", "Bash(timeout:*)"],
         ["Read(.*)", "Read(**/.env*)", "Read(~/.ssh/**)", "Read(//etc/**)", "Read(/src/$id.tsx)"],
         ["WebFetch(domain:*.example.com)", "mcp__*__delete", "mcp__x__y(force:true)", "Skill(kit:*)", "*"],
-        ["Write(.env)", "Edit(.env)"],
         ["Bash(sudo)", "Bash(sudo *)"],
         ["Edit", "Write", "MultiEdit"],
     ],

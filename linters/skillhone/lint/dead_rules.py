@@ -151,6 +151,9 @@ def _check_argument(rule: Permission, place: str) -> Dead | None:
 
 
 def _check_parameter(rule: Permission, place: str) -> Dead | None:
+    name, equals, value = (rule.argument or "").partition("=")
+    if equals and name in TOOL_INPUTS.get(rule.tool, ())[:1]:
+        return Dead(f"{code(name + equals)} is part of the pattern", (value,))
     name, colon, value = (rule.argument or "").partition(":")
     # `command` and `timeout` are programs too.
     if not colon or name not in TOOL_INPUTS.get(rule.tool, ()) or (value == "*" and place in ("allow", "if")):
@@ -245,7 +248,7 @@ def _check_path(argument: str, place: str) -> Dead | None:
         return Dead("A path rule is a gitignore pattern, not a regular expression")
     if re.search(r"\w\\[\w.*]", argument):
         return Dead("A backslash does not separate folders in a rule", (argument.replace("\\", "/"),))
-    parts = [part.strip() for part in re.split(r", |\|", argument)]
+    parts = [part.strip() for part in re.split(r",|\|", argument)]
     if (
         len(parts) > 1
         and all(re.search(r"[*./]", part) for part in parts)

@@ -23,6 +23,8 @@ def _with_guess(event: str, unknown: Ignored) -> Ignored:
             value is True and spelled.startswith(("block", "deny"))
         )
         meant = "decision" if refuses else MISTAKEN_OUTPUTS.get(key)
+        if not meant and len(keys) > 1 and spelled.endswith("context"):
+            meant = "additionalContext"
     if meant in ("reason", "decision") and "permissionDecision" in fields and len(keys) > 1:
         meant = "permissionDecisionReason" if meant == "reason" else "permissionDecision"
     if meant == "systemMessage" and cause == "mistaken":

@@ -66,6 +66,13 @@ class Command:
         self.patterns: list[list[Word]] = []  # Of each block of a `case`.
 
     @property
+    def branches(self) -> "list[list[Command]]":
+        """Of an `if` or a `case`, without the conditions."""
+        if self.opener == "if":
+            return [*self.blocks[1:-1:2], *self.blocks[-1:]]
+        return self.blocks if self.opener == "case" else []
+
+    @property
     def text(self) -> str:
         return " ".join(word.value for word in self.words)
 

@@ -250,6 +250,9 @@ def _unread(event: str, data: dict[str, Any]) -> Iterator[Ignored]:
     if data.keys() == {"continue", "reason"} and data["continue"] is False and protocol.can_stop:
         why = "This ends the turn, and `reason` is lost. Write `stopReason`, or refuse with a `decision`."
         yield Ignored("unread", why, ("reason",))
+    if data.get("continue") is False and decision == "block" and event in ("Stop", "SubagentStop"):
+        why = '`"continue": false` wins over `"decision": "block"`, so Claude stops. Remove it.'
+        yield Ignored("unread", why, ("continue",))
     if data.get("continue") is False and not protocol.can_stop:
         yield Ignored("unread", f"`continue` stops nothing on {event}.", ("continue",))
     if data.get("systemMessage") and not protocol.shows_message:

@@ -76,7 +76,10 @@ def _installs_itself(plugin: Scope) -> bool:
     paths = [path for name in ("hooks", "scripts") for path in files.below(os.path.join(plugin.root, name))]
     paths += [file.path for file in plugin.of_kind("plugin")]
     paths += [file.path for file in plugin.components if re.search("setup|install|init", file.name)]
-    return any(re.search(_INSTALLS, files.document(path).text) for path in paths)
+    return any(re.search(_INSTALLS, files.document(path).text) for path in paths) or any(
+        re.search(rf"CLAUDE_PLUGIN_ROOT.{{0,200}}{_INSTALLS}", file.document.text)
+        for file in plugin.components
+    )
 
 
 def commonjs_in_module(scope: Scope, script: str) -> tuple[str, Span] | None:

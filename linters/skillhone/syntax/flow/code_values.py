@@ -150,7 +150,8 @@ class Expressions(ABC):
             holder = code.child(target, "object", "value")
             members, key = self.value(holder), as_text(self.key_of(target))
             if code.dotted(target) == "process.exitCode":
-                self.flow.may_end()
+                # Outside a branch, it may be a default that is changed later.
+                self.flow.exit(value if self.flow.branches else None, self.span(target))
             elif isinstance(members, Input):
                 self.flow.add_field(members, key)
             elif isinstance(members, dict):

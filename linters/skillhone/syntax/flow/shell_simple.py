@@ -83,6 +83,9 @@ class SimpleCommands(ShellState):
         if program == "exit" and "(" not in self.calling:
             self.flow.exit(int(first) if re.fullmatch("[0-9]{1,3}", first) else None, span)
         elif program in ("exit", "return", "break", "continue"):
+            self.flow.acts |= (
+                program == "exit" and first != "0"
+            )  # A subshell's status may become the script's.
             self.flow.leave()
         elif program == "echo":
             self.print(shell_commands.echoed(arguments, self.shell), span)
@@ -121,7 +124,7 @@ class SimpleCommands(ShellState):
         if "/dev/stdin" in texts:
             self.device("/dev/stdin", span)
         if program == "cat":
-            self.print(self.input(span) if texts in ([], ["-"], ["/dev/stdin"]) else UNKNOWN, span)
+            self.print(self.input(span) if texts in ([], ["-"], ["/dev/stdin"]) else self.page(texts), span)
         elif program == "jq":
             self.jq(arguments, span)
         elif program in ("dirname", "realpath", "readlink"):
@@ -136,6 +139,11 @@ class SimpleCommands(ShellState):
         else:
             return program in shell_commands.HARMLESS
         return True
+
+    def page(self, paths: list[str]) -> str:
+        """A page that is taken into a variable. Other files may hold a state that changes."""
+        is_page = len(paths) == 1 and paths[0].endswith(".md") and os.path.isabs(paths[0])
+        return (is_page and isinstance(self.streams.stdout, list) and self.load(paths[0])) or UNKNOWN
 
     def jq(self, arguments: list[Any], span: Span) -> None:
         call = jq.Call.of(arguments)

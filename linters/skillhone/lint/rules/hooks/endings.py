@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from skillhone.base.limits import MAX_SHOWN
 from skillhone.claude.disk.components import File
@@ -14,9 +15,17 @@ from skillhone.claude.setup.variables import variables
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, is_complete, once_a_file, sources, sources_in
+from skillhone.lint.rules.hooks.sources import (
+    ENDS_AT_FAILURE,
+    Source,
+    is_complete,
+    once_a_file,
+    sources,
+    sources_in,
+)
 from skillhone.syntax.flow.steps import Step
 from skillhone.syntax.shell import Command
+from skillhone.syntax.shell_words import Substitution
 
 _TESTS = ("[", "[[", "test", "grep")
 
@@ -28,7 +37,8 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
 
     Claude Code shows a hook error, and drops the text that the hook printed. The usual cause is a last
     command of the form `test && action`, whose status is 1 whenever the test fails. Another is
-    `((count++))` under `set -e`, or a last `exit 1` that stands for "no opinion".
+    `((count++))` or a `grep` that finds nothing under `set -e`, or a last `exit 1` that stands for
+    "no opinion".
 
     Bad: .claude/settings.json
         {"hooks": {"SessionStart": [{"hooks": [
@@ -59,6 +69,9 @@ def hook_ends_in_error(file: File, config: Config) -> Iterator[Problem]:
         elif counter := _counter_from_zero(source):
             message = "Under `set -e`, this ends the script with status 1 while the counter is 0."
             yield source.problem(counter.span(1), f"{message} Write `{counter[2]}=$(({counter[2]} + 1))`.")
+        elif search := _search_that_ends_it(source):
+            message = "Under `set -e`, the script ends here with status 1 when `grep` finds nothing."
+            yield source.problem(search, f"{message} Add `|| true`.")
         elif all(step.guards for step in exits) and (test := _last_test(source, _top(source))):
             message = "When this test fails, the hook ends with status 1, which is shown as a hook error."
             span = (test.words[1].start, test.words[-1].end)
@@ -90,7 +103,7 @@ def _abstains_with_error(source: Source) -> bool:
 
 def _counter_from_zero(source: Source) -> re.Match[str] | None:
     """A statement such as `((count++))` fails when its value is 0."""
-    if source.language != "bash" or "++" not in source.code or not source.search(r"(?m)^set -[a-zE]*e"):
+    if source.language != "bash" or "++" not in source.code or not source.search(ENDS_AT_FAILURE):
         return None
     counter = source.search(r"(?m)^[ \t]*+(\(\( ?(\w++)\+\+ ?\)\))[ \t]*+$")
     if not counter or source.search(r"set \+e"):
@@ -104,6 +117,41 @@ def _counter_from_zero(source: Source) -> re.Match[str] | None:
         rf"(?:if|!) {functions[-1]}\b|\b{functions[-1]}\b.{{0,200}}(?:\|\||&&)"
     )
     return None if is_tested else counter
+
+
+def _search_that_ends_it(source: Source) -> tuple[int, int] | None:
+    """As in `found=$(grep …)`, where the next command is ready for an empty value."""
+    if "grep" not in source.code or not source.search(ENDS_AT_FAILURE) or source.search(r"set \+e"):
+        return None
+    has_pipefail = source.search(r"(?m)^set .*pipefail")
+    for command, following in _neighbours(_top(source)):
+        if command.words or len(command.assignments) != 1 or command.after not in ("", ";"):
+            continue
+        word = command.assignments[0]
+        inner = word.parts[-1].commands if isinstance(word.parts[-1], Substitution) else ()
+        if any(piece.after != "|" for piece in inner[:-1]):
+            continue
+        test = following.blocks[0][0] if following.opener == "if" and following.blocks[0] else following
+        is_ready = re.search(rf"-[zn] \$\{{?{re.escape(word.value.partition('=')[0])}\b", test.text)
+        for piece in inner if has_pipefail else inner[-1:]:
+            if is_ready and piece.program == "grep" and not _was_tried(source, piece):
+                return word.start, word.end
+    return None
+
+
+def _neighbours(block: Sequence[Command]) -> Iterator[tuple[Command, Command]]:
+    """Each command with the next, in the block and in its branches, where `set -e` holds too."""
+    yield from pairwise(block)
+    for command in block:
+        if command.after in ("", ";"):
+            for branch in command.branches:
+                yield from _neighbours(branch)
+
+
+def _was_tried(source: Source, grep: Command) -> bool:
+    """Whether the script has looked for this pattern before, and so knows that it is there."""
+    pattern = next((word for word in grep.words[1:] if not word.value.startswith("-")), grep.words[0])
+    return source.code.find(source.text[pattern.start : pattern.end], 0, pattern.start) >= 0
 
 
 def _has_last_word(source: Source) -> bool:
@@ -121,8 +169,7 @@ def _last_test(source: Source, block: Sequence[Command]) -> Command | None:
         first -= 1
     chain = block[first:] if block else ()
     if len(chain) == 1 and chain[0].opener == "if":
-        branches = [*chain[0].blocks[1:-1:2], chain[0].blocks[-1]]
-        return next(filter(None, (_last_test(source, branch) for branch in branches)), None)
+        return next(filter(None, (_last_test(source, branch) for branch in chain[0].branches)), None)
     if any(command.after in ("||", "&") for command in chain):
         return None
     tests = (command for command in chain if command.after == "&&" and command.program in _TESTS)

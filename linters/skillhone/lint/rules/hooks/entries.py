@@ -25,6 +25,8 @@ from skillhone.syntax.schema import Mismatch, as_list, mismatches
 
 _HANDLER_KEYS = {key for shape in (HANDLER, *HANDLER.variants.values()) for key in shape.fields}
 _KEYS = _HANDLER_KEYS | GROUP.fields.keys()
+# A key that is meant to choose calls or files. This is a guess, so it gives no error.
+_FILTER = r"(?i)(?:[a-z]\w*?)?(?:pattern|filter|glob|regex)s?|paths?|files|when"
 
 
 @rule("hook-invalid-type", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS, aliases="S13")
@@ -281,3 +283,14 @@ def _dead_or_misspelt(document: Document, mismatch: Mismatch) -> Iterator[Proble
         elif any(mismatches(mismatch.shape.fields[meant], mismatch.value)):
             fix = None  # It would turn an ignored key into an invalid entry.
         yield Problem(at, f"{code(key)} is ignored{effect}.{did_you_mean(meant)}", fix)
+    elif mismatch.value and (re.fullmatch(_FILTER, key) or _is_pattern(mismatch.value)):
+        message = (
+            f"{code(key)} is ignored, so it filters nothing. Use the handler's `if`, or test in the hook."
+        )
+        yield Problem(at, message, severity="warning")
+
+
+def _is_pattern(value: Any) -> bool:
+    """A glob or a regular expression, and no sentence."""
+    first = value[0] if isinstance(value, list) else value
+    return isinstance(first, str) and bool(re.match(r"\^|\S*?(?:\*[./]|/\*|\\\.)", first))

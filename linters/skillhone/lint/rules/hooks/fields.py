@@ -15,7 +15,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import MISTAKEN_INPUTS
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, sources, sources_in
+from skillhone.lint.rules.hooks.sources import Source, once_a_file, sources, sources_in
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import DEVICES, MODE, Step
@@ -57,11 +57,10 @@ def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
         firsts = {step.value[:2]: step for step in reversed(steps)}
         # The first is enough: the others tend to have the same cause.
         steps = [step for step in steps if firsts[step.value[:2]] is step][:_MOST_FIELDS]
-        for step in steps:
-            problem = _top_field(source, step) or _tool_field(source, step)
-            if problem and not _only_skips_failures(source, step):
-                yield problem
-                break
+        found = ((_top_field(source, step) or _tool_field(source, step), step) for step in steps)
+        problems = [problem for problem, step in found if problem and not _only_skips_failures(source, step)]
+        # One that is certain names the right field.
+        yield from sorted(problems, key=lambda problem: problem.severity is not None)[:1]
 
 
 def _only_skips_failures(source: Source, step: Step) -> bool:
@@ -211,6 +210,7 @@ def _renamed(source: Source, pattern: str, new: str) -> Fix | None:
 
 
 @rule("hook-input-empty", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_file
 def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
     """A hook reads stdin a second time, or expects its input as an argument.
 

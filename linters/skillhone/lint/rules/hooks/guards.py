@@ -1,7 +1,7 @@
 """Hooks that mean to block, and do not."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
@@ -13,7 +13,7 @@ from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, is_complete, sources
+from skillhone.lint.rules.hooks.sources import ENDS_AT_FAILURE, Source, is_complete, sources
 from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, Step
 from skillhone.syntax.flow.values import printed
 from skillhone.syntax.shell import Command
@@ -26,7 +26,12 @@ _MAY_EXIT_2 = rf"{_EXIT}(?![01]\b|(?<=\()f?[\"']|main\(\))[\w$\"]|\breturn 2\b"
 _IS = r"\\?[\"']?\]?\s*+[:=]\s*+"
 _DECIDES = rf"permissionDecision|decision{_IS}|continue{_IS}[fF]alse"
 # What a hook says when it refuses. This is a guess, so it gives no error.
-_REFUSAL = r"(?i:\bblocked|\bblocking|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit)"
+_REFUSAL = (
+    r"(?i:(?<!non-)(?<!not )\bblock(?:ed|ing)|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit)"
+)
+_RELEASES = r"git(?: |\\s\+)\(?(?:commit|push)"
+# Not `make`, `tsc` or `grep`, whose failure is exit 2, or no failure.
+_CHECK = r"(?!make|echo|printf|test |git |grep)(?:[\w-]++ ){0,3}[\w:-]*(?:test|lint)"
 _EXIT_1_IS_NO_BLOCK = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
 
 
@@ -35,7 +40,8 @@ def hook_cannot_block(file: File, config: Config) -> Iterator[Problem]:
     """A hook is written as a guard, and cannot stop anything.
 
     Only exit 2 blocks, and only before the call. Exit 1 does not, nor does a hook that is `async`, whose
-    status is lost to `|| true` or a pipe, or that runs on `PostToolUse`.
+    status is lost to `|| true` or a pipe, or that runs on `PostToolUse`. Most test runners and linters
+    fail with exit 1.
 
     Bad: .claude/settings.json
         {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
@@ -139,10 +145,41 @@ def _swallows(command: Command, following: list[Command], text: str) -> bool:
 def _wrong_status(handler: Handler, found: list[Source]) -> Problem | None:
     if handler.fields.get("onFailure") == "block":
         return None
-    problem = next(_refusals_with_another_status(handler, found), None)
-    if problem and is_complete(found) and not _has(f"{_MAY_EXIT_2}|{_DECIDES}", found):
+    problem = next(_refusals_with_another_status(handler, found), None) or _bare_check(handler, found)
+    if not problem or not is_complete(found) or _has(_DECIDES, found):
+        return None
+    if not _has(_MAY_EXIT_2, found):
         return problem
+    # Its author knows exit 2, so exit 1 may be a warning, unless it refuses this very input.
+    for source, step, refuses in _exits(found, 1):
+        if refuses and step.branches[-1:] == (MATCH,) and not source.search("trap "):
+            return source.problem(step.spans[-1], _EXIT_1_IS_NO_BLOCK, _exit_2(source))
     return None
+
+
+def _bare_check(handler: Handler, found: list[Source]) -> Problem | None:
+    """A check before a commit or a push, whose own status is the hook's."""
+    source = found[-1]
+    if handler.event != "PreToolUse" or not source.ends_hook or not source.scripts:
+        return None
+    if not re.search(_RELEASES, handler.text("if")) and not source.search(_RELEASES):
+        return None
+    ends_at_failure = source.search(ENDS_AT_FAILURE) and not source.search(r"set \+e|trap ")
+    for command in _untested(source.scripts[0].top, only_last=not ends_at_failure):
+        if re.match(_CHECK, command.text):
+            message = f"When {code(command.text)} fails, it exits 1 as a rule, and the call goes ahead."
+            span = (command.words[0].start, command.words[-1].end)
+            return source.problem(span, f"{message} Add `>&2 || exit 2`.")
+    return None
+
+
+def _untested(block: Sequence[Command], *, only_last: bool) -> Iterator[Command]:
+    """The commands whose failure no other one looks at."""
+    for command in block[-1:] if only_last else block:
+        if command.after in ("", ";"):
+            yield command
+            for branch in command.branches:
+                yield from _untested(branch, only_last=only_last)
 
 
 def _refusals_with_another_status(handler: Handler, found: list[Source]) -> Iterator[Problem]:

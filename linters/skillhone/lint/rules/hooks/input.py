@@ -18,6 +18,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.made_up import is_named_as_input, stands_for_input
 from skillhone.lint.rules.hooks.sources import Source, once_a_file, sources
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.shell import Variable
@@ -65,7 +66,7 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
             firsts: dict[tuple[str, str], Variable] = {}
             for use in _uses(source, found):
                 firsts.setdefault((use.name, use.modifier), use)
-            suspects = [use for use in firsts.values() if _is_suspect(use.name)][:MAX_SHOWN]
+            suspects = [use for use in firsts.values() if _is_suspect(source, use.name)][:MAX_SHOWN]
             # What a script sets does not reach the command that starts it.
             setters = [other for other in found if source.run or not other.run or other.run.is_sourced]
             problems = (_unset(source, use) for use in suspects if not _is_provided(use.name, setters))
@@ -74,10 +75,12 @@ def hook_unset_variable(file: File, config: Config) -> Iterator[Problem]:
                 yield problem
 
 
-def _is_suspect(name: str) -> bool:
+def _is_suspect(source: Source, name: str) -> bool:
     """Whether it looks like a name of Claude Code's."""
     starts = ("CL", "TOOL_", "tool_", "user_config", "PLUGIN_ROOT", "PROJECT_DIR", "workspaceFolder")
-    return name.startswith(starts) or name in known.UNSET_VARIABLES or name in known.UNSET_IN_COMMAND
+    if name.startswith(starts) or name in known.UNSET_VARIABLES or name in known.UNSET_IN_COMMAND:
+        return True
+    return is_named_as_input(source, name)
 
 
 def _template_folders(handler: Handler) -> Iterator[Problem]:
@@ -150,15 +153,22 @@ def _unset(source: Source, variable: Variable) -> Problem | None:
         found: tuple[str, Fix | None] | None = _unset_placeholder(source, variable)
     else:
         found = _unset_variable(source, variable)
+    severity = _severity(source, variable) if found else "warning"
+    if not found and stands_for_input(source, variable):
+        message = f"Nothing sets `${variable.name}`, and this hook does not read its input."
+        found = f"{message} That is JSON on stdin, which `jq` can read.", None
     if not found:
         return None
     # Inside `sh -c`, offsets count from that argument.
     is_placed = source.text.startswith(("$", "{{", variable.name), variable.start)
     at = variable.start if is_placed else max(source.text.find("$" + variable.name), 0)
-    return source.problem((at, at + variable.end - variable.start), *found, _severity(source, variable))
+    problem = source.problem((at, at + variable.end - variable.start), *found, severity)
+    return problem._replace(cause=variable.name)
 
 
 def _severity(source: Source, variable: Variable) -> Severity | None:
+    if variable.name == "CLAUDE_ENV_FILE" and source.run and _is_tested(source, variable):
+        return "warning"
     if variable.name != "CLAUDE_SESSION_ID":
         return "info" if _is_one_of_several(source, variable) else None
     # An id that the hook works out for itself may do. A constant makes all sessions one.
@@ -217,14 +227,14 @@ def _unset_variable(source: Source, variable: Variable) -> tuple[str, Fix | None
         message = f"{shown} is not always set, and under `set -u` the script then stops here."
         return f"{message} Write {code(f'${{{name}:-}}')}.", None
     if meant := _meant_folder(handler, name, inline=not source.run):
-        if source.run and _is_tested(source, variable):
+        if source.run and (_is_tested(source, variable) or source.search(rf"\$\{{{name}:?[-+]")):
             return None
         cause = "is not set here, so the path is wrong."
         if name in _PLUGIN_VARIABLES:
             cause = f"is only for plugins. {failure(handler)}"
         fix = _rename(source, name, meant, safe=name == "CLAUDE_SKILL_DIR")
         return f"{shown} {cause} Use {code('$' + meant)}.", fix
-    if name == "CLAUDE_ENV_FILE" and not source.run:
+    if name == "CLAUDE_ENV_FILE" and all(user.event not in known.ENV_FILE_EVENTS for user in source.users):
         return f"{shown} is not set on {handler.event}. Move the hook to `SessionStart`.", None
     return None
 
@@ -250,7 +260,7 @@ def _meant_folder(handler: Handler, name: str, *, inline: bool) -> str | None:
     if name in _PLUGIN_VARIABLES:
         # A loose file may be meant for a plugin.
         in_project = file.kind == "settings" or file.scope.kind == "project"
-        return "CLAUDE_PROJECT_DIR" if in_project and inline else None
+        return "CLAUDE_PROJECT_DIR" if in_project and (inline or file.kind == "settings") else None
     if name == "CLAUDE_SKILL_DIR" or name in guesses.MISTAKEN_PLUGIN_ROOTS:
         return "CLAUDE_PLUGIN_ROOT" if has_root else "CLAUDE_PROJECT_DIR"
     if inline and name == "PLUGIN_ROOT" and has_root:

@@ -1,5 +1,6 @@
 """Hooks that stand in the wrong place, or under a name that is no event."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -43,7 +44,11 @@ def hook_unknown_event(file: File, config: Config) -> Iterator[Problem]:
         if name in EVENTS or not value or _events_in(value) or keys[:-1] in fatal or is_parked(name):
             continue
         near = near_miss(name, EVENTS)
-        if isinstance(value, str) and not near:
+        if name == "matcher" and isinstance(value, str):
+            message = "`matcher` filters nothing beside the events. Move it into an event's group."
+            yield Problem(document.key_span(keys), message)
+            continue
+        if isinstance(value, str) and not near and not re.fullmatch(r"(?!http)\S+\.json", value):
             continue  # A note.
         meant = near or MISTAKEN_EVENTS.get(near_miss(name, MISTAKEN_EVENTS) or "")
         # `PreEdit` and the like also need a matcher, which only the author can choose.

@@ -14,12 +14,15 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.output import Lost, in_pieces, once_each, place_of, with_text
 from skillhone.lint.rules.hooks.sources import Source, is_complete, sources
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.steps import CHECK, MODE, Step
+from skillhone.syntax.flow.steps import CHECK, MODE, OTHER, Step
 from skillhone.syntax.flow.values import UNKNOWN, is_literal, printed
 from skillhone.syntax.shell import SHELLS
 
 # How a text shows that it is for the model. This is a guess, so it gives no error.
-_TO_THE_MODEL = r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
+_TO_THE_MODEL = (
+    r"(?i)<system-reminder|\byou (?:must|should)\b|\bbefore you \w|\bClaude(?::|, | must| should)"
+    r"|\b(?:use|using|call) (?:the )?\S++ tool\b"
+)
 _ADVICE = r"(?i:\bconsider \S|\breminder[:>]|\byou (?:must|should)\b)"
 _WARNING = r"(?i:warnings?:)|⚠"
 _ORDER = r"(?i:\bfix (?:the|these|them|it|this|before)\b|do not stop|before (?:stopping|finishing))"
@@ -165,7 +168,10 @@ def _orders_lost(source: Source, hook: list[Source]) -> Iterator[Lost]:
         if not path.exit or path.status != 1 or MODE in path.exit.branches:
             continue
         said = "".join(step.value for step in path.prints if step.branches == path.exit.branches)
-        if re.search(_ORDER, said) and not any(other.search(rf"{_IS_HEARD}|[eE]xit\W2") for other in hook):
+        is_verdict = said and path.exit.branches[-1:] == (OTHER,) and source.language in SHELLS
+        if (is_verdict or re.search(_ORDER, said)) and not any(
+            other.search(rf"{_IS_HEARD}|[eE]xit\W2") for other in hook
+        ):
             why = "With exit 1 this is a hook error, and Claude is told nothing. Print to stderr and exit 2."
             yield Lost(path.exit.spans[-1], why)
 

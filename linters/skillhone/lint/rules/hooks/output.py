@@ -16,10 +16,11 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.output_keys import ignored_parts
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, sources_in
+from skillhone.lint.rules.hooks.sources import Source, sources, sources_in
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import MODE, OTHER, Path, Step
 from skillhone.syntax.flow.values import FROM_INPUT, UNKNOWN, VERBATIM, is_literal, printed
+from skillhone.syntax.shell import SHELLS
 
 _CHANGES_INPUT = r"""jq [^\n|]{0,100}?["'](\.tool_input\.[\w$]++) *+[|+]?=(?!=)"""
 
@@ -31,13 +32,13 @@ class Lost(NamedTuple):
 
 
 def once_each(source: Source, found: Iterable[Lost]) -> Iterator[Problem]:
-    """A script tends to repeat one mistake wherever it prints."""
+    """A script tends to repeat one mistake wherever it prints, and so do its author's other scripts."""
     places: dict[tuple[str, Severity | None], set[Span]] = {}
     for lost in found:
         places.setdefault((lost.why, lost.severity), set()).add(lost.span)
     for (why, severity), spans in places.items():
         more = f" ({len(spans) - 1:,} more like it in this script.)" if len(spans) > 1 else ""
-        yield source.problem(min(spans), why + more, severity=severity)
+        yield source.problem(min(spans), why + more, severity=severity)._replace(cause=why)
 
 
 def with_text(path: Path, stream: str) -> list[Step]:
@@ -200,10 +201,11 @@ def place_of(source: Source, step: Step, part: Ignored) -> Span:
 
 @rule("hook-never-stops", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
-    """A `Stop` or `SubagentStop` hook sends Claude back to work whatever happens.
+    """A `Stop` or `SubagentStop` hook sends Claude back to work, and has no way to let it go.
 
     The hook fires again when Claude next stops, so the turn goes round and spends tokens. The input's
-    `stop_hook_active` is true from the second time on.
+    `stop_hook_active` is true from the second time on. A hook with a condition is left alone if it runs a
+    program, writes a file or reads what Claude said.
 
     Bad: .claude/settings.json
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo 'Review it.' >&2; exit 2"}]}]}}
@@ -228,10 +230,23 @@ def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
                 handler.event, path.status or 0, printed("".join(step.value for step in stdout))
             )
             cause = path.exit if path.status == 2 else next(iter(stdout), None)
-            if cause and not cause.guards and (outcome.decision or outcome.context) and not outcome.stops:
+            if not cause or not (outcome.decision or outcome.context) or outcome.stops:
+                continue
+            if not cause.guards or (MODE not in cause.branches and _has_no_memory(source, outcome)):
+                when = "While its condition holds, this" if cause.guards else "This"
                 message = (
-                    f"This runs each time, so {PROTOCOLS[handler.event].block}. "
+                    f"{when} runs each time, so {PROTOCOLS[handler.event].block}. "
                     "Print nothing and exit 0 when the input's `stop_hook_active` is true."
                 )
                 yield source.problem(cause.spans[-1], message)
                 break
+
+
+def _has_no_memory(source: Source, outcome: Outcome) -> bool:
+    """Whether it neither runs a check nor leaves a mark, and cannot tell the second stop from the first."""
+    if source.flow.acts or not source.flow.is_complete:
+        return False
+    if outcome.decision and source.language not in SHELLS:
+        return False  # Any function from elsewhere may run a check.
+    tells = "stop_hook_active|last_assistant_message|transcript_path"
+    return not any(other.search(tells) for other in sources(source.handler))

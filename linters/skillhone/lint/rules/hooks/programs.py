@@ -95,7 +95,8 @@ def _failing_imports(source: Source, path: str) -> Iterator[Problem]:
         start = found.end() - len(found[0].lstrip())
         if bad and not is_in_text(source.text, source.language, start):
             message = f"{bad.cause}. {failure(source.handler)} {bad.way_out}."
-            yield source.problem(found.span(1), message, severity=bad.severity)
+            cause = f"{source.handler.file.scope.root}:{bad.cause}"
+            yield source.problem(found.span(1), message, severity=bad.severity)._replace(cause=cause)
 
 
 def _bad_python_import(source: Source, found: re.Match[str]) -> BadImport | None:

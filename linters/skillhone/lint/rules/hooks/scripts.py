@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
+from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
@@ -123,7 +124,7 @@ def _once_a_script(file: File, check: Callable[[Handler, Run, str], Problem | No
         (run.path, problem)
         for handler in handlers(file)
         for run in runs(handler)
-        if run.path and not run.is_copied and (problem := check(handler, run, run.path))
+        if run.path and (problem := check(handler, run, run.path))
     )
     return folded(file, found)
 
@@ -131,7 +132,7 @@ def _once_a_script(file: File, check: Callable[[Handler, Run, str], Problem | No
 def _missing(handler: Handler, run: Run, path: str) -> Problem | None:
     scope = handler.file.scope
     files = scope.workspace.files
-    if _is_optional(run) or _bundled(handler, run):
+    if run.is_copied or _is_optional(run) or _bundled(handler, run):
         return None
     is_caught = run.start.command.after == "||"
     loss = "That step is skipped." if is_caught else failure(handler, exits_2=_exits_2(run))
@@ -145,12 +146,14 @@ def _missing(handler: Handler, run: Run, path: str) -> Problem | None:
         return None
     variable, root = roots[0]
     if is_generated(relative(path, root)):
-        if scope.kind != "plugin" or run.launcher or "node_modules" in path or may_be_built(scope):
+        if scope.kind != "plugin" or re.search("node_modules|venv", path) or may_be_built(scope):
             return None
         message = (
             f"{code(relative(path, root))} does not exist, and a plugin is installed without a build. {loss}"
         )
-        return Problem(_where(handler, run), f"{message} Commit the file.", severity="warning")
+        problem = _problem(handler, run, f"{message} Commit the file.")._replace(severity="warning")
+        # In a branch, a launcher may be trying one of several places.
+        return None if run.launcher and run.start.is_conditional else problem
     # A loose skill may lie in a plugin that has no manifest.
     if scope.kind == "loose" and files.exists(resolve(os.path.dirname(scope.root), relative(path, root))):
         return None
@@ -224,9 +227,8 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
                     f"{loss[0].lower()}{loss[1:]} Start the path with `${{CLAUDE_PROJECT_DIR}}`."
                 )
                 # These fire before Claude can have moved.
-                yield Problem(
-                    keys, message, fix, "info" if handler.event in ("SessionStart", "Setup") else None
-                )
+                is_early = handler.event in ("SessionStart", "Setup")
+                yield Problem(keys, message, fix, "info" if is_early else None, cause="relative")
 
 
 def _not_from_plugin(handler: Handler, run: Run) -> Problem | None:
@@ -275,9 +277,19 @@ def _without_run_bit(handler: Handler, run: Run, path: str) -> Problem | None:
     files = handler.file.scope.workspace.files
     if run.interpreter or not files.is_file(path) or files.is_executable(path):
         return None
+    if run.is_copied and not _keeps_run_bits(handler.file):
+        return None
     message = f"{code(os.path.basename(path))} is not executable. {failure(handler)}"
     fix = Fix("Set the run bit", safe=True, make_executable=path)
-    return Problem(_where(handler, run), f"{message} Run `chmod +x` on it, and commit that.", fix)
+    way_out = "Run `chmod +x` on it, and commit that."
+    return Problem(_where(handler, run), f"{message} {way_out}", fix, "warning" if run.is_copied else None)
+
+
+@remembered
+def _keeps_run_bits(file: File) -> bool:
+    """An installer may set the bit on a copy, but then the other scripts would lack it too."""
+    paths = {run.path for handler in handlers(file) for run in runs(handler) if run.is_copied}
+    return any(path and file.scope.workspace.files.is_executable(path) for path in paths)
 
 
 def _why_not_starting(source: Source, run: Run) -> tuple[str, str] | None:

@@ -19,6 +19,7 @@ from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.flow.values import UNKNOWN
 from skillhone.syntax.shell import SHELLS, Script, parse
 
+ENDS_AT_FAILURE = r"(?m)^set -[a-zE]*e"
 _READS_STDIN = r"stdin|Stdin|STDIN|\(cat\b|(?:[rR]ead|[oO]pen|[fF]ile)\w{0,12}\(0\b"
 
 

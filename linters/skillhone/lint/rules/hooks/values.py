@@ -12,11 +12,13 @@ from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import once_a_file
+from skillhone.lint.rules.hooks.sources import once_a_file, sources
 from skillhone.syntax.document import as_text
 from skillhone.syntax.schema import unquoted
 
 _VARIABLE = r"\$\{?([A-Z_][A-Z0-9_]*+)\}?"
+_SLOW = r"claude (?:-p|--print)|(?:npx|uvx|git (?:push|pull)|sleep [2-9])\b"
+_DETACHES = r"(?m)nohup|disown|setsid|[^&>]&(?: |\)|$)"
 
 
 @rule("hook-timeout-unit", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
@@ -39,7 +41,36 @@ def hook_timeout_unit(file: File, config: Config) -> Iterator[Problem]:
             meant = timeout / 1000 if timeout % 1000 else timeout // 1000
             wait = f"{timeout // 60} minutes" if timeout < 7200 else f"{timeout // 3600:,} hours"
             message = f"`timeout` is in seconds, so this hook may hang for {wait}. Did you mean `{meant}`?"
-            yield Problem(keys, message, edits.set_value(file.document, keys, meant, f"Write `{meant}`"))
+            fix = edits.set_value(file.document, keys, meant, f"Write `{meant}`")
+            yield Problem(keys, message, fix, cause="milliseconds")
+
+
+@rule("hook-cut-short", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+def hook_cut_short(file: File, config: Config) -> Iterator[Problem]:
+    """A `SessionEnd` hook waits for slow work, such as a model or a download.
+
+    Claude Code cancels it after 1.5 seconds. A `timeout` gives it longer in a settings file, but not in a
+    plugin. A hook that is `async` runs to its end.
+
+    Bad: .claude/settings.json
+        {"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "git push"}]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "git push", "async": true}]}]}}
+    """
+    ending = [handler for handler in handlers(file) if handler.event == "SessionEnd"]
+    if file.scope.kind != "plugin" and any("timeout" in handler.fields for handler in ending):
+        return
+    for handler in ending:
+        hook = [] if handler.in_background else sources(handler)
+        if any(source.search(_DETACHES) for source in hook):
+            continue
+        commands = (command for source in hook for script in source.scripts for command in script.commands)
+        slow = (re.match(_SLOW, command.text) for command in commands if "function" not in command.inside)
+        if found := next(filter(None, slow), None):
+            message = (
+                f"This hook is cancelled after 1.5 seconds, which {code(found[0])} is likely to outlast."
+            )
+            yield Problem((*handler.keys, "command"), f'{message} Add `"async": true`.')
 
 
 @rule("hook-http-request", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)

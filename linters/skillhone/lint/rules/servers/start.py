@@ -94,7 +94,12 @@ def _program_problem(server: Server) -> Problem | None:
 
 
 def _shell_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
-    """The path of an interpreter's script, written as if a shell read it."""
+    """A flag, or the path of an interpreter's script, written as if a shell read it."""
+    if keys[-2] == "args" and (flag := re.match(r"(--?[a-z][\w-]*+) \S", word)):
+        before = server.fields["args"][: int(keys[-1])][-1:]
+        if not before or not before[0].startswith("--"):  # Or else it may be that option's value.
+            message = f"No shell splits this, so the program gets {code(flag[1])} and its value as one word."
+            return Problem(keys, f"{message} Give each its own item.", severity="warning")
     if not re.fullmatch(r"node|python[\d.]*|bash|sh", server.fields["command"]) or keys[-1] != 0:
         return None
     if word.startswith("~/"):

@@ -9,7 +9,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.known.permissions import NEEDS_OPERAND, PATH_TOOLS
 from skillhone.claude.known.settings import RULE_LISTS
-from skillhone.claude.setup.permissions import Permission, RuleSet, parse_rule
+from skillhone.claude.setup.permissions import Permission, RuleSet, flaw_of, parse_rule
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint import edits, restructure
@@ -48,7 +48,8 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable,
     """A permission rule is invalid, or can match no tool call.
 
     Claude Code skips it, or keeps it and never applies it, so what it should deny goes through. The other
-    rules stay in force. A dead rule beside one that does its job is only info.
+    rules stay in force. A dead rule beside one that does its job is only info, unless Claude Code warns of it
+    at every start, as it does of `Write(path)`.
 
     Bad: .claude/settings.json
         {"permissions": {"deny": ["bash(rm *)", "Write(.env)", "Read($HOME/.ssh/**)"]}}
@@ -62,7 +63,15 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable,
                 message = f'A rule must be a string, such as `"Bash(rm *)"`. {_NO_EFFECT[place]}'
                 yield place, Problem(keys, message)
             elif dead := why_dead(text, place, config.extra_tools):
-                if why := _why_harmless(dead, place, others):
+                why = _why_harmless(text, dead, place, others)
+                if why and flaw_of(parse_rule(text), place) == "unconsulted":
+                    message = f"Claude Code warns at every start that it never consults {code(text)}."
+                    yield (
+                        "start",
+                        Problem(keys, f"{message} {why}: remove it.", None, "warning", cause="start"),
+                    )
+                    continue
+                if why:
                     yield why, Problem(keys, f"{dead.cause}. {why}: remove it.", None, "info")
                     continue
                 steps = restructure.replace_item(file.document, keys, dead.meant) if dead.meant else ()
@@ -70,10 +79,12 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable,
                 yield (place, dead.cause), Problem(keys, dead.message(_NO_EFFECT[place]), fix, dead.severity)
 
 
-def _why_harmless(dead: Dead, place: str, others: RuleSet) -> str | None:
-    meant = list(map(parse_rule, dead.meant))
+def _why_harmless(text: str, dead: Dead, place: str, others: RuleSet) -> str | None:
+    rule, meant = parse_rule(text), list(map(parse_rule, dead.meant))
     if not meant:
-        return None
+        if place == "allow" and rule.argument is None and dead.severity:
+            return "Nothing is lost"  # There is no such tool to ask about.
+        meant = [Permission(rule.tool)]
     if place == "allow" and all(map(_reads_project, meant)):
         return "Reading in the project needs no approval"
     for permission in meant:
@@ -230,7 +241,7 @@ def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[tuple[
             others = others or RuleSet(
                 parse_rule(other.text) for other in entries if not why_dead(other.text, "allow")
             )
-            if why := _why_harmless(dead, "allow", others):
+            if why := _why_harmless(text, dead, "allow", others):
                 message, severity = f"{dead.cause}. {why}: remove it.", "info"
             elif meant := ", ".join(dead.meant):
                 fix = edits.replace_in_value(
@@ -238,4 +249,4 @@ def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[tuple[
                 )
         else:
             continue
-        yield cause, Problem(document.find(entry.keys, text), message, fix, severity)
+        yield cause, Problem(document.find(entry.keys, text), message, fix, severity, cause=cause)

@@ -1,0 +1,179 @@
+"""What it takes for a warning on a hook, a server or a permission rule, each beside a twin that has none."""
+
+import pytest
+
+from skillhone.lint.folding import folded
+from support.hooks import PLUGIN, SETTINGS, as_files, command, on
+from support.linting import faults, skill
+
+ROOT = "${CLAUDE_PLUGIN_ROOT}"
+HOOKS = "hooks/hooks.json"
+STASH = {"skills/stash/SKILL.md": skill()}
+
+
+def in_plugin(event, handler, more=None, **group):
+    return {**PLUGIN, HOOKS: {"hooks": on(event, handler, **group)}, **(more or {})}
+
+
+def in_project(event, *handlers, **group):
+    return {SETTINGS: {"hooks": on(event, *handlers, **group)}}
+
+
+def prompt(text, **more):
+    return {"type": "prompt", "prompt": text, **more}
+
+
+def script(text, more=None, event="SessionStart"):
+    return in_plugin(event, command(f'bash "{ROOT}/a.sh"'), {"a.sh": text, **(more or {})})
+
+
+def rules(**lists):
+    return {SETTINGS: {"permissions": lists}}
+
+
+def server(*arguments):
+    return {".mcp.json": {"mcpServers": {"db": {"command": "db-server", "args": arguments}}}}
+
+
+def packaged(setup):
+    servers = {"mcpServers": {"db": {"command": "node", "args": [f"{ROOT}/db/main.mjs"]}}}
+    page = f"---\ndescription: Gets it ready.\n---\n{setup}\n"
+    return {**PLUGIN, ".mcp.json": servers, "db/main.mjs": 'import "zod";\n', "commands/prepare.md": page}
+
+
+def at_home(other):
+    hooks = in_project("Stop", command("~/.claude/a.sh"), command("~/.claude/b.sh"))
+    return hooks | {".claude/a.sh": "true\n", ".claude/b.sh": other}
+
+
+PAGE = {"notes.md": "One.\nTwo.\n"}
+READS = f'notes=$(cat "{ROOT}/notes.md")\n'
+PRINTS = 'echo "{\\"systemMessage\\": \\"$notes\\"}"\n'
+BUILT = f'node "{ROOT}/dist/main.js"\n'
+SOURCES = in_project("Stop", command('bash "$CLAUDE_PROJECT_DIR/a.sh"'))
+
+CASES = {
+    "a field's name as a variable": (
+        "hook-unset-variable",
+        in_project("PostToolUse", command('gofmt -w "$file_path"')),
+        in_project("PostToolUse", command('gofmt -w "$GOPATH"')),
+    ),
+    "a variable that no README knows": (
+        "hook-unset-variable",
+        in_plugin("PostToolUse", command('touch "$CLAUDE_STAMP_FILE"')),
+        in_plugin("PostToolUse", command('touch "$CLAUDE_STAMP_FILE"'), {"README.md": "CLAUDE_STAMP_FILE"}),
+    ),
+    "the plugin's root in a project's script": (
+        "hook-unset-variable",
+        SOURCES | {"a.sh": f'cd "{ROOT}" && make\n'},
+        SOURCES | {"a.sh": f'[ "${{CLAUDE_PLUGIN_ROOT:-}}" ] || exit 0\ncd "{ROOT}" && make\n'},
+    ),
+    "a run bit that only one copy lacks": (
+        "hook-script-cannot-start",
+        at_home("#!/bin/sh\n"),
+        at_home("true\n"),
+    ),
+    "a build behind a launcher": (
+        "hook-script-missing",
+        script(BUILT),
+        script(f'if [ -n "$DEV" ]; then {BUILT}fi\n'),
+    ),
+    "a page pasted into JSON": (
+        "hook-output-ignored",
+        script(READS + PRINTS, PAGE),
+        script(READS + 'notes=$(echo "$notes" | escape)\n' + PRINTS, PAGE),
+    ),
+    "a filter by its name": (
+        "hook-ignored-key",
+        in_project("PreToolUse", command(), command_pattern="git commit"),
+        in_project("PreToolUse", command(), description="git commit"),
+    ),
+    "a filter by its value": (
+        "hook-ignored-key",
+        in_project("PostToolUse", command(only=["**/*.go"])),
+        in_project("PostToolUse", command(note="For **/*.go")),
+    ),
+    "a matcher beside the events": (
+        "hook-unknown-event",
+        {SETTINGS: {"hooks": {"matcher": "Edit", **on("PostToolUse")}}},
+        {SETTINGS: {"hooks": {"note": "Edit", **on("PostToolUse")}}},
+    ),
+    "a file in place of an event": (
+        "hook-unknown-event",
+        {SETTINGS: {"hooks": {"include": "more/hooks.json"}}},
+        {SETTINGS: {"hooks": {"note": "See more/hooks.json"}}},
+    ),
+    "a prompt that is to read a file": (
+        "hook-prompt-misused",
+        in_plugin("Stop", prompt(f"Block unless {ROOT}/rules.md is followed.")),
+        in_plugin("Stop", prompt("Block unless $ARGUMENTS shows a test.")),
+    ),
+    "a prompt that is to run a command": (
+        "hook-prompt-misused",
+        in_plugin("Stop", prompt("Save the work with /stash."), STASH),
+        in_plugin("Stop", prompt("Block until the work is saved with /stash."), STASH),
+    ),
+    "a prompt that is to use a tool": (
+        "hook-prompt-misused",
+        in_plugin("Stop", prompt("Use the Read tool on the plan.")),
+        in_plugin("Stop", prompt("Did it use the right tool on /health?")),
+    ),
+    "a prompt that is to approve": (
+        "hook-prompt-misused",
+        in_project("PermissionRequest", prompt("Is it safe?")),
+        in_project("PreToolUse", prompt("Is it safe?")),
+    ),
+    "a timeout that a plugin does not get": (
+        "hook-cut-short",
+        in_plugin("SessionEnd", command("git push", timeout=30)),
+        in_project("SessionEnd", command("git push", timeout=30)),
+    ),
+    "slow work in the foreground": (
+        "hook-cut-short",
+        script("claude -p 'Sum up.' > notes 2>&1\n", event="SessionEnd"),
+        script("claude -p 'Sum up.' > notes 2>&1 &\n", event="SessionEnd"),
+    ),
+    "a rule that is warned of at each start": (
+        "permission-dead-rule",
+        rules(deny=["Edit(.env)", "Write(.env)"]),
+        rules(deny=["Edit(.env)", "edit(.env)"]),
+    ),
+    "an unknown tool": ("permission-dead-rule", rules(deny=["Browse"]), rules(allow=["Browse"])),
+    "a dead rule without a wider one": (
+        "permission-dead-rule",
+        rules(allow=["Bash(make|just)"]),
+        rules(allow=["Bash(make|just)", "Bash"]),
+    ),
+    "a parameter's name": (
+        "permission-dead-rule",
+        rules(deny=["Bash(command=rm *)"]),
+        rules(deny=["Bash(timeout=5 rm *)"]),
+    ),
+    "paths with a bare comma": (
+        "permission-dead-rule",
+        rules(deny=["Read(*.pem,*.key)"]),
+        rules(deny=["Read(*.pem,v)"]),
+    ),
+    "a flag with its value": ("server-command", server("--port 80"), server("--flags", "-o fast")),
+    "packages that no command installs": (
+        "server-command",
+        packaged("Run `npm install` in the user's project."),
+        packaged(f"Run `cd {ROOT}/db && npm install`."),
+    ),
+}
+
+
+@pytest.mark.parametrize(("rule", "bad", "good"), CASES.values(), ids=CASES)
+def test_a_mistake_is_found_and_its_twin_is_quiet(project, rule, bad, good):
+    assert [finding.rule for finding in faults(project / "bad", as_files(bad))] == [rule]
+    assert faults(project / "good", as_files(good)) == []
+
+
+@pytest.mark.parametrize(
+    "handler", [command(f"sh {ROOT}/a.sh"), command(timeout=5000), command('make "$CLAUDE_TOOL_NAME"')]
+)
+def test_one_habit_in_several_plugins_is_one_finding(project, handler):
+    files = in_plugin("Stop", handler, {"a.sh": "true\n"})
+    both = {f"{name}/{path}": text for name in ("one", "two") for path, text in files.items()}
+    found = faults(project, as_files(both))
+    assert (len(found), len(folded(found))) == (2, 1)

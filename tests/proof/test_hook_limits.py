@@ -1,0 +1,93 @@
+"""What the real Claude Code makes of the mistakes in tests/lint/test_wiring_evidence.py."""
+
+import json
+
+import pytest
+
+from support.hooks import SETTINGS, as_files, command, on
+from support.linting import faults
+from support.sandbox import clean_env, run_claude
+from support.standin import call, say
+
+from .observe import trust
+
+KIT = {"kit/.claude-plugin/plugin.json": {"name": "kit"}}
+KIT_HOOKS = "kit/hooks/hooks.json"
+
+
+@pytest.fixture
+def session(project, home, standin):
+    """Has the model ask to run `touch made`, and a prompt hook answer `ok`. Returns findings and stderr."""
+
+    def start(files, *arguments, ok=True):
+        found = faults(project, as_files(KIT | files))
+        replies = [call("Bash", {"command": "touch made"})]
+
+        def respond(request):
+            if not request.body.get("tools"):
+                return say(json.dumps({"ok": ok, "reason": "quince"}))
+            return replies.pop() if replies else say("ok")
+
+        standin.respond = respond
+        trust(project, home)
+        options = ("--plugin-dir=kit", "--permission-mode=default", *arguments)
+        return found, run_claude("-p", "x", *options, cwd=project, env=clean_env(home, standin)).stderr
+
+    return start
+
+
+def judged(event, text="Is it fine?", **more):
+    return {KIT_HOOKS: {"hooks": on(event, {"type": "prompt", "prompt": text, **more})}}
+
+
+@pytest.mark.parametrize("more", [{}, {"continueOnBlock": True}])
+def test_whether_claude_hears_a_no_after_a_call(session, standin, more):
+    found, _ = session(judged("PostToolUse", **more), "--allowedTools=Bash", ok=False)
+    assert ("quince" in json.dumps(standin.requests[-1].body)) != bool(found)
+
+
+def test_a_prompts_yes_approves_nothing(session, project, standin):
+    found, _ = session(judged("PermissionRequest"))
+    assert found
+    assert any("Is it fine?" in request.text for request in standin.requests)
+    assert not (project / "made").exists()
+
+
+def test_a_prompt_gets_no_folder_and_no_tool(session, standin):
+    found, _ = session(judged("Stop", "See ${CLAUDE_PLUGIN_ROOT}."))
+    [asked] = [request for request in standin.requests if "See ${CLAUDE_PLUGIN_ROOT}." in request.text]
+    assert found
+    assert not asked.body.get("tools")
+
+
+@pytest.mark.parametrize("place", [SETTINGS, KIT_HOOKS])
+@pytest.mark.parametrize("more", [{}, {"timeout": 30}, {"async": True}])
+def test_how_long_the_last_hook_may_take(session, place, more):
+    found, errors = session({place: {"hooks": on("SessionEnd", command("sleep 3", **more))}})
+    assert ("Hook cancelled" in errors) == bool(found)
+
+
+@pytest.mark.parametrize("last", ["true", """echo '{"decision": "approve"}'"""])
+def test_a_guards_approval_skips_the_question(session, project, last):
+    guard = command(f"if grep -q sudo; then exit 2; fi; {last}")
+    found, _ = session({SETTINGS: {"hooks": on("PreToolUse", guard)}})
+    assert (project / "made").exists() == bool(found)
+
+
+@pytest.mark.parametrize("twin", ["Write(a)", "Glob(b)", "Read(c)"])
+def test_which_spare_rules_are_warned_of(session, twin):
+    found, errors = session({SETTINGS: {"permissions": {"deny": ["Edit(a)", "Read(b)", twin]}}})
+    assert (twin in errors) == bool(found)
+
+
+@pytest.mark.parametrize("rule", ["Bash(command=touch *)", "Bash(touch *)"])
+def test_a_rule_names_no_parameter_with_an_equals_sign(session, project, rule):
+    found, _ = session({SETTINGS: {"permissions": {"deny": [rule]}}}, "--allowedTools=Bash")
+    assert (project / "made").exists() == bool(found)
+
+
+@pytest.mark.parametrize("first", ["", '"continue": false, '])
+def test_continue_wins_over_a_block(session, standin, first):
+    hook = command(f"""mkdir once && echo '{{{first}"decision": "block", "reason": "quince"}}' || true""")
+    found, _ = session({SETTINGS: {"hooks": on("Stop", hook)}})
+    assert ("quince" in json.dumps(standin.requests[-1].body)) != bool(found)
