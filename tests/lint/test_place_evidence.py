@@ -132,3 +132,114 @@ def test_which_broken_link_fails_for_its_owner_or_could_be_mended(project, link,
 def test_one_habit_is_one_finding(project, skillhone, files):
     assert len(faults(project, files)) == 2
     assert skillhone("check").stdout.count("The same in 1 more file") == 1
+
+
+HOOKS = json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo '$ROOT'"}]}]}})
+OWN_HOOKS = HOOKS.replace("ROOT", "{CLAUDE_PLUGIN_ROOT}")
+OWN_SERVER = json.dumps({"mcpServers": {"db": {"command": "db-server", "args": ["${CLAUDE_PLUGIN_ROOT}"]}}})
+BARE = offered() | {f"kit/{MANIFEST}": '{"name": "kit"}'}
+NAMED = kit() | {"kit/README.md": "It can sort."}
+CATALOG_OF_SKILLS = skills("skills", "a")
+CLONE = "git clone https://github.com/acme/tools.git"
+
+
+def readme(*lines):
+    return {"README.md": "```sh\n" + "\n".join(lines) + "\n```\n"}
+
+
+def remote(**source):
+    return {CATALOG: marketplace({"name": "kit", "source": source})}
+
+
+@pytest.mark.parametrize(
+    ("rule", "wrong", "change"),
+    [
+        ("plugin-empty", BARE | {"kit/README.md": "Two agents."}, {"kit/themes/dark.json": "{}"}),
+        ("plugin-empty", BARE | {"kit/README.md": "Two agents."}, {"kit/README.md": "To come."}),
+        ("plugin-empty", BARE | skills("kit/src/skills", "a"), kit(skills="./src/skills")),
+        ("plugin-leaves-out", kit() | skills("kit", "a"), skills("kit/skills", "b")),
+        ("plugin-leaves-out", kit() | skills("kit", "a"), {"kit/commands/go.md": skill(body="See a/.")}),
+        ("plugin-leaves-out", NAMED | skills("kit/.claude/skills", ["sort"]), kit(skills="./.claude/skills")),
+        ("plugin-leaves-out", NAMED | {"kit/.claude/agents/sort.md": agent("sort")}, {"kit/README.md": None}),
+        ("plugin-leaves-out", kit() | skills("kit", "a"), {"kit/.git": ""}),
+        ("plugin-path", kit(skills="./lib") | skills("kit/lib/web", "a"), kit(skills="./lib/web")),
+        (
+            "file-misplaced",
+            kit(skills=["./lib/a", "./lib/b"]) | skills("kit/lib", "abc"),
+            skills("kit/lib", "de"),
+        ),
+        ("file-misplaced", {"skills/a/skill.md": skill()}, {"skills/a/skill.md": "A page."}),
+        ("file-misplaced", BARE | {"kit/skill.md": skill()}, kit()),
+        (
+            "file-misplaced",
+            {"skill.md": skill(), "README.md": "Put it in .claude/skills."},
+            {"README.md": ""},
+        ),
+        ("file-misplaced", kit() | {"kit/hooks/stop.json": OWN_HOOKS}, {"kit/hooks/stop.json": HOOKS}),
+        ("file-misplaced", kit() | {"kit/servers.json": OWN_SERVER}, {"kit/README.md": "Copy servers.json."}),
+        ("file-misplaced", kit() | {"kit/servers.json": OWN_SERVER}, kit(mcpServers="./servers.json")),
+        (
+            "file-misplaced",
+            offered() | skills("kit/skills", "a") | {"kit/claude-plugin/plugin.json": '{"version": "1.0.0"}'},
+            kit(),
+        ),
+        ("file-misplaced", {CATALOG[1:]: marketplace()}, {CATALOG: marketplace()}),
+        (
+            "marketplace-source",
+            kit() | remote(source="github", repo="acme/tools"),
+            remote(source="github", repo="other/tools"),
+        ),
+        (
+            "marketplace-source",
+            remote(source="git-subdir", url="https://github.com/acme/tools.git", path="kit"),
+            remote(source="git-subdir", url="https://github.com/acme/tools.git", path="kit", ref="v1"),
+        ),
+        (
+            "path-not-installed",
+            kit() | {"kit/commands/go.md": skill(body="Read `kit/a.md` and `log/b.md`."), "kit/a.md": ""},
+            {"log/b.md": ""},
+        ),
+    ],
+)
+def test_what_does_not_reach_a_plugins_users(tmp_path, rule, wrong, change):
+    assert_pair(tmp_path, rule, wrong, change)
+
+
+RAW = "curl -o ~/.claude/skills/a/SKILL.md https://raw.githubusercontent.com/{}/main/{}SKILL.md"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "fine"),
+    [
+        (["/plugin marketplace add acme/tools"], ["/plugin marketplace add other/tools"]),
+        (["/plugin marketplace add your-username/tools"], ["/plugin marketplace add your-username/fork"]),
+        (["claude skill add acme/tools"], ["npx skills add acme/tools"]),
+        ([f"{CLONE} ~/.claude/skills/tools"], [f"{CLONE} ~/.claude/skills/tools", "./setup --all"]),
+        ([f"{CLONE} ~/.claude/skills/tools"], ["git clone https://github.com/a/b ~/.claude/skills/b"]),
+        ([f"{CLONE} ~/.claude/tools"], [f"{CLONE} ~/.claude/tools", "sh ~/.claude/tools/link.sh"]),
+        (["cp skills/a/SKILL.md ~/.claude/skills/a.md"], ["cp skills/a/SKILL.md ~/.claude/skills/a/"]),
+        (["curl -o ~/.claude/skills/a.md example.com/a"], ["curl -o ~/.claude/commands/a.md example.com/a"]),
+        ([RAW.format("acme/tools", "")], [RAW.format("acme/tools", "skills/a/"), RAW.format("a/b", "")]),
+        (
+            [CLONE, "cd tools", "cp -r skills/b ~/.claude/skills/"],
+            [
+                CLONE,
+                "cd tools",
+                "cp -r skills/a ~/.claude/skills/",
+                "cp -r skills/my-skill ~/.claude/skills/",
+            ],
+        ),
+        (
+            [CLONE, "cd tools", "cp agents/* ~/.claude/agents/"],
+            [CLONE, "cd tools/extra", "cp agents/* ~/.claude/agents/"],
+        ),
+    ],
+)
+def test_a_step_that_leaves_nothing_to_load(tmp_path, wrong, fine):
+    assert_pair(tmp_path, "install-command", CATALOG_OF_SKILLS | readme(*wrong), readme(*fine))
+
+
+@pytest.mark.parametrize("operand", ["kit", "kit@kit"])
+def test_a_plugin_that_is_installed_from_no_marketplace(tmp_path, operand):
+    plugin = CATALOG_OF_SKILLS | {MANIFEST: '{"name": "kit"}'} | readme(f"/plugin install {operand}")
+    assert_pair(tmp_path, "install-command", plugin, readme("/plugin install kit@claude-plugins-official"))

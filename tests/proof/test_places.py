@@ -10,8 +10,8 @@ from threading import Thread
 import pytest
 
 from skillhone.claude.known.plugins import NO_COMMANDS, NO_INSTALL_OPTIONS
-from support.git import commit
-from support.linting import faults, linter_at, marketplace, rules_in, skill
+from support.git import commit, git
+from support.linting import agent, faults, linter_at, marketplace, rules_in, skill
 from support.sandbox import clean_env, run_claude, write
 from support.standin import StandIn, call
 
@@ -179,3 +179,41 @@ def test_a_program_in_a_plugins_bin_is_called_by_name(project, home, mode):
     said = json.dumps(standin.requests[-1].body)
     assert is_flagged == (mode == 0o644)
     assert ("Permission denied" if is_flagged else "swordfish") in said
+
+
+@pytest.mark.parametrize(
+    "files", [{}, PLUGIN, {"SKILL.md": skill()}], ids=["only skills", "a plugin", "a skill"]
+)
+def test_what_loads_from_a_clone_in_the_skills_folder(project, home, files):
+    files = files | {"skills/a/SKILL.md": skill()}
+    git(project, "init", "-q")
+    git(project, "remote", "add", "origin", "https://github.com/acme/kit")
+    step = {"README.md": "git clone https://github.com/acme/kit ~/.claude/skills/kit"}
+    found = faults(project, files | step)
+    write(home / ".claude/skills/kit", files)
+    skills = start(home, env={"CLAUDE_CONFIG_DIR": str(home / ".claude")}).init["skills"]
+    assert {"a", "kit", "kit:a"}.isdisjoint(skills) == bool(found)
+
+
+def test_what_a_plugin_leaves_out(project, home):
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo '${CLAUDE_PLUGIN_ROOT}'"}]}]}}
+    files = CATALOG | {min(KIT): '{"name": "kit"}', "kit/commands/go.md": "---\ndescription: Goes.\n---\n"}
+    files |= {"kit/a/SKILL.md": skill(), "kit/.claude/agents/b.md": agent("b")}
+    files |= {"kit/hooks/stop.json": json.dumps(hooks), "kit/README.md": "Ask `b`."}
+    assert set(rules_in(project, files)) == {"file-misplaced", "plugin-leaves-out"}
+    shown = run_claude("--plugin-dir", "kit", "plugin", "details", "kit", cwd=project, env=clean_env(home))
+    assert re.search(r"Skills \(1\) +go\s+Agents \(0\)\s+Hooks \(0\)", shown.stdout), shown.stderr
+
+
+@pytest.mark.parametrize(("offered", "real"), [("1.1.0", "1.0.0"), ("1.0.0", "1.1.0")])
+def test_which_version_brings_an_update(project, home, offered, real):
+    def release(offered, real):
+        entry = {"name": "kit", "source": "./kit", "version": offered}
+        manifest = json.dumps({"name": "kit", "version": real})
+        return faults(project, KIT | {min(KIT): manifest, min(CATALOG): marketplace(entry)})
+
+    release("1.0.0", "1.0.0")
+    skills_installed(project, home)
+    found = release(offered, real)
+    said = run_claude("plugin", "update", "kit@acme", cwd=project, env=clean_env(home)).stdout
+    assert ("updated from 1.0.0 to 1.1.0" in said) != bool(found)

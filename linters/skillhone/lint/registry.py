@@ -30,6 +30,7 @@ _WAITS_FOR = {
     "plugins.repository": "plugin marketplace mcp",
     "servers.entries": "mcp lsp plugin marketplace mcpServers plugins",
     "settings": "settings allowed-tools",
+    "shipping.copy_steps": "readme",
     "shipping.install_steps": "readme",
     "shipping.readme": "readme",
     "suites": "suite",

@@ -44,6 +44,15 @@ def is_ignored(path: str) -> bool:
         return False
 
 
+def remotes(top: str) -> list[str]:
+    """Their addresses."""
+    try:
+        listed = git("config", "--local", "--get-regexp", r"^remote\..*\.url$", folder=top)
+    except SkillhoneError:
+        return []
+    return [line.rpartition(" ")[2] for line in os.fsdecode(listed).splitlines()]
+
+
 def is_unfetched(path: str) -> bool:
     """A submodule that is not checked out is an empty folder, which only the index tells from any other."""
     folder = next(filter(os.path.isdir, ancestors(path)), path)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from skillhone.base.paths import ancestors
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.files import unreadable
-from skillhone.claude.disk.misplaced import find_flat_skill, find_misplaced
+from skillhone.claude.disk.misplaced import find_flat_skill, find_miscased_skill, find_misplaced
 from skillhone.claude.disk.overlooked import find_overlooked
 from skillhone.claude.disk.plugins import CATALOG, Plugin
 from skillhone.claude.disk.scopes import Loose, Scope
@@ -23,15 +23,17 @@ _UNOWNED = (".md", ".json", ".claudeignore")
 # Their agents have other fields.
 _OF_ANOTHER_TOOL = r"[/\\]\.(github|opencode|cursor|gemini|codex|kiro)[/\\]\w+$"
 _PROJECT_SIGNS = (".claude", ".git", "CLAUDE.md")
+_CLAUDE_FOLDERS = (".claude", "claude-plugin")  # How their names start.
 _README = r"(?i)(readme|plugin|install(ation)?)([._-][a-z_-]{2,7})?\.md"
 _README_STARTS = ("readme", "plugin", "install")
+_INSTALL_WORDS = ("plugin marketplace add", "claude plugin", "claude skill", "claude install-", "~/.claude/")
 _CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 
 
 class Classifier:
     def __init__(self, workspace: "Workspace") -> None:
         self.workspace, self.files = workspace, workspace.files
-        self._dot_claude = os.path.join(workspace.top, ".claude")  # How the names of its folders start.
+        self._claude_folders = tuple(os.path.join(workspace.top, start) for start in _CLAUDE_FOLDERS)
         self._loose: dict[tuple[str, str], Loose] = {}
         self._holds: dict[str, str | None] = {}  # The kind of each folder's loose Markdown.
 
@@ -59,23 +61,22 @@ class Classifier:
             return misplaced
         if owners and owners[0].kind == "plugin" and self._is_agents_data(owners[0], path):
             return None
-        if folder == self.workspace.top or folder.startswith(self._dot_claude):
+        if name.lower() == "skill.md" and name != "SKILL.md":
+            scope = owners[0] if owners else self._loose_scope(os.path.dirname(folder), "skill")
+            if miscased := find_miscased_skill(scope, path):
+                return miscased
+        if folder == self.workspace.top or folder.startswith(self._claude_folders):
             scope = owners[0] if owners else self._loose_scope(folder)
             if overlooked := find_overlooked(scope, path):
                 return overlooked
         return self._loose_file(path, folder, name)
 
-    def _offers_plugins(self, path: str, folder: str) -> bool:
-        """Whether a page gives install steps in a repository that has plugins and no marketplace."""
+    def _gives_install_steps(self, path: str, folder: str) -> bool:
+        """For a page in a repository that has no marketplace."""
         top = self.workspace.top
         if folder != top and os.path.dirname(folder) != os.path.join(top, "plugins"):
             return False
-        if self.workspace.marketplaces(folder) or not self.files.document(path).has("plugin marketplace add"):
-            return False
-        listed = self.files.folder(top)
-        if "plugins" in listed.folders or "marketplace.json" in listed.files:
-            return True
-        return any(self.workspace.manifests(os.path.join(top, child)) for child in listed.folders)
+        return not self.workspace.marketplaces(folder) and self.files.document(path).has(*_INSTALL_WORDS)
 
     def _could_start_in(self, folder: str, name: str, owners: list[Scope]) -> bool:
         """Whether a file of this name is a project's here, and not a template or part of something else."""
@@ -103,7 +104,7 @@ class Classifier:
             and (
                 self.workspace.manifests(folder)
                 or (owners and owners[0].kind == "plugin" and owners[0].root == folder)
-                or self._offers_plugins(path, folder)
+                or self._gives_install_steps(path, folder)
             )
         ):
             return "readme"

@@ -5,6 +5,7 @@ A reason names the change to make, so the files that need the same change have t
 
 import os
 import re
+from collections import Counter
 from typing import Any
 
 from skillhone.base.memo import remembered
@@ -26,9 +27,11 @@ _FOLDER_SLIPS = {
     "slash-commands": "commands",
 }
 _NOTES = r"(?i)(readme|index|changelog|license|contributing|claude|agents|notes|todo|_.*|.*template.*)(\..*)?"
+_MANIFEST = r"plugin\.json|\.?claude[-_]plugins?/(plugin|manifest)\.json"
 _EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
 _NEEDS_FOLDER = "a skill needs a folder of its own, as in `skills/{}/SKILL.md`"
 _NEEDS_NAME = "the file must be named exactly `SKILL.md`"
+_NEEDS_CASE = f"where case counts, as on Linux, {_NEEDS_NAME}"
 _BARE_MANIFEST = "the manifest goes in `.claude-plugin/plugin.json`"
 
 _FOR_SEARCH = ("$schema", "keywords", "homepage", "repository", "license")
@@ -50,7 +53,7 @@ class Overlooked(Stray):
 def find_misplaced(scope: Scope, path: str) -> File | None:
     """The file, with its reason, if it looks meant for this scope. The scope does not load it."""
     parts = relative(path, scope.root).split("/")
-    if parts == ["plugin.json"] and isinstance(scope, Plugin) and not scope.manifest:
+    if isinstance(scope, Plugin) and not scope.manifest and re.fullmatch(_MANIFEST, "/".join(parts)):
         return _bare_manifest(scope, path)
     if reason := why_stray(scope, path, parts):
         return Stray(path, scope, reason)
@@ -62,7 +65,8 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
 
 
 def _bare_manifest(plugin: Plugin, path: str) -> File | None:
-    lost = {key for key, value in _bare_fields(plugin).items() if not _holds_anyway(plugin, key, value)}
+    fields = as_dict(plugin.workspace.files.document(path).data)
+    lost = {key for key, value in fields.items() if not _holds_anyway(plugin, key, value)}
     if not plugin.entry or not lost.isdisjoint(COMPONENT_FIELDS):
         return Stray(path, plugin, _BARE_MANIFEST)
     # With `strict: false`, the entry is meant to stand in for a manifest.
@@ -169,6 +173,19 @@ def find_flat_skill(scope: Scope, path: str) -> File | None:
     return None
 
 
+def find_miscased_skill(scope: Scope, path: str) -> File | None:
+    """A `skill.md` in a catalog, at a plugin's root, or at the top of a repository that is a skill."""
+    workspace, folder = scope.workspace, os.path.dirname(path)
+    if "SKILL.md" in workspace.files.folder(folder).files or not workspace.files.document(path).frontmatter:
+        return None
+    is_meant = os.path.dirname(folder).endswith(os.sep + "skills") and scope.kind == "loose"
+    if folder == scope.root and scope.kind == "plugin":
+        is_meant = not scope.components
+    elif folder == workspace.top:
+        is_meant = workspace.files.document(os.path.join(folder, "README.md")).has(".claude/skills")
+    return Component(path, "skill", scope, os.path.basename(folder), _NEEDS_CASE) if is_meant else None
+
+
 def skill_around(scope: Scope, path: str) -> str | None:
     """The outermost folder below `skills/` that holds this file and a SKILL.md other than it."""
     top, *names = path[len(scope.root) + 1 :].split(os.sep)
@@ -189,10 +206,33 @@ def _outside_skills(scope: Scope, parts: list[str]) -> str | None:
         return "a plugin's own `SKILL.md` counts only while it has no `skills/`; move it to a folder there"
     if isinstance(scope, Plugin) and (folder := _too_deep_in_listed(scope, parts)):
         return f"skills are read one folder deep; list `./{folder}` under `skills` too"
+    if isinstance(scope, Plugin) and _is_forgotten(scope, parts):
+        return "the skills beside it are listed under `skills`, and it is not; list it too"
     is_loose = parts[1:] == ["SKILL.md"] and not parts[0].lower().startswith(("skill", "command", "agent"))
     if is_loose and scope.kind == "project":
         return f"skills are read from `skills/`; move it to `skills/{parts[0]}/`"
     return None
+
+
+def _is_forgotten(plugin: Plugin, parts: list[str]) -> bool:
+    if len(parts) < 2 or parts[-1] != "SKILL.md" or parts[0] == "skills":
+        return False
+    is_aside = re.fullmatch(_NOTES, parts[-2]) or parts[-2].startswith(".")
+    return not is_aside and os.path.join(plugin.root, *parts[:-2]) in _listed_one_by_one(plugin)
+
+
+@remembered
+def _listed_one_by_one(plugin: Plugin) -> set[str]:
+    """The folders of which the entries for this plugin name at least two skills in three."""
+    files, owners = plugin.workspace.files, plugin.workspace.owners(plugin.root)
+    listed = {skill.folder for owner in owners for skill in owner.components if skill.names_itself}
+
+    def skills_in(parent: str) -> int:
+        children = (os.path.join(parent, name) for name in files.folder(parent).folders)
+        return sum("SKILL.md" in files.folder(child).files for child in children)
+
+    numbers = Counter(map(os.path.dirname, listed))
+    return {parent for parent, number in numbers.items() if 3 * number >= 2 * skills_in(parent)}
 
 
 def _is_installed_as_skill(plugin: Plugin) -> bool:
@@ -265,11 +305,7 @@ def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
     if rest[-1].endswith((".json", ".yaml", ".yml")):
         return "a skill is one `SKILL.md`, with these fields as its frontmatter"
     if rest[-1] != "SKILL.md":
-        return (
-            f"where case counts, as on Linux, {_NEEDS_NAME}"
-            if rest[-1].lower() == "skill.md"
-            else _NEEDS_NAME
-        )
+        return _NEEDS_CASE if rest[-1].lower() == "skill.md" else _NEEDS_NAME
     if scope.kind == "project" and rest[0] == "synced":
         return "`skills/synced` is reserved; rename the folder"
     if len(rest) > 2 and isinstance(scope, Plugin) and not scope.manifest and "skills" in _bare_fields(scope):

@@ -19,7 +19,8 @@ from skillhone.syntax.schema import as_dict
 _INSTRUCTIONS = r"(\.claude/|\.)?(?i:claude\.md)"
 _RULES = r"\.claude/(?i:rules|instructions)\.md"
 _MANIFEST = (
-    r"(\.claude([-_]plugins?)?/)?(plugin|marketplace)\.json|\.claude-plugin/(manifest\.json|plugin\.ya?ml)"
+    r"(\.claude/|\.?claude[-_]plugins?/)?(plugin|marketplace)\.json"
+    r"|\.claude-plugin/(manifest\.json|plugin\.ya?ml)"
 )
 _CONFIG = r"(\.claude([-_]?code)?/((hooks|mcp)/)?[^/]+|\.claude[^/]*|\.?mcp[^/]*|claude_desktop_config)\.json"
 _OF_OTHER_USE = r"(?i)mcp.?config|example|sample|template|schema|disabled|backup|\b(bak|old|dist)\b"
@@ -28,7 +29,7 @@ HOME_SIGNS = (".zshrc", ".bashrc", ".gitconfig", ".config")
 
 
 def find_overlooked(scope: Scope, path: str) -> File | None:
-    """For a file at the repository's top, or below a folder there whose name starts with `.claude`."""
+    """For a file at the repository's top, or below a folder there that is named after Claude Code's."""
     where = relative(path, scope.workspace.top)
     if where in (".claudeignore", ".claude/.claudeignore"):
         reason = _ignore_file_reason(scope, path)

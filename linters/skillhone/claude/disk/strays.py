@@ -6,12 +6,16 @@ from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workflows import workflow_scripts, workflows_of
 
+_HOOKS_OR_SERVERS = r"(hook|mcp|server).*\.json$"
+
 
 def why_stray(scope: Scope, path: str, parts: list[str]) -> str | None:
     """The change that would make the scope load it. `parts` are those of its path from the scope's root."""
     if reason := _misplaced_json(scope, parts):
         return None if _is_empty(scope.workspace.files.document(path).data) else reason
-    return _misplaced_text(scope, parts) or _lost_workflow(scope, path, parts)
+    return (
+        _misplaced_text(scope, parts) or _lost_workflow(scope, path, parts) or _unlisted(scope, path, parts)
+    )
 
 
 def _is_empty(data: object) -> bool:
@@ -48,6 +52,25 @@ def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:
     ):
         return "settings are read from `settings.json` and `settings.local.json` only"
     return None
+
+
+def _unlisted(scope: Scope, path: str, parts: list[str]) -> str | None:
+    """Hooks or servers that were written for a plugin, under any name, where it loads none."""
+    if not isinstance(scope, Plugin) or len(parts) > 2 or not re.search(_HOOKS_OR_SERVERS, "/".join(parts)):
+        return None
+    document = scope.workspace.files.document(path)
+    if not document.has("CLAUDE_PLUGIN_ROOT"):
+        return None
+    for key, kind, place in (("hooks", "hooks", "hooks/hooks.json"), ("mcpServers", "mcp", ".mcp.json")):
+        is_declared = scope.of_kind(kind) or key in (*scope.fields, *scope.entry)
+        if document.get((key,)) and not is_declared and not _is_spoken_of(scope, parts[-1]):
+            return f"move it to `{place}`, or name it under `{key}` in plugin.json"
+    return None
+
+
+def _is_spoken_of(plugin: Plugin, name: str) -> bool:
+    readme = plugin.workspace.files.document(plugin.default("README.md"))
+    return readme.has(name) or any(name in file.document.text for file in plugin.files.values())
 
 
 def _misplaced_text(scope: Scope, parts: list[str]) -> str | None:

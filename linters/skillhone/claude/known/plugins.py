@@ -79,6 +79,18 @@ COMPONENT_FIELDS = {
     "outputStyles": _paths("Output styles, instead of `output-styles/`."),
 }
 
+# What else a plugin can bring, as a key or as a name at its root.
+OTHER_PARTS = (
+    "bin",
+    "channels",
+    "experimental",
+    "monitors",
+    "settings",
+    "settings.json",
+    "themes",
+    "workflows",
+)
+
 # The members of an object that stands in place of a path. Hooks have a schema of their own.
 INLINE_MEMBERS = {
     "commands": Shape(
@@ -234,6 +246,7 @@ UNSETTABLE = ("permissions", "env", "hooks", "statusLine")
 NO_COMMANDS = (
     "marketplace add", "plugin add", "plugin link", "plugin load", "plugin register",
     "plugin marketplace install", "plugin marketplace register", "--plugin",
+    "skill add", "skill install", "skills add", "skills install", "install-skill", "install-plugin",
 )  # fmt: skip
 NO_INSTALL_OPTIONS = ("--dir", "--from", "--git", "--global", "--local", "--path", "--source", "--url")
 # A folder or a file as GitHub shows it, which is not an address to clone.

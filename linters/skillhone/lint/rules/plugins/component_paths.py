@@ -59,3 +59,16 @@ def _check(
             "file",
             Problem(keys, f"`skills` takes folders, and this is a file. {lost}. Name its folder.", fix),
         )
+    elif key == "skills" and _holds_skills_unread(plugin, target):
+        way_out = "A skill is the folder's `SKILL.md`, or one that lies exactly one folder below."
+        yield "empty", Problem(keys, f"{code(path)} has no skill in the right place. {lost}. {way_out}")
+
+
+def _holds_skills_unread(plugin: Plugin, folder: str) -> bool:
+    """Those in `skills/` have findings of their own."""
+    files = plugin.workspace.files
+    if is_inside(folder, plugin.default("skills")) or is_inside(plugin.default("skills"), folder):
+        return False
+    if any(is_inside(skill.path, folder) for skill in plugin.of_kind("skill")):
+        return False
+    return any(path.endswith(".md") and files.document(path).frontmatter for path in files.below(folder))

@@ -140,7 +140,7 @@ def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
 
     Nobody can install it. That is an info for an example, a template or a plugin that is marked as retired,
     and for a plugin.json at the root of a marketplace that lists others. A plugin that is put into a
-    project's `.claude/plugins/` needs a marketplace too.
+    project's `.claude/plugins/` does not load either, while one in `.claude/skills/` does.
 
     With: plugins/kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -153,9 +153,7 @@ def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
     marketplace = plugin.marketplace
     if not marketplace and _is_dropped_in(plugin):
         message = "Claude Code loads no plugin from `.claude/plugins/`."
-        yield Problem(
-            ("name",), f"{message} Offer it in a marketplace, or move its folders up to `.claude/`."
-        )
+        yield Problem(("name",), f"{message} Move it to `.claude/skills/`, or offer it in a marketplace.")
     if not marketplace or not plugin.lacks_entry:
         return
     is_at_root = plugin.root == marketplace.root and marketplace.entries

@@ -8,8 +8,15 @@ from itertools import chain
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.hosting import is_this_repository
 from skillhone.claude.disk.plugins import MANIFEST, Marketplace, Plugin, is_reserved, plugin_mismatches
-from skillhone.claude.known.plugins import ENTRY, MARKETPLACE, OFFICIAL_MARKETPLACES, PAGE_OF_REPOSITORY
+from skillhone.claude.known.plugins import (
+    COMPONENT_FIELDS,
+    ENTRY,
+    MARKETPLACE,
+    OFFICIAL_MARKETPLACES,
+    PAGE_OF_REPOSITORY,
+)
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
@@ -88,7 +95,8 @@ def marketplace_source(catalog: File, config: Config) -> Iterator[Problem]:
     `.claude-plugin/`. `metadata.pluginRoot` applies only to sources without `./`. A marketplace inside
     another that leads to no plugin at all was left behind by a copy; that is an info. Of the remote sources,
     only `git-subdir` takes a `path`. With a `url` of the form `owner/repo`, it is cloned over SSH even if it
-    is public; that is a warning.
+    is public; that is a warning. So is a remote source that names this repository, and a place in it where
+    no plugin is.
 
     With: plugins/kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -122,6 +130,7 @@ def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[
     for index, entry in enumerate(marketplace.entries):
         if not (folder := marketplace.folder_of(entry)):
             yield from _remote_problems(as_dict(entry.get("source")), ("plugins", index, "source"))
+            yield from _own_repository_problems(catalog, entry, ("plugins", index, "source"))
             continue
         source, keys = entry["source"], ("plugins", index, "source")
         if os.path.basename(folder) == ".claude-plugin" or folder.endswith(MANIFEST):
@@ -155,6 +164,28 @@ def _remote_problems(source: dict[str, object], keys: KeyPath) -> Iterator[tuple
         yield "path", Problem((*keys, "path"), f"{message} {way_out}")
     elif re.match(PAGE_OF_REPOSITORY, str(source.get("url"))):
         yield "page", Problem((*keys, "url"), f"This is a web page, which git cannot clone. {way_out}")
+
+
+def _own_repository_problems(
+    catalog: File, entry: dict[str, object], keys: KeyPath
+) -> Iterator[tuple[str, Problem]]:
+    """A remote source that names this very repository can be followed."""
+    source, workspace = as_dict(entry.get("source")), catalog.scope.workspace
+    address, path = str(source.get("repo") or source.get("url")), source.get("path")
+    if "ref" in source or "sha" in source or not is_this_repository(workspace, address):
+        return
+    files, top = workspace.files, workspace.top
+    if source.get("source") == "git-subdir" and isinstance(path, str) and "\0" not in path:
+        if not files.is_folder(folder := resolve(top, path)) and not files.tree.is_unfetched(folder):
+            message = f"This repository has no {code(path)}. {_CANNOT_INSTALL}"
+            yield "gone", Problem((*keys, "path"), message, severity="warning")
+    elif path is None and not workspace.owners(top) and entry.keys().isdisjoint(COMPONENT_FIELDS):
+        places = (resolve(top, f"{parent}/{entry.get('name')}") for parent in (".", "plugins"))
+        folder = next((place for place in places if "plugin.json" in workspace.manifests(place)), "")
+        if folder and files.folder(top).folders.isdisjoint(COMPONENT_FIELDS):
+            meant = "./" + relative(folder, catalog.marketplace.root)
+            message = f"This installs the repository's root, which holds no plugin. Write {code(meant)}."
+            yield "root", Problem(keys, message, severity="warning")
 
 
 def _cloned_over_ssh(catalog: File) -> Iterator[tuple[str, Problem]]:

@@ -9,7 +9,7 @@ from skillhone.base.wording import code, count, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.overlooked import is_named
 from skillhone.claude.disk.plugins import Plugin
-from skillhone.claude.known.plugins import COMPONENT_FIELDS, RESERVED_PLUGIN, UNSETTABLE
+from skillhone.claude.known.plugins import RESERVED_PLUGIN, UNSETTABLE
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
@@ -137,59 +137,6 @@ def _hidden_below(plugin: Plugin, written: str) -> Iterator[str]:
         )
         if files.is_file(path) and path not in plugin.files and not is_supporting:
             yield "./" + relative(os.path.dirname(path), plugin.root)
-
-
-@rule("plugin-empty", "error", on="plugin marketplace")
-@by_cause
-def plugin_empty(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
-    """A plugin's folder holds skills, agents or whole plugins, and none is where it is looked for.
-
-    The install reports success, and nothing loads. A plugin's skills lie in `skills/` below its `source`, or
-    are listed under `skills`.
-
-    With: skills/triage/SKILL.md
-        ---
-        description: Groups log errors. Use when a job fails.
-        ---
-    Bad: .claude-plugin/marketplace.json
-        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./skills"}]}
-    Good: .claude-plugin/marketplace.json
-        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./"}]}
-    """
-    for keys, plugin in plugins_of(file):
-        # In a marketplace, the entry gets the finding.
-        if (keys or not plugin.marketplace) and _is_empty(plugin) and (way_out := _way_to_fill(plugin)):
-            at = (*keys, "source") if keys else ("name",)
-            yield way_out, Problem(at, f"This plugin installs with nothing in it. {way_out}", cause=way_out)
-
-
-def _is_empty(plugin: Plugin) -> bool:
-    if any(file.kind != "plugin" for file in plugin.files.values()):
-        return False
-    # Files below `skills/`, and listed paths, have findings of their own.
-    has_skills = "skills" in plugin.workspace.files.folder(plugin.root).folders
-    keys = {*COMPONENT_FIELDS, "dependencies"}
-    return not has_skills and keys.isdisjoint(plugin.fields) and keys.isdisjoint(plugin.entry)
-
-
-def _way_to_fill(plugin: Plugin) -> str | None:
-    workspace, files = plugin.workspace, plugin.workspace.files
-
-    def folders_in(place: str) -> list[str]:
-        folder = resolve(plugin.root, place)
-        return [os.path.join(folder, name) for name in files.folder(folder).folders]
-
-    for place in ("./", "./.claude/skills", "./.agents/skills"):
-        if any("SKILL.md" in files.folder(folder).files for folder in folders_in(place)):
-            return f'Add `"skills": "{place}"`.'
-    for folder in (*folders_in("./"), *folders_in("./plugins")):
-        if plugin.marketplace and "plugin.json" in workspace.manifests(folder):
-            source = "./" + relative(folder, plugin.marketplace.root)
-            return f"The source must be a plugin's own folder, such as {code(source)}."
-    for name in ("commands", "agents"):
-        if files.folder(os.path.join(plugin.root, ".claude", name)).files:
-            return f"Move `.claude/{name}/` to `{name}/`."
-    return None
 
 
 @rule("plugin-settings-ignored", "warning", on="plugin")

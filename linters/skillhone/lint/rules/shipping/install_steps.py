@@ -28,6 +28,7 @@ _COPY = (
 )
 # The block that follows the file's name, with no other file named between them.
 _PLUGINS_SETTING = r'\.claude/settings(?:\.local)?\.json(?:(?!\.json)[^{#]){0,200}+\{\s*+("plugins"): *+[\[{]'
+PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
 _WAY_TO_INSTALL = "Write `plugin marketplace add`, and then `plugin install`."
 
 
@@ -61,6 +62,8 @@ def unknown_commands(document: Document) -> Iterator[tuple[str, Problem]]:
             document, found.start()
         ):
             way_out = "Write `--plugin-dir`." if found[1] == "--plugin" else _WAY_TO_INSTALL
+            if "skill" in found[1]:
+                way_out = "Copy the skill's folder into `~/.claude/skills/`, or offer it in a plugin."
             yield "command", Problem(Span(*found.span(1)), f"There is no {code(found[0])}. {way_out}")
 
 
@@ -74,7 +77,9 @@ def idle_copies(document: Document) -> Iterator[tuple[str, Problem]]:
         if not re.search(
             r"--plugin-dir|marketplace add|extraKnown|\.claude/plugins/.*\.(sh|json)|\bcd ", after
         ):
-            message = "Claude Code does not load a plugin from there. Use `--plugin-dir`, or a marketplace."
+            message = (
+                "Claude Code does not load a plugin from there. Use `~/.claude/skills/`, or a marketplace."
+            )
             has_other_way = document.has("plugin install", "--plugin-dir")
             yield "copy", Problem(Span(*found.span(1)), message, severity="info" if has_other_way else None)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.hosting import hosted_as, is_this_repository, owner_and_name
 from skillhone.claude.disk.plugins import Marketplace, Plugin, repository_name
 from skillhone.claude.known.plugins import OFFICIAL_MARKETPLACES
 from skillhone.lint import edits
@@ -14,7 +15,9 @@ from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.shipping.copy_steps import idle_steps
 from skillhone.lint.rules.shipping.install_steps import (
+    PLACEHOLDER,
     Step,
     idle_copies,
     refused_source,
@@ -26,19 +29,20 @@ from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
 
 _SOURCE_SETTING = r'"(?:repo|url)": *+"([^"\n]++)"'
-_WAYS_TO_ADD = r"(?i)marketplace add|\badd\b.{0,40}market|--marketplace|extraKnown"
-_PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
+_WAYS_TO_ADD = r"(?i)marketplace add|\badd\b.{0,40}market|--marketplace|extraKnown|official"
+_PLACEHOLDER_OWNER = r"^(your[\w-]*(name|org|user)|user(name)?|owner)$"
 
 
 @rule("install-command", "warning", on="readme")
 def install_command(readme: File, config: Config) -> Iterator[Problem]:
-    """A README's command for installing a plugin cannot work.
+    """A README's command for installing a plugin or a skill cannot work.
 
     `install` takes `plugin@marketplace`, with the `name` that each has in marketplace.json, and no path or
     repository. A repository can be added only if it has a `.claude-plugin/marketplace.json`, and
     nothing can be installed from it before that. A copy in `~/.claude/plugins/` does not load; beside another
     way to install, that is an info. Settings have no `plugins` key. Commands for other people's marketplaces
-    are taken on trust.
+    are taken on trust. A skill must end up as `skills/<name>/SKILL.md`, and what a step copies or downloads
+    from this repository must be there. Git's remotes tell which repository this is.
 
     With: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
@@ -51,7 +55,7 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     """
     document = readme.document
     anywhere = [*unknown_commands(document), *idle_copies(document), *unread_setting(document)]
-    problems = [*anywhere, *_failing(readme), *_failing_settings(readme)]
+    problems = [*anywhere, *idle_steps(readme), *_failing(readme), *_failing_settings(readme)]
     # The READMEs of one repository are copied from each other.
     return one_for_each_cause(readme, ((cause, problem._replace(cause=cause)) for cause, problem in problems))
 
@@ -76,7 +80,7 @@ def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
         return
     marketplace = next(iter(readme.scope.workspace.marketplaces(readme.folder)), None)
     steps = list(steps_in(readme.document))
-    if marketplace and (problem := _never_added(readme, marketplace, steps)):
+    if problem := _never_added(readme, marketplace, steps):
         yield "add", problem
     added, former_names = "", _former_names(readme, marketplace, steps) if marketplace else set()
     for in_shell, verb, operand, span in steps:
@@ -100,16 +104,22 @@ def _failing(readme: File) -> Iterator[tuple[str, Problem]]:
             yield "@" + operand.partition("@")[2], problem
 
 
-def _never_added(readme: File, marketplace: Marketplace, steps: list[Step]) -> Problem | None:
-    """The marketplace's front page installs from it, and does not say to add it."""
-    name = str(marketplace.data.get("name"))
-    if readme.path != os.path.join(marketplace.root, "README.md") or name in OFFICIAL_MARKETPLACES:
+def _never_added(readme: File, marketplace: Marketplace | None, steps: list[Step]) -> Problem | None:
+    """The front page of a marketplace or a plugin installs it, and does not say what to add first."""
+    scope = readme.scope
+    root = marketplace.root if marketplace else scope.workspace.top
+    if readme.path != os.path.join(root, "README.md") or re.search(_WAYS_TO_ADD, readme.document.text):
         return None
-    install = next((step for step in steps if step.operand.endswith("@" + name)), None)
-    if not install or re.search(_WAYS_TO_ADD, readme.document.text):
-        return None
-    message = f"No step adds the marketplace {code(name)}, so this fails for a new user."
-    return Problem(install.span, f"{message} Put `plugin marketplace add` before it.")
+    for step in steps:
+        name, _, catalog = step.operand.partition("@")
+        if marketplace:
+            is_own = catalog == marketplace.data.get("name")
+        else:
+            is_own = isinstance(scope, Plugin) and name == scope.name
+        if is_own and step.verb == "install" and catalog not in OFFICIAL_MARKETPLACES:
+            message = f"No step adds a marketplace that lists {code(name)}, so this fails for a new user."
+            return Problem(step.span, f"{message} Put `plugin marketplace add` before it.")
+    return None
 
 
 def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Span) -> Problem | None:
@@ -118,6 +128,11 @@ def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Sp
     if marketplace and (problem := _adding_by_url(marketplace, source, span)):
         return problem
     scope, top = readme.scope, readme.scope.workspace.top
+    owner, _, name = (owner_and_name(source) or "").partition("/")
+    if re.search(_PLACEHOLDER_OWNER, owner):
+        meant = next((own for own in sorted(hosted_as(scope.workspace)) if own.endswith("/" + name)), None)
+        if meant and meant not in readme.document.text.lower():
+            return Problem(span, f"{code(source)} still has a gap for its owner. Write {code(meant)}.")
     if scope.workspace.marketplaces(top):
         return None
     if isinstance(scope, Plugin) and scope.root == top:
@@ -127,7 +142,7 @@ def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Sp
         is_hosted = re.fullmatch(r"(?:https://[\w.]++/)?\w[\w-]*+/[\w.-]++", source)
         is_own = bool(is_hosted) and repository_name(source) in _names_of_repository(readme)
         way_out = f"{'Move it to' if marketplace else 'Add one at'} the repository's root."
-    if not is_own:
+    if not is_own and not is_this_repository(scope.workspace, source):
         return None
     return Problem(
         span, f"{code(source)} has no `.claude-plugin/marketplace.json`, so it cannot be added. {way_out}"
@@ -152,7 +167,7 @@ def _installing(
         if isinstance(readme.scope, Plugin) and readme.scope.name == name and readme.scope.lacks_entry:
             return None  # `plugin-unlisted` says so.
         alike = _entry_meant(marketplace, name) or near_miss(name, marketplace.named)
-        if not alike and re.search(_PLACEHOLDER, name):
+        if not alike and re.search(PLACEHOLDER, name):
             return None
         cause, meant = f"The marketplace lists no plugin {code(name)}", alike and f"{alike}@{own}"
     elif catalog and catalog != own and name in marketplace.named:
@@ -188,6 +203,7 @@ def _former_names(readme: File, marketplace: Marketplace, steps: list[Step]) -> 
 def _is_listed_elsewhere(readme: File, marketplace: Marketplace, name: str, catalog: str, added: str) -> bool:
     """A plugin may be in another marketplace as well, or be a copy that has kept its README."""
     names = _own_names(marketplace.root, marketplace.data)
+    names |= set(map(repository_name, hosted_as(readme.scope.workspace)))
     if catalog in OFFICIAL_MARKETPLACES:
         return True
     if any(word in catalog.lower() for word in names) or near_miss(catalog, names):

@@ -1,0 +1,162 @@
+"""Plugins that install, and lack what lies in their folder."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.paths import relative, resolve
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.signs import signs_above
+from skillhone.claude.known.plugins import COMPONENT_FIELDS, OTHER_PARTS
+from skillhone.lint.causes import by_cause
+from skillhone.lint.config import Config
+from skillhone.lint.findings import Problem
+from skillhone.lint.registry import rule
+from skillhone.lint.rules.plugins.marketplaces import plugins_of
+
+
+@rule("plugin-empty", "error", on="plugin marketplace")
+@by_cause
+def plugin_empty(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
+    """A plugin's folder holds skills, agents or whole plugins, and none is where it is looked for.
+
+    The install reports success, and nothing loads. A plugin's skills lie in `skills/` below its `source`, or
+    are listed under `skills`. It is a warning if an entry's folder holds nothing to load, and its pages
+    speak of skills or the like.
+
+    With: skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Bad: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./skills"}]}
+    Good: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./"}]}
+    """
+    for keys, plugin in plugins_of(file):
+        # In a marketplace, the entry gets the finding.
+        if (keys or not plugin.marketplace) and _is_empty(plugin):
+            at, message = (*keys, "source") if keys else ("name",), "This plugin installs with nothing in it."
+            if way_out := _way_to_fill(plugin):
+                yield way_out, Problem(at, f"{message} {way_out}", cause=way_out)
+            elif keys and _promises_more(plugin):
+                way_out = "It needs `skills/`, `commands/`, `agents/`, hooks or servers in its own folder."
+                yield way_out, Problem(at, f"{message} {way_out}", severity="warning")
+
+
+def _is_empty(plugin: Plugin) -> bool:
+    if any(file.kind != "plugin" for file in plugin.files.values()):
+        return False
+    # Files below `skills/`, and listed paths, have findings of their own.
+    has_skills = "skills" in plugin.workspace.files.folder(plugin.root).folders
+    keys = {*COMPONENT_FIELDS, "dependencies"}
+    return not has_skills and keys.isdisjoint(plugin.fields) and keys.isdisjoint(plugin.entry)
+
+
+def _way_to_fill(plugin: Plugin) -> str | None:
+    workspace, files = plugin.workspace, plugin.workspace.files
+    for place in (".", "./.claude/skills", "./.agents/skills"):
+        if any("SKILL.md" in files.folder(folder).files for folder in _folders_in(plugin, place)):
+            return _listing(place)
+    for folder in (*_folders_in(plugin, "."), *_folders_in(plugin, "plugins")):
+        if plugin.marketplace and "plugin.json" in workspace.manifests(folder):
+            source = "./" + relative(folder, plugin.marketplace.root)
+            return f"The source must be a plugin's own folder, such as {code(source)}."
+    return next(_ways_to_load(plugin), None)
+
+
+def _promises_more(plugin: Plugin) -> bool:
+    """Whether its pages speak of parts, and neither a part of a rarer kind nor a misplaced file is there."""
+    workspace = plugin.workspace
+    listed = workspace.files.folder(plugin.root)
+    if not {*listed.files, *listed.folders, *plugin.fields, *plugin.entry}.isdisjoint(OTHER_PARTS):
+        return False
+    pages = (workspace.files.document(plugin.default(name)) for name in listed.files if name.endswith(".md"))
+    if not any(page.has("skill", "Skill", "agent", "Agent", "command", "Command", "MCP") for page in pages):
+        return False
+    files = map(workspace.file, islice(workspace.files.below(plugin.root), MAX_MATCHES))
+    return not any(file and (file.misplaced or file.document.fault) for file in files)
+
+
+@rule("plugin-leaves-out", "warning", on="marketplace")
+@by_cause
+def plugin_leaves_out(catalog: File, config: Config) -> Iterator[tuple[str, Problem]]:
+    """A plugin loads no skill, command, agent or hook, and has some where only a project would.
+
+    Users get the rest of the plugin without them. A plugin has no `.claude/` folder, and its skills lie in
+    `skills/`. What lies in `.claude/` counts if the plugin's README names it. A plugin that is a whole
+    repository is left alone, since it may keep those for its own work.
+
+    With: .claude-plugin/marketplace.json
+        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    With: kit/commands/explain.md
+        ---
+        description: Explains an issue. Use when the user names one.
+        ---
+    Bad: kit/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    Good: kit/skills/triage/SKILL.md
+        ---
+        description: Groups log errors. Use when a job fails.
+        ---
+    """
+    workspace = catalog.scope.workspace
+    for keys, plugin in plugins_of(catalog):
+        is_whole = plugin.root == catalog.marketplace.root or workspace.files.exists(plugin.default(".git"))
+        if is_whole or len(workspace.owners(plugin.root)) > 1 or _is_empty(plugin):
+            continue
+        for way_out in _ways_to_load(plugin):
+            message = f"Users get {code(plugin.name)} without some of what is in its folder. {way_out}"
+            yield way_out, Problem((*keys, "source"), message)
+
+
+def _ways_to_load(plugin: Plugin) -> Iterator[str]:
+    """One for each kind of which it loads none, and has some that are meant for its users."""
+    files = plugin.workspace.files
+    declared = {*plugin.fields, *plugin.entry, *files.folder(plugin.root).folders}
+    if "skills" not in declared and not plugin.of_kind("skill"):
+        meant = (folder for folder in _skill_folders(plugin) if _is_for_users(plugin, folder))
+        if folder := next(meant, None):
+            yield _listing("./" + relative(os.path.dirname(folder), plugin.root))
+    for name in ("commands", "agents"):
+        paths = files.below(resolve(plugin.root, f".claude/{name}"))
+        if name not in declared and any(_is_for_users(plugin, path) for path in paths):
+            yield f"Move `.claude/{name}/` to `{name}/`."
+    settings = files.document(resolve(plugin.root, ".claude/settings.json"))
+    if not plugin.of_kind("hooks") and "hooks" not in declared and settings.has("CLAUDE_PLUGIN_ROOT"):
+        yield "Move the hooks in `.claude/settings.json` to `hooks/hooks.json`."
+
+
+def _is_for_users(plugin: Plugin, path: str) -> bool:
+    """Not if its own files have it read by its path. One in `.claude/` may serve the plugin's authors."""
+    written = relative(path, plugin.root)
+    if any(written + "/" in file.document.text for file in plugin.components):
+        return False
+    readme = plugin.workspace.files.document(plugin.default("README.md"))
+    name = os.path.basename(path).removesuffix(".md")
+    return not written.startswith(".claude/") or not plugin.components or readme.has(name)
+
+
+def _skill_folders(plugin: Plugin) -> Iterator[str]:
+    """At its root, or in a `skills/` one folder further down. Misplaced ones have findings of their own."""
+    workspace = plugin.workspace
+    for child in _folders_in(plugin, "."):
+        if not signs_above(workspace, plugin.root, child) and not workspace.manifests(child):
+            for folder in (child, *_folders_in(plugin, os.path.join(child, "skills"))):
+                skill = workspace.file(os.path.join(folder, "SKILL.md"))
+                if skill and not skill.misplaced:
+                    yield folder
+
+
+def _folders_in(plugin: Plugin, place: str) -> list[str]:
+    folder = resolve(plugin.root, place)
+    return [os.path.join(folder, name) for name in sorted(plugin.workspace.files.folder(folder).folders)]
+
+
+def _listing(place: str) -> str:
+    return f'Add `"skills": "{place if place.strip("./") else "./"}"`.'
