@@ -27,6 +27,7 @@ _USUAL_FOLDERS = ("scripts", "references", "assets")
 # These are as often the user's own, so they count only in a skill that has them.
 _OTHER_FOLDERS = ("reference", "templates", "examples", "resources")
 BUNDLE_FOLDERS = _USUAL_FOLDERS + _OTHER_FOLDERS
+_OF_A_SIBLING = r"`(\.\./[\w-]++/(?:SKILL|references/[\w/-]++)\.md)`"
 _SECTION = r"/[ \r]*+(?:\n(?!#).*+)++"
 _LISTED_FILE = r"(?m)^[-*] (?:\*\*|`)++([\w-]++\.[a-z]{1,4})[*`]"
 # What marks a `/name`, which stands at the NUL, as an address: a method on its line, a call or a link that
@@ -215,6 +216,17 @@ def _in_folders(skill: Component) -> Iterator[PathReference]:
             yield from (page for page in _mentioned(skill, name) if _is_quoted_page(document, page))
 
 
+def _in_siblings(skill: Component) -> Iterator[PathReference]:
+    """Such as `../deploy/SKILL.md`, which only another skill can have."""
+    document = skill.document
+    if skill.is_skill_file and document.has("`../"):
+        for found in re.compile(_OF_A_SIBLING).finditer(document.text, document.body_start):
+            if not document.text.startswith("](", found.end()):
+                yield PathReference(
+                    Span(*found.span(1)), found[1], resolve(skill.folder, found[1]), "mention"
+                )
+
+
 def _mentioned(skill: Component, folder: str) -> Iterator[PathReference]:
     """Such as `scripts/run.py`, or the files in a list under `### scripts/`."""
     text = skill.document.text
@@ -239,7 +251,7 @@ def _is_quoted_page(document: Document, path: PathReference) -> bool:
 def path_references(component: Component) -> list[PathReference]:
     """In order."""
     found: list[PathReference] = []
-    for find in (links, variable_paths, _in_folders):
+    for find in (links, variable_paths, _in_folders, _in_siblings):
         found += islice(find(component), MAX_MATCHES)
     return sorted(found)[:MAX_MATCHES]
 

@@ -29,8 +29,8 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
     """A skill, command or agent is named with a prefix that it does not have.
 
     Nothing answers to that name. A plugin's prefix is the `name` in plugin.json: not its folder's, its
-    entry's or its marketplace's, and not a short form. A project's commands have no `project:`. A command's
-    samples of its own use are read only once it runs, so there it is an info.
+    entry's, its marketplace's, a short form or a subfolder's. A project's commands have no
+    `project:`. A command's samples of its own use are read only once it runs, so there it is an info.
 
     With: ops/.claude-plugin/plugin.json
         {"name": "ops-kit"}
@@ -48,9 +48,12 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
     text = file.document.text
     if file.scope.kind == "loose" and file.kind != "readme":
         return
+    own = _own_prefixes(file) if isinstance(file.scope, Plugin) else set()
     for span, prefix, name in islice(prefixed_names(file.document), MAX_MATCHES):
         is_typed = text.endswith("/", 0, span.start)
-        if plugin_named(file.scope, prefix) or not (meant := _meant(file, prefix, name, is_typed=is_typed)):
+        if plugin_named(file.scope, prefix) or not (
+            meant := _meant(file, prefix, name, own, is_typed=is_typed)
+        ):
             continue
         around = markdown.line_before(text, span.start)[-40:] + text[span.end : span.end + 12]
         # `npm run docs:build` has the same shape.
@@ -69,14 +72,16 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
             yield prefix, Problem(span, message, fix, severity, cause=f"{meant.scope.root}:{prefix}")
 
 
-def _meant(file: File, prefix: str, name: str, *, is_typed: bool) -> Component | None:
+def _meant(file: File, prefix: str, name: str, own: set[str], *, is_typed: bool) -> Component | None:
     scope = file.scope
     if scope.kind == "project" and prefix in ("project", "user") and is_typed:
         return Setup.around(file).find(name)
     plugins = [scope] if isinstance(scope, Plugin) else []
     # A plugin's own usage line shows what its author takes the prefix to be.
-    names_itself = is_typed and isinstance(file, Component) and name == file.name
+    names_itself = is_typed and (prefix in own or (isinstance(file, Component) and name == file.name))
     names_itself = names_itself and prefix not in _OF_OTHER_PROGRAMS
+    if plugins and is_typed and (nested := Setup.of(scope).find(f"{scope.prefix}{prefix}:{name}")):
+        return nested  # The subfolder's name is there, and the plugin's is not.
     if not (names_itself or (plugins and (prefix == name or _passes_for(plugins[0], prefix)))):
         plugins = [
             owner
@@ -90,6 +95,16 @@ def _meant(file: File, prefix: str, name: str, *, is_typed: bool) -> Component |
         if found := setup.find(plugin.prefix + name) or setup.find(plugin.prefix + name, agent=True):
             return found
     return None
+
+
+def _own_prefixes(file: File) -> set[str]:
+    """Those that are typed before several of its plugin's names, and before no other."""
+    names: dict[str, set[str]] = {}
+    for span, prefix, name in prefixed_names(file.document)[:MAX_MATCHES]:
+        if prefix != file.scope.name and file.document.text.endswith("/", 0, span.start):
+            names.setdefault(prefix, set()).add(file.scope.prefix + name)
+    setup = Setup.of(file)
+    return {prefix for prefix in names if len(names[prefix]) > 1 and all(map(setup.find, names[prefix]))}
 
 
 def _passes_for(plugin: Plugin, prefix: str) -> bool:

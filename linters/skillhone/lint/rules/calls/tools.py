@@ -10,21 +10,26 @@ from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.tools import REMOVED_TOOLS
 from skillhone.claude.setup.calls import leads_sessions
+from skillhone.claude.setup.references import variable_paths
+from skillhone.claude.setup.servers import mcp_servers
+from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import agent_lists, tool_entries
 from skillhone.claude.setup.tools import scoped_server, server_of
+from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
-from skillhone.lint.guesses import meant_tool
+from skillhone.lint.guesses import SCRIPT_ENDINGS, meant_tool
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.calls.in_text import is_instruction
-from skillhone.lint.suggest import near_miss
+from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences
 
 _TOOL = "(Bash|Edit|Read|Skill|WebFetch|WebSearch|Write)"
 _TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+\Z"
 _RUNS_GIT = r"\b(?:[Rr]un|[Uu]se|from|via|with) `(git (?:diff|log|show|status|blame))\b"
+_WRITES_FILE = r"(?m)^[ *\d.-]*+(?:Write|Save)\b[^.`\n]{0,50} to:? `([^` \n]{1,200}\.\w{2,4})`"
 _MCP_TOOL = r"mcp__[\w-]+?__[\w-]++(?![*<{])"
 _ASK = "AskUserQuestion"
 # A ban, or a table, which may well say what takes the tool's place.
@@ -53,9 +58,10 @@ def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
 @rule("tool-without-server", "warning", on="skill command agent")
 @by_cause
 def tool_without_server(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
-    """A tool's name says that it comes from this plugin, which has no such server.
+    """A tool's name says that it comes from a server here, and no server has that name.
 
-    No tool has that name, so a call fails, and in a list it does nothing.
+    No tool has that name, so a call fails, and in a list it does nothing. The name starts with this
+    plugin's, or it is a declared server's but for its separators or a version.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit", "mcpServers": {"db": {"command": "db-server"}}}
@@ -70,9 +76,30 @@ def tool_without_server(component: Component, config: Config) -> Iterator[tuple[
         ---
         Call `mcp__plugin_kit_db__query`.
     """
-    document, plugin = component.document, component.scope
-    if not isinstance(plugin, Plugin) or not document.has("mcp__plugin_"):
+    if component.document.has("mcp__"):
+        yield from _misspelt_servers(component)
+        if isinstance(component.scope, Plugin) and component.document.has("mcp__plugin_"):
+            yield from _undeclared_servers(component, component.scope)
+
+
+def _misspelt_servers(component: Component) -> Iterator[tuple[str, Problem]]:
+    """Those in the body. `server-not-found` has the frontmatter's."""
+    document, servers = component.document, mcp_servers(Setup.around(component))
+    if not servers or component.in_plugin:
         return
+    for found in islice(
+        re.compile(r"mcp__([\w-]+?)__\w").finditer(document.text, document.body_start), MAX_MATCHES
+    ):
+        stem = re.sub(r"[-_]v\d+$", "", found[1])
+        meant = next((name for name in servers if same_word(stem, name)), None)
+        if meant and found[1] not in servers and not document.has(f"mcp__{meant}__"):
+            message = f"No server here is called {code(found[1])}, so this is no tool. Write {code(meant)}."
+            span = Span(*found.span(1))
+            yield meant, Problem(span, message, edits.replace_text(span, meant), cause=meant)
+
+
+def _undeclared_servers(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    document = component.document
     # A bundle names its server inside the archive.
     if plugin.manifest and plugin.manifest.document.has(".mcpb", ".dxt"):
         return
@@ -137,7 +164,8 @@ def _first_call(document: Document, tool: str) -> Span | None:
 def agent_lacks_tool(agent: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An agent's text tells it to use a tool that its `tools` leaves out.
 
-    It cannot take that step, and may report that it did. The tools of MCP servers must be listed too.
+    It cannot take that step, and may report that it did. The tools of MCP servers must be listed too. To
+    run one of its plugin's scripts it needs Bash, and to save a file Write, Edit or Bash.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -155,20 +183,41 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[tuple[str, Pr
         Save the report with the Write tool.
     """
     document = agent.document
-    told = list(islice(_told_tools(document), MAX_MATCHES))
-    if not told or not (entries := agent_lists(document)[0]):
+    told = [*islice(_told_tools(document), MAX_MATCHES), *_runs_own_scripts(agent)]
+    saves = list(islice(_saves(document), MAX_MATCHES))
+    if not (told or saves) or not (entries := agent_lists(document)[0]):
         return
     # A slip in the list has a finding of its own, so what it means counts.
     names = set(re.findall(r"[\w*-]+", " ".join(entry.name for entry in entries))[:MAX_PLACES])
     listed = {name.removesuffix("*").removesuffix("__").rpartition("__")[2] for name in names}
     listed |= {meant_tool(name) or name for name in names if "__" not in name}
-    for tool, span in told:
+    if "*" in names:
+        return
+    can_write = "memory" in agent.fields or not listed.isdisjoint(("Bash", "Edit", "Write"))
+    for tool, span in told if can_write else [*told, *saves]:
         # A server's tool also counts under another server's name, and where its whole server is listed.
         is_listed = not listed.isdisjoint((tool.rpartition("__")[2], server_of(tool)))
         if not is_listed and is_instruction(document, span.start):
             message = f"`tools` leaves out {code(tool)}, so the agent cannot do this. Add it there."
             related = (Related(agent, ("tools",), "the list"),)
             yield server_of(tool), Problem(span, message, related=related, cause=server_of(tool))
+
+
+def _runs_own_scripts(agent: Component) -> Iterator[tuple[str, Span]]:
+    """Other shell blocks are as often samples, or what to search for."""
+    document = agent.document
+    for path in variable_paths(agent) if document.has("```") else ():
+        in_shell = markdown.fence_language(document, path.span.start) in markdown.SHELL_FENCES
+        if in_shell and path.target.endswith(SCRIPT_ENDINGS):
+            yield "Bash", path.span
+            return
+
+
+def _saves(document: Document) -> Iterator[tuple[str, Span]]:
+    if document.has(" to `", " to: `"):
+        for found in re.compile(_WRITES_FILE).finditer(document.text, document.body_start):
+            if not markdown.in_fence(document, found.start()):
+                yield "Write", Span(*found.span(1))
 
 
 def _told_tools(document: Document) -> Iterator[tuple[str, Span]]:

@@ -200,8 +200,8 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     if not component.is_skill_file:
         return not component.scope.workspace.files.exists(folder)
     listed = component.scope.workspace.files.folder(component.folder)
-    if line.count("|") > 1 and "/" not in reference.written and len(listed.files) + len(listed.folders) == 1:
-        return True  # In a skill that bundles nothing, such a table is one to write.
+    if line.count("|") > 1 and "/" not in reference.written and len(listed.files) == 1:
+        return True  # Where no page lies beside the skill, such a table is one to write.
     return markdown.may_be_in_a_sample(document, start) and os.path.basename(folder) not in BUNDLE_FOLDERS
 
 

@@ -3,10 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
 
-from skillhone.base.limits import MAX_PLACES
-from skillhone.base.paths import resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.builtins import BODY_VARIABLES
@@ -16,19 +13,20 @@ from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
-from skillhone.lint.guesses import MISTAKEN_BODY_VARIABLES
+from skillhone.lint.guesses import MISTAKEN_BODY_VARIABLES, SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.environment import (
+    is_a_step,
+    leads_somewhere,
+    reads_in_scripts,
+    reads_in_text,
+)
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Document, Span
+from skillhone.syntax.document import Span
 
-_VARIABLE = r"\$(?P<brace>\{)?(?P<name>CLAUDE_[A-Z_]+)(?(brace)\})(?P<path>/[\w./-]*|)"
+_VARIABLE = r'(\$(?P<brace>\{)?(?P<name>CLAUDE_[A-Z_]+)(?(brace)\}))(?:"(?=/))?(?P<path>/[\w./-]*|)'
 _BASE_DIR = r"\{(?<![$\\{]\{)baseDir\}(?P<path>/[\w./-]*)"
-# In Python or JavaScript, with no default that could lead anywhere, and then the next part of the path.
-_FROM_ENVIRONMENT = (
-    r"""(?:environ(?:\.get)?|getenv|process\.env)[.(\[]["']?(?P<name>CLAUDE_PLUGIN_ROOT)["']?"""
-    r"""(?:, ?["']\.?["'])?[)\]]*+ ?[/+,] ?["'](?P<path>[\w./-]++)"""
-)
 _HOOK_COMMAND = r'"command":|(^[\s-]*|`)command: '  # The key of a hook, in JSON or YAML.
 _FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR")
 
@@ -38,10 +36,10 @@ _FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_D
 def variable_unset(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """A `${CLAUDE_…}` variable is not replaced in this body.
 
-    It needs its braces, and is not in the environment. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT`
-    for plugins, and a project's agents get none. The model is left with a path that leads nowhere. Where the
-    path names no file here, the text may only be about the variable: that is a warning, or an info in prose
-    about plugins.
+    It needs its braces, takes no default, and is not in the environment, not even that of a script which the
+    text runs. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT` for plugins, and a project's agents get
+    none. The model is left with a path that leads nowhere. Where the path names no file here, the text may
+    only be about the variable: that is a warning, or an info in prose about plugins.
 
     With: .claude/skills/triage/codes.md
         E1 is a timeout.
@@ -58,8 +56,10 @@ def variable_unset(component: Component, config: Config) -> Iterator[tuple[str, 
     """
     if any("CLAUDE_" in word for word in body.dollar_words(component.document)):
         yield from _unreplaced(component)
-    if component.in_plugin and component.document.has("CLAUDE_PLUGIN_ROOT"):
-        yield from _read_from_environment(component)
+    if component.in_plugin and component.document.has("CLAUDE_"):
+        yield from reads_in_text(component)
+    if component.in_plugin and component.document.has(*SCRIPT_ENDINGS):
+        yield from reads_in_scripts(component)
 
 
 def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
@@ -68,10 +68,10 @@ def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
     if not skill.is_skill_file or not document.has("{baseDir}"):
         return
     every = list(re.compile(_BASE_DIR).finditer(document.text, document.body_start))
-    bundled = [found for found in every if _leads_somewhere(skill, skill.folder, found["path"])]
+    bundled = [found for found in every if leads_somewhere(skill, skill.folder, found["path"])]
     for found in every:
-        is_beside = skill.in_plugin and _leads_somewhere(skill, skill.scope.root, found["path"])
-        if is_beside and not _leads_somewhere(skill, skill.folder, found["path"]):
+        is_beside = skill.in_plugin and leads_somewhere(skill, skill.scope.root, found["path"])
+        if is_beside and not leads_somewhere(skill, skill.folder, found["path"]):
             span, root = Span(found.start(), found.start("path")), "${CLAUDE_PLUGIN_ROOT}"
             message = (
                 f"`{{baseDir}}` is not replaced, and this path is not in the skill's folder. Write `{root}`."
@@ -94,17 +94,17 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
         if not name or (found["brace"] and written in replaced):
             continue
         bases = (component.folder, component.scope.root, os.path.dirname(component.scope.root))
-        is_real = any(_leads_somewhere(component, base, path) for base in bases)
+        is_real = any(leads_somewhere(component, base, path) for base in bases)
         if document.text[found.start() - 1] == "\\" or not _is_in_use(component, found, is_real=is_real):
             continue
-        span, right = Span(found.start(), found.start("path")), f"${{{name}}}"
+        span, right = Span(*found.span(1)), f"${{{name}}}"
         severity: Severity | None = None if is_real else "warning"
         if not is_real and "PLUGIN" in name and document.has("plugin"):
             is_run = markdown.fence_language(document, span.start) in markdown.SHELL_FENCES
             severity = "warning" if is_run else "info"
         if name in replaced:
             base = folders(component).get(name)
-            is_checked = name == written and base is not None and _leads_somewhere(component, base, path)
+            is_checked = name == written and base is not None and leads_somewhere(component, base, path)
             safe = is_checked and not markdown.in_fence(document, span.start)
             subject = f"Without braces, `${name}`" if name == written else code(written)
             fix = edits.replace_text(span, right, safe=safe)
@@ -127,12 +127,6 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             yield written, Problem(span, message, severity=severity, cause=message)
 
 
-def _leads_somewhere(component: Component, base: str, path: str) -> bool:
-    """Whether the path names something below the folder. A full stop after it ends the sentence."""
-    inner = path.rstrip(".").strip("/")
-    return bool(inner) and component.scope.workspace.files.exists(resolve(base, inner))
-
-
 def _is_in_use(component: Component, found: re.Match[str], *, is_real: bool) -> bool:
     """As opposed to a text about the variable, or an example of a hook, where the shell expands it."""
     document, name, path, at = component.document, found["name"], found["path"].rstrip("."), found.start()
@@ -143,27 +137,5 @@ def _is_in_use(component: Component, found: re.Match[str], *, is_real: bool) -> 
     if name == "CLAUDE_SKILL_DIR":
         return True  # Hooks do not have this one.
     if "hooks" in path.split("/"):
-        return is_real and component.in_plugin and _is_a_step(document, at, name)
+        return is_real and component.in_plugin and is_a_step(document, at, name)
     return is_real or not markdown.in_fence(document, at)
-
-
-def _is_a_step(document: Document, at: int, name: str) -> bool:
-    """In a block for Claude's shell, which is no script's source and is not handed the variable."""
-    if markdown.fence_language(document, at) not in ("!", *markdown.SHELL_FENCES):
-        return False
-    before = document.text[max(markdown.fence_start(document, at) or 0, at - 5000) : at]
-    return not re.search(r"#!/|\bcat\b.*<<", before) and not document.has(f"{name}=")
-
-
-def _read_from_environment(component: Component) -> Iterator[tuple[str, Problem]]:
-    """A program in a shell block that joins the variable to one of the plugin's files."""
-    document, name = component.document, "CLAUDE_PLUGIN_ROOT"
-    reads = re.compile(_FROM_ENVIRONMENT).finditer(document.text, document.body_start)
-    for found in islice(reads, MAX_PLACES):
-        is_real = _leads_somewhere(component, component.scope.root, found["path"])
-        if is_real and _is_a_step(document, found.start(), name):
-            message = (
-                f"`{name}` is not in the environment of Claude's shell, so this path leads nowhere. "
-                f"Write `${{{name}}}`, which is replaced in the text."
-            )
-            yield "environment", Problem(Span(*found.span("name")), message)
