@@ -58,6 +58,7 @@ def fix_files(linter: Linter, paths: Iterable[str], *, unsafe: bool = False) -> 
     """The files with their fixes applied. Neither the disk nor the linter is changed.
 
     They go through each round together, so that a scope is loaded once a round and not once a file.
+    Each is checked anew: earlier findings would edit the wrong places in a file that was saved since.
     """
     workspace = linter.workspace
     fixed = {path: Fixed(path, text := workspace.files.read(path), text, []) for path in paths}
