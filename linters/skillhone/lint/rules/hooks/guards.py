@@ -13,7 +13,7 @@ from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import ENDS_AT_FAILURE, Source, is_complete, sources
+from skillhone.lint.rules.hooks.sources import ENDS_AT_FAILURE, Source, is_check, is_complete, sources
 from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, Step
 from skillhone.syntax.flow.values import printed
 from skillhone.syntax.shell import Command
@@ -30,8 +30,6 @@ _REFUSAL = (
     r"(?i:(?<!non-)(?<!not )\bblock(?:ed|ing)|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit)"
 )
 _RELEASES = r"git(?: |\\s\+)\(?(?:commit|push)"
-# Not `make`, `tsc` or `grep`, whose failure is exit 2, or no failure.
-_CHECK = r"(?!make|echo|printf|test |git |grep)(?:[\w-]++ ){0,3}[\w:-]*(?:test|lint)"
 _EXIT_1_IS_NO_BLOCK = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
 
 
@@ -166,8 +164,10 @@ def _bare_check(handler: Handler, found: list[Source]) -> Problem | None:
         return None
     ends_at_failure = source.search(ENDS_AT_FAILURE) and not source.search(r"set \+e|trap ")
     for command in _untested(source.scripts[0].top, only_last=not ends_at_failure):
-        if re.match(_CHECK, command.text):
-            message = f"When {code(command.text)} fails, it exits 1 as a rule, and the call goes ahead."
+        if is_check(command):
+            message = (
+                f"When {code(command.text)} fails, its status is as a rule not 2, so the call goes ahead."
+            )
             span = (command.words[0].start, command.words[-1].end)
             return source.problem(span, f"{message} Add `>&2 || exit 2`.")
     return None

@@ -12,7 +12,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.output import Lost, in_pieces, once_each, place_of, with_text
-from skillhone.lint.rules.hooks.sources import Source, is_complete, sources
+from skillhone.lint.rules.hooks.sources import Source, is_check, is_complete, sources
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import CHECK, MODE, OTHER, Step
 from skillhone.syntax.flow.values import UNKNOWN, is_literal, printed
@@ -168,12 +168,16 @@ def _orders_lost(source: Source, hook: list[Source]) -> Iterator[Lost]:
         if not path.exit or path.status != 1 or MODE in path.exit.branches:
             continue
         said = "".join(step.value for step in path.prints if step.branches == path.exit.branches)
-        is_verdict = said and path.exit.branches[-1:] == (OTHER,) and source.language in SHELLS
+        is_verdict = said and path.exit.branches[-1:] == (OTHER,) and _runs_check(source)
         if (is_verdict or re.search(_ORDER, said)) and not any(
             other.search(rf"{_IS_HEARD}|[eE]xit\W2") for other in hook
         ):
             why = "With exit 1 this is a hook error, and Claude is told nothing. Print to stderr and exit 2."
             yield Lost(path.exit.spans[-1], why)
+
+
+def _runs_check(source: Source) -> bool:
+    return any(is_check(command) for script in source.scripts for command in script.commands)
 
 
 def _page_lost(source: Source) -> Iterator[Lost]:

@@ -17,9 +17,13 @@ from skillhone.lint.findings import Fix, InScript, Problem, Severity
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import Flow
 from skillhone.syntax.flow.values import UNKNOWN
-from skillhone.syntax.shell import SHELLS, Script, parse
+from skillhone.syntax.shell import SHELLS, Command, Script, parse
 
 ENDS_AT_FAILURE = r"(?m)^set -[a-zE]*e"
+# Not through `make`, whose failure is exit 2.
+_CHECK = (
+    r"(?!test )(?:(?:p?npm|yarn|bunx?|npx|uv|cargo|go|python3? -m)(?: run| exec)? )?[a-z-]*(?:test|lint)\b"
+)
 _READS_STDIN = r"stdin|Stdin|STDIN|\(cat\b|(?:[rR]ead|[oO]pen|[fF]ile)\w{0,12}\(0\b"
 
 
@@ -123,6 +127,11 @@ def sources_in(file: File) -> Iterator[Source]:
 def is_complete(found: list[Source]) -> bool:
     """Whether every script that the hook starts was read."""
     return {run.path for run in runs(found[0].handler)} == {source.run.path for source in found if source.run}
+
+
+def is_check(command: Command) -> bool:
+    """Whether it runs tests or a linter. This is a guess, so it gives no error."""
+    return bool(re.match(_CHECK, command.text))
 
 
 @remembered
