@@ -31,8 +31,16 @@ def rules(**lists):
     return {SETTINGS: {"permissions": lists}}
 
 
+def approved(rule):
+    return {".claude/settings.local.json": {"permissions": {"allow": [rule]}}}
+
+
+def mcp(**fields):
+    return {".mcp.json": {"mcpServers": {"db": fields}}}
+
+
 def server(*arguments):
-    return {".mcp.json": {"mcpServers": {"db": {"command": "db-server", "args": arguments}}}}
+    return mcp(command="db-server", args=arguments)
 
 
 def packaged(setup):
@@ -139,6 +147,22 @@ CASES = {
         rules(deny=["Edit(.env)", "edit(.env)"]),
     ),
     "an unknown tool": ("permission-dead-rule", rules(deny=["Browse"]), rules(allow=["Browse"])),
+    "a retired tool": ("permission-dead-rule", rules(deny=["TodoRead"]), rules(allow=["TodoRead"])),
+    "a dead approval": (
+        "permission-dead-rule",
+        rules(allow=["Bash(ls *.py:*)"]),
+        approved("Bash(ls *.py:*)"),
+    ),
+    "a slip among approvals": (
+        "permission-dead-rule",
+        approved("Bash(ls:*, cat:*)"),
+        approved("SlashCommand(/plan)"),
+    ),
+    "a narrow approval": (
+        "permission-too-narrow",
+        rules(allow=["Read(/home/a/**)"]),
+        approved("Read(/home/a/**)"),
+    ),
     "a dead rule without a wider one": (
         "permission-dead-rule",
         rules(allow=["Bash(make|just)"]),
@@ -155,6 +179,43 @@ CASES = {
         rules(deny=["Read(*.pem,v)"]),
     ),
     "a flag with its value": ("server-command", server("--port 80"), server("--flags", "-o fast")),
+    "a container without stdin": (
+        "server-command",
+        mcp(command="docker", args=["run", "--rm", "db"]),
+        mcp(command="docker", args=["run", "-it", "db"]),
+    ),
+    "a script under `cwd`": (
+        "server-command",
+        mcp(command="node", args=["main.js"], cwd="db") | {"db/main.js": ""},
+        mcp(command="node", args=["db/main.js"], cwd="db") | {"db/main.js": ""},
+    ),
+    "a command in a value": (
+        "server-variable",
+        mcp(command="db", env={"KEY": "$(pass db)"}),
+        mcp(command="sh", args=["-c", "db $(pass db)"]),
+    ),
+    "a file of variables": (
+        "server-ignored-key",
+        mcp(command="db", envFile=".env"),
+        mcp(command="db", note="a"),
+    ),
+    "a variable among the settings": (
+        "settings-ignored-key",
+        {SETTINGS: {"ANTHROPIC_MODEL": "opus"}},
+        {SETTINGS: {"NOTE": "opus"}},
+    ),
+    "a setting among the permissions": (
+        "settings-ignored-key",
+        rules(enableAllProjectMcpServers=True),
+        rules(note=True),
+    ),
+    "the text of one tool in two": (
+        "hook-unknown-field",
+        in_project("PreToolUse", command("jq .tool_input.content >> log"), matcher="Edit|Write"),
+        in_project(
+            "PreToolUse", command("jq '.tool_input | .content // .new_string' >> log"), matcher="Edit|Write"
+        ),
+    ),
     "packages that no command installs": (
         "server-command",
         packaged("Run `npm install` in the user's project."),
@@ -167,6 +228,34 @@ CASES = {
 def test_a_mistake_is_found_and_its_twin_is_quiet(project, rule, bad, good):
     assert [finding.rule for finding in faults(project / "bad", as_files(bad))] == [rule]
     assert faults(project / "good", as_files(good)) == []
+
+
+IN_SHELL = "path=$(jq -r .tool_input.file_path)\n"
+IN_PYTHON = "import json, sys\npath = json.load(sys.stdin)['tool_input']['file_path']\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_dead"),
+    [
+        (IN_SHELL + 'if [[ "$path" == src/* ]]; then make; fi', True),
+        (IN_SHELL + 'if [ "$path" = docs/index.md ]; then make; fi', True),
+        (IN_SHELL + 'case "$path" in src/*|lib/*) make;; *) ;; esac', True),
+        (IN_PYTHON + "if path.startswith('src/'): build()", True),
+        (IN_SHELL + 'case "$path" in src/*|*.go) make;; esac', False),
+        (IN_SHELL + 'if [[ "$path" =~ src/ ]]; then make; fi', False),
+        (IN_SHELL + 'if [[ "$path" == src/* ]] || [[ "$path" == */src/* ]]; then make; fi', False),
+        (IN_SHELL + 'if [[ -n "$path" && -f src/main.go ]]; then make; fi', False),
+        (IN_SHELL + 'if [ "$path" -nt build/stamp ]; then make; fi', False),
+        (IN_SHELL + "[[ $path != /* ]] || path=${path#$PWD/}\nif [[ $path == src/* ]]; then make; fi", False),
+        (IN_PYTHON + "if 'src/' in path: build()", False),
+    ],
+)
+def test_the_inputs_path_is_never_relative(project, text, is_dead):
+    program, name = ("python3", "a.py") if text.startswith("import") else ("bash", "a.sh")
+    files = in_plugin("PostToolUse", command(f'{program} "{ROOT}/{name}"'), {name: text}, matcher="Edit")
+    assert [finding.rule for finding in faults(project, as_files(files))] == [
+        "hook-relative-pattern"
+    ] * is_dead
 
 
 @pytest.mark.parametrize(

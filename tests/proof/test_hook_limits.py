@@ -1,12 +1,14 @@
 """What the real Claude Code makes of the mistakes in tests/lint/test_wiring_evidence.py."""
 
 import json
+import sys
 
 import pytest
 
+from skillhone.jobs.extra import bundled_claude
 from support.hooks import SETTINGS, as_files, command, on
 from support.linting import faults
-from support.sandbox import clean_env, run_claude
+from support.sandbox import ON_WINDOWS, clean_env, run, run_claude
 from support.standin import call, say
 
 from .observe import trust
@@ -91,3 +93,40 @@ def test_continue_wins_over_a_block(session, standin, first):
     hook = command(f"""mkdir once && echo '{{{first}"decision": "block", "reason": "quince"}}' || true""")
     found, _ = session({SETTINGS: {"hooks": on("Stop", hook)}})
     assert ("quince" in json.dumps(standin.requests[-1].body)) != bool(found)
+
+
+@pytest.mark.parametrize("pattern", ["src/*", "*/src/*"])
+def test_the_inputs_path_is_absolute(project, home, standin, pattern):
+    hook = command(f"case $(jq -r .tool_input.file_path) in {pattern}) touch made;; esac")
+    found = faults(project, as_files({SETTINGS: {"hooks": on("PreToolUse", hook)}}))
+    replies = [call("Write", {"file_path": "src/a.txt", "content": "a"})]
+    standin.respond = lambda request: replies.pop() if replies else say("ok")
+    run_claude("-p", "x", cwd=project, env=clean_env(home, standin))
+    assert (project / "made").exists() != bool(found)
+
+
+@pytest.mark.skipif(ON_WINDOWS, reason="Windows has no /dev/tty")
+def test_a_hook_has_no_terminal(project, home, standin):
+    hook = command("echo quince > /dev/tty; touch ran")
+    assert faults(project, as_files({SETTINGS: {"hooks": on("Stop", hook)}}))
+    in_terminal = "import pty, sys; pty.spawn(sys.argv[1:])"
+    line = (sys.executable, "-c", in_terminal, bundled_claude(), "-p", "x")
+    shown = run(*line, cwd=project, env=clean_env(home, standin)).stdout
+    assert (project / "ran").exists()
+    assert "ok" in shown
+    assert "quince" not in shown
+
+
+@pytest.mark.parametrize(
+    "server",
+    [
+        {"command": "sh", "args": ["main.sh"], "cwd": "db"},
+        {"command": "sh", "args": ["db/main.sh"], "cwd": "db"},
+        {"command": "sh", "args": ["-c", 'touch "$NAME"'], "envFile": ".env"},
+        {"command": "touch", "args": ["$(echo made)"]},
+    ],
+)
+def test_what_a_projects_server_is_given(session, project, server):
+    files = {".mcp.json": {"mcpServers": {"db": server}}, "db/main.sh": "touch made", ".env": "NAME=made"}
+    found, _ = session(files)
+    assert (project / "made").exists() != bool(found)

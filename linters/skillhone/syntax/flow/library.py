@@ -122,6 +122,8 @@ class Library:
         method, values = name.rpartition(".")[2], [call.holder, *call.positional]
         if first in DEVICES:
             self.flow.add("device", first, call.span)
+        if method.lower() == "startswith":
+            self.flow.compare_path(values, call.span)
         if self._prints(call):
             return UNKNOWN
         if name in _EXITS:

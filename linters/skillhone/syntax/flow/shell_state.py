@@ -66,6 +66,8 @@ class ShellState(ABC):
             self.note_names([target])
             if target in DEVICES:
                 self.device(target, self.pinned or Span(word.start, word.end))
+            elif target == "/dev/tty":
+                self.flow.add("terminal", None, self.pinned or Span(word.start, word.end))
             if operator == "<<<":
                 stdin = target
             elif operator.startswith("<<"):

@@ -1,5 +1,6 @@
 """The record of a script's steps, each with the conditions under which it is taken."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -29,7 +30,7 @@ class Step(NamedTuple):
     # "stdout" and "stderr" have text, and "exit" a status or None. "stdin" reads all of stdin, and "line"
     # a line of it. "field" has the keys of a field in it, and "argument" is the use of one that was not
     # given. "program" reads stdin from a program that was itself read from there. "device" opens a stream
-    # by its path.
+    # by its path, and "terminal" opens /dev/tty. "relative" holds the input's path against a relative one.
     kind: str
     value: Any
     spans: tuple[Span, ...]  # The calls that lead to it, and then its own place.
@@ -111,6 +112,16 @@ class Flow:
                 for name in operand if isinstance(operand, list) else [operand]:
                     if isinstance(name, str) and name.isidentifier():
                         self.tools.setdefault(name, span)
+        self.compare_path(operands, span)
+
+    def compare_path(self, operands: list[Any], span: Span) -> None:
+        """Note it if the input's path is held against relative ones alone, from their start."""
+        if Input(("tool_input", "file_path")) not in operands or "=~" in operands:
+            return
+        texts = [as_text(operand) for operand in operands if not isinstance(operand, Input)]
+        relative = [text for text in texts if re.match(r"[\w.][\w.-]*+/", text)]
+        if relative and all(re.match(r"[\w.=!\]]|\*?$", text) for text in texts):
+            self.add("relative", relative[0], span)
 
     def exit(self, status: Any, span: Span) -> None:
         self.add("exit", status if isinstance(status, int) else None, span)

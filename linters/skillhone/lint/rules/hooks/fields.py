@@ -30,6 +30,10 @@ _ZERO_IF_MISSING = r"""(?://|\|\||\?\?|,) "?0\b|typeof """
 _TEST_FOR_ZERO = (
     r"""(?:(?P<differs>!==?|-ne)|==?|-eq) "?0\b(?P<leaves>\W++(?:then\s++)?(?:return|(?:\w++\.)?exit))?"""
 )
+# It tests for one, or has another way than to give up.
+_DOES_WITHOUT_TERMINAL = r"terminalSequence|(?:if|\[|!|\|\|) .{0,200}/dev/tty|/dev/tty.{0,40}\|\| (?!true|:)"
+_NEW_TEXT = {"Write": "content", "Edit": "new_string"}
+_READS_FILE = r"-[fe] \"?\$|open\(|read_text|readFile\w*+\((?!0)"
 _NEARBY = 1000  # Characters between reading a value and testing it.
 _STATUS_NAMES = ("exit_code", "exitCode", "returncode", "exit_status")
 
@@ -182,6 +186,8 @@ def _tool_field(source: Source, step: Step) -> Problem | None:
         return source.problem(
             _place(source, step, name), message, _renamed(source, rf"(?<=response\.){name}\b", "stdout")
         )
+    if holder == "tool_input" and (why := _misses_one_writer(source, tools, name)):
+        return source.problem(_place(source, step, name), why, severity="warning")
     fields = _tool_fields(source)
     if holder != "tool_input" or name in fields:
         return None
@@ -194,6 +200,19 @@ def _tool_field(source: Source, step: Step) -> Problem | None:
     fix = _renamed(source, rf"(?<=tool_input\.){name}\b", meant) if meant else None
     way_out = did_you_mean(meant) or f" It has {listed(fields)}."
     return source.problem(_place(source, step, name), lost + way_out, fix)
+
+
+def _misses_one_writer(source: Source, tools: list[str], name: str) -> str | None:
+    """Write and Edit carry their text under different names."""
+    if name not in _NEW_TEXT.values() or not _NEW_TEXT.keys() <= set(tools) or source.flow.tools:
+        return None
+    tool, other = next(pair for pair in _NEW_TEXT.items() if pair[1] != name)
+    hook = sources(source.handler)
+    if any(script.search(rf"[.\"']{other}\b|tool_name|{_READS_FILE}") for script in hook):
+        return None
+    return (
+        f"The input of {code(tool)} has no {code(name)}, so the hook misses its text. Read {code(other)} too."
+    )
 
 
 def _place(source: Source, step: Step, name: str) -> Span:
@@ -252,10 +271,10 @@ def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
 
 @rule("hook-stream-path", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_stream_path(file: File, config: Config) -> Iterator[Problem]:
-    """A hook opens `/dev/stdin`, `/dev/stdout` or `/dev/stderr`.
+    """A hook opens `/dev/stdin`, `/dev/stdout`, `/dev/stderr` or `/dev/tty`.
 
     On Linux a hook's streams are sockets, which cannot be opened by a path. The hook gets no input, or
-    its message is lost.
+    its message is lost. A hook has no terminal, even when Claude Code runs in one.
 
     Bad: .claude/settings.json
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "cat /dev/stdin >> stops.log"}]}]}}
@@ -263,6 +282,13 @@ def hook_stream_path(file: File, config: Config) -> Iterator[Problem]:
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "cat >> stops.log"}]}]}}
     """
     for source in sources_in(file):
+        uses = [step for step in source.flow.of_kind("terminal") if MODE not in step.branches]
+        if uses and not source.search(_DOES_WITHOUT_TERMINAL):
+            message = (
+                "A hook has no terminal, so it cannot open `/dev/tty`. Print JSON with `terminalSequence` "
+                "or `systemMessage`, or with the decision `ask`."
+            )
+            yield source.problem(uses[0].spans[-1], message)._replace(cause="terminal")
         # A launcher or a pipe may give it streams of another kind.
         if source.run and (
             source.run.launcher or re.search(r"(?<!\|)\|(?!\|)|[<>]", command_line(source.handler))

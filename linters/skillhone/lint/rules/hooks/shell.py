@@ -16,7 +16,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import once_a_file, sources
+from skillhone.lint.rules.hooks.sources import Source, once_a_file, sources
 from skillhone.syntax.document import Span
 from skillhone.syntax.shell import SHELLS, Word, parse
 
@@ -36,6 +36,7 @@ def hook_shell_syntax(file: File, config: Config) -> Iterator[Problem]:
     """A hook's command, or a shell script that it runs, has a syntax error.
 
     The shell exits 2, which is the status that blocks: on `PreToolUse`, every matching call is refused.
+    `local` outside a function fails only that line, which is a warning.
 
     Bad: .claude/settings.json
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "if make check; then echo ok"}]}]}}
@@ -53,6 +54,17 @@ def hook_shell_syntax(file: File, config: Config) -> Iterator[Problem]:
                     at = script.fault_at if source.run else 0
                     message = f"The shell cannot parse this: {script.fault}. {failure(handler, exits_2=True)}"
                     yield source.problem((at, at), message)
+            if source.run and not source.run.is_sourced and (word := _stray_local(source)):
+                message = "`local` fails outside a function, and sets nothing. Leave it out."
+                yield source.problem((word.start, word.end), message, severity="warning")
+
+
+def _stray_local(source: Source) -> Word | None:
+    commands = (command for script in source.scripts if not script.fault for command in script.commands)
+    stray = (
+        command for command in commands if command.program == "local" and "function" not in command.inside
+    )
+    return next((command.words[0] for command in stray if "=" in command.text), None)
 
 
 @rule("hook-bash-only", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)

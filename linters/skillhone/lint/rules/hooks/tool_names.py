@@ -1,5 +1,6 @@
-"""Hooks that wait for a tool's name that never comes."""
+"""Hooks that wait for a tool's name, or a path, that never comes."""
 
+import re
 from collections.abc import Iterator
 
 from skillhone.base.wording import code
@@ -44,3 +45,29 @@ def hook_tool_name(file: File, config: Config) -> Iterator[Problem]:
 
 def _knows(source: Source, tool: str) -> bool:
     return tool in source.flow.tools or bool(source.search(rf"[\"'|(\s]{tool}[\"'|)]"))
+
+
+@rule("hook-relative-pattern", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+def hook_relative_pattern(file: File, config: Config) -> Iterator[Problem]:
+    """A hook compares `tool_input.file_path` with a relative path.
+
+    The test is never true, since the input's path is absolute, whatever Claude wrote. Code that also looks
+    for that folder after a `/` is left alone.
+
+    Bad: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [
+          {"type": "command", "command": "case $(jq -r .tool_input.file_path) in src/*) make;; esac"}
+        ]}]}}
+    Good: .claude/settings.json
+        {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [
+          {"type": "command", "command": "case $(jq -r .tool_input.file_path) in */src/*) make;; esac"}
+        ]}]}}
+    """
+    for source in sources_in(file):
+        for step in source.flow.of_kind("relative")[:1] if source.has_stdin else ():
+            folder = step.value.partition("/")[0]
+            if folder.strip(".") and not source.search(rf"[/*][\"']?{re.escape(folder)}/"):
+                message = f"`file_path` is absolute, so it never starts with {code(folder + '/')}."
+                yield source.problem(
+                    step.spans[-1], f"{message} Look for {code(f'/{folder}/')} anywhere in it."
+                )

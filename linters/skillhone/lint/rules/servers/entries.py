@@ -119,6 +119,11 @@ def server_ignored_key(file: File, config: Config) -> Iterator[Problem]:
             if (key, mismatch.value) in (("disabled", True), ("enabled", False)):
                 message = f"Claude Code ignores {code(key)}, so the server is still offered. {way_out}"
                 yield Problem(file.document.key_span(mismatch.keys), message)
+            elif mismatch.value and key == "envFile":
+                message = (
+                    "Claude Code ignores `envFile`, so the server lacks its variables. Name them in `env`."
+                )
+                yield Problem(file.document.key_span(mismatch.keys), message)
             elif mismatch.value and key != "cwd" and meant_key(mismatch):
                 yield explain(file.document, mismatch, "Claude Code ignores it.")
 

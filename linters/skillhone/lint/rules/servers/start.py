@@ -24,7 +24,7 @@ from skillhone.syntax.schema import as_dict
 
 # After one of these comes code, in which a shell or an interpreter has the say.
 _CODE_FLAG = r"-\w?[ce]|/[cC]|-Command|--eval"
-_WRITTEN_VARIABLE = r"\$\{[^{}]*+\}|(?<![\w$])\$[A-Z][A-Z_]{2,}+\w*+"
+_WRITTEN_VARIABLE = r"\$\{[^{}]*+\}|\$\([a-z][^()]*+\)|(?<![\w$])\$[A-Z][A-Z_]{2,}+\w*+"
 
 
 def _values(server: Server, *, with_code: bool = False) -> Iterator[tuple[KeyPath, str]]:
@@ -80,6 +80,13 @@ def _program_problem(server: Server) -> Problem | None:
     if command.startswith("~/"):
         fix = edits.set_value(document, keys, "${HOME}" + command[1:], "Write `${HOME}`", safe=True)
         return Problem(keys, f"No shell expands `~` here, {FAILS}. Write `${{HOME}}`.", fix)
+    arguments = server.fields.get("args", [])
+    is_deaf = not any(re.match(r"-[a-z]*i|--interactive", argument) for argument in arguments)
+    if command in ("docker", "podman") and arguments[:1] == ["run"] and is_deaf:
+        message = (
+            "Without `-i` the container gets no stdin, so the server never connects. Add it after `run`."
+        )
+        return Problem((*server.keys, "args", 0), message)
     program, *rest = command.split() or [""]
     if not rest or re.search(r"[/\\$]", program):
         return None  # A path may hold spaces.
@@ -142,6 +149,9 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
         return None
     if is_program and files.is_file(path) and not files.is_executable(path):
         return Problem(keys, f"{code(written)} is not executable, {FAILS}. Run `chmod +x` on it.")
+    if is_script and not in_plugin and not files.exists(path) and (meant := _under_cwd(server, written)):
+        message = f"`cwd` is ignored, so {code(written)} is not found and the server does not start."
+        return Problem(keys, f"{message} Write {code(meant)}.")
     folder, name = os.path.split(path)
     # A project's missing folder is as a rule one that a build or an install makes.
     is_expected = is_rooted or ("/" in written and "cwd" not in server.fields and files.is_folder(folder))
@@ -149,6 +159,15 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
         hint = did_you_mean(near_miss(name, files.folder(folder).files)) or " Add it, or correct the path."
         return Problem(keys, f"{code(written)} does not exist, {FAILS}.{hint}", severity="warning")
     return None
+
+
+def _under_cwd(server: Server, written: str) -> str | None:
+    """The script's path from the project, if it lies where `cwd` leads."""
+    cwd, project = server.fields.get("cwd"), server.file.folder
+    if not isinstance(cwd, str) or not cwd.isprintable():
+        return None
+    path = resolve(resolve(project, re.sub(r"^\$\{\w++\}", ".", cwd)), written)
+    return relative(path, project) if server.scope.workspace.files.is_file(path) else None
 
 
 def _is_built(server: Server, written: str) -> bool:
@@ -208,6 +227,8 @@ def _why_unfilled(server: Server, keys: KeyPath, written: str) -> tuple[str, str
     provided = server_variables(server.file)
     project = "${CLAUDE_PROJECT_DIR}" if provided else "."
     name = written.strip("${}")
+    if written.startswith("$("):
+        return f"is not run, {literal}. Start the server through `sh -c`, or use `headersHelper`", None
     if server.file.kind == "agent" and keys[len(server.keys)] != "headers":
         return f"is not filled in within an agent, {literal}. Declare the server in `.mcp.json`", None
     if plain := re.fullmatch(PLACEHOLDER, written):

@@ -49,7 +49,8 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable,
 
     Claude Code skips it, or keeps it and never applies it, so what it should deny goes through. The other
     rules stay in force. A dead rule beside one that does its job is only info, unless Claude Code warns of it
-    at every start, as it does of `Write(path)`.
+    at every start, as it does of `Write(path)`. So is an approval that Claude Code may have recorded itself,
+    in `settings.local.json`.
 
     Bad: .claude/settings.json
         {"permissions": {"deny": ["bash(rm *)", "Write(.env)", "Read($HOME/.ssh/**)"]}}
@@ -76,15 +77,21 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable,
                     continue
                 steps = restructure.replace_item(file.document, keys, dead.meant) if dead.meant else ()
                 fix = restructure.fix("Correct the rule", steps, safe=dead.safe)
-                yield (place, dead.cause), Problem(keys, dead.message(_NO_EFFECT[place]), fix, dead.severity)
+                severity = "info" if _is_recorded(file, place, text) and not dead.safe else dead.severity
+                yield (place, dead.cause), Problem(keys, dead.message(_NO_EFFECT[place]), fix, severity)
+
+
+def _is_recorded(file: File, place: str, text: str) -> bool:
+    """Claude Code writes such rules itself, when a user approves a call. A useless one costs a question."""
+    is_local = file.path.endswith("settings.local.json")
+    return is_local and place == "allow" and text.startswith(("Bash(", "Read(", "SlashCommand("))
 
 
 def _why_harmless(text: str, dead: Dead, place: str, others: RuleSet) -> str | None:
     rule, meant = parse_rule(text), list(map(parse_rule, dead.meant))
-    if not meant:
-        if place == "allow" and rule.argument is None and dead.severity:
-            return "Nothing is lost"  # There is no such tool to ask about.
-        meant = [Permission(rule.tool)]
+    if place == "allow" and rule.is_whole_tool and dead.severity:
+        return "Nothing is lost"  # There is no such tool to ask about.
+    meant = meant or [Permission(rule.tool)]
     if place == "allow" and all(map(_reads_project, meant)):
         return "Reading in the project needs no approval"
     for permission in meant:
@@ -100,7 +107,7 @@ def _why_harmless(text: str, dead: Dead, place: str, others: RuleSet) -> str | N
 
 
 def _reads_project(permission: Permission) -> bool:
-    is_outside = (permission.argument or "/").startswith(("/", "~", "$", ".."))
+    is_outside = (permission.argument or "/").startswith(("/", "~", "$", "..", "C:"))
     return PATH_TOOLS.get(permission.tool) == "Read" and not is_outside
 
 
@@ -127,8 +134,9 @@ def permission_too_narrow(file: File, config: Config) -> Iterator[Problem]:
                 if is_sure and wider.tool == permission.tool:
                     fix = edits.set_value(file.document, keys, str(wider))
                 way_out = "Write" if wider.tool == permission.tool else "Add"
+                matters = is_sure and not _is_recorded(file, place, str(permission))
                 yield Problem(
-                    keys, f"{cause}. {way_out} {code(str(wider))}.", fix, None if is_sure else "info"
+                    keys, f"{cause}. {way_out} {code(str(wider))}.", fix, None if matters else "info"
                 )
 
 

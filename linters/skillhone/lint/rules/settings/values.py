@@ -8,7 +8,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.permissions import PERSONAL_MODES
-from skillhone.claude.known.settings import PERMISSIONS
+from skillhone.claude.known.settings import PERMISSIONS, SETTINGS
 from skillhone.claude.setup import settings
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
@@ -99,11 +99,22 @@ def settings_ignored_key(file: File, config: Config) -> Iterator[Problem]:
             yield Problem(at, message, _into_permissions(file, key), severity)
         elif is_top and key in DEAD_KEYS:
             yield Problem(at, f"{code(key)} is ignored here. {DEAD_KEYS[key]}", None, severity)
+        elif place := _right_level(mismatch):
+            yield Problem(at, f"{code(key)} is ignored here. Move it {place}.", None, severity)
         elif (meant := meant_key(mismatch)) and meant != "hooks":
             problem = explain(document, mismatch, "Claude Code ignores it.")
             # A value that was ignored must not come to cost the whole file.
             is_invalid = invalid(mismatch.shape.fields[meant], mismatch.value)
             yield problem._replace(fix=None) if is_invalid else problem
+
+
+def _right_level(mismatch: Mismatch) -> str | None:
+    """For a key that stands one level too high or too low."""
+    *parents, key = map(str, mismatch.keys)
+    if not parents:
+        return "into `env`" if re.fullmatch(r"(?:CLAUDE|ANTHROPIC)_[A-Z_]++", key) else None
+    is_too_low = parents == ["permissions"] and key in SETTINGS.fields and key != "hooks"
+    return "to the top level" if is_too_low else None
 
 
 def _into_permissions(file: File, key: str) -> Fix | None:
