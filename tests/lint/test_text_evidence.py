@@ -102,6 +102,16 @@ DOUBTFUL = {
         in_skill("| Slow writes | [Plan 2](plan-2.md) |"),
         in_skill("| Slow writes | [Plan 2](plan-2.md) |") | {".claude/skills/sort/index.md": ""},
     ),
+    "a price in another paragraph": (
+        "argument-clash",
+        in_skill("Sort $ARGUMENTS.\n\nIt costs $1."),
+        in_skill("Sort $ARGUMENTS.\nIt costs $1."),
+    ),
+    "an agent that the text starts by itself": (
+        "agent-needs-fork",
+        in_skill("Then spawn log-reader.", "agent: log-reader"),
+        in_skill("Plan the work.", "agent: Plan"),
+    ),
     "a file that each user writes": (
         "file-not-found",
         in_kit("Read `${CLAUDE_PLUGIN_ROOT}/kit.local.md`."),
@@ -255,6 +265,11 @@ DOUBTFUL = {
     ),
 }
 FINE = {
+    "a page for other programs": (
+        "page-reference",
+        in_skill("See AGENTS.md.") | {".claude/skills/sort/AGENTS.md": "See [ties](ties.md)."},
+        in_skill("See agents.md.") | {".claude/skills/sort/agents.md": "See [ties](ties.md)."},
+    ),
     "an asset of the user's project": (
         "file-not-found",
         in_skill("Use `assets/logo.png`."),

@@ -12,7 +12,7 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.syntax.document import Span, occurrences
 
 # What lies here is written for another place, where its links may well work.
-_FOR_ELSEWHERE = r"(?i)template|example|sample|asset|fixture|vendor"
+_FOR_ELSEWHERE = r"(?i)template|example|sample|asset|fixture|vendor|(?-i:AGENTS)\.md"
 _NOT_IN_A_PATH = re.compile(r"[^\w./-]")
 
 

@@ -15,8 +15,9 @@ from skillhone.lint.rules.skills import placeholders
 from skillhone.lint.rules.skills.meant import has_stand_in
 from skillhone.lint.rules.skills.variables import base_dir_problems
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span, as_text
+from skillhone.syntax.document import Document, Span, as_text
 
+_BLANK_LINE = r"\n\r?\n"
 _USUAL_WORDS = 3  # After the name of a command.
 
 
@@ -104,12 +105,19 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
         is_aside = before.endswith("`") and document.text.startswith("`", end)
     if is_aside or clash.role == "sample":
         return False
-    if "$ARGUMENTS" in markdown.around(document, start):
+    in_shell = markdown.fence_language(document, start) in markdown.SHELL_FENCES
+    step = markdown.around(document, start) if in_shell else _paragraph(document, start)
+    if "$ARGUMENTS" in step:
         return True
     is_run = clash.role == "one-liner" or any(at <= start < to for (at, to), _ in body.commands(document))
     words = max(_USUAL_WORDS, len(as_text(skill.fields.get("argument-hint")).split()))
     # `$ARGUMENTS` is often a whole sentence.
     return is_run and (clash.number < words or placeholders.takes_all(document))
+
+
+def _paragraph(document: Document, at: int) -> str:
+    before, after = document.text[max(at - 300, 0) : at], document.text[at : at + 300]
+    return re.split(_BLANK_LINE, before)[-1] + re.split(_BLANK_LINE, after)[0]
 
 
 @rule("placeholder-unknown", "error", on="skill command")

@@ -201,7 +201,8 @@ def skill_unreachable(skill: Component, config: Config) -> Iterator[Problem]:
 def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
     """`agent` is set on a skill that does not fork.
 
-    The skill runs in the main conversation, with its tools and its model.
+    The skill runs in the main conversation, with its tools and its model. Where the text names that agent
+    too, it likely starts it by itself, so that is an info.
 
     Bad: .claude/skills/survey/SKILL.md
         ---
@@ -220,9 +221,10 @@ def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
         key = document.key_span(("agent",))
         line = f"context: fork{document.newline}agent"
         fix = None if "context" in skill.fields else edits.replace_text(key, line, "Add `context: fork`")
-        yield Problem(
-            key, "`agent` has no effect without `context: fork`, so this runs inline. Add that line.", fix
-        )
+        message = "`agent` has no effect without `context: fork`, so this runs inline. Add that line."
+        name = str(skill.fields["agent"])
+        is_started = "-" in name and name in skill.body  # `Plan` and `Explore` are verbs too.
+        yield Problem(key, message, fix, "info" if is_started else None)
 
 
 @rule("paths-never-match", "error", on="skill", keys="paths")
