@@ -64,7 +64,7 @@ def settings(**values):
         (in_project({"command": "db", "args": ["${workspaceFolder}/data"]}), "server-variable", True),
         (in_project({"command": "db", "args": ["${CLAUDE_PROJECT_DIR}"]}), "server-variable", True),
         (in_project({"command": "db", "env": {"KEY": "${env:KEY}"}}), "server-variable", True),
-        ({".claude/.mcp.json": '{"mcpServers": {}}'}, "file-misplaced", False),
+        ({".claude/.mcp.json": '{"mcpServers": {"db": {"command": "db"}}}'}, "file-misplaced", False),
         (MANIFEST | {"kit/.claude-plugin/.mcp.json": '{"db": {"command": "db"}}'}, "file-misplaced", False),
         (settings(lspServers={"go": GO}), "settings-ignored-key", False),
         (in_project({"command": "db"}) | settings(enabledMcpjsonServers=["DB"]), "server-not-found", True),

@@ -54,6 +54,7 @@ def at_home(other):
     return hooks | {".claude/a.sh": "true\n", ".claude/b.sh": other}
 
 
+TRACKER = {".mcp.json": {"mcpServers": {"issue-tracker; eu": {"command": "tracker"}}}}
 PAGE = {"notes.md": "One.\nTwo.\n"}
 READS = f'notes=$(cat "{ROOT}/notes.md")\n'
 PRINTS = 'echo "{\\"systemMessage\\": \\"$notes\\"}"\n'
@@ -193,6 +194,11 @@ CASES = {
         "server-variable",
         mcp(command="db", env={"KEY": "$(pass db)"}),
         mcp(command="sh", args=["-c", "db $(pass db)"]),
+    ),
+    "a server's name with two underscores": (
+        "server-not-found",
+        TRACKER | rules(deny=["mcp__issue_tracker__delete"]),
+        TRACKER | rules(deny=["mcp__issue-tracker__eu__delete"]),
     ),
     "a file of variables": (
         "server-ignored-key",

@@ -39,12 +39,13 @@ def server_not_found(file: File, config: Config) -> Iterator[Problem]:
     if "mcp__" not in head and "Mcpjson" not in head:
         return
     servers = mcp_servers(Setup.around(file))
+    starts = {f"{name}__".partition("__")[0] for name in servers}  # A name may hold `__`, or end in `_`.
     used: dict[str, list[Span]] = {}
     for found in re.finditer(r"\bmcp__(\w[\w.-]*?)(?=__|[\"',\s|)]|\Z)", head):
         used.setdefault(found[1], []).append(Span(*found.span(1)))
     for name, spans in used.items():
         # With both spellings, the other one is for users who add the server themselves.
-        meant = None if name in servers or name + "_" in servers else near_miss(name, servers)
+        meant = None if name in starts else near_miss(name, servers)
         if meant and meant not in used:
             message = (
                 f"No server here is called {code(name)}, so this applies to no tool.{did_you_mean(meant)}"
