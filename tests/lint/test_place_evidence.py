@@ -138,6 +138,7 @@ HOOKS = json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command":
 OWN_HOOKS = HOOKS.replace("ROOT", "{CLAUDE_PLUGIN_ROOT}")
 OWN_SERVER = json.dumps({"mcpServers": {"db": {"command": "db-server", "args": ["${CLAUDE_PLUGIN_ROOT}"]}}})
 BARE = offered() | {f"kit/{MANIFEST}": '{"name": "kit"}'}
+EACH = {CATALOG: marketplace(*({"name": name, "source": f"./all/{name}"} for name in "ab"))}
 NAMED = kit() | {"kit/README.md": "It can sort."}
 CATALOG_OF_SKILLS = skills("skills", "a")
 CLONE = "git clone https://github.com/acme/tools.git"
@@ -154,14 +155,21 @@ def remote(**source):
 @pytest.mark.parametrize(
     ("rule", "wrong", "change"),
     [
-        ("plugin-empty", BARE | {"kit/README.md": "Two agents."}, {"kit/themes/dark.json": "{}"}),
-        ("plugin-empty", BARE | {"kit/README.md": "Two agents."}, {"kit/README.md": "To come."}),
+        ("plugin-empty", BARE | {"kit/README.md": "# Kit\n## Agents"}, {"kit/themes/dark.json": "{}"}),
+        ("plugin-empty", BARE | {"kit/README.md": "# Kit\n## Agents"}, {"kit/README.md": "To come."}),
         ("plugin-empty", BARE | skills("kit/src/skills", "a"), kit(skills="./src/skills")),
         ("plugin-leaves-out", kit() | skills("kit", "a"), skills("kit/skills", "b")),
         ("plugin-leaves-out", kit() | skills("kit", "a"), {"kit/commands/go.md": skill(body="See a/.")}),
         ("plugin-leaves-out", NAMED | skills("kit/.claude/skills", ["sort"]), kit(skills="./.claude/skills")),
         ("plugin-leaves-out", NAMED | {"kit/.claude/agents/sort.md": agent("sort")}, {"kit/README.md": None}),
         ("plugin-leaves-out", kit() | skills("kit", "a"), {"kit/.git": ""}),
+        ("plugin-unlisted", EACH | skills("all", "abc"), skills("all", "d")),
+        ("plugin-unlisted", EACH | skills("all", "abc"), {"README.md": "| c | deprecated |"}),
+        (
+            "file-misplaced",
+            kit() | {"kit/mcp/db.json": OWN_SERVER},
+            {"kit/.pi/plugin.json": "db.json"},
+        ),
         ("plugin-path", kit(skills="./lib") | skills("kit/lib/web", "a"), kit(skills="./lib/web")),
         (
             "file-misplaced",

@@ -13,7 +13,7 @@ from skillhone.base.paths import relative, resolve
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
-from skillhone.claude.disk.strays import why_stray
+from skillhone.claude.disk.strays import why_stray, why_unlisted
 from skillhone.claude.known.plugins import COMPONENT_FIELDS
 from skillhone.syntax.document import Document
 from skillhone.syntax.schema import as_dict
@@ -57,6 +57,8 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
         return _bare_manifest(scope, path)
     if reason := why_stray(scope, path, parts):
         return Stray(path, scope, reason)
+    if reason := why_unlisted(scope, path, parts):
+        return Overlooked(path, scope, reason)
     if reason := _outside_skills(scope, parts):
         return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
     if _is_left_without_skill(scope, parts):

@@ -2,20 +2,20 @@
 
 import re
 
+from skillhone.base.paths import resolve
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workflows import workflow_scripts, workflows_of
 
-_HOOKS_OR_SERVERS = r"(hook|mcp|server).*\.json$"
+# With no second ending, as in `hooks.example.json`.
+_HOOKS_OR_SERVERS = r"(?=.*(hook|mcp|server))((hooks|mcp|servers|\.claude-plugin)/)?\.?[\w-]+\.json"
 
 
 def why_stray(scope: Scope, path: str, parts: list[str]) -> str | None:
     """The change that would make the scope load it. `parts` are those of its path from the scope's root."""
     if reason := _misplaced_json(scope, parts):
         return None if _is_empty(scope.workspace.files.document(path).data) else reason
-    return (
-        _misplaced_text(scope, parts) or _lost_workflow(scope, path, parts) or _unlisted(scope, path, parts)
-    )
+    return _misplaced_text(scope, parts) or _lost_workflow(scope, path, parts)
 
 
 def _is_empty(data: object) -> bool:
@@ -54,9 +54,9 @@ def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:
     return None
 
 
-def _unlisted(scope: Scope, path: str, parts: list[str]) -> str | None:
+def why_unlisted(scope: Scope, path: str, parts: list[str]) -> str | None:
     """Hooks or servers that were written for a plugin, under any name, where it loads none."""
-    if not isinstance(scope, Plugin) or len(parts) > 2 or not re.search(_HOOKS_OR_SERVERS, "/".join(parts)):
+    if not isinstance(scope, Plugin) or not re.fullmatch(_HOOKS_OR_SERVERS, "/".join(parts)):
         return None
     document = scope.workspace.files.document(path)
     if not document.has("CLAUDE_PLUGIN_ROOT"):
@@ -69,8 +69,11 @@ def _unlisted(scope: Scope, path: str, parts: list[str]) -> str | None:
 
 
 def _is_spoken_of(plugin: Plugin, name: str) -> bool:
-    readme = plugin.workspace.files.document(plugin.default("README.md"))
-    return readme.has(name) or any(name in file.document.text for file in plugin.files.values())
+    """By its README, its own files, or its manifest for another tool."""
+    files = plugin.workspace.files
+    others = (f"{folder}/plugin.json" for folder in files.folder(plugin.root).folders if folder[0] == ".")
+    paths = (*plugin.files, *(resolve(plugin.root, path) for path in ("README.md", *others)))
+    return any(name in files.document(path).text for path in paths)
 
 
 def _misplaced_text(scope: Scope, parts: list[str]) -> str | None:

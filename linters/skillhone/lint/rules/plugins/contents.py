@@ -24,8 +24,8 @@ def plugin_empty(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A plugin's folder holds skills, agents or whole plugins, and none is where it is looked for.
 
     The install reports success, and nothing loads. A plugin's skills lie in `skills/` below its `source`, or
-    are listed under `skills`. It is a warning if an entry's folder holds nothing to load, and its pages
-    speak of skills or the like.
+    are listed under `skills`. It is a warning if an entry's folder holds nothing to load, and is
+    documented as if it did.
 
     With: skills/triage/SKILL.md
         ---
@@ -69,13 +69,13 @@ def _way_to_fill(plugin: Plugin) -> str | None:
 
 
 def _promises_more(plugin: Plugin) -> bool:
-    """Whether its pages speak of parts, and neither a part of a rarer kind nor a misplaced file is there."""
+    """Whether a page of it is past a stub, and it has no part of a rarer kind and no misplaced file."""
     workspace = plugin.workspace
     listed = workspace.files.folder(plugin.root)
     if not {*listed.files, *listed.folders, *plugin.fields, *plugin.entry}.isdisjoint(OTHER_PARTS):
         return False
     pages = (workspace.files.document(plugin.default(name)) for name in listed.files if name.endswith(".md"))
-    if not any(page.has("skill", "Skill", "agent", "Agent", "command", "Command", "MCP") for page in pages):
+    if not any(page.has("\n## ") for page in pages):
         return False
     files = map(workspace.file, islice(workspace.files.below(plugin.root), MAX_MATCHES))
     return not any(file and (file.misplaced or file.document.fault) for file in files)

@@ -1,15 +1,11 @@
 """plugin.json."""
 
-import os
-import re
 from collections.abc import Iterator
 
-from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.overlooked import is_named
-from skillhone.claude.disk.plugins import Marketplace, Plugin, is_fatal
+from skillhone.claude.disk.plugins import Plugin, is_fatal
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
@@ -21,9 +17,6 @@ from skillhone.lint.rules.plugins.component_paths import path_problems
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Document
 from skillhone.syntax.schema import Mismatch, departure
-
-_RETIRED = r"(?i)(^|[(\[|*_] ?)(archived|deprecated|retired)(?![a-z])"
-_SAMPLE = r"(?i)^(example|template)\b|\b(example|template)$"
 
 
 def _plugin(manifest: File) -> Plugin:
@@ -132,59 +125,3 @@ def plugin_dependency(manifest: File, config: Config) -> Iterator[Problem]:
     for index, name in marketplace.unmet(wanted):
         message = f"The marketplace has no plugin {code(name)}, and this one does not load without it."
         yield Problem(("dependencies", index), message + did_you_mean(near_miss(name, marketplace.named)))
-
-
-@rule("plugin-unlisted", "warning", on="plugin")
-def plugin_unlisted(manifest: File, config: Config) -> Iterator[Problem]:
-    """A plugin lies beside those of a marketplace, and has no entry in it.
-
-    Nobody can install it. That is an info for an example, a template or a plugin that is marked as retired,
-    and for a plugin.json at the root of a marketplace that lists others. A plugin that is put into a
-    project's `.claude/plugins/` does not load either, while one in `.claude/skills/` does.
-
-    With: plugins/kit/.claude-plugin/plugin.json
-        {"name": "kit"}
-    Bad: .claude-plugin/marketplace.json
-        {"name": "acme", "owner": {"name": "Acme"}, "plugins": []}
-    Good: .claude-plugin/marketplace.json
-        {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./plugins/kit"}]}
-    """
-    plugin = _plugin(manifest)
-    marketplace = plugin.marketplace
-    if not marketplace and _is_dropped_in(plugin):
-        message = "Claude Code loads no plugin from `.claude/plugins/`."
-        yield Problem(("name",), f"{message} Move it to `.claude/skills/`, or offer it in a marketplace.")
-    if not marketplace or not plugin.lacks_entry:
-        return
-    is_at_root = plugin.root == marketplace.root and marketplace.entries
-    if is_at_root and len(plugin.files) == 1:
-        return  # It only describes the marketplace, and has nothing to install.
-    source = "./" + relative(plugin.root, marketplace.root).removesuffix(".")
-    message = (
-        f"marketplace.json does not list {code(plugin.name)}, so nobody can install it. "
-        f"Add an entry with the source {code(source)}."
-    )
-    is_meant = is_at_root or re.search(_SAMPLE, plugin.name) or _is_retired(plugin, marketplace)
-    yield Problem(("name",), message, severity="info" if is_meant else None, cause=marketplace.root)
-
-
-def _is_dropped_in(plugin: Plugin) -> bool:
-    """Whether it lies in the project's `.claude/plugins/`, and no note or setting tells how it is used."""
-    config = os.path.join(plugin.workspace.top, ".claude")
-    if os.path.dirname(plugin.root) != os.path.join(config, "plugins"):
-        return False
-    settings = plugin.workspace.files.document(os.path.join(config, "settings.json")).text
-    signs = (f"plugins/{os.path.basename(plugin.root)}", "--plugin-dir", plugin.name + "@")
-    return not any(sign in settings or is_named(plugin, sign) for sign in signs)
-
-
-def _is_retired(plugin: Plugin, marketplace: Marketplace) -> bool:
-    description = str(plugin.fields.get("description"))
-    return plugin.name in _retired_words(marketplace) or bool(re.search(_RETIRED, description))
-
-
-@remembered
-def _retired_words(marketplace: Marketplace) -> set[str]:
-    """The words on those lines of its README that mark something as retired."""
-    lines = marketplace.files.document(os.path.join(marketplace.root, "README.md")).text.splitlines()
-    return {word for line in lines if re.search(_RETIRED, line) for word in re.findall(r"[\w-]+", line)}
