@@ -56,7 +56,7 @@ PAIRS = {
         ("Expected output:\n\n```\nLoad kit/docs/a.md\n```", "Its prompt:\n\n```\nLoad kit/docs/a.md\n```"),
         ("- `templates/a.yml`", "- `references/ties.md`"),
         ("See `templates/a.yml`.", "See `references/ties.md`."),
-        ("We keep `references/ties.md`.", "Do it per `references/ties.md`."),
+        ("We keep references/ties.md.", "Do it per `references/ties.md`."),
         ("```yaml\nrun: python3 scripts/sum.py\n```", "```\npython3 scripts/sum.py\n```"),
         ("The python scripts/sum.py adds up.", "Then `python scripts/sum.py` adds up."),
         (f"Read `templates/a.yml`.{' ' * 400}It is in ${{CLAUDE_PLUGIN_ROOT}}.", "Read `templates/a.yml`."),

@@ -48,6 +48,7 @@ _PAGE_WITH_GAP = r"/[{<][\w./{}<>-]*\.md\b"  # After the folder, as in `agents/{
 _FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
 _ATTACHMENT = r"\n@(~/\.claude/[\w-]++/[\w/-]++\.md)"
 _FILE_IN_CODE = r"`(\w[\w-]*+/[\w./-]++)`"
+_OF_A_SKILL = r"`(references/[\w/-]++\.md)"
 _OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
 
 
@@ -81,7 +82,7 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
         return iter(())
     problems = [*_from_elsewhere(shipped)]
     if isinstance(scope, Plugin):
-        for find in (_from_the_project, _outside, _beside_no_script, _attached_from_home):
+        for find in (_from_the_project, _in_a_skill, _outside, _beside_no_script, _attached_from_home):
             problems += find(shipped, scope)
     return one_for_each_cause(component, problems)
 
@@ -239,6 +240,12 @@ def _is_read(component: Component, span: Span, path: str, *, is_named: bool) -> 
     if not is_whole or _gives_its_folder(document) or markdown.in_shown_output(document, start):
         return False
     before = document.text[max(start - 60, 0) : start]
+    # A command or an agent is told no folder, so it cannot find a page, whatever the sentence says.
+    is_for_reading = path not in component.scope.files or (
+        component.kind == "command" and path.endswith("SKILL.md")
+    )
+    if not component.is_skill_file and is_for_reading and _is_quoted_page(document, span, is_named=is_named):
+        return True
     if document.text.startswith("references/", start) and before.endswith(("- `", "| `", "- **`")):
         return True
     if component.is_skill_file and re.search(r"(?i)\bplugin\b(?!/)", markdown.line_at(document, start)):
@@ -246,6 +253,36 @@ def _is_read(component: Component, span: Span, path: str, *, is_named: bool) -> 
     # Claude has a skill or an agent by its name, so to point to its file is only a remark.
     is_page = path.endswith(".md") and path not in component.scope.files
     return bool(re.search(_READS, before) or (is_page and re.search(_POINTS_TO, before)))
+
+
+def _is_quoted_page(document: Document, span: Span, *, is_named: bool = False) -> bool:
+    """Outside a block, and not the text of a link. One that names the plugin needs no backticks."""
+    written, after = document.text[span.start : span.end], document.text[span.end : span.end + 2]
+    is_set_off = is_named or (after[:1] == "`" and after != "`]")
+    return (
+        written.endswith(".md")
+        and "README" not in written
+        and is_set_off
+        and not markdown.in_fence(document, span.start)
+    )
+
+
+def _in_a_skill(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
+    """A command or an agent names a page as the one skill that bundles it does."""
+    document, files = component.document, plugin.workspace.files
+    if component.is_skill_file or not document.has("`references/") or _gives_its_folder(document):
+        return
+    for found in islice(re.compile(_OF_A_SKILL).finditer(document.text, document.body_start), MAX_MATCHES):
+        span = Span(*found.span(1))
+        if (
+            plugin.bundles(found[1])
+            and _is_quoted_page(document, span)
+            and not files.exists(resolve(plugin.root, found[1]))
+        ):
+            paths = (resolve(skill.folder, found[1]) for skill in plugin.of_kind("skill"))
+            path, *others = filter(files.exists, paths)
+            if not others:
+                yield "project", _problem(component, span, path, "is not looked for in the plugin's folder")
 
 
 @remembered

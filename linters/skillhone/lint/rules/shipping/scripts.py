@@ -23,7 +23,9 @@ from skillhone.syntax.document import Span
 _COMMAND_SETTINGS = (("statusLine", "command"), ("fileSuggestion", "command"), ("apiKeyHelper",))
 _PROJECT = r"\$\{?CLAUDE_PROJECT_DIR\}?/|\./|(?=\.claude/)"
 _HOME = r"(?:~|\$\{?HOME\}?)/\.claude/"
-_OWN_VARIABLE = r"\$\{?(?P<name>(?:SKILL|PLUGIN)_(?:DIR|ROOT|PATH|HOME))\}?(?P<path>/[\w./-]{0,200}\w)"
+_OWN_VARIABLE = (
+    r"\$\{?(?P<name>(?:SKILL|PLUGIN|SCRIPT)S?_(?:DIR|ROOT|PATH|HOME))\}?(?P<path>/[\w./-]{0,200}\w)"
+)
 
 
 def _not_executable(written: str, path: str) -> tuple[str, Fix]:
@@ -96,7 +98,7 @@ def variable_made_up(component: Component, config: Config) -> Iterator[tuple[str
         ---
         Run `python3 ${CLAUDE_SKILL_DIR}/scripts/group.py`.
     """
-    if not component.document.has("SKILL_", "PLUGIN_"):
+    if not component.document.has("_DIR", "_ROOT", "_PATH", "_HOME"):
         return
     text, files = component.document.text, component.scope.workspace.files
     explained: dict[str, bool] = {}
@@ -108,10 +110,12 @@ def variable_made_up(component: Component, config: Config) -> Iterator[tuple[str
             meant, base, is_set = "${CLAUDE_SKILL_DIR}", component.folder, component.is_skill_file
         else:
             meant, base, is_set = "${CLAUDE_PLUGIN_ROOT}", component.scope.root, component.in_plugin
+        if name.startswith("SCRIPT"):
+            meant, base = meant + "/scripts", base + "/scripts"
         if is_set and not explained[name] and files.exists(base + found["path"]):
             span = Span(found.start(), found.start("path"))
             message = f"Nothing sets {code(name)}, so this path leads nowhere. Write `{meant}`."
-            yield name, Problem(span, message, edits.replace_text(span, meant))
+            yield name, Problem(span, message, edits.replace_text(span, meant), cause=name)
 
 
 @rule("settings-script", "error", on="settings", keys="statusLine fileSuggestion apiKeyHelper")
