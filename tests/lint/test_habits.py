@@ -1,5 +1,7 @@
 """One habit of one author is one finding in a report, and two different mistakes stay two."""
 
+import json
+
 import pytest
 
 from skillhone.lint.folding import folded
@@ -55,3 +57,25 @@ def test_different_mistakes_stay_apart(texts, project):
 def test_agents_that_limit_their_shell_in_vain_are_one_finding(project):
     files = {f"agents/{name}.md": agent(name, "tools: Read, Bash(git *)") for name in "abc"}
     assert [finding.rule for finding in folded(faults(project, files))] == ["agent-tool-ignored"]
+
+
+def stop_hooks(*commands):
+    hooks = [{"type": "command", "command": command} for command in commands]
+    return json.dumps({"hooks": {"Stop": [{"hooks": hooks}]}})
+
+
+def test_a_habit_in_several_scripts_is_one_finding(project):
+    files = {f"kit/{name}.sh": 'echo "$CLAUDE_TOOL_NAME" >> /tmp/tools.log\n' for name in "abc"}
+    files["kit/hooks/hooks.json"] = stop_hooks(
+        *(f'bash "${{CLAUDE_PLUGIN_ROOT}}/{name}.sh"' for name in "abc")
+    )
+    found = faults(project, KIT | files)
+    assert [finding.path for finding in found] == [str(project / "kit" / f"{name}.sh") for name in "abc"]
+    (finding,) = folded(found)
+    assert finding.message.endswith("(The same in 2 more files, which --all lists.)")
+
+
+def test_a_finding_does_not_count_its_own_file_among_the_others(project):
+    (finding,) = faults(project, skills(("tools: Bash", "Go.")))
+    (shown,) = folded([finding, finding._replace(message="Again.")])
+    assert shown.message.endswith("(The same in 1 more place, which --all lists.)")

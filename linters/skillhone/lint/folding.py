@@ -45,7 +45,8 @@ def _by_original(findings: list[Finding]) -> Iterator[Group]:
 
 
 def _with_others(first: Finding, others: list[Finding]) -> Finding:
-    more = count(len({other.path for other in others}), "more file")
+    paths = {other.path for other in others}
+    more = count(len(others), "more place") if first.path in paths else count(len(paths), "more file")
     return first._replace(
         message=f"{first.message} (The same in {more}, which --all lists.)",
         related=first.related + tuple((other.location, "the same here") for other in others),

@@ -173,7 +173,7 @@ class Linter:
             return None
         place, link = locate(self.workspace.files.document(path), span), (location, label)
         return Finding(
-            place, rule.name, severity, problem.message, None, (link,), location, is_loose=is_loose
+            place, rule.name, severity, problem.message, None, (link,), location, problem.cause, is_loose
         )
 
 
