@@ -50,6 +50,11 @@ def assert_pair(tmp_path, rule, wrong, change):
 @pytest.mark.parametrize(
     ("rule", "wrong", "change"),
     [
+        (
+            "install-command",
+            kit() | {"README.md": "/plugin marketplace add acme/tools\n/plugin install kit@tools-market\n"},
+            {"README.md": "/plugin marketplace add acme/tools-market\n/plugin install kit@tools-market\n"},
+        ),
         ("marketplace-disagrees", kit(version="1.9.0") | offered(version="1.10.0"), offered(version="1.8.0")),
         (
             "file-misplaced",

@@ -203,9 +203,12 @@ def _former_names(readme: File, marketplace: Marketplace, steps: list[Step]) -> 
 def _is_listed_elsewhere(readme: File, marketplace: Marketplace, name: str, catalog: str, added: str) -> bool:
     """A plugin may be in another marketplace as well, or be a copy that has kept its README."""
     names = _own_names(marketplace.root, marketplace.data)
-    names |= set(map(repository_name, hosted_as(readme.scope.workspace)))
+    hosted = set(map(repository_name, hosted_as(readme.scope.workspace)))
+    names |= hosted
     if catalog in OFFICIAL_MARKETPLACES:
         return True
+    if hosted and owner_and_name(added) and repository_name(added) not in names:
+        return True  # The step before adds another repository, whatever its name looks like.
     if any(word in catalog.lower() for word in names) or near_miss(catalog, names):
         return False
     if any(catalog.lower() in word for word in names):
