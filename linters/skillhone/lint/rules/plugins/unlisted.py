@@ -62,7 +62,8 @@ def plugin_unlisted(file: File, config: Config) -> Iterator[Problem]:
 
 def _forgotten_folders(marketplace: Marketplace, workspace: Workspace) -> Iterator[Problem]:
     """Those without a manifest, where at least two in three of their kind have an entry."""
-    files, forgotten = workspace.files, []
+    files = workspace.files
+    forgotten: list[str] = []
     for parent in sorted(set(map(os.path.dirname, marketplace.entries_at))):
         if not is_inside(parent, marketplace.root):
             continue
