@@ -180,6 +180,11 @@ CASES = {
         rules(deny=["Read(*.pem,v)"]),
     ),
     "a flag with its value": ("server-command", server("--port 80"), server("--flags", "-o fast")),
+    "a flag with its value, after a switch": (
+        "server-command",
+        mcp(command="docker", args=["run", "-i", "--rm", "--name db", "db"]),
+        mcp(command="docker", args=["run", "-i", "--rm", "--name", "db", "db"]),
+    ),
     "a container without stdin": (
         "server-command",
         mcp(command="docker", args=["run", "--rm", "db"]),
@@ -234,6 +239,24 @@ CASES = {
 def test_a_mistake_is_found_and_its_twin_is_quiet(project, rule, bad, good):
     assert [finding.rule for finding in faults(project / "bad", as_files(bad))] == [rule]
     assert faults(project / "good", as_files(good)) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        mcp(command="docker", args=["run", "-a", "stdin", "-a", "stdout", "db"]),
+        mcp(command="docker", args=["run", "${FLAGS:--i}", "db"]),
+        mcp(command="docker", args=["run", "-Pi", "db"]),
+        mcp(command="docker", args=["run", "-i", "db", "sh", "-c", "db $(cat key)"]),
+        mcp(command="docker", args=["run", "-i", "db", "node", "main.js"], cwd="db") | {"db/main.js": ""},
+        mcp(command="node", args=["main.js"], cwd="${HOME}/db") | {"db/main.js": ""},
+        mcp(command="ssh", args=["host", "db $(cat key)"]),
+        mcp(command="bash", args=["-lic", "db $(cat key)"]),
+        server("-o", "-c search_path=app"),
+    ],
+)
+def test_a_server_that_may_well_work_is_quiet(project, files):
+    assert faults(project, as_files(files)) == []
 
 
 IN_SHELL = "path=$(jq -r .tool_input.file_path)\n"

@@ -8,7 +8,7 @@ import pytest
 from skillhone.jobs.extra import bundled_claude
 from support.hooks import SETTINGS, as_files, command, on
 from support.linting import faults
-from support.sandbox import ON_WINDOWS, clean_env, run, run_claude
+from support.sandbox import ON_WINDOWS, clean_env, run, run_claude, write
 from support.standin import call, say
 
 from .observe import trust
@@ -130,3 +130,61 @@ def test_what_a_projects_server_is_given(session, project, server):
     files = {".mcp.json": {"mcpServers": {"db": server}}, "db/main.sh": "touch made", ".env": "NAME=made"}
     found, _ = session(files)
     assert (project / "made").exists() != bool(found)
+
+
+@pytest.mark.parametrize("arguments", [["-c", "touch made"], ["-c touch made"], ["-e -c", "touch made"]])
+def test_no_shell_splits_a_servers_argument(session, project, arguments):
+    found, _ = session({".mcp.json": {"mcpServers": {"db": {"command": "sh", "args": arguments}}}})
+    assert (project / "made").exists() != bool(found)
+
+
+ANSWERS = """import json, sys
+for request in map(json.loads, sys.stdin):
+    about = {"capabilities": {}, "serverInfo": {"name": "db", "version": "1"}}
+    if request["method"] == "initialize":
+        result = about | {"protocolVersion": request["params"]["protocolVersion"]}
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+    elif "id" in request:
+        error = {"code": -32601, "message": "No such method"}
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "error": error}), flush=True)
+"""
+
+
+@pytest.mark.parametrize("redirection", ["", "< /dev/null"])
+def test_a_server_needs_its_stdin(project, home, redirection):
+    """`docker run` without `-i` gives its container an empty one. Docker itself is not run here."""
+    server = {"command": "sh", "args": ["-c", f'"$0" db.py {redirection}', sys.executable]}
+    settings = {"enableAllProjectMcpServers": True}
+    write(
+        project, as_files({".mcp.json": {"mcpServers": {"db": server}}, "db.py": ANSWERS, SETTINGS: settings})
+    )
+    trust(project, home)
+    said = run_claude("mcp", "list", cwd=project, env=clean_env(home)).stdout
+    assert ("Failed to connect" if redirection else "Connected") in said
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"ANTHROPIC_MODEL": "haiku"},
+        {"env": {"ANTHROPIC_MODEL": "haiku"}},
+        {"permissions": {"model": "haiku"}},
+        {"model": "haiku"},
+    ],
+)
+def test_a_setting_counts_only_on_its_own_level(session, standin, settings):
+    found, _ = session({SETTINGS: settings})
+    assert ("haiku" in standin.requests[-1].body["model"]) != bool(found)
+
+
+def test_a_matcher_beside_the_events_filters_nothing(session, project):
+    found, _ = session({SETTINGS: {"hooks": {"matcher": "Edit", **on("PreToolUse", command("touch ran"))}}})
+    assert found
+    assert (project / "ran").exists()
+
+
+def test_a_manifest_has_no_status_line(project, home):
+    manifest = {"name": "kit", "statusLine": {"type": "command", "command": "date"}}
+    assert faults(project, as_files({min(KIT): manifest}))
+    said = run_claude("plugin", "validate", "kit", cwd=project, env=clean_env(home)).stdout
+    assert "Unknown field 'statusLine'" in said

@@ -23,7 +23,12 @@ from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import as_dict
 
 # After one of these comes code, in which a shell or an interpreter has the say.
-_CODE_FLAG = r"-\w?[ce]|/[cC]|-Command|--eval"
+_CODE_FLAG = r"-\w?[ce]|-[eilu]{2,3}c|/[cC]|-Command|--eval"
+_CONTAINERS = ("docker", "podman")
+# A variable may hold the flag.
+_KEEPS_STDIN = r"(?i)-[a-z]*i|--interactive|(?:-a=?|--attach=)?stdin\Z|\$\{"
+# The next word may be its value, unless it is one of the usual switches.
+_OPTION = r"-(?!(?:[ity]++|-rm)\Z)"
 _WRITTEN_VARIABLE = r"\$\{[^{}]*+\}|\$\([a-z][^()]*+\)|(?<![\w$])\$[A-Z][A-Z_]{2,}+\w*+"
 
 
@@ -33,26 +38,30 @@ def _values(server: Server, *, with_code: bool = False) -> Iterator[tuple[KeyPat
     for key in ("command", "url"):
         if key in fields:
             yield (*server.keys, key), fields[key]
-    for index, argument in enumerate(fields.get("args", [])):
-        if (
-            not with_code
-            and re.fullmatch(_CODE_FLAG, argument)
-            and fields["command"] not in ("docker", "podman")
-        ):
+    arguments = fields.get("args", [])
+    for index, argument in enumerate(arguments):
+        if not with_code and _starts_code(fields["command"], arguments[index - 1], argument):
             break
         yield (*server.keys, "args", index), argument
     for key in ("env", "headers"):
         yield from (((*server.keys, key, name), value) for name, value in fields.get(key, {}).items())
 
 
+def _starts_code(command: str, previous: str, argument: str) -> bool:
+    if command in _CONTAINERS and os.path.basename(previous) not in ("sh", "bash"):
+        return False  # Their own `-e` sets a variable.
+    return command == "ssh" or bool(re.fullmatch(_CODE_FLAG, argument))
+
+
 @rule("server-command", "error", on="mcp lsp plugin marketplace")
 def server_command(file: File, config: Config) -> Iterator[Problem]:
-    """A server's program or script cannot be found.
+    """A server's program or script cannot be found, or is started in the wrong way.
 
     No shell reads `command`, so it is one program and `~` is not the home folder. A server starts in the
     user's project, whatever `cwd` says, so a plugin's own files need `${CLAUDE_PLUGIN_ROOT}`. A file that
     is missing may come from a build, so that is a warning. So is an npm package that users do not get: a
-    plugin's are installed only from a `package.json` and a lockfile at its root.
+    plugin's are installed only from a `package.json` and a lockfile at its root, and a flag that shares
+    an item of `args` with its value. Claude Code talks to a server over stdin, so `docker run` needs `-i`.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -81,8 +90,8 @@ def _program_problem(server: Server) -> Problem | None:
         fix = edits.set_value(document, keys, "${HOME}" + command[1:], "Write `${HOME}`", safe=True)
         return Problem(keys, f"No shell expands `~` here, {FAILS}. Write `${{HOME}}`.", fix)
     arguments = server.fields.get("args", [])
-    is_deaf = not any(re.match(r"-[a-z]*i|--interactive", argument) for argument in arguments)
-    if command in ("docker", "podman") and arguments[:1] == ["run"] and is_deaf:
+    is_container = command in _CONTAINERS and arguments[:1] == ["run"]
+    if is_container and not any(re.match(_KEEPS_STDIN, argument) for argument in arguments):
         message = (
             "Without `-i` the container gets no stdin, so the server never connects. Add it after `run`."
         )
@@ -102,9 +111,9 @@ def _program_problem(server: Server) -> Problem | None:
 
 def _shell_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
     """A flag, or the path of an interpreter's script, written as if a shell read it."""
-    if keys[-2] == "args" and (flag := re.match(r"(--?[a-z][\w-]*+) \S", word)):
-        before = server.fields["args"][: int(keys[-1])][-1:]
-        if not before or not before[0].startswith("--"):  # Or else it may be that option's value.
+    if isinstance(index := keys[-1], int) and (flag := re.match(r"(--?[a-z][\w-]*+) \S", word)):
+        previous = server.fields["args"][index - 1] if index else ""
+        if not re.match(_OPTION, previous):
             message = f"No shell splits this, so the program gets {code(flag[1])} and its value as one word."
             return Problem(keys, f"{message} Give each its own item.", severity="warning")
     if not re.fullmatch(r"node|python[\d.]*|bash|sh", server.fields["command"]) or keys[-1] != 0:
@@ -164,9 +173,10 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
 def _under_cwd(server: Server, written: str) -> str | None:
     """The script's path from the project, if it lies where `cwd` leads."""
     cwd, project = server.fields.get("cwd"), server.file.folder
-    if not isinstance(cwd, str) or not cwd.isprintable():
+    if not isinstance(cwd, str) or not cwd.isprintable() or server.fields["command"] in _CONTAINERS:
         return None
-    path = resolve(resolve(project, re.sub(r"^\$\{\w++\}", ".", cwd)), written)
+    cwd = re.sub(r"^\$\{(?:workspace\w++|CLAUDE_PROJECT_DIR|PWD)\}", ".", cwd)
+    path = resolve(resolve(project, cwd), written)
     return relative(path, project) if server.scope.workspace.files.is_file(path) else None
 
 
@@ -191,8 +201,8 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
     """A variable in a server's entry is not filled in.
 
     The server gets it as written, as its token or its path. Only `${NAME}` and `${NAME:-default}` are
-    replaced. Claude Code's own folders are replaced only in a plugin, and only without a default. In a server
-    that is written into an agent, only `headers` are filled in.
+    replaced, and `$(command)` is not run. Claude Code's own folders are replaced only in a plugin, and only
+    without a default. In a server that is written into an agent, only `headers` are filled in.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "db-server", "env": {"DB_TOKEN": "$DB_TOKEN"}}}}
