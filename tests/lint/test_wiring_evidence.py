@@ -137,6 +137,11 @@ CASES = {
         in_plugin("SessionEnd", command("git push", timeout=30)),
         in_project("SessionEnd", command("git push", timeout=30)),
     ),
+    "a long sleep": (
+        "hook-cut-short",
+        in_project("SessionEnd", command("sleep 20")),
+        in_project("SessionEnd", command("sleep 1")),
+    ),
     "slow work in the foreground": (
         "hook-cut-short",
         script("claude -p 'Sum up.' > notes 2>&1\n", event="SessionEnd"),
@@ -259,6 +264,31 @@ def test_a_server_that_may_well_work_is_quiet(project, files):
     assert faults(project, as_files(files)) == []
 
 
+LONGER = {"env": {"CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS": "30000"}}
+RELATIVE = "case $(jq -r .tool_input.file_path) in src/*) make;; esac"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {SETTINGS: {"hooks": {"$schema": "./hooks.schema.json", **on("Stop")}}},
+        in_project("PostToolUse", command(description="*.py files are formatted")),
+        in_project("Stop", prompt("Did Claude use the Bash tool to run the tests?")),
+        {SETTINGS: LONGER | {"hooks": on("SessionEnd", command("git push"))}},
+        script("case $1 in start) git pull;; end) rm -f lock;; esac\n", event="SessionEnd"),
+        script("git push > log 2>&1 &\t# Later.\n", event="SessionEnd"),
+        script('set -e\nset +o pipefail\nn=$(grep a b | head -1)\nif [ -n "$n" ]; then make; fi\n'),
+        in_project("PreToolUse", command(RELATIVE), matcher="mcp__files__write"),
+        script("grep -q 'git commit' || exit 0\nlint() { make lint; }\nlint\n", event="PreToolUse"),
+        in_project("PostToolUse", command('date >> "$HOOK_LOG_FILE"')),
+        SOURCES | {"a.sh": f'if [ -d "{ROOT}/lib" ]; then make; fi\n'},
+        script("git diff --quiet && exit 0\necho 'Commit first.' >&2; exit 2\n", event="Stop"),
+    ],
+)
+def test_a_hook_that_may_well_work_is_quiet(project, files):
+    assert faults(project, as_files(files)) == []
+
+
 IN_SHELL = "path=$(jq -r .tool_input.file_path)\n"
 IN_PYTHON = "import json, sys\npath = json.load(sys.stdin)['tool_input']['file_path']\n"
 
@@ -273,6 +303,7 @@ IN_PYTHON = "import json, sys\npath = json.load(sys.stdin)['tool_input']['file_p
         (IN_SHELL + 'case "$path" in src/*|*.go) make;; esac', False),
         (IN_SHELL + 'if [[ "$path" =~ src/ ]]; then make; fi', False),
         (IN_SHELL + 'if [[ "$path" == src/* ]] || [[ "$path" == */src/* ]]; then make; fi', False),
+        (IN_SHELL + 'if [[ "$path" == src/* ]] || [[ "$path" == "$PWD"/src* ]]; then make; fi', False),
         (IN_SHELL + 'if [[ -n "$path" && -f src/main.go ]]; then make; fi', False),
         (IN_SHELL + 'if [ "$path" -nt build/stamp ]; then make; fi', False),
         (IN_SHELL + "[[ $path != /* ]] || path=${path#$PWD/}\nif [[ $path == src/* ]]; then make; fi", False),

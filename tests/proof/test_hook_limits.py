@@ -69,6 +69,13 @@ def test_how_long_the_last_hook_may_take(session, place, more):
     assert ("Hook cancelled" in errors) == bool(found)
 
 
+def test_a_variable_gives_the_last_hook_longer(session):
+    longer = {"env": {"CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS": "30000"}}
+    found, errors = session({SETTINGS: longer | {"hooks": on("SessionEnd", command("sleep 3"))}})
+    assert not found
+    assert "Hook cancelled" not in errors
+
+
 @pytest.mark.parametrize("last", ["true", """echo '{"decision": "approve"}'"""])
 def test_a_guards_approval_skips_the_question(session, project, last):
     guard = command(f"if grep -q sudo; then exit 2; fi; {last}")

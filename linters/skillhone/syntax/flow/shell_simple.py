@@ -83,9 +83,8 @@ class SimpleCommands(ShellState):
         if program == "exit" and "(" not in self.calling:
             self.flow.exit(int(first) if re.fullmatch("[0-9]{1,3}", first) else None, span)
         elif program in ("exit", "return", "break", "continue"):
-            self.flow.acts |= (
-                program == "exit" and first != "0"
-            )  # A subshell's status may become the script's.
+            # A subshell's status may become the script's.
+            self.flow.acts |= program == "exit" and first != "0"
             self.flow.leave()
         elif program == "echo":
             self.print(shell_commands.echoed(arguments, self.shell), span)

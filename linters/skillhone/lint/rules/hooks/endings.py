@@ -123,7 +123,7 @@ def _search_that_ends_it(source: Source) -> tuple[int, int] | None:
     """As in `found=$(grep …)`, where the next command is ready for an empty value."""
     if "grep" not in source.code or not source.search(ENDS_AT_FAILURE) or source.search(r"set \+e"):
         return None
-    has_pipefail = source.search(r"(?m)^set .*pipefail")
+    has_pipefail = source.search(r"(?m)^set -.*pipefail") and not source.search(r"\+o pipefail")
     for command, following in _neighbours(_top(source)):
         if command.words or len(command.assignments) != 1 or command.after not in ("", ";"):
             continue

@@ -293,4 +293,4 @@ def _dead_or_misspelt(document: Document, mismatch: Mismatch) -> Iterator[Proble
 def _is_pattern(value: Any) -> bool:
     """A glob or a regular expression, and no sentence."""
     first = value[0] if isinstance(value, list) else value
-    return isinstance(first, str) and bool(re.match(r"\^|\S*?(?:\*[./]|/\*|\\\.)", first))
+    return isinstance(first, str) and bool(re.match(r"\^|(?=\S++\Z).*?(?:\*[./]|/\*|\\\.)", first))

@@ -164,7 +164,8 @@ def _bare_check(handler: Handler, found: list[Source]) -> Problem | None:
         return None
     ends_at_failure = source.search(ENDS_AT_FAILURE) and not source.search(r"set \+e|trap ")
     for command in _untested(source.scripts[0].top, only_last=not ends_at_failure):
-        if is_check(command):
+        # A function of its own may fail with any status.
+        if is_check(command) and not source.search(rf"{re.escape(command.program)} ?\(\)"):
             message = (
                 f"When {code(command.text)} fails, its status is as a rule not 2, so the call goes ahead."
             )

@@ -227,7 +227,9 @@ def _unset_variable(source: Source, variable: Variable) -> tuple[str, Fix | None
         message = f"{shown} is not always set, and under `set -u` the script then stops here."
         return f"{message} Write {code(f'${{{name}:-}}')}.", None
     if meant := _meant_folder(handler, name, inline=not source.run):
-        if source.run and (_is_tested(source, variable) or source.search(rf"\$\{{{name}:?[-+]")):
+        # A script that tests for it may serve a plugin and a project alike.
+        is_optional = source.search(rf'\$\{{{name}:?[-+]|(?:\[|test) (?:! )?-[defx] "?\$\{{?{name}\b')
+        if source.run and (is_optional or _is_tested(source, variable)):
             return None
         cause = "is not set here, so the path is wrong."
         if name in _PLUGIN_VARIABLES:

@@ -22,6 +22,7 @@ from skillhone.syntax.schema import Mismatch, as_dict
 
 _TOP_KEYS = frozenset(("hooks", *EVENTS))
 _NEVER_RUN = "These hooks never run."
+_FILE = r"(?!http)\S+\.json"  # Its author takes it that more hooks are read from there.
 _SHAPE = 'Write `"hooks": {"<Event>": [{"matcher": …, "hooks": [<handler>]}]}`.'
 
 
@@ -48,7 +49,7 @@ def hook_unknown_event(file: File, config: Config) -> Iterator[Problem]:
             message = "`matcher` filters nothing beside the events. Move it into an event's group."
             yield Problem(document.key_span(keys), message)
             continue
-        if isinstance(value, str) and not near and not re.fullmatch(r"(?!http)\S+\.json", value):
+        if isinstance(value, str) and not near and (name == "$schema" or not re.fullmatch(_FILE, value)):
             continue  # A note.
         meant = near or MISTAKEN_EVENTS.get(near_miss(name, MISTAKEN_EVENTS) or "")
         # `PreEdit` and the like also need a matcher, which only the author can choose.

@@ -11,6 +11,7 @@ from skillhone.lint.rules.hooks.sources import Source, is_complete, sources
 from skillhone.syntax.shell import Variable
 
 _AS_IF_GIVEN = r"(?:CLAUDE|HOOK|TOOL)_(?!CODE_|PLUGIN_|ENV_)(?:\w+_)?([A-Z]+?)S?"
+_OWN_SETTING = r"_(?:LOG|DEBUG|TRACE|CONFIG|STATE|CACHE|LOCK)_"  # As in `$HOOK_LOG_FILE`.
 
 
 @cache
@@ -26,6 +27,8 @@ def _fields(event: str) -> frozenset[str]:
 def is_named_as_input(source: Source, name: str) -> bool:
     """Such as `$file_path` or `$CLAUDE_EDITED_FILE`."""
     fields = _fields(source.handler.event)
+    if re.search(_OWN_SETTING, name):
+        return False
     if found := re.fullmatch(_AS_IF_GIVEN, name):
         return any(field.rpartition("_")[2].removesuffix("s") == found[1].lower() for field in fields)
     # In a script, a single word is more likely one of its own that is set in a way that we do not see.

@@ -23,6 +23,8 @@ from skillhone.syntax.flow.values import FROM_INPUT, UNKNOWN, VERBATIM, is_liter
 from skillhone.syntax.shell import SHELLS
 
 _CHANGES_INPUT = r"""jq [^\n|]{0,100}?["'](\.tool_input\.[\w$]++) *+[|+]?=(?!=)"""
+# What a hook asks for, after which its test of git or of a file passes. This is a guess.
+_CLEARS_CONDITION = r"(?i)\b(?:commit|push|stash|delete|remove)\b"
 
 
 class Lost(NamedTuple):
@@ -205,7 +207,7 @@ def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
 
     The hook fires again when Claude next stops, so the turn goes round and spends tokens. The input's
     `stop_hook_active` is true from the second time on. A hook with a condition is left alone if it runs a
-    program, writes a file or reads what Claude said.
+    program, writes a file, reads what Claude said, or asks for what ends the condition, such as a commit.
 
     Bad: .claude/settings.json
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo 'Review it.' >&2; exit 2"}]}]}}
@@ -232,7 +234,10 @@ def hook_never_stops(file: File, config: Config) -> Iterator[Problem]:
             cause = path.exit if path.status == 2 else next(iter(stdout), None)
             if not cause or not (outcome.decision or outcome.context) or outcome.stops:
                 continue
-            if not cause.guards or (MODE not in cause.branches and _has_no_memory(source, outcome)):
+            is_gate = any(re.search(_CLEARS_CONDITION, step.value) for step in path.prints)
+            if not cause.guards or (
+                MODE not in cause.branches and not is_gate and _has_no_memory(source, outcome)
+            ):
                 when = "While its condition holds, this" if cause.guards else "This"
                 message = (
                     f"{when} runs each time, so {PROTOCOLS[handler.event].block}. "

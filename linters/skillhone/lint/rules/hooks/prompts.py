@@ -63,8 +63,10 @@ def _misuse(handler: Handler) -> str | None:
 
 
 def _work_in(file: File, text: str) -> str | None:
-    """A command of its own plugin or project that it names, or a tool that it is told to use."""
-    for command, tool in re.findall(_WORK, text)[:MAX_SHOWN]:
+    """A command of its own plugin or project or a tool that it is told to use, and not only asked about."""
+    sentences = re.split(r"(?<=[.!?])\s|\n", text)
+    orders = " ".join(sentence for sentence in sentences if not sentence.endswith("?"))
+    for command, tool in re.findall(_WORK, orders)[:MAX_SHOWN]:
         if tool in TOOLS or tool.startswith("mcp__"):
             return str(tool)
         if command and Setup.of(file).find(command if ":" in command else file.scope.prefix + command):

@@ -64,9 +64,12 @@ def hook_relative_pattern(file: File, config: Config) -> Iterator[Problem]:
         ]}]}}
     """
     for source in sources_in(file):
-        for step in source.flow.of_kind("relative")[:1] if source.has_stdin else ():
+        # An MCP tool's input comes as Claude wrote it.
+        if not source.has_stdin or any("mcp" in user.matcher for user in source.users):
+            continue
+        for step in source.flow.of_kind("relative")[:1]:
             folder = step.value.partition("/")[0]
-            if folder.strip(".") and not source.search(rf"[/*][\"']?{re.escape(folder)}/"):
+            if folder.strip(".") and not source.search(rf"[/*][\"']?{re.escape(folder)}[/*]"):
                 message = f"`file_path` is absolute, so it never starts with {code(folder + '/')}."
                 yield source.problem(
                     step.spans[-1], f"{message} Look for {code(f'/{folder}/')} anywhere in it."

@@ -8,6 +8,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import handlers
+from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
@@ -17,8 +18,9 @@ from skillhone.syntax.document import as_text
 from skillhone.syntax.schema import unquoted
 
 _VARIABLE = r"\$\{?([A-Z_][A-Z0-9_]*+)\}?"
-_SLOW = r"claude (?:-p|--print)|(?:npx|uvx|git (?:push|pull)|sleep [2-9])\b"
-_DETACHES = r"(?m)nohup|disown|setsid|[^&>]&(?: |\)|$)"
+_SLOW = r"claude (?:-p|--print)|(?:npx|uvx|git (?:push|pull)|sleep (?:[2-9]|\d\d++))\b"
+_DETACHES = r"(?m)nohup|disown|setsid|[^&>]&(?:\s|\)|$)"
+_TIME_LIMIT = "CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS"
 
 
 @rule("hook-timeout-unit", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
@@ -50,7 +52,8 @@ def hook_cut_short(file: File, config: Config) -> Iterator[Problem]:
     """A `SessionEnd` hook waits for slow work, such as a model or a download.
 
     Claude Code cancels it after 1.5 seconds. A `timeout` gives it longer in a settings file, but not in a
-    plugin. A hook that is `async` runs to its end.
+    plugin. So does `CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS` under `env`. A hook that is `async` runs to its
+    end.
 
     Bad: .claude/settings.json
         {"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "git push"}]}]}}
@@ -58,6 +61,8 @@ def hook_cut_short(file: File, config: Config) -> Iterator[Problem]:
         {"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "git push", "async": true}]}]}}
     """
     ending = [handler for handler in handlers(file) if handler.event == "SessionEnd"]
+    if not ending or _TIME_LIMIT in Setup.of(file).settings.members("env"):
+        return
     if file.scope.kind != "plugin" and any("timeout" in handler.fields for handler in ending):
         return
     for handler in ending:
@@ -65,7 +70,9 @@ def hook_cut_short(file: File, config: Config) -> Iterator[Problem]:
         if any(source.search(_DETACHES) for source in hook):
             continue
         commands = (command for source in hook for script in source.scripts for command in script.commands)
-        slow = (re.match(_SLOW, command.text) for command in commands if "function" not in command.inside)
+        # A function, or a branch of a `case`, may be for another event.
+        plain = (command for command in commands if {"function", "case"}.isdisjoint(command.inside))
+        slow = (re.match(_SLOW, command.text) for command in plain)
         if found := next(filter(None, slow), None):
             message = (
                 f"This hook is cancelled after 1.5 seconds, which {code(found[0])} is likely to outlast."
