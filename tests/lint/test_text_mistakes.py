@@ -149,6 +149,36 @@ def test_a_mistake_is_found_and_its_twin_is_quiet(rule, broken, twin, tmp_path):
     assert rules_in(tmp_path / "twin", twin) == []
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        step("# Do not count on $CLAUDE_SESSION_ID.\nls"),
+        step(f'root=${ROOT}\n[ -n "$root" ] || root=$(find ~/.claude -name kit)'),
+        script(f'. "$(dirname "$0")/env.sh"\nsh "${ROOT}/scripts/sort.sh"'),
+        script(f'# Not os.environ["{ROOT}"].', "run.py", "python3"),
+        command("Copy `sort.sh` into the project, then run `./sort.sh`."),
+        command('!`ask "on \\"$ARGUMENTS\\""`', "argument-hint: <question>", "allowed-tools: Bash"),
+        worker("Read", "Write your answer according to `style.md`."),
+        worker("Read", "Save time by sticking to `main.py`."),
+        worker("Read", f"Tell the user to run:\n\n```sh\nsh ${{{ROOT}}}/scripts/sort.sh\n```"),
+    ],
+)
+def test_a_text_that_may_well_work_is_quiet(project, files):
+    assert rules_in(project, files) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        (step(f'sh "${{{ROOT}:-}}/scripts/sort.sh"'), "error"),
+        (step(f'root="${{{ROOT}:-/opt/kit}}"'), "warning"),
+        (command(f"Run `echo ${ROOT}`."), "warning"),
+    ],
+)
+def test_a_read_of_the_environment_is_an_error_only_where_it_must_fail(project, files, severity):
+    assert [finding.severity for finding in faults(project, files)] == [severity]
+
+
 def test_a_scripts_finding_stands_on_its_own_line(project):
     [finding] = faults(project, script(f'date\nsh "${ROOT}/scripts/sort.sh"'))
     assert (finding.path, finding.location.line) == (str(project / "kit/scripts/run.sh"), 2)

@@ -30,6 +30,7 @@ _TOOL = "(Bash|Edit|Read|Skill|WebFetch|WebSearch|Write)"
 _TOLD = rf"(?:[Uu]se|[Uu]sing|[Cc]all|via|with) the [`*]*+{_TOOL}[`*]*+\Z"
 _RUNS_GIT = r"\b(?:[Rr]un|[Uu]se|from|via|with) `(git (?:diff|log|show|status|blame))\b"
 _WRITES_FILE = r"(?m)^[ *\d.-]*+(?:Write|Save)\b[^.`\n]{0,50} to:? `([^` \n]{1,200}\.\w{2,4})`"
+_IS_NO_TARGET = r"\b(?:according|refer\w*|conform\w*|relat\w+|similar|nothing|by \w+ing) to\b"
 _MCP_TOOL = r"mcp__[\w-]+?__[\w-]++(?![*<{])"
 _ASK = "AskUserQuestion"
 # A ban, or a table, which may well say what takes the tool's place.
@@ -208,15 +209,22 @@ def _runs_own_scripts(agent: Component) -> Iterator[tuple[str, Span]]:
     document = agent.document
     for path in variable_paths(agent) if document.has("```") else ():
         in_shell = markdown.fence_language(document, path.span.start) in markdown.SHELL_FENCES
-        if in_shell and path.target.endswith(SCRIPT_ENDINGS):
+        if in_shell and path.target.endswith(SCRIPT_ENDINGS) and _is_block_for_claude(document, path.span):
             yield "Bash", path.span
             return
+
+
+def _is_block_for_claude(document: Document, inside: Span) -> bool:
+    """By the sentence that leads up to it."""
+    fence = markdown.fence_start(document, inside.start) or 0
+    start = max(fence - 200, 0)
+    return is_instruction(document, start + len(document.text[start:fence].rstrip()))
 
 
 def _saves(document: Document) -> Iterator[tuple[str, Span]]:
     if document.has(" to `", " to: `"):
         for found in re.compile(_WRITES_FILE).finditer(document.text, document.body_start):
-            if not markdown.in_fence(document, found.start()):
+            if not markdown.in_fence(document, found.start()) and not re.search(_IS_NO_TARGET, found[0]):
                 yield "Write", Span(*found.span(1))
 
 

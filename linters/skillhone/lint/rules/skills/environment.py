@@ -31,7 +31,12 @@ _BY_ITSELF = (
     rf"\$env:{_FOLDER}\b",
     r"\$(?<!\\\$)(?P<name>CLAUDE_SESSION_ID)\b",
 )
-_IN_A_SCRIPT = rf"""(?m)^[^#'\\\n]{{0,200}}?(\$\{{?{_ROOT}\}}?)"?/{_PATH}|(os\.environ\[["']{_ROOT}["']\])"""
+_IN_A_SCRIPT = (
+    rf"""(?m)^[^#'\\\n]{{0,200}}?(\$\{{?{_ROOT}\}}?)"?/{_PATH}"""
+    rf"""|^[^#\n]{{0,200}}?(os\.environ\[["']{_ROOT}["']\])"""
+)
+# After a here-document it may be mere text, and a sourced file may set it.
+_OUT_OF_SIGHT = r"(?m)<<|^[ \t]*+(?:\.|source) "
 # The script sets it, tests for it or has a default.
 _PROVIDED_FOR = (
     rf"""{_ROOT}(?::?[-=+?]|["'](?:[,)]| (?:not )?in )|["']\] ?=)|-[nzv] "?\$?\{{?{_ROOT}|KeyError"""
@@ -66,19 +71,30 @@ def reads_in_text(component: Component) -> Iterator[tuple[str, Problem]]:
             else:
                 # With the right form too, Claude sees the value, and the text may be about the difference.
                 is_used = not document.has(f"${{{name}}}")
-            if is_used and _is_run(document, found.start("name"), name):
+            at = found.start("name")
+            if is_used and _is_run(document, at, name) and not _has_fallback(document, at):
                 message = (
                     f"`{name}` is not in the environment of Claude's shell, so it is empty here. "
                     f"Write exactly `${{{name}}}`, which is replaced in the text."
                 )
-                yield message, Problem(Span(*found.span("name")), message, cause=message)
+                # Without a path to a file here, or outside a block, it is a guess that the value is needed.
+                is_certain = pattern in _BEFORE_A_PATH and markdown.in_fence(document, at)
+                problem = Problem(Span(*found.span("name")), message, cause=message)
+                yield message, problem if is_certain else problem._replace(severity="warning")
+
+
+def _has_fallback(document: Document, at: int) -> bool:
+    """Whether the value goes into a variable that is then tested for being empty."""
+    kept = re.search(r'(\w{1,60})="?\$\{?\Z', markdown.line_before(document.text, at))
+    return bool(kept and re.search(rf'-[nz] "?\$\{{?{kept[1]}\b', document.text[at : at + 500]))
 
 
 def _is_run(document: Document, at: int, name: str) -> bool:
     """In a step, in an inline command, or in a span that the sentence says to run."""
+    before = markdown.line_before(document.text, at)
     if markdown.in_fence(document, at):
-        return is_a_step(document, at, name)
-    lead, tick, _ = markdown.line_before(document.text, at).rpartition("`")
+        return " # " not in f" {before}" and is_a_step(document, at, name)
+    lead, tick, _ = before.rpartition("`")
     return says_to_run(lead + tick) and not document.has(f"{name}=")
 
 
@@ -93,10 +109,10 @@ def reads_in_scripts(component: Component) -> Iterator[tuple[str, Problem]]:
         if _ROOT not in text or re.search(_PROVIDED_FOR, text):
             continue
         read = re.search(_IN_A_SCRIPT, text)
-        is_shell = read and read[1] and path.endswith(".sh") and "<<" not in text[: read.start()]
-        if read and (
-            read[3] or (is_shell and leads_somewhere(component, component.scope.root, read["path"]))
-        ):
+        if not read:
+            continue
+        is_shell = read[1] and path.endswith(".sh") and not re.search(_OUT_OF_SIGHT, text[: read.start()])
+        if read[3] or (is_shell and leads_somewhere(component, component.scope.root, read["path"])):
             message = (
                 f"A script that Claude runs does not get {code(_ROOT)}, so this fails. "
                 "Find the folder from the script's own path."

@@ -54,7 +54,7 @@ def shell_may_fail(skill: Component, config: Config) -> Iterator[tuple[str, Prob
     for span, text in running(skill):
         if is_example(document, span.start):
             continue
-        is_unquoted = "$ARGUMENTS" in re.sub(r'"[^"]*"', "", text) and "<<" not in text
+        is_unquoted = "$ARGUMENTS" in re.sub(r'"[^"]*"', "", text.replace('\\"', "")) and "<<" not in text
         if is_unquoted and re.search(_FREE_TEXT, as_text(skill.fields.get("argument-hint"))):
             message = f"The arguments are read as shell code, so an `&` or a `'` aborts the {skill.kind}."
             yield "text", Problem(span, f"{message} Put `$ARGUMENTS` in double quotes.")

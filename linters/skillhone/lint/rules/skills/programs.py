@@ -18,7 +18,7 @@ from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, occurrences
 
-_MOVES = r"\bcd |PATH\b|\balias |\bln -s"  # After these, a bare name may be enough.
+_MOVES = r"\bcd |PATH\b|\balias |\bln -s|\bcp |\b[Cc]opy `"  # After these, a bare name may be enough.
 
 
 @rule("script-not-on-path", "warning", on="skill command agent")
