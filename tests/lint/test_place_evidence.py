@@ -56,6 +56,14 @@ def assert_pair(tmp_path, rule, wrong, change):
             {"README.md": "/plugin marketplace add acme/tools-market\n/plugin install kit@tools-market\n"},
         ),
         ("marketplace-disagrees", kit(version="1.9.0") | offered(version="1.10.0"), offered(version="1.8.0")),
+        *(
+            (
+                "marketplace-disagrees",
+                kit(version="2.0.0-rc.2") | offered(version=ahead),
+                offered(version=behind),
+            )
+            for ahead, behind in (("2.0.0", "1.0.0"), ("2.0.0-rc.3", "2.0.0-rc.1"))
+        ),
         (
             "file-misplaced",
             {".claude/hooks.json": '{"hooks": {"Stop": []}}'},
@@ -182,6 +190,7 @@ def remote(**source):
             skills("kit/lib", "de"),
         ),
         ("file-misplaced", {"skills/a/skill.md": skill()}, {"skills/a/skill.md": "A page."}),
+        ("file-misplaced", {"skills/a/skill.md": skill()}, {"skills/a/skill.md": markdown("title: A page")}),
         ("file-misplaced", BARE | {"kit/skill.md": skill()}, kit()),
         (
             "file-misplaced",
@@ -250,6 +259,21 @@ RAW = "curl -o ~/.claude/skills/a/SKILL.md https://raw.githubusercontent.com/{}/
 )
 def test_a_step_that_leaves_nothing_to_load(tmp_path, wrong, fine):
     assert_pair(tmp_path, "install-command", CATALOG_OF_SKILLS | readme(*wrong), readme(*fine))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["cp INDEX.md ~/.claude/skills/"],
+        [f"{CLONE} ~/.claude/skills/tools", "make -C ~/.claude/skills/tools"],
+        [f"{CLONE} ~/.claude/skills/tools", "```", "Then:", "```", "~/.claude/skills/tools/setup"],
+        ["git clone --branch=dist https://github.com/acme/tools ~/.claude/skills/tools"],
+        [CLONE, "cd tools", "make", "cp agents/* ~/.claude/agents/"],
+        [RAW.format("acme/tools", "skills/SKILL_NAME/")],
+    ],
+)
+def test_steps_that_may_well_work_are_quiet(project, lines):
+    assert rules_in(repository(project), CATALOG_OF_SKILLS | readme(*lines)) == []
 
 
 @pytest.mark.parametrize("operand", ["kit", "kit@kit"])

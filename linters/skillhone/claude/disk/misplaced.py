@@ -178,7 +178,8 @@ def find_flat_skill(scope: Scope, path: str) -> File | None:
 def find_miscased_skill(scope: Scope, path: str) -> File | None:
     """A `skill.md` in a catalog, at a plugin's root, or at the top of a repository that is a skill."""
     workspace, folder = scope.workspace, os.path.dirname(path)
-    if "SKILL.md" in workspace.files.folder(folder).files or not workspace.files.document(path).frontmatter:
+    has_description = workspace.files.document(path).get(("description",))
+    if "SKILL.md" in workspace.files.folder(folder).files or not has_description:
         return None
     is_meant = os.path.dirname(folder).endswith(os.sep + "skills") and scope.kind == "loose"
     if folder == scope.root and scope.kind == "plugin":

@@ -53,11 +53,17 @@ def marketplace_disagrees(catalog: File, config: Config) -> Iterator[tuple[str, 
             message = f"The entry offers {code(offered)}, and users get plugin.json's {code(real)}."
             fix = edits.set_value(catalog.document, keys, real)
             problem = Problem(keys, f"{message} Keep the version in plugin.json only.", fix, None, related)
-            yield key, problem if _numbers(offered) > _numbers(real) else problem._replace(severity="info")
+            yield key, problem._replace(severity="info") if _rank(offered) < _rank(real) else problem
 
 
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"[0-9]{1,18}", version.partition("-")[0])]
+def _rank(version: str) -> tuple[list[int], bool, list[int]]:
+    """A release comes after its previews, such as `1.0.0-beta.2`."""
+    release, _, preview = version.partition("-")
+    return _numbers(release), not preview, _numbers(preview)
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]{1,18}", text)]
 
 
 @rule("plugin-name-reserved", "info", on="plugin marketplace")

@@ -27,6 +27,8 @@ _RAW_FILE = (
 )
 _CATALOGS = ("skills", "agents", "commands")
 _IN_CATALOG = r"(?:\./)?((?:skills|agents|commands)(?:/([\w.-]++))?)(?:/\*?)?"
+_BUILDS = r"(?:make|just|p?npm|npx|yarn|bun|node|python3?|bash|sh|\./\S++)\s"
+_PAGE = r"(?:.*/)?(?:README|INDEX|CLAUDE|AGENTS)\.md"  # It goes beside the skills, and is none.
 _FLAT = "A skill needs a folder of its own, so this does not load. Put it at `skills/<name>/SKILL.md`."
 
 
@@ -41,6 +43,8 @@ def idle_steps(readme: File) -> Iterator[tuple[str, Problem]]:
     for found in islice(re.finditer(_COPY, document.text), MAX_MATCHES):
         source, inside = found["source"].strip('"'), found["target"].partition(".claude/")[2].strip("/")
         target = Span(*found.span("target"))
+        if "--branch" in found[0] or re.fullmatch(_PAGE, source):
+            continue
         if found["verb"] == "git clone" and _clone_loads_nothing(readme, source, inside, found.end()):
             message = "The repository has no `SKILL.md` at its root, so no skill loads from this clone."
             yield "clone", Problem(target, f"{message} Copy or link each skill's folder instead.")
@@ -65,9 +69,11 @@ def _clone_loads_nothing(readme: File, source: str, inside: str, end: int) -> bo
     names = {name.lower() for name in workspace.files.folder(workspace.top).files}
     if "skill.md" in names or "plugin.json" in workspace.manifests(workspace.top):
         return False
-    # A further command in the block may put them in place.
-    rest = readme.document.text[end : end + 600].partition("```")[0]
-    return not re.search(r"(?m)^[ \t$]*+(cd|cp|ln|mv|for|bash|sh|\S*/\S*)\s", rest)
+    # A further command in the block, or an installer in the clone, may put them in place.
+    after = readme.document.text[end : end + 600]
+    further = rf"(?m)^[ \t$]*+(?:(?:cd|cp|ln|mv|for|\S*/\S*)\s|{_BUILDS})"
+    installer = rf"{re.escape(inside)}(?:/| && \S*)(?:setup|install)"
+    return not re.search(further, after.partition("```")[0]) and not re.search(installer, after)
 
 
 def _is_put_aside(readme: File, source: str, inside: str) -> bool:
@@ -90,6 +96,8 @@ def _is_gone(readme: File, source: str, start: int) -> bool:
     ):
         return False
     before = readme.document.text[max(start - 1000, 0) : start]
+    if re.search(rf"(?m)(?:^[ \t$]*+|&& ){_BUILDS}", before.rpartition("git clone")[2]):
+        return False
     places = set(map(repository_name, re.findall(r"\b(?:cd|git clone)(?: -\S++)*+ (\S++)", before)))
     return bool(places) and places <= _names(readme) and not re.search(PLACEHOLDER, found[2] or "")
 
@@ -105,6 +113,7 @@ def _dead_downloads(readme: File) -> Iterator[tuple[str, Problem]]:
         is_whole = os.path.splitext(path)[1] in (".md", ".sh", ".json", ".py", ".ps1")
         if not is_whole or not is_inside(path, workspace.top) or workspace.files.exists(path):
             continue
-        if is_this_repository(workspace, found[1]):
+        has_gap = any(re.search(PLACEHOLDER, part) for part in found[2].split("/"))
+        if not has_gap and is_this_repository(workspace, found[1]):
             message = f"The repository has no {code(found[2])}, so this download fails. Correct the path."
             yield "download", Problem(Span(*found.span(2)), message)
