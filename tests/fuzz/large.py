@@ -147,6 +147,12 @@ LISTS = {
     "skills": (lambda ns: {f"p/skills/s{n}/SKILL.md": skill(body=f"/p:x{n} scripts/a.py") for n in ns}, 198),
     "fixes": (lambda ns: {f"p/skills/s{n}/SKILL.md": FIXABLE for n in ns}, 198),
     "files": (bundle, 198),
+    "checkout": (
+        lambda ns: (
+            catalog(["./p"]) | {SKILL: skill(body="Run `sh p/skills/s/scripts/run.sh` on `a/b`.\n" * len(ns))}
+        ),
+        45,
+    ),
     "agents": (lambda ns: {f".claude/agents/a{n}.md": agent(f"a{n}", f"skills: s{n}") for n in ns}, 198),
     "strays": (lambda ns: {f".claude/skills/s{n}.md": skill() for n in ns}, 198),
     "cases": (lambda ns: {f"p/evals/c{n}/prompt.md": "Do it." for n in ns}, 500),

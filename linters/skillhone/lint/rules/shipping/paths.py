@@ -179,14 +179,16 @@ def _from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[st
         if is_run or (is_ours and _is_read(component, span, path, is_named=root != plugin.root)):
             problem = _problem(component, span, path, "is not looked for in the plugin's folder")
             is_for_authors = written.startswith(_SELF_TESTS) or document.has(*_MANIFESTS)
-            is_for_authors = is_for_authors or (root != plugin.root and _names_other_files(document, plugin))
+            is_for_authors = is_for_authors or (root != plugin.root and _names_other_files(component))
             yield "project", problem._replace(severity="info") if is_for_authors else problem
 
 
-def _names_other_files(document: Document, plugin: Plugin) -> bool:
+@remembered
+def _names_other_files(component: Component) -> bool:
     """A text that also counts on the marketplace's files outside its plugin is meant for a checkout."""
-    assert plugin.marketplace
-    root, written = plugin.marketplace.root, re.findall(_FILE_IN_CODE, document.text)[:MAX_PLACES]
+    plugin = component.scope
+    assert isinstance(plugin, Plugin) and plugin.marketplace
+    root, written = plugin.marketplace.root, re.findall(_FILE_IN_CODE, component.document.text)[:MAX_PLACES]
     paths = (resolve(root, path) for path in written if not path.startswith("plugins/"))
     return any(not is_inside(path, plugin.root) and plugin.workspace.files.is_file(path) for path in paths)
 
