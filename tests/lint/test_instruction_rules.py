@@ -3,6 +3,7 @@ import os
 import pytest
 
 from support.fixes import check_fixes, linter_at
+from support.git import commit
 from support.linting import faults, markdown, rules_in
 from support.sandbox import write
 
@@ -77,3 +78,9 @@ def test_nothing_outside_the_repository_is_read(project, written):
     write(project, {"CLAUDE.md": f"@{written}\n"})
     (finding,) = linter_at(project).check()
     assert "outside the repository" in finding.message
+
+
+@pytest.mark.parametrize(("ignored", "rules"), [("local/\n", []), ("other/\n", ["import-not-found"])])
+def test_each_user_makes_their_own_copy_of_an_ignored_import(project, ignored, rules):
+    commit(project, {"CLAUDE.md": "@local/notes.md\n", ".gitignore": ignored})
+    assert rules_in(project) == rules

@@ -2,6 +2,7 @@
 
 import pytest
 
+from skillhone.claude.disk.files import Files
 from skillhone.lint.folding import folded
 from support.hooks import PLUGIN, SETTINGS, as_files, command, on
 from support.linting import faults, skill
@@ -326,3 +327,19 @@ def test_one_habit_in_several_plugins_is_one_finding(project, handler):
     both = {f"{name}/{path}": text for name in ("one", "two") for path, text in files.items()}
     found = faults(project, as_files(both))
     assert (len(found), len(folded(found))) == (2, 1)
+
+
+@pytest.mark.parametrize("name", ["a\ud800.js", "a\0.js"], ids=["half a character", "NUL"])
+def test_a_script_whose_name_no_file_can_have_is_not_read(project, name):
+    files = Files()
+    assert files.document(str(project / name)).fault.cause == "unreadable"
+    assert not files.is_executable(str(project / name))
+
+
+def test_a_refusal_on_an_event_that_cannot_block_is_shown_at_its_key(project):
+    text = "const result = {\n  status: 'blocked',\n  next: ['/kit-status'],\n};\n"
+    text += "console.log(JSON.stringify(result));\n"
+    files = in_plugin("SessionStart", command(f'node "{ROOT}/a.js"'), {"a.js": text})
+    (finding,) = faults(project, as_files(files))
+    assert finding.location.line == 2
+    assert "SessionStart cannot block" in finding.message

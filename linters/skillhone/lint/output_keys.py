@@ -25,6 +25,10 @@ def _with_guess(event: str, unknown: Ignored) -> Ignored:
         meant = "decision" if refuses else MISTAKEN_OUTPUTS.get(key)
         if not meant and len(keys) > 1 and spelled.endswith("context"):
             meant = "additionalContext"
+    if meant == "decision" and cause == "mistaken" and not PROTOCOLS[event].block:
+        return Ignored(
+            cause, f"{code(key)} blocks nothing, as {event} cannot block.{how_to_tell(event)}", keys
+        )
     if meant in ("reason", "decision") and "permissionDecision" in fields and len(keys) > 1:
         meant = "permissionDecisionReason" if meant == "reason" else "permissionDecision"
     if meant == "systemMessage" and cause == "mistaken":

@@ -23,7 +23,10 @@ class Tree:
 
     def read(self, path: str, limit: int) -> bytes:
         """Raises OSError, also for more bytes than the limit."""
-        descriptor = os.open(path, _READ_FLAGS)
+        try:
+            descriptor = os.open(path, _READ_FLAGS)
+        except ValueError:  # No file can have such a name.
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path) from None
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
@@ -54,7 +57,7 @@ class Tree:
         return "folder" if stat.S_ISDIR(mode) else "file" if stat.S_ISREG(mode) else "other"
 
     def is_executable(self, path: str) -> bool:
-        return os.access(path, os.X_OK)
+        return self.kind(path) is not None and os.access(path, os.X_OK)
 
     def link_target(self, path: str) -> str | None:
         return os.readlink(path) if os.path.islink(path) else None

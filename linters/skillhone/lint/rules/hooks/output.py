@@ -186,7 +186,8 @@ def _severity(event: str, path: Path, part: Ignored) -> Severity | None:
 
 @lru_cache(maxsize=64)
 def _keys_in(text: str, name: str) -> list[Span]:
-    return [Span(*key.span()) for key in re.finditer(rf"\b{re.escape(name)}(?=\\?[\"']|[:=,])", text)]
+    pattern = rf"(?<![\w/-]){re.escape(name)}(?=\\?[\"']|[:=,])"
+    return [Span(*key.span()) for key in re.finditer(pattern, text)]
 
 
 def place_of(source: Source, step: Step, part: Ignored) -> Span:

@@ -27,7 +27,7 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
 
     Claude does not get that text, and nothing says so. The path starts at the file that holds it, not at
     the project. It is an error when the file is there under another path, and otherwise a warning. A rule
-    that always loads needs no import, so that is an info.
+    that always loads needs no import, so that is an info, as is a file that git ignores.
 
     With: docs/release.md
         Tag from main only.
@@ -62,7 +62,8 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
                 yield _problem(file, found, f"{cause}, {_LOST}.{did_you_mean(written)}", fix)
         elif _is_meant_as_file(file, mention):
             message = f"{code(mention.written)} does not exist, {_LOST}. Add it, or correct the path."
-            yield _problem(file, found, message, severity="warning")
+            is_local = file.scope.workspace.files.tree.is_ignored(mention.target)
+            yield _problem(file, found, message, severity="info" if is_local else "warning")
 
 
 def _cut_at_a_space(file: File, mention: Mention) -> str | None:
