@@ -343,3 +343,18 @@ def test_a_refusal_on_an_event_that_cannot_block_is_shown_at_its_key(project):
     (finding,) = faults(project, as_files(files))
     assert finding.location.line == 2
     assert "SessionStart cannot block" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("rule", "files"),
+    [
+        ("hook-script-cannot-start", script("true\r\n")),
+        ("hook-matcher-ignored", in_plugin("Stop", command(), matcher="Edit")),
+        ("hook-prompt-misused", in_plugin("PostToolUse", prompt("Is each name clear?"))),
+        ("hook-invalid-type", in_plugin("SessionStart", prompt("Is each name clear?"))),
+    ],
+)
+def test_a_habit_of_a_whole_marketplace_is_one_finding(project, rule, files):
+    both = {f"{name}/{path}": text for name in ("one", "two") for path, text in files.items()}
+    found = faults(project, as_files(both))
+    assert (len(found), [finding.rule for finding in folded(found)]) == (2, [rule])

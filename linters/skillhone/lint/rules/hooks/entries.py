@@ -48,7 +48,7 @@ def hook_invalid_type(file: File, config: Config) -> Iterator[Problem]:
             message = (
                 f"{code(handler.type)} handlers do not run on {handler.event}. Use {listed(types, 'or')}."
             )
-            yield Problem((*handler.keys, "type"), message)
+            yield Problem((*handler.keys, "type"), message, cause=message)
         elif (handler.type, handler.event) == ("mcp_tool", "SessionStart") and fires(
             handler.event, handler.matcher, "startup"
         ):

@@ -44,7 +44,7 @@ def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
             message = (
                 f"{group.event} ignores `matcher`, so the hook runs every time. Filter in the hook itself."
             )
-            yield Problem((*group.keys, "matcher"), message)
+            yield Problem((*group.keys, "matcher"), message, cause=group.event)
 
 
 @rule("hook-matcher-dead", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)

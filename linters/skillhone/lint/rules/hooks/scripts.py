@@ -16,7 +16,7 @@ from skillhone.claude.setup.packages import may_be_built
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
-from skillhone.lint.findings import Fix, InScript, Problem
+from skillhone.lint.findings import Fix, InScript, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import Source, folded, once_a_file, sources
 from skillhone.lint.suggest import near_miss
@@ -270,7 +270,7 @@ def hook_script_cannot_start(file: File, config: Config) -> Iterator[Problem]:
         for source in sources(handler):
             if source.run and (found := _why_not_starting(source, source.run)):
                 cause, way_out = found
-                yield source.problem((0, 0), f"{cause}. {failure(handler)} {way_out}.")
+                yield source.problem((0, 0), f"{cause}. {failure(handler)} {way_out}.")._replace(cause=cause)
 
 
 def _without_run_bit(handler: Handler, run: Run, path: str) -> Problem | None:
@@ -282,7 +282,8 @@ def _without_run_bit(handler: Handler, run: Run, path: str) -> Problem | None:
     message = f"{code(os.path.basename(path))} is not executable. {failure(handler)}"
     fix = Fix("Set the run bit", safe=True, make_executable=path)
     way_out = "Run `chmod +x` on it, and commit that."
-    return Problem(_where(handler, run), f"{message} {way_out}", fix, "warning" if run.is_copied else None)
+    severity: Severity | None = "warning" if run.is_copied else None
+    return Problem(_where(handler, run), f"{message} {way_out}", fix, severity, cause="run bit")
 
 
 @remembered
