@@ -108,7 +108,7 @@ BROKEN = [
         "preload-not-found",
         {SKILL: skill(), AGENT: agent("auditor", "skills: [.claude/skills/triage/SKILL.md]")},
     ),
-    ("file-not-found", KIT | {KIT_SKILL: skill(body="Run `python scripts/count.py`.\n")}),
+    ("file-not-found", KIT | {KIT_SKILL: skill(body="Read `references/count.md`.\n")}),
     ("file-not-found", KIT | {KIT_SKILL: skill(body="Run ${CLAUDE_PLUGIN_ROOT}/bin/count.sh now.\n")}),
     ("file-misplaced", {".claude/skills/ops/triage/SKILL.md": skill()}),
     ("file-misplaced", {SKILL: skill(), ".claude/skills/triage/android/SKILL.md": skill()}),

@@ -25,7 +25,7 @@ def worker(body):
 @pytest.mark.parametrize(
     ("broken", "twin"),
     [
-        (worker("Die Vorlage ist `templates/plan.md`."), worker("Die Vorlage ist `templates/other.md`.")),
+        (worker("Vorlage: `templates/plan.md`."), worker("Vorlage: `templates/other.md`.")),
         (command("It is all in `skills/sort/SKILL.md`."), worker("It is all in `skills/sort/SKILL.md`.")),
         (command("Sort it (kit/skills/sort/SKILL.md)."), command("Sort it (kit:sort).")),
         (worker("Ties: `references/ties.md`."), worker("```\nTies: `references/ties.md`\n```")),

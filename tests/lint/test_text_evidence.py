@@ -199,13 +199,13 @@ DOUBTFUL = {
     ),
     "a page of another skill": (
         "file-not-found",
-        in_skill("The `merge-flow` skill has `references/steps.md`."),
-        in_skill("This skill has `references/steps.md`."),
+        in_skill("The steps of `merge-flow` are in `references/steps.md`."),
+        in_skill("The steps are in `references/steps.md`."),
     ),
     "a page of the skill that a project publishes": (
         "file-not-found",
-        MARKET | SORT | in_skill("Update `references/ties.md`.") | {"kit/skills/sort/references/ties.md": ""},
-        MARKET | SORT | in_skill("Update `references/ties.md`."),
+        MARKET | SORT | in_skill("Read `references/ties.md`.") | {"kit/skills/sort/references/ties.md": ""},
+        MARKET | SORT | in_skill("Read `references/ties.md`."),
     ),
     "a plugin's own tests": (
         "path-not-installed",

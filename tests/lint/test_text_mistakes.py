@@ -89,7 +89,6 @@ CASES = {
         step("sort.sh --all") | {"kit/bin/sort.sh": "#!/bin/sh\n"},
     ),
     "a name after cd": ("script-not-on-path", step("sh ./sort.sh"), step("cd tools\nsh ./sort.sh")),
-    "a name in a sentence": ("script-not-on-path", command("Run `sort.sh`."), command("`sort.sh` sorts.")),
     "another skill's file": (
         "file-not-found",
         siblings("Read `../clean/SKILL.md` first."),

@@ -56,7 +56,7 @@ PAIRS = {
         ("Expected output:\n\n```\nLoad kit/docs/a.md\n```", "Its prompt:\n\n```\nLoad kit/docs/a.md\n```"),
         ("- `templates/a.yml`", "- `references/ties.md`"),
         ("See `templates/a.yml`.", "See `references/ties.md`."),
-        ("We keep references/ties.md.", "Do it per `references/ties.md`."),
+        ("We keep references/ties.md.", "Do as described in `references/ties.md`."),
         ("```yaml\nrun: python3 scripts/sum.py\n```", "```\npython3 scripts/sum.py\n```"),
         ("The python scripts/sum.py adds up.", "Then `python scripts/sum.py` adds up."),
         (f"Read `templates/a.yml`.{' ' * 400}It is in ${{CLAUDE_PLUGIN_ROOT}}.", "Read `templates/a.yml`."),
@@ -64,7 +64,7 @@ PAIRS = {
     ("file-not-found", SKILL): [
         ("<!-- See `references/gone.md`. -->", "See `references/gone.md`."),
         ("See [it](src/app/a.md).", "See [it](bin/app/a.md)."),
-        ("Use `scripts/gone.py`.", "Run `scripts/gone.py`."),
+        ("Run `scripts/gone.py`.", "- `scripts/gone.py`: counts them."),
         ("```sh\npython scripts/gone.py\n```", "```sh\ncat references/gone.md\n```"),
         ("```js\nsh('python references/gone.py')\n```", "```\npython references/gone.py\n```"),
         ("Read ${CLAUDE_SKILL_DIR}/out/a.json.", "Read ${CLAUDE_SKILL_DIR}/assets/a.json."),

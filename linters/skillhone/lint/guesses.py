@@ -6,11 +6,21 @@ from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.claude.setup.tools import tool_name
 from skillhone.lint.suggest import is_parked, near_miss
+from skillhone.syntax.markdown import line_after, line_before
 from skillhone.syntax.schema import Shape
 
 TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
 # A path with one of these is taken for a script.
 SCRIPT_ENDINGS = (".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
+ENTRY = r"\s*(?:[-*|]|#+) [*`]*"  # What stands before the first word of an item, a row or a heading.
+_LABEL = r"[-–—:：|(→][ *`]*$"
+_NOTHING_MORE = r"[*`.]* *(?:[|)]|\r?$)"
+_SENTENCE_END = r"\.\s|\n\s*[\n#|*-]"
+_SENDS_TO = (
+    r"(?i)\b(?:read|see|load|open|follow|apply|consult|refer|check|use|using|copy|cp|cat)\b[^'\"]*\Z"
+    r"|\b(?:from|(?:are|is|all|written|[a-z]{4,}ed) in)\s[*`]*\Z"
+)
+_SENDS_TO_IN_CJK = r"参[照考见見阅]|[详詳][见見]|读取|참[고조]"
 # Other programs' names for the tools.
 _FOREIGN_TOOLS = {
     **dict.fromkeys(("Shell", "Terminal", "Exec", "Execute", "Run", "Command", "RunCommand"), "Bash"),
@@ -148,6 +158,20 @@ def says_to_run(before: str) -> bool:
 def says_to_read(before: str) -> bool:
     """Whether this text, which stands before a path on its line, sends Claude to the file."""
     return bool(re.search(r"(?i)\b(?:read|see|load|follow|consult|refer to):? [`*]*\Z", before))
+
+
+def points_at(text: str, start: int, end: int) -> bool:
+    """Whether the path here is for Claude to open: a sentence sends it there, or the path stands by itself.
+
+    One that a sentence only names is as often an example, an output or a file of somebody else's.
+    """
+    before, after = line_before(text, start), line_after(text, end)
+    if re.search(r"(?i)(?:\bnot|\bnever|n't) \w+ [`*]*\Z", before):
+        return False
+    if re.fullmatch(ENTRY, before) or (re.search(_LABEL, before) and re.match(_NOTHING_MORE, after)):
+        return True
+    sentence = re.split(_SENTENCE_END, text[max(start - 200, 0) : start])[-1]
+    return bool(re.search(_SENDS_TO, sentence) or re.search(_SENDS_TO_IN_CJK, before + after))
 
 
 def says_it_is_absent(line: str) -> bool:

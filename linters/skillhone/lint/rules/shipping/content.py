@@ -53,7 +53,8 @@ def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
     """A key, a token or a password is written out in a file that is shared.
 
     Everyone with the repository has it, and in Markdown it is sent to the model too. Local and personal files
-    are left alone, as are values that look made up. In Markdown, only vendors' tokens are looked for.
+    are left alone, as are values that look made up or are cut short. In Markdown, only vendors' tokens are
+    looked for.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "db-server", "env": {"DB_TOKEN": "q7Rm2vXp9LwK4tZc8NbY"}}}}
@@ -67,7 +68,7 @@ def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
     if file.kind == "settings":
         way_out = "Move it to `settings.local.json`"
     for start, end, kind in find_secrets(text) if file.document.syntax == "json" else _tokens(file.document):
-        if _looks_random(text[start:end]):
+        if _looks_random(text[start:end]) and not text.startswith(("...", "…", "**" * 2), end):
             message = f"This looks like a secret ({kind}), and everyone with this file has it."
             yield Problem(Span(start, end), f"{message} {way_out}, and revoke it.")
 
@@ -98,7 +99,7 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     It leads nowhere on other machines. Local files, dotfiles, sample output and names such as `/Users/you`
     are left alone. CLAUDE.md and rules may well describe one machine, so there it is an info. So it is
     in skills, commands and agents outside a plugin, unless the path leads to a file of the repository, and
-    wherever a sentence only names a folder.
+    for a folder that no shell command is given.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "/Users/mkowalski/bin/db-server"}}}
@@ -118,7 +119,7 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
             f"{code(document.text[span.start : span.end])} is one person's home folder, so this fails for "
             "everyone else. Start the path at the project, the plugin or `$HOME`."
         )
-        is_harmless = _describes_a_machine(file, span) or _is_folder_in_a_sentence(document, span)
+        is_harmless = _describes_a_machine(file, span) or _only_names_a_folder(document, span)
         yield found[1], Problem(span, message, severity="info" if is_harmless else None, cause=found[1])
 
 
@@ -126,15 +127,24 @@ def _rest_of_path(document: Document, home: Span) -> str:
     return re.split(r"[^\w./\\-]", document.text[home.end : home.end + 300])[0].strip("/\\.")
 
 
-def _is_folder_in_a_sentence(document: Document, home: Span) -> bool:
+def _only_names_a_folder(document: Document, home: Span) -> bool:
     """So a text shows what a path looks like. One that counts on it names a file or runs a command."""
     if os.path.splitext(_rest_of_path(document, home))[1]:
         return False
     before = markdown.line_before(document.text, home.start)
     if document.syntax == "json":
         return bool(re.search(r'"description": *"[^"]*$', before))
-    starts_code = before.endswith("`") and not before.endswith("!`")
-    return home.start >= document.body_start and starts_code
+    before = re.sub(r"\b[A-Za-z]:$", "", before)
+    fence = markdown.fence_start(document, home.start)
+    if fence is not None:
+        # The block holds another program, or the text of a file.
+        return (
+            before.endswith(("('", '("')) or "<<" in document.text[max(fence, home.start - 2000) : home.start]
+        )
+    is_in_command = markdown.in_code(document, home.start) and (
+        before.endswith("!`") or not before.endswith("`")
+    )
+    return home.start >= document.body_start and not is_in_command
 
 
 def _describes_a_machine(file: File, home: Span) -> bool:

@@ -14,11 +14,11 @@ from skillhone.claude.setup import references
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Fix, Problem
-from skillhone.lint.guesses import SCRIPT_ENDINGS
+from skillhone.lint.findings import Fix, Problem, Severity
+from skillhone.lint.guesses import SCRIPT_ENDINGS, says_to_run
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Document, Span
 
 _COMMAND_SETTINGS = (("statusLine", "command"), ("fileSuggestion", "command"), ("apiKeyHelper",))
 _PROJECT = r"\$\{?CLAUDE_PROJECT_DIR\}?/|\./|(?=\.claude/)"
@@ -37,7 +37,8 @@ def _not_executable(written: str, path: str) -> tuple[str, Fix]:
 def script_not_executable(component: Component, config: Config) -> Iterator[Problem]:
     """The text runs a bundled script by its path alone, and the script lacks its run bit.
 
-    The command fails with "Permission denied". Set the bit, or name the interpreter.
+    The command fails with "Permission denied". Set the bit, or name the interpreter. A text that sets the bit
+    itself is left alone.
 
     With: .claude/skills/triage/scripts/group.sh (not executable)
         #!/bin/sh
@@ -54,6 +55,8 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
         Run `sh scripts/group.sh` on the log.
     """
     document, files = component.document, component.scope.workspace.files
+    if document.has("chmod +x"):
+        return
     seen = set()
     for reference in references.path_references(component):
         path = reference.target
@@ -83,7 +86,7 @@ def variable_made_up(component: Component, config: Config) -> Iterator[tuple[str
     """A path to a bundled file starts at a variable such as `$SKILL_DIR`, which nothing sets.
 
     In a command it is empty, so the path starts at the root of the disk. A variable that the text sets or
-    explains is left alone.
+    explains is left alone, and a path that no command holds is an info.
 
     With: .claude/skills/triage/scripts/group.py
         print("3 groups")
@@ -115,7 +118,15 @@ def variable_made_up(component: Component, config: Config) -> Iterator[tuple[str
         if is_set and not explained[name] and files.exists(base + found["path"]):
             span = Span(found.start(), found.start("path"))
             message = f"Nothing sets {code(name)}, so this path leads nowhere. Write `{meant}`."
-            yield name, Problem(span, message, edits.replace_text(span, meant), cause=name)
+            severity: Severity | None = None if _in_a_command(component.document, span.start) else "info"
+            yield name, Problem(span, message, edits.replace_text(span, meant), severity, cause=name)
+
+
+def _in_a_command(document: Document, start: int) -> bool:
+    """Elsewhere no shell gets the variable, and Claude takes it for a gap to fill."""
+    if markdown.fence_language(document, start) in ("!", *markdown.SHELL_FENCES):
+        return True
+    return says_to_run(markdown.line_before(document.text, start))
 
 
 @rule("settings-script", "error", on="settings", keys="statusLine fileSuggestion apiKeyHelper")
@@ -124,7 +135,8 @@ def settings_script(file: File, config: Config) -> Iterator[Problem]:
 
     The status line stays empty, and nothing says why. The script is missing, lacks its run bit, uses
     `require` in an ES module, or is named by `${CLAUDE_PLUGIN_ROOT}`, which no setting gets. A missing one
-    may come from a build: that is a warning.
+    may come from a build: that is a warning. In a repository of dotfiles, an installer may put the script in
+    place or set its bit: those are infos.
 
     With: .claude/status.sh (not executable)
         #!/bin/sh
@@ -138,6 +150,8 @@ def settings_script(file: File, config: Config) -> Iterator[Problem]:
 
     if not isinstance(file.scope, Project):
         return
+    is_installed = file.scope.is_personal and not file.scope.is_copy
+    if_copied: Severity | None = "info" if is_for_home(file.scope) and not is_installed else None
     for keys in _COMMAND_SETTINGS:
         command = file.document.get(keys)
         if not isinstance(command, str) or re.search(r"[|;&(\0]", command):
@@ -152,10 +166,10 @@ def settings_script(file: File, config: Config) -> Iterator[Problem]:
             files = file.scope.workspace.files
             if path and not files.exists(path):
                 message = f"{code(word)} does not exist, so the command fails. Add it, or correct the path."
-                yield Problem(keys, message, severity="warning")
+                yield Problem(keys, message, severity=if_copied or "warning")
             elif path and index == 0 and not files.is_executable(path):
                 cause, fix = _not_executable(word, path)
-                yield Problem(keys, f"{cause}, so the command fails. Run `chmod +x` on it.", fix)
+                yield Problem(keys, f"{cause}, so the command fails. Run `chmod +x` on it.", fix, if_copied)
             elif path and words[0] == "node" and (used := commonjs_in_module(file.scope, path)):
                 cause = f"Node runs {code(word)} as an ES module, which has no {code(used[0])}"
                 yield Problem(keys, f"{cause}, so the command fails. Name it `.cjs`.")

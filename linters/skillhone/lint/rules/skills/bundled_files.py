@@ -17,7 +17,14 @@ from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
-from skillhone.lint.guesses import SCRIPT_ENDINGS, says_it_is_absent, says_to_read, says_to_run
+from skillhone.lint.guesses import (
+    ENTRY,
+    SCRIPT_ENDINGS,
+    points_at,
+    says_it_is_absent,
+    says_to_read,
+    says_to_run,
+)
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
@@ -35,7 +42,8 @@ _FALLBACK = r"""\|\| \w+=["']?$"""
 _IN_A_TEMPLATE = r"""^[^"]*(?:"[^"]*"[^"]*)*"[^"]*\0|\0.*\[\w[\w ]+\](?![(\[])"""
 # Before a path: a change of folder, or the name of whatever the file belongs to.
 _OTHER_OWNER = r"\bcd \S+ &&.*$|(?:`|\*\*)\w+(?:[-:]\w+)+(?:`|\*\*)[^.|:`\n]{0,60}`?$|\bits\s+`?$"
-_ENTRY = r"\s*(?:[-*|]|#+) [*`]*"  # What stands before the first word of an item, a row or a heading.
+_LEAVES = r"(?m)^ *cd (?!.*(?i:skill|plugin))"
+_ENTRY_END = r"[*`]*(?: *(?:[-–—:：|(→]|\r?$)| [A-Z])"  # No sentence goes on from it.
 _WORD = r"[\w-]+"
 _STAND_IN = r"(?:foo|xxx|my_\w+|script_name)\."
 _CAPTION = r"^\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
@@ -47,9 +55,10 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
 
     Claude tries to read or run it, fails, and goes on without it. Paths in sample code and output, and
     files that the text supplies or writes, are left alone. It is an info where the path may not be a bundled
-    file's: in a template, a guide to writing skills or a drawing of some other folder; in a folder such as
-    `scripts/`, which the user's project may have too, unless the text runs, reads or lists the file; and for
-    a file that git ignores, or data that may be written later.
+    file's: in a template, a guide to writing skills or a drawing of some other folder; after a `cd`; in a
+    sentence that only names it, unless more of the skill's pages are missing; and in a `scripts/` that the
+    skill lacks and the user's project may have, unless the text lists the file. So it is for a file that git
+    ignores, data that may be written later, and the siblings of a skill that names its `source`.
 
     With: .claude/skills/triage/references/codes.md
         E1 is a timeout.
@@ -76,7 +85,9 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
             continue
         if _is_needed(component, reference) and not _is_elsewhere(component, reference):
             needed[reference.target] = reference
-    problems = [_not_found(component, reference) for reference in needed.values()]
+    # One such name may be anybody's. Several are pages that were left behind.
+    lacks_pages = sum(found.written.startswith("references/") for found in needed.values()) > 1
+    problems = [_not_found(component, reference, lacks_pages=lacks_pages) for reference in needed.values()]
     absent = [problem for problem in problems if not problem.fix and not problem.severity]
     if len(absent) > 1:
         # The text was written or copied without its files, and seldom is it the only one.
@@ -84,7 +95,7 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
     return one_for_each_cause(component, ((problem.cause, problem) for problem in problems))
 
 
-def _not_found(component: Component, reference: PathReference) -> Problem:
+def _not_found(component: Component, reference: PathReference, *, lacks_pages: bool) -> Problem:
     """Its cause is the file, or the folder where that is missing too."""
     files = component.scope.workspace.files
     folder, name = os.path.split(reference.target)
@@ -97,8 +108,12 @@ def _not_found(component: Component, reference: PathReference) -> Problem:
     hint = did_you_mean(meant) or " Add the file, or correct the path."
     doubts = (_may_be_anothers, _may_be_an_example, _may_come_later)
     is_doubtful = any(doubt(component, reference) for doubt in doubts)
-    is_doubtful = is_doubtful or not (meant or _is_plainly_bundled(component, reference))
+    is_doubtful = is_doubtful or not (
+        meant or _is_plainly_bundled(component, reference, lacks_pages=lacks_pages)
+    )
     cause = reference.target if files.exists(folder) else folder
+    if not component.is_skill_file and reference.form == "link":
+        cause = reference.written  # Copies of a text have the same link, from whatever depth.
     skill = os.path.basename(folder)
     is_sibling = component.in_plugin and reference.written == f"../{skill}/SKILL.md"
     if (
@@ -147,10 +162,16 @@ def _leads_inside(component: Component, link: PathReference) -> bool:
 
 def _may_be_anothers(component: Component, reference: PathReference) -> bool:
     """The line names another owner first, or a project's skill is about one that the project publishes."""
+    document, start = component.document, reference.span.start
+    if reference.written.startswith("../") and reference.written.endswith("/SKILL.md"):
+        # A skill that was taken from a set still points to the rest of it.
+        return bool(document.get(("metadata", "source")) or document.get(("source",)))
     if reference.form != "mention":
         return False
-    start = reference.span.start
-    if re.search(_OTHER_OWNER, component.document.text[max(start - 200, 0) : start]):
+    if re.search(_OTHER_OWNER, document.text[max(start - 200, 0) : start]):
+        return True
+    fence = markdown.fence_start(document, start)
+    if fence is not None and re.search(_LEAVES, document.text[max(fence, start - 2000) : start]):
         return True
     scope = component.scope
     if scope.kind != "project":
@@ -160,28 +181,34 @@ def _may_be_anothers(component: Component, reference: PathReference) -> bool:
     return any(plugin and plugin.bundles(reference.written) for plugin in plugins)
 
 
-def _is_plainly_bundled(component: Component, reference: PathReference) -> bool:
+def _is_plainly_bundled(component: Component, reference: PathReference, *, lacks_pages: bool) -> bool:
     """Projects have a `scripts/` too, and only a project's own skill can be held against its project."""
     document, start = component.document, reference.span.start
     top = reference.written.partition("/")[0]
-    if reference.form != "mention" or top == ".." or (top in BUNDLE_FOLDERS and top != "scripts"):
+    if reference.form != "mention" or top == "..":
         return True
+    before, after = (
+        markdown.line_before(document.text, start),
+        markdown.line_after(document.text, reference.span.end),
+    )
+    if top in BUNDLE_FOLDERS and top != "scripts":
+        return lacks_pages or markdown.in_fence(document, start) or points_at(document.text, *reference.span)
     has_folder = component.scope.workspace.files.exists(os.path.dirname(reference.target))
     if not has_folder and document.has("git clone", " clone "):
         return False  # It may be in the repository that the text fetches.
     is_checkable = has_folder or is_own_project(component.scope)
     if markdown.in_fence(document, start):
         return is_checkable
-    before = markdown.line_before(document.text, start)
-    has_options = document.text.startswith(" --", reference.span.end)
-    if re.fullmatch(_ENTRY, before) and (has_folder or (before.strip(" `*") in "-" and not has_options)):
+    has_options = after.startswith(" --")
+    is_listed = before.strip(" `*") in "-" and not has_options and re.match(_ENTRY_END, after)
+    if re.fullmatch(ENTRY, before) and (has_folder or is_listed):
         return True
     is_used = (
         (has_folder and has_options)
         or says_to_read(before)
         or re.search(r"(?i)\b(use|using|with) `?$", before)
     )
-    return says_to_run(before) or bool(is_checkable and is_used)
+    return is_checkable and bool(says_to_run(before) or is_used)
 
 
 def _may_be_an_example(component: Component, reference: PathReference) -> bool:
@@ -197,6 +224,8 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     line = f"{markdown.line_before(document.text, start)}\0{markdown.line_after(document.text, end)}"
     if re.search(_IN_A_TEMPLATE, line):
         return True
+    if component.misplaced and reference.written.startswith("../"):
+        return True  # The file has to move first, and then the link leads elsewhere.
     if not component.is_skill_file:
         return not component.scope.workspace.files.exists(folder)
     listed = component.scope.workspace.files.folder(component.folder)

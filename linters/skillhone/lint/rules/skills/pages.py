@@ -33,7 +33,7 @@ def page_reference(skill: Component, config: Config) -> Iterator[Problem]:
 
     Claude follows it, finds nothing, and goes on without it. A page is read as it is, so no `${CLAUDE_…}`
     in it is replaced. Only pages that SKILL.md names are read. Templates, examples, links that leave the
-    skill and pages copied from a site are left alone.
+    skill and pages copied from a site are left alone. So is a variable where SKILL.md gives the same folder.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -56,7 +56,9 @@ def page_reference(skill: Component, config: Config) -> Iterator[Problem]:
         for problem in problems:
             assert isinstance(problem.at, Span)
             place = InScript(path, problem.at, "named here")
-            yield Problem(mention, problem.message, in_script=place, cause=problem.cause)
+            yield Problem(
+                mention, problem.message, severity=problem.severity, in_script=place, cause=problem.cause
+            )
 
 
 def _dead_links(skill: Component, page: File) -> Iterator[Problem]:
@@ -85,7 +87,8 @@ def _dead_links(skill: Component, page: File) -> Iterator[Problem]:
             alike = near_miss(name, files.folder(folder).files)
             meant = alike and relative(os.path.join(folder, alike), page.folder)
             hint = did_you_mean(meant) or " Add the file, or correct the path."
-            yield Problem(link.span, f"{code(link.written)} does not exist, so Claude cannot read it.{hint}")
+            message = f"{code(link.written)} does not exist, so Claude cannot read it.{hint}"
+            yield Problem(link.span, message, cause=target)
 
 
 def _unfilled(skill: Component, page: File) -> Iterator[Problem]:
@@ -95,7 +98,14 @@ def _unfilled(skill: Component, page: File) -> Iterator[Problem]:
     document, bases = page.document, folders(skill)
     for found in islice(re.finditer(_VARIABLE_PATH, document.text), MAX_MATCHES):
         in_shell = markdown.fence_language(document, found.start()) in markdown.SHELL_FENCES
-        if in_shell and found[1] in bases and skill.scope.workspace.files.is_file(bases[found[1]] + found[2]):
+        # Claude has seen that one filled in, and writes the same here.
+        is_given = skill.document.has(f"${{{found[1]}}}{os.path.dirname(found[2]).rstrip('/')}/")
+        if (
+            in_shell
+            and not is_given
+            and found[1] in bases
+            and skill.scope.workspace.files.is_file(bases[found[1]] + found[2])
+        ):
             message = (
                 f"{code(found[1])} is replaced only in SKILL.md, and is empty in a shell, so this fails. "
                 "Give the path in SKILL.md, and refer to that."

@@ -27,7 +27,8 @@ def script_not_on_path(component: Component, config: Config) -> Iterator[tuple[s
     """A plugin's text runs one of its scripts by the file's name alone.
 
     Commands run in the user's project, and of a plugin only `bin/` is on the PATH. The command fails, and
-    Claude has to search for the script. A text that gives the folder anywhere is left alone.
+    Claude has to search for the script. A text that gives the folder anywhere is left alone. It is an
+    info outside a shell block, and in a skill, since Claude is told where that lies.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -37,12 +38,16 @@ def script_not_on_path(component: Component, config: Config) -> Iterator[tuple[s
         ---
         description: Groups log errors.
         ---
-        Run `python3 group.py`.
+        ```sh
+        python3 group.py
+        ```
     Good: kit/commands/triage.md
         ---
         description: Groups log errors.
         ---
-        Run `python3 ${CLAUDE_PLUGIN_ROOT}/scripts/group.py`.
+        ```sh
+        python3 ${CLAUDE_PLUGIN_ROOT}/scripts/group.py
+        ```
     """
     document, root, files = component.document, component.scope.root, component.scope.workspace.files
     if not component.in_plugin or not document.has(*SCRIPT_ENDINGS) or document.has("scripts/", "/scripts"):
@@ -60,7 +65,9 @@ def script_not_on_path(component: Component, config: Config) -> Iterator[tuple[s
             message = (
                 f"{code(name)} is neither in the project nor on the PATH, so this fails. Write `{meant}`."
             )
-            yield "bare", Problem(span, message, edits.replace_text(span, meant), cause=root)
+            is_lost = not component.is_skill_file and markdown.in_fence(document, span.start)
+            fix = edits.replace_text(span, meant)
+            yield "bare", Problem(span, message, fix, None if is_lost else "info", cause=root)
 
 
 def _first_run(document: Document, name: str) -> Span | None:

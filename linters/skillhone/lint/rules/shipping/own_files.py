@@ -1,0 +1,66 @@
+"""What to say of a wrong path to a file that comes with a skill or a plugin, and how loudly."""
+
+import re
+
+from skillhone.base.memo import remembered
+from skillhone.base.paths import is_inside, relative
+from skillhone.base.wording import code
+from skillhone.claude.disk.components import Component
+from skillhone.claude.setup import references
+from skillhone.lint import edits
+from skillhone.lint.findings import Problem
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, Span
+
+CONFIG_FOLDERS = (".claude", ".agents", ".codex")
+_DATA = ("json", "jsonc", "yaml", "yml", "toml")
+OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
+
+
+@remembered
+def gives_its_folder(document: Document) -> bool:
+    """Then Claude can work out the other paths, and the text may know of several ways to install it."""
+    return document.has("CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR")
+
+
+def _is_shown(document: Document, start: int) -> bool:
+    """In what Claude is to say or to write. A quotation that opens with a label is a note to Claude."""
+    before = markdown.line_before(document.text, start).lstrip()
+    is_quotation = before.startswith(">") and not before.startswith("> **")
+    return is_quotation or markdown.fence_language(document, start) in _DATA
+
+
+def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
+    """The text has the right path too, or Claude gets a skill, which comes with its folder."""
+    document = component.document
+    base = (
+        component.folder
+        if component.is_skill_file and is_inside(path, component.folder)
+        else component.scope.root
+    )
+    if re.search(rf"(?i:root|dir)[}}>]\"?/{re.escape(relative(path, base))}", document.text):
+        return True
+    if component.is_skill_file:
+        return False
+    preloaded = (found.target for found in references.field_references(component) if not found.agent)
+    if any(skill and is_inside(path, skill.folder) for skill in preloaded):
+        return True
+    before = markdown.line_before(document.text, span.start)
+    skills = component.scope.of_kind("skill") if component.in_plugin and ":" in before else ()
+    return any(isinstance(skill, Component) and skill.qualified_name in before for skill in skills)
+
+
+def wrong_path(component: Component, span: Span, path: str, cause: str) -> Problem:
+    if component.is_skill_file and is_inside(path, component.folder):
+        meant = ("${CLAUDE_SKILL_DIR}/" + relative(path, component.folder)).removesuffix("/.")
+    else:
+        start = "${CLAUDE_PLUGIN_ROOT}/" if component.in_plugin else ".claude/"
+        meant = start + relative(path, component.scope.root)
+    written = component.document.text[span.start : span.end]
+    message = f"{code(written)} {cause}, so Claude does not find it. Write {code(meant)}."
+    # A plugin's author who does this once does it throughout.
+    habit = component.scope.root + cause if component.in_plugin else ""
+    is_harmless = _is_shown(component.document, span.start) or _is_found_anyway(component, span, path)
+    return Problem(
+        span, message, edits.replace_text(span, meant), "info" if is_harmless else None, cause=habit
+    )
