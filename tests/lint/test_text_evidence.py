@@ -55,7 +55,7 @@ DOUBTFUL = {
     "a query in a sentence": (
         "argument-clash",
         in_skill("Avoid `SELECT * FROM a WHERE id = $1`.", HINT),
-        in_skill("Run `sh -c 'cat $1'`.", HINT),
+        in_skill("Run `sh -c 'cat $1'`.", "argument-hint: <file> <size>"),
     ),
     "the source of another command": (
         "argument-clash",
@@ -75,12 +75,12 @@ DOUBTFUL = {
     "a function where no arguments are declared": (
         "argument-clash",
         in_skill('```sh\nshow() { cat "$1"; }\n```'),
-        in_skill("```sh\nls | awk '/a/ {print $0}'\n```"),
+        in_skill("```sh\nls | awk '/a/ {print $0}'\n```", HINT),
     ),
     "a one-liner where no arguments are declared": (
         "argument-clash",
         in_skill("```sh\nls | awk '$1 > 3'\n```"),
-        in_skill("```sh\nls | awk '$1 > 3'\n```", HINT),
+        in_skill("```sh\nls | awk '$1 > 3'\n```", "argument-hint: <file> <size>"),
     ),
     "an agent that one step of many names": (
         "call-not-found",
@@ -140,7 +140,9 @@ DOUBTFUL = {
     "a whole script in a step": (
         "argument-clash",
         in_skill('## Step 1\n```sh\n#!/bin/sh\ncat "$1"\n```'),
-        in_skill("## Step 1\n```sh\nfind . -exec sh -c '\ncat \"$1\"' _ {} +\n```", HINT),
+        in_skill(
+            "## Step 1\n```sh\nfind . -exec sh -c '\ncat \"$1\"' _ {} +\n```", "argument-hint: <file> <size>"
+        ),
     ),
     "one more folder that settings allow": (
         "personal-path",

@@ -16,7 +16,8 @@ _DOLLAR_WORD = re.compile(r"\$(\{?\w++\[?)")
 _POSITIONAL = r"\$(?<!\\\$)(?:ARGUMENTS\[(\d{1,3})\]|(\d)(?![A-Za-z0-9_]|\.\d|,\d{3}))"
 _CURRENCY = r"\b[A-Z]{1,2}$"  # As in US$1.
 # The text on either side of the `$1` in `awk '{print $1}'`. Any longer program is not spared.
-_AWK_BEFORE, _AWK_AFTER = r"awk(?: +-F ?\S+)? +'\{ *print [$\d, ]*$", r"[$\d, ]*\}'"
+_AWK_BEFORE = r"""awk(?: +-F ?(?:'[^']*'|"[^"]*"|\S+))? +'\{ *print [$\d, ]*$"""
+_AWK_AFTER = r"[$\d, ]*\}'"
 
 
 class Command(NamedTuple):

@@ -83,6 +83,11 @@ def _in_prose(document: Document) -> Iterator[Call]:
                 yield Call(Span(*named.span("name")), named["name"], _BEFORE_NAME[word], is_prose=True)
 
 
+def stands_for_any(name: str) -> bool:
+    """As `review-X` and `kit:foo` do."""
+    return bool(re.search(r"(?:^|[-:])(?:[A-Z]|xxx|XXX|xyz|foo|name|NAME)$", name))
+
+
 def loose_form(agent_name: str) -> str:
     """The Agent tool overlooks case, spaces, `_` and `-`."""
     return "".join(agent_name.lower().split()).replace("_", "").replace("-", "")

@@ -10,7 +10,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.misplaced import Overlooked, skill_around
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.shared_skills import unread_skills
-from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
+from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, KINDS, TEXTS
 from skillhone.claude.setup.references import BUNDLE_FOLDERS
 from skillhone.lint import consequences
 from skillhone.lint.config import Config
@@ -18,7 +18,7 @@ from skillhone.lint.findings import Edit, Fix, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.conflicts import conflicts
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import KeyPath, Span
 from skillhone.syntax.json_text import extras
 
 
@@ -166,7 +166,8 @@ def _with_its_line(text: str, span: Span) -> Span:
 def duplicate_key(file: File, config: Config) -> Iterator[Problem]:
     """A key occurs twice.
 
-    Only the last value counts. Claude Code drops the earlier one without a word.
+    Only the last value counts. Claude Code drops the earlier one without a word. It is an info where the two
+    are the same, and for a key that Claude Code does not read: a comment, or one's own in frontmatter.
 
     Bad: .claude/settings.json
         {"permissions": {"deny": ["Read(./.env)"], "deny": ["Bash(curl *)"]}}
@@ -181,7 +182,14 @@ def duplicate_key(file: File, config: Config) -> Iterator[Problem]:
             entry + end in document.text[max(span.start - 2000, 0) : span.start] for end in ",\r\n"
         )
         message = f"{code(keys[-1])} occurs twice, and only this last value counts. Merge the two."
-        yield Problem(span, message, severity="info" if repeated else None)
+        yield Problem(span, message, severity="info" if repeated or _is_unread(file, keys) else None)
+
+
+def _is_unread(file: File, keys: KeyPath) -> bool:
+    if file.document.frontmatter:
+        shape = KINDS[file.kind].shape
+        return keys[0] == "metadata" or not shape or keys[0] not in shape.fields
+    return str(keys[-1]).startswith(("//", "#", "_comment", "$comment"))
 
 
 @rule("file-misplaced", "error", on=f"{COMPONENTS} stray")

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from skillhone.base.limits import MAX_MATCHES, MAX_SHOWN
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.dotfiles import is_for_home, is_own_project
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
-from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form
+from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form, stands_for_any
+from skillhone.claude.setup.installers import is_installed_by_script
 from skillhone.claude.setup.references import plugin_named, plugin_with
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
+from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
@@ -27,6 +30,8 @@ _HANDS_OVER = (
 )
 _USES = r"(?i:\b(?:use|run)(?: the| an?)? )"
 _NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
+_POINTS_AWAY = r"""[`*"]*(?: \w+)? instead(?! of)"""  # After the name: where to go for another job.
+_RUNS_COMMAND = r"\b[Rr]un:? `?/([a-z][\w-]++)(?![^`\s])"
 _PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist|string)\b|^.{1,3}$"
 _ABOUT_AUTHORING = r"skill|agent|command|hook|plugin"  # Such a text is full of made-up names.
 _HAND_OVER_LENGTH = 400  # A body of two or three sentences.
@@ -49,8 +54,10 @@ def _asks_for(document: Document, call: Call) -> bool:
     """As opposed to a text that just speaks of the skill or agent."""
     start = call.span.start
     line = markdown.line_at(document, start)
-    if "❌" in line or (call.is_prose and line.lstrip().startswith("> ")):
+    if "❌" in line or (call.is_prose and _is_quoted(document, start)):
         return False  # It shows what not to write, or what to say to the user.
+    if call.is_prose and re.match(_POINTS_AWAY, markdown.line_after(document.text, call.span.end)):
+        return False
     if document.text.endswith('"skill": "', 0, start) and "Skill" not in markdown.around(document, start):
         return False  # A field of some other JSON.
     sentence = _sentence(document, start)
@@ -59,6 +66,14 @@ def _asks_for(document: Document, call: Call) -> bool:
         return False
     hands_over = not call.is_prose or re.search(_HANDS_OVER, sentence)
     return bool(hands_over) and is_instruction(document, start)
+
+
+def _is_quoted(document: Document, offset: int) -> bool:
+    """In a block quote, or in a quotation that opens earlier in the paragraph."""
+    if markdown.line_before(document.text, offset).lstrip().startswith("> "):
+        return True
+    before = document.text[max(offset - 300, document.body_start) : offset].rstrip('"/')
+    return bool(re.search(r"""(?:^|\s)"\w[^"]*\Z""", re.split(r"\n\r?\n", before)[-1]))
 
 
 def _write(span: Span, cause: str, meant: str) -> Problem:
@@ -74,7 +89,9 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     skill or command unless that has a `name`. An agent answers to its `name`, not its file's, and is no
     skill. A name that no agent has counts too, in a plugin or beside the names of real ones. Where a sentence
     names a real agent, Claude mostly picks it from its list. That is an info, unless the hand-over is about
-    all that the text says.
+    all that the text says. So is a missing prefix in the shorthand `Task(name)`, or in a plugin whose install
+    script puts the files into `~/.claude`, where they have none. "Run /deploy" counts in a project whose
+    only such command is `ops-deploy`.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -96,13 +113,29 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     """
     if file.scope.kind == "loose":
         return iter(())
-    return one_for_each_cause(file, failing_calls(file, calls(file.document)))
+    return one_for_each_cause(file, [*failing_calls(file, calls(file.document)), *_shortened(file)])
+
+
+def _shortened(file: File) -> Iterator[tuple[str, Problem]]:
+    """Each "run /name" where a project's only match has one more word in front."""
+    document = file.document
+    if not document.has("un /", "un `/", "un: /", "un: `/") or not is_own_project(file.scope):
+        return
+    for found in islice(re.compile(_RUNS_COMMAND).finditer(document.text, document.body_start), MAX_MATCHES):
+        call, setup = Call(Span(*found.span(1)), found[1], agent=False, is_prose=True), Setup.around(file)
+        if _is_built_in(call) or callee(setup, call.name, agent=False):
+            continue
+        peers = (other for other in setup.components[:MAX_MATCHES] if other.kind != "agent")
+        longer = [other.name for other in peers if other.name.partition("-")[2] == call.name]
+        if len(longer) == 1 and not says_it_is_absent(markdown.line_at(document, found.start())):
+            problem = _write(call.span, f"This project has no {code('/' + call.name)}", longer[0])
+            yield call.name, problem._replace(cause=longer[0])
 
 
 def failing_calls(file: File, found: list[Call]) -> Iterator[tuple[str, Problem]]:
     for call in found:
         # In prose, Claude picks a skill from its list.
-        if (call.is_prose and not call.agent) or _is_built_in(call):
+        if (call.is_prose and not call.agent) or _is_built_in(call) or stands_for_any(call.name):
             continue
         setup = Setup.around(file)
         is_failing = not callee(setup, call.name, agent=call.agent) and _asks_for(file.document, call)
@@ -130,20 +163,34 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
                 return None
             problem = _write(call.span, lost, other.qualified_name)
             if name == other.name:
-                problem = problem._replace(cause="prefix")
+                is_shorthand = call.agent and document.text.endswith("(", 0, call.span.start)
+                may_work = is_shorthand or is_installed_by_script(other)
+                problem = problem._replace(cause="prefix", severity="info" if may_work else None)
             return noun, problem if _is_taken_as_written(file, call) else problem._replace(severity="info")
     if not call.is_prose:
-        if other_kind := setup.find(prefix + name.removeprefix(prefix), agent=not call.agent):
+        other_kind = setup.find(prefix + name.removeprefix(prefix), agent=not call.agent)
+        if other_kind is file:
+            return "own name", _calls_own_name(file, call, lost, peers)
+        if other_kind:
             message = f"{lost}. Start the {other_kind.kind} of that name with the {other_tool} tool."
             related = (Related(other_kind, Span(0, 0), f"the {other_kind.kind}"),)
             right = re.search(rf"{other_tool}\(.*{re.escape(other_kind.name)}", near)
-            return None if right else (name, Problem(call.span, message, related=related))
+            return None if right else ("kind", Problem(call.span, message, related=related, cause="kind"))
         if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
             return name, _write(call.span, lost, prefix + alike)
     has_agents = peers or (prefix and not call.is_prose)
     if has_agents and not re.search(rf":[\w-]*{name}", near) and _is_nowhere(file, setup, call):
         return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.", cause=f":{name}")
     return None
+
+
+def _calls_own_name(file: File, call: Call, lost: str, peers: list[Component]) -> Problem:
+    """It means one of the other kind, likely the only one that the text names."""
+    named = [other for other in peers if other.stem in file.document.text and "-" in other.stem]
+    if len(named) == 1:
+        return _write(call.span, lost, named[0].qualified_name)._replace(cause="own name")
+    way_out = f"That is this {file.kind}'s own name. Write the {'agent' if call.agent else 'skill'}'s."
+    return Problem(call.span, f"{lost}. {way_out}", cause="own name")
 
 
 def _is_taken_as_written(file: File, call: Call) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
-from skillhone.base.wording import code
+from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.tools import REMOVED_TOOLS
@@ -32,6 +32,8 @@ _RUNS_GIT = r"\b(?:[Rr]un|[Uu]se|from|via|with) `(git (?:diff|log|show|status|bl
 _WRITES_FILE = r"(?m)^[ *\d.-]*+(?:Write|Save)\b[^.`\n]{0,50} to:? `([^` \n]{1,200}\.\w{2,4})`"
 _IS_NO_TARGET = r"\b(?:according|refer\w*|conform\w*|relat\w+|similar|nothing|by \w+ing) to\b"
 _MCP_TOOL = r"mcp__[\w-]+?__[\w-]++(?![*<{])"
+_CALLS_MCP = r"\b(?:[Cc]all(?:s|ing)?|via) (?:the )?MCP\b"
+_CALLS_SHORT_NAME = r"\b[Cc]all `([a-z]++(?:_[a-z]++)++)`"
 _ASK = "AskUserQuestion"
 # A ban, or a table, which may well say what takes the tool's place.
 _NO_ORDER = r"(?i)\b(?:not|never|don't|cannot|instead)\b|\|"
@@ -125,7 +127,8 @@ def cannot_ask_user(component: Component, config: Config) -> Iterator[Problem]:
     """A forked skill or an agent counts on `AskUserQuestion`.
 
     Only the main thread has that tool, whatever a list says. Claude guesses the answer, or stops short.
-    It is an info where a fork lists the tool, and its text never asks.
+    It is an info where a fork lists the tool, and its text never asks. So it is for an agent that lists
+    `Agent` too, which may well lead the session.
 
     Bad: .claude/commands/release.md
         ---
@@ -139,16 +142,17 @@ def cannot_ask_user(component: Component, config: Config) -> Iterator[Problem]:
     if not document.has(_ASK) or not (is_agent or component.fields.get("context") == "fork"):
         return
     entries = tool_entries(document, "tools" if is_agent else "allowed-tools")
-    listed = next((document.find(entry.keys, _ASK) for entry in entries if entry.tool == _ASK), None)
+    in_list = next((document.find(entry.keys, _ASK) for entry in entries if entry.tool == _ASK), None)
     call = _first_call(document, _ASK)
-    if not is_agent and (span := call or listed):
+    if not is_agent and (span := call or in_list):
         message = f"A fork does not get `{_ASK}`, so nobody is asked. Remove `context: fork`."
         asks = call or re.search(r"(?i)\bask", component.body)
         yield Problem(span, message, severity=None if asks else "info", cause="fork")
     # Agents' lists are often copied whole, and their texts may be about writing skills.
-    elif call and listed and not leads_sessions(component):
+    elif call and in_list and not leads_sessions(component):
         message = f"A subagent does not get `{_ASK}`, so nobody is asked. Have it return its questions."
-        yield Problem(call, message, cause=component.scope.root)
+        may_lead = any(entry.tool == "Agent" for entry in entries)
+        yield Problem(call, message, severity="info" if may_lead else None, cause=component.scope.root)
 
 
 def _first_call(document: Document, tool: str) -> Span | None:
@@ -161,12 +165,12 @@ def _first_call(document: Document, tool: str) -> Span | None:
 
 
 @rule("agent-lacks-tool", "warning", on="agent", keys="tools")
-@by_cause
-def agent_lacks_tool(agent: Component, config: Config) -> Iterator[tuple[str, Problem]]:
+def agent_lacks_tool(agent: Component, config: Config) -> Iterator[Problem]:
     """An agent's text tells it to use a tool that its `tools` leaves out.
 
-    It cannot take that step, and may report that it did. The tools of MCP servers must be listed too. To
-    run one of its plugin's scripts it needs Bash, and to save a file Write, Edit or Bash.
+    It cannot take that step, and may report that it did. The tools of MCP servers must be listed too, also
+    where the text calls them by their short names. To run one of its plugin's scripts it needs Bash, and to
+    save a file Write, Edit or Bash.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -183,25 +187,55 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[tuple[str, Pr
         ---
         Save the report with the Write tool.
     """
+    missing: dict[str, Span] = {}
+    for tool, span in _unlisted_tools(agent):
+        if is_instruction(agent.document, span.start):
+            missing.setdefault(tool, span)
+    if not missing:
+        return
+    (tool, span), *others = missing.items()
+    names = listed(missing) if others else code(tool)
+    way_out = "Add them there" if others else "Add it there"
+    if "_" in tool and "__" not in tool:
+        way_out += ", as `mcp__server__tool`"
+    related = [Related(agent, at, "left out too") for _, at in others]
+    yield Problem(
+        span,
+        f"`tools` leaves out {names}, so the agent cannot do this. {way_out}.",
+        related=(Related(agent, ("tools",), "the list"), *related),
+        cause=server_of(tool),
+    )
+
+
+def _unlisted_tools(agent: Component) -> Iterator[tuple[str, Span]]:
     document = agent.document
     told = [*islice(_told_tools(document), MAX_MATCHES), *_runs_own_scripts(agent)]
     saves = list(islice(_saves(document), MAX_MATCHES))
-    if not (told or saves) or not (entries := agent_lists(document)[0]):
+    short = list(islice(_short_names(document), MAX_MATCHES))
+    if not (told or saves or short) or not (entries := agent_lists(document)[0]):
         return
     # A slip in the list has a finding of its own, so what it means counts.
     names = set(re.findall(r"[\w*-]+", " ".join(entry.name for entry in entries))[:MAX_PLACES])
-    listed = {name.removesuffix("*").removesuffix("__").rpartition("__")[2] for name in names}
-    listed |= {meant_tool(name) or name for name in names if "__" not in name}
+    given = {name.removesuffix("*").removesuffix("__").rpartition("__")[2] for name in names}
+    given |= {meant_tool(name) or name for name in names if "__" not in name}
     if "*" in names:
         return
-    can_write = "memory" in agent.fields or not listed.isdisjoint(("Bash", "Edit", "Write"))
-    for tool, span in told if can_write else [*told, *saves]:
+    if "memory" not in agent.fields and given.isdisjoint(("Bash", "Edit", "Write")):
+        told += saves
+    if not any("mcp" in name.lower() for name in names):
+        told += short  # Otherwise that entry may be their server.
+    for tool, span in told:
         # A server's tool also counts under another server's name, and where its whole server is listed.
-        is_listed = not listed.isdisjoint((tool.rpartition("__")[2], server_of(tool)))
-        if not is_listed and is_instruction(document, span.start):
-            message = f"`tools` leaves out {code(tool)}, so the agent cannot do this. Add it there."
-            related = (Related(agent, ("tools",), "the list"),)
-            yield server_of(tool), Problem(span, message, related=related, cause=server_of(tool))
+        if given.isdisjoint((tool.rpartition("__")[2], server_of(tool))):
+            yield tool, span
+
+
+def _short_names(document: Document) -> Iterator[tuple[str, Span]]:
+    """The steps that call a name like `file_issue`, in a text that speaks of calling MCP tools."""
+    if document.has("MCP") and re.search(_CALLS_MCP, document.text):
+        for found in re.compile(_CALLS_SHORT_NAME).finditer(document.text, document.body_start):
+            if not markdown.in_fence(document, found.start()):
+                yield found[1], Span(*found.span(1))
 
 
 def _runs_own_scripts(agent: Component) -> Iterator[tuple[str, Span]]:

@@ -18,7 +18,7 @@ from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, as_text
 
 _BLANK_LINE = r"\n\r?\n"
-_USUAL_WORDS = 3  # After the name of a command.
+_SLOT = r"\[[^\]]{0,200}\]|<[^>]{0,200}>|(?<![\w-])--?\w+"  # In an `argument-hint`.
 
 
 @rule("argument-index", "error", on="skill command")
@@ -47,7 +47,8 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
     if min((found.number for found in used), default=0) != 1:
         return
     text = skill.document.text
-    first = next(found.span for found in used if found.number == 1)
+    ones = (span for span, number, _ in used if number == 1)
+    first = min(ones, key=lambda span: markdown.in_comment(skill.document, span.start))
     written = code(text[first.start : first.end])
     message = f"Arguments count from zero, so {written} is the second one, not the first. Start at `$0`."
     if placeholders.are_surely_arguments(skill):
@@ -64,8 +65,9 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
     r"""A price or a script's own `$1` gets replaced by an argument.
 
     Claude Code replaces `$0` to `$9` everywhere, code included. Write `\$1`. Any words after the skill's name
-    are arguments. It is a warning where Claude acts on the result: in an inline command, in a one-liner such
-    as awk's in a text that takes arguments, or in the step that has `$ARGUMENTS`. Elsewhere it is an info.
+    are arguments, and a number beyond them is kept. It is a warning where the skill takes that many, and
+    Claude acts on the result: in an inline command, in a one-liner such as awk's, or in the step that has
+    `$ARGUMENTS`. Elsewhere it is an info.
 
     Bad: .claude/commands/costs.md
         Flag the jobs in $ARGUMENTS that cost more than $1 per run.
@@ -90,14 +92,19 @@ def argument_clash(skill: Component, config: Config) -> Iterator[Problem]:
         escapes = tuple(Edit(Span(start, start), "\\") for (start, _), _, _ in clashes)
         yield Problem(span, message, Fix("Escape the dollar signs", escapes), related=related)
     else:
-        yield Problem(span, f"{message} The first argument is `$0`.", related=related)
+        yield Problem(span, f"{message} The first argument is `$0`." if number else message, related=related)
 
 
 def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
     """Whether an argument is likely to reach it, and Claude then acts on the result."""
     document, (start, end) = skill.document, clash.span
-    if skill.kind != "command" and not placeholders.takes_arguments(skill):
-        return clash[1:] == (0, "one-liner")  # Any word at all reaches that.
+    language = markdown.fence_language(document, start)
+    is_inline = language == "!" or any(at <= start < to for (at, to), _ in body.commands(document))
+    if not placeholders.takes_arguments(skill):
+        # Any word at all reaches `$0`.
+        return clash[1:] == (0, "one-liner") and (is_inline or skill.kind == "command")
+    if not _is_offered(skill, clash.number):
+        return False
     before = markdown.line_before(document.text, start)
     if markdown.in_fence(document, start):
         is_aside = " # " in f" {before}"
@@ -105,14 +112,16 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
         is_aside = before.endswith("`") and document.text.startswith("`", end)
     if is_aside or clash.role == "sample":
         return False
-    in_shell = markdown.fence_language(document, start) in markdown.SHELL_FENCES
+    in_shell = language in markdown.SHELL_FENCES
     step = markdown.around(document, start) if in_shell else _paragraph(document, start)
-    if "$ARGUMENTS" in step:
-        return True
-    is_run = clash.role == "one-liner" or any(at <= start < to for (at, to), _ in body.commands(document))
-    words = max(_USUAL_WORDS, len(as_text(skill.fields.get("argument-hint")).split()))
-    # `$ARGUMENTS` is often a whole sentence.
-    return is_run and (clash.number < words or placeholders.takes_all(document))
+    return is_inline or clash.role == "one-liner" or "$ARGUMENTS" in step
+
+
+def _is_offered(skill: Component, number: int) -> bool:
+    """Whether the frontmatter offers an argument of that number. If it is silent, any number may come."""
+    hint = skill.document.source(("argument-hint",)) if "argument-hint" in skill.fields else ""
+    slots = max(len(re.findall(_SLOT, hint)), len(body.argument_names(skill)), 1 if hint else 0)
+    return not slots or number < slots or "..." in hint
 
 
 def _paragraph(document: Document, at: int) -> str:

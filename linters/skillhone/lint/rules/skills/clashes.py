@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.builtins import (
     BUILTIN_AGENTS,
@@ -90,6 +91,9 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
         if name == skill.name and other.kind == "command" and for_model(other) is skill:
             continue
         message = f"{code('/' + scope.prefix + name)} runs another {other.kind} of that name, never this one."
+        if isinstance(scope, Plugin) and not (scope.manifest or scope.entry):
+            # It may be copied into a project instead, where the other one wins.
+            message = f"Another {other.kind} is named {code(name)} too, and only one of them ever runs."
         problem = _clash(skill, other, message)
         if other.kind != skill.kind:
             problem = problem._replace(cause=scope.root)  # Some authors give each skill a command.

@@ -60,7 +60,8 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
 
     In a plugin, the model is not told of it at all. In a project, the first line of the body stands in,
     which is fine for a command and rarely enough for a skill. A plugin's command with no frontmatter
-    at all is taken to be only for typing, so that is an info.
+    at all is taken to be only for typing, so that is an info. So is a template's `[TODO: …]`, and a file
+    that lies in a marketplace outside all its plugins.
 
     Bad: .claude/skills/triage/SKILL.md
         ---
@@ -83,12 +84,16 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
         message = (
             f"YAML reads this as a {'list' if isinstance(value, list) else 'map'}, not as text, so {effect}."
         )
-        yield Problem(("description",), f"{message} Quote it, or start it with `>-`.", _as_text(skill))
+        if skill.document.source(("description",)).startswith(("[TODO", "{{")):
+            yield Problem(("description",), f"{message} Fill it in.", severity="info")
+        else:
+            yield Problem(("description",), f"{message} Quote it, or start it with `>-`.", _as_text(skill))
         return
     severity: Severity = "error" if hidden and skill.kind == "skill" else "warning"
     if (
         not skill.model_invocable
         or skill.fields.get("when_to_use")
+        or (skill.scope.kind == "loose" and skill.scope.workspace.marketplaces(skill.scope.root))
         or (skill.kind == "command" and not (hidden and skill.document.frontmatter))
     ):
         severity = "info"

@@ -91,7 +91,9 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
         return
     from skillhone.claude.setup.inline_commands import decide_inline
 
-    decisions = decide_inline(skill, [command.text for command in commands])
+    # `placeholder-unknown` has the braces, so this judges the command as it will be without them.
+    texts = [command.text.replace("${ARGUMENTS}", "$ARGUMENTS") for command in commands]
+    decisions = decide_inline(skill, texts)
     refused = [
         (command, decision)
         for command, decision in zip(commands, decisions, strict=True)

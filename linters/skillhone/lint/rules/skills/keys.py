@@ -7,6 +7,7 @@ from itertools import pairwise
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS
+from skillhone.claude.setup.installers import is_installed_by_script
 from skillhone.claude.setup.servers import mcp_servers
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
@@ -93,7 +94,8 @@ def key_without_effect(component: Component, config: Config) -> Iterator[Problem
 
     Plugin agents ignore `permissionMode`, `hooks` and `mcpServers`. Commands and plugin skills ignore
     `paths`. Skills and agents ignore each other's keys. `background` needs `context: fork`, and so does
-    `model` in a skill that only Claude can start.
+    `model` in a skill that only Claude can start, which is an info. So is a plugin agent's key where an
+    install script puts the agent into `~/.claude`, since it works there.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -127,7 +129,7 @@ def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
             yield key, f"This runs inline, whatever `{key}` says. Add `context: fork`.", "warning"
     if fields.get("model") not in (None, "inherit") and fields.get("user-invocable") is False:
         message = "`model` applies only when the user types the command, which nobody can here."
-        yield "model", f"{message} Add `context: fork`.", "warning"
+        yield "model", f"{message} Remove it, or add `context: fork`.", "info"
 
 
 def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
@@ -142,7 +144,7 @@ def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
         return
     for key in filter(fields.get, IGNORED_IN_PLUGIN_AGENTS):
         message = f"Claude Code ignores `{key}` in a plugin's agents. {_IN_PLUGINS[key]}"
-        yield key, message, "info" if _is_so_anyway(agent, key) else "error"
+        yield key, message, "info" if _is_so_anyway(agent, key) or is_installed_by_script(agent) else "error"
 
 
 def _is_so_anyway(agent: Component, key: str) -> bool:

@@ -10,16 +10,18 @@ from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.memo import remembered
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_SKILLS
 from skillhone.claude.setup import references
-from skillhone.claude.setup.calls import callee
+from skillhone.claude.setup.calls import callee, stands_for_any
+from skillhone.claude.setup.installers import is_installed_by_script
 from skillhone.claude.setup.references import NameReference
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem, Related
+from skillhone.lint.findings import Problem, Related, Severity
 from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
@@ -68,9 +70,13 @@ def _unresolved(
     if meant and component.document.text[reference.span.start : reference.span.end] == name:
         fix = edits.replace_text(reference.span, meant, safe=bool(exact) or same_word(name, meant))
     # Otherwise it may be one of the user's own.
-    certain = meant or known_plugin
+    severity: Severity | None = None
+    if not (meant or known_plugin):
+        is_published = is_for_home(component.scope) and not component.scope.is_personal
+        is_among_others = is_published or component.scope.is_copy or is_installed_by_script(component)
+        severity = "info" if is_among_others else "warning"
     hint = did_you_mean(meant) or " Correct the name, or add what it refers to."
-    yield Problem(reference.span, message + hint, fix, None if certain else "warning", cause=cause)
+    yield Problem(reference.span, message + hint, fix, severity, cause=cause)
 
 
 @rule("agent-not-found", "error", on="skill command", keys="agent")
@@ -104,11 +110,13 @@ def agent_not_found(skill: Component, config: Config) -> Iterator[Problem]:
 
 
 @rule("preload-not-found", "error", on="agent", keys="skills")
-def preload_not_found(agent: Component, config: Config) -> Iterator[Problem]:
+@by_cause
+def preload_not_found(agent: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An entry in an agent's `skills` cannot be preloaded.
 
     The agent starts without it. The entry must be a name, not a path, and the skill must not have
-    `disable-model-invocation`. A name that may be one of the user's own skills is a warning.
+    `disable-model-invocation`. A name that may be one of the user's own skills is a warning, or an info in
+    files that get installed into `~/.claude`, beside whatever is there.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -132,15 +140,15 @@ def preload_not_found(agent: Component, config: Config) -> Iterator[Problem]:
     for reference in references.field_references(agent):
         if not reference.target:
             message = f"No skill is named {code(reference.name)}, so the agent starts without it."
-            yield from _unresolved(agent, reference, message, sorted(BUILTIN_SKILLS))
+            for problem in _unresolved(agent, reference, message, sorted(BUILTIN_SKILLS)):
+                yield "absent" if problem.severity == "warning" else reference.name, problem
         elif not reference.target.model_invocable:
             message = (
                 f"{code(reference.name)} has `disable-model-invocation`, so the agent starts without it."
             )
             related = Related(reference.target, ("disable-model-invocation",), "set here")
-            yield Problem(
-                reference.span, f"{message} Remove that key.", related=(related,), cause=reference.target.path
-            )
+            path = reference.target.path
+            yield path, Problem(reference.span, f"{message} Remove that key.", related=(related,), cause=path)
 
 
 @rule("reference-not-found", "warning", on="skill command agent readme")
@@ -215,8 +223,8 @@ def _may_be_a_call(file: File, reference: NameReference) -> bool:
     document, (start, end) = file.document, reference.span
     if start < document.body_start and not _is_in_description(file, start):
         return False
-    if reference.name.endswith(("-name", ":name")):
-        return False  # It stands for any name.
+    if stands_for_any(reference.name):
+        return False
     # A README's sentences also tell of commands that are gone.
     if file.kind == "readme" and not re.fullmatch(
         r"\W*(claude \W*)?/", markdown.line_before(document.text, start)

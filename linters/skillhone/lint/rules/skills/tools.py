@@ -207,6 +207,7 @@ def agent_no_tools(agent: Component, config: Config) -> Iterator[Problem]:
 
     If no name resolves, as with another editor's tool names, Claude Code refuses to launch the agent. If the
     value is blank or a map, the agent starts with no tool. Leave the key out to give it all of them.
+    `tools: []` asks for none, so that is an info.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -243,7 +244,7 @@ def agent_no_tools(agent: Component, config: Config) -> Iterator[Problem]:
         message = (
             "The agent starts with no tool at all. List their names, or leave `tools` out to give it all."
         )
-        yield Problem(("tools",), message, severity="warning" if agent.fields["tools"] == [] else None)
+        yield Problem(("tools",), message, severity="info" if agent.fields["tools"] == [] else None)
 
 
 @rule("agent-tool-ignored", "error", on="agent", keys="tools disallowedTools")
@@ -269,7 +270,7 @@ def agent_tool_ignored(agent: Component, config: Config) -> Iterator[Problem]:
     """
     for key in _lists(agent):
         entries = _entries(agent, key) or []
-        whole = {entry.tool for entry in entries if entry.argument in (None, "*", "**", "**/*")}
+        whole = {entry.tool for entry in entries if entry.argument in (None, "*", "**", "**/*", "domain:*")}
         for entry in entries:
             if entry.tool and entry.tool not in whole and entry.tool != "Agent":
                 whole.add(entry.tool)  # One finding for each tool.

@@ -7,6 +7,7 @@ from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.components import FRONTMATTER
+from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
@@ -201,8 +202,9 @@ def skill_unreachable(skill: Component, config: Config) -> Iterator[Problem]:
 def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
     """`agent` is set on a skill that does not fork.
 
-    The skill runs in the main conversation, with its tools and its model. Where the text names that agent
-    too, it likely starts it by itself, so that is an info.
+    The skill runs in the main conversation, with its tools and its model. It is an info where the skill
+    likely starts the agent by itself, since its text names it or `allowed-tools` has `Agent`. So it is with
+    `user-invocable: false`, which marks knowledge for an agent to preload rather than a task to fork.
 
     Bad: .claude/skills/survey/SKILL.md
         ---
@@ -224,7 +226,9 @@ def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
         message = "`agent` has no effect without `context: fork`, so this runs inline. Add that line."
         name = str(skill.fields["agent"])
         is_started = "-" in name and name in skill.body  # `Plan` and `Explore` are verbs too.
-        yield Problem(key, message, fix, "info" if is_started else None)
+        delegates = any(entry.tool == "Agent" for entry in tool_entries(document, "allowed-tools"))
+        is_knowledge = skill.fields.get("user-invocable") is False
+        yield Problem(key, message, fix, "info" if is_started or delegates or is_knowledge else None)
 
 
 @rule("paths-never-match", "error", on="skill", keys="paths")
