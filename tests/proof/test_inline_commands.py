@@ -12,6 +12,8 @@ from support.sandbox import write
 ALLOW_MAKE = {"permissions": {"allow": ["Bash(make *)"]}}
 CASES = [
     ("git status --short | head -5", "", {}, True),
+    ("ls | xargs -I {} echo {}", "", {}, True),
+    ("ls | xargs -I % echo %", "", {}, False),
     ("make docs", "", {}, False),
     ("make docs", "Bash(make *)", {}, True),
     ("make docs", "", ALLOW_MAKE, True),

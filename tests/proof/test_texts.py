@@ -30,7 +30,7 @@ ROOT = "CLAUDE_PLUGIN_ROOT"
 )
 def test_what_a_step_can_count_on(project, home, code):
     files = {
-        "kit/skills/go/SKILL.md": skill(body=f"```sh\n{code}\n```\n"),
+        "kit/commands/go.md": skill(body=f"```sh\n{code}\n```\n"),
         "kit/scripts/relay.sh": f'sh "${ROOT}/scripts/mark.sh"\n',
     }
     found = faults(project, KIT | files)

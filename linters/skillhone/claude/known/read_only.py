@@ -22,7 +22,7 @@ FORMS = (
     r"uniq(?: -[a-zA-Z]+| --[a-z-]+(?:=\S+)?| -[fsw] \d+)*",
     r"docker (?:ps|images)(?: (?!-H|-c|--context|--host)\S+)*",
     r"printf [^-].*",
-    r"xargs(?: -[0rtx]| -[nPL] \d+)*(?: (?:echo|printf|wc|grep|egrep|fgrep|head|tail)(?: .*)?)?",
+    r"xargs(?: -[0rtx]| -[nPL] \d+| -I \{\})*(?: (?:echo|printf|wc|grep|egrep|fgrep|head|tail)(?: .*)?)?",
     r"jq(?!.*(?:\benv\b|\binclude\b|\bimport\b| -[a-z]*[fL]| --(?:from|raw|slurp)-?file))(?: -\S+)* [^-].*",
 )
 
