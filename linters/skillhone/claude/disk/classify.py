@@ -49,6 +49,11 @@ class Classifier:
         for scope in owners:
             if path in scope.files:
                 return scope.files[path]
+        if owners and owners[0].root.endswith(os.sep + ".claude"):
+            # The manifest of a plugin around the project may name it.
+            for scope in self.workspace.owners(os.path.dirname(owners[0].root)):
+                if scope.kind == "plugin" and path in scope.files:
+                    return scope.files[path]
         if name in BESIDE_PROJECT and self._could_start_in(folder, name, owners):
             return self.workspace.owners(os.path.join(folder, ".claude"))[0].files.get(path)
         if kind := self._supporting_kind(path, folder, name, owners):

@@ -12,7 +12,9 @@ _ONLY_AT_HOME = (
     ".bash_profile", ".bashrc", ".gitconfig", ".inputrc", ".profile", ".tmux.conf", ".vimrc", ".zprofile",
     ".zshenv", ".zshrc",
 )  # fmt: skip
+_PARTS = ("skills", "agents", "commands", "hooks")
 _HOME_PATH = r"(?:~|\$HOME|\$\{HOME\}|/(?:Users|home)/[^/]+)/\.claude/([\w./-]+)"
+_CLONED_HOME = r"(?m)^[ \t$]*+git clone .{1,200} \"?(?:~|\$HOME)/\.claude/?\"?\s*$"
 _INSTALLER = r"install.*|.*\.(sh|ps1)|Makefile"
 _INTO_HOME = r"(?i)(~|home|userprofile).{0,12}\.claude\b(?!\.json|/(projects|plugins|\.cred))"
 _SETTING = r'"(permissions|statusLine|enabledPlugins|PreToolUse|PostToolUse|SessionStart|Stop)"'
@@ -21,11 +23,30 @@ _SETTING = r'"(permissions|statusLine|enabledPlugins|PreToolUse|PostToolUse|Sess
 def is_laid_out_as_home(files: Files, folder: str) -> bool:
     """Whether it has Claude Code's settings beside skills or the like, whatever it is called."""
     listed = files.folder(folder)
-    if "settings.json" not in listed.files or listed.folders.isdisjoint(
-        ("skills", "agents", "commands", "hooks")
-    ):
+    if "settings.json" not in listed.files or listed.folders.isdisjoint(_PARTS):
         return False
     return bool(re.search(_SETTING, files.document(os.path.join(folder, "settings.json")).text))
+
+
+def is_used_as_home(files: Files, folder: str) -> bool:
+    """Whether it is known to end up as `~/.claude`. That outweighs a manifest which came along in a copy."""
+    listed = files.folder(folder)
+    if listed.folders.isdisjoint(_PARTS):
+        return False
+    if "keybindings.json" in listed.files and "CLAUDE.md" in listed.files:
+        return True
+    if "README.md" in listed.files:
+        readme = files.document(os.path.join(folder, "README.md"))
+        if readme.has("git clone") and re.search(_CLONED_HOME, readme.text):
+            return True
+    return "settings.json" in listed.files and _reaches_itself_by_home(files, folder)
+
+
+def _reaches_itself_by_home(files: Files, folder: str) -> bool:
+    """Whether its settings name its own scripts by way of the home folder."""
+    text = files.document(os.path.join(folder, "settings.json")).text
+    paths = (resolve(folder, path) for path in re.findall(_HOME_PATH, text) if "settings" not in path)
+    return any(map(files.is_file, paths))
 
 
 @remembered
@@ -41,10 +62,7 @@ def is_for_home(scope: Scope) -> bool:
     is_subfolder = scope.directory not in (scope.workspace.repository, scope.workspace.root)
     if is_subfolder and scope.name.startswith("claude") and all(name[0] == "." for name in beside.folders):
         return True
-    # Its settings reach its own scripts by way of the home folder.
-    text = files.document(os.path.join(scope.root, "settings.json")).text
-    paths = (resolve(scope.root, path) for path in re.findall(_HOME_PATH, text) if "settings" not in path)
-    return any(map(files.is_file, paths))
+    return _reaches_itself_by_home(files, scope.root)
 
 
 @remembered

@@ -34,7 +34,7 @@ def find_overlooked(scope: Scope, path: str) -> File | None:
     if where in (".claudeignore", ".claude/.claudeignore"):
         reason = _ignore_file_reason(scope, path)
     elif where.endswith((".json", ".yaml", ".yml")) and re.fullmatch(_MANIFEST, where):
-        reason = _manifest_reason(scope, path)
+        reason = None if scope.is_copy else _manifest_reason(scope, path)
     elif scope.kind == "plugin" or scope.is_copy or not re.search("(?i)claude|mcp", where):
         return None
     elif where.endswith(".json"):

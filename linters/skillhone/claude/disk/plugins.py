@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MANIFEST = os.path.join(".claude-plugin", "plugin.json")
 CATALOG = os.path.join(".claude-plugin", "marketplace.json")
+_LOADS_ROOT = r"--plugin-dir[ =](?:\./?(?![\w./])|[~/$])"
 
 
 class Marketplace:
@@ -133,6 +134,25 @@ class Plugin(Scope):
         repository = repository_name(str(source.get("repo") or source.get("url")))
         is_checkout = self.workspace.files.exists(os.path.join(self.root, ".git"))
         return bool(source) and self.name in repository and "path" not in source and not is_checkout
+
+    @cached_property
+    def is_twin(self) -> bool:
+        """Whether its marketplace installs it from another folder: this is a mirror, or another tool's."""
+        if self.entry or not self.marketplace or self.root == self.marketplace.root:
+            return False
+        listed = self.marketplace.folders.get(self.name)
+        if not listed or os.path.basename(listed) != os.path.basename(self.root):
+            return False
+        return not is_inside(listed, self.root) and self.workspace.files.is_folder(listed)
+
+    @property
+    def is_passed_over(self) -> bool:
+        """Whether it is the root of a marketplace that offers only others, and its README does so too."""
+        marketplace = self.marketplace
+        if not (marketplace and marketplace.folders and self.root == marketplace.root and self.lacks_entry):
+            return False
+        readme = self.workspace.files.document(self.default("README.md"))
+        return not readme.has(f"install {self.name}@") and not re.search(_LOADS_ROOT, readme.text)
 
     @property
     def conflicts_with_entry(self) -> bool:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 BACKUP, FIXTURES, TRANSLATION = "backup", "test fixtures", "translation"
 OTHER_TOOL, PAGES, SUPPORTING = "another tool's", "web pages", "a skill's own files"
+DOWNLOADS, LEFTOVER = "Claude Code's downloads", "leftover copy"
 
 _CATALOGS = frozenset({"skills", "agents", "commands"})
 TESTS = frozenset({"test", "tests", "e2e"})
@@ -63,6 +64,11 @@ def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
     is_marked = name[0] in "._"
     if "SKILL.md" in listed.files and not (is_marked or is_in_skill or "." in name):
         return None  # A skill may be called anything.
+    is_download = name in ("cache", "marketplaces") and parent.endswith(os.sep + "plugins")
+    if is_download and not is_product and _CATALOGS.isdisjoint(listed.folders):
+        return DOWNLOADS
+    if name == ".claude" and parent != top and parent.endswith(os.sep + name):
+        return LEFTOVER  # As `cp -r` leaves it, where the target was there already.
     # In a catalog, `test` and `backup` are subjects like any other.
     in_catalog = not _CATALOGS.isdisjoint(parent[len(top) :].split(os.sep))
     word = name.lower().strip("._")

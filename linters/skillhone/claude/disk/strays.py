@@ -1,11 +1,13 @@
 """Config files, rules, styles and workflows that lie where nothing looks. `misplaced` has the components."""
 
+import os
 import re
 
 from skillhone.base.paths import resolve
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.workflows import workflow_scripts, workflows_of
+from skillhone.claude.known.hooks import EVENTS
 
 # With no second ending, as in `hooks.example.json`.
 _HOOKS_OR_SERVERS = r"(?=.*(hook|mcp|server))((hooks|mcp|servers|\.claude-plugin)/)?\.?[\w-]+\.json"
@@ -14,13 +16,25 @@ _HOOKS_OR_SERVERS = r"(?=.*(hook|mcp|server))((hooks|mcp|servers|\.claude-plugin
 def why_stray(scope: Scope, path: str, parts: list[str]) -> str | None:
     """The change that would make the scope load it. `parts` are those of its path from the scope's root."""
     if reason := _misplaced_json(scope, parts):
-        return None if _is_empty(scope.workspace.files.document(path).data) else reason
+        is_idle = _is_empty(scope.workspace.files.document(path).data) or _has_other_use(scope, path)
+        return None if is_idle else reason
     return _misplaced_text(scope, parts) or _lost_workflow(scope, path, parts)
 
 
 def _is_empty(data: object) -> bool:
     """Such as `{}` or `{"mcpServers": {}}`."""
     return isinstance(data, dict) and all(value in ({}, []) for value in data.values())
+
+
+def _has_other_use(scope: Scope, path: str) -> bool:
+    if scope.kind != "project" or os.path.basename(path) != "hooks.json":
+        return False
+    document = scope.workspace.files.document(path)
+    if isinstance(document.data, dict) and not document.has(*EVENTS) and "hooks" not in document.data:
+        return True  # The config of a program of one's own.
+    # It came along with a plugin's files, and the settings have the hooks that are wanted.
+    has_hooks = any("hooks" in settings.fields for settings in scope.of_kind("settings"))
+    return has_hooks and document.has("CLAUDE_PLUGIN_ROOT")
 
 
 def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:

@@ -17,6 +17,7 @@ from skillhone.claude.disk.scopes import Loose, Scope
 from skillhone.claude.disk.signs import (
     BACKUP,
     FIXTURES,
+    LEFTOVER,
     OTHER_TOOL,
     PAGES,
     SUPPORTING,
@@ -27,7 +28,7 @@ from skillhone.claude.disk.signs import (
 from skillhone.claude.disk.signs import Unused as Unused
 from skillhone.syntax.schema import as_dict
 
-TEMPLATE, LEFTOVER, FRAGMENT = "template", "leftover copy", "fragment"
+TEMPLATE, FRAGMENT = "template", "fragment"
 _SITE_CONFIGS = (".vitepress", ".vuepress", "_config.yml", "../mkdocs.yml")
 _PAGE_FIELDS = frozenset({"layout", "nav_order", "permalink", "sidebar", "sidebar_label", "sidebar_position"})
 _COMPONENT_FIELDS = frozenset({"name", "tools", "model", "allowed-tools", "argument-hint"})
@@ -80,7 +81,7 @@ def _reasons(file: File, top: str) -> Iterator[Unused]:
                 yield sign
         elif not _is_reached(file, sign):
             yield sign
-    if isinstance(scope, Plugin) and scope.has_moved_out:
+    if isinstance(scope, Plugin) and (scope.has_moved_out or scope.is_twin):
         yield Unused(scope.root, LEFTOVER)
     if file.kind == "marketplace" and _is_in_a_listed_plugin(file):
         yield Unused(file.path, LEFTOVER)
@@ -201,7 +202,9 @@ def _is_blank(file: Component, top: str) -> bool:
     """A form to copy and fill in. Its path says so, and YAML reads its `[name]` or `{{name}}` as no text."""
     path = file.path[len(top) :].lower()
     is_marked = "template" in path or "skeleton" in path or os.sep + "_" in path
-    return is_marked and isinstance(file.fields.get("name"), list | dict)
+    # A skill that makes templates may have a faulty description, but then it lies where it loads.
+    keys = ("name", "description") if file.scope.kind == "loose" else ("name",)
+    return is_marked and any(isinstance(file.fields.get(key), list | dict) for key in keys)
 
 
 def _is_reached(file: File, sign: Unused) -> bool:

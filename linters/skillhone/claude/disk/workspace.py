@@ -11,7 +11,7 @@ from skillhone.base.memo import forget, reset
 from skillhone.base.paths import ancestors, is_home, relative
 from skillhone.claude.disk.classify import Classifier
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.dotfiles import is_laid_out_as_home
+from skillhone.claude.disk.dotfiles import is_laid_out_as_home, is_used_as_home
 from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.plugins import Marketplace, Plugin
 from skillhone.claude.disk.scopes import Project, Scope
@@ -236,11 +236,12 @@ class Workspace:
             entries = marketplace.entries_at.get(folder)
             if entries and not folder.endswith(".claude-plugin"):
                 return [Plugin(self, folder, marketplace, entry) for entry in entries]
-        if "plugin.json" in self.manifests(folder) or self._has_bare_manifest(folder):
+        is_home_copy = is_used_as_home(self.files, folder)
+        if "plugin.json" in self.manifests(folder) or (not is_home_copy and self._has_bare_manifest(folder)):
             return [Plugin(self, folder, next(iter(marketplaces), None), {})]
         if not marketplaces and self._is_laid_out_as_plugin(folder):
             return [Plugin(self, folder, None, {})]
-        if is_laid_out_as_home(self.files, folder) and (
+        if (is_home_copy or is_laid_out_as_home(self.files, folder)) and (
             self.is_top(folder) or not self.owners(os.path.dirname(folder))
         ):
             return [Project(self, folder, is_copy=True)]

@@ -1,6 +1,6 @@
 """plugin.json."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
@@ -24,12 +24,19 @@ def _plugin(manifest: File) -> Plugin:
     return manifest.scope
 
 
+def _reported(manifest: File, problems: Iterable[tuple[object, Problem]]) -> Iterator[Problem]:
+    """One for each cause. A fault costs nothing in a plugin that nobody is offered."""
+    is_idle = _plugin(manifest).is_passed_over
+    for problem in one_for_each_cause(manifest, problems):
+        yield problem._replace(severity="info") if is_idle else problem
+
+
 @rule("plugin-invalid", "error", on="plugin")
 def plugin_invalid(manifest: File, config: Config) -> Iterator[Problem]:
     """plugin.json lacks a field, or has a value or a key that Claude Code does not accept.
 
     Most such faults make Claude Code reject the whole plugin. Paths start with `./`, `agents` lists `.md`
-    files, and `version` is a string.
+    files, and `version` is a string. It is an info at the root of a marketplace that offers only others.
 
     Bad: kit/.claude-plugin/plugin.json
         {"name": "kit", "version": 1.0}
@@ -41,7 +48,7 @@ def plugin_invalid(manifest: File, config: Config) -> Iterator[Problem]:
         (cause_of(mismatch), _invalid(plugin, manifest.document, mismatch))
         for mismatch in plugin.manifest_mismatches
     )
-    return one_for_each_cause(manifest, ((cause, problem) for cause, problem in problems if problem))
+    return _reported(manifest, ((cause, problem) for cause, problem in problems if problem))
 
 
 def _invalid(plugin: Plugin, document: Document, mismatch: Mismatch) -> Problem | None:
@@ -86,7 +93,8 @@ def _guessed_fix(plugin: Plugin, document: Document, mismatch: Mismatch) -> Fix 
 def plugin_path(manifest: File, config: Config) -> Iterator[Problem]:
     """A path in plugin.json leads to nothing that Claude Code can load.
 
-    That component is lost. Globs are not expanded, and `skills` takes folders.
+    That component is lost. Globs are not expanded, and `skills` takes folders. It is an info at the root of a
+    marketplace that offers only other plugins.
 
     With: kit/library/triage/SKILL.md
         ---
@@ -100,7 +108,7 @@ def plugin_path(manifest: File, config: Config) -> Iterator[Problem]:
     plugin = _plugin(manifest)
     rejected = {mismatch.keys for mismatch in plugin.manifest_mismatches}
     problems = path_problems(plugin, manifest.document, ())
-    return one_for_each_cause(
+    return _reported(
         manifest, ((cause, problem) for cause, problem in problems if problem.at not in rejected)
     )
 
