@@ -358,3 +358,34 @@ def test_a_habit_of_a_whole_marketplace_is_one_finding(project, rule, files):
     both = {f"{name}/{path}": text for name in ("one", "two") for path, text in files.items()}
     found = faults(project, as_files(both))
     assert (len(found), [finding.rule for finding in folded(found)]) == (2, [rule])
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        ("import sys\nif len(sys.argv) == 2:\n    open(sys.argv[1])\n", []),
+        ("import sys\nopen(sys.argv[1])\n", ["hook-input-empty"]),
+    ],
+)
+def test_a_script_may_count_its_arguments(project, text, rules):
+    files = in_plugin("PostToolUse", command(f'python3 "{ROOT}/a.py"'), {"a.py": text}, matcher="Edit")
+    assert [finding.rule for finding in faults(project, as_files(files))] == rules
+
+
+@pytest.mark.parametrize(("inner", "rules"), [("additionalContext", []), ("other", ["hook-output-ignored"])])
+def test_context_may_be_spelt_for_another_program_as_well(project, inner, rules):
+    specific = f'{{"hookEventName": "SessionStart", "{inner}": "Hi"}}'
+    files = script(f"""echo '{{"additional_context": "Hi", "hookSpecificOutput": {specific}}}'\n""")
+    assert [finding.rule for finding in faults(project, as_files(files))] == rules
+
+
+@pytest.mark.parametrize(
+    ("more", "rules"),
+    [({"expected_output": "A plan"}, []), ({"should_trigger": True}, ["evals-contradiction"])],
+)
+def test_two_skills_may_share_a_task(project, more, rules):
+    files = {}
+    for name in ("plan", "build"):
+        files[f".claude/skills/{name}/SKILL.md"] = f"---\ndescription: Does the {name}.\n---\nGo.\n"
+        files[f".claude/skills/{name}/evals/evals.json"] = {"evals": [{"prompt": "Add a cache", **more}]}
+    assert [finding.rule for finding in faults(project, as_files(files))] == rules

@@ -4,10 +4,17 @@ import json
 import re
 
 from skillhone.claude.disk.workspace import Workspace
-from skillhone.claude.known.tools import OPTIONAL_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.known.tools import (
+    OPTIONAL_TOOLS,
+    REMOVED_TOOLS,
+    RETIRED_TOOLS,
+    TOOL_ALIASES,
+    TOOLS,
+    UNLISTED_TOOLS,
+)
 from skillhone.claude.setup.session import loss_of
 from skillhone.claude.setup.tool_lists import tools_in_effect
-from support.linting import agent, skill
+from support.linting import agent, faults, skill
 from support.sandbox import clean_env, run_claude, write
 from support.standin import Reply, call
 
@@ -77,3 +84,11 @@ def test_only_the_main_thread_can_ask_the_user(project):
             tool["name"] for tool in request.body["tools"]
         }
     assert can_ask == {"main": True, "fork": False, "agent": False}
+
+
+def test_a_deny_rule_is_reported_where_claude_code_knows_no_such_tool(project, home, standin):
+    settings = json.dumps({"permissions": {"deny": [*TOOLS, *UNLISTED_TOOLS, "Juggle"]}})
+    (finding,) = faults(project, {".claude/settings.json": settings})
+    done = run_claude("-p", "x", cwd=project, env=clean_env(home, standin))
+    assert re.findall(r'rule "(\w+)" matches no known tool', done.stdout + done.stderr) == ["Juggle"]
+    assert "`Juggle`" in finding.message

@@ -241,3 +241,8 @@ BLOCKS = st.lists(st.tuples(KEYS, VALUES).map(": ".join), max_size=8).map("\n".j
 def test_no_value_crashes_a_rule(project, in_prompt, in_case, in_grader, kind):
     findings = found(project, prompt(in_prompt) | {"case.yaml": in_case} | grader(f"type: {kind}", in_grader))
     assert all(rule.startswith(("error", "warning")) for rule, _ in findings)
+
+
+def test_a_case_may_test_what_a_command_does(project):
+    findings = found(project, {"prompt.md": "/notes:changelog 1.2"})
+    assert findings == [("info prompt-names-skill", "/notes:changelog")]

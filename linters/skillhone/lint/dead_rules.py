@@ -15,6 +15,7 @@ from skillhone.claude.known.hooks import TOOL_INPUTS
 from skillhone.claude.known.permissions import PATH_TOOLS
 from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
 from skillhone.claude.setup.permissions import Permission, flaw_of, parse_rule
+from skillhone.claude.setup.tools import tool_name
 from skillhone.lint import edits
 from skillhone.lint.findings import Fix, Severity
 from skillhone.lint.guesses import meant_tool
@@ -93,7 +94,7 @@ def _check_tool(rule: Permission, place: str, extra_tools: tuple[str, ...]) -> D
     def renamed(tool: str) -> tuple[str, ...]:
         return (str(rule._replace(tool=tool)),)
 
-    if name in TOOLS or name in TOOL_ALIASES or name in extra_tools:
+    if tool_name(name).kind in ("built-in", "alias") or name in extra_tools:
         return None
     if name.startswith("mcp__") or (re.fullmatch(r"[\w*]+", name) and "*" in name):
         return _check_glob(rule, place)

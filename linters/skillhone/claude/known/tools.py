@@ -54,6 +54,14 @@ OPTIONAL_TOOLS = {
     "WaitForMcpServers": "Waits for MCP servers to connect.",
 }
 TOOLS = CORE_TOOLS | MAIN_THREAD_TOOLS | OPTIONAL_TOOLS
+# Undocumented, and on only for some accounts. They are accepted, and never suggested.
+UNLISTED_TOOLS = (
+    "ArtifactCheck", "ArtifactComments", "ArtifactData", "Brief", "CodeHost", "DesignSync", "Eval", "Frame",
+    "GetTask", "GitStatusCheck", "McpEvents", "McpTaskShowQuestion", "OfferChromeSetup", "OtherAgentsCheck",
+    "Poll", "Projects", "ReadNotifications", "SearchMcpRegistry", "SearchPlugins", "SearchSkills",
+    "SendFeedback", "SendFile", "SendToProject", "SendUserMessage", "SetGoal", "SuggestPluginInstall",
+    "SuggestSkills", "SwitchModel", "WrapUp", "Yield",
+)  # fmt: skip
 
 # An agent gets these only if its `tools` names them.
 NAMED_ONLY_TOOLS = ("Glob", "Grep", "TaskCreate")

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS
+from skillhone.claude.known.tools import RETIRED_TOOLS, TOOL_ALIASES, TOOLS, UNLISTED_TOOLS
 
 
 class ToolName(NamedTuple):
@@ -15,7 +15,7 @@ class ToolName(NamedTuple):
 
 def tool_name(name: str) -> ToolName:
     """MCP names are taken on trust here. `Setup.tool` knows the servers."""
-    if name in TOOLS:
+    if name in TOOLS or name in UNLISTED_TOOLS:
         return ToolName("built-in", name)
     if name in TOOL_ALIASES:
         return ToolName("alias", TOOL_ALIASES[name])

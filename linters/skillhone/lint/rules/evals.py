@@ -153,7 +153,7 @@ def evals_contradiction(scope: Scope, config: Config) -> Iterator[Problem]:
             continue
         if opposite := said.get((skill, text, not query.should_trigger)):
             yield from _clash(scope, query, opposite, "both should and should not trigger this skill")
-        elif query.should_trigger:
+        elif query.should_trigger and not _is_task(query):
             owner, first = claimed.setdefault(text, (skill, query))
             if owner is not skill:
                 yield from _clash(scope, query, first, f"should also trigger {code(owner.qualified_name)}")
@@ -176,6 +176,12 @@ def _clash(scope: Scope, query: Query, other: Query, clash: str) -> Iterator[Pro
             related=(Related(other_file, other.keys, "The other case is here."),),
             file=file,
         )
+
+
+def _is_task(query: Query) -> bool:
+    """Its author runs it with the skill named, so several skills may share one."""
+    entry = query.document.get(query.entry)
+    return isinstance(entry, dict) and eval_format.is_task(entry, query.entry)
 
 
 def _stands_alone(query: Query) -> bool:

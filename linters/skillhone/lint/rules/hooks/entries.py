@@ -228,6 +228,8 @@ def _on_group(document: Document, group: Group, key: str) -> Iterator[Problem]:
         # A condition that is never true would turn a running hook off.
         is_tool = EVENTS[group.event].subject == TOOL
         safe = key != "if" or (valid and is_tool and not why_dead(group.fields[key], "if"))
+        if not safe and is_tool:
+            message += " There it must be one permission rule, such as `Edit(*.py)`."
         yield Problem(
             document.key_span(keys),
             message,

@@ -261,7 +261,8 @@ def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
             yield source.problem(again.spans[-1], message)
         elif EVENTS[source.handler.event].subject == TOOL or source.handler.event == "UserPromptSubmit":
             missing = [step for step in source.flow.of_kind("argument") if step.value == "1"]
-            if missing and not source.reads_stdin and not (missing[0].branches and "$#" in source.code):
+            is_counted = missing and missing[0].branches and source.search(r"\$#|argv\)|argv\.length")
+            if missing and not source.reads_stdin and not is_counted:
                 message = (
                     "The hook is given no argument, so this is empty. Its input is JSON on stdin, "
                     "as in `jq -r .tool_input`."

@@ -158,13 +158,16 @@ def _ignored_in(source: Source, path: Path, step: Step, text: str) -> Iterator[L
         return
     for part in sorted(ignored_parts(event, outcome), key=lambda part: part.cause in ("unread", "mistaken")):
         is_for_us = f'"{event}"' in text or part.why.startswith("`hookSpecificOutput` lacks")
-        is_repeated = (
-            part.cause == "misplaced" and _has_effect(outcome) and text.count(f'"{part.keys[-1]}"') > 1
-        )
+        is_repeated = part.cause == "misplaced" and _has_effect(outcome) and _is_also_spelt(text, part)
         is_repeated = is_repeated or (part.cause == "misplaced" and _has_right_twin(source, step, part))
         if part.cause != "unknown" and not is_repeated and (is_for_us or MODE not in step.branches):
             yield Lost(place_of(source, step, part), part.why, _severity(event, path, part))
             return
+
+
+def _is_also_spelt(text: str, part: Ignored) -> bool:
+    """Whether the object has the key twice, in any case and with or without underscores."""
+    return text.replace("_", "").lower().count(f'"{part.keys[-1]}"'.replace("_", "").lower()) > 1
 
 
 def _has_right_twin(source: Source, step: Step, part: Ignored) -> bool:

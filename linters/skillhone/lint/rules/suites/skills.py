@@ -28,7 +28,7 @@ def suite_prompt_names_skill(file: File, config: Config) -> Iterator[Problem]:
 
     The case no longer tests whether the description is enough for Claude to pick the skill, and the run
     without the plugin is asked for something that it does not have. An ordinary word that happens to be
-    the name is fine.
+    the name is fine. It is an info if the prompt starts with the command, and no grader waits for a skill.
 
     With: .claude-plugin/plugin.json
         {"name": "notes"}
@@ -50,10 +50,13 @@ def suite_prompt_names_skill(file: File, config: Config) -> Iterator[Problem]:
     if not case or not case.prompt or case.prompt.document is not file.document:
         return
     if mention := next(_mentions(case, case.prompt.data[:MAX_TEXT]), None):
+        is_command = case.prompt.data.lstrip().startswith("/")
+        awaits_skill = any(awaited_names(grader)[0] for grader in case.graders)
         yield Problem(
             case.prompt.find(mention),
             f"The prompt names {code(mention)}, so the case does not test whether Claude picks the skill by "
             "its description. Ask in the words of a user who has never heard of it.",
+            severity="info" if is_command and not awaits_skill else None,
         )
 
 
