@@ -109,7 +109,6 @@ BROKEN = [
     ("file-not-found", KIT | {KIT_SKILL: skill(body="Read `references/count.md`.\n")}),
     ("file-not-found", KIT | {KIT_SKILL: skill(body="Run ${CLAUDE_PLUGIN_ROOT}/bin/count.sh now.\n")}),
     ("file-misplaced", {".claude/skills/ops/triage/SKILL.md": skill()}),
-    ("file-misplaced", {SKILL: skill(), ".claude/skills/triage/android/SKILL.md": skill()}),
     ("file-misplaced", {".claude/skills/synced/SKILL.md": skill()}),
     ("file-misplaced", {".claude/skills/triage/SKILL.MD": skill()}),
     ("file-misplaced", {".claude/commands/explain.txt": "Explain $ARGUMENTS.\n"}),

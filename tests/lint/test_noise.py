@@ -128,7 +128,6 @@ def test_a_fix_goes_on_past_the_places_that_one_finding_holds(project):
 
 SKILL = ".claude/skills/a/SKILL.md"
 KIT_SKILL = "kit/skills/a/SKILL.md"
-INNER = {".claude/skills/a/steps/b/SKILL.md": markdown("description: Sorts.")}
 BY_HOME = KIT | {KIT_SKILL: skill(body="Run `sh ~/.claude/skills/a/go.sh`.\n"), "kit/skills/a/go.sh": ""}
 FROM_HOME = {SKILL: BY_HOME[KIT_SKILL], ".claude/skills/a/go.sh": ""}
 OWN_AGENT = KIT | {"kit/agents/b.md": agent("b")}
@@ -180,7 +179,6 @@ def hook(command):
             KIT | {"kit/skills/status/SKILL.md": skill(body="Add `# >>> kit:statuz >>>`.\n")},
             KIT | {"kit/skills/status/SKILL.md": skill(body="Then `kit:statuz`.\n")},
         ),
-        ("file-misplaced", INNER | {SKILL: skill(body="Follow steps/b.\n")}, INNER | {SKILL: skill()}),
         (
             "path-not-installed",
             BY_HOME

@@ -13,6 +13,7 @@ PLUGIN = {MANIFEST: '{"name": "kit"}', "skills/a/SKILL.md": skill()}
 KIT = {f"kit/{path}": text for path, text in PLUGIN.items()}
 OFFERED = KIT | {CATALOG: marketplace({"name": "kit", "source": "./kit"})}
 SERVERS = json.dumps({"mcpServers": {"db": {"command": "db-server"}}})
+ENABLED = {".claude/settings.json": '{"enabledMcpjsonServers": ["db"]}'}
 OWN_SERVER = json.dumps({"mcpServers": {"db": {"command": "db-server", "args": ["${CLAUDE_PLUGIN_ROOT}"]}}})
 DENY = json.dumps({"permissions": {"deny": ["Read(./.env)"]}})
 SHARED = {".agents/skills/a/SKILL.md": skill()}
@@ -46,8 +47,8 @@ EXCUSES = {
             {".claude/skills/sort.md": None, ".claude/skills/todo.md": "x"},
         ),
         (
-            PLUGIN | {"skills/sort.md": "# Sort"},
-            {"skills/a/SKILL.md": None, "skills/SKILL.md": skill()},
+            {MANIFEST: PLUGIN[MANIFEST], "skills/sort.md": "# Sort"},
+            {"skills/SKILL.md": skill()},
         ),
         (PLUGIN | {"agents/qa.yml": "description: Tests.\n"}, {"package.json": "{}"}),
         (PLUGIN | {"agents/qa.yml": "description: Tests.\n"}, {"agents/qa.yml": "model: large\n"}),
@@ -64,8 +65,8 @@ EXCUSES = {
         (IN_A_PROGRAM, {"README.md": "# Skills"}),
     ],
     "plugin-servers-in-project": [
-        (PLUGIN | {".mcp.json": OWN_SERVER, ".claude/settings.json": "{}"}, {".claude/settings.json": None}),
-        (PLUGIN | MEMORY | {".mcp.json": OWN_SERVER}, {".mcp.json": SERVERS}),
+        (PLUGIN | ENABLED | {".mcp.json": OWN_SERVER}, {".claude/settings.json": "{}"}),
+        (PLUGIN | ENABLED | {".mcp.json": OWN_SERVER}, {".mcp.json": SERVERS}),
     ],
     "plugin-unlisted": [
         (OFFERED | TAG, {f"tag/{MANIFEST}": '{"name": "tag", "description": "[Deprecated] Use kit."}'}),

@@ -156,7 +156,7 @@ DROPPED_IN = {f".claude/plugins/{path}": text for path, text in WORKING.items()}
         ),
         (
             "file-misplaced",
-            WORKING | {"kit/skills/a/web/b/SKILL.md": CUT.replace("#", "")},
+            WORKING | {"kit/skills/web/b/SKILL.md": CUT.replace("#", "")},
             WORKING | {"kit/skills/a/tests/b/SKILL.md": CUT},
         ),
         ("file-misplaced", {".claude/skills/a": "../../shared/a"}, {".claude/skills/NOTICE": "Ours."}),
@@ -256,7 +256,8 @@ def test_a_file_that_is_added_all_the_same_ships(project):
 
 def test_a_root_plugins_servers_are_also_the_projects(tmp_path):
     plugin = {path.removeprefix("kit/"): text for path, text in BUILT.items()}
-    used, off = {"CLAUDE.md": "Be brief."}, {".claude/settings.json": '{"disabledMcpjsonServers": ["db"]}'}
+    used = {".claude/settings.json": '{"enableAllProjectMcpServers": true}'}
+    off = {".claude/settings.local.json": '{"disabledMcpjsonServers": ["db"]}'}
     bare = {".mcp.json": '{"db": {"command": "db-server"}}'}
     assert rules_in(tmp_path / "used", plugin | used) == ["plugin-servers-in-project"]
     assert rules_in(tmp_path / "bare", plugin | used | bare) == ["plugin-servers-in-project"]

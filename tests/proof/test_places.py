@@ -52,9 +52,23 @@ PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit"}'}
     ],
 )
 def test_servers_that_do_not_work_as_the_projects(project, home, files, said):
-    assert faults(project, files | {"CLAUDE.md": "Be brief."})
+    assert faults(project, files | {".claude/settings.json": '{"enableAllProjectMcpServers": true}'})
     trust(project, home)
     assert said in run_claude("mcp", "list", cwd=project, env=clean_env(home)).stdout
+
+
+def test_a_folder_without_the_parts_of_a_plugin_gives_nothing(project):
+    write(project, {"kit/.claude-plugin/notes.txt": "", "kit/src/skills/sort/SKILL.md": skill()})
+    assert not any("sort" in name for name in start(project, "--plugin-dir", "kit").init["skills"])
+
+
+@pytest.mark.parametrize(("place", "runs"), [(".claude/settings.json", False), ("hooks/hooks.json", True)])
+def test_a_plugins_own_settings_bring_no_hooks(project, home, place, runs):
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch '{project}/ran'"}]}]}
+    write(project / "kit", PLUGIN | {place: json.dumps({"hooks": hooks})})
+    with StandIn(in_turn([])) as standin:
+        run_claude("-p", "x", "--plugin-dir", "kit", cwd=project, env=clean_env(home, standin))
+    assert (project / "ran").exists() == runs
 
 
 def test_a_plugin_may_lie_inside_the_manifests_folder(project, home):

@@ -136,6 +136,8 @@ class Classifier:
         if not name.endswith(".md"):
             return None
         is_catalog = folder.endswith(os.sep + "skills") and not re.search(_OF_ANOTHER_TOOL, folder)
+        owners = self.workspace.owners(folder)
+        is_catalog = is_catalog and not (owners and owners[0].root == os.path.dirname(folder))
         if is_catalog and (flat := find_flat_skill(self._loose_scope(folder, "skill"), path)):
             return flat
         holds = self._loose_kind(folder)

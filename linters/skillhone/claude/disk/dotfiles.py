@@ -15,8 +15,6 @@ _ONLY_AT_HOME = (
 _PARTS = ("skills", "agents", "commands", "hooks")
 _HOME_PATH = r"(?:~|\$HOME|\$\{HOME\}|/(?:Users|home)/[^/]+)/\.claude/([\w./-]+)"
 _CLONED_HOME = r"(?m)^[ \t$]*+git clone .{1,200} \"?(?:~|\$HOME)/\.claude/?\"?\s*$"
-_INSTALLER = r"install.*|.*\.(sh|ps1)|Makefile"
-_INTO_HOME = r"(?i)(~|home|userprofile).{0,12}\.claude\b(?!\.json|/(projects|plugins|\.cred))"
 _SETTING = r'"(permissions|statusLine|enabledPlugins|PreToolUse|PostToolUse|SessionStart|Stop)"'
 
 
@@ -63,19 +61,6 @@ def is_for_home(scope: Scope) -> bool:
     if is_subfolder and scope.name.startswith("claude") and all(name[0] == "." for name in beside.folders):
         return True
     return _reaches_itself_by_home(files, scope.root)
-
-
-@remembered
-def installs_itself(scope: Scope) -> bool:
-    """A project with a script that puts its files into the home folder."""
-    if not isinstance(scope, Project):
-        return False
-    files = scope.workspace.files
-    for folder in (scope.directory, os.path.join(scope.directory, "scripts")):
-        scripts = (name for name in files.folder(folder).files if re.fullmatch(_INSTALLER, name))
-        if any(re.search(_INTO_HOME, files.document(os.path.join(folder, name)).text) for name in scripts):
-            return True
-    return False
 
 
 def is_own_project(scope: Scope) -> bool:

@@ -5,16 +5,17 @@ A reason names the change to make, so the files that need the same change have t
 
 import os
 import re
-from collections import Counter
 from typing import Any
 
 from skillhone.base.memo import remembered
 from skillhone.base.paths import relative, resolve
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.installers import is_read_by_hook
+from skillhone.claude.disk.left_out import NOT_LISTED, is_left_out, too_deep_in_listed
+from skillhone.claude.disk.plugins import Plugin, plugin_mismatches
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.strays import why_stray, why_unlisted
-from skillhone.claude.known.plugins import COMPONENT_FIELDS
+from skillhone.claude.known.plugins import COMPONENT_FIELDS, PLUGIN
 from skillhone.syntax.document import Document
 from skillhone.syntax.schema import as_dict
 
@@ -63,7 +64,23 @@ def find_misplaced(scope: Scope, path: str) -> File | None:
         return Component(path, "skill", scope, os.path.basename(os.path.dirname(path)), reason)
     if _is_left_without_skill(scope, parts):
         return Overlooked(path, scope, f"`skills/{parts[1]}/` has no `SKILL.md`, so it is no skill")
-    return _misplaced_component(scope, path, parts) or _plain_skill(scope, path, parts)
+    found = _misplaced_component(scope, path, parts) or _plain_skill(scope, path, parts)
+    return None if found and parts[0] == "skills" and _is_provided_for(scope, path, parts) else found
+
+
+def _is_provided_for(scope: Scope, path: str, parts: list[str]) -> bool:
+    """For a file below `skills/` that gets in by another way, or has its finding in the manifest."""
+    if len(parts) == 2:
+        is_listed = isinstance(scope, Plugin) and path in scope.declared("skills")
+        return is_listed or is_read_by_hook(scope, path)
+    return len(parts) > 3 and parts[-1] == "SKILL.md" and _links_are_made(scope)
+
+
+@remembered
+def _links_are_made(scope: Scope) -> bool:
+    """Whether git ignores a link in `skills/`, and keeps a folder. Each user then makes the links."""
+    tree, path = scope.workspace.files.tree, os.path.join(scope.root, "skills", "any-name")
+    return scope.kind == "project" and tree.is_ignored(path) and not tree.is_ignored(path + "/SKILL.md")
 
 
 def _bare_manifest(plugin: Plugin, path: str) -> File | None:
@@ -71,6 +88,8 @@ def _bare_manifest(plugin: Plugin, path: str) -> File | None:
     lost = {key for key, value in fields.items() if not _holds_anyway(plugin, key, value)}
     if not plugin.entry or not lost.isdisjoint(COMPONENT_FIELDS):
         return Stray(path, plugin, _BARE_MANIFEST)
+    # What Claude Code would not take is no loss.
+    lost -= {mismatch.keys[0] for mismatch in plugin_mismatches(PLUGIN, fields) if mismatch.keys}
     # With `strict: false`, the entry is meant to stand in for a manifest.
     if not lost or plugin.entry.get("strict") is False:
         return None
@@ -128,9 +147,19 @@ def _plain_skill(scope: Scope, path: str, parts: list[str]) -> File | None:
         return None
     if any("SKILL.md" in files.folder(folder).files for folder in (scope.root, os.path.dirname(path))):
         return None
-    if name in pages_named_in(scope):
+    if name in pages_named_in(scope) or (len(parts) == 2 and _are_plain_files_pages(scope)):
         return None
     return Overlooked(path, scope, _NEEDS_FOLDER.format("<name>") if len(parts) == 2 else _NEEDS_NAME)
+
+
+@remembered
+def _are_plain_files_pages(scope: Scope) -> bool:
+    """A plugin with proper skills keeps notes beside them. A flat skill with a description speaks for all."""
+    if scope.kind == "plugin" and scope.of_kind("skill"):
+        return True
+    files, catalog = scope.workspace.files, os.path.join(scope.root, "skills")
+    names = (name for name in files.folder(catalog).files if name.endswith(".md"))
+    return any(_looks_like(scope, os.path.join(catalog, name), "skill", [name]) for name in names)
 
 
 def _is_left_without_skill(scope: Scope, parts: list[str]) -> bool:
@@ -207,35 +236,14 @@ def _outside_skills(scope: Scope, parts: list[str]) -> str | None:
         if is_copy or _is_installed_as_skill(scope):
             return None  # It is for installers that take a whole repository as one skill.
         return "a plugin's own `SKILL.md` counts only while it has no `skills/`; move it to a folder there"
-    if isinstance(scope, Plugin) and (folder := _too_deep_in_listed(scope, parts)):
+    if isinstance(scope, Plugin) and (folder := too_deep_in_listed(scope, parts)):
         return f"skills are read one folder deep; list `./{folder}` under `skills` too"
-    if isinstance(scope, Plugin) and _is_forgotten(scope, parts):
-        return "the skills beside it are listed under `skills`, and it is not; list it too"
+    if isinstance(scope, Plugin) and is_left_out(scope, parts) and not re.fullmatch(_NOTES, parts[-2]):
+        return NOT_LISTED
     is_loose = parts[1:] == ["SKILL.md"] and not parts[0].lower().startswith(("skill", "command", "agent"))
     if is_loose and scope.kind == "project":
         return f"skills are read from `skills/`; move it to `skills/{parts[0]}/`"
     return None
-
-
-def _is_forgotten(plugin: Plugin, parts: list[str]) -> bool:
-    if len(parts) < 2 or parts[-1] != "SKILL.md" or parts[0] == "skills":
-        return False
-    is_aside = re.fullmatch(_NOTES, parts[-2]) or parts[-2].startswith(".")
-    return not is_aside and os.path.join(plugin.root, *parts[:-2]) in _listed_one_by_one(plugin)
-
-
-@remembered
-def _listed_one_by_one(plugin: Plugin) -> set[str]:
-    """The folders of which the entries for this plugin name at least two skills in three."""
-    files, owners = plugin.workspace.files, plugin.workspace.owners(plugin.root)
-    listed = {skill.folder for owner in owners for skill in owner.components if skill.names_itself}
-
-    def skills_in(parent: str) -> int:
-        children = (os.path.join(parent, name) for name in files.folder(parent).folders)
-        return sum("SKILL.md" in files.folder(child).files for child in children)
-
-    numbers = Counter(map(os.path.dirname, listed))
-    return {parent for parent, number in numbers.items() if 3 * number >= 2 * skills_in(parent)}
 
 
 def _is_installed_as_skill(plugin: Plugin) -> bool:
@@ -243,22 +251,6 @@ def _is_installed_as_skill(plugin: Plugin) -> bool:
         plugin.workspace.files.document(plugin.default(name)).text for name in ("README.md", "install.sh")
     )
     return any(".claude/skills" in text or "skills add" in text for text in texts)
-
-
-def _too_deep_in_listed(plugin: Plugin, parts: list[str]) -> str | None:
-    """The category around a skill, where that lies beside the skills of a folder that the plugin lists."""
-    if len(parts) < 3 or parts[-1] != "SKILL.md" or parts[0] == "skills" or parts[-3] == "skills":
-        return None
-    category = os.path.join(plugin.root, *parts[:-2])
-    if parts[-3][0] in "._" or "SKILL.md" in plugin.workspace.files.folder(category).files:
-        return None
-    return "/".join(parts[:-2]) if os.path.dirname(category) in _listed_catalogs(plugin) else None
-
-
-@remembered
-def _listed_catalogs(plugin: Plugin) -> set[str]:
-    skills = (component for component in plugin.components if component.kind == "skill")
-    return {os.path.dirname(skill.folder) for skill in skills if not skill.names_itself}
 
 
 def _looks_like(scope: Scope, path: str, kind: str, rest: list[str]) -> bool:
@@ -318,7 +310,7 @@ def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
         return f"skills are read one folder deep; move those in `skills/{rest[0]}/` up to `skills/`{way_out}"
     if os.path.join(scope.root, "skills", "SKILL.md") in scope.files:
         return "`skills/SKILL.md` hides every skill folder beside it; give that file a folder too"
-    return "no marketplace entry lists it under `skills`"
+    return NOT_LISTED
 
 
 def _markdown_reason(scope: Scope, path: str, folder: str) -> str | None:

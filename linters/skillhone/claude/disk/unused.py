@@ -11,6 +11,7 @@ from collections.abc import Container, Iterator
 from skillhone.base.memo import remembered
 from skillhone.base.paths import ancestors, is_inside, relative, resolve
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.misplaced import skill_around
 from skillhone.claude.disk.overlooked import is_named
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Loose, Scope
@@ -97,6 +98,8 @@ def _reasons(file: File, top: str) -> Iterator[Unused]:
         yield Unused(file.folder, FRAGMENT)
     if file.misplaced and (_identity(file) in _identities(scope) or _is_among_variants(file)):
         yield Unused(_idle_part(file), LEFTOVER)
+    if file.misplaced and file.kind == "skill" and skill_around(scope, file.path):
+        yield Unused(file.folder, SUPPORTING)
     if _is_blank(file, top):
         yield Unused(file.path, TEMPLATE)
 
@@ -146,6 +149,8 @@ def _is_for_another_tool(loose: Scope) -> bool:
         file
         for file in loose.components
         if file.fields.get("mode") in _OTHER_MODES
+        or "provider" in file.fields
+        or isinstance(file.fields.get("tools"), dict)
         or file.stem.endswith(_OTHER_ENDINGS)
         or re.match(_OTHER_MODEL, str(file.fields.get("model")))
     ]

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.left_out import NOT_LISTED, looks_forgotten
 from skillhone.claude.disk.misplaced import Overlooked, skill_around
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.shared_skills import unread_skills
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, KINDS, TEXTS
-from skillhone.claude.setup.references import BUNDLE_FOLDERS
 from skillhone.lint import consequences
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem, Severity
 from skillhone.lint.registry import rule
@@ -101,7 +102,8 @@ def file_encoding(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("merge-conflict", "error", on="conflict")
-def merge_conflict(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def merge_conflict(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A file still holds the markers of a merge conflict.
 
     In JSON or frontmatter the file is lost, and in a body the model gets both versions. Its other findings
@@ -121,7 +123,7 @@ def merge_conflict(file: File, config: Config) -> Iterator[Problem]:
     for span in conflicts(document):
         if document.syntax != "markdown" or not markdown.in_fence(document, span.start):
             effect = "Claude Code reads the markers, and both versions, as part of the file."
-            yield Problem(span, f"This merge conflict is not resolved. {effect} Keep one version.")
+            yield "", Problem(span, f"This merge conflict is not resolved. {effect} Keep one version.")
 
 
 @rule("json-syntax", "error", on=CONFIGS, broken=True)
@@ -129,6 +131,7 @@ def json_syntax(file: File, config: Config) -> Iterator[Problem]:
     """Settings, hooks or a manifest is not strict JSON.
 
     One comment or trailing comma loses the whole file: every deny rule in settings, or the whole plugin.
+    An empty `.mcp.json` has nothing to lose, and is an info.
 
     Bad: .claude/settings.json
         {"permissions": {"deny": ["Read(./.env)"],}}
@@ -140,6 +143,11 @@ def json_syntax(file: File, config: Config) -> Iterator[Problem]:
         return
     if file.kind == "settings" and not document.text.strip():
         return  # Claude Code takes it for empty settings.
+    if file.kind == "mcp" and not document.text.strip():
+        yield Problem(
+            (), "This file is empty, and gives no server. Fill it in or delete it.", severity="info"
+        )
+        return
     fix = None
     if document.salvaged is not None:
         cuts = extras(document.text)
@@ -198,10 +206,11 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
 
     Nothing loads it, and nothing says so. Skills are `skills/<name>/SKILL.md`, one folder deep and in that
     exact case; commands and agents end in `.md`; only plugin.json goes in `.claude-plugin/`. A skill
-    inside another one is a warning, unless the outer one leads to it. So is a file that may have another
-    use, such as `claude.md`, `mcp.json`, `.claude/config.json` or `.claude-code/skills/` in a project that
-    lacks the right one; `.claude/RULES.md`, or the references of a missing skill, where no file leads to
-    them; and `.claudeignore`, which Claude Code never reads.
+    inside another one is an info. So is one that a plugin's `skills` list leaves out, unless the README names
+    it, or names no skills and this one lies beside listed ones. Then it is a warning, and so is a file that
+    may have another use, such as `claude.md`, `mcp.json`, `.claude/config.json` or `.claude-code/skills/` in
+    a project that lacks the right one; `.claude/RULES.md`, or the references of a missing skill, where no
+    file leads to them; and `.claudeignore`, which Claude Code never reads.
 
     Bad: .claude/skills/triage.md
         ---
@@ -220,21 +229,14 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     if isinstance(file, Overlooked):
         message = f"Claude Code passes over this file: {file.misplaced}."
         yield Problem((), message, severity="warning", cause=cause)
-    elif not outer:
+    elif outer:
+        message = f"This lies inside another skill, so it never loads as one: {file.misplaced}."
+        yield Problem((), message, severity="info", cause=cause)
+    elif file.misplaced == NOT_LISTED:
+        message = f"Users of the plugin do not get this skill: {file.misplaced}."
+        yield Problem((), message, severity="warning" if looks_forgotten(file) else "info", cause=cause)
+    else:
         yield Problem((), f"Nothing will load this file: {file.misplaced}.", cause=cause)
-    elif file.fields.get("description") and not _is_supporting(file, outer):
-        message = (
-            f"This lies inside another skill, so it never loads as one: {file.misplaced}. "
-            "If it is only a supporting file, give it another name."
-        )
-        yield Problem((), message, severity="warning", cause=cause)
-
-
-def _is_supporting(file: File, outer: str) -> bool:
-    """Whether the skill around it names the folder that it lies in, or keeps its own files there."""
-    top = relative(file.folder, outer).partition("/")[0]
-    text = file.scope.workspace.files.document(os.path.join(outer, "SKILL.md")).text
-    return top in (*BUNDLE_FOLDERS, "evals") or f"{top}/" in text
 
 
 @rule("skills-unread", "warning", on="scope")

@@ -8,9 +8,9 @@ from skillhone.base.limits import MAX_MATCHES, MAX_SHOWN
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.dotfiles import is_for_home, is_own_project
+from skillhone.claude.disk.installers import is_installed_by_script
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
 from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form, stands_for_any
-from skillhone.claude.setup.installers import is_installed_by_script
 from skillhone.claude.setup.references import plugin_named, plugin_with
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.paths import is_inside, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.plugins import Plugin
@@ -45,6 +47,8 @@ def _check(
     elif "*" in path:
         yield "glob", Problem(keys, f"{code(path)} is taken as a name, not a glob. {lost}. List each path.")
     elif not files.exists(target):
+        if _is_reported_as_misplaced(plugin, resolve(plugin.default(".claude-plugin"), path)):
+            return
         folder, name = os.path.split(target)
         meant = near_miss(name, [*files.folder(folder).files, *files.folder(folder).folders])
         fix = edits.replace_in_value(document, keys, name, meant) if meant else None
@@ -52,6 +56,12 @@ def _check(
         # Each missing path has a cause of its own, unless the folder above it is missing too.
         cause = target if files.is_folder(folder) else folder
         yield cause, Problem(keys, f"{code(path)} does not exist. {lost}.{hint}", fix)
+    elif key == "skills" and files.is_file(target) and os.path.basename(target) != "SKILL.md":
+        way_out = f"Move it to {code(os.path.splitext(path)[0] + '/SKILL.md')}, and name that folder."
+        if os.path.basename(target).lower() == "skill.md":
+            way_out = "Call it `SKILL.md`, and name its folder."
+        message = f"`skills` takes folders, and this is a file. {lost}. {way_out}"
+        yield "flat", Problem(keys, message, cause="flat")
     elif key == "skills" and files.is_file(target):
         folder = path.rpartition("/")[0]
         fix = edits.set_value(document, keys, folder if folder != "." else "./", "Name its folder", safe=True)
@@ -62,6 +72,12 @@ def _check(
     elif key == "skills" and _holds_skills_unread(plugin, target):
         way_out = "A skill is the folder's `SKILL.md`, or one that lies exactly one folder below."
         yield "empty", Problem(keys, f"{code(path)} has no skill in the right place. {lost}. {way_out}")
+
+
+def _is_reported_as_misplaced(plugin: Plugin, path: str) -> bool:
+    workspace = plugin.workspace
+    paths = [path, *islice(workspace.files.below(path), MAX_MATCHES)]
+    return any(file and file.misplaced for file in map(workspace.file, paths))
 
 
 def _holds_skills_unread(plugin: Plugin, folder: str) -> bool:

@@ -1,13 +1,15 @@
 """Plugins that install, and lack what lies in their folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 
 from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.paths import relative, resolve
-from skillhone.base.wording import code
+from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.hosting import is_this_repository
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.signs import signs_above
 from skillhone.claude.known.plugins import COMPONENT_FIELDS, OTHER_PARTS
@@ -25,7 +27,7 @@ def plugin_empty(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
 
     The install reports success, and nothing loads. A plugin's skills lie in `skills/` below its `source`, or
     are listed under `skills`. It is a warning if an entry's folder holds nothing to load, and is
-    documented as if it did.
+    documented as if it did, unless its README sends users to another marketplace or to `statusLine`.
 
     With: skills/triage/SKILL.md
         ---
@@ -71,14 +73,29 @@ def _way_to_fill(plugin: Plugin) -> str | None:
 def _promises_more(plugin: Plugin) -> bool:
     """Whether a page of it is past a stub, and it has no part of a rarer kind and no misplaced file."""
     workspace = plugin.workspace
-    listed = workspace.files.folder(plugin.root)
-    if not {*listed.files, *listed.folders, *plugin.fields, *plugin.entry}.isdisjoint(OTHER_PARTS):
+    inside = workspace.files.folder(plugin.root)
+    if not {*inside.files, *inside.folders, *plugin.fields, *plugin.entry}.isdisjoint(OTHER_PARTS):
         return False
-    pages = (workspace.files.document(plugin.default(name)) for name in listed.files if name.endswith(".md"))
+    if _is_signpost(plugin):
+        return False
+    pages = (workspace.files.document(plugin.default(name)) for name in inside.files if name.endswith(".md"))
     if not any(page.has("\n## ") for page in pages):
         return False
     files = map(workspace.file, islice(workspace.files.below(plugin.root), MAX_MATCHES))
     return not any(file and (file.misplaced or file.document.fault) for file in files)
+
+
+def _is_signpost(plugin: Plugin) -> bool:
+    """Whether it is only a README that has users add another repository, or set up a status line."""
+    workspace = plugin.workspace
+    inside = workspace.files.folder(plugin.root)
+    if inside.folders - {".claude-plugin"}:
+        return False
+    readme = workspace.files.document(plugin.default("README.md"))
+    if readme.has('"statusLine"'):
+        return True
+    added = re.findall(r"marketplace add (\S++)", readme.text)
+    return bool(added) and not any(is_this_repository(workspace, source) for source in added)
 
 
 @rule("plugin-leaves-out", "warning", on="marketplace")
@@ -88,7 +105,8 @@ def plugin_leaves_out(catalog: File, config: Config) -> Iterator[tuple[str, Prob
 
     Users get the rest of the plugin without them. A plugin has no `.claude/` folder, and its skills lie in
     `skills/`. What lies in `.claude/` counts if the plugin's README names it. A plugin that is a whole
-    repository is left alone, since it may keep those for its own work.
+    repository is left alone, since it may keep those for its own work. That does not go for scripts in
+    its `hooks/` that its README names, and that only the repository's own settings run.
 
     With: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
@@ -108,11 +126,29 @@ def plugin_leaves_out(catalog: File, config: Config) -> Iterator[tuple[str, Prob
     workspace = catalog.scope.workspace
     for keys, plugin in plugins_of(catalog):
         is_whole = plugin.root == catalog.marketplace.root or workspace.files.exists(plugin.default(".git"))
+        if is_whole and (scripts := _hooks_for_its_authors(plugin)):
+            message = (
+                f"Only `.claude/settings.json` runs {listed(scripts, most=3)}, so the plugin's users "
+                "get no hooks. Add them to `hooks/hooks.json`."
+            )
+            yield "hooks", Problem((*keys, "source"), message)
         if is_whole or len(workspace.owners(plugin.root)) > 1 or _is_empty(plugin):
             continue
         for way_out in _ways_to_load(plugin):
             message = f"Users get {code(plugin.name)} without some of what is in its folder. {way_out}"
             yield way_out, Problem((*keys, "source"), message)
+
+
+def _hooks_for_its_authors(plugin: Plugin) -> list[str]:
+    """The scripts in `hooks/` that the README names, where only the project has hooks."""
+    files = plugin.workspace.files
+    names = files.folder(plugin.default("hooks")).files
+    if "hooks" in (*plugin.fields, *plugin.entry) or any(name.endswith(".json") for name in names):
+        return []
+    hooks = str(files.document(resolve(plugin.root, ".claude/settings.json")).get(("hooks",)))
+    readme = files.document(plugin.default("README.md"))
+    run = (name for name in sorted(names) if re.search(rf"(?<!claude/)hooks/{re.escape(name)}", hooks))
+    return [f"hooks/{name}" for name in run if readme.has(name)]
 
 
 def _ways_to_load(plugin: Plugin) -> Iterator[str]:

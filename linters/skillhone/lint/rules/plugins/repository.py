@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from skillhone.base.paths import ancestors, is_inside, relative, resolve
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.installers import is_copied_to_projects
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.servers import servers_in
 from skillhone.claude.disk.walk import Patterns
 from skillhone.claude.known.kinds import KINDS
 from skillhone.claude.setup.session import Setup
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.marketplaces import plugins_of
 from skillhone.syntax.schema import as_list
@@ -144,10 +145,11 @@ def plugin_servers_in_project(file: File, config: Config) -> Iterator[Problem]:
 
     Whoever starts Claude Code in the repository gets the same servers as the project's. There,
     `${CLAUDE_PLUGIN_ROOT}` is not filled in, and the key `mcpServers` may not be left out. Put the servers in
-    plugin.json. A repository without a `CLAUDE.md` or a `.claude/` is left alone.
+    plugin.json. This is the usual place for a plugin's servers, so it is an info unless the project's
+    settings turn them on, or an installer copies the file into other projects.
 
-    With: CLAUDE.md
-        Run the tests before each commit.
+    With: .claude/settings.json
+        {"enabledMcpjsonServers": ["db"]}
     With: server.js
         // The server.
     Bad: .claude-plugin/plugin.json
@@ -164,16 +166,23 @@ def plugin_servers_in_project(file: File, config: Config) -> Iterator[Problem]:
     beside = workspace.files.folder(file.folder)
     if "CLAUDE.md" not in beside.files and ".claude" not in beside.folders:
         return
+    settings = Setup.at(workspace, file.folder).settings
+    turned_on = as_list(settings.get("enabledMcpjsonServers"))
+    is_wanted = settings.get("enableAllProjectMcpServers") is True or is_copied_to_projects(file)
+
+    def severity(*names: str) -> Severity | None:
+        return None if is_wanted or any(name in turned_on for name in names) else "info"
+
     if "mcpServers" not in file.fields and servers_in(file):
         message = "In this repository, Claude Code also reads this as the project's file, and refuses it."
-        yield Problem((), f"{message} Put the servers under `mcpServers`.")
+        yield Problem((), f"{message} Put the servers under `mcpServers`.", severity=severity(*file.fields))
         return
-    turned_off = as_list(Setup.at(workspace, file.folder).settings.get("disabledMcpjsonServers"))
+    turned_off = as_list(settings.get("disabledMcpjsonServers"))
     for server in servers_in(file):
         if "${CLAUDE_PLUGIN_ROOT}" in str(server.value) and server.name not in turned_off:
             message = (
                 f"In this repository, {code(server.name)} also starts as the project's server, where "
                 "`${CLAUDE_PLUGIN_ROOT}` is not set and it fails. Move it to `mcpServers` in plugin.json."
             )
-            yield Problem(file.document.key_span(server.keys), message)
+            yield Problem(file.document.key_span(server.keys), message, severity=severity(server.name))
             return

@@ -9,7 +9,8 @@ from skillhone.base.credentials import Secret, find_secrets
 from skillhone.base.limits import MAX_PLACES
 from skillhone.base.wording import code, count
 from skillhone.claude.disk.components import File
-from skillhone.claude.disk.dotfiles import installs_itself, is_for_home
+from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.installers import installs_itself
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.lint.causes import by_cause

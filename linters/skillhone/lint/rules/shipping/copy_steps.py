@@ -11,6 +11,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.hosting import hosted_as, is_this_repository
 from skillhone.claude.disk.plugins import repository_name
+from skillhone.claude.known.plugins import OTHER_PARTS
 from skillhone.lint.findings import Problem
 from skillhone.lint.rules.shipping.install_steps import PLACEHOLDER
 from skillhone.syntax.document import Span
@@ -25,7 +26,12 @@ _DOWNLOAD = (
 _RAW_FILE = (
     r"https://raw\.githubusercontent\.com/([\w.-]++/[\w.-]++)/(?:refs/heads/)?(?:main|master)/([\w./-]++)"
 )
+_LOAD_OF_CLONE = (
+    r"(?m)^[ \t$]*+git clone (\S++)[ \t\r]*+\n"
+    r"[ \t$]*+claude [\w ]{0,20}--plugin-dir[ =](?:\./)?([\w.-]++)/?\s"
+)
 _CATALOGS = ("skills", "agents", "commands")
+_MANIFESTS = ("plugin.json", "marketplace.json")
 _IN_CATALOG = r"(?:\./)?((?:skills|agents|commands)(?:/([\w.-]++))?)(?:/\*?)?"
 _BUILDS = r"(?:make|just|p?npm|npx|yarn|bun|node|python3?|bash|sh|\./\S++)\s"
 _PAGE = r"(?:.*/)?(?:README|INDEX|CLAUDE|AGENTS)\.md"  # It goes beside the skills, and is none.
@@ -36,6 +42,8 @@ def idle_steps(readme: File) -> Iterator[tuple[str, Problem]]:
     document = readme.document
     if document.has("raw.githubusercontent.com"):
         yield from _dead_downloads(readme)
+    if document.has("--plugin-dir"):
+        yield from _empty_loads(readme)
     if not document.has(".claude/"):
         return
     for found in islice(re.finditer(_DOWNLOAD, document.text), MAX_MATCHES):
@@ -59,6 +67,26 @@ def idle_steps(readme: File) -> Iterator[tuple[str, Problem]]:
         elif found["verb"] != "git clone" and _is_gone(readme, source, found.start()):
             message = f"The repository has no {code(source)}, so this step fails. Correct the path."
             yield "gone", Problem(Span(*found.span("source")), message)
+
+
+def _empty_loads(readme: File) -> Iterator[tuple[str, Problem]]:
+    """A fresh clone of this repository is given to `--plugin-dir`, and its root is no plugin."""
+    workspace = readme.scope.workspace
+    top = workspace.files.folder(workspace.top)
+    if not {*top.files, *top.folders}.isdisjoint(
+        (*_CATALOGS, *OTHER_PARTS, "hooks", "SKILL.md", ".mcp.json")
+    ):
+        return
+    folders = (workspace.top, *(os.path.join(workspace.top, name) for name in top.folders))
+    if any(name in workspace.manifests(folder) for folder in folders for name in _MANIFESTS):
+        return
+    for found in islice(re.finditer(_LOAD_OF_CLONE, readme.document.text), MAX_MATCHES):
+        if found[2].lower() == repository_name(found[1]) and is_this_repository(workspace, found[1]):
+            message = "The repository's root has no manifest and no `skills/`, `commands/` or `agents/`"
+            yield (
+                "load",
+                Problem(Span(*found.span(2)), f"{message}, so nothing loads. Name the plugin's folder."),
+            )
 
 
 def _clone_loads_nothing(readme: File, source: str, inside: str, end: int) -> bool:

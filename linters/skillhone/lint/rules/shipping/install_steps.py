@@ -28,6 +28,7 @@ _COPY = (
 )
 # The block that follows the file's name, with no other file named between them.
 _PLUGINS_SETTING = r'\.claude/settings(?:\.local)?\.json(?:(?!\.json)[^{#]){0,200}+\{\s*+("plugins"): *+[\[{]'
+_CITED = r'[❌✗✘🚫]|~~`?$|^> *+["“]'
 PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
 _WAY_TO_INSTALL = "Write `plugin marketplace add`, and then `plugin install`."
 
@@ -51,8 +52,9 @@ def steps_in(document: Document) -> Iterator[Step]:
 
 
 def _is_command(document: Document, start: int) -> bool:
-    """Whether it starts a line, or is in code."""
-    return not markdown.line_before(document.text, start).strip() or markdown.in_code(document, start)
+    """Whether it starts a line or is in code, and is neither crossed out nor part of a quotation."""
+    before = markdown.line_before(document.text, start)
+    return not before.strip() or (not re.search(_CITED, before) and markdown.in_code(document, start))
 
 
 def unknown_commands(document: Document) -> Iterator[tuple[str, Problem]]:
@@ -74,6 +76,8 @@ def idle_copies(document: Document) -> Iterator[tuple[str, Problem]]:
         return
     for found in islice(re.finditer(_COPY, text), MAX_MATCHES):
         after = text[found.end() : found.end() + 600]
+        if found[1].rstrip("/") + "/bin/" in after:
+            continue  # It holds a program, which the next step runs.
         if not re.search(
             r"--plugin-dir|marketplace add|extraKnown|\.claude/plugins/.*\.(sh|json)|\bcd ", after
         ):

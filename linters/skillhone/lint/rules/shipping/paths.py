@@ -9,7 +9,8 @@ from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
-from skillhone.claude.disk.dotfiles import installs_itself, is_for_home
+from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.installers import installs_itself
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.setup import references
 from skillhone.claude.setup.variables import as_shipped

@@ -29,7 +29,7 @@ from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
 
 _SOURCE_SETTING = r'"(?:repo|url)": *+"([^"\n]++)"'
-_WAYS_TO_ADD = r"(?i)marketplace add|\badd\b.{0,40}market|--marketplace|extraKnown|official"
+_WAYS_TO_ADD = r"(?i)marketplace add|\badd\b.{0,40}market|--marketplace|extraKnown|\bofficial"
 _PLACEHOLDER_OWNER = r"^(your[\w-]*(name|org|user)|user(name)?|owner)$"
 
 
@@ -42,7 +42,8 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     nothing can be installed from it before that. A copy in `~/.claude/plugins/` does not load; beside another
     way to install, that is an info. Settings have no `plugins` key. Commands for other people's marketplaces
     are taken on trust. A skill must end up as `skills/<name>/SKILL.md`, and what a step copies or downloads
-    from this repository must be there. Git's remotes tell which repository this is.
+    from this repository must be there. `--plugin-dir` needs a plugin in the folder that it is given. Git's
+    remotes tell which repository this is.
 
     With: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
@@ -162,7 +163,9 @@ def _installing(
     readme: File, marketplace: Marketplace, operand: str, span: Span, added: str, former_names: set[str]
 ) -> Problem | None:
     name, _, catalog = operand.partition("@")
-    own = str(marketplace.data.get("name"))
+    own = marketplace.data.get("name")
+    if not own or not isinstance(own, str):
+        return None  # `marketplace-invalid` says so.
     if catalog == own and marketplace.entries and name not in marketplace.named:
         if isinstance(readme.scope, Plugin) and readme.scope.name == name and readme.scope.lacks_entry:
             return None  # `plugin-unlisted` says so.

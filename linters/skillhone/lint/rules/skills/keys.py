@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.installers import is_installed_by_script
 from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS
-from skillhone.claude.setup.installers import is_installed_by_script
 from skillhone.claude.setup.servers import mcp_servers
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits

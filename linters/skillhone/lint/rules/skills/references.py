@@ -11,11 +11,11 @@ from skillhone.base.memo import remembered
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.installers import is_installed_by_script
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_SKILLS
 from skillhone.claude.setup import references
 from skillhone.claude.setup.calls import callee, stands_for_any
-from skillhone.claude.setup.installers import is_installed_by_script
 from skillhone.claude.setup.references import NameReference
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits

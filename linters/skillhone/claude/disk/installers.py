@@ -1,0 +1,72 @@
+"""What a repository's own scripts do with its files: put them into `~/.claude`, or read them."""
+
+import os
+import re
+from itertools import islice
+
+from skillhone.base.limits import MAX_PLACES
+from skillhone.base.memo import remembered
+from skillhone.base.paths import relative
+from skillhone.claude.disk.components import File
+from skillhone.claude.disk.scopes import Project, Scope
+
+_SCRIPT = r"install.*|.*\.(sh|ps1)|Makefile"
+_INSTALLER = r"(?i)install|setup|link|makefile"
+_INTO_HOME = r"(?i)(~|home|userprofile).{0,12}\.claude\b(?!\.json|[/\\](projects|plugins|\.cred))"
+_COPIES = r"\b(?:ln -s|cp -[rRa]|rsync|Copy-Item)"
+
+
+@remembered
+def _scripts(scope: Scope) -> list[tuple[str, str]]:
+    """The name and text of each, at the top of a project or a plugin, or in `scripts/` there."""
+    files = scope.workspace.files
+    top = scope.directory if isinstance(scope, Project) else scope.root
+    return [
+        (name, files.document(os.path.join(folder, name)).text)
+        for folder in (top, os.path.join(top, "scripts"))
+        for name in files.folder(folder).files
+        if re.fullmatch(_SCRIPT, name)
+    ]
+
+
+def _installers(scope: Scope) -> list[str]:
+    return [text for name, text in _scripts(scope) if re.match(_INSTALLER, name) and not name.endswith(".md")]
+
+
+@remembered
+def installs_itself(scope: Scope) -> bool:
+    """A project with a script that puts its files into the home folder."""
+    return scope.kind == "project" and any(re.search(_INTO_HOME, text) for _, text in _scripts(scope))
+
+
+def is_installed_by_script(file: File) -> bool:
+    """Installed so, a plugin's file is the user's own: it has no prefix, and all its keys work."""
+    if file.scope.kind != "plugin":
+        return False
+    return relative(file.path, file.scope.root).partition("/")[0] in _installed_folders(file.scope)
+
+
+@remembered
+def _installed_folders(plugin: Scope) -> set[str]:
+    texts = (text for text in _installers(plugin) if re.search(_INTO_HOME, text) and re.search(_COPIES, text))
+    return {folder for text in texts for folder in re.findall(r"\b(?:agents|commands|skills)\b", text)}
+
+
+def is_copied_to_projects(file: File) -> bool:
+    """Whether a line of an installer copies it under its own name."""
+    ending = "/" + os.path.basename(file.path)
+    lines = (line for text in _installers(file.scope) for line in text.splitlines())
+    return any(line.count(ending) > 1 and re.match(r"\s*+(cp|copy)", line) for line in lines)
+
+
+def is_read_by_hook(scope: Scope, path: str) -> bool:
+    """Whether a file in `hooks/` has its path."""
+    written = relative(path, scope.root)
+    return any(written in text for text in _hook_texts(scope))
+
+
+@remembered
+def _hook_texts(scope: Scope) -> list[str]:
+    files = scope.workspace.files
+    paths = islice(files.below(os.path.join(scope.root, "hooks")), MAX_PLACES)
+    return [files.document(path).text for path in paths if not path.endswith(".md")]
