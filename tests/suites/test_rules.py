@@ -244,5 +244,6 @@ def test_no_value_crashes_a_rule(project, in_prompt, in_case, in_grader, kind):
 
 
 def test_a_case_may_test_what_a_command_does(project):
-    findings = found(project, {"prompt.md": "/notes:changelog 1.2"})
+    files = {"prompt.md": "/notes:changelog 1.2", "graders/fired.md": front("type: tool_used\ntool: Read")}
+    findings = found(project, files)
     assert findings == [("info prompt-names-skill", "/notes:changelog")]
