@@ -9,7 +9,7 @@ JUDGE = KIT | {"kit/agents/judge.md": agent("judge")}
 INSTALLER = {"kit/install.sh": 'for d in agents commands; do ln -s "$PWD/$d" "$HOME/.claude/$d"; done\n'}
 SKILL = ".claude/skills/sort/SKILL.md"
 SHIP = {".claude/skills/ship/SKILL.md": skill("disable-model-invocation: true")}
-DEPLOY = {".claude/commands/ops-deploy.md": "Deploy.\n"}
+DEPLOY = {".claude/commands/ops-deploy.md": "Deploy.\n", ".claude/commands/ops-undo.md": "Undo.\n"}
 AWK = "```sh\nls | awk '/a/ {print $1}'\n```"
 CALL = 'Task(subagent_type="judge")'
 FILES = "You call the MCP tools yourself. Call `file_issue` for each fault."

@@ -83,3 +83,9 @@ def _commands(document: Document) -> Iterator[Command]:
 
 def _closes_code_span(text: str, at: int) -> bool:
     return re.findall("`+", markdown.line_before(text, at)).count("`") % 2 == 1
+
+
+def is_inline(document: Document, offset: int) -> bool:
+    """In a command that Claude Code runs before the model sees the text."""
+    in_line = any(start <= offset < end for (start, end), _ in commands(document))
+    return in_line or markdown.fence_language(document, offset) == "!"

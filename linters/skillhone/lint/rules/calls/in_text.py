@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from skillhone.base.limits import MAX_MATCHES, MAX_SHOWN
+from skillhone.base.memo import remembered
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.dotfiles import is_for_home, is_own_project
+from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.installers import is_installed_by_script
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
 from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form, stands_for_any
@@ -17,8 +17,8 @@ from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
-from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.calls.shortened import shortened_commands
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
@@ -31,7 +31,6 @@ _HANDS_OVER = (
 _USES = r"(?i:\b(?:use|run)(?: the| an?)? )"
 _NOT_FOR_CLAUDE = r"(?i)\b(?:users?|they|not|never|don't|cannot|suggest|recommend|offer|tell|instead|see)\b"
 _POINTS_AWAY = r"""[`*"]*(?: \w+)? instead(?! of)"""  # After the name: where to go for another job.
-_RUNS_COMMAND = r"\b[Rr]un:? `?/([a-z][\w-]++)(?![^`\s])"
 _PLACEHOLDER = r"(?i)name|type|_|^(my|your|some|example|custom|agent|specialist|string)\b|^.{1,3}$"
 _ABOUT_AUTHORING = r"skill|agent|command|hook|plugin"  # Such a text is full of made-up names.
 _HAND_OVER_LENGTH = 400  # A body of two or three sentences.
@@ -91,7 +90,8 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     names a real agent, Claude mostly picks it from its list. That is an info, unless the hand-over is about
     all that the text says. So is a missing prefix in the shorthand `Task(name)`, or in a plugin whose install
     script puts the files into `~/.claude`, where they have none. "Run /deploy" counts in a project whose
-    only such command is `ops-deploy`.
+    only such command is `ops-deploy`. That is an info unless more names start with `ops-`, and where the
+    project enables plugins.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -113,23 +113,7 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     """
     if file.scope.kind == "loose":
         return iter(())
-    return one_for_each_cause(file, [*failing_calls(file, calls(file.document)), *_shortened(file)])
-
-
-def _shortened(file: File) -> Iterator[tuple[str, Problem]]:
-    """Each "run /name" where a project's only match has one more word in front."""
-    document = file.document
-    if not document.has("un /", "un `/", "un: /", "un: `/") or not is_own_project(file.scope):
-        return
-    for found in islice(re.compile(_RUNS_COMMAND).finditer(document.text, document.body_start), MAX_MATCHES):
-        call, setup = Call(Span(*found.span(1)), found[1], agent=False, is_prose=True), Setup.around(file)
-        if _is_built_in(call) or callee(setup, call.name, agent=False):
-            continue
-        peers = (other for other in setup.components[:MAX_MATCHES] if other.kind != "agent")
-        longer = [other.name for other in peers if other.name.partition("-")[2] == call.name]
-        if len(longer) == 1 and not says_it_is_absent(markdown.line_at(document, found.start())):
-            problem = _write(call.span, f"This project has no {code('/' + call.name)}", longer[0])
-            yield call.name, problem._replace(cause=longer[0])
+    return one_for_each_cause(file, [*failing_calls(file, calls(file.document)), *shortened_commands(file)])
 
 
 def failing_calls(file: File, found: list[Call]) -> Iterator[tuple[str, Problem]]:
@@ -186,11 +170,16 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
 
 def _calls_own_name(file: File, call: Call, lost: str, peers: list[Component]) -> Problem:
     """It means one of the other kind, likely the only one that the text names."""
-    named = [other for other in peers if other.stem in file.document.text and "-" in other.stem]
+    named = [other for other in peers if other.stem in _joined_words(file.document)]
     if len(named) == 1:
         return _write(call.span, lost, named[0].qualified_name)._replace(cause="own name")
     way_out = f"That is this {file.kind}'s own name. Write the {'agent' if call.agent else 'skill'}'s."
     return Problem(call.span, f"{lost}. {way_out}", cause="own name")
+
+
+@remembered
+def _joined_words(document: Document) -> set[str]:
+    return {word for word in re.findall(r"[\w-]++", document.text) if "-" in word}
 
 
 def _is_taken_as_written(file: File, call: Call) -> bool:

@@ -32,8 +32,8 @@ _RUNS_GIT = r"\b(?:[Rr]un|[Uu]se|from|via|with) `(git (?:diff|log|show|status|bl
 _WRITES_FILE = r"(?m)^[ *\d.-]*+(?:Write|Save)\b[^.`\n]{0,50} to:? `([^` \n]{1,200}\.\w{2,4})`"
 _IS_NO_TARGET = r"\b(?:according|refer\w*|conform\w*|relat\w+|similar|nothing|by \w+ing) to\b"
 _MCP_TOOL = r"mcp__[\w-]+?__[\w-]++(?![*<{])"
-_CALLS_MCP = r"\b(?:[Cc]all(?:s|ing)?|via) (?:the )?MCP\b"
-_CALLS_SHORT_NAME = r"\b[Cc]all `([a-z]++(?:_[a-z]++)++)`"
+_CALLS_MCP = r"\b(?:[Cc]all(?:s|ing)?|via) (?:the )?MCP (?:\w++ )?tools?\b"
+_CALLS_SHORT_NAME = r"(?:\bCall|(?:,|\bthen|\band) call) `([a-z]++(?:_[a-z]++)++)`"
 _ASK = "AskUserQuestion"
 # A ban, or a table, which may well say what takes the tool's place.
 _NO_ORDER = r"(?i)\b(?:not|never|don't|cannot|instead)\b|\|"
@@ -169,8 +169,8 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[Problem]:
     """An agent's text tells it to use a tool that its `tools` leaves out.
 
     It cannot take that step, and may report that it did. The tools of MCP servers must be listed too, also
-    where the text calls them by their short names. To run one of its plugin's scripts it needs Bash, and to
-    save a file Write, Edit or Bash.
+    where the text calls them by their short names, unless the agent edits files and may mean functions. To
+    run one of its plugin's scripts it needs Bash, and to save a file Write, Edit or Bash.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -196,7 +196,7 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[Problem]:
     (tool, span), *others = missing.items()
     names = listed(missing) if others else code(tool)
     way_out = "Add them there" if others else "Add it there"
-    if "_" in tool and "__" not in tool:
+    if any("_" in name and "__" not in name for name in missing):
         way_out += ", as `mcp__server__tool`"
     related = [Related(agent, at, "left out too") for _, at in others]
     yield Problem(
@@ -222,8 +222,10 @@ def _unlisted_tools(agent: Component) -> Iterator[tuple[str, Span]]:
         return
     if "memory" not in agent.fields and given.isdisjoint(("Bash", "Edit", "Write")):
         told += saves
-    if not any("mcp" in name.lower() for name in names):
-        told += short  # Otherwise that entry may be their server.
+    has_server = "mcpServers" in agent.fields or any("mcp" in name.lower() for name in names)
+    # For an agent that writes code, such a name may be a function's.
+    if not has_server and given.isdisjoint(("Edit", "Write")):
+        told += short
     for tool, span in told:
         # A server's tool also counts under another server's name, and where its whole server is listed.
         if given.isdisjoint((tool.rpartition("__")[2], server_of(tool))):
@@ -232,7 +234,8 @@ def _unlisted_tools(agent: Component) -> Iterator[tuple[str, Span]]:
 
 def _short_names(document: Document) -> Iterator[tuple[str, Span]]:
     """The steps that call a name like `file_issue`, in a text that speaks of calling MCP tools."""
-    if document.has("MCP") and re.search(_CALLS_MCP, document.text):
+    told = islice(re.finditer(_CALLS_MCP, document.text), MAX_PLACES) if document.has("MCP") else ()
+    if any(is_instruction(document, found.start()) for found in told):
         for found in re.compile(_CALLS_SHORT_NAME).finditer(document.text, document.body_start):
             if not markdown.in_fence(document, found.start()):
                 yield found[1], Span(*found.span(1))

@@ -69,7 +69,7 @@ def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
     if file.kind == "settings":
         way_out = "Move it to `settings.local.json`"
     for start, end, kind in find_secrets(text) if file.document.syntax == "json" else _tokens(file.document):
-        if _looks_random(text[start:end]) and not text.startswith(("...", "…", "**" * 2), end):
+        if _looks_random(text[start:end]) and not text.startswith(("...", "…", "****"), end):
             message = f"This looks like a secret ({kind}), and everyone with this file has it."
             yield Problem(Span(start, end), f"{message} {way_out}, and revoke it.")
 

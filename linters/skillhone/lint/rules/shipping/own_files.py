@@ -6,7 +6,7 @@ from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
-from skillhone.claude.setup import references
+from skillhone.claude.setup import body, references
 from skillhone.lint import edits
 from skillhone.lint.findings import Problem
 from skillhone.syntax import markdown
@@ -30,6 +30,12 @@ def _is_shown(document: Document, start: int) -> bool:
     return is_quotation or markdown.fence_language(document, start) in _DATA
 
 
+@remembered
+def _right_paths(document: Document) -> set[str]:
+    """Those that start at a variable or a gap for a folder."""
+    return {path.rstrip("./") for path in re.findall(r'(?i:root|dir)[}>]"?/([\w./@-]++)', document.text)}
+
+
 def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
     """The text has the right path too, or Claude gets a skill, which comes with its folder."""
     document = component.document
@@ -38,7 +44,7 @@ def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
         if component.is_skill_file and is_inside(path, component.folder)
         else component.scope.root
     )
-    if re.search(rf"(?i:root|dir)[}}>]\"?/{re.escape(relative(path, base))}", document.text):
+    if relative(path, base) in _right_paths(document):
         return True
     if component.is_skill_file:
         return False
@@ -61,6 +67,8 @@ def wrong_path(component: Component, span: Span, path: str, cause: str) -> Probl
     # A plugin's author who does this once does it throughout.
     habit = component.scope.root + cause if component.in_plugin else ""
     is_harmless = _is_shown(component.document, span.start) or _is_found_anyway(component, span, path)
+    if is_harmless and body.is_inline(component.document, span.start):
+        is_harmless = False  # That runs before Claude can put it right.
     return Problem(
         span, message, edits.replace_text(span, meant), "info" if is_harmless else None, cause=habit
     )

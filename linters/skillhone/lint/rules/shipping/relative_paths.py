@@ -163,9 +163,9 @@ def in_a_skill(component: Component, plugin: Plugin) -> Iterator[tuple[str, Prob
             and not files.exists(resolve(plugin.root, found[1]))
         ):
             paths = (resolve(skill.folder, found[1]) for skill in plugin.of_kind("skill"))
-            path, *others = filter(files.exists, paths)
-            if not others:
-                problem = wrong_path(component, span, path, "is not looked for in the plugin's folder")
+            bundled = list(filter(files.exists, paths))
+            if len(bundled) == 1:
+                problem = wrong_path(component, span, bundled[0], "is not looked for in the plugin's folder")
                 yield (
                     "project",
                     problem._replace(severity="info") if not points_at(document.text, *span) else problem,

@@ -1,5 +1,6 @@
 """Scripts that a text or a setting runs, and that cannot start."""
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -10,7 +11,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.scopes import Project
-from skillhone.claude.setup import references
+from skillhone.claude.setup import body, references
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
@@ -37,8 +38,8 @@ def _not_executable(written: str, path: str) -> tuple[str, Fix]:
 def script_not_executable(component: Component, config: Config) -> Iterator[Problem]:
     """The text runs a bundled script by its path alone, and the script lacks its run bit.
 
-    The command fails with "Permission denied". Set the bit, or name the interpreter. A text that sets the bit
-    itself is left alone.
+    The command fails with "Permission denied". Set the bit, or name the interpreter. A text that sets that
+    script's bit itself is left alone.
 
     With: .claude/skills/triage/scripts/group.sh (not executable)
         #!/bin/sh
@@ -55,12 +56,15 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
         Run `sh scripts/group.sh` on the log.
     """
     document, files = component.document, component.scope.workspace.files
-    if document.has("chmod +x"):
+    chmods = " ".join(re.findall(r"chmod \+x (.*)", document.text)) if document.has("chmod +x") else ""
+    if "*" in chmods or "{}" in chmods:
         return
-    seen = set()
+    seen, mended = set(), set(re.findall(r"[\w.-]++", chmods))
     for reference in references.path_references(component):
         path = reference.target
         if not path.endswith(SCRIPT_ENDINGS) or path in seen or reference.form == "link":
+            continue
+        if os.path.basename(path) in mended:
             continue
         before = markdown.line_before(document.text, reference.span.start).rstrip('"')
         if before.endswith("`"):
@@ -124,7 +128,7 @@ def variable_made_up(component: Component, config: Config) -> Iterator[tuple[str
 
 def _in_a_command(document: Document, start: int) -> bool:
     """Elsewhere no shell gets the variable, and Claude takes it for a gap to fill."""
-    if markdown.fence_language(document, start) in ("!", *markdown.SHELL_FENCES):
+    if body.is_inline(document, start) or markdown.fence_language(document, start) in markdown.SHELL_FENCES:
         return True
     return says_to_run(markdown.line_before(document.text, start))
 

@@ -19,6 +19,7 @@ from skillhone.syntax.document import Document, Span, as_text
 
 _BLANK_LINE = r"\n\r?\n"
 _SLOT = r"\[[^\]]{0,200}\]|<[^>]{0,200}>|(?<![\w-])--?\w+"  # In an `argument-hint`.
+_MANY_WORDS = r"(?i)\.\.\.|…|(?<!-)\b(?:prompt|message|description|question)\b"
 
 
 @rule("argument-index", "error", on="skill command")
@@ -99,7 +100,7 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
     """Whether an argument is likely to reach it, and Claude then acts on the result."""
     document, (start, end) = skill.document, clash.span
     language = markdown.fence_language(document, start)
-    is_inline = language == "!" or any(at <= start < to for (at, to), _ in body.commands(document))
+    is_inline = body.is_inline(document, start)
     if not placeholders.takes_arguments(skill):
         # Any word at all reaches `$0`.
         return clash[1:] == (0, "one-liner") and (is_inline or skill.kind == "command")
@@ -118,10 +119,10 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
 
 
 def _is_offered(skill: Component, number: int) -> bool:
-    """Whether the frontmatter offers an argument of that number. If it is silent, any number may come."""
+    """Whether the frontmatter offers an argument of that number. Any may come if it asks for a sentence."""
     hint = skill.document.source(("argument-hint",)) if "argument-hint" in skill.fields else ""
     slots = max(len(re.findall(_SLOT, hint)), len(body.argument_names(skill)), 1 if hint else 0)
-    return not slots or number < slots or "..." in hint
+    return not slots or number < slots or bool(re.search(_MANY_WORDS, hint))
 
 
 def _paragraph(document: Document, at: int) -> str:

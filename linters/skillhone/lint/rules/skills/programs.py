@@ -9,6 +9,7 @@ from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.paths import relative
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
+from skillhone.claude.setup import body
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
@@ -28,7 +29,8 @@ def script_not_on_path(component: Component, config: Config) -> Iterator[tuple[s
 
     Commands run in the user's project, and of a plugin only `bin/` is on the PATH. The command fails, and
     Claude has to search for the script. A text that gives the folder anywhere is left alone. It is an
-    info outside a shell block, and in a skill, since Claude is told where that lies.
+    info outside a shell block, and in a skill, since Claude is told where that lies, but never in an inline
+    command.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -66,6 +68,7 @@ def script_not_on_path(component: Component, config: Config) -> Iterator[tuple[s
                 f"{code(name)} is neither in the project nor on the PATH, so this fails. Write `{meant}`."
             )
             is_lost = not component.is_skill_file and markdown.in_fence(document, span.start)
+            is_lost = is_lost or body.is_inline(document, span.start)
             fix = edits.replace_text(span, meant)
             yield "bare", Problem(span, message, fix, None if is_lost else "info", cause=root)
 
