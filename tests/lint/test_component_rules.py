@@ -76,7 +76,7 @@ BROKEN = [
     ("unknown-key", {AGENT: markdown("Name: auditor", DESCRIPTION)}),
     ("key-without-effect", {COMMAND: skill("paths: src/**")}),
     ("key-without-effect", KIT | {KIT_SKILL: skill("paths: src/**")}),
-    ("key-without-effect", KIT | {"kit/agents/a.md": skill("mcpServers: [db]")}),
+    ("key-without-effect", KIT | {"kit/agents/a.md": skill("mcpServers: [db]", "tools: Read")}),
     ("skill-value", {SKILL: skill("shell: zsh")}),
     ("agent-value", {AGENT: agent("auditor", "maxTurns: 0")}),
     ("agent-model", {AGENT: agent("auditor", "model: claude-sonnet-4.5")}),

@@ -214,10 +214,10 @@ def hook(command):
             "key-without-effect",
             KIT
             | {
-                "kit/agents/a.md": agent("a", "mcpServers: [db]"),
+                "kit/agents/a.md": agent("a", "mcpServers: [db]", "tools: Read"),
                 "kit/.mcp.json": '{"mcpServers": {"db": {"command": "db"}}}',
             },
-            KIT | {"kit/agents/a.md": agent("a", "mcpServers: [db]")},
+            KIT | {"kit/agents/a.md": agent("a", "mcpServers: [db]", "tools: Read")},
         ),
         (
             "marketplace-source",

@@ -176,7 +176,12 @@ def points_at(text: str, start: int, end: int) -> bool:
 
 def says_it_is_absent(line: str) -> bool:
     """Whether its author knows that what the line names is gone, or is yet to come."""
-    return bool(re.search(r"(?i)\b(?:(?:re)?moved|renamed|deprecated|no longer|planned|coming soon)\b", line))
+    return bool(
+        re.search(
+            r"(?i)\b(?:(?:re)?moved|renamed|deprecated|no longer|planned|coming soon)\b",
+            line,
+        )
+    )
 
 
 def meant_tool(name: str) -> str | None:

@@ -283,7 +283,7 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     """Not part of a path, an address, a file name, a tag or a pattern."""
     before = text[max(start - 2, 0) : start]
     glued = re.search(r"[.:$@<]$|[\w./}<]/$", before) or re.match(
-        r"[/*<{\[=]|\.\w|:[<{]", text[end : end + 2]
+        r"[/*<{\[=]|\.\w|:[<{\[$]", text[end : end + 2]
     )
     return not glued or text.startswith("**", end)
 

@@ -9,6 +9,7 @@ from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
+from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.setup.references import plugin_named, prefixed_names
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
@@ -21,6 +22,7 @@ from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
 
 _OF_OTHER_PROGRAMS = ("skill", "skills", "prompts")  # As in `/skill:name`.
+_CONTRAST = r"(?i)\b(?:not|never|unlike|than|instead of)(?: \w+){0,2} [`*/]*\Z"
 
 
 @rule("call-wrong-prefix", "warning", on="skill command agent memory rule readme")
@@ -30,7 +32,8 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
 
     Nothing answers to that name. A plugin's prefix is the `name` in plugin.json: not its folder's, its
     entry's, its marketplace's, a short form or a subfolder's. A project's commands have no
-    `project:`. A command's samples of its own use are read only once it runs, so there it is an info.
+    `project:`. A command's samples of its own use are read only once it runs, so there it is an info. So is
+    its own name after an unrelated prefix, following "not" or "unlike": that may be another plugin's.
 
     With: ops/.claude-plugin/plugin.json
         {"name": "ops-kit"}
@@ -68,7 +71,13 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
             message = f"Nothing answers to {code(written)}, so calling it fails. Write {code(right)}."
             fix = edits.replace_text(span, right)
             is_usage = meant.path == file.path and markdown.in_fence(file.document, span.start)
-            severity: Severity | None = "info" if is_usage or says_it_is_absent(line) else None
+            is_doubtful = is_usage or says_it_is_absent(line)
+            if meant.path == file.path and prefix not in own and not _passes_for(meant.scope, prefix):
+                # It tells itself from a namesake in another plugin.
+                is_doubtful = is_doubtful or bool(
+                    re.search(_CONTRAST, markdown.line_before(text, span.start))
+                )
+            severity: Severity | None = "info" if is_doubtful else None
             yield prefix, Problem(span, message, fix, severity, cause=f"{meant.scope.root}:{prefix}")
 
 
@@ -107,6 +116,8 @@ def _own_prefixes(file: File) -> set[str]:
     return {prefix for prefix in names if len(names[prefix]) > 1 and all(map(setup.find, names[prefix]))}
 
 
-def _passes_for(plugin: Plugin, prefix: str) -> bool:
+def _passes_for(plugin: Scope, prefix: str) -> bool:
+    if not isinstance(plugin, Plugin):
+        return prefix in ("project", "user")
     names = [os.path.basename(plugin.root), plugin.entry.get("name"), near_miss(plugin.name, [prefix])]
     return prefix in names or bool(plugin.marketplace and plugin.marketplace.data.get("name") == prefix)

@@ -32,6 +32,7 @@ _NOBODY = (
     r"(?i)user|name|you|your|example|^(?:me|my.*|dev|developer|foo|x+|test|someone|alice|bob|jane|john.*|jdoe"
     r"|admin|app|node|ubuntu|runner|vscode|coder|claude|agent|linuxbrew|shared|public|default|deploy|pi|.)$"
 )
+_DAY = 24 * 60 * 60
 _ASCII = bytes(range(128))
 _INVISIBLE = "[\u200b-\u200d\u202d\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
 # Each match of `_HIDDEN` starts like this, which is far quicker to look for.
@@ -55,7 +56,7 @@ def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
 
     Everyone with the repository has it, and in Markdown it is sent to the model too. Local and personal files
     are left alone, as are values that look made up or are cut short. In Markdown, only vendors' tokens are
-    looked for.
+    looked for. A JSON web token that lasts a day at most is an info.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "db-server", "env": {"DB_TOKEN": "q7Rm2vXp9LwK4tZc8NbY"}}}}
@@ -71,7 +72,24 @@ def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
     for start, end, kind in find_secrets(text) if file.document.syntax == "json" else _tokens(file.document):
         if _looks_random(text[start:end]) and not text.startswith(("...", "…", "****"), end):
             message = f"This looks like a secret ({kind}), and everyone with this file has it."
-            yield Problem(Span(start, end), f"{message} {way_out}, and revoke it.")
+            if _is_short_lived(text[start:end]):
+                yield Problem(
+                    Span(start, end), f"{message} It lasts a day at most. Remove it.", severity="info"
+                )
+            else:
+                yield Problem(Span(start, end), f"{message} {way_out}, and revoke it.")
+
+
+def _is_short_lived(token: str) -> bool:
+    """By a web token's own claims. The clock is not asked, so that a file's findings stay the same."""
+    from base64 import urlsafe_b64decode
+
+    try:
+        claims = urlsafe_b64decode(token.split(".")[1] + "==").decode()
+    except (IndexError, ValueError):
+        return False
+    times = dict(re.findall(r'"(iat|exp)": ?(\d{1,12})\b', claims))
+    return len(times) == 2 and int(times["exp"]) - int(times["iat"]) <= _DAY
 
 
 def _tokens(document: Document) -> Iterator[Secret]:
@@ -100,7 +118,7 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     It leads nowhere on other machines. Local files, dotfiles, sample output and names such as `/Users/you`
     are left alone. CLAUDE.md and rules may well describe one machine, so there it is an info. So it is
     in skills, commands and agents outside a plugin, unless the path leads to a file of the repository, and
-    for a folder that no shell command is given.
+    for a folder that no shell command is given or that a comment in the same block brings in.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "/Users/mkowalski/bin/db-server"}}}
@@ -121,6 +139,7 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
             "everyone else. Start the path at the project, the plugin or `$HOME`."
         )
         is_harmless = _describes_a_machine(file, span) or _only_names_a_folder(document, span)
+        is_harmless = is_harmless or _is_worked_example(document, span)
         yield found[1], Problem(span, message, severity="info" if is_harmless else None, cause=found[1])
 
 
@@ -146,6 +165,16 @@ def _only_names_a_folder(document: Document, home: Span) -> bool:
         before.endswith("!`") or not before.endswith("`")
     )
     return home.start >= document.body_start and not is_in_command
+
+
+def _is_worked_example(document: Document, home: Span) -> bool:
+    """A comment in its block supposes that folder, and the path stands alone on its line."""
+    fence = markdown.fence_start(document, home.start)
+    if fence is None or markdown.line_before(document.text, home.start).strip():
+        return False
+    above = document.text[max(fence, home.start - 500) : home.start].splitlines()
+    written = document.text[home.start : home.end]
+    return any(line.lstrip().startswith("#") and written in line for line in above)
 
 
 def _describes_a_machine(file: File, home: Span) -> bool:

@@ -145,8 +145,9 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
     """
     document = skill.document
     problems = []
+    tags = list(placeholders.template_tags(skill))
     for span, right in placeholders.foreign(skill):
-        if document.text[span.start - 1] == "\\":
+        if document.text[span.start - 1] == "\\" or (tags and document.text.startswith("{{", span.start)):
             continue
         written = document.text[span.start : span.end]
         is_ours = written == "${" + right[1:] + "}"
@@ -160,7 +161,7 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
             f"Claude Code does not replace {code(written)}, so the model gets it as written. Write `{right}`."
         )
         problems.append((right, Problem(span, message, fix, None if is_ours else "warning", cause=written)))
-    for span in placeholders.template_tags(skill):
+    for span in tags:
         message = (
             f"Claude Code has no templates, so the model gets {code(document.text[span.start : span.end])} "
             "as written. Make `arguments` a list of names, and write each as `$name`."
@@ -227,6 +228,8 @@ def agent_placeholder(agent: Component, config: Config) -> Iterator[Problem]:
     if at < 0 or markdown.in_code(document, at):
         return
     # In parentheses or in a list, it is being talked about.
+    if re.match(r"\$ARGUMENTS(?:,| and| or) \$\d", markdown.line_after(document.text, at)):
+        return
     if not re.search(r"""\([^)]*$|, "?$""", markdown.line_before(document.text, at)):
         message = "Agents have no arguments, so `$ARGUMENTS` is not replaced. Speak of the task instead."
         yield Problem(Span(at, at + len("$ARGUMENTS")), message, cause="$ARGUMENTS")

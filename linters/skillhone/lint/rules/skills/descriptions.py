@@ -126,7 +126,7 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
     if not missing or agent.misplaced:
         return
     document, stem = agent.document, os.path.basename(agent.path).removesuffix(".md")
-    is_bare = not document.frontmatter or (stem.lower() in _NOTES and len(missing) == 2)
+    is_bare = not document.frontmatter or len(missing) == 2
     is_note = is_bare and (stem.lower() in _NOTES or stem.isupper() or stem.startswith("_"))
     if agent.in_plugin and not document.frontmatter:
         way_out = (

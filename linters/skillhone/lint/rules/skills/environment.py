@@ -84,7 +84,9 @@ def reads_in_text(component: Component) -> Iterator[tuple[str, Problem]]:
 
 
 def _has_fallback(document: Document, at: int) -> bool:
-    """Whether the value goes into a variable that is then tested for being empty."""
+    """Whether it is only the default of the right variable, or its value is then tested for being empty."""
+    if document.text.endswith("${CLAUDE_CODE_SESSION_ID:-$", 0, at):
+        return True
     kept = re.search(r'(\w{1,60})="?\$\{?\Z', markdown.line_before(document.text, at))
     return bool(kept and re.search(rf'-[nz] "?\$\{{?{kept[1]}\b', document.text[at : at + 500]))
 

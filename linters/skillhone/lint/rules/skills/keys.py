@@ -95,7 +95,8 @@ def key_without_effect(component: Component, config: Config) -> Iterator[Problem
     Plugin agents ignore `permissionMode`, `hooks` and `mcpServers`. Commands and plugin skills ignore
     `paths`. Skills and agents ignore each other's keys. `background` needs `context: fork`, and so does
     `model` in a skill that only Claude can start, which is an info. So is a plugin agent's key where an
-    install script puts the agent into `~/.claude`, since it works there.
+    install script puts the agent into `~/.claude`, since it works there, `mcpServers` that only names
+    servers which the agent has anyway, and `paths` that only lists the skill's own folders.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -121,7 +122,7 @@ def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
         message = f"Only agents have `{key}`; here it is ignored."
         yield key, f"{message} Fork to an `agent` that sets it.", "warning"
     if fields.get("paths") and not skill.heeds_paths:
-        yield "paths", _NO_PATHS, "error"
+        yield "paths", _NO_PATHS, "info" if _lists_what_it_uses(skill) else "error"
     if "context" in fields:
         return
     for key in ("fork", "background"):
@@ -130,6 +131,15 @@ def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
     if fields.get("model") not in (None, "inherit") and fields.get("user-invocable") is False:
         message = "`model` applies only when the user types the command, which nobody can here."
         yield "model", f"{message} Remove it, or add `context: fork`.", "info"
+
+
+def _lists_what_it_uses(skill: Component) -> bool:
+    """Its own folders and the user's, as if `paths` granted access. Then it is meant to be always listed."""
+    paths, folders = skill.fields["paths"], skill.scope.workspace.files.folder(skill.folder).folders
+    return isinstance(paths, list) and all(
+        isinstance(path, str) and (path.startswith("~/") or path.rstrip("/") in (".", *folders))
+        for path in paths
+    )
 
 
 def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
@@ -148,11 +158,12 @@ def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
 
 
 def _is_so_anyway(agent: Component, key: str) -> bool:
-    """The usual mode, or servers that the plugin starts for every agent."""
+    """The usual mode, or names of servers that the plugin starts or that it inherits from the session."""
     value = agent.fields[key]
     if key == "mcpServers" and isinstance(value, list):
         started = [server.name for server in mcp_servers(Setup.of(agent)).values()]
-        return all(name in started for name in value)
+        inherits = "tools" not in agent.fields
+        return all(isinstance(name, str) and (inherits or name in started) for name in value)
     return value in ("default", "manual")
 
 

@@ -29,10 +29,13 @@ from skillhone.lint.suggest import Names, near_miss, same_word
 from skillhone.syntax import markdown
 
 _MANY_NAMES = 3
+_SUBSKILLS = ("subskills", "sub-skills")
 _DOES_NOT_LOAD = " A file for it is there, and does not load."  # That file has the finding.
 _CALL_NEARBY = r"(?i)skill|agent|\binvoke|\bdelegate"
 # After a name: its arguments, and then the next cell or an arrow with what takes its place.
 _REPLACED = r"[^|→`*]{0,40}[`*\s]*+(?:(?:\||→|->)[`*\s]*+/\w|→\s*$)"
+_DENIED = r"(?i)\bthere (?:is|are) no (?:\w+ )?[`*/]*\Z"
+_GONE = r"[`*]*(?: \w+){0,2} is \**gone\b"
 _CALL_BEFORE = r"(?i)(/|\b(use|call) \**)$"
 
 
@@ -202,6 +205,9 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         )
         hint = did_you_mean(meant) or " Correct or remove the reference."
         is_doubtful = says_it_is_absent(markdown.line_at(document, start))
+        is_doubtful = is_doubtful or bool(
+            re.search(_DENIED, before) or re.match(_GONE, markdown.line_after(document.text, end))
+        )
         if name in _unloaded(plugin):
             meant, hint, is_doubtful = None, _DOES_NOT_LOAD, True
         elif not meant and component.kind != "readme":
@@ -253,7 +259,7 @@ def _unloaded(plugin: Scope) -> set[str]:
             folder, name = os.path.split(path)
             if path not in plugin.files and name.lower() == "skill.md":
                 names.add(os.path.basename(folder))
-            elif path not in plugin.files and top != "skills":
+            elif path not in plugin.files and (top != "skills" or folder.endswith(_SUBSKILLS)):
                 names.add(name.removesuffix(".md"))
     return names
 

@@ -13,7 +13,7 @@ from skillhone.lint import edits
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
-from skillhone.lint.guesses import MISTAKEN_BODY_VARIABLES, SCRIPT_ENDINGS
+from skillhone.lint.guesses import MISTAKEN_BODY_VARIABLES, SCRIPT_ENDINGS, says_to_run
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.environment import (
     is_a_step,
@@ -23,7 +23,7 @@ from skillhone.lint.rules.skills.environment import (
 )
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Document, Span
 
 _VARIABLE = r'(\$(?P<brace>\{)?(?P<name>CLAUDE_[A-Z_]+)(?(brace)\}))(?:"(?=/))?(?P<path>/[\w./-]*|)'
 _BASE_DIR = r"\{(?<![$\\{]\{)baseDir\}(?P<path>/[\w./-]*)"
@@ -39,7 +39,8 @@ def variable_unset(component: Component, config: Config) -> Iterator[tuple[str, 
     It needs its braces, takes no default, and is not in the environment, not even that of a script which the
     text runs. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT` for plugins, and a project's agents get
     none. The model is left with a path that leads nowhere. Where the path names no file here, the text may
-    only be about the variable: that is a warning, or an info in prose about plugins.
+    only be about the variable: that is a warning, or an info in prose about plugins and for a path in the
+    project that a sentence only names.
 
     With: .claude/skills/triage/codes.md
         E1 is a timeout.
@@ -102,6 +103,8 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
         if not is_real and "PLUGIN" in name and document.has("plugin"):
             is_run = markdown.fence_language(document, span.start) in markdown.SHELL_FENCES
             severity = "warning" if is_run else "info"
+        if not is_real and name == "CLAUDE_PROJECT_DIR" and _is_notation(document, span.start):
+            severity = "info"
         if name in replaced:
             base = folders(component).get(name)
             is_checked = name == written and base is not None and leads_somewhere(component, base, path)
@@ -122,9 +125,16 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
         elif "PLUGIN" not in name or (component.scope.kind != "loose" and as_shipped(component) is component):
             where = f"a {'plugin' if component.in_plugin else 'project'}'s {component.kind}"
             other = next((folder for folder in _FOLDER_VARIABLES if folder in replaced), None)
+            other = None if name == "CLAUDE_PROJECT_DIR" else other  # No other folder is the project.
             way_out = f"Start from `${{{other}}}`." if other else "Give the path from the project's root."
             message = f"`{written}` is not replaced in {where}, so the model gets it as written. {way_out}"
             yield written, Problem(span, message, severity=severity, cause=message)
+
+
+def _is_notation(document: Document, at: int) -> bool:
+    """A path alone in a code span tells where something is, and Claude knows the project's folder."""
+    before = markdown.line_before(document.text, at)
+    return before.endswith("`") and not (markdown.in_fence(document, at) or says_to_run(before))
 
 
 def _is_in_use(component: Component, found: re.Match[str], *, is_real: bool) -> bool:
