@@ -59,12 +59,24 @@ def test_a_projects_hooks_file_may_have_another_use(project, text, more, is_lost
     [
         ("plugins/marketplaces/acme/kit", False),
         ("home/.claude/plugins/cache/acme/kit/1.0.0", False),
+        ("home/.claude/plugins/cache/kit", False),
         ("plugins/cache", True),
+        ("plugins/cache/redis", True),
+        ("plugins/marketplaces/auctions", True),
         ("marketplaces/acme/kit", True),
     ],
 )
 def test_downloads_are_not_ours_to_mend(project, folder, is_checked):
     assert bool(rules_in(project, {f"{folder}/{MANIFEST}": '{"name": 1}'})) == is_checked
+
+
+def test_a_downloaded_marketplace_may_be_a_plugin_too(project):
+    clone = "plugins/marketplaces/acme"
+    assert not rules_in(project, {f"{clone}/{MANIFEST}": '{"name": 1}', f"{clone}/{CATALOG}": marketplace()})
+
+
+def test_source_code_may_have_a_plugin_called_cache(project):
+    assert "import-not-found" in rules_in(project, {"src/plugins/cache/CLAUDE.md": "@docs/gone.md\n"})
 
 
 def test_a_doubled_folder_is_a_stray_copy(project):

@@ -65,7 +65,7 @@ def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
     if "SKILL.md" in listed.files and not (is_marked or is_in_skill or "." in name):
         return None  # A skill may be called anything.
     is_download = name in ("cache", "marketplaces") and parent.endswith(os.sep + "plugins")
-    if is_download and not is_product and _CATALOGS.isdisjoint(listed.folders):
+    if is_download and not is_product and not _is_authored(files, parent + os.sep + name):
         return DOWNLOADS
     if name == ".claude" and parent != top and parent.endswith(os.sep + name):
         return LEFTOVER  # As `cp -r` leaves it, where the target was there already.
@@ -89,6 +89,25 @@ def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
     if len(word) <= len("zh-hant") and word.partition("-")[0].partition("_")[0] in _LANGUAGES:
         return TRANSLATION
     return PAGES if name in _SITES and not in_catalog else None
+
+
+def _is_authored(files: Files, folder: str) -> bool:
+    """Whether it is a plugin, a category of them or source code. Downloads have a folder per marketplace."""
+    listed = files.folder(folder)
+    if not _CATALOGS.isdisjoint(listed.folders):
+        return True
+    home = os.path.dirname(os.path.dirname(folder))
+    if home.endswith(os.sep + ".claude") or "settings.json" in files.folder(home).files:
+        return False
+    if any(name[0] != "." for name in listed.files):
+        return True
+    for name in listed.folders:
+        child = os.path.join(folder, name)
+        manifests = files.folder(os.path.join(child, ".claude-plugin")).files
+        is_plugin = "plugin.json" in manifests or not _CATALOGS.isdisjoint(files.folder(child).folders)
+        if is_plugin and "marketplace.json" not in manifests:
+            return True
+    return False
 
 
 def _holds_skills(files: Files, folder: str) -> bool:
