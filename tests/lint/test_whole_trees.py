@@ -47,6 +47,7 @@ def test_a_copy_of_the_home_folder_outweighs_stray_manifests(project, sign, kind
         (hooks("sh ${CLAUDE_PLUGIN_ROOT}/a.sh"), {}, True),
         (hooks("sh ${CLAUDE_PLUGIN_ROOT}/a.sh"), {".claude/settings.json": hooks("date")}, False),
         (hooks("true"), {MANIFEST: '{"name": "kit", "hooks": "./.claude/hooks.json"}'}, False),
+        (hooks("sh ${CLAUDE_PLUGIN_ROOT}/a.sh"), {".claude/settings.json": '{"hooks": {}}'}, True),
         ('{"checks": ["spelling"]}', {}, False),
     ],
 )
@@ -87,6 +88,11 @@ def test_a_doubled_folder_is_a_stray_copy(project):
 def test_the_twin_of_a_listed_plugin(project, folder, is_checked):
     twin = {f"{folder}/plugin.json": '{"name": "kit"}', f"{folder}/skills/sort/SKILL.md": skill()}
     assert bool(rules_in(project, KIT | twin)) == is_checked
+
+
+def test_a_listed_stub_has_no_twin(project):
+    files = {CATALOG: KIT[CATALOG], "plugins/kit/README.md": "Soon.\n"}
+    assert "plugin-invalid" in rules_in(project, files | {f"kit/{MANIFEST}": '{"name": "kit", "version": 1}'})
 
 
 def test_a_root_manifest_counts_once_it_is_offered(project):

@@ -143,7 +143,12 @@ class Plugin(Scope):
         listed = self.marketplace.folders.get(self.name)
         if not listed or os.path.basename(listed) != os.path.basename(self.root):
             return False
-        return not is_inside(listed, self.root) and self.workspace.files.is_folder(listed)
+        # Where the entry leads to a stub, this is the only real one.
+        inside = self.workspace.files.folder(listed)
+        has_parts = inside.folders - {".claude-plugin"} or any(
+            not name.endswith(".md") for name in inside.files
+        )
+        return not is_inside(listed, self.root) and bool(has_parts or "SKILL.md" in inside.files)
 
     @property
     def is_passed_over(self) -> bool:

@@ -33,7 +33,7 @@ def _has_other_use(scope: Scope, path: str) -> bool:
     if isinstance(document.data, dict) and not document.has(*EVENTS) and "hooks" not in document.data:
         return True  # The config of a program of one's own.
     # It came along with a plugin's files, and the settings have the hooks that are wanted.
-    has_hooks = any("hooks" in settings.fields for settings in scope.of_kind("settings"))
+    has_hooks = any(settings.fields.get("hooks") for settings in scope.of_kind("settings"))
     return has_hooks and document.has("CLAUDE_PLUGIN_ROOT")
 
 
