@@ -30,8 +30,9 @@ def in_agent(body, *fields, root=".claude"):
     return {f"{root}/agents/a.md": markdown(*fields, body=body + "\n")}
 
 
-def with_token(seconds):
-    claims = urlsafe_b64encode(b'{"iat":1711111111,"exp":%d}' % (1711111111 + seconds)).decode().rstrip("=")
+def with_token(seconds, more=b""):
+    written = b'{"iat":1711111111,"exp":%d%s}' % (1711111111 + seconds, more)
+    claims = urlsafe_b64encode(written).decode().rstrip("=")
     return {".claude/settings.json": f'{{"env": {{"A": "eyJhbGciOiJIUzI1NiJ9.{claims}.q7Rm2vXp9LwK4tZc"}}}}'}
 
 
@@ -108,6 +109,12 @@ PAIRS = {
         in_kit("```sh\n# Sort\n/home/mkowal/kit/sort.sh\n```"),
     ),
     "a token for an hour": ("secret-in-file", with_token(3600), with_token(9_000_000)),
+    "a token without an end": ("secret-in-file", with_token(3600), with_token(-1711111111)),
+    "the end of an inner claim": (
+        "secret-in-file",
+        with_token(3600),
+        with_token(9_000_000, b',"act":{"exp":1711111171}'),
+    ),
     "an unused default": (
         "variable-unset",
         in_kit('```sh\nstop "${CLAUDE_CODE_SESSION_ID:-$CLAUDE_SESSION_ID}"\n```'),

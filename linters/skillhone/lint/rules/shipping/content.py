@@ -1,5 +1,6 @@
 """Secrets, one person's paths, and text that people cannot see."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -85,11 +86,11 @@ def _is_short_lived(token: str) -> bool:
     from base64 import urlsafe_b64decode
 
     try:
-        claims = urlsafe_b64decode(token.split(".")[1] + "==").decode()
-    except (IndexError, ValueError):
+        claims = json.loads(urlsafe_b64decode(token.split(".")[1] + "=="))
+        # Some issuers write an `exp` of 0 for a token that never expires.
+        return bool(0 < claims["exp"] - claims["iat"] <= _DAY)
+    except (LookupError, TypeError, ValueError, OverflowError, RecursionError):
         return False
-    times = dict(re.findall(r'"(iat|exp)": ?(\d{1,12})\b', claims))
-    return len(times) == 2 and int(times["exp"]) - int(times["iat"]) <= _DAY
 
 
 def _tokens(document: Document) -> Iterator[Secret]:
