@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.workspace import Workspace
 from support.linting import markdown, marketplace, rules_in, skill
 from support.sandbox import write
@@ -105,3 +106,12 @@ def test_a_root_manifest_counts_once_it_is_offered(project):
 def test_a_form_with_a_gap_for_its_description(project, folder, is_checked):
     write(project, {f"{folder}/SKILL.md": markdown("name: template", "description: [What it does]")})
     assert bool(Workspace(project).skills) == is_checked
+
+
+def test_the_list_of_skills_is_not_read_again_for_each_that_it_leaves_out(project, monkeypatch):
+    asked, declared = [], Plugin.declared
+    monkeypatch.setattr(Plugin, "declared", lambda plugin, key: asked.append(key) or declared(plugin, key))
+    files = {f"skills/all/s{number}/SKILL.md": skill() for number in range(60)}
+    found = rules_in(project, files | {MANIFEST: '{"name": "kit", "skills": ["./skills/all/s0"]}'})
+    assert "file-misplaced" in found
+    assert asked.count("skills") < 30

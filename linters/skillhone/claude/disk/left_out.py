@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from skillhone.base.memo import remembered
+from skillhone.base.paths import is_inside
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
@@ -18,24 +19,34 @@ def is_left_out(plugin: Plugin, parts: list[str]) -> bool:
         return False
     if parts[0] == "skills":
         # Whoever lists some of the skills in its categories knows that they need it.
-        catalog = plugin.default("skills")
-        is_picked = any(os.path.dirname(path).startswith(catalog) for path in plugin.declared("skills"))
         return (
-            is_picked
+            _picks_from_catalog(plugin)
             and len(parts) > 2
             and plugin.default("skills" + os.sep + "SKILL.md") not in plugin.files
         )
     return os.path.join(plugin.root, *parts[:-2]) in _listed_one_by_one(plugin)
 
 
+@remembered
+def _picks_from_catalog(plugin: Plugin) -> bool:
+    catalog = plugin.default("skills")
+    return any(is_inside(os.path.dirname(path), catalog) for path in plugin.declared("skills"))
+
+
 def looks_forgotten(skill: File) -> bool:
     """The README tells, if it names skills. Otherwise it must lie right beside those that load."""
     if os.path.basename(skill.folder) in _in_readme(skill.scope):
         return True
-    folders = [os.path.split(other.folder) for other in skill.scope.of_kind("skill")]
-    if any(name in _in_readme(skill.scope) for _, name in folders):
-        return False
-    return any(parent == os.path.dirname(skill.folder) for parent, _ in folders)
+    return os.path.dirname(skill.folder) in _expected_whole(skill.scope)
+
+
+@remembered
+def _expected_whole(plugin: Scope) -> set[str]:
+    """The folders around the skills that load, or none if the README names any of those."""
+    folders = [os.path.split(skill.folder) for skill in plugin.of_kind("skill")]
+    if any(name in _in_readme(plugin) for _, name in folders):
+        return set()
+    return {parent for parent, _ in folders}
 
 
 @remembered
