@@ -163,3 +163,8 @@ def test_an_agents_stop_hook_heeds_its_matcher(show, project):
     hooks = json.dumps({"Stop": [{"matcher": "other", "hooks": [{"type": "command", "command": "true"}]}]})
     write(project, {".claude/agents/s.md": f"---\nname: s\ndescription: Stops.\nhooks: {hooks}\n---\n"})
     assert (".claude/agents/s.md", "other") in columns(show()["hooks"], "path", "matcher")
+
+
+def test_the_last_line_counts_a_lost_server_as_the_table_does(project, skillhone):
+    write(project, {".mcp.json": '{"mcpServers": {"db": {"url": "https://example.com/mcp"}}}'})
+    assert "Not loaded: 1." in skillhone("show").stdout

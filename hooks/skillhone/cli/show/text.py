@@ -25,7 +25,7 @@ def render(shown: dict[str, list[Row]], in_full: bool = True) -> str:
     totals = ", ".join(count(kinds.count(kind), kind) for kind in ("skill", "command", "agent", "hook"))
     if "workflow" in kinds:
         totals += ", " + count(kinds.count("workflow"), "workflow")
-    lost = sum(not row["loads"] for row in components + hooks)
+    lost = sum(not row["loads"] for row in components + hooks + shown["servers"])
     dropped = sum(row["dropped"] for row in components)
     summary = f"{totals}. Not loaded: {lost:,}. Descriptions dropped: {dropped:,}."
     table = "\n".join(size_table(shown))
