@@ -108,3 +108,10 @@ def test_renaming_a_workflow_breaks_a_reference_to_it(staged, project):
     commit(project, plugin | {"kit/commands/go.md": skill(body="Run /kit:count.\n")})
     renamed = {"kit/workflows/a.js": script.replace("'count'", "'tally'")}
     assert staged(renamed) == [("kit/commands/go.md", "reference-not-found")]
+
+
+def test_it_says_when_nothing_is_staged(skillhone, project):
+    commit(project, FILES)
+    done = skillhone("check", "--staged")
+    assert done.returncode == 0
+    assert "Nothing is staged." in done.stdout

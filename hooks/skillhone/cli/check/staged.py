@@ -51,6 +51,8 @@ class Commit:
             report.failure = "The fixes are in the working folder only. Review them, then `git add` them."
         elif report.severities["error"]:
             report.notes.append("This is what git holds: a change, a new file or a run bit needs `git add`.")
+        elif not (self.changed or self.named or self.framework):
+            report.notes.append("Nothing is staged. Run `git add` first, or leave out --staged.")
 
     def check(self, config: Config) -> Checked:
         """All findings in the commit's own files, and the new ones in any other."""
