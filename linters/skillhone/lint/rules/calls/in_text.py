@@ -1,5 +1,6 @@
 """Texts that ask for a skill or an agent in a way that Claude Code refuses."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -11,7 +12,7 @@ from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.installers import is_installed_by_script
 from skillhone.claude.known.builtins import BUILTIN_AGENTS, BUILTIN_COMMANDS, BUILTIN_SKILLS
 from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_form, stands_for_any
-from skillhone.claude.setup.references import plugin_named, plugin_with
+from skillhone.claude.setup.references import field_references, plugin_named, plugin_with
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
 from skillhone.lint.causes import by_cause, one_for_each_cause
@@ -91,7 +92,7 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     all that the text says. So is a missing prefix in the shorthand `Task(name)`, or in a plugin whose install
     script puts the files into `~/.claude`, where they have none. "Run /deploy" counts in a project whose
     only such command is `ops-deploy`. That is an info unless more names start with `ops-`, and where the
-    project enables plugins.
+    project enables plugins. So is an agent that the text or the README places in `~/.claude/agents`.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -164,8 +165,18 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
             return name, _write(call.span, lost, prefix + alike)
     has_agents = peers or (prefix and not call.is_prose)
     if has_agents and not re.search(rf":[\w-]*{name}", near) and _is_nowhere(file, setup, call):
-        return "gone", Problem(call.span, f"{lost}. Add the agent, or correct the name.", cause=f":{name}")
+        problem = Problem(call.span, f"{lost}. Add the agent, or correct the name.", cause=f":{name}")
+        return "gone", problem._replace(severity="info") if name in _personal_agents(file) else problem
     return None
+
+
+@remembered
+def _personal_agents(file: File) -> set[str]:
+    """The names on lines about `~/.claude/agents`, here or in the README: users bring those themselves."""
+    files, readme = file.scope.workspace.files, os.path.join(file.scope.root, "README.md")
+    text = file.document.text + ("\n" + files.document(readme).text if files.is_file(readme) else "")
+    lines = (line for line in text.splitlines() if "~/.claude/agents" in line)
+    return {name for line in lines for name in re.findall(r"(?:`|agents/)([\w-]++)", line)}
 
 
 def _calls_own_name(file: File, call: Call, lost: str, peers: list[Component]) -> Problem:
@@ -219,7 +230,8 @@ def _is_nowhere(file: File, setup: Setup, call: Call) -> bool:
 def call_user_only(file: File, config: Config) -> Iterator[tuple[Component, Problem]]:
     """The text hands over to a skill that only the user may start.
 
-    The Skill tool refuses a skill with `disable-model-invocation`, and the work stops there.
+    The Skill tool refuses a skill with `disable-model-invocation`, and the work stops there. Where an agent
+    preloads that skill too, `preload-not-found` reports it instead.
 
     With: .claude/skills/file-ticket/SKILL.md
         ---
@@ -239,10 +251,18 @@ def call_user_only(file: File, config: Config) -> Iterator[tuple[Component, Prob
         plugin = plugin_named(file.scope, call.name.partition(":")[0]) if ":" in call.name else None
         setup = Setup.of(plugin) if plugin else Setup.around(file)
         skill = setup.find(call.name) or setup.find(file.scope.prefix + call.name)
-        if skill and skill is not file and not for_model(skill) and _asks_for(file.document, call):
+        if not skill or skill is file or for_model(skill):
+            continue
+        if _asks_for(file.document, call) and not _preloads(file, skill):
             message = (
                 f"{code(call.name)} has `disable-model-invocation`, so Claude's call is refused. "
                 "Remove that key, or have Claude ask the user to run it."
             )
             related = Related(skill, Span(0, 0), "the skill")
             yield skill, Problem(call.span, message, related=(related,), cause=skill.path)
+
+
+def _preloads(file: File, skill: Component) -> bool:
+    if not isinstance(file, Component) or file.kind != "agent":
+        return False
+    return any(reference.target is skill for reference in field_references(file))

@@ -119,7 +119,8 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     It leads nowhere on other machines. Local files, dotfiles, sample output and names such as `/Users/you`
     are left alone. CLAUDE.md and rules may well describe one machine, so there it is an info. So it is
     in skills, commands and agents outside a plugin, unless the path leads to a file of the repository, and
-    for a folder that no shell command is given or that a comment in the same block brings in.
+    for a folder that no shell command is given or that a comment in the same block brings in. So it is
+    under `metadata` in frontmatter.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "/Users/mkowalski/bin/db-server"}}}
@@ -140,8 +141,15 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
             "everyone else. Start the path at the project, the plugin or `$HOME`."
         )
         is_harmless = _describes_a_machine(file, span) or _only_names_a_folder(document, span)
-        is_harmless = is_harmless or _is_worked_example(document, span)
+        is_harmless = is_harmless or _is_worked_example(document, span) or _is_metadata(document, span)
         yield found[1], Problem(span, message, severity="info" if is_harmless else None, cause=found[1])
+
+
+def _is_metadata(document: Document, home: Span) -> bool:
+    if home.start >= document.body_start or not document.get(("metadata",)):
+        return False
+    start, end = document.span(("metadata",))
+    return start <= home.start < end
 
 
 def _rest_of_path(document: Document, home: Span) -> str:

@@ -30,6 +30,7 @@ _FROM_ELSEWHERE = (
 )
 _GOES_TO = ("cd ", 'cd "', "=", '="')
 _READS_A_LINK = r"(?i)\b(?:read|load|follow)\b"
+_OWN_DOCUMENTS = ("/AGENTS.md", "/CONTRIBUTING.md", "/CHANGELOG.md")
 _IN_QUOTES = "has its `~` in quotes, where no shell expands it"
 _FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
 _ATTACHMENT = r"\n@(~/\.claude/[\w-]++/[\w/-]++\.md)"
@@ -42,9 +43,9 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
     Claude cannot read or run it. A plugin is copied by itself into a cache, not into `~/.claude/skills` or
     the project, and commands run in the user's project. A project's skills are not in the home folder. It is
     an info where Claude may not need the path: in a quotation or a sample of data, in a sentence that only
-    names a page or that hands over to a skill, and where the text gives the right path too. So it is where
-    the text works on a checkout of plugins, and for a link into another plugin or to the repository's own
-    documents.
+    names a page or that hands over to a skill, under "See also", and where the text gives the right path too.
+    So it is where the text works on a checkout of plugins, for `src/` in a text that runs the project's
+    tests, and for a link into another plugin or to the repository's own documents.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -186,16 +187,17 @@ def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Proble
             )
             # A skill loads by its name, and the rest of these are there for people.
             is_aside = plugin.workspace.file(reference.target) or "/docs/" in reference.written
-            is_aside = is_aside or _credits_another_plugin(component, reference)
+            is_aside = is_aside or _is_a_credit(component, reference)
             severity: Severity | None = "info" if is_aside and reference.form == "link" else None
             yield "outside", Problem(reference.span, message, severity=severity, cause=reference.target)
 
 
-def _credits_another_plugin(component: Component, link: references.PathReference) -> bool:
+def _is_a_credit(component: Component, link: references.PathReference) -> bool:
+    """It leads into another plugin or to a page for contributors, and nothing says to read it."""
     owners = component.scope.workspace.owners(os.path.dirname(link.target))
     is_anothers = any(
         isinstance(owner, Plugin) and not is_inside(component.path, owner.root) for owner in owners
     )
-    return is_anothers and not re.search(
+    return (is_anothers or link.written.endswith(_OWN_DOCUMENTS)) and not re.search(
         _READS_A_LINK, markdown.line_before(component.document.text, link.span.start)
     )

@@ -46,6 +46,7 @@ _LEAVES = r"(?m)^ *cd (?!.*(?i:skill|plugin))"
 _ENTRY_END = r"[*`]*(?: *(?:[-–—:：|(→]|\r?$)| [A-Z])"  # No sentence goes on from it.
 _WORD = r"[\w-]+"
 _STAND_IN = r"(?:foo|xxx|my_\w+|script_name)\."
+_AFTER_A_SCRIPT = r"\w\.(?:sh|py|[mc]?js|ts)(?: [\w-]++)* \Z"
 _CAPTION = r"^\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
@@ -58,7 +59,8 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
     file's: in a template, a guide to writing skills or a drawing of some other folder; after a `cd`; in a
     sentence that only names it, unless more of the skill's pages are missing; and in a `scripts/` that the
     skill lacks and the user's project may have, unless the text lists the file. So it is for a file that git
-    ignores, data that may be written later, and the siblings of a skill that names its `source`.
+    ignores, data that may be written later, a script that is another's argument, and the siblings of a
+    skill that names its `source`.
 
     With: .claude/skills/triage/references/codes.md
         E1 is a timeout.
@@ -217,6 +219,8 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     folder, name = os.path.split(reference.target)
     if re.match(_STAND_IN, name) or (name.partition(".")[0].isupper() and name.endswith(SCRIPT_ENDINGS)):
         return True
+    if name.endswith(SCRIPT_ENDINGS) and _is_an_argument(document, reference):
+        return True
     if name in _drawn_elsewhere(document):
         return True
     if reference.form != "link":
@@ -232,6 +236,13 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     if line.count("|") > 1 and "/" not in reference.written and len(listed.files) == 1:
         return True  # Where no page lies beside the skill, such a table is one to write.
     return markdown.may_be_in_a_sample(document, start) and os.path.basename(folder) not in BUNDLE_FOLDERS
+
+
+def _is_an_argument(document: Document, script: PathReference) -> bool:
+    """A script that is handed to another one is what the user wants run or checked."""
+    before = markdown.line_before(document.text, script.span.start)
+    is_handed = re.search(_AFTER_A_SCRIPT, before) and not says_to_run(before)
+    return script.form == "mention" and bool(is_handed) and markdown.in_code(document, script.span.start)
 
 
 def _may_come_later(component: Component, reference: PathReference) -> bool:

@@ -1,5 +1,6 @@
 """Names that are taken twice, or that are built in."""
 
+import re
 from collections.abc import Iterator
 
 from skillhone.base.wording import code
@@ -107,8 +108,17 @@ def _is_needless(loser: Component, winner: Component) -> bool:
         return True
     if loser.kind == "command" and winner.name in loser.body and len(loser.body) * 8 < len(winner.body):
         return True
+    if loser.kind == "command" and winner.kind == "skill" and _hands_over(loser, winner):
+        return True
     lines = set(loser.body.splitlines())
     return len(lines) > _LINES_IN_A_COPY and len(lines.difference(winner.body.splitlines())) * 5 < len(lines)
+
+
+def _hands_over(command: Component, skill: Component) -> bool:
+    """It is much the shorter, and names the skill as a skill, not as the `/name` that runs itself."""
+    name = re.escape(skill.name)
+    as_a_skill = rf"`(?:[\w-]++:)?{name}`|(?<![/\w-]){name}\** skill\b|/{name}/SKILL\.md"
+    return len(command.body) * 2 < len(skill.body) and bool(re.search(as_a_skill, command.body))
 
 
 def _same_file(one: Component, other: Component) -> bool:

@@ -212,7 +212,8 @@ def description_too_long(skill: Component, config: Config) -> Iterator[Problem]:
 def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
     """Two skills, or two agents, that load together have the same description.
 
-    Claude has only their names to tell them apart. `skillhone overlap` finds the near matches.
+    Claude has only their names to tell them apart. All the copies of one description are one finding.
+    `skillhone overlap` finds the near matches.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -241,7 +242,8 @@ def description_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
         if component.name != other.name and line_of(component) and line_of(other):
             message = f"{code(other.name)} has the same description, so Claude cannot tell them apart."
             related = (Related(other, ("description",), "the same description"),)
-            yield Problem(("description",), f"{message} Reword one.", related=related, file=component)
+            message += " Give each its own."
+            yield Problem(("description",), message, related=related, file=component, cause=other.path)
 
 
 @rule("listing-overflow", "error", on="scope")

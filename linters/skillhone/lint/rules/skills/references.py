@@ -219,10 +219,17 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         # A part of the plugin was dropped or never shipped, or all its names have one more part.
         is_habit = meant.endswith(f":{name}") if meant else names_with[prefix] >= _MANY_NAMES
         cause = prefix if is_habit else reference.name
+        # One that became a skill with the plugin's name in front needs an edit of its own.
+        is_dropped = not meant and before.endswith("/") and f"{prefix}-{name}" not in full_names
         yield (
-            cause,
+            prefix if is_dropped and _lost_its_commands(plugin, live) else cause,
             Problem(reference.span, message + hint, fix, "info" if is_doubtful else None, cause=cause),
         )
+
+
+def _lost_its_commands(plugin: Scope, live: set[str]) -> bool:
+    """It has none, and no name that the text gives it works."""
+    return plugin.name not in live and not plugin.of_kind("command")
 
 
 def _may_be_a_call(file: File, reference: NameReference) -> bool:

@@ -31,6 +31,7 @@ _INSTEAD = {
     "shell": "Claude Code uses bash.",
     "user-invocable": "It counts as false, so this is hidden from the slash menu.",
 }
+_MEANS_INLINE = ("main", "inherit", "current", "parent", "shared", "default")
 _SKILL_KEYS = "disable-model-invocation user-invocable effort context background shell paths arguments agent"
 _AGENT_KEYS = "effort permissionMode maxTurns memory isolation background color omitClaudeMd skills"
 
@@ -39,7 +40,8 @@ _AGENT_KEYS = "effort permissionMode maxTurns memory isolation background color 
 def skill_value(skill: Component, config: Config) -> Iterator[Problem]:
     """A skill's or a command's field has a value that Claude Code does not accept.
 
-    The field is ignored, or, for a flag, counts as false.
+    The field is ignored, or, for a flag, counts as false. It is an info where that is what the value asks
+    for, as with `context: main` and no `agent`.
 
     Bad: .claude/skills/survey/SKILL.md
         ---
@@ -87,6 +89,8 @@ def _bad_values(component: Component, keys: str) -> Iterator[Problem]:
         for mismatch in mismatches(FRONTMATTER[component.kind].fields[key], value, (key,)):
             instead = _INSTEAD.get(key, "Claude Code ignores it.")
             harmless = key == "color" or value is False or value == "none"
+            if key == "context" and value in _MEANS_INLINE and not component.fields.get("agent"):
+                harmless = True
             problem = explain(component.document, mismatch, instead, "info" if harmless else None)
             yield problem._replace(fix=None if harmless else problem.fix, cause=problem.message)
 
