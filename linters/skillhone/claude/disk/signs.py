@@ -58,9 +58,7 @@ def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
     is_product = (
         "SKILL.md" in listed.files or ".claude" in listed.folders or ".claude-plugin" in listed.folders
     )
-    is_in_skill = (
-        "SKILL.md" in beside.files and parent != top and os.path.dirname(parent).endswith(os.sep + "skills")
-    )
+    is_in_skill = "SKILL.md" in beside.files and parent != top and _is_among_skills(parent, name)
     is_marked = name[0] in "._"
     if "SKILL.md" in listed.files and not (is_marked or is_in_skill or "." in name):
         return None  # A skill may be called anything.
@@ -108,6 +106,13 @@ def _is_authored(files: Files, folder: str) -> bool:
         if is_plugin and "marketplace.json" not in manifests:
             return True
     return False
+
+
+def _is_among_skills(skill: str, child: str) -> bool:
+    """Below a category, only its `agents/` is taken for its own: other folders may be more skills."""
+    parent = os.path.dirname(skill)
+    in_category = child == "agents" and os.path.dirname(parent).endswith(os.sep + "skills")
+    return in_category or parent.endswith(os.sep + "skills")
 
 
 def _holds_skills(files: Files, folder: str) -> bool:

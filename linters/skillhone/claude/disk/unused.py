@@ -86,6 +86,8 @@ def _reasons(file: File, top: str) -> Iterator[Unused]:
         yield Unused(scope.root, LEFTOVER)
     if file.kind == "marketplace" and _is_in_a_listed_plugin(file):
         yield Unused(file.path, LEFTOVER)
+    if file.kind == "plugin" and isinstance(scope, Plugin) and _is_in_a_bundle(scope):
+        yield Unused(file.path, LEFTOVER)
     if not isinstance(file, Component):
         return
     if is_loose and file.kind != "skill" and _is_page(file, site):
@@ -183,6 +185,21 @@ def _is_among_variants(file: Component) -> bool:
 @remembered
 def _stems(scope: Scope) -> set[str]:
     return {component.stem for component in scope.components}
+
+
+def _is_in_a_bundle(plugin: Plugin) -> bool:
+    """It has no entry, and a listed plugin around it takes its skills, without reading its manifest."""
+    marketplace = plugin.marketplace
+    if plugin.entry or not marketplace or plugin.lacks_entry:
+        return False
+    around = plugin.workspace.owners(os.path.dirname(plugin.root))
+    skills = (
+        skill
+        for owner in around
+        if isinstance(owner, Plugin) and owner.entry
+        for skill in owner.of_kind("skill")
+    )
+    return any(is_inside(skill.path, plugin.root) for skill in skills)
 
 
 def _is_in_a_listed_plugin(catalog: File) -> bool:

@@ -19,7 +19,7 @@ from skillhone.lint.findings import Edit, Fix, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.conflicts import conflicts
-from skillhone.syntax.document import KeyPath, Span
+from skillhone.syntax.document import Document, KeyPath, Span
 from skillhone.syntax.json_text import extras
 
 
@@ -121,9 +121,18 @@ def merge_conflict(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """
     document = file.document
     for span in conflicts(document):
-        if document.syntax != "markdown" or not markdown.in_fence(document, span.start):
+        if document.syntax != "markdown" or not _is_example(document, span.start):
             effect = "Claude Code reads the markers, and both versions, as part of the file."
             yield "", Problem(span, f"This merge conflict is not resolved. {effect} Keep one version.")
+
+
+def _is_example(document: Document, start: int) -> bool:
+    """In a code block, or first in one that is nested in a sample of Markdown."""
+    if markdown.in_fence(document, start):
+        return True
+    above = markdown.line_before(document.text, max(start - 1, 0))
+    outer = markdown.fence_language(document, max(start - len(above) - 2, 0))
+    return above.startswith("```") and outer in ("markdown", "md")
 
 
 @rule("json-syntax", "error", on=CONFIGS, broken=True)
