@@ -73,7 +73,7 @@ async def test_the_server_ends_with_the_findings_of_check(files, home, skillhone
             # The server is not told of this, so it must have got there by the edits alone.
             for path, text in editor.buffers.items():
                 (files / path).write_bytes(text.encode())
-            checked = json.loads(skillhone("check", "--format", "json").stdout)["findings"]
+            checked = json.loads(skillhone("check", "--all", "--format", "json").stdout)["findings"]
             assert checked
             expected = {in_editor(editor, each) for each in checked}
             await editor.until(lambda expected=expected: shown(editor) ^ expected, set())
