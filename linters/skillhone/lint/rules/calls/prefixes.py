@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.memo import remembered
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.plugins import Plugin
@@ -74,9 +75,8 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
             is_doubtful = is_usage or says_it_is_absent(line)
             if meant.path == file.path and prefix not in own and not _passes_for(meant.scope, prefix):
                 # It tells itself from a namesake in another plugin.
-                is_doubtful = is_doubtful or bool(
-                    re.search(_CONTRAST, markdown.line_before(text, span.start))
-                )
+                is_contrasted = bool(re.search(_CONTRAST, markdown.line_before(text, span.start)))
+                is_doubtful = is_doubtful or is_contrasted or prefix in _foreign_prefixes(file)
             severity: Severity | None = "info" if is_doubtful else None
             yield prefix, Problem(span, message, fix, severity, cause=f"{meant.scope.root}:{prefix}")
 
@@ -114,6 +114,22 @@ def _own_prefixes(file: File) -> set[str]:
             names.setdefault(prefix, set()).add(file.scope.prefix + name)
     setup = Setup.of(file)
     return {prefix for prefix in names if len(names[prefix]) > 1 and all(map(setup.find, names[prefix]))}
+
+
+@remembered
+def _foreign_prefixes(file: File) -> set[str]:
+    """Those that are typed before a name which its plugin lacks, and that start no plugin's name here."""
+    setup, text = Setup.of(file), file.document.text
+    marketplaces = file.scope.workspace.marketplaces(file.scope.root)
+    here = [file.scope.name, *(name for marketplace in marketplaces for name in marketplace.named)]
+    starts = {name.partition("-")[0] for name in here}
+    return {
+        prefix
+        for span, prefix, name in prefixed_names(file.document)[:MAX_MATCHES]
+        if prefix not in starts
+        and text.endswith("/", 0, span.start)
+        and not setup.find(file.scope.prefix + name)
+    }
 
 
 def _passes_for(plugin: Scope, prefix: str) -> bool:

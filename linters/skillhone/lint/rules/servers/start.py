@@ -225,9 +225,8 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
                     # A program may look such a name up itself.
                     is_sure = "{" in written or "CLAUDE_" in written
                     message = f"{code(written)} {cause}.{way_out}"
-                    yield Problem(
-                        file.document.find(keys, written), message, fix, None if is_sure else "warning"
-                    )
+                    at, habit = file.document.find(keys, written), f"{file.path}:{written.partition('.')[0]}"
+                    yield Problem(at, message, fix, None if is_sure else "warning", cause=habit)
 
 
 def _why_unfilled(server: Server, keys: KeyPath, written: str) -> tuple[str, str | None] | None:

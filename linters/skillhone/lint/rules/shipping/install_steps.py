@@ -13,9 +13,10 @@ from skillhone.lint.findings import Problem
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
 
+# Chinese and Japanese have no space before their punctuation.
 _STEP = (
     r"plugins? (?P<verb>install|add|marketplace add)"
-    r"(?: (?:--scope|-s)[ =]\w++)? (?P<operand>[\w.~][^\s`'\"|;&)>]*+)"
+    r"(?: (?:--scope|-s)[ =]\w++)? (?P<operand>[\w.~][^\s`'\"|;&)>\u3000-\u303f\uff00-\uff20]*+)"
 )
 _PROGRAM = r"(?:(claude) |(?<![\w/.])/)$"  # What stands before it.
 _NO_COMMAND = "claude ({})(?![\\w-])".format(

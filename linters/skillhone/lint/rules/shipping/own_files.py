@@ -52,8 +52,18 @@ def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
     if any(skill and is_inside(path, skill.folder) for skill in preloaded):
         return True
     before = markdown.line_before(document.text, span.start)
-    skills = component.scope.of_kind("skill") if component.in_plugin and ":" in before else ()
-    return any(isinstance(skill, Component) and skill.qualified_name in before for skill in skills)
+    found = component.scope.of_kind("skill") if component.in_plugin else ()
+    return any(
+        skill.qualified_name in before or (is_inside(path, skill.folder) and _is_loaded_by(component, skill))
+        for skill in found
+        if isinstance(skill, Component)
+    )
+
+
+def _is_loaded_by(command: Component, skill: Component) -> bool:
+    """A command can load a skill, and an agent may lack the tool for that."""
+    named = rf"(?<![\w/-]){re.escape(skill.name)}[`*]*+ skill\b"
+    return command.kind == "command" and bool(re.search(named, command.body))
 
 
 def wrong_path(component: Component, span: Span, path: str, cause: str) -> Problem:

@@ -50,7 +50,9 @@ def from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[str
         # Claude is told a skill's own folder, and a `cd` may lead to the right one.
         if component.is_skill_file and files.exists(resolve(component.folder, written)):
             continue
-        if re.search(rf"\bcd |{OWN_FOLDER}", text[max(start - 300, 0) : start]):
+        if _goes_to_its_root(document) or re.search(
+            rf"\bcd |{OWN_FOLDER}", text[max(start - 300, 0) : start]
+        ):
             continue
         if root != plugin.root and "https://github.com/" in markdown.around(document, start):
             continue  # It is the file's path in that repository.
@@ -67,6 +69,11 @@ def from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[str
                 is_for_authors = is_for_authors or _runs_project_tasks(document)
             is_aside = is_for_authors or not (is_run or _is_to_open(document, span))
             yield "project", problem._replace(severity="info") if is_aside else problem
+
+
+@remembered
+def _goes_to_its_root(document: Document) -> bool:
+    return bool(re.search(r'\bcd "?\$\{CLAUDE_PLUGIN_ROOT\}"?(?![/\w"])', document.text))
 
 
 @remembered

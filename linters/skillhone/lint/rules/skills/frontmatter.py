@@ -180,7 +180,8 @@ def _cuts(component: Component, key: str, block: str) -> Iterator[Problem]:
         cause = f"YAML takes {code(marker[0])} for a marker, and drops it"
     elif comment and not _is_remark(source, comment):
         span = Span(comment.start(1), comment.start(1) + len(comment[1].splitlines()[0]))
-        cause = f"`#` starts a YAML comment, so the model never sees {code(comment[1])}"
+        reader = "user" if key == "argument-hint" else "model"
+        cause = f"`#` starts a YAML comment, so the {reader} never sees {code(comment[1])}"
         end = comment.end()
     else:
         return
