@@ -31,6 +31,7 @@ class Scope:
         self.root = root
         self._bundled: dict[str, dict[str, list[str]]] = {}
         self._files: dict[str, File] | None = None
+        self._by_kind: dict[str, list[File]] = {}
 
     def discover(self) -> Iterator[File]:
         """The files that Claude Code finds here, in its order."""
@@ -41,7 +42,9 @@ class Scope:
         if self._files is None:
             self._files = {}
             for file in self.discover():
-                self._files.setdefault(file.path, file)
+                if file.path not in self._files:
+                    self._files[file.path] = file
+                    self._by_kind.setdefault(file.kind, []).append(file)
         return self._files
 
     @cached_property
@@ -58,7 +61,7 @@ class Scope:
         return [file for file in self.files.values() if isinstance(file, Component)]
 
     def of_kind(self, kind: str) -> list[File]:
-        return [file for file in self.files.values() if file.kind == kind]
+        return self._by_kind.get(kind, []) if self.files else []
 
     def bundles(self, written: str) -> bool:
         """Whether this relative path exists in any skill's folder. Each level is indexed when first asked."""
