@@ -106,3 +106,41 @@ def test_options_that_no_manifest_declares_are_one_finding(project):
 def test_it_is_the_user_who_loses_a_cut_hint(project):
     (finding,) = faults(project, {".claude/skills/go/SKILL.md": skill("argument-hint: fix #issue now")})
     assert "the user never sees" in finding.message
+
+
+GUARD = {"type": "command", "command": 'bash "${CLAUDE_PLUGIN_ROOT}/a.sh"'}
+TWO_TOOLS = [{"matcher": "Bash", "hooks": [GUARD | {"async": True}]}, {"matcher": "Write", "hooks": [GUARD]}]
+RUN = "```sh\npython3 scripts/sort.py\n```\n"
+STILL_WRONG = [
+    (
+        "hook-cannot-block",
+        {
+            "hooks/hooks.json": json.dumps({"hooks": {"PreToolUse": TWO_TOOLS}}),
+            "a.sh": "if grep -q secret; then echo No. >&2; exit 2; fi\n",
+        },
+    ),
+    ("merge-conflict", {"skills/go/SKILL.md": skill(body=f"```markdown\n# Title\n```\n{HUNK}Go on.\n")}),
+    (
+        "path-not-installed",
+        {
+            "skills/go/SKILL.md": skill(body=RUN + 'Then `cd "${CLAUDE_PLUGIN_ROOT}"`.\n'),
+            "scripts/sort.py": "",
+        },
+    ),
+    (
+        "path-not-installed",
+        {"skills/go/SKILL.md": skill(body="Run `npm test`.\n```sh\nnode lib/a.js\n```\n"), "lib/a.js": ""},
+    ),
+    (
+        "skill-duplicate",
+        {
+            "skills/deploy/SKILL.md": skill(body="Ship it with care.\n" * 20),
+            "commands/deploy.md": "---\ndescription: Undoes it.\n---\nRoll back the `deploy` branch.\n",
+        },
+    ),
+]
+
+
+@pytest.mark.parametrize(("rule", "files"), STILL_WRONG)
+def test_what_only_resembles_an_excuse(project, rule, files):
+    assert rules_in(project, kit(files)) == [rule]

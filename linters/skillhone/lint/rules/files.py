@@ -127,12 +127,14 @@ def merge_conflict(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
 
 
 def _is_example(document: Document, start: int) -> bool:
-    """In a code block, or first in one that is nested in a sample of Markdown."""
+    """In a code block, or all of one that is nested in a sample of Markdown."""
     if markdown.in_fence(document, start):
         return True
     above = markdown.line_before(document.text, max(start - 1, 0))
     outer = markdown.fence_language(document, max(start - len(above) - 2, 0))
-    return above.startswith("```") and outer in ("markdown", "md")
+    end = document.text.find("\n>>>>>>> ", start) + 1
+    is_closed = re.match(r".*+\n```", document.text[end : end + 300])
+    return above.startswith("```") and outer in ("markdown", "md") and bool(is_closed)
 
 
 @rule("json-syntax", "error", on=CONFIGS, broken=True)

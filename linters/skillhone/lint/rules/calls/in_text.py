@@ -166,16 +166,20 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
     has_agents = peers or (prefix and not call.is_prose)
     if has_agents and not re.search(rf":[\w-]*{name}", near) and _is_nowhere(file, setup, call):
         problem = Problem(call.span, f"{lost}. Add the agent, or correct the name.", cause=f":{name}")
-        return "gone", problem._replace(severity="info") if name in _personal_agents(file) else problem
+        return "gone", problem._replace(severity="info") if _is_personal_agent(file, name) else problem
     return None
 
 
+def _is_personal_agent(file: File, name: str) -> bool:
+    """Users bring it themselves, as the file or the README says."""
+    readme = file.scope.workspace.files.document(os.path.join(file.scope.root, "README.md"))
+    return name in _personal_agents(file.document) or name in _personal_agents(readme)
+
+
 @remembered
-def _personal_agents(file: File) -> set[str]:
-    """The names on lines about `~/.claude/agents`, here or in the README: users bring those themselves."""
-    files, readme = file.scope.workspace.files, os.path.join(file.scope.root, "README.md")
-    text = file.document.text + ("\n" + files.document(readme).text if files.is_file(readme) else "")
-    lines = (line for line in text.splitlines() if "~/.claude/agents" in line)
+def _personal_agents(document: Document) -> set[str]:
+    """The names on lines about `~/.claude/agents`."""
+    lines = (line for line in document.text.splitlines() if "~/.claude/agents" in line)
     return {name for line in lines for name in re.findall(r"(?:`|agents/)([\w-]++)", line)}
 
 

@@ -103,7 +103,8 @@ def _in_background(handler: Handler, found: list[Source]) -> Problem | None:
     if not denies and not any(_exits(found, 2)):
         return None
     script = next((source for source in found if source.run), None)
-    if script and any(_can_block(user) and not user.in_background for user in script.users):
+    others = (user for user in (script.users if script else ()) if user.event != handler.event)
+    if any(_can_block(user) and not user.in_background for user in others):
         return None  # The script refuses on that event, and only takes note of this one.
     keys = (*handler.keys, "async")
     fix = restructure.fix("Remove `async`", restructure.remove(handler.file.document, keys))

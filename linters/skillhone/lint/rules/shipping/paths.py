@@ -45,7 +45,8 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
     an info where Claude may not need the path: in a quotation or a sample of data, in a sentence that only
     names a page or that hands over to a skill, under "See also", and where the text gives the right path too.
     So it is where the text works on a checkout of plugins, for `src/` in a text that runs the project's
-    tests, and for a link into another plugin or to the repository's own documents.
+    tests, and for a link into another plugin or to the repository's own documents. Paths after a
+    `cd` to the plugin's root are left alone.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}

@@ -50,7 +50,7 @@ def from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[str
         # Claude is told a skill's own folder, and a `cd` may lead to the right one.
         if component.is_skill_file and files.exists(resolve(component.folder, written)):
             continue
-        if _goes_to_its_root(document) or re.search(
+        if _goes_to_its_root(document) < start or re.search(
             rf"\bcd |{OWN_FOLDER}", text[max(start - 300, 0) : start]
         ):
             continue
@@ -65,15 +65,17 @@ def from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[str
             is_for_authors = written.startswith(_SELF_TESTS) or document.has(*_MANIFESTS)
             if root != plugin.root:
                 is_for_authors = is_for_authors or "/tests/" in written or _names_other_files(component)
-            elif written.removeprefix("./").startswith(_SOURCES):
+            elif written.removeprefix("./").startswith("src/" if is_run else _SOURCES):
                 is_for_authors = is_for_authors or _runs_project_tasks(document)
             is_aside = is_for_authors or not (is_run or _is_to_open(document, span))
             yield "project", problem._replace(severity="info") if is_aside else problem
 
 
 @remembered
-def _goes_to_its_root(document: Document) -> bool:
-    return bool(re.search(r'\bcd "?\$\{CLAUDE_PLUGIN_ROOT\}"?(?![/\w"])', document.text))
+def _goes_to_its_root(document: Document) -> int:
+    """Where it first does so outside a subshell, or else its end."""
+    found = re.search(r'(?<![(\w])cd "?\$\{CLAUDE_PLUGIN_ROOT\}"?(?![/\w"])', document.text)
+    return found.start() if found else len(document.text)
 
 
 @remembered

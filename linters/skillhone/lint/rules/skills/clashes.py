@@ -117,7 +117,7 @@ def _is_needless(loser: Component, winner: Component) -> bool:
 def _hands_over(command: Component, skill: Component) -> bool:
     """It is much the shorter, and names the skill as a skill, not as the `/name` that runs itself."""
     name = re.escape(skill.name)
-    as_a_skill = rf"`(?:[\w-]++:)?{name}`|(?<![/\w-]){name}\** skill\b|/{name}/SKILL\.md"
+    as_a_skill = rf"`[\w-]++:{name}`|(?<![/\w-]){name}[`*]* [Ss]kill\b|[Ss]kill:? `{name}`|/{name}/SKILL\.md"
     return len(command.body) * 2 < len(skill.body) and bool(re.search(as_a_skill, command.body))
 
 
