@@ -113,6 +113,18 @@ TWO_TOOLS = [{"matcher": "Bash", "hooks": [GUARD | {"async": True}]}, {"matcher"
 RUN = "```sh\npython3 scripts/sort.py\n```\n"
 STILL_WRONG = [
     (
+        "path-not-installed",
+        {
+            "commands/go.md": "Use the sort skill.\n```sh\npython3 skills/sort/run.py\n```\n",
+            "skills/sort/SKILL.md": skill(),
+            "skills/sort/run.py": "",
+        },
+    ),
+    (
+        "call-wrong-prefix",
+        {"commands/docs/sync.md": "---\ndescription: Syncs.\n---\nRun /docs:sync, and then /docs:build.\n"},
+    ),
+    (
         "hook-cannot-block",
         {
             "hooks/hooks.json": json.dumps({"hooks": {"PreToolUse": TWO_TOOLS}}),

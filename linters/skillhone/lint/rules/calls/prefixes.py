@@ -118,11 +118,11 @@ def _own_prefixes(file: File) -> set[str]:
 
 @remembered
 def _foreign_prefixes(file: File) -> set[str]:
-    """Those that are typed before a name which its plugin lacks, and that start no plugin's name here."""
+    """Those before a name which its plugin lacks, unless they stand for a plugin or a folder here."""
     setup, text = Setup.of(file), file.document.text
     marketplaces = file.scope.workspace.marketplaces(file.scope.root)
     here = [file.scope.name, *(name for marketplace in marketplaces for name in marketplace.named)]
-    starts = {name.partition("-")[0] for name in here}
+    starts = {name.partition("-")[0] for name in here} | {os.path.basename(file.folder)}
     return {
         prefix
         for span, prefix, name in prefixed_names(file.document)[:MAX_MATCHES]

@@ -3,7 +3,7 @@
 import re
 
 from skillhone.base.memo import remembered
-from skillhone.base.paths import is_inside, relative
+from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup import body, references
@@ -52,9 +52,11 @@ def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
     if any(skill and is_inside(path, skill.folder) for skill in preloaded):
         return True
     before = markdown.line_before(document.text, span.start)
+    written = document.text[span.start : span.end]
     found = component.scope.of_kind("skill") if component.in_plugin else ()
     return any(
-        skill.qualified_name in before or (is_inside(path, skill.folder) and _is_loaded_by(component, skill))
+        skill.qualified_name in before
+        or (resolve(skill.folder, written) == path and _is_loaded_by(component, skill))
         for skill in found
         if isinstance(skill, Component)
     )
