@@ -5,6 +5,7 @@ import json
 import pytest
 
 from skillhone.lint.folding import folded
+from support.hooks import command, on
 from support.linting import agent, faults, markdown
 
 KIT = {
@@ -60,8 +61,7 @@ def test_agents_that_limit_their_shell_in_vain_are_one_finding(project):
 
 
 def stop_hooks(*commands):
-    hooks = [{"type": "command", "command": command} for command in commands]
-    return json.dumps({"hooks": {"Stop": [{"hooks": hooks}]}})
+    return json.dumps({"hooks": on("Stop", *map(command, commands))})
 
 
 def test_a_habit_in_several_scripts_is_one_finding(project):

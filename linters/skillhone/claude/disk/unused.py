@@ -189,17 +189,16 @@ def _stems(scope: Scope) -> set[str]:
 
 def _is_in_a_bundle(plugin: Plugin) -> bool:
     """It has no entry, and a listed plugin around it takes its skills, without reading its manifest."""
-    marketplace = plugin.marketplace
-    if plugin.entry or not marketplace or plugin.lacks_entry:
+    if plugin.entry or not plugin.marketplace or plugin.lacks_entry:
         return False
     around = plugin.workspace.owners(os.path.dirname(plugin.root))
-    skills = (
-        skill
-        for owner in around
-        if isinstance(owner, Plugin) and owner.entry
-        for skill in owner.of_kind("skill")
-    )
-    return any(is_inside(skill.path, plugin.root) for skill in skills)
+    listed = (owner for owner in around if isinstance(owner, Plugin) and owner.entry)
+    return any(plugin.root in _around_skills(owner) for owner in listed)
+
+
+@remembered
+def _around_skills(scope: Scope) -> set[str]:
+    return {place for skill in scope.of_kind("skill") for place in ancestors(skill.folder)}
 
 
 def _is_in_a_listed_plugin(catalog: File) -> bool:

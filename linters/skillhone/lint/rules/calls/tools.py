@@ -189,8 +189,8 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[Problem]:
     """
     missing: dict[str, Span] = {}
     for tool, span in _unlisted_tools(agent):
-        if is_instruction(agent.document, span.start):
-            missing.setdefault(tool, span)
+        if tool not in missing and is_instruction(agent.document, span.start):
+            missing[tool] = span
     if not missing:
         return
     (tool, span), *others = missing.items()

@@ -78,9 +78,10 @@ def wrong_path(component: Component, span: Span, path: str, cause: str) -> Probl
     message = f"{code(written)} {cause}, so Claude does not find it. Write {code(meant)}."
     # A plugin's author who does this once does it throughout.
     habit = component.scope.root + cause if component.in_plugin else ""
-    is_harmless = _is_shown(component.document, span.start) or _is_found_anyway(component, span, path)
-    if is_harmless and body.is_inline(component.document, span.start):
-        is_harmless = False  # That runs before Claude can put it right.
+    # An inline command runs before Claude can put it right.
+    is_harmless = not body.is_inline(component.document, span.start) and (
+        _is_shown(component.document, span.start) or _is_found_anyway(component, span, path)
+    )
     return Problem(
         span, message, edits.replace_text(span, meant), "info" if is_harmless else None, cause=habit
     )

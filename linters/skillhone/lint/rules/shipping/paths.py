@@ -187,9 +187,12 @@ def _outside(component: Component, plugin: Plugin) -> Iterator[tuple[str, Proble
                 "so Claude cannot read it. Move or copy the file into the plugin."
             )
             # A skill loads by its name, and the rest of these are there for people.
-            is_aside = plugin.workspace.file(reference.target) or "/docs/" in reference.written
-            is_aside = is_aside or _is_a_credit(component, reference)
-            severity: Severity | None = "info" if is_aside and reference.form == "link" else None
+            is_aside = reference.form == "link" and (
+                plugin.workspace.file(reference.target)
+                or "/docs/" in reference.written
+                or _is_a_credit(component, reference)
+            )
+            severity: Severity | None = "info" if is_aside else None
             yield "outside", Problem(reference.span, message, severity=severity, cause=reference.target)
 
 

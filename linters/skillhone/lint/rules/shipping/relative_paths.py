@@ -22,6 +22,7 @@ _READS = (
     r"|\b(?:read|load)(?: [\w-]+){1,4} from `\Z"
 )
 _POINTS_TO = r"(?i)\b(?:see|consult|refer to) `?\Z"
+_NOT_LOOKED_FOR = "is not looked for in the plugin's folder"  # Findings are folded by these words.
 _ENTRIES = ("- `", "| `", "- **`")
 _SELF_TESTS = ("test/", "tests/", "evals/")
 _MANIFESTS = ("plugin.json", "marketplace.json")
@@ -61,7 +62,7 @@ def from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[str
         is_run = is_script and _is_run(document, start) and files.is_file(path)
         is_ours = root != plugin.root or _is_for_claude(plugin, written.removeprefix("./"))
         if is_run or (is_ours and _is_read(component, span, path, is_named=root != plugin.root)):
-            problem = wrong_path(component, span, path, "is not looked for in the plugin's folder")
+            problem = wrong_path(component, span, path, _NOT_LOOKED_FOR)
             is_for_authors = written.startswith(_SELF_TESTS) or document.has(*_MANIFESTS)
             if root != plugin.root:
                 is_for_authors = is_for_authors or "/tests/" in written or _names_other_files(component)
@@ -198,7 +199,7 @@ def in_a_skill(component: Component, plugin: Plugin) -> Iterator[tuple[str, Prob
             paths = (resolve(skill.folder, found[1]) for skill in plugin.of_kind("skill"))
             bundled = list(filter(files.exists, paths))
             if len(bundled) == 1:
-                problem = wrong_path(component, span, bundled[0], "is not looked for in the plugin's folder")
+                problem = wrong_path(component, span, bundled[0], _NOT_LOOKED_FOR)
                 yield (
                     "project",
                     problem if _is_to_open(document, span) else problem._replace(severity="info"),

@@ -189,10 +189,6 @@ def _is_plainly_bundled(component: Component, reference: PathReference, *, lacks
     top = reference.written.partition("/")[0]
     if reference.form != "mention" or top == "..":
         return True
-    before, after = (
-        markdown.line_before(document.text, start),
-        markdown.line_after(document.text, reference.span.end),
-    )
     if top in BUNDLE_FOLDERS and top != "scripts":
         return lacks_pages or markdown.in_fence(document, start) or points_at(document.text, *reference.span)
     has_folder = component.scope.workspace.files.exists(os.path.dirname(reference.target))
@@ -201,6 +197,8 @@ def _is_plainly_bundled(component: Component, reference: PathReference, *, lacks
     is_checkable = has_folder or is_own_project(component.scope)
     if markdown.in_fence(document, start):
         return is_checkable
+    before = markdown.line_before(document.text, start)
+    after = markdown.line_after(document.text, reference.span.end)
     has_options = after.startswith(" --")
     is_listed = before.strip(" `*") in "-" and not has_options and re.match(_ENTRY_END, after)
     if re.fullmatch(ENTRY, before) and (has_folder or is_listed):
