@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from skillhone.base.limits import MAX_PLACES
 from skillhone.claude.disk.components import File
+from skillhone.lint.asides import softened
 from skillhone.lint.findings import Fix, Problem, Related
 
 Subject = TypeVar("Subject", bound=File)
@@ -17,6 +18,13 @@ def by_cause(
 ) -> Callable[[Subject, Any], Iterator[Problem]]:
     """For a rule that yields (cause, problem) pairs."""
     return wraps(check)(lambda file, config: one_for_each_cause(file, check(file, config)))
+
+
+def by_cause_in_text(
+    check: Callable[[Subject, Any], Iterable[tuple[Hashable, Problem]]],
+) -> Callable[[Subject, Any], Iterator[Problem]]:
+    """The same, for a rule about the names or paths that a text counts on. One in an aside is an info."""
+    return by_cause(wraps(check)(lambda file, config: softened(file.document, check(file, config))))
 
 
 def one_for_each_cause(file: File, problems: Iterable[tuple[Hashable, Problem]]) -> Iterator[Problem]:

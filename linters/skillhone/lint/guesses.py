@@ -174,16 +174,6 @@ def points_at(text: str, start: int, end: int) -> bool:
     return bool(re.search(_SENDS_TO, sentence) or re.search(_SENDS_TO_IN_CJK, before + after))
 
 
-def says_it_is_absent(line: str) -> bool:
-    """Whether its author knows that what the line names is gone, or is yet to come."""
-    return bool(
-        re.search(
-            r"(?i)\b(?:(?:re)?moved|renamed|deprecated|no longer|planned|coming soon)\b",
-            line,
-        )
-    )
-
-
 def meant_tool(name: str) -> str | None:
     """The tool that a dead name stands for. With none, the name may be newer than skillhone."""
     if successors := tool_name(name).successors:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from skillhone.base.limits import MAX_MATCHES, MAX_SHOWN
 from skillhone.base.memo import remembered
@@ -15,7 +15,8 @@ from skillhone.claude.setup.calls import Call, callee, calls, for_model, loose_f
 from skillhone.claude.setup.references import field_references, plugin_named, plugin_with
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause, one_for_each_cause
+from skillhone.lint.asides import softened
+from skillhone.lint.causes import by_cause_in_text, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.registry import rule
@@ -117,7 +118,7 @@ def call_not_found(file: File, config: Config) -> Iterator[Problem]:
     return one_for_each_cause(file, [*failing_calls(file, calls(file.document)), *shortened_commands(file)])
 
 
-def failing_calls(file: File, found: list[Call]) -> Iterator[tuple[str, Problem]]:
+def failing_calls(file: File, found: list[Call]) -> Iterator[tuple[Hashable, Problem]]:
     for call in found:
         # In prose, Claude picks a skill from its list.
         if (call.is_prose and not call.agent) or _is_built_in(call) or stands_for_any(call.name):
@@ -125,7 +126,7 @@ def failing_calls(file: File, found: list[Call]) -> Iterator[tuple[str, Problem]
         setup = Setup.around(file)
         is_failing = not callee(setup, call.name, agent=call.agent) and _asks_for(file.document, call)
         if is_failing and (why := _why_failing(file, setup, call)):
-            yield why
+            yield from softened(file.document, [why])
 
 
 def _is_built_in(call: Call) -> bool:
@@ -230,7 +231,7 @@ def _is_nowhere(file: File, setup: Setup, call: Call) -> bool:
 
 
 @rule("call-user-only", "warning", on="skill command agent memory rule")
-@by_cause
+@by_cause_in_text
 def call_user_only(file: File, config: Config) -> Iterator[tuple[Component, Problem]]:
     """The text hands over to a skill that only the user may start.
 

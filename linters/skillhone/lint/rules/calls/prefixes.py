@@ -14,10 +14,9 @@ from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.setup.references import plugin_named, prefixed_names
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause
+from skillhone.lint.causes import by_cause_in_text
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
-from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax import markdown
@@ -27,7 +26,7 @@ _CONTRAST = r"(?i)\b(?:not|never|unlike|than|instead of)(?: \w+){0,2} [`*/]*\Z"
 
 
 @rule("call-wrong-prefix", "warning", on="skill command agent memory rule readme")
-@by_cause
+@by_cause_in_text
 def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A skill, command or agent is named with a prefix that it does not have.
 
@@ -71,8 +70,7 @@ def call_wrong_prefix(file: File, config: Config) -> Iterator[tuple[str, Problem
             right = meant.qualified_name
             message = f"Nothing answers to {code(written)}, so calling it fails. Write {code(right)}."
             fix = edits.replace_text(span, right)
-            is_usage = meant.path == file.path and markdown.in_fence(file.document, span.start)
-            is_doubtful = is_usage or says_it_is_absent(line)
+            is_doubtful = meant.path == file.path and markdown.in_fence(file.document, span.start)
             if meant.path == file.path and prefix not in own and not _passes_for(meant.scope, prefix):
                 # It tells itself from a namesake in another plugin.
                 is_contrasted = bool(re.search(_CONTRAST, markdown.line_before(text, span.start)))

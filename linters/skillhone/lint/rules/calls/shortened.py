@@ -14,13 +14,12 @@ from skillhone.claude.known.builtins import BUILTIN_COMMANDS, BUILTIN_SKILLS
 from skillhone.claude.setup.calls import callee
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
+from skillhone.lint.asides import is_aside
 from skillhone.lint.findings import Problem
-from skillhone.lint.guesses import says_it_is_absent
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
 _RUNS_COMMAND = r"\b[Rr]un:? `?/([a-z][\w-]++)(?![^`\s])"
-_BANS = r"(?i)(?:\bnot|\bnever|n't) \Z"
 
 
 def shortened_commands(file: File) -> Iterator[tuple[str, Problem]]:
@@ -38,7 +37,7 @@ def shortened_commands(file: File) -> Iterator[tuple[str, Problem]]:
         meant, line = longer[0].name, markdown.line_at(document, span.start)
         before = markdown.line_before(document.text, found.start())
         is_argument = re.search(r"\w \Z", before) and markdown.in_code(document, found.start())  # docker run
-        if is_argument or meant in line or re.search(_BANS, before) or says_it_is_absent(line):
+        if is_argument or meant in line or is_aside(document, span):
             continue
         # Otherwise the likeness may be chance, and the command the user's own or a plugin's.
         is_renamed = _families(setup)[meant.partition("-")[0]] > 1 and not setup.settings.get(

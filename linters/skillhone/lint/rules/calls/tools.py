@@ -16,7 +16,8 @@ from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import agent_lists, tool_entries
 from skillhone.claude.setup.tools import scoped_server, server_of
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause
+from skillhone.lint.asides import is_aside
+from skillhone.lint.causes import by_cause_in_text
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related
 from skillhone.lint.guesses import SCRIPT_ENDINGS, meant_tool
@@ -59,7 +60,7 @@ def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
 
 
 @rule("tool-without-server", "warning", on="skill command agent")
-@by_cause
+@by_cause_in_text
 def tool_without_server(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """A tool's name says that it comes from a server here, and no server has that name.
 
@@ -189,7 +190,11 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[Problem]:
     """
     missing: dict[str, Span] = {}
     for tool, span in _unlisted_tools(agent):
-        if tool not in missing and is_instruction(agent.document, span.start):
+        if (
+            tool not in missing
+            and is_instruction(agent.document, span.start)
+            and not is_aside(agent.document, span)
+        ):
             missing[tool] = span
     if not missing:
         return

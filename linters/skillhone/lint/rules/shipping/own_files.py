@@ -1,5 +1,6 @@
 """What to say of a wrong path to a file that comes with a skill or a plugin, and how loudly."""
 
+import os
 import re
 
 from skillhone.base.memo import remembered
@@ -80,7 +81,9 @@ def wrong_path(component: Component, span: Span, path: str, cause: str) -> Probl
     habit = component.scope.root + cause if component.in_plugin else ""
     # An inline command runs before Claude can put it right.
     is_harmless = not body.is_inline(component.document, span.start) and (
-        _is_shown(component.document, span.start) or _is_found_anyway(component, span, path)
+        _is_shown(component.document, span.start)
+        or _is_found_anyway(component, span, path)
+        or os.path.basename(path) == "README.md"  # That is for people.
     )
     return Problem(
         span, message, edits.replace_text(span, meant), "info" if is_harmless else None, cause=habit

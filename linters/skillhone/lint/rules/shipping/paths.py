@@ -14,6 +14,7 @@ from skillhone.claude.disk.installers import installs_itself
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.setup import references
 from skillhone.claude.setup.variables import as_shipped
+from skillhone.lint.asides import softened
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
@@ -71,7 +72,7 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
     if isinstance(scope, Plugin):
         for find in (from_the_project, in_a_skill, _outside, _beside_no_script, _attached_from_home):
             problems += find(shipped, scope)
-    return one_for_each_cause(component, problems)
+    return one_for_each_cause(component, softened(component.document, problems))
 
 
 def _from_elsewhere(component: Component) -> Iterator[tuple[str, Problem]]:
@@ -102,7 +103,7 @@ def _from_elsewhere(component: Component) -> Iterator[tuple[str, Problem]]:
 
 
 def _own_path(component: Component, parts: list[str]) -> str | None:
-    if parts[-1] == "SKILL.md" and "skills" in parts[:3]:
+    if parts[-1] == "SKILL.md" and ("skills" in parts[:3] or parts[-2].startswith(("<", "{"))):
         return None  # Texts on writing skills speak of such files all the time.
     for index in range(len(parts)):
         if base := _folder_meant(component, parts, index):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
@@ -13,7 +14,8 @@ from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.setup import body, references
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause
+from skillhone.lint.asides import is_aside
+from skillhone.lint.causes import by_cause_in_text
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.guesses import SCRIPT_ENDINGS, says_to_run
@@ -39,7 +41,7 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
     """The text runs a bundled script by its path alone, and the script lacks its run bit.
 
     The command fails with "Permission denied". Set the bit, or name the interpreter. A text that sets that
-    script's bit itself is left alone.
+    script's bit itself is left alone, and a sentence in one that gives the interpreter elsewhere is an info.
 
     With: .claude/skills/triage/scripts/group.sh (not executable)
         #!/bin/sh
@@ -79,13 +81,31 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
             cause, fix = _not_executable(reference.written, path)
             way_out = "Run `chmod +x` on it, or put its interpreter before it."
             has_interpreter = files.document(path).text.startswith("#!")
+            is_harmless = is_aside(document, reference.span) or (
+                path in _interpreted(component) and not markdown.in_fence(document, reference.span.start)
+            )
             yield Problem(
-                reference.span, f"{cause}, so this fails. {way_out}", fix if has_interpreter else None
+                reference.span,
+                f"{cause}, so this fails. {way_out}",
+                fix if has_interpreter else None,
+                "info" if is_harmless else None,
+                cause="run bit",  # A repository loses them all at once.
             )
 
 
+@remembered
+def _interpreted(component: Component) -> set[str]:
+    """The scripts that the text somewhere hands to a shell."""
+    text = component.document.text
+    return {
+        path.target
+        for path in references.path_references(component)
+        if re.search(r'\b(?:ba|z)?sh "?\Z', markdown.line_before(text, path.span.start))
+    }
+
+
 @rule("variable-made-up", "warning", on="skill command")
-@by_cause
+@by_cause_in_text
 def variable_made_up(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """A path to a bundled file starts at a variable such as `$SKILL_DIR`, which nothing sets.
 

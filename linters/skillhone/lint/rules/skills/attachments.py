@@ -10,7 +10,7 @@ from skillhone.base.paths import relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause
+from skillhone.lint.causes import by_cause_in_text
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.guesses import says_to_read
@@ -22,12 +22,12 @@ _ATTACHMENT = r"@(?<=\s@)((?:\.\.?/)*+\w[\w./-]*\.[a-z]{1,5})\b"
 
 
 @rule("attachment-not-found", "error", on="skill command")
-@by_cause
+@by_cause_in_text
 def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """An `@path` starts at the folder of its skill or command.
 
     Claude Code looks for it from the project's root, so nothing is attached. Where a skill tells Claude to
-    read a file that lies right beside it, Claude finds it there, so that is an info.
+    read a file right beside it, or lists one in a table, Claude finds it there, so that is an info.
 
     With: .claude/skills/triage/codes.md
         E1 is a timeout.
@@ -55,7 +55,9 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str
         if skill.is_skill_file:
             better = "@${CLAUDE_SKILL_DIR}/" + relative(target, skill.folder)
             fix = edits.replace_text(span, better, "Start the path at `${CLAUDE_SKILL_DIR}`")
-            is_read = "/" not in found[1] and says_to_read(markdown.line_before(document.text, span.start))
+            before = markdown.line_before(document.text, span.start)
+            is_listed = ".." not in found[1] and before.lstrip().startswith("|")
+            is_read = is_listed or ("/" not in found[1] and says_to_read(before))
             severity: Severity | None = "info" if is_read else None
             yield "@", Problem(span, f"{message} Write `{better}`.", fix, severity, cause="skill")
         elif found[1].startswith("../"):

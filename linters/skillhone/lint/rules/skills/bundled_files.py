@@ -14,6 +14,7 @@ from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.setup import references
 from skillhone.claude.setup.references import BUNDLE_FOLDERS, PathReference
 from skillhone.lint import edits
+from skillhone.lint.asides import is_aside
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
@@ -21,7 +22,6 @@ from skillhone.lint.guesses import (
     ENTRY,
     SCRIPT_ENDINGS,
     points_at,
-    says_it_is_absent,
     says_to_read,
     says_to_run,
 )
@@ -47,6 +47,7 @@ _ENTRY_END = r"[*`]*(?: *(?:[-–—:：|(→]|\r?$)| [A-Z])"  # No sentence goe
 _WORD = r"[\w-]+"
 _STAND_IN = r"(?:foo|xxx|my_\w+|script_name)\."
 _AFTER_A_SCRIPT = r"\w\.(?:sh|py|[mc]?js|ts)(?: [\w-]++)* \Z"
+_MAKES_A_SKILL = r"\bmkdir .{0,200}[/{,]references\b"
 _CAPTION = r"^\s*(#|//|--|/\*|<!--)\s*(\w+: )?$"
 
 
@@ -138,7 +139,7 @@ def _is_supplied(component: Component, reference: PathReference) -> bool:
 def _is_needed(component: Component, reference: PathReference) -> bool:
     """Whether the text counts on this very file, going by where the path stands."""
     document, start = component.document, reference.span.start
-    if not re.search(r"\.[A-Za-z]\w{0,4}$", reference.target) or markdown.in_comment(document, start):
+    if not re.search(r"[^/\\]\.[A-Za-z]\w{0,4}$", reference.target) or markdown.in_comment(document, start):
         return False
     if reference.form == "link":
         return _leads_inside(component, reference) and not markdown.in_code(document, start)
@@ -247,7 +248,7 @@ def _may_come_later(component: Component, reference: PathReference) -> bool:
     """A fallback, what is only planned, what a build makes, or data that gets a folder of its own."""
     document, start = component.document, reference.span.start
     before = markdown.line_before(document.text, start)
-    if re.search(_FALLBACK, before) or says_it_is_absent(markdown.line_at(document, start)):
+    if re.search(_FALLBACK, before) or is_aside(document, reference.span):
         return True
     if ".local." in reference.written:
         return True  # Each user writes their own.
@@ -274,7 +275,9 @@ def _drawn_elsewhere(document: Document) -> set[str]:
 
 @remembered
 def _is_guide(document: Document) -> bool:
-    return document.text.count("SKILL.md", document.body_start) >= _MENTIONS_IN_A_GUIDE
+    """It speaks of SKILL.md throughout, or makes a skill's folders."""
+    mentions = document.text.count("SKILL.md", document.body_start)
+    return mentions >= _MENTIONS_IN_A_GUIDE or bool(mentions and re.search(_MAKES_A_SKILL, document.text))
 
 
 def _is_elsewhere(component: Component, reference: PathReference) -> bool:

@@ -11,7 +11,7 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.setup import body
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause
+from skillhone.lint.causes import by_cause_in_text
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.guesses import SCRIPT_ENDINGS, says_to_run
@@ -23,7 +23,7 @@ _MOVES = r"\bcd |PATH\b|\balias |\bln -s|\bcp |\b[Cc]opy `"  # After these, a ba
 
 
 @rule("script-not-on-path", "warning", on="skill command agent")
-@by_cause
+@by_cause_in_text
 def script_not_on_path(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """A plugin's text runs one of its scripts by the file's name alone.
 

@@ -19,10 +19,9 @@ from skillhone.claude.setup.calls import callee, stands_for_any
 from skillhone.claude.setup.references import NameReference
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause
+from skillhone.lint.causes import by_cause, by_cause_in_text
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related, Severity
-from skillhone.lint.guesses import says_it_is_absent
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import Names, near_miss, same_word
@@ -34,8 +33,6 @@ _DOES_NOT_LOAD = " A file for it is there, and does not load."  # That file has 
 _CALL_NEARBY = r"(?i)skill|agent|\binvoke|\bdelegate"
 # After a name: its arguments, and then the next cell or an arrow with what takes its place.
 _REPLACED = r"[^|→`*]{0,40}[`*\s]*+(?:(?:\||→|->)[`*\s]*+/\w|→\s*$)"
-_DENIED = r"(?i)\bthere (?:is|are) no (?:\w+ )?[`*/]*\Z"
-_GONE = r"[`*]*(?: \w+){0,2} is \**gone\b"
 _CALL_BEFORE = r"(?i)(/|\b(use|call) \**)$"
 
 
@@ -155,13 +152,13 @@ def preload_not_found(agent: Component, config: Config) -> Iterator[tuple[str, P
 
 
 @rule("reference-not-found", "warning", on="skill command agent readme")
-@by_cause
+@by_cause_in_text
 def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A `plugin:name` in the text names nothing in that plugin.
 
     Claude's call fails, or the user is sent to a command that does not exist. Only plugins in the same
-    marketplace are looked up. It is an info where the file is there but does not load, where the line says
-    that the name is gone, and in a block, for another plugin. So it is where a skill has several names with
+    marketplace are looked up. It is an info where the file is there but does not load, and in a
+    block, for another plugin. So it is where a skill has several names with
     the prefix and none is the plugin's, since another program may use that prefix too.
 
     With: kit/.claude-plugin/plugin.json
@@ -204,17 +201,14 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
             f"The plugin {code(prefix)} has no skill, command or agent {code(name)}, so calling it fails."
         )
         hint = did_you_mean(meant) or " Correct or remove the reference."
-        is_doubtful = says_it_is_absent(markdown.line_at(document, start))
-        is_doubtful = is_doubtful or bool(
-            re.search(_DENIED, before) or re.match(_GONE, markdown.line_after(document.text, end))
-        )
+        is_doubtful = False
         if name in _unloaded(plugin):
             meant, hint, is_doubtful = None, _DOES_NOT_LOAD, True
         elif not meant and component.kind != "readme":
             is_own = plugin is component.scope and not before.endswith("→ /")
             may_be_output = not is_own and before.endswith("/") and markdown.in_fence(document, start)
             may_be_foreign = prefix not in live and names_with[prefix] >= _MANY_NAMES
-            is_doubtful = is_doubtful or may_be_output or may_be_foreign
+            is_doubtful = may_be_output or may_be_foreign
         fix = edits.replace_text(reference.span, meant) if meant else None
         # A part of the plugin was dropped or never shipped, or all its names have one more part.
         is_habit = meant.endswith(f":{name}") if meant else names_with[prefix] >= _MANY_NAMES

@@ -10,7 +10,7 @@ from skillhone.claude.known.builtins import BODY_VARIABLES
 from skillhone.claude.setup import body
 from skillhone.claude.setup.variables import as_shipped, folders, variables
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause
+from skillhone.lint.causes import by_cause_in_text
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.guesses import MISTAKEN_BODY_VARIABLES, SCRIPT_ENDINGS, says_to_run
@@ -32,7 +32,7 @@ _FOLDER_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_D
 
 
 @rule("variable-unset", "error", on="skill command agent")
-@by_cause
+@by_cause_in_text
 def variable_unset(component: Component, config: Config) -> Iterator[tuple[str, Problem]]:
     """A `${CLAUDE_…}` variable is not replaced in this body.
 

@@ -1,0 +1,102 @@
+"""Places where a text speaks of a name or a path, and does not count on it.
+
+The signs are mostly words, so they only ever make a finding an info. The rules that read a body share them.
+"""
+
+import bisect
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
+
+from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.memo import remembered
+from skillhone.claude.setup import body
+from skillhone.lint.findings import Problem
+from skillhone.syntax import markdown
+from skillhone.syntax.document import Document, Span
+
+# In these, a NUL stands for the name or the path.
+_NOT_YET = r"\b(?:planned|coming soon)\b"
+_PLANS = r"^\W*(?:\w+ )?(?:future|planned|roadmap|coming soon|not yet|proposed)\b|今後|将来|计划中|향후"
+_NO_MORE = r"\b(?:(?:re)?moved|renamed|deprecated|no longer|formerly)\b|\0(?: \w+){0,2} is gone\b"
+_NOT_THERE = r"\bthere (?:is|are) no (?:\w+ )?(?:/\S+,? (?:or )?)*+\0"
+_MARKED_WRONG = r"^\W*(?:[❌✗🚫]|(?:wrong|bad|incorrect)\W*(?:[:：]|$))"
+_BANNED = r"(?:\bnot|\bnever|n't|\bunlike|\binstead of|\brather than)(?: use| write| run| call| read)? \0"
+_IS_THERE = r"(?:exists?|present|available|installed)\b"
+_IF_THERE = (
+    rf"\b(?:if|when) (?:the )?\0(?: or \S+| \w+)?(?: is| are)? {_IS_THERE}|\b(?:attempt|try) to read \0"
+    rf"|\0[ ,(]+(?:if|when) (?:it |(?:the )?(?:file|command|skill|agent) )?(?:is )?{_IS_THERE}"
+)
+_IN_SENTENCE = "(?i)" + "|".join((_NOT_YET, _NO_MORE, _NOT_THERE, _MARKED_WRONG, _BANNED, _IF_THERE))
+_IN_LEAD = rf"(?i){_PLANS}|{_MARKED_WRONG}|^\W*if not found\b"
+_IN_HEADING = rf"(?i){_PLANS}|^\W*(?:changelog|version history)\W*$"
+_TESTED = r"""(?:\[|\btest) (?:! )?-[defsx] ["']?\0"""
+_ITEM = r"\s*(?:[-*+|]|\d+\.)"
+_SENTENCE_END = r"[.!?](?=\s)|。|\n(?=\s*+(?:[-*+|#>]|\d+\.|```)|\r?\n)"
+
+
+def softened(
+    document: Document, problems: Iterable[tuple[Hashable, Problem]]
+) -> Iterator[tuple[Hashable, Problem]]:
+    """Takes and gives (cause, problem) pairs. Those in an aside become infos."""
+    for cause, problem in problems:
+        is_harmless = isinstance(problem.at, Span) and is_aside(document, problem.at)
+        yield cause, problem._replace(severity="info") if is_harmless else problem
+
+
+def is_aside(document: Document, span: Span) -> bool:
+    """It is a plan, a thing of the past, a warning against it, or something that the text can do without."""
+    text = document.text
+    if span.start < document.body_start:
+        return False
+    line = f"{markdown.line_before(text, span.start)}\0{markdown.line_after(text, span.end)}"
+    if re.search(_TESTED, line):
+        return True
+    if body.is_inline(document, span.start):
+        return False  # It runs, whatever the words around it say.
+    if markdown.in_fence(document, span.start):
+        is_marked = bool(re.search(_MARKED_WRONG, line))
+    else:
+        is_marked = bool(re.search(_IN_SENTENCE, _sentence(document, span)))
+    return bool(
+        is_marked
+        or markdown.in_comment(document, span.start)
+        or re.search(_IN_LEAD, _lead(document, span.start))
+        or re.search(_IN_HEADING, _heading(document, span.start))
+    )
+
+
+def _sentence(document: Document, span: Span) -> str:
+    """On one line, without its marks, and with a NUL for the span."""
+    text = document.text
+    before = re.split(_SENTENCE_END, text[max(span.start - 300, document.body_start) : span.start])[-1]
+    after = re.split(_SENTENCE_END, text[span.end : span.end + 300])[0]
+    return " ".join(re.sub(r"[`*]|/(?=\0)", "", f"{before}\0{after}").split())
+
+
+def _lead(document: Document, at: int) -> str:
+    """The line that brings in the list or the block around this place, if it ends in a colon."""
+    fence = markdown.fence_start(document, at)
+    start = at if fence is None else fence
+    *above, own = document.text[max(start - 2000, document.body_start) : start].split("\n")
+    if fence is None and not re.match(_ITEM, own):
+        return ""
+    for line in reversed(above):
+        if line.rstrip(" *\r").endswith((":", "：")):
+            return line.rstrip()
+        if line.strip() and not (fence is None and re.match(_ITEM, line)):
+            break
+    return ""
+
+
+def _heading(document: Document, at: int) -> str:
+    """That of the section. The title says what the whole text is about, and does not count."""
+    starts, titles = _sections(document)
+    passed = bisect.bisect_right(starts, at)
+    return titles[passed - 1] if passed else ""
+
+
+@remembered
+def _sections(document: Document) -> tuple[list[int], list[str]]:
+    found = list(islice(markdown.headings(document), MAX_MATCHES))
+    return [span.start for _, _, span in found], [title if marks[1:] else "" for marks, title, _ in found]
