@@ -18,7 +18,7 @@ from skillhone.syntax.document import Document, Span
 # In these, a NUL stands for the name or the path.
 _NOT_YET = r"\b(?:planned|coming soon)\b"
 _PLANS = r"^\W*(?:\w+ )?(?:future|planned|roadmap|coming soon|not yet|proposed)\b|今後|将来|计划中|향후"
-_NO_MORE = r"\b(?:(?:re)?moved|renamed|deprecated|no longer|formerly)\b|\0(?: \w+){0,2} is gone\b"
+_NO_MORE = r"\b(?:(?:re)?moved|renamed|deprecated|no longer|formerly|previously)\b|\0(?: \w+){0,2} is gone\b"
 _NOT_THERE = r"\bthere (?:is|are) no (?:\w+ )?(?:/\S+,? (?:or )?)*+\0"
 _MARKED_WRONG = r"^\W*(?:[❌✗🚫]|(?:wrong|bad|incorrect)\W*(?:[:：]|$))"
 _BANNED = r"(?:\bnot|\bnever|n't|\bunlike|\binstead of|\brather than)(?: use| write| run| call| read)? \0"
@@ -27,7 +27,9 @@ _IF_THERE = (
     rf"\b(?:if|when) (?:the )?\0(?: or \S+| \w+)?(?: is| are)? {_IS_THERE}|\b(?:attempt|try) to read \0"
     rf"|\0[ ,(]+(?:if|when) (?:it |(?:the )?(?:file|command|skill|agent) )?(?:is )?{_IS_THERE}"
 )
-_IN_SENTENCE = "(?i)" + "|".join((_NOT_YET, _NO_MORE, _NOT_THERE, _MARKED_WRONG, _BANNED, _IF_THERE))
+_MAY_BE_MADE = r"\bmay (?:also )?be \w+ed (?:in|to|at|into) .{0,100}\0|\0[ ,(]+optional\)"
+_SIGNS = (_NOT_YET, _NO_MORE, _NOT_THERE, _MARKED_WRONG, _BANNED, _IF_THERE, _MAY_BE_MADE)
+_IN_SENTENCE = "(?i)" + "|".join(_SIGNS)
 _IN_LEAD = rf"(?i){_PLANS}|{_MARKED_WRONG}|^\W*if not found\b"
 _IN_HEADING = rf"(?i){_PLANS}|^\W*(?:changelog|version history)\W*$"
 _TESTED = r"""(?:\[|\btest) (?:! )?-[defsx] ["']?\0"""
@@ -61,7 +63,7 @@ def is_aside(document: Document, span: Span) -> bool:
     return bool(
         is_marked
         or markdown.in_comment(document, span.start)
-        or re.search(_IN_LEAD, _lead(document, span.start))
+        or re.search(_IN_LEAD, lead_in(document, span.start))
         or re.search(_IN_HEADING, _heading(document, span.start))
     )
 
@@ -74,7 +76,7 @@ def _sentence(document: Document, span: Span) -> str:
     return " ".join(re.sub(r"[`*]|/(?=\0)", "", f"{before}\0{after}").split())
 
 
-def _lead(document: Document, at: int) -> str:
+def lead_in(document: Document, at: int) -> str:
     """The line that brings in the list or the block around this place, if it ends in a colon."""
     fence = markdown.fence_start(document, at)
     start = at if fence is None else fence

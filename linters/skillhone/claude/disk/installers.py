@@ -70,3 +70,18 @@ def _hook_texts(scope: Scope) -> list[str]:
     files = scope.workspace.files
     paths = islice(files.below(os.path.join(scope.root, "hooks")), MAX_PLACES)
     return [files.document(path).text for path in paths if not path.endswith(".md")]
+
+
+def is_put_in_home(plugin: Scope, path: str) -> bool:
+    """Whether one of the plugin's scripts links or copies a file to this path below `~/.claude`."""
+    return plugin.kind == "plugin" and any(path in line for line in _lines_that_copy(plugin))
+
+
+@remembered
+def _lines_that_copy(plugin: Scope) -> list[str]:
+    files = plugin.workspace.files
+    folders = (os.path.join(plugin.root, name) for name in ("hooks", "bin", "scripts"))
+    paths = (path for folder in folders for path in islice(files.below(folder), MAX_PLACES))
+    scripts = (path for path in paths if os.path.splitext(path)[1] in ("", ".sh", ".json"))
+    lines = (line for path in scripts for line in files.document(path).text.splitlines())
+    return [line for line in lines if ".claude" in line and re.search(r"\b(?:ln|cp|install) ", line)]

@@ -16,6 +16,11 @@ from skillhone.syntax.document import Document, Span
 CONFIG_FOLDERS = (".claude", ".agents", ".codex")
 _DATA = ("json", "jsonc", "yaml", "yml", "toml")
 OWN_FOLDER = r"CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)"
+_FROM_A_GAP = r'(?i:root|dir|directory|folder|path|plugin|skill)[}>]"?/([\w./@-]++)'
+_SAYS_WHERE = (
+    r"(?i)\b(?:relative to|resolved? (?:against|from)|(?:live|located|are|is) (?:in|at|under))"
+    r" (?:the|this) [^.\n]{0,40}\bplugin(?:'s)?[*` ]+(?:root|dir|folder)|プラグイン(?:の)?ルート|插件根目录"
+)
 
 
 @remembered
@@ -34,7 +39,12 @@ def _is_shown(document: Document, start: int) -> bool:
 @remembered
 def _right_paths(document: Document) -> set[str]:
     """Those that start at a variable or a gap for a folder."""
-    return {path.rstrip("./") for path in re.findall(r'(?i:root|dir)[}>]"?/([\w./@-]++)', document.text)}
+    return {path.rstrip("./") for path in re.findall(_FROM_A_GAP, document.text)}
+
+
+@remembered
+def _says_where(document: Document) -> bool:
+    return bool(re.search(_SAYS_WHERE, document.text))
 
 
 def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
@@ -48,10 +58,13 @@ def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
     if relative(path, base) in _right_paths(document):
         return True
     if component.is_skill_file:
-        return False
+        return _says_where(document)  # Its own folder tells Claude where the plugin is.
     preloaded = (found.target for found in references.field_references(component) if not found.agent)
     if any(skill and is_inside(path, skill.folder) for skill in preloaded):
         return True
+    agent = component.scope.workspace.file(path)
+    if isinstance(agent, Component) and agent.kind == "agent" and document.has(agent.qualified_name):
+        return True  # The agent is started by its name, and has its text.
     before = markdown.line_before(document.text, span.start)
     written = document.text[span.start : span.end]
     found = component.scope.of_kind("skill") if component.in_plugin else ()
@@ -65,7 +78,7 @@ def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
 
 def _is_loaded_by(command: Component, skill: Component) -> bool:
     """A command can load a skill, and an agent may lack the tool for that."""
-    named = rf"(?<![\w/-]){re.escape(skill.name)}[`*]*+ skill\b"
+    named = rf"(?<![\w-]){re.escape(skill.name)}[`*]*+ skill\b|{re.escape(skill.qualified_name)}(?![\w-])"
     return command.kind == "command" and bool(re.search(named, command.body))
 
 

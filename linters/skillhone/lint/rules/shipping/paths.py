@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from skillhone.base.limits import MAX_MATCHES
+from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
+from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.dotfiles import is_for_home
-from skillhone.claude.disk.installers import installs_itself
+from skillhone.claude.disk.installers import installs_itself, is_put_in_home
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.setup import references
 from skillhone.claude.setup.variables import as_shipped
@@ -22,12 +23,16 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.shipping.own_files import CONFIG_FOLDERS, OWN_FOLDER, gives_its_folder, wrong_path
 from skillhone.lint.rules.shipping.relative_paths import from_the_project, in_a_skill
 from skillhone.syntax import markdown
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Document, Span
 
 # From the home folder, the marketplace, where claude.ai keeps skills, or a project's config folder.
 _FROM_ELSEWHERE = (
     r"""(?:~|\$HOME|\$\{HOME\}|\{baseDir\}(?=/plugins/)|/mnt(?=/skills/)|\.(?<![^\s`"'(]\.)(?:claude|agents|codex))"""
     r"/[\w./@{}<>*-]{0,200}\w"
+)
+_WRITES_TO = (
+    r"""(?:\b(?:cp|ln|mv)(?: -\w++)*+ \S++ |\bmkdir(?: -p)? (?:"?\$\(dirname )?|[\w"'] >>? )"""
+    r"""["']?([^\s"'`]++)"""
 )
 _GOES_TO = ("cd ", 'cd "', "=", '="')
 _READS_A_LINK = r"(?i)\b(?:read|load|follow)\b"
@@ -44,10 +49,11 @@ def path_not_installed(component: Component, config: Config) -> Iterator[Problem
     Claude cannot read or run it. A plugin is copied by itself into a cache, not into `~/.claude/skills` or
     the project, and commands run in the user's project. A project's skills are not in the home folder. It is
     an info where Claude may not need the path: in a quotation or a sample of data, in a sentence that only
-    names a page or that hands over to a skill, under "See also", and where the text gives the right path too.
+    names a page or that hands over to a skill, under "See also", and where the text gives the right path too
+    or a skill says that its paths start at the plugin.
     So it is where the text works on a checkout of plugins, for `src/` in a text that runs the project's
     tests, and for a link into another plugin or to the repository's own documents. Paths after a
-    `cd` to the plugin's root are left alone.
+    `cd` to the plugin's root are left alone, as are those that the text or a script of the plugin makes.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -90,6 +96,8 @@ def _from_elsewhere(component: Component) -> Iterator[tuple[str, Problem]]:
         own, is_quoted = _own_path(component, parts), text.startswith('!"~', start - 2)
         if not own or (_is_installed_there(component, parts) and not is_quoted):
             continue
+        if _is_made(component, found):
+            continue
         # A folder counts where the text goes there, or keeps it in a variable.
         if own == component.folder and not (component.in_plugin and text.endswith(_GOES_TO, 0, start)):
             continue
@@ -100,6 +108,23 @@ def _from_elsewhere(component: Component) -> Iterator[tuple[str, Problem]]:
         if not re.search(right, markdown.around(document, start)):
             cause = _IN_QUOTES if is_quoted else f"is not where a {component.scope.kind}'s files are"
             yield "elsewhere", wrong_path(component, Span(*found.span()), own, cause)
+
+
+def _is_made(component: Component, path: re.Match[str]) -> bool:
+    """The text or one of the plugin's scripts links, copies or writes a file to there."""
+    home, _, below = path[0].partition("/.claude/")
+    if below and home != "/mnt" and is_put_in_home(component.scope, below):
+        return True
+    return any(path[0] in made for made in _made_paths(component.document))
+
+
+@remembered
+def _made_paths(document: Document) -> set[str]:
+    """Those that a command writes to. For a variable, that is its value."""
+    made = set(re.findall(_WRITES_TO, document.text)[:MAX_PLACES])
+    variables = {name for path in made for name in re.findall(r"\$\{?(\w++)", path)}
+    values = re.findall(r"""(?m)^ *+(\w++)=["']?([^\s"']++)""", document.text)[:MAX_PLACES]
+    return made | {value for name, value in values if name in variables}
 
 
 def _own_path(component: Component, parts: list[str]) -> str | None:
@@ -138,9 +163,11 @@ def _folder_meant(component: Component, parts: list[str], index: int) -> str | N
 
 def _is_installed_there(component: Component, parts: list[str]) -> bool:
     """The cache holds a plugin's files, and so does the clone that has its marketplace's `name`, or a gap."""
-    if parts[1:4] != [".claude", "plugins", "marketplaces"]:
-        return "cache" in parts
     marketplace = isinstance(component.scope, Plugin) and component.scope.marketplace
+    if parts[1:4] != [".claude", "plugins", "marketplaces"]:
+        # A marketplace that is a folder is used where it lies, and dotfiles keep that place.
+        is_local = marketplace and parts[1:4] == [".claude", *marketplace.root.split(os.sep)[-2:]]
+        return "cache" in parts or bool(is_local)
     name = "".join(parts[4:5])
     return not marketplace or name == marketplace.data.get("name") or name.startswith(("<", "{", "*"))
 

@@ -26,6 +26,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import Names, near_miss, same_word
 from skillhone.syntax import markdown
+from skillhone.syntax.document import Document
 
 _MANY_NAMES = 3
 _SUBSKILLS = ("subskills", "sub-skills")
@@ -33,6 +34,14 @@ _DOES_NOT_LOAD = " A file for it is there, and does not load."  # That file has 
 _CALL_NEARBY = r"(?i)skill|agent|\binvoke|\bdelegate"
 # After a name: its arguments, and then the next cell or an arrow with what takes its place.
 _REPLACED = r"[^|→`*]{0,40}[`*\s]*+(?:(?:\||→|->)[`*\s]*+/\w|→\s*$)"
+# In these, a NUL stands for the name.
+_CALLED = (
+    r"(?i)/\0|\0\W{0,4}(?:\w+ )?(?:sub)?(?:skill|agent|command)"
+    r"|(?:skills?|agents?|commands?|_type|\b(?:task|invoke|call|use|run|load|spawn|launch|dispatch|to|via|see))"
+    r"(?: the| an?| tool)?(?: with)?[^\w,.;]{1,8}\0"
+)
+_FOR_EXAMPLE = r"(?i)(?:\be\.g\.|\bex\b|example|such as|例)\W{0,6}\Z"
+_LISTED = r"(?:^|\|)[\W\d]*\0"
 _CALL_BEFORE = r"(?i)(/|\b(use|call) \**)$"
 
 
@@ -158,8 +167,10 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
 
     Claude's call fails, or the user is sent to a command that does not exist. Only plugins in the same
     marketplace are looked up. It is an info where the file is there but does not load, and in a
-    block, for another plugin. So it is where a skill has several names with
-    the prefix and none is the plugin's, since another program may use that prefix too.
+    block or an example, for another plugin. So it is where a skill has several names with
+    the prefix and none is the plugin's, since another program may use that prefix too; where a
+    text tells of a plugin of the same name in another marketplace; and for a name that is never called, as a
+    label is not.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -179,7 +190,8 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
     dead = [reference for reference in every if not reference.target and _may_be_a_call(component, reference)]
     if not dead:
         return
-    live = {reference.name.partition(":")[0] for reference in every if reference.target}
+    written = {reference.name for reference in every if reference.target}
+    live = {name.partition(":")[0] for name in written}
     names_with = Counter(name.partition(":")[0] for name in {reference.name for reference in dead})
     for reference in dead:
         (start, end), (prefix, _, name) = reference.span, reference.name.partition(":")
@@ -197,18 +209,24 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         is_name = not markdown.in_code(document, start) or before.endswith(("`", '"', "'", "("))
         if not is_call and not (meant and is_name):
             continue
+        # Beside the real name, one that is like it and is never called is a label or the like.
+        line = f"{before[-60:]}\0{markdown.line_after(document.text, end)[:30]}"
+        is_label = not re.search(_CALLED, line) and (
+            meant in written if meant else not re.search(_LISTED, line)
+        )
         message = (
             f"The plugin {code(prefix)} has no skill, command or agent {code(name)}, so calling it fails."
         )
         hint = did_you_mean(meant) or " Correct or remove the reference."
-        is_doubtful = False
+        is_doubtful = is_label or (component.kind != "readme" and _has_namesake(plugin, document))
         if name in _unloaded(plugin):
             meant, hint, is_doubtful = None, _DOES_NOT_LOAD, True
         elif not meant and component.kind != "readme":
             is_own = plugin is component.scope and not before.endswith("→ /")
-            may_be_output = not is_own and before.endswith("/") and markdown.in_fence(document, start)
+            is_shown = re.search(_FOR_EXAMPLE, before) or markdown.in_fence(document, start)
+            may_be_output = not is_own and before.endswith("/") and bool(is_shown)
             may_be_foreign = prefix not in live and names_with[prefix] >= _MANY_NAMES
-            is_doubtful = may_be_output or may_be_foreign
+            is_doubtful = is_doubtful or may_be_output or may_be_foreign
         fix = edits.replace_text(reference.span, meant) if meant else None
         # A part of the plugin was dropped or never shipped, or all its names have one more part.
         is_habit = meant.endswith(f":{name}") if meant else names_with[prefix] >= _MANY_NAMES
@@ -219,6 +237,22 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
             prefix if is_dropped and _lost_its_commands(plugin, live) else cause,
             Problem(reference.span, message + hint, fix, "info" if is_doubtful else None, cause=cause),
         )
+
+
+def _has_namesake(plugin: Scope, document: Document) -> bool:
+    """The text or the plugin tells of a plugin with the same name in another marketplace."""
+    return _names_namesake(plugin, document) or _tells_of_namesake(plugin)
+
+
+@remembered
+def _tells_of_namesake(plugin: Scope) -> bool:
+    return any(_names_namesake(plugin, other.document) for other in plugin.components[:MAX_MATCHES])
+
+
+def _names_namesake(plugin: Scope, document: Document) -> bool:
+    own = " ".join(str(found.data.get("name")) for found in plugin.workspace.marketplaces(plugin.root))
+    named = re.findall(rf"(?<![\w/@-]){re.escape(plugin.name)}@([a-z][\w-]++)(?!\.\w)", document.text)
+    return bool(own) and any(name not in own and name != "latest" for name in named)
 
 
 def _lost_its_commands(plugin: Scope, live: set[str]) -> bool:
