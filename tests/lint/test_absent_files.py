@@ -55,6 +55,16 @@ PAIRS = {
         ),
         (sort("Use [it](../tidy/SKILL.md).", "origin: other"), sort("Use [it](../tidy/SKILL.md).")),
         (sort("Notes may be saved in [it](notes.md)."), sort("Notes are in [it](notes.md).")),
+        (sort("Read `references/step-N.md`."), sort("Read `references/step-n.md`.")),
+        (
+            sort("Copy `kit/base/`. Read `references/a.md`.") | {"kit/base/references/a.md": ""},
+            sort("Copy the base. Read `references/a.md`.") | {"kit/base/references/a.md": ""},
+        ),
+        (sort("As in [the plan](../../docs/plan.md)."), sort("Read [the plan](../../docs/plan.md).")),
+        (
+            sort("Read the notes if present, otherwise read `references/a.md`."),
+            sort("Read the notes if asked, otherwise read `references/a.md`."),
+        ),
     ],
     "path-not-installed": [
         (
@@ -70,7 +80,17 @@ PAIRS = {
         ),
         (go("Load /kit:rank.\n\nRead `references/ties.md`."), go("Read `references/ties.md`.")),
         (go("Read `agents/judge.md`.\n\nStart kit:judge."), go("Read `agents/judge.md`.")),
+        (go("Use the rank skill. Read `skills/rank/SKILL.md`."), go("Read `skills/rank/SKILL.md`.")),
+        (go("Find it (e.g. `~/.claude/scripts/sum.py`)."), go("Find it (at `~/.claude/scripts/sum.py`).")),
+        ({"kit/commands/README.md": TOTAL}, {"kit/commands/total.md": TOTAL}),
     ],
+    "attachment-not-found": [
+        (
+            sort("Bisect with @find.sh") | {"kit/skills/sort/find.sh": ""},
+            sort("Bisect with @find.md") | {"kit/skills/sort/find.md": ""},
+        ),
+    ],
+    "call-not-found": [(go("Task(rank)"), go('Task(subagent_type: "rank")'))],
     "reference-not-found": [
         (go("`kit:judge` adds the `kit:judged` label."), go("After `kit:judge`, run `kit:judged`.")),
         (go("For a skill, `kit:version` marks it."), go("The `kit:version` skill marks it.")),

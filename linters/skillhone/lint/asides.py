@@ -26,15 +26,17 @@ _IS_THERE = r"(?:exists?|present|available|installed)\b"
 _IF_THERE = (
     rf"\b(?:if|when) (?:the )?\0(?: or \S+| \w+)?(?: is| are)? {_IS_THERE}|\b(?:attempt|try) to read \0"
     rf"|\0[ ,(]+(?:if|when) (?:it |(?:the )?(?:file|command|skill|agent) )?(?:is )?{_IS_THERE}"
+    rf"|\bif (?:it )?(?:is )?{_IS_THERE}[,;] (?:otherwise|else) .{{0,60}}\0"
 )
+_EXAMPLE = r"\(e\.g\.,? \0\)"
 _MAY_BE_MADE = r"\bmay (?:also )?be \w+ed (?:in|to|at|into) .{0,100}\0|\0[ ,(]+optional\)"
-_SIGNS = (_NOT_YET, _NO_MORE, _NOT_THERE, _MARKED_WRONG, _BANNED, _IF_THERE, _MAY_BE_MADE)
+_SIGNS = (_NOT_YET, _NO_MORE, _NOT_THERE, _MARKED_WRONG, _BANNED, _IF_THERE, _MAY_BE_MADE, _EXAMPLE)
 _IN_SENTENCE = "(?i)" + "|".join(_SIGNS)
 _IN_LEAD = rf"(?i){_PLANS}|{_MARKED_WRONG}|^\W*if not found\b"
 _IN_HEADING = rf"(?i){_PLANS}|^\W*(?:changelog|version history)\W*$"
-_TESTED = r"""(?:\[|\btest) (?:! )?-[defsx] ["']?\0"""
+_TESTED = r"""(?:\[|\btest) (?:! )?-[defrsx] ["']?\0"""
 _ITEM = r"\s*(?:[-*+|]|\d+\.)"
-_SENTENCE_END = r"[.!?](?=\s)|。|\n(?=\s*+(?:[-*+|#>]|\d+\.|```)|\r?\n)"
+_SENTENCE_END = r"[.!?](?<!e\.g\.)(?=\s)|。|\n(?=\s*+(?:[-*+|#>]|\d+\.|```)|\r?\n)"
 
 
 def softened(

@@ -13,6 +13,7 @@ TOOL_NAMES = (*TOOLS, *TOOL_ALIASES)
 # A path with one of these is taken for a script.
 SCRIPT_ENDINGS = (".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
 ENTRY = r"\s*(?:[-*|]|#+) [*`]*"  # What stands before the first word of an item, a row or a heading.
+READS_A_LINK = r"(?i)\b(?:read|load|follow)\b"  # Somewhere before the link, on its line.
 _LABEL = r"[-–—:：|(→][ *`]*$"
 _NOTHING_MORE = r"[*`.]* *(?:[|)]|\r?$)"
 _SENTENCE_END = r"\.\s|\n\s*[\n#|*-]"

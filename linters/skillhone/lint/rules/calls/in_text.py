@@ -141,6 +141,7 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
     noun, other_tool = ("agent", "Skill") if call.agent else ("skill", "Agent")
     lost = f"No {noun} answers to {code(name)}, so a call by that name fails"
     near = markdown.around(document, call.span.start)
+    is_shorthand = call.agent and document.text.endswith("(", 0, call.span.start)
     peers = [other for other in setup.components[:MAX_MATCHES] if (other.kind == "agent") == call.agent]
     for other in peers:
         if name in (other.name, other.stem, other.name.rpartition(":")[2]):
@@ -149,7 +150,6 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
                 return None
             problem = _write(call.span, lost, other.qualified_name)
             if name == other.name:
-                is_shorthand = call.agent and document.text.endswith("(", 0, call.span.start)
                 may_work = is_shorthand or is_installed_by_script(other)
                 problem = problem._replace(cause="prefix", severity="info" if may_work else None)
             return noun, problem if _is_taken_as_written(file, call) else problem._replace(severity="info")
@@ -161,7 +161,10 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
             message = f"{lost}. Start the {other_kind.kind} of that name with the {other_tool} tool."
             related = (Related(other_kind, Span(0, 0), f"the {other_kind.kind}"),)
             right = re.search(rf"{other_tool}\(.*{re.escape(other_kind.name)}", near)
-            return None if right else ("kind", Problem(call.span, message, related=related, cause="kind"))
+            problem = Problem(
+                call.span, message, None, "info" if is_shorthand else None, related, cause="kind"
+            )
+            return None if right else ("kind", problem)
         if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
             return name, _write(call.span, lost, prefix + alike)
     has_agents = peers or (prefix and not call.is_prose)

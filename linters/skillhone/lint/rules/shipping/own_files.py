@@ -70,7 +70,7 @@ def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
     found = component.scope.of_kind("skill") if component.in_plugin else ()
     return any(
         skill.qualified_name in before
-        or (resolve(skill.folder, written) == path and _is_loaded_by(component, skill))
+        or (path in (skill.path, resolve(skill.folder, written)) and _is_loaded_by(component, skill))
         for skill in found
         if isinstance(skill, Component)
     )
@@ -96,7 +96,7 @@ def wrong_path(component: Component, span: Span, path: str, cause: str) -> Probl
     is_harmless = not body.is_inline(component.document, span.start) and (
         _is_shown(component.document, span.start)
         or _is_found_anyway(component, span, path)
-        or os.path.basename(path) == "README.md"  # That is for people.
+        or "README.md" in map(os.path.basename, (path, component.path))  # That is for people.
     )
     return Problem(
         span, message, edits.replace_text(span, meant), "info" if is_harmless else None, cause=habit

@@ -19,6 +19,7 @@ from skillhone.lint.asides import softened
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.guesses import READS_A_LINK
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.shipping.own_files import CONFIG_FOLDERS, OWN_FOLDER, gives_its_folder, wrong_path
 from skillhone.lint.rules.shipping.relative_paths import from_the_project, in_a_skill
@@ -35,7 +36,6 @@ _WRITES_TO = (
     r"""["']?([^\s"'`]++)"""
 )
 _GOES_TO = ("cd ", 'cd "', "=", '="')
-_READS_A_LINK = r"(?i)\b(?:read|load|follow)\b"
 _OWN_DOCUMENTS = ("/AGENTS.md", "/CONTRIBUTING.md", "/CHANGELOG.md")
 _IN_QUOTES = "has its `~` in quotes, where no shell expands it"
 _FROM_SOURCE = r"(?m)^ *+(\w++)=.{0,80}dirname.{0,80}BASH_SOURCE"
@@ -231,5 +231,5 @@ def _is_a_credit(component: Component, link: references.PathReference) -> bool:
         isinstance(owner, Plugin) and not is_inside(component.path, owner.root) for owner in owners
     )
     return (is_anothers or link.written.endswith(_OWN_DOCUMENTS)) and not re.search(
-        _READS_A_LINK, markdown.line_before(component.document.text, link.span.start)
+        READS_A_LINK, markdown.line_before(component.document.text, link.span.start)
     )

@@ -13,6 +13,7 @@ from skillhone.claude.setup.references import BUNDLE_FOLDERS, PathReference
 from skillhone.lint.asides import is_aside, lead_in
 from skillhone.lint.guesses import (
     ENTRY,
+    READS_A_LINK,
     SCRIPT_ENDINGS,
     points_at,
     says_to_read,
@@ -30,15 +31,16 @@ _OTHER_OWNER = r"\bcd \S+ &&.*$|(?:`|\*\*)\w+(?:[-:]\w+)+(?:`|\*\*)[^.|:`\n]{0,6
 _LEAVES = r"(?m)^ *cd (?!.*(?i:skill|plugin))"
 _ENTRY_END = r"[*`]*(?: *(?:[-–—:：|(→]|\r?$)| [A-Z])"  # No sentence goes on from it.
 _STAND_IN = r"(?:foo|xxx|my_\w+|script_name)\."
-_GAP_IN_CAPITALS = r"(?:[A-Z]+[_-])?(?:NAME|FILE|TYPE|ID|SLUG|TOPIC|LANG|LANGUAGE)|[XN]+|YYYY.*"
+_GAP_IN_CAPITALS = r"(?:[A-Z]+[_-])?(?:NAME|FILE|TYPE|ID|SLUG|TOPIC|LANG|LANGUAGE)|(?:[a-z-]+-)?[XN]+|YYYY.*"
 _SAMPLE = r"\.(?:example|sample|template)\b"
+_JOINED_WORD = r"\w++(?:-\w++)++"
 _A_SKILL = r"`/?([\w-]++)` [Ss]kill\b"
 _AFTER_A_SCRIPT = r"\w\.(?:sh|py|[mc]?js|ts)(?: [\w-]++)* \Z"
 _MAKES_A_SKILL = r"\bmkdir .{0,200}[/{,]references\b"
 
 
 def may_be_fine(component: Component, reference: PathReference) -> bool:
-    doubts = (_may_be_anothers, _may_be_an_example, _may_come_later)
+    doubts = (_may_be_anothers, _may_be_an_example, _may_come_later, _is_only_cited)
     return any(doubt(component, reference) for doubt in doubts)
 
 
@@ -73,18 +75,22 @@ def _is_in_another_place(component: Component, reference: PathReference) -> bool
         return True
     if set(re.findall(_A_SKILL, lead_in(document, start))) - {component.name, component.stem}:
         return True
-    files, words = component.scope.workspace.files, set(re.findall(r"\w++(?:-\w++)++", near))
-    roots = (
-        root
-        for found in component.scope.workspace.marketplaces(component.scope.root)
-        for root in found.folders.values()
+    workspace = component.scope.workspace
+    files, words = workspace.files, {*re.findall(_JOINED_WORD, near), *_folders_in_paths(document)}
+    plugins = (
+        root for found in workspace.marketplaces(component.scope.root) for root in found.folders.values()
     )
-    skills = (os.path.join(root, "skills") for root in roots)
     return any(
-        files.exists(resolve(folder, f"{skill}/{reference.written}"))
-        for folder in skills
-        for skill in files.folder(folder).folders & words
+        files.exists(resolve(parent, f"{folder}/{reference.written}"))
+        for parent in (component.scope.root, *(os.path.join(root, "skills") for root in plugins))
+        for folder in files.folder(parent).folders & words
     )
+
+
+@remembered
+def _folders_in_paths(document: Document) -> set[str]:
+    """The last parts of the paths that lead to a folder, as `runner` in `kit/runner/`."""
+    return set(re.findall(r"/([\w-]++)/(?![\w.*<{$])", document.text))
 
 
 def is_plainly_bundled(component: Component, reference: PathReference, *, lacks_pages: bool) -> bool:
@@ -142,6 +148,15 @@ def _may_be_an_example(component: Component, reference: PathReference) -> bool:
     if line.count("|") > 1 and "/" not in reference.written and len(listed.files) == 1:
         return True  # Where no page lies beside the skill, such a table is one to write.
     return markdown.may_be_in_a_sample(document, start) and os.path.basename(folder) not in BUNDLE_FOLDERS
+
+
+def _is_only_cited(component: Component, link: PathReference) -> bool:
+    """A link to one of the project's documents, in a sentence that does not send Claude there."""
+    if link.form != "link" or not link.written.startswith("../"):
+        return False
+    scope, before = component.scope, markdown.line_before(component.document.text, link.span.start)
+    is_outside = scope.kind == "project" and not is_inside(link.target, scope.root)
+    return (is_outside or "/docs/" in link.written) and not re.search(READS_A_LINK, before)
 
 
 def _is_an_argument(document: Document, script: PathReference) -> bool:

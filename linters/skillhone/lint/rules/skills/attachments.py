@@ -13,7 +13,7 @@ from skillhone.lint import edits
 from skillhone.lint.causes import by_cause_in_text
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
-from skillhone.lint.guesses import says_to_read
+from skillhone.lint.guesses import SCRIPT_ENDINGS, says_to_read
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
@@ -27,7 +27,8 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str
     """An `@path` starts at the folder of its skill or command.
 
     Claude Code looks for it from the project's root, so nothing is attached. Where a skill tells Claude to
-    read a file right beside it, or lists one in a table, Claude finds it there, so that is an info.
+    read a file right beside it, names a script there, or lists a file in a table, Claude finds it, so that is
+    an info.
 
     With: .claude/skills/triage/codes.md
         E1 is a timeout.
@@ -57,7 +58,8 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str
             fix = edits.replace_text(span, better, "Start the path at `${CLAUDE_SKILL_DIR}`")
             before = markdown.line_before(document.text, span.start)
             is_listed = ".." not in found[1] and before.lstrip().startswith("|")
-            is_read = is_listed or ("/" not in found[1] and says_to_read(before))
+            is_used = says_to_read(before) or target.endswith(SCRIPT_ENDINGS)
+            is_read = is_listed or ("/" not in found[1] and is_used)
             severity: Severity | None = "info" if is_read else None
             yield "@", Problem(span, f"{message} Write `{better}`.", fix, severity, cause="skill")
         elif found[1].startswith("../"):

@@ -45,7 +45,8 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
     skill lacks and the user's project may have, unless the text lists the file. So it is for a file that git
     ignores, data that may be written later, one that users make from a sample, one that the text places in
     another skill or in the home folder, an example that is only listed, a script that is another's
-    argument, and the siblings of a skill that names its `source`.
+    argument, a document of the project's that a link only cites, and the siblings of a skill that names its
+    `source`.
 
     With: .claude/skills/triage/references/codes.md
         E1 is a timeout.
