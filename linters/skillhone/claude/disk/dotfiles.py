@@ -13,6 +13,7 @@ _ONLY_AT_HOME = (
     ".zshenv", ".zshrc",
 )  # fmt: skip
 _PARTS = ("skills", "agents", "commands", "hooks")
+_IN_OVERLAY = {".claude", ".gitignore", ".mcp.json", "AGENTS.md", "CLAUDE.md", "README.md"}
 _HOME_PATH = r"(?:~|\$HOME|\$\{HOME\}|/(?:Users|home)/[^/]+)/\.claude/([\w./-]+)"
 _CLONED_HOME = r"(?m)^[ \t$]*+git clone .{1,200} \"?(?:~|\$HOME)/\.claude/?\"?\s*$"
 _SETTING = r'"(permissions|statusLine|enabledPlugins|PreToolUse|PostToolUse|SessionStart|Stop)"'
@@ -65,4 +66,17 @@ def is_for_home(scope: Scope) -> bool:
 
 def is_own_project(scope: Scope) -> bool:
     """A `.claude` folder that is used where it lies, so that the files around it are the ones in use."""
-    return scope.kind == "project" and not is_for_home(scope)
+    return isinstance(scope, Project) and not is_for_home(scope) and not _is_overlay(scope)
+
+
+@remembered
+def _is_overlay(project: Project) -> bool:
+    """It is there to be copied over a project: it has nothing beside it, or a plugin ships it."""
+    workspace, folder = project.workspace, project.directory
+    beside = workspace.files.folder(folder)
+    names = {*beside.files, *beside.folders}
+    if not folder.startswith(workspace.top + os.sep) or not names.isdisjoint((".git", ".claude-plugin")):
+        return False
+    around = workspace.owners(os.path.dirname(folder))
+    is_shipped = any(owner.kind == "plugin" and owner.root != workspace.top for owner in around)
+    return is_shipped or names <= _IN_OVERLAY

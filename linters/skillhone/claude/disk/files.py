@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from skillhone.base.paths import ancestors, is_inside
 from skillhone.claude.disk.frontmatter import parse_markdown
+from skillhone.claude.disk.source_names import has_attribute, installed_name, may_be_managed
 from skillhone.claude.disk.tree import Tree, check_size
 from skillhone.syntax.document import Document, Fault
 from skillhone.syntax.json_text import parse_json
@@ -30,7 +31,10 @@ class Folder(NamedTuple):
 
 
 class Files:
-    """Paths are absolute and normalised. In the overlay, None hides a file."""
+    """Paths are absolute and normalised. In the overlay, None hides a file.
+
+    A folder lists the names that are on disk. A file is also found by the name that it is installed as.
+    """
 
     def __init__(self, overlay: Mapping[str, str | None] | None = None, tree: Tree | None = None) -> None:
         self.tree = tree or Tree()
@@ -39,6 +43,8 @@ class Files:
         self._folders: dict[str, Folder] = {}
         self._real_paths: dict[str, str] = {}
         self._documents: dict[str, Document] = {}
+        self._installed_names: dict[str, dict[str, str]] = {}
+        self._unfetched: dict[str, bool] = {}
 
     def copy(self, texts: Mapping[str, str]) -> "Files":
         """With new texts for files that exist. What was read of the others is shared."""
@@ -58,6 +64,7 @@ class Files:
 
     def read(self, path: str) -> str:
         """The text, BOM included, decoded as Claude Code decodes it. Raises OSError."""
+        path = self.source(path)
         if path in self.overlay:
             text = self.overlay[path]
             if text is None:
@@ -72,6 +79,7 @@ class Files:
 
     def document(self, path: str) -> Document:
         """The file, parsed according to its extension. Never raises."""
+        path = self.source(path)
         if path not in self._documents:
             try:
                 self._documents[path] = parse(path, self.read(path))
@@ -90,23 +98,65 @@ class Files:
         return self._below(path, frozenset(), Counter())
 
     def is_file(self, path: str) -> bool:
+        path = self.source(path)
         return self.overlay[path] is not None if path in self.overlay else self.tree.kind(path) == "file"
 
     def is_folder(self, path: str) -> bool:
+        path = self.source(path)
         below = self._overlaid.get(path, ())
         return self.tree.kind(path) == "folder" or any(self.overlay.get(other) is not None for other in below)
 
     def is_executable(self, path: str) -> bool:
         """Always true on Windows, which has no run bit."""
-        return self.run_bits[path] if path in self.run_bits else self.tree.is_executable(path)
+        path = self.source(path)
+        if may_be_managed(path) and has_attribute(os.path.basename(path), "executable", "symlink"):
+            return True
+        if path in self.run_bits:
+            return self.run_bits[path]
+        return self.tree.is_executable(path) or self.is_out_of_sight(path)
 
     def exists(self, path: str) -> bool:
-        """By the folder's listing, which a walk has read already, and so in exact case on every system."""
-        parent, name = os.path.split(path)
+        """By the folder's listing, which a walk has read already, and so in exact case on every system.
+
+        What is out of sight is taken to be there.
+        """
+        parent, name = os.path.split(self.source(path))
         folder = self.folder(parent)
         if name in folder.links or folder.error or not name:
             return self.tree.kind(path) is not None
-        return name in folder.files or name in folder.folders
+        return name in folder.files or name in folder.folders or self.is_out_of_sight(path)
+
+    def is_out_of_sight(self, path: str) -> bool:
+        """Whether it lies in a submodule that is not checked out, or behind a link that chezmoi makes."""
+        empty = None
+        for above in ancestors(os.path.dirname(self.source(path))):
+            listed = self.folder(above)
+            if listed.files or listed.folders:
+                break
+            empty = above
+        if empty is None:
+            return False
+        name = os.path.basename(empty)
+        if name not in listed.folders and name not in listed.links:
+            return may_be_managed(empty) and has_attribute(name, "symlink")
+        if empty not in self._unfetched:
+            self._unfetched[empty] = self.tree.is_unfetched(empty)
+        return self._unfetched[empty]
+
+    def source(self, path: str) -> str:
+        """Where a repository of dotfiles keeps it, such as `dot_claude/executable_x.sh`. Else the path."""
+        if not may_be_managed(path):
+            return path
+        folder, *names = path.split(os.sep)
+        for name in names:
+            if may_be_managed(folder) and folder not in self._installed_names:
+                listed = self.folder(folder)
+                kept = (*listed.files, *listed.folders)
+                self._installed_names[folder] = {installed_name(one): one for one in kept} | {
+                    one: one for one in kept
+                }
+            folder += os.sep + self._installed_names.get(folder, {}).get(name, name)
+        return folder
 
     def real_path(self, path: str) -> str:
         """With every link followed. Where a folder's listing shows none, that takes no system call."""
@@ -130,6 +180,8 @@ class Files:
     def forget_folders(self) -> None:
         self._folders.clear()
         self._real_paths.clear()
+        self._installed_names.clear()
+        self._unfetched.clear()
         self.tree.forget()
         vars(self).pop("_overlaid", None)
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from skillhone.base.limits import MAX_PLACES
 from skillhone.base.memo import remembered
-from skillhone.base.paths import relative
+from skillhone.base.paths import is_inside, relative
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.scopes import Project, Scope
 
@@ -14,6 +14,13 @@ _SCRIPT = r"install.*|.*\.(sh|ps1)|Makefile"
 _INSTALLER = r"(?i)install|setup|link|makefile"
 _INTO_HOME = r"(?i)(~|home|userprofile).{0,12}\.claude\b(?!\.json|[/\\](projects|plugins|\.cred))"
 _COPIES = r"\b(?:ln -s|cp -[rRa]|rsync|Copy-Item)"
+_PARTS = r"\b(?:agents|commands|skills)\b"
+_COPIES_PARTS = (
+    rf"\b(?:ln|cp|rsync|Copy-Item) .{{0,80}}{_PARTS}.{{0,80}} \S{{0,20}}(?:~|HOME\}}?\"?)/\.claude\b"
+)
+_AS_PLUGIN = (
+    r"(?i)(?<![\w.])/plugins?\b|claude plugin|--plugin-dir|marketplace|\.claude/plugins|enabledPlugins"
+)
 
 
 @remembered
@@ -35,21 +42,38 @@ def _installers(scope: Scope) -> list[str]:
 
 @remembered
 def installs_itself(scope: Scope) -> bool:
-    """A project with a script that puts its files into the home folder."""
-    return scope.kind == "project" and any(re.search(_INTO_HOME, text) for _, text in _scripts(scope))
+    """Whether its files get into `~/.claude` as the user's own, so that bare names and paths to there work.
+
+    For a plugin, that must be the only way on offer.
+    """
+    if scope.kind != "plugin":
+        return scope.kind == "project" and any(re.search(_INTO_HOME, text) for _, text in _scripts(scope))
+    workspace = scope.workspace
+    if workspace.marketplaces(scope.root) or not is_inside(scope.root, workspace.top):
+        return False
+    folders = {scope.root, workspace.top}
+    readme = "\n".join(workspace.files.document(os.path.join(folder, "README.md")).text for folder in folders)
+    lines = [line for line in readme.splitlines() if "/.claude" in line]
+    if not lines or re.search(_AS_PLUGIN, readme):
+        return False
+    if any(re.search(_COPIES_PARTS, line) for line in lines):
+        return True
+    has_installer = any(re.search(_INTO_HOME, text) for text in _installers(scope))
+    return has_installer and any(re.search(_PARTS, line) for line in lines)
 
 
 def is_installed_by_script(file: File) -> bool:
     """Installed so, a plugin's file is the user's own: it has no prefix, and all its keys work."""
     if file.scope.kind != "plugin":
         return False
-    return relative(file.path, file.scope.root).partition("/")[0] in _installed_folders(file.scope)
+    folder = relative(file.path, file.scope.root).partition("/")[0]
+    return installs_itself(file.scope) or folder in _installed_folders(file.scope)
 
 
 @remembered
 def _installed_folders(plugin: Scope) -> set[str]:
     texts = (text for text in _installers(plugin) if re.search(_INTO_HOME, text) and re.search(_COPIES, text))
-    return {folder for text in texts for folder in re.findall(r"\b(?:agents|commands|skills)\b", text)}
+    return {folder for text in texts for folder in re.findall(_PARTS, text)}
 
 
 def is_copied_to_projects(file: File) -> bool:

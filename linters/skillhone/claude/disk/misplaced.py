@@ -10,10 +10,11 @@ from typing import Any
 from skillhone.base.memo import remembered
 from skillhone.base.paths import relative, resolve
 from skillhone.claude.disk.components import Component, File
-from skillhone.claude.disk.installers import is_read_by_hook
+from skillhone.claude.disk.installers import installs_itself, is_read_by_hook
 from skillhone.claude.disk.left_out import NOT_LISTED, is_left_out, too_deep_in_listed
 from skillhone.claude.disk.plugins import Plugin, plugin_mismatches
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.disk.signs import is_packaged_for_another
 from skillhone.claude.disk.strays import why_stray, why_unlisted
 from skillhone.claude.known.plugins import COMPONENT_FIELDS, PLUGIN
 from skillhone.syntax.document import Document
@@ -32,7 +33,7 @@ _MANIFEST = r"plugin\.json|\.?claude[-_]plugins?/(plugin|manifest)\.json"
 _EXTENSIONS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml")
 _NEEDS_FOLDER = "a skill needs a folder of its own, as in `skills/{}/SKILL.md`"
 _NEEDS_NAME = "the file must be named exactly `SKILL.md`"
-_NEEDS_CASE = f"where case counts, as on Linux, {_NEEDS_NAME}"
+NEEDS_CASE = f"where case counts, as on Linux, {_NEEDS_NAME}"
 _BARE_MANIFEST = "the manifest goes in `.claude-plugin/plugin.json`"
 
 _FOR_SEARCH = ("$schema", "keywords", "homepage", "repository", "license")
@@ -86,6 +87,10 @@ def _links_are_made(scope: Scope) -> bool:
 def _bare_manifest(plugin: Plugin, path: str) -> File | None:
     fields = as_dict(plugin.workspace.files.document(path).data)
     lost = {key for key, value in fields.items() if not _holds_anyway(plugin, key, value)}
+    if installs_itself(plugin):
+        return None
+    if lost.isdisjoint(COMPONENT_FIELDS) and is_packaged_for_another(plugin.workspace, plugin.root):
+        return None
     if not plugin.entry or not lost.isdisjoint(COMPONENT_FIELDS):
         return Stray(path, plugin, _BARE_MANIFEST)
     # What Claude Code would not take is no loss.
@@ -215,7 +220,7 @@ def find_miscased_skill(scope: Scope, path: str) -> File | None:
         is_meant = not scope.components
     elif folder == workspace.top:
         is_meant = workspace.files.document(os.path.join(folder, "README.md")).has(".claude/skills")
-    return Component(path, "skill", scope, os.path.basename(folder), _NEEDS_CASE) if is_meant else None
+    return Component(path, "skill", scope, os.path.basename(folder), NEEDS_CASE) if is_meant else None
 
 
 def skill_around(scope: Scope, path: str) -> str | None:
@@ -300,7 +305,7 @@ def _skill_reason(scope: Scope, rest: list[str]) -> str | None:
     if rest[-1].endswith((".json", ".yaml", ".yml")):
         return "a skill is one `SKILL.md`, with these fields as its frontmatter"
     if rest[-1] != "SKILL.md":
-        return _NEEDS_CASE if rest[-1].lower() == "skill.md" else _NEEDS_NAME
+        return NEEDS_CASE if rest[-1].lower() == "skill.md" else _NEEDS_NAME
     if scope.kind == "project" and rest[0] == "synced":
         return "`skills/synced` is reserved; rename the folder"
     if len(rest) > 2 and isinstance(scope, Plugin) and not scope.manifest and "skills" in _bare_fields(scope):
@@ -332,6 +337,8 @@ def _markdown_reason(scope: Scope, path: str, folder: str) -> str | None:
         return None
     if parent != scope.default(folder) and not files.document(path).data:
         return None  # A page that a listed file has read.
+    if folder == "commands" and os.path.basename(path) in pages_named_in(scope):
+        return None  # A step that a listed command reads.
     return f"`{folder}` in plugin.json replaces the default folder and leaves this file out; list it there"
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from skillhone.base.paths import is_inside, resolve
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.installers import installs_itself
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.servers import servers_in
 from skillhone.claude.known import plugins as known
@@ -85,8 +86,8 @@ class Plugin(Scope):
         super().__init__(workspace, root)
         self.marketplace = marketplace
         self.entry = entry
-        has_manifest = "plugin.json" in workspace.files.folder(os.path.join(root, ".claude-plugin")).files
-        self.manifest = File(os.path.join(root, MANIFEST), "plugin", self) if has_manifest else None
+        path = workspace.files.source(os.path.join(root, MANIFEST))
+        self.manifest = File(path, "plugin", self) if "plugin.json" in workspace.manifests(root) else None
 
     @cached_property
     def fields(self) -> dict[str, Any]:
@@ -179,8 +180,12 @@ class Plugin(Scope):
         return self.root + os.sep + name
 
     def discover(self) -> Iterator[File]:
-        yield from self._markdown("commands", "command")
-        yield from self._skills()
+        # Both keys may name one folder.
+        skills = {skill.path: skill for skill in self._skills()}
+        yield from (
+            command for command in self._markdown("commands", "command") if command.path not in skills
+        )
+        yield from skills.values()
         yield from self._markdown("agents", "agent")
         if self.manifest:
             yield self.manifest
@@ -218,6 +223,7 @@ class Plugin(Scope):
     def _markdown(self, key: str, kind: str) -> Iterator[Component]:
         # Where the key is invalid, the manifest gets the finding, and the default folder's files do not.
         replaced = key in self.fields and all(found.keys[0] != key for found in self.manifest_mismatches)
+        replaced = replaced and not installs_itself(self)
         mapped = self._mapped_commands() if kind == "command" else {}
         paths = self.declared(key)
         if not replaced and key in self.workspace.files.folder(self.root).folders:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from skillhone.base.paths import ancestors, is_home, relative
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.source_names import installed_name, may_be_managed
 from skillhone.claude.known.kinds import KINDS, Kind
 from skillhone.syntax.js_text import alphabetical
 
@@ -72,7 +73,9 @@ class Scope:
                 for path in paths:
                     folder = self.workspace.files.folder(path)
                     for child in (*folder.files, *folder.folders):
-                        index.setdefault(child, []).append(path + os.sep + child)
+                        known_as = installed_name(child) if may_be_managed(path) else child
+                        for alias in {child, known_as}:
+                            index.setdefault(alias, []).append(path + os.sep + child)
             if not (paths := self._bundled[above].get(name, [])):
                 return False
             above += name + "/"

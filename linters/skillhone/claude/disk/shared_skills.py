@@ -26,6 +26,9 @@ def unread_skills(project: Scope) -> list[str]:
             unread = _not_linked(project, skills)
         else:
             unread = skills if _are_for_claude(project, place) else []
+        # Claude Code may have its own form of one, such as a folder of commands.
+        own = {component.name.partition(":")[0] for component in project.components}
+        unread = [skill for skill in unread if os.path.basename(skill) not in own]
         # Links in an ignored folder are made by each user.
         if unread and not files.tree.is_ignored(
             os.path.join(project.root, "skills", os.path.basename(unread[0]))
@@ -41,11 +44,10 @@ def _not_linked(project: Scope, skills: list[str]) -> list[str]:
     targets = {files.real_path(os.path.join(folder, name)) for name in listed.links}
     if not targets or 2 * len(targets.intersection(map(files.real_path, skills))) < len(skills):
         return []
-    taken = {*listed.folders, *(component.name for component in project.components)}
     return [
         skill
         for skill in skills
-        if os.path.basename(skill) not in taken and files.real_path(skill) not in targets
+        if os.path.basename(skill) not in listed.folders and files.real_path(skill) not in targets
     ]
 
 

@@ -5,7 +5,9 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillhone.base.memo import remembered
+from skillhone.base.paths import resolve
 from skillhone.claude.disk.files import Files, Folder
+from skillhone.claude.disk.source_names import installed_name, may_be_managed
 
 if TYPE_CHECKING:
     from skillhone.claude.disk.workspace import Workspace
@@ -24,10 +26,18 @@ _TOOLS = frozenset({
     "antigravity", "chatgpt", "cline", "codex", "copilot", "cursor", "droid", "gemini", "kiro", "openai",
     "opencode", "qwen", "windsurf",
 })  # fmt: skip
+# These mean a tool only as a whole name.
+_SHORT_TOOLS = frozenset(
+    {"amp", "crush", "goose", "hermes", "kilo", "kilocode", "openclaw", "pi", "roo", "trae"}
+)
+_TOOL_NAMES = (_TOOLS | _SHORT_TOOLS) - {"chatgpt", "openai"}
+_TOOL_PARTS = _CATALOGS | {"agent", "command", "extensions", "prompts"}
 _LANGUAGES = frozenset("ar de es fa fr he hi id it ja ko nl pl pt ru sv th tr uk ur vi zh".split())  # noqa: SIM905
 _OTHER_MANIFESTS = frozenset({"gemini-extension.json", "openclaw.plugin.json"})
+_OTHER_CATALOGS = (".github/plugin", ".plugin", ".agents/plugins", ".cursor-plugin", ".codex-plugin")
 _DATE = r"20\d\d-?[01]\d-?[0-3]\d"
 _COPY = re.compile(rf"(.+?)([-_.])(bak|backup|old|orig|{_DATE})[-_.\d]*")
+_RELEASE = re.compile(r"(.+?)(?:@v?\d|[-_]v?\d+\.\d)[\w.+-]*")
 
 
 class Unused(NamedTuple):
@@ -80,6 +90,10 @@ def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
     copy = _COPY.fullmatch(name)
     if copy and copy[1] in beside.folders and (not is_product or copy[2] == "."):
         return BACKUP
+    if (release := _RELEASE.fullmatch(name)) and release[1] in beside.folders:
+        return LEFTOVER
+    if not (is_product or in_catalog) and _is_named_after_tool(files, parent, name):
+        return OTHER_TOOL
     if "claude" not in word and _is_another_tools(parent, name, listed, beside, in_catalog):
         return OTHER_TOOL
     if is_in_skill:
@@ -119,6 +133,43 @@ def _holds_skills(files: Files, folder: str) -> bool:
     """Whether its own folders are skills, and so no categories."""
     children = files.folder(folder).folders
     return any("SKILL.md" in files.folder(os.path.join(folder, name)).files for name in children)
+
+
+def _is_named_after_tool(files: Files, parent: str, name: str) -> bool:
+    """Such as `opencode/commands/`, or `dot_agents/` where Claude Code's folder has no link to its skills."""
+    if may_be_managed(name) and (hidden := installed_name(name))[:1] == ".":
+        is_linked = files.is_out_of_sight(os.path.join(parent, "dot_claude", "skills", "any-name"))
+        return hidden[1:] in _TOOL_NAMES or (hidden == ".agents" and not is_linked)
+    if name.removeprefix("private_") not in _TOOL_NAMES or parent.endswith(os.sep + "plugins"):
+        return False
+    return not _TOOL_PARTS.isdisjoint(files.folder(os.path.join(parent, name)).folders)
+
+
+def is_packaged_for_another(workspace: "Workspace", folder: str) -> bool:
+    """Whether another tool's catalog, manifest or agents explain a plugin.json right in the folder."""
+    files = workspace.files
+    agents = files.folder(os.path.join(folder, "agents")).files
+    return (
+        any(name.endswith(".agent.md") for name in agents)
+        or not _OTHER_MANIFESTS.isdisjoint(files.folder(folder).files)
+        or any(files.is_folder(resolve(workspace.top, place)) for place in _OTHER_CATALOGS[:2])
+    )
+
+
+@remembered
+def serves_only_others(workspace: "Workspace") -> bool:
+    """Whether the repository is set up for another tool, and neither its top nor its README names Claude."""
+    files, top = workspace.files, workspace.top
+    names = (*files.folder(top).files, *files.folder(top).folders)
+    if not workspace.repository or any("claude" in name.lower() for name in names):
+        return False
+    has_other = (
+        not _OTHER_MANIFESTS.isdisjoint(names)
+        or any(name.lstrip(".").partition(".")[0].lower() in _TOOL_NAMES and "." in name for name in names)
+        or any(files.is_folder(resolve(top, place)) for place in _OTHER_CATALOGS)
+    )
+    readme = files.document(os.path.join(top, "README.md")).text.lower() if has_other else ""
+    return bool(readme) and "claude" not in readme
 
 
 def _is_another_tools(parent: str, name: str, listed: Folder, beside: Folder, in_catalog: bool) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 
+from skillhone.base.limits import MAX_PLACES
 from skillhone.base.paths import resolve
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
@@ -33,8 +34,12 @@ def _has_other_use(scope: Scope, path: str) -> bool:
     if isinstance(document.data, dict) and not document.has(*EVENTS) and "hooks" not in document.data:
         return True  # The config of a program of one's own.
     # It came along with a plugin's files, and the settings have the hooks that are wanted.
-    has_hooks = any(settings.fields.get("hooks") for settings in scope.of_kind("settings"))
-    return has_hooks and document.has("CLAUDE_PLUGIN_ROOT")
+    wired = [settings.document.text for settings in scope.of_kind("settings") if settings.fields.get("hooks")]
+    if wired and document.has("CLAUDE_PLUGIN_ROOT"):
+        return True
+    # Or it is a copy of them.
+    scripts = set(re.findall(r"(?<![\w-])[\w-]++\.(?:sh|py|[cm]?js|ts|ps1)\b", document.text)[:MAX_PLACES])
+    return bool(scripts) and all(any(script in text for text in wired) for script in scripts)
 
 
 def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:

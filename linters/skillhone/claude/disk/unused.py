@@ -11,6 +11,7 @@ from collections.abc import Container, Iterator
 from skillhone.base.memo import remembered
 from skillhone.base.paths import ancestors, is_inside, relative, resolve
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.leftovers import in_use, is_added, leftover
 from skillhone.claude.disk.misplaced import skill_around
 from skillhone.claude.disk.overlooked import is_named
 from skillhone.claude.disk.plugins import Plugin
@@ -24,10 +25,10 @@ from skillhone.claude.disk.signs import (
     SUPPORTING,
     TESTS,
     TRANSLATION,
+    serves_only_others,
     signs_above,
 )
 from skillhone.claude.disk.signs import Unused as Unused
-from skillhone.syntax.schema import as_dict
 
 TEMPLATE, FRAGMENT = "template", "fragment"
 _SITE_CONFIGS = (".vitepress", ".vuepress", "_config.yml", "../mkdocs.yml")
@@ -37,6 +38,8 @@ _COMPONENT_FIELDS = frozenset({"name", "tools", "model", "allowed-tools", "argum
 _OTHER_MODES = ("primary", "subagent", "all")
 _OTHER_ENDINGS = (".agent", ".prompt", ".chatmode")
 _OTHER_MODEL = r"(?i)[\w-]+/|gpt|gemini"
+# Pi's, Gemini's and Copilot's.
+_OTHER_TOOLS = r"find|ls|run_shell_command|read_many_files|codebase|editFiles|runCommands|execute|\w+/.+"
 
 
 def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
@@ -82,42 +85,22 @@ def _reasons(file: File, top: str) -> Iterator[Unused]:
                 yield sign
         elif not _is_reached(file, sign):
             yield sign
-    if isinstance(scope, Plugin) and (scope.has_moved_out or scope.is_twin):
-        yield Unused(scope.root, LEFTOVER)
-    if file.kind == "marketplace" and _is_in_a_listed_plugin(file):
-        yield Unused(file.path, LEFTOVER)
-    if file.kind == "plugin" and isinstance(scope, Plugin) and _is_in_a_bundle(scope):
-        yield Unused(file.path, LEFTOVER)
+    if copy := leftover(file):
+        yield Unused(copy, LEFTOVER)
     if not isinstance(file, Component):
         return
     if is_loose and file.kind != "skill" and _is_page(file, site):
         yield Unused(site or file.folder, PAGES)
     if is_loose and (unused := _own_files(scope)):
         yield unused
-    if is_loose and _is_for_another_tool(scope):
+    if is_loose and (_is_for_another_tool(scope) or _is_outside_claude(file, top)):
         yield Unused(scope.root, OTHER_TOOL)
     if is_loose and _is_fragment(file, top):
         yield Unused(file.folder, FRAGMENT)
-    if file.misplaced and (_identity(file) in _identities(scope) or _is_among_variants(file)):
-        yield Unused(_idle_part(file), LEFTOVER)
     if file.misplaced and file.kind == "skill" and skill_around(scope, file.path):
         yield Unused(file.folder, SUPPORTING)
     if _is_blank(file, top):
         yield Unused(file.path, TEMPLATE)
-
-
-@remembered
-def _in_use(scope: Scope) -> set[str]:
-    """The files that it loads, and the folders around them."""
-    return {
-        *scope.files,
-        *(place for folder in {file.folder for file in scope.files.values()} for place in ancestors(folder)),
-    }
-
-
-def _idle_part(file: File) -> str:
-    """The outermost folder around it from which its scope loads nothing, or else the file."""
-    return [place for place in ancestors(file.path) if place not in _in_use(file.scope)][-1]
 
 
 @remembered
@@ -136,7 +119,7 @@ def _own_files(loose: Scope) -> Unused | None:
         is_whole = root == workspace.top or "marketplace.json" in workspace.manifests(root)
         is_whole = is_whole or workspace.files.exists(os.path.join(root, ".git"))
         is_offered = is_whole and "__init__.py" not in workspace.files.folder(folder).files
-    if is_offered or any(folder in _in_use(owner) for owner in owners):
+    if is_offered or any(folder in in_use(owner) for owner in owners):
         return None
     reason = f"a {owners[0].kind}'s own files"
     return Unused(folder, reason) if any(owner.components for owner in owners) else None
@@ -152,11 +135,33 @@ def _is_for_another_tool(loose: Scope) -> bool:
         for file in loose.components
         if file.fields.get("mode") in _OTHER_MODES
         or "provider" in file.fields
+        or "subtask" in file.fields
+        or file.fields.get("agent") in ("build", "plan")
+        or _has_other_tools(file)
         or isinstance(file.fields.get("tools"), dict)
         or file.stem.endswith(_OTHER_ENDINGS)
         or re.match(_OTHER_MODEL, str(file.fields.get("model")))
     ]
     return 2 * len(foreign) > len(loose.components)
+
+
+def _has_other_tools(file: File) -> bool:
+    """In lower case alone, Claude Code's own names may be a slip."""
+    names = re.findall(r"[\w/-]++", str(file.fields.get("tools", "")))
+    is_foreign = all(name[0].islower() for name in names) and any(
+        re.fullmatch(_OTHER_TOOLS, n) for n in names
+    )
+    return is_foreign and not is_named(file.scope, ".claude/agents")
+
+
+def _is_outside_claude(file: File, top: str) -> bool:
+    """For a loose file: Copilot's twin of an agent, or one in a repository that serves only other tools."""
+    workspace = file.scope.workspace
+    if file.path.endswith(".agent.md") and workspace.files.is_file(file.path.removesuffix("agent.md") + "md"):
+        return True
+    return (
+        serves_only_others(workspace) and "claude" not in (file.path[len(top) :] + file.document.text).lower()
+    )
 
 
 def _is_fragment(file: Component, top: str) -> bool:
@@ -168,55 +173,6 @@ def _is_fragment(file: Component, top: str) -> bool:
     places = (os.path.join(folder, place) for folder in above for place in ("skills", ".claude/skills"))
     paths = (resolve(place, f"{file.stem}/SKILL.md") for place in places)
     return any(files.is_file(path) and files.document(path).frontmatter for path in paths)
-
-
-def _is_among_variants(file: Component) -> bool:
-    """Whether most of the skills in its folder have the name of one that loads."""
-    if file.kind != "skill" or os.path.basename(file.path) != "SKILL.md":
-        return False
-    parent = os.path.dirname(file.folder)
-    if parent in _in_use(file.scope):
-        return False
-    names = file.scope.workspace.files.folder(parent).folders
-    shared = len(_stems(file.scope).intersection(names))
-    return shared > 1 and 2 * shared >= len(names)
-
-
-@remembered
-def _stems(scope: Scope) -> set[str]:
-    return {component.stem for component in scope.components}
-
-
-def _is_in_a_bundle(plugin: Plugin) -> bool:
-    """It has no entry, and a listed plugin around it takes its skills, without reading its manifest."""
-    if plugin.entry or not plugin.marketplace or plugin.lacks_entry:
-        return False
-    around = plugin.workspace.owners(os.path.dirname(plugin.root))
-    listed = (owner for owner in around if isinstance(owner, Plugin) and owner.entry)
-    return any(plugin.root in _around_skills(owner) for owner in listed)
-
-
-@remembered
-def _around_skills(scope: Scope) -> set[str]:
-    return {place for skill in scope.of_kind("skill") for place in ancestors(skill.folder)}
-
-
-def _is_in_a_listed_plugin(catalog: File) -> bool:
-    """Users add the outer marketplace, and a plugin's own counts only in a repository of its own."""
-    workspace = catalog.scope.workspace
-    own, *outer = workspace.marketplaces(catalog.folder)
-    is_listed = any(own.root in marketplace.entries_at for marketplace in outer)
-    return is_listed and not workspace.files.exists(os.path.join(own.root, ".git"))
-
-
-@remembered
-def _identities(scope: Scope) -> set[tuple[str, str, str]]:
-    return set(map(_identity, scope.components))
-
-
-def _identity(component: Component) -> tuple[str, str, str]:
-    """What a copy has in common with its original, even after an edit to its body."""
-    return component.kind, component.stem, component.description
 
 
 def _is_blank(file: Component, top: str) -> bool:
@@ -235,23 +191,12 @@ def _is_reached(file: File, sign: Unused) -> bool:
         # It loads whenever Claude works in its folder, as it does among tests but not among their data.
         return sign.reason == OTHER_TOOL or os.path.basename(sign.folder).strip("._") in TESTS
     if file.kind == "marketplace":
-        return _is_added(file, os.path.dirname(file.folder), sign.folder)
+        return is_added(file, os.path.dirname(file.folder), sign.folder)
     if scope.kind != "loose" and not is_inside(scope.root, sign.folder):
         return file.kind != "unreadable" and not (file.misplaced and sign.reason in (BACKUP, FIXTURES))
     if isinstance(scope, Plugin) and scope.entry and scope.marketplace:
         root = scope.marketplace.root
-        return not is_inside(root, sign.folder) or _is_added(file, root, sign.folder)
-    return False
-
-
-def _is_added(file: File, marketplace: str, folder: str) -> bool:
-    """Whether the settings of a project around the folder name the marketplace."""
-    for project in file.scope.workspace.projects_around(os.path.dirname(folder)):
-        for settings in project.of_kind("settings"):
-            for name in as_dict(settings.fields.get("extraKnownMarketplaces")):
-                path = settings.document.get(("extraKnownMarketplaces", name, "source", "path"))
-                if isinstance(path, str) and is_inside(resolve(project.directory, path), marketplace):
-                    return True
+        return not is_inside(root, sign.folder) or is_added(file, root, sign.folder)
     return False
 
 

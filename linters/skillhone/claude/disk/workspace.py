@@ -15,6 +15,8 @@ from skillhone.claude.disk.dotfiles import is_laid_out_as_home, is_used_as_home
 from skillhone.claude.disk.files import Files
 from skillhone.claude.disk.plugins import Marketplace, Plugin
 from skillhone.claude.disk.scopes import Project, Scope
+from skillhone.claude.disk.signs import is_packaged_for_another
+from skillhone.claude.disk.source_names import may_be_managed
 from skillhone.claude.disk.tree import Tree
 from skillhone.claude.disk.unused import why_unused
 from skillhone.claude.disk.walk import Exclusion, Task, Walk, is_config_folder, personal_folder
@@ -224,9 +226,9 @@ class Workspace:
 
     def manifests(self, folder: str) -> Container[str]:
         """The names of the files in its `.claude-plugin`."""
-        if ".claude-plugin" not in self.files.folder(folder).folders:
+        if ".claude-plugin" not in self.files.folder(folder).folders and not may_be_managed(folder):
             return []
-        return self.files.folder(os.path.join(folder, ".claude-plugin")).files
+        return self.files.folder(self.files.source(os.path.join(folder, ".claude-plugin"))).files
 
     def _scopes_at(self, folder: str) -> list[Scope]:
         if is_config_folder(folder, self._personal):
@@ -267,4 +269,5 @@ class Workspace:
             if is_hidden or any(owner.kind == "plugin" for owner in self.owners(os.path.dirname(folder))):
                 return False
         document = self.files.document(os.path.join(folder, "plugin.json"))
-        return bool(document.get(("name",))) and not document.get(("$schema",))
+        is_ours = document.get(("name",)) and not document.get(("$schema",))
+        return bool(is_ours) and not is_packaged_for_another(self, folder)

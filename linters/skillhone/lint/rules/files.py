@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
+from skillhone.claude.disk.dotfiles import is_for_home
 from skillhone.claude.disk.left_out import NOT_LISTED, looks_forgotten
-from skillhone.claude.disk.misplaced import Overlooked, skill_around
+from skillhone.claude.disk.misplaced import NEEDS_CASE, Overlooked, skill_around
+from skillhone.claude.disk.overlooked import has_at_top
 from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.disk.shared_skills import unread_skills
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, KINDS, TEXTS
@@ -21,6 +23,8 @@ from skillhone.syntax import markdown
 from skillhone.syntax.conflicts import conflicts
 from skillhone.syntax.document import Document, KeyPath, Span
 from skillhone.syntax.json_text import extras
+
+_MAC_SIGNS = ("Brewfile", ".Brewfile", "dot_Brewfile", ".macos", "macos", "Library")
 
 
 @rule("file-unreadable", "error", on=f"{COMPONENTS} {TEXTS} {CONFIGS} unreadable", broken=True)
@@ -73,7 +77,7 @@ def _is_on_another_machine(link: File, target: str) -> bool:
 def _is_filled_in_later(file: File) -> bool:
     """A link into a submodule, or to what each user installs. A plugin gets only what is committed."""
     files = file.scope.workspace.files
-    if files.exists(file.path):
+    if files.tree.kind(file.path):
         return False
     return files.tree.is_unfetched(file.path) or (
         file.scope.kind != "plugin" and files.tree.is_ignored(file.path)
@@ -221,7 +225,8 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     it, or names no skills and this one lies beside listed ones. Then it is a warning, and so is a file that
     may have another use, such as `claude.md`, `mcp.json`, `.claude/config.json` or `.claude-code/skills/` in
     a project that lacks the right one; `.claude/RULES.md`, or the references of a missing skill, where no
-    file leads to them; and `.claudeignore`, which Claude Code never reads.
+    file leads to them; and `.claudeignore`, which Claude Code never reads. A `skill.md` in the dotfiles of a
+    Mac is an info.
 
     Bad: .claude/skills/triage.md
         ---
@@ -240,6 +245,8 @@ def file_misplaced(file: File, config: Config) -> Iterator[Problem]:
     if isinstance(file, Overlooked):
         message = f"Claude Code passes over this file: {file.misplaced}."
         yield Problem((), message, severity="warning", cause=cause)
+    elif file.misplaced == NEEDS_CASE and is_for_home(file.scope) and has_at_top(file.scope, *_MAC_SIGNS):
+        yield Problem((), f"This loads on macOS, but {file.misplaced}.", severity="info", cause=cause)
     elif outer:
         message = f"This lies inside another skill, so it never loads as one: {file.misplaced}."
         yield Problem((), message, severity="info", cause=cause)

@@ -10,6 +10,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.known.instructions import IMPORTED_ENDINGS, MAX_IMPORT_HOPS
 from skillhone.claude.setup.instructions import Import, Mention, imports
 from skillhone.lint import edits
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Related, Severity
 from skillhone.lint.registry import rule
@@ -22,12 +23,14 @@ _POINTER_LENGTH = 500  # A longer text has instructions of its own.
 
 
 @rule("import-not-found", "error", on="memory rule")
-def import_not_found(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def import_not_found(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """An `@path` import leads to no file.
 
     Claude does not get that text, and nothing says so. The path starts at the file that holds it, not at
     the project. It is an error when the file is there under another path, and otherwise a warning. A rule
-    that always loads needs no import, so that is an info, as is a file that git ignores.
+    that always loads needs no import, so that is an info, as is a file that git ignores or that another
+    import brings in.
 
     With: docs/release.md
         Tag from main only.
@@ -36,15 +39,15 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/CLAUDE.md
         Release rules: @../docs/release.md
     """
-    reported = set()
-    for found in imports(file):
+    reported, every = set(), list(imports(file))
+    loaded = {found.mention.target for found in every if found.outcome == "loads"}
+    for found in every:
         mention = found.mention
         if found.outcome in ("missing", "outside") and (whole := _cut_at_a_space(file, mention)):
             message = f"The path ends at the space, {_LOST}. Put a backslash before each space."
             span = Span(mention.span.start, mention.span.start + len(whole))
-            yield _problem(
-                file, found, message, edits.replace_text(span, whole.replace(" ", "\\ ")), "warning"
-            )
+            escaped = edits.replace_text(span, whole.replace(" ", "\\ "))
+            yield "space", _problem(file, found, message, escaped, "warning")
             continue
         if found.outcome != "missing" or mention.target in reported:
             continue
@@ -54,16 +57,24 @@ def import_not_found(file: File, config: Config) -> Iterator[Problem]:
         if meant := _meant(file, mention):
             cause, written = meant
             fix = edits.replace_text(mention.span, written, safe=True)
-            target = file.scope.workspace.file(resolve(os.path.dirname(mention.document.path), written))
+            path = resolve(os.path.dirname(mention.document.path), re.split(r"(?<!\\) ", written)[0])
+            target = file.scope.workspace.file(path)
             if target and target.kind == "rule" and "paths" not in target.fields:
                 message = f"{cause}, and that rule loads without an import. Remove the `@`."
-                yield _problem(file, found, message, severity="info")
+                yield "rule", _problem(file, found, message, severity="info")
+            elif path in loaded:
+                message = f"{cause}, and another import brings that file in. Remove the `@`."
+                yield path, _problem(file, found, message, severity="info")
             else:
-                yield _problem(file, found, f"{cause}, {_LOST}.{did_you_mean(written)}", fix)
+                message = f"{cause}, {_LOST}.{did_you_mean(written)}"
+                yield re.sub("`.*`", "", cause), _problem(file, found, message, fix)
         elif _is_meant_as_file(file, mention):
             message = f"{code(mention.written)} does not exist, {_LOST}. Add it, or correct the path."
             is_local = file.scope.workspace.files.tree.is_ignored(mention.target)
-            yield _problem(file, found, message, severity="info" if is_local else "warning")
+            # A missing folder is one cause for all that was to be in it.
+            folder = os.path.dirname(mention.target)
+            cause = mention.target if file.scope.workspace.files.is_folder(folder) else folder
+            yield cause, _problem(file, found, message, severity="info" if is_local else "warning")
 
 
 def _cut_at_a_space(file: File, mention: Mention) -> str | None:
@@ -106,6 +117,8 @@ def _is_meant_as_file(file: File, mention: Mention) -> bool:
     """As opposed to a person, a package, a decorator, or a personal file that each user may add."""
     written = mention.written
     if not written.endswith(IMPORTED_ENDINGS) or ".local." in written or re.search(r"[{<$\[]", written):
+        return False
+    if file.scope.workspace.files.is_out_of_sight(mention.target):
         return False
     in_own_folder = "/" in written and file.scope.workspace.files.is_folder(os.path.dirname(mention.target))
     return written.endswith(".md") or in_own_folder
