@@ -31,6 +31,7 @@ def test_a_script_for_an_event_without_hooks_is_reported(project):
         {"hooks/stop.sh": "# Stop hook (opt-in)\n"},
         {"hooks/stop.sh": "# Git hook\n"},
         {"hooks/start.sh": "register stop\n"},
+        {"install.sh": "cp hooks/stop.sh ~/.claude\n"},
         {"hooks/prompt.sh": "# UserPromptSubmit hook\n"},
         {"hooks/hooks.json": {"hooks": START | on("Stop", command())}},
     ],

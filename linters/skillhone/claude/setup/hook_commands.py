@@ -24,7 +24,7 @@ from skillhone.claude.setup.hook_scripts import (
 )
 from skillhone.syntax import shell
 from skillhone.syntax.flow.steps import Flow
-from skillhone.syntax.flow.values import UNKNOWN
+from skillhone.syntax.flow.values import UNKNOWN, is_literal
 from skillhone.syntax.shell import SHELLS, Script
 
 _MAX_RUNS = 50  # Scripts that one hook starts.
@@ -181,8 +181,11 @@ def _follow_shell(handler: Handler, text: str, language: str, run: Run | None) -
 def _follow_code(handler: Handler, text: str, language: str, run: Run) -> tuple[Flow, list[Run]]:
     from skillhone.syntax.flow.from_code import follow_code
 
-    # Only the number of arguments matters, so a launcher is read once for all that it starts.
-    known, alike = _code_in(handler.file), (run.path, len(run.arguments))
+    # Only the flags and the number of arguments matter, so a launcher is read once for all that it starts.
+    flags = None
+    if all(map(is_literal, run.arguments)):
+        flags = frozenset(word.partition("=")[0] if word[:1] == "-" else "" for word in run.arguments)
+    known, alike = _code_in(handler.file), (run.path, len(run.arguments), flags)
     if alike not in known:
         modules: list[str] = []
 
@@ -194,7 +197,7 @@ def _follow_code(handler: Handler, text: str, language: str, run: Run) -> tuple[
             modules.append(path)
             return module
 
-        known[alike] = follow_code(text, language, len(run.arguments), load), modules
+        known[alike] = follow_code(text, language, len(run.arguments), load, flags), modules
     flow, modules = known[alike]
     imported = [run._replace(path=path, interpreter="import", arguments=(), launcher=run) for path in modules]
     return flow, [*imported, *handed_on(handler, run.start, len(run.arguments), text, run)]

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from skillhone.syntax import code
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow import library
+from skillhone.syntax.flow.callers import is_for_another_caller
 from skillhone.syntax.flow.code_calls import Calls
 from skillhone.syntax.flow.code_values import MEMBERS
 from skillhone.syntax.flow.steps import ATTEMPT, CHECK, MATCH, MODE, OTHER, Flow
@@ -59,12 +60,16 @@ _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 
 
 def follow_code(
-    text: str, language: str, argument_count: int, load: Callable[[str], str] | None = None
+    text: str,
+    language: str,
+    argument_count: int,
+    load: Callable[[str], str] | None = None,
+    flags: frozenset[str] | None = None,
 ) -> Flow:
     """`load` reads a module that the script imports, or gives an empty text."""
     flow = Flow()
     with flow.bounded():
-        CodeReader(flow, language, Input(), argument_count, load=load).read(text)
+        CodeReader(flow, language, Input(), argument_count, load=load, flags=flags).read(text)
     return flow
 
 
@@ -77,16 +82,17 @@ class CodeReader(Calls):
         argument_count: int | None = None,
         pinned: Span | None = None,
         load: Callable[[str], str] | None = None,
+        flags: frozenset[str] | None = None,
     ) -> None:
         super().__init__(library.Library(flow, stdin, argument_count), language, pinned)
-        self.load = load
+        self.load, self.flags, self.script = load, flags, ""
         self.modules: dict[str, CodeReader] = {}
         self.is_imported = False
         self.readers = {kind: getattr(self, method) for kind, method in _READERS.items()}
 
     def read(self, text: str) -> None:
         self.flow.allow_for(text)
-        self.tree = code.parse(text, self.language)
+        self.script, self.tree = text, code.parse(text, self.language)
         if not self.tree.root.has_error:
             self.value(self.tree.root)
         else:
@@ -127,11 +133,15 @@ class CodeReader(Calls):
         if is_literal(value):
             self.particulars += 1
             return OTHER, bool(value)
+        mark = made_from(value)
+        if mark != FROM_INPUT and is_for_another_caller(
+            text, self.script, self.flags, is_setting=mark == SETTING
+        ):
+            return MODE, False
         for name in set(_NAME.findall(text)):
             # A number is a status, which its test does not change.
             if (scope := self.scope_with(name)) and not isinstance(scope[name], int):
                 scope.doubt(name)
-        mark = made_from(value)
         if mark == SETTING:
             return MODE, None
         if _IS_ABSENT.fullmatch(text):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from itertools import zip_longest
 from typing import Any
 
 from skillhone.syntax.document import Span
@@ -158,7 +159,11 @@ class _Reader(SimpleCommands):
                 # Of the places in which a script is looked for, the first that is known stands for all.
                 known = (value for value in values[1:] if os.path.isabs(as_text(value)) and is_literal(value))
                 self.variables[as_text(values[0])] = next(known, made_from(*values[1:], UNKNOWN))
-            for block in head.blocks:
+            for block, patterns in zip_longest(head.blocks, head.patterns if values else ()):
+                if patterns and all(
+                    shell_commands.is_other_agent(values[0], word.value) for word in patterns
+                ):
+                    continue
                 with self.flow.branch(kind):
                     self.block(block)
 

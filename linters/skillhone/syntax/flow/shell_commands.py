@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from skillhone.syntax.flow.callers import OTHER_AGENTS
 from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, OTHER
 from skillhone.syntax.flow.values import (
     FROM_INPUT,
@@ -73,6 +74,8 @@ def outcome_of_test(program: str, operands: list[Any], load: Callable[[str], str
         return None
     if operands[-1:] == ["]"]:
         operands = operands[:-1]
+    if len(operands) == 3 and operands[1] in ("=", "==", "!=") and is_other_agent(operands[0], operands[2]):
+        return operands[1] == "!="
     if not all(isinstance(operand, str) and is_literal(operand) for operand in operands):
         return None
     if len(operands) == 2 and operands[0] in ("-z", "-n"):
@@ -84,6 +87,12 @@ def outcome_of_test(program: str, operands: list[Any], load: Callable[[str], str
     if len(operands) == 3 and operands[1] in ("=", "==", "!=") and not re.search(r"[*?[(]", operands[2]):
         return (operands[0] == operands[2]) is (operands[1] != "!=")
     return None
+
+
+def is_other_agent(value: Any, name: Any) -> bool:
+    """Whether comparing these asks if the script serves another agent."""
+    is_open = not is_literal(value) and made_from(value) != FROM_INPUT
+    return is_open and bool(re.fullmatch(OTHER_AGENTS, as_text(name)))
 
 
 def kind_of_test(program: str, operands: list[Any], stdin: Any) -> str:

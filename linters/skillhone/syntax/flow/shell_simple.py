@@ -101,6 +101,8 @@ class SimpleCommands(ShellState):
             )
         elif program in ("cd", "pushd"):
             path = as_text(arguments[-1]) if arguments else UNKNOWN
+            if re.match(r"[A-Za-z]:[/\\]", path):  # A drive of some Windows machine.
+                path = UNKNOWN
             self.directory = os.path.join(self.directory or "", path)
         elif program == "pwd":
             self.print(self.directory if os.path.isabs(self.directory or "") else UNKNOWN, span)

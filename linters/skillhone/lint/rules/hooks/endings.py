@@ -25,7 +25,7 @@ from skillhone.lint.rules.hooks.sources import (
 )
 from skillhone.syntax.flow.steps import Step
 from skillhone.syntax.shell import Command
-from skillhone.syntax.shell_words import Substitution
+from skillhone.syntax.shell_words import Substitution, Word
 
 _TESTS = ("[", "[[", "test", "grep")
 
@@ -149,9 +149,19 @@ def _neighbours(block: Sequence[Command]) -> Iterator[tuple[Command, Command]]:
 
 
 def _was_tried(source: Source, grep: Command) -> bool:
-    """Whether the script has looked for this pattern before, and so knows that it is there."""
-    pattern = next((word for word in grep.words[1:] if not word.value.startswith("-")), grep.words[0])
-    return source.code.find(source.text[pattern.start : pattern.end], 0, pattern.start) >= 0
+    """Whether the script has looked for this pattern or its start before, and so knows that it is there."""
+    pattern = _pattern(grep)
+    if source.code.find(source.text[pattern.start : pattern.end], 0, pattern.start) >= 0:
+        return True
+    earlier = (_pattern(other) for other in source.scripts[0].commands if other.program == "grep")
+    return any(
+        word.start < pattern.start and len(word.value) > 3 and pattern.value.startswith(word.value)
+        for word in earlier
+    )
+
+
+def _pattern(grep: Command) -> Word:
+    return next((word for word in grep.words[1:] if not word.value.startswith("-")), grep.words[0])
 
 
 def _has_last_word(source: Source) -> bool:

@@ -9,19 +9,17 @@ from skillhone.claude.known.hook_input import FULLY_KNOWN, INPUTS
 from skillhone.claude.known.hooks import COMMON_INPUT, EVENTS, TOOL, TOOL_INPUTS
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup import matchers
-from skillhone.claude.setup.hook_commands import command_line
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import MISTAKEN_INPUTS
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, once_a_file, sources, sources_in
+from skillhone.lint.rules.hooks.fallbacks import is_fallback, only_leaves_on_error
+from skillhone.lint.rules.hooks.sources import Source, once_a_message, sources, sources_in
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.steps import DEVICES, MODE, Step
-from skillhone.syntax.shell import SHELLS
+from skillhone.syntax.flow.steps import MODE, Step
 
-_IN_SHELL = ("Read it with a plain `cat`", "Write `>&1`", "Write `>&2`")
 _OPERAND = r"[\w.?]++(?:\([^()]{0,80}\))?"
 _FALLBACKS = rf"(?<![\w.?!]){_OPERAND}(?:\s++(?://|\|\||\?\?|or)\s++{_OPERAND})++"
 _MOST_FIELDS = 60  # Each may cost a search of the script.
@@ -30,8 +28,6 @@ _ZERO_IF_MISSING = r"""(?://|\|\||\?\?|,) "?0\b|typeof """
 _TEST_FOR_ZERO = (
     r"""(?:(?P<differs>!==?|-ne)|==?|-eq) "?0\b(?P<leaves>\W++(?:then\s++)?(?:return|(?:\w++\.)?exit))?"""
 )
-# It tests for one, or has another way than to give up.
-_DOES_WITHOUT_TERMINAL = r"terminalSequence|(?:if|\[|!|\|\|) .{0,200}/dev/tty|/dev/tty.{0,40}\|\| (?!true|:)"
 _NEW_TEXT = {"Write": "content", "Edit": "new_string"}
 _READS_FILE = r"-[fe] \"?\$|open\(|read_text|readFile\w*+\((?!0)"
 _NEARBY = 1000  # Characters between reading a value and testing it.
@@ -39,11 +35,12 @@ _STATUS_NAMES = ("exit_code", "exitCode", "returncode", "exit_status")
 
 
 @rule("hook-unknown-field", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_message
 def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
     """A hook reads a field that its input does not have.
 
     It gets `null`, so it acts on nothing, or lets everything through. Code that also tries the right
-    field is left alone, and so is a status that only serves to skip a call that failed.
+    field is left alone, and so is a second try, or a status that only serves to skip a call that failed.
 
     Bad: .claude/settings.json
         {"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": [
@@ -62,13 +59,19 @@ def hook_unknown_field(file: File, config: Config) -> Iterator[Problem]:
         # The first is enough: the others tend to have the same cause.
         steps = [step for step in steps if firsts[step.value[:2]] is step][:_MOST_FIELDS]
         found = ((_top_field(source, step) or _tool_field(source, step), step) for step in steps)
-        problems = [problem for problem, step in found if problem and not _only_skips_failures(source, step)]
+        problems = [problem for problem, step in found if problem and not _is_harmless(source, step)]
         # One that is certain names the right field.
         yield from sorted(problems, key=lambda problem: problem.severity is not None)[:1]
 
 
+def _is_harmless(source: Source, step: Step) -> bool:
+    return is_fallback(source, step) or _only_skips_failures(source, step)
+
+
 def _only_skips_failures(source: Source, step: Step) -> bool:
     """Code that takes a missing status for success, and leaves on a failure, works as it is meant to."""
+    if source.handler.event == "PostToolUse" and only_leaves_on_error(source, step.value[0]):
+        return True
     if step.value[0] != "tool_response" or step.value[-1] not in _STATUS_NAMES:
         return False
     start = source.code.rfind("\n", 0, step.spans[-1][0]) + 1
@@ -226,77 +229,3 @@ def _renamed(source: Source, pattern: str, new: str) -> Fix | None:
     if source.run or command == handler.text("command"):
         return None
     return edits.set_value(handler.file.document, (*handler.keys, "command"), command, f"Use {code(new)}")
-
-
-@rule("hook-input-empty", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
-@once_a_file
-def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
-    """A hook reads stdin a second time, or expects its input as an argument.
-
-    It gets an empty value, so it acts on nothing, or lets everything through. The input comes once, as JSON
-    on stdin.
-
-    Bad: .claude/settings.json
-        {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [
-          {"type": "command", "command": "ruff format \\"$1\\""}
-        ]}]}}
-    Good: .claude/settings.json
-        {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [
-          {"type": "command", "command": "ruff format \\"$(jq -r .tool_input.file_path)\\""}
-        ]}]}}
-    """
-    for source in sources_in(file):
-        reads = source.flow.of_kind("stdin") if source.has_stdin else []
-        # A function may read stdin only for want of an argument, so one that reads in a branch is no proof.
-        later = (step for step in reads[1:] if len(step.spans) == 1 or not step.branches)
-        again = next((step for step in later if reads[0].guards <= step.guards), None)
-        if programs := source.flow.of_kind("program"):
-            message = (
-                "This program is given on stdin, so it finds nothing more to read there. "
-                "Put it in a file or after `-c`, or pass the input in a variable."
-            )
-            yield source.problem(programs[0].spans[-1], message)
-        elif again:
-            message = "Stdin has been read already, so this gets nothing. Read it once, into a variable."
-            yield source.problem(again.spans[-1], message)
-        elif EVENTS[source.handler.event].subject == TOOL or source.handler.event == "UserPromptSubmit":
-            missing = [step for step in source.flow.of_kind("argument") if step.value == "1"]
-            is_counted = missing and missing[0].branches and source.search(r"\$#|argv\)|argv\.length")
-            if missing and not source.reads_stdin and not is_counted:
-                message = (
-                    "The hook is given no argument, so this is empty. Its input is JSON on stdin, "
-                    "as in `jq -r .tool_input`."
-                )
-                yield source.problem(missing[0].spans[-1], message, severity="warning")
-
-
-@rule("hook-stream-path", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
-def hook_stream_path(file: File, config: Config) -> Iterator[Problem]:
-    """A hook opens `/dev/stdin`, `/dev/stdout`, `/dev/stderr` or `/dev/tty`.
-
-    On Linux a hook's streams are sockets, which cannot be opened by a path. The hook gets no input, or
-    its message is lost. A hook has no terminal, even when Claude Code runs in one.
-
-    Bad: .claude/settings.json
-        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "cat /dev/stdin >> stops.log"}]}]}}
-    Good: .claude/settings.json
-        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "cat >> stops.log"}]}]}}
-    """
-    for source in sources_in(file):
-        uses = [step for step in source.flow.of_kind("terminal") if MODE not in step.branches]
-        if uses and not source.search(_DOES_WITHOUT_TERMINAL):
-            message = (
-                "A hook has no terminal, so it cannot open `/dev/tty`. Print JSON with `terminalSequence` "
-                "or `systemMessage`, or with the decision `ask`."
-            )
-            yield source.problem(uses[0].spans[-1], message)._replace(cause="terminal")
-        # A launcher or a pipe may give it streams of another kind.
-        if source.run and (
-            source.run.launcher or re.search(r"(?<!\|)\|(?!\|)|[<>]", command_line(source.handler))
-        ):
-            continue
-        for step in source.flow.of_kind("device")[:1]:
-            number = DEVICES.index(step.value)
-            way_out = f"Use descriptor {number}" if source.language not in SHELLS else _IN_SHELL[number]
-            message = f"On Linux a hook cannot open {code(step.value)}, so this fails. {way_out}."
-            yield source.problem(step.spans[-1], message)

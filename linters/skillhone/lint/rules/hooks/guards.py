@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import File
@@ -13,7 +14,14 @@ from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import ENDS_AT_FAILURE, Source, is_check, is_complete, sources
+from skillhone.lint.rules.hooks.sources import (
+    ENDS_AT_FAILURE,
+    Source,
+    is_check,
+    is_complete,
+    once_a_message,
+    sources,
+)
 from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, Step
 from skillhone.syntax.flow.values import printed
 from skillhone.syntax.shell import Command
@@ -29,11 +37,14 @@ _DECIDES = rf"permissionDecision|decision{_IS}|continue{_IS}[fF]alse"
 _REFUSAL = (
     r"(?i:(?<!non-)(?<!not )\bblock(?:ed|ing)|refus|\bdenied|not (?:allowed|permitted)|forbid|prohibit)"
 )
+# What it says when it cannot do its own work.
+_OWN_TROUBLE = r"(?i)failed to|could(?: not|n't)|unable to|not installed|usage:"
 _RELEASES = r"git(?: |\\s\+)\(?(?:commit|push)"
 _EXIT_1_IS_NO_BLOCK = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
 
 
 @rule("hook-cannot-block", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_message
 def hook_cannot_block(file: File, config: Config) -> Iterator[Problem]:
     """A hook is written as a guard, and cannot stop anything.
 
@@ -70,12 +81,26 @@ def _can_block(handler: Handler) -> bool:
 def _exits(found: list[Source], status: int) -> Iterator[tuple[Source, Step, bool]]:
     """Each exit with this status, and whether what is printed with it reads as a refusal."""
     for source in found:
-        if not source.ends_hook:
+        if not source.ends_hook or (status == 1 and _is_a_question(source)):
             continue
         for path in source.flow.paths:
             if path.exit and path.status == status and MODE not in path.exit.branches[-1:]:
                 said = (step.value for step in path.prints if step.branches == path.exit.branches)
                 yield source, path.exit, bool(re.search(_REFUSAL, "".join(said)))
+
+
+def _is_a_question(source: Source) -> bool:
+    """Whether the hook's command acts on this script's status, with an `if` or a `||`."""
+    if not source.run:
+        return False
+    command, commands = source.run.start.command, sources(source.handler)[0].scripts[0].commands
+    if any(command in block for head in commands if head.opener == "if" for block in head.blocks[:-1:2]):
+        return True
+    rest = commands[commands.index(command) :] if command in commands else []
+    chain = list(takewhile(lambda one: one.after in ("&&", "||"), rest))
+    # A bare `|| true` hides the status, and does not act on it.
+    is_hidden = len(rest) == 2 and rest[1].text in ("true", ":", "exit 0", "exit 1")
+    return any(one.after == "||" for one in chain) and not is_hidden
 
 
 def _has(pattern: str, found: list[Source]) -> bool:
@@ -193,7 +218,8 @@ def _refusals_with_another_status(handler: Handler, found: list[Source]) -> Iter
         is_verdict = (step.is_filtered or "if" in handler.fields) and step.branches[-1:] != (CHECK,)
         # A helper that ends in a bare exit has tested something of its own, such as an installed program.
         is_verdict = is_verdict and bool(step.branches or len(step.spans) == 1)
-        if refuses or (is_verdict and handler.event in ("PreToolUse", "UserPromptSubmit")):
+        is_verdict = is_verdict and handler.event in ("PreToolUse", "UserPromptSubmit")
+        if refuses or (is_verdict and not _gives_up(source, step)):
             yield source.problem(step.spans[-1], _EXIT_1_IS_NO_BLOCK, _exit_2(source))
     for source in found:
         if span := _refusal_by_text(source):
@@ -202,6 +228,12 @@ def _refusals_with_another_status(handler: Handler, found: list[Source]) -> Iter
         # One that only prints is told so by `hook-message-lost`.
         if refuses and source.flow.acts and step.branches[-1:] == (MATCH,) and handler.event == "PreToolUse":
             yield source.problem(step.spans[-1], "With exit 0 the call goes ahead. Exit 2 to block it.")
+
+
+def _gives_up(source: Source, end: Step) -> bool:
+    """Whether the script's own work has failed there, whatever the input was."""
+    said = (step.value for step in source.flow.of_kind("stdout", "stderr") if step.guards == end.guards)
+    return end.branches[-1:] != (MATCH,) and bool(re.search(_OWN_TROUBLE, "".join(said)))
 
 
 def _refusal_by_text(source: Source) -> tuple[int, int] | None:

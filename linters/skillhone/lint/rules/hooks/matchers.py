@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillhone.base.limits import MAX_LINE
+from skillhone.base.limits import MAX_LINE, MAX_SHOWN
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import File
 from skillhone.claude.known.builtins import BUILTIN_AGENTS
@@ -26,13 +26,15 @@ from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import jsregex
 
 _NEVER = "The hook never runs."
+_ALWAYS = ("all", "any", "always", "true", "**", ".+", "^.*$")
 
 
 @rule("hook-matcher-ignored", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
 def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
     """A `matcher` stands on an event that has nothing to match.
 
-    The hook runs every time: on each prompt, say, and not only on those with a certain word.
+    The hook runs every time: on each prompt, say, and not only on those with a certain word. One that only
+    repeats the event, or means to match everything, is an info.
 
     Bad: .claude/settings.json
         {"hooks": {"Stop": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "make"}]}]}}
@@ -44,7 +46,10 @@ def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
             message = (
                 f"{group.event} ignores `matcher`, so the hook runs every time. Filter in the hook itself."
             )
-            yield Problem((*group.keys, "matcher"), message, cause=group.event)
+            is_label = same_word(group.matcher.strip("^$"), group.event) or group.matcher.lower() in _ALWAYS
+            yield Problem(
+                (*group.keys, "matcher"), message, severity="info" if is_label else None, cause=group.event
+            )
 
 
 @rule("hook-matcher-dead", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
@@ -54,7 +59,8 @@ def hook_matcher_dead(file: File, config: Config) -> Iterator[tuple[str, Problem
 
     The hook does not run, and nothing says so. A matcher sees only the tool's name, never its arguments.
     It is a list of exact names if it holds only letters, digits, `_`, `-`, spaces, `,` and `|`. Anything
-    else is a case-sensitive JavaScript regular expression.
+    else is a case-sensitive JavaScript regular expression. It is an info if a matcher that works runs the
+    same handlers.
 
     Bad: .claude/settings.json
         {"hooks": {"PreToolUse": [{"matcher": "Bash(git commit *)", "hooks": [
@@ -71,15 +77,19 @@ def hook_matcher_dead(file: File, config: Config) -> Iterator[tuple[str, Problem
         if matchers.matches_all(matcher) or subject in ("", "file name") or len(matcher) > MAX_LINE:
             continue
         if subject == TOOL and _is_permission_rule(matcher):
-            message = f"A matcher sees only the tool's name, not its arguments. {_NEVER}"
-            yield (
-                message,
-                Problem(keys, f"{message} Put the rule in the handler's `if`.", _to_if(file, group)),
-            )
+            parts = matchers.alternatives(matcher)
+            loss = "That part never matches." if matchers.matched_tools(matcher) else _NEVER
+            message = f"A matcher sees only the tool's name, not its arguments. {loss}"
+            if _is_covered(file, group, [part.partition("(")[0].strip() for part in parts]):
+                yield message, Problem(keys, message, severity="info")
+                continue
+            way_out = "Put the rule in the handler's `if`."
+            yield message, Problem(keys, f"{message} {way_out}", _to_if(file, group))
         elif dead := _check_matcher(file, group, config):
             works = matchers.matching(matcher, TOOL_NAMES if subject == TOOL else EVENTS[group.event].values)
             loss = "That part never matches." if works or "|mcp" in matcher else _NEVER
-            if _is_spare(file, group):
+            meant = [part.strip("^$") for whole in dead.meant for part in matchers.alternatives(whole)]
+            if _is_spare(file, group) or _is_covered(file, group, meant):
                 dead = dead._replace(meant=(), severity="info")
             yield dead.cause, Problem(keys, dead.message(loss), dead.fix(file.document, keys), dead.severity)
 
@@ -91,6 +101,17 @@ def _is_spare(file: File, group: Group) -> bool:
     successor = RETIRED_TOOLS[group.matcher][0]
     others = (other for other in groups(file) if other.event == group.event)
     return any(successor in (matchers.listed_names(other.matcher) or ()) for other in others)
+
+
+def _is_covered(file: File, group: Group, meant: list[str]) -> bool:
+    """Whether the same handlers run for all that it was meant to match, by this group or another."""
+    same = (group.event, group.fields.get("hooks"))
+    twins = [
+        other.matcher
+        for other in groups(file)[:MAX_SHOWN]
+        if (other.event, other.fields.get("hooks")) == same
+    ]
+    return bool(meant) and all(any(matchers.matching(twin, [name]) for twin in twins) for name in meant)
 
 
 def _is_permission_rule(matcher: str) -> bool:

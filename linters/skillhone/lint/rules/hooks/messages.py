@@ -12,7 +12,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.output import Lost, in_pieces, once_each, place_of, with_text
-from skillhone.lint.rules.hooks.sources import Source, is_check, is_complete, sources
+from skillhone.lint.rules.hooks.sources import Source, is_check, is_complete, once_a_message, sources
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import CHECK, MODE, OTHER, Step
 from skillhone.syntax.flow.values import UNKNOWN, is_literal, printed
@@ -42,6 +42,7 @@ _ADVISING_EVENTS = (
 
 
 @rule("hook-message-lost", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_message
 def hook_message_lost(file: File, config: Config) -> Iterator[Problem]:
     """A hook prints a message that does not reach its reader.
 
@@ -142,7 +143,7 @@ def _only_talks(source: Source) -> Iterator[Lost]:
     step = max(steps, key=lambda step: len(step.value), default=None)
     if step and re.search(r"\w", step.value):
         for part in _alone(event, step).ignored:
-            yield Lost(step.spans[-1], f"This hook does nothing but print. {part.why}")
+            yield Lost(step.spans[-1], part.why)
 
 
 def _advice_lost(source: Source, hook: list[Source]) -> Iterator[Lost]:

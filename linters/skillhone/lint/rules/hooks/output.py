@@ -16,7 +16,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.output_keys import ignored_parts
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, sources, sources_in
+from skillhone.lint.rules.hooks.sources import Source, once_a_message, sources, sources_in
 from skillhone.syntax.document import Span
 from skillhone.syntax.flow.steps import MODE, OTHER, Path, Step
 from skillhone.syntax.flow.values import FROM_INPUT, UNKNOWN, VERBATIM, is_literal, printed
@@ -63,6 +63,7 @@ def _has_effect(outcome: Outcome) -> bool:
 
 
 @rule("hook-output-ignored", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_message
 def hook_output_ignored(file: File, config: Config) -> Iterator[Problem]:
     """A hook prints JSON that Claude Code refuses, or a field that it does not read there.
 

@@ -8,6 +8,7 @@ from skillhone.base.memo import remembered
 from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import command_line, folders, runs
@@ -25,6 +26,7 @@ from skillhone.syntax.shell import SHELLS, parse
 
 _WRONG_INTERPRETER = r"(?:ba)?sh \.(?:py|[mc]?js|ts)|node \.py|python[\d.]* \.[mc]?js"
 _FROM_PROJECT = r"\$\{?CLAUDE_PROJECT_DIR\}?/"
+_FOR_WINDOWS = (".exe", ".bat", ".ps1")
 _USUAL_FOLDERS = (".claude/hooks", ".claude/scripts", "hooks", "scripts", "hooks/scripts", "bin", "")
 
 
@@ -41,7 +43,9 @@ def _is_built(file: File, path: str) -> bool:
 
 
 def _is_optional(run: Run) -> bool:
-    return os.path.basename(run.path or run.written) in run.start.named_before
+    """It is tested for, or is the program for one system among several."""
+    name = os.path.basename(run.path or run.written)
+    return name in run.start.named_before or (run.start.is_conditional and name.endswith(_FOR_WINDOWS))
 
 
 def _problem(handler: Handler, run: Run, message: str, fix: Fix | None = None) -> Problem:
@@ -159,9 +163,10 @@ def _missing(handler: Handler, run: Run, path: str) -> Problem | None:
         return None
     meant = _nearby(handler, path, root)
     fix = _anchored(handler, run, variable, meant, safe=False) if meant and variable != "HOME" else None
-    return _problem(
-        handler, run, f"{code(relative(path, root))} does not exist. {loss}{did_you_mean(meant)}", fix
-    )
+    message = f"{code(relative(path, root))} does not exist. {loss}{did_you_mean(meant)}"
+    # A folder that is gone takes all its scripts along.
+    folder = os.path.dirname(path)
+    return _problem(handler, run, message, fix)._replace(cause=path if files.exists(folder) else folder)
 
 
 def _nearby(handler: Handler, path: str, root: str) -> str | None:
@@ -244,9 +249,23 @@ def _not_from_plugin(handler: Handler, run: Run) -> Problem | None:
         r"(?:~|\$\{?HOME\}?)/(?!\.claude/plugins/marketplaces/)", run.written
     )
     if is_in_home and not run.launcher and run.path and is_inside(run.path, scope.root):
+        if _is_put_there(scope, run.written[is_in_home.end() :], run.path):
+            return None
         message = f"A plugin is not installed at {code(run.written)}. {failure(handler)} {way_out}"
         return Problem(_where(handler, run), message)
     return None
+
+
+def _is_put_there(plugin: Scope, in_home: str, path: str) -> bool:
+    """Whether a README has its readers clone or link the plugin to that place in their home folder."""
+    for root in (plugin.root, plugin.workspace.top):
+        folder = re.escape(in_home.removesuffix("/" + relative(path, root)))
+        readme = plugin.workspace.files.document(os.path.join(root, "README.md")).text
+        if re.search(
+            rf"(?:clone|ln -s|cp -[rRa]).{{0,200}}(?:\\\n.{{0,200}})?/{folder}/?(?![\w./-])", readme
+        ):
+            return True
+    return False
 
 
 @rule("hook-script-cannot-start", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
@@ -276,6 +295,8 @@ def hook_script_cannot_start(file: File, config: Config) -> Iterator[Problem]:
 def _without_run_bit(handler: Handler, run: Run, path: str) -> Problem | None:
     files = handler.file.scope.workspace.files
     if run.interpreter or not files.is_file(path) or files.is_executable(path):
+        return None
+    if run.start.is_conditional and path.endswith((*_FOR_WINDOWS, ".cmd")):
         return None
     if run.is_copied and not _keeps_run_bits(handler.file):
         return None

@@ -16,7 +16,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, once_a_file, sources
+from skillhone.lint.rules.hooks.sources import Source, once_a_file, once_a_message, sources
 from skillhone.syntax.document import Span
 from skillhone.syntax.shell import SHELLS, Word, parse
 
@@ -223,6 +223,7 @@ def _making_folders(file: File) -> set[str]:
 
 
 @rule("hook-args-no-shell", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_message
 def hook_args_no_shell(file: File, config: Config) -> Iterator[Problem]:
     """A handler with `args` is written as if a shell read it.
 

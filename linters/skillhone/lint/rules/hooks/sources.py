@@ -104,6 +104,15 @@ def once_a_file(
     return wraps(check)(lambda file, config: folded(file, zip(repeat(None), check(file, config))))
 
 
+def once_a_message(
+    check: Callable[[File, Config], Iterator[Problem]],
+) -> Callable[[File, Config], Iterator[Problem]]:
+    """For a rule about several mistakes, each of which may show in many hooks of a file."""
+    return wraps(check)(
+        lambda file, config: folded(file, ((problem.message, problem) for problem in check(file, config)))
+    )
+
+
 def folded(file: File, problems: Iterable[tuple[Hashable, Problem]]) -> Iterator[Problem]:
     """One for each cause, of those that stand in the file itself. The linter folds those in scripts."""
     own = []

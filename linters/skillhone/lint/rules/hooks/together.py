@@ -33,8 +33,8 @@ def hook_not_wired(file: File, config: Config) -> Iterator[Problem]:
     """A plugin's README names a hook's script, and the plugin has no hook on that script's event.
 
     The script never runs. It counts if it lies beside the scripts that are wired, calls itself a hook for
-    that event at its top, and is the only one. A script that another one names, or that is said to be
-    optional, is left alone.
+    that event at its top, and is the only one. A script that another one or a skill names, or that is
+    said to be optional, is left alone.
 
     With: .claude-plugin/plugin.json
         {"name": "kit"}
@@ -83,8 +83,17 @@ def _unwired(file: File, plugin: Scope) -> Iterator[tuple[str, str]]:
         if not event or _may_run(plugin, os.path.splitext(name)[0], event):
             continue
         about = [header, *(line for line in readme.split("\n") if name in line)]
-        if not any(re.search(_BY_CHOICE, text) for text in about):
+        if not any(re.search(_BY_CHOICE, text) for text in about) and not _is_named(plugin, path):
             yield path, event
+
+
+def _is_named(plugin: Scope, path: str) -> bool:
+    """By a skill, an installer or another script, which may run it or wire it."""
+    files, name = plugin.workspace.files, os.path.basename(path)
+    folders = {os.path.dirname(path), *(os.path.join(plugin.root, inner) for inner in ("", "scripts", "bin"))}
+    near = (os.path.join(folder, other) for folder in folders for other in files.folder(folder).files)
+    others = {*plugin.files, *(other for other in near if other.endswith((*SCRIPT_ENDINGS, ".json")))}
+    return any(name in files.document(other).text for other in others - {path})
 
 
 def _may_run(plugin: Scope, stem: str, event: str) -> bool:

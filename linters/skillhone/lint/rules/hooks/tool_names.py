@@ -11,12 +11,13 @@ from skillhone.claude.known.tools import TOOL_ALIASES, TOOLS
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import Source, sources, sources_in
+from skillhone.lint.rules.hooks.sources import Source, once_a_message, sources, sources_in
 
 _REAL_NAMES = {name.lower(): name for name in TOOLS} | TOOL_ALIASES
 
 
 @rule("hook-tool-name", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_message
 def hook_tool_name(file: File, config: Config) -> Iterator[Problem]:
     """A hook compares `tool_name` with an old or miscased name.
 
@@ -48,6 +49,7 @@ def _knows(source: Source, tool: str) -> bool:
 
 
 @rule("hook-relative-pattern", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_message
 def hook_relative_pattern(file: File, config: Config) -> Iterator[Problem]:
     """A hook compares `tool_input.file_path` with a relative path.
 

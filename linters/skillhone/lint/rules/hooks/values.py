@@ -13,7 +13,7 @@ from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.sources import once_a_file, sources
+from skillhone.lint.rules.hooks.sources import once_a_file, once_a_message, sources
 from skillhone.syntax.document import as_text
 from skillhone.syntax.schema import unquoted
 
@@ -81,6 +81,7 @@ def hook_cut_short(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("hook-http-request", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_message
 def hook_http_request(file: File, config: Config) -> Iterator[Problem]:
     """An `http` handler uses a variable that is not filled in, or a URL that is not HTTP.
 

@@ -72,7 +72,7 @@ def reads_in_text(component: Component) -> Iterator[tuple[str, Problem]]:
                 # With the right form too, Claude sees the value, and the text may be about the difference.
                 is_used = not document.has(f"${{{name}}}")
             at = found.start("name")
-            if is_used and _is_run(document, at, name) and not _has_fallback(document, at):
+            if is_used and _is_run(document, at, name) and not _has_fallback(document, at, name):
                 message = (
                     f"`{name}` is not in the environment of Claude's shell, so it is empty here. "
                     f"Write exactly `${{{name}}}`, which is replaced in the text."
@@ -83,9 +83,21 @@ def reads_in_text(component: Component) -> Iterator[tuple[str, Problem]]:
                 yield message, problem if is_certain else problem._replace(severity="warning")
 
 
-def _has_fallback(document: Document, at: int) -> bool:
+def is_one_try(document: Document, at: int, name: str) -> bool:
+    """Whether its block tests the variable, or a path from it, and has another place to look."""
+    fence = markdown.fence_start(document, at)
+    if fence is None:
+        return False
+    block = document.text[max(fence, at - 500) : at] + document.text[at : at + 500].partition("```")[0]
+    tested = rf'-[defnrsx] "?\$\{{?{name}\b.*?(?:\belif\b|(?:\belse|\|\|)\s++\w++=)'
+    return bool(
+        re.search(rf'(?s){tested}|\bfor \w++ in[\s\\]++"?\$\{{?{name}\b[^\s*;]*+[\s\\]++["$~.]', block)
+    )
+
+
+def _has_fallback(document: Document, at: int, name: str) -> bool:
     """Whether it is only the default of the right variable, or its value is then tested for being empty."""
-    if document.text.endswith("${CLAUDE_CODE_SESSION_ID:-$", 0, at):
+    if document.text.endswith("${CLAUDE_CODE_SESSION_ID:-$", 0, at) or is_one_try(document, at, name):
         return True
     kept = re.search(r'(\w{1,60})="?\$\{?\Z', markdown.line_before(document.text, at))
     return bool(kept and re.search(rf'-[nz] "?\$\{{?{kept[1]}\b', document.text[at : at + 500]))
@@ -114,6 +126,7 @@ def reads_in_scripts(component: Component) -> Iterator[tuple[str, Problem]]:
         if not read:
             continue
         is_shell = read[1] and path.endswith(".sh") and not re.search(_OUT_OF_SIGHT, text[: read.start()])
+        is_shell = is_shell and not _is_quoted(text, read.start(1))
         if read[3] or (is_shell and leads_somewhere(component, component.scope.root, read["path"])):
             message = (
                 f"A script that Claude runs does not get {code(_ROOT)}, so this fails. "
@@ -121,6 +134,13 @@ def reads_in_scripts(component: Component) -> Iterator[tuple[str, Problem]]:
             )
             place = InScript(path, Span(*read.span(1 if read[1] else 3)), "run here")
             yield path, Problem(span, message, severity="warning", in_script=place, cause=path)
+
+
+def _is_quoted(script: str, at: int) -> bool:
+    """In single quotes, which may have opened on an earlier line."""
+    from skillhone.syntax import shell
+
+    return any(use.start == at and use.quote == "'" for use in shell.parse(script).variables)
 
 
 def _runs_script(document: Document, path: references.PathReference) -> bool:

@@ -1,11 +1,14 @@
 """!`command` lines that abort a skill in a state that its users are often in."""
 
+import os
 import re
 from collections.abc import Iterator
 
+from skillhone.base.paths import is_inside, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.dotfiles import is_own_project
+from skillhone.claude.setup.variables import fill_folders
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
@@ -70,6 +73,22 @@ def shell_may_fail(skill: Component, config: Config) -> Iterator[tuple[str, Prob
             yield "", Problem(span, f"{message} Add `|| true`.", fix)
 
 
+def _reads_own_file(skill: Component, command: str) -> bool:
+    """Whether it only reads a file that comes with the project or the plugin."""
+    read = re.fullmatch(
+        r'(?:cat|head|tail|wc|ls)(?: -\w++| \d++)*+ "?([^\s"]++)"?(?: 2> ?/dev/null)?', command
+    )
+    if not read:
+        return False
+    files, path = skill.scope.workspace.files, fill_folders(read[1], skill)
+    if path == read[1] and not is_own_project(skill.scope):
+        return False
+    path = resolve(os.path.dirname(skill.scope.root), path)
+    return (
+        is_inside(path, skill.scope.workspace.top) and files.exists(path) and not files.tree.is_ignored(path)
+    )
+
+
 def _when_it_fails(skill: Component, command: str, after: str) -> str | None:
     for question, state in _QUESTIONS.items():
         if re.match(question, command):
@@ -83,6 +102,8 @@ def _when_it_fails(skill: Component, command: str, after: str) -> str | None:
         return None
     if program == "cat" and ("${CLAUDE_SKILL_DIR}" in command or "~/.claude/" in command):
         return None  # That file comes along with the skill.
+    if _reads_own_file(skill, command):
+        return None
     # A project's own skill is always in that project's repository.
     if program == "git" and is_own_project(skill.scope):
         return None

@@ -76,7 +76,8 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
 
     There is no prompt at this stage: the permission check fails and the skill is aborted, unless the user's
     own settings allow the command. `skillhone try --skill` explains the decision. In a repository of
-    dotfiles, whose owner's home folder and mode are not known here, it is an info.
+    dotfiles, whose owner's home folder and mode are not known here, it is an info, and so it is in a project
+    that asks for `bypassPermissions`.
 
     Bad: .claude/commands/report.md
         Setup: !`mkdir reports`
@@ -91,8 +92,9 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
         return
     from skillhone.claude.setup.inline_commands import decide_inline
 
-    # `placeholder-unknown` has the braces, so this judges the command as it will be without them.
+    # Other rules have the braces, so this judges the command as it will be once those are right.
     texts = [command.text.replace("${ARGUMENTS}", "$ARGUMENTS") for command in commands]
+    texts = [re.sub(r"\$(CLAUDE_PLUGIN_ROOT|CLAUDE_SKILL_DIR)\b", r"${\1}", text) for text in texts]
     decisions = decide_inline(skill, texts)
     refused = [
         (command, decision)
@@ -111,10 +113,13 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
     else:
         way_out = "Move it into a script, and name that in `allowed-tools`."
     is_dotfiles = is_for_home(skill.scope) and not skill.scope.is_personal
+    # A project cannot set this mode, but one that tries shows how its owner works.
+    modes = Setup.around(skill).settings.all("permissions", "defaultMode")
+    is_bypassed = not skill.in_plugin and any(mode == "bypassPermissions" for mode, _, _ in modes)
     yield Problem(
         span,
         f"{message} {decision.reason} {way_out}",
-        severity="info" if is_dotfiles else None,
+        severity="info" if is_dotfiles or (is_bypassed and decision.verdict == "ask") else None,
         cause=decision.reason,
     )
 

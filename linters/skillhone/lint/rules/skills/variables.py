@@ -17,6 +17,7 @@ from skillhone.lint.guesses import MISTAKEN_BODY_VARIABLES, SCRIPT_ENDINGS, says
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.environment import (
     is_a_step,
+    is_one_try,
     leads_somewhere,
     reads_in_scripts,
     reads_in_text,
@@ -40,7 +41,7 @@ def variable_unset(component: Component, config: Config) -> Iterator[tuple[str, 
     text runs. `CLAUDE_SKILL_DIR` is for skills, `CLAUDE_PLUGIN_ROOT` for plugins, and a project's agents get
     none. The model is left with a path that leads nowhere. Where the path names no file here, the text may
     only be about the variable: that is a warning, or an info in prose about plugins and for a path in the
-    project that a sentence only names.
+    project that a sentence only names. So is a variable that the text sets itself, or has a fallback for.
 
     With: .claude/skills/triage/codes.md
         E1 is a timeout.
@@ -105,6 +106,8 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             severity = "warning" if is_run else "info"
         if not is_real and name == "CLAUDE_PROJECT_DIR" and _is_notation(document, span.start):
             severity = "info"
+        if _is_set(document, written) or is_one_try(document, span.start, written):
+            severity = "info"
         if name in replaced:
             base = folders(component).get(name)
             is_checked = name == written and base is not None and leads_somewhere(component, base, path)
@@ -129,6 +132,13 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             way_out = f"Start from `${{{other}}}`." if other else "Give the path from the project's root."
             message = f"`{written}` is not replaced in {where}, so the model gets it as written. {way_out}"
             yield written, Problem(span, message, severity=severity, cause=message)
+
+
+def _is_set(document: Document, name: str) -> bool:
+    """Whether the text gives the variable a value itself, and does not just pass it on."""
+    return document.has(f"{name}=") and bool(
+        re.search(rf'(?<![\w$]){name}=(?!"?\${name}\b)\S', document.text)
+    )
 
 
 def _is_notation(document: Document, at: int) -> bool:
