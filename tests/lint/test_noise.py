@@ -109,7 +109,7 @@ def test_what_is_meant_for_something_else_is_quiet(files, project):
             | {"kit/evals/two/graders/a.md": "---\ntype: regex\npattern: plan\n---\n"},
         ),
         (
-            ["marketplace-source"] * 2,
+            ["marketplace-source"],
             {CATALOG: entries("./plugins/"), "plugins/a/skills/a/SKILL.md": skill()},
         ),
     ],

@@ -6,6 +6,7 @@ from skillhone.lint import fixes
 from support.fixes import check_fixes, linter_at
 from support.hooks import SETTINGS, as_files
 from support.linting import faults, rules_in, skill
+from support.sandbox import write
 
 
 def deny(*rules):
@@ -73,7 +74,8 @@ def test_a_shared_deny_rule_shadows_a_local_allow_rule_and_not_the_reverse(proje
 def test_an_exact_ask_rule_is_not_shadowed_by_a_wildcard_deny_rule(project):
     for asked, found in (("Bash(git push)", []), ("Bash(git push *)", ["permission-shadowed"])):
         permissions = {"deny": ["Bash(git *)"], "ask": [asked]}
-        assert rules_in(project, as_files({SETTINGS: {"permissions": permissions}})) == found
+        write(project, as_files({SETTINGS: {"permissions": permissions}}))
+        assert [finding.rule for finding in linter_at(project).check()] == found
 
 
 def test_placeholders_in_allowed_tools_are_filled_in(project):

@@ -202,6 +202,9 @@ def _check_command(argument: str, place: str) -> Dead | None:
         )
     if argument == ":*":
         return Dead("`:*` needs a command before it")
+    if place in ("deny", "ask") and re.fullmatch(r"git push\b.*[ *+]:\*", argument):
+        # It aims at `:topic`, which deletes a branch. Without the colon it would stop every push.
+        return Dead("A final `:*` stands for further words, so it cannot match the colon of a refspec")
     if argument.endswith(":*") and "*" in argument[:-2]:
         meant = argument[:-2].rstrip("*") + "*"
         return Dead("A `*` before a final `:*` is plain text", () if ":" in meant else (meant,))

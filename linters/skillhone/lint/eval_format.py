@@ -12,6 +12,7 @@ from skillhone.claude.disk.components import Component
 from skillhone.lint.findings import Problem
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import Document, KeyPath, Span
+from skillhone.syntax.schema import as_dict
 
 _EXAMPLE = '`{"query": "...", "should_trigger": true}`'
 # For each key that names an entry's subject: its kind, and whether it should trigger.
@@ -25,6 +26,7 @@ _SUBJECT_KEYS = {
 _LABEL_KEYS = ("skill", "skill_name", "target_skill", "target")
 # A saved result repeats its query.
 _RESULT_KEYS = {"pass", "passed", "triggered", "triggers", "trigger_rate"}
+_OF_OTHER_RUNNERS = ("turns", "messages", "conversation", "steps", "expect", "assert", "rubric", "criteria")
 # Lists of bare queries.
 _TEXT_LISTS = {"should_trigger": True, "should_not_trigger": False}
 
@@ -77,6 +79,9 @@ def read(document: Document) -> EvalFile:
     if os.path.basename(document.path) != "evals.json" and not any(map(_is_known_entry, entries)):
         return EvalFile([], [])
     if keys is None:
+        lists = (value for value in as_dict(document.data).values() if isinstance(value, list))
+        if any(_is_foreign(entry) for value in lists for entry in value):
+            return EvalFile([], [])
         return EvalFile([], [Problem((), f"This must be a list of entries such as {_EXAMPLE}.")])
     if not entries:
         return EvalFile(
@@ -134,10 +139,18 @@ def _is_known_entry(entry: Any) -> bool:
     return any(key.startswith(("should", "expected_", "unexpected_")) for key in entry)
 
 
+def _is_foreign(entry: Any) -> bool:
+    """A case for a runner of the repository's own: a conversation or a task, with no word on triggering."""
+    if not isinstance(entry, dict) or any(key.startswith("should") or key in _SUBJECT_KEYS for key in entry):
+        return False
+    return any(key.startswith(_OF_OTHER_RUNNERS) for key in entry)
+
+
 def _read_entry(document: Document, keys: KeyPath) -> Iterator[Query | Problem]:
     entry = document.get(keys)
     if not isinstance(entry, dict) or not {"query", "prompt"} & entry.keys():
-        yield Problem(keys, f"This entry has no `query`. Write it as {_EXAMPLE}.")
+        if not _is_foreign(entry):
+            yield Problem(keys, f"This entry has no `query`. Write it as {_EXAMPLE}.")
         return
     key = "query" if "query" in entry else "prompt"
     text, turns = entry[key], entry.get("max_turns")

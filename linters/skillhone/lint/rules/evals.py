@@ -1,5 +1,6 @@
 """The queries that `skillhone routing` runs. Claude Code itself never reads these files."""
 
+import re
 from collections.abc import Iterator
 
 from skillhone.base.wording import code
@@ -9,9 +10,12 @@ from skillhone.lint import eval_format, eval_queries
 from skillhone.lint.config import Config
 from skillhone.lint.eval_format import Query
 from skillhone.lint.findings import Problem, Related
+from skillhone.lint.habits import by_habit
 from skillhone.lint.registry import rule
+from skillhone.syntax.schema import as_dict
 
 _CONSEQUENCE = "Until then, the skill counts as having no evals and `skillhone routing` does not run."
+_SETUP = r"(?i)files|setup|fixture|context|history|^(?:turns|given|env|cwd|workspace)|state$|precondition"
 
 
 @rule("evals-missing", "info", on="skill")
@@ -64,10 +68,12 @@ def evals_unreadable(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("evals-malformed", "warning", on="evals")
+@by_habit
 def evals_malformed(file: File, config: Config) -> Iterator[Problem]:
     """An eval file, or one of its entries, has none of the known shapes.
 
-    `skillhone routing` refuses to run, and the skill counts as having no evals.
+    `skillhone routing` refuses to run, and the skill counts as having no evals. Cases for another runner,
+    such as those with `turns`, are left alone.
 
     With: .claude/skills/deploy/SKILL.md
         ---
@@ -105,10 +111,12 @@ def evals_empty(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("evals-duplicate", "warning", on="evals")
+@by_habit
 def evals_duplicate(file: File, config: Config) -> Iterator[Problem]:
     """An eval file holds the same query twice, but for case and spacing.
 
-    The copy tests nothing new. Often it was meant to be edited after pasting.
+    The copy tests nothing new. Often it was meant to be edited after pasting. Cases with files or a setup of
+    their own, and tasks that check different things, are left alone.
 
     With: .claude/skills/deploy/SKILL.md
         ---
@@ -119,9 +127,10 @@ def evals_duplicate(file: File, config: Config) -> Iterator[Problem]:
     Good: .claude/skills/deploy/evals/evals.json
         [{"query": "Ship it", "should_trigger": true}, {"query": "Roll it out", "should_trigger": true}]
     """
-    seen: dict[tuple[str, bool, str | None], Query] = {}
+    seen: dict[tuple[object, ...], Query] = {}
     for query in filter(_stands_alone, eval_format.read(file.document).queries):
-        first = seen.setdefault((eval_queries.plain(query.text), query.should_trigger, query.name), query)
+        case = (eval_queries.plain(query.text), query.should_trigger, query.name, _rest_of_task(query))
+        first = seen.setdefault(case, query)
         if first is not query:
             yield Problem(
                 query.keys,
@@ -185,5 +194,12 @@ def _is_task(query: Query) -> bool:
 
 
 def _stands_alone(query: Query) -> bool:
-    """With input files, the same words can be another task."""
-    return not query.document.get((*query.keys[:-1], "files"))
+    """With input files or another setup, the same words can be another case."""
+    entry = as_dict(query.document.get(query.entry))
+    return not any(value and re.search(_SETUP, str(key)) for key, value in entry.items())
+
+
+def _rest_of_task(query: Query) -> str:
+    """Tasks with one prompt may check different things."""
+    entry = query.document.get(query.entry) if _is_task(query) else {}
+    return str({key: value for key, value in entry.items() if key not in ("id", "name", query.keys[-1])})

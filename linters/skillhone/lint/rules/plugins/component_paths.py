@@ -9,6 +9,7 @@ from skillhone.base.paths import is_inside, resolve
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.known.plugins import COMPONENT_FIELDS
+from skillhone.claude.setup.packages import names_in
 from skillhone.lint import edits
 from skillhone.lint.findings import Problem
 from skillhone.lint.suggest import near_miss
@@ -52,10 +53,12 @@ def _check(
         folder, name = os.path.split(target)
         meant = near_miss(name, [*files.folder(folder).files, *files.folder(folder).folders])
         fix = edits.replace_in_value(document, keys, name, meant) if meant else None
-        hint = did_you_mean(meant) or " Correct the path, or remove it."
-        # Each missing path has a cause of its own, unless the folder above it is missing too.
-        cause = target if files.is_folder(folder) else folder
-        yield cause, Problem(keys, f"{code(path)} does not exist. {lost}.{hint}", fix)
+        cause, hint = "missing", did_you_mean(meant) or " Correct the path, or remove it."
+        if plugin.marketplace and files.exists(resolve(plugin.marketplace.root, path)):
+            cause, hint = "root", " Start the path at the plugin's folder, not at the marketplace's."
+        is_idle = cause == "missing" and not meant and _is_leftover(plugin, key, target)
+        message = f"{code(path)} does not exist. {lost}.{hint}"
+        yield cause, Problem(keys, message, fix, "info" if is_idle else None)
     elif key == "skills" and files.is_file(target) and os.path.basename(target) != "SKILL.md":
         way_out = f"Move it to {code(os.path.splitext(path)[0] + '/SKILL.md')}, and name that folder."
         if os.path.basename(target).lower() == "skill.md":
@@ -72,6 +75,13 @@ def _check(
         yield "empty", Problem(keys, f"{code(path)} has no skill in the right place. {lost}. {way_out}")
 
 
+def _is_leftover(plugin: Plugin, key: str, target: str) -> bool:
+    """The usual folder for a kind of which the plugin has none anywhere, while it does have others."""
+    if target != plugin.default(key) or all(file.kind == "plugin" for file in plugin.files.values()):
+        return False
+    return names_in(plugin).isdisjoint((key, "SKILL.md") if key == "skills" else (key,))
+
+
 def _is_reported_as_misplaced(plugin: Plugin, path: str) -> bool:
     workspace = plugin.workspace
     paths = [path, *islice(workspace.files.below(path), MAX_MATCHES)]
@@ -82,6 +92,11 @@ def _holds_skills_unread(plugin: Plugin, folder: str) -> bool:
     """Those in `skills/` have findings of their own."""
     files = plugin.workspace.files
     if is_inside(folder, plugin.default("skills")) or is_inside(plugin.default("skills"), folder):
+        return False
+    # Going by the disk, since `commands` may name the same folder and claim the files.
+    if any(
+        files.is_file(resolve(folder, f"{name}/SKILL.md")) for name in (".", *files.folder(folder).folders)
+    ):
         return False
     if any(is_inside(skill.path, folder) for skill in plugin.of_kind("skill")):
         return False

@@ -13,11 +13,17 @@ from skillhone.claude.disk.hosting import is_this_repository
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.signs import signs_above
 from skillhone.claude.known.plugins import COMPONENT_FIELDS, OTHER_PARTS
+from skillhone.claude.setup.packages import names_in
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Problem
+from skillhone.lint.findings import Problem, Severity
+from skillhone.lint.guesses import SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.marketplaces import plugins_of
+
+_UNWRITTEN = (
+    r"(?im)\bnot (?:yet )?implemented|\b(?:placeholder|coming soon|work in progress|wip)\b|^#+ planned"
+)
 
 
 @rule("plugin-empty", "error", on="plugin marketplace")
@@ -28,6 +34,7 @@ def plugin_empty(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     The install reports success, and nothing loads. A plugin's skills lie in `skills/` below its `source`, or
     are listed under `skills`. It is a warning if an entry's folder holds nothing to load, and is
     documented as if it did, unless its README sends users to another marketplace or to `statusLine`.
+    One that only delivers scripts, or says that it is not written yet, is an info.
 
     With: skills/triage/SKILL.md
         ---
@@ -46,7 +53,8 @@ def plugin_empty(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
                 yield way_out, Problem(at, f"{message} {way_out}", cause=way_out)
             elif keys and _promises_more(plugin):
                 way_out = "It needs `skills/`, `commands/`, `agents/`, hooks or servers in its own folder."
-                yield way_out, Problem(at, f"{message} {way_out}", severity="warning")
+                severity: Severity = "info" if _is_empty_on_purpose(plugin) else "warning"
+                yield way_out, Problem(at, f"{message} {way_out}", severity=severity)
 
 
 def _is_empty(plugin: Plugin) -> bool:
@@ -83,6 +91,15 @@ def _promises_more(plugin: Plugin) -> bool:
         return False
     files = map(workspace.file, islice(workspace.files.below(plugin.root), MAX_MATCHES))
     return not any(file and (file.misplaced or file.document.fault) for file in files)
+
+
+def _is_empty_on_purpose(plugin: Plugin) -> bool:
+    """It is a way to deliver scripts, or holds the place for a plugin to come."""
+    readme = plugin.workspace.files.document(plugin.default("README.md"))
+    if re.search(_UNWRITTEN, f"{plugin.entry.get('description')}\n{readme.text[:500]}"):
+        return True
+    # Scripts in `hooks/` were meant to run by themselves.
+    return "hooks" not in (names := names_in(plugin)) and any(name.endswith(SCRIPT_ENDINGS) for name in names)
 
 
 def _is_signpost(plugin: Plugin) -> bool:
@@ -163,8 +180,8 @@ def _ways_to_load(plugin: Plugin) -> Iterator[str]:
         paths = files.below(resolve(plugin.root, f".claude/{name}"))
         if name not in declared and any(_is_for_users(plugin, path) for path in paths):
             yield f"Move `.claude/{name}/` to `{name}/`."
-    settings = files.document(resolve(plugin.root, ".claude/settings.json"))
-    if not plugin.of_kind("hooks") and "hooks" not in declared and settings.has("CLAUDE_PLUGIN_ROOT"):
+    hooks = str(files.document(resolve(plugin.root, ".claude/settings.json")).get(("hooks",)))
+    if not plugin.of_kind("hooks") and "hooks" not in declared and "CLAUDE_PLUGIN_ROOT" in hooks:
         yield "Move the hooks in `.claude/settings.json` to `hooks/hooks.json`."
 
 

@@ -7,7 +7,7 @@ from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin, is_fatal
 from skillhone.lint import edits
-from skillhone.lint.causes import one_for_each_cause
+from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import of_rejected_plugin
 from skillhone.lint.findings import Fix, Problem
@@ -94,7 +94,8 @@ def plugin_path(manifest: File, config: Config) -> Iterator[Problem]:
     """A path in plugin.json leads to nothing that Claude Code can load.
 
     That component is lost. Globs are not expanded, and `skills` takes folders. It is an info at the root of a
-    marketplace that offers only other plugins.
+    marketplace that offers only other plugins, and for a usual folder such as `./commands/` in a plugin that
+    has nothing of that kind.
 
     With: kit/library/triage/SKILL.md
         ---
@@ -114,7 +115,8 @@ def plugin_path(manifest: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("plugin-dependency", "error", on="plugin", keys="dependencies")
-def plugin_dependency(manifest: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def plugin_dependency(manifest: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A plugin depends on one that its marketplace does not list.
 
     Claude Code does not load a plugin while a dependency is unmet. For one from elsewhere, write
@@ -132,4 +134,5 @@ def plugin_dependency(manifest: File, config: Config) -> Iterator[Problem]:
         return
     for index, name in marketplace.unmet(wanted):
         message = f"The marketplace has no plugin {code(name)}, and this one does not load without it."
-        yield Problem(("dependencies", index), message + did_you_mean(near_miss(name, marketplace.named)))
+        hint = did_you_mean(near_miss(name, marketplace.named))
+        yield hint, Problem(("dependencies", index), message + hint)

@@ -22,6 +22,7 @@ from skillhone.lint.causes import by_cause, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import CANNOT_ADD
 from skillhone.lint.findings import Problem, Related
+from skillhone.lint.habits import by_habit
 from skillhone.lint.mismatch import cause_of, explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.component_paths import path_problems
@@ -145,9 +146,7 @@ def _source_problems(catalog: File, marketplace: Marketplace) -> Iterator[tuple[
         elif not source.startswith("./") and source != "." and not marketplace.plugin_root:
             cause = wrong = f"must start with `./`, or be an object for a remote source. {_CANNOT_INSTALL}"
         elif not files.is_folder(folder) and not files.tree.is_unfetched(folder):
-            wrong = f"does not exist. {_CANNOT_INSTALL}"
-            # Each missing folder has a cause of its own, unless the one above it is missing too.
-            cause = folder if files.is_folder(os.path.dirname(folder)) else wrong
+            cause = wrong = f"does not exist. {_CANNOT_INSTALL}"
         else:
             continue
         meant, sure = _meant_source(catalog, marketplace, source, folder)
@@ -241,10 +240,11 @@ def marketplace_components(catalog: File, config: Config) -> Iterator[tuple[obje
 
 
 @rule("marketplace-duplicate", "error", on="marketplace")
+@by_habit
 def marketplace_duplicate(catalog: File, config: Config) -> Iterator[Problem]:
     """Two entries have one name.
 
-    The first wins, and the second can never be installed.
+    The first wins, and the second can never be installed. A mere copy of the first is an info.
 
     Bad: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [
@@ -263,4 +263,6 @@ def marketplace_duplicate(catalog: File, config: Config) -> Iterator[Problem]:
             message = (
                 f"An earlier entry is named {code(name)}, so this one can never be installed. Rename it."
             )
-            yield Problem(("plugins", index, "name"), message, related=related)
+            earlier = catalog.marketplace.named[name]
+            is_copy = all(entry.get(key) == earlier.get(key) for key in ("source", *COMPONENT_FIELDS))
+            yield Problem(("plugins", index, "name"), message, None, "info" if is_copy else None, related)

@@ -111,7 +111,8 @@ def plugin_bin_not_executable(file: File, config: Config) -> Iterator[Problem]:
     """A program in a plugin's `bin/` lacks its run bit.
 
     That folder is on the `PATH` of Claude's shell, where a call by the program's name then fails. A file with
-    an extension is left alone, and so is the `bin/` of an npm package, since npm sets the bit.
+    an extension is left alone, and so is the `bin/` of an npm package, since npm sets the bit. One that is
+    only ever handed to an interpreter is an info.
 
     With: .claude-plugin/plugin.json
         {"name": "kit"}
@@ -126,7 +127,20 @@ def plugin_bin_not_executable(file: File, config: Config) -> Iterator[Problem]:
         for path in _programs_without_run_bit(plugin):
             message = f"{code(relative(path, plugin.root))} is not executable, so a call by its name fails."
             fix = Fix("Set the run bit", safe=True, make_executable=path)
-            yield Problem((*keys, "name"), f"{message} Run `chmod +x` on it, and commit that.", fix)
+            severity: Severity | None = "info" if _is_run_by_interpreter(plugin, path) else None
+            message += " Run `chmod +x` on it, and commit that."
+            yield Problem((*keys, "name"), message, fix, severity, cause=os.path.dirname(path))
+
+
+def _is_run_by_interpreter(plugin: Plugin, path: str) -> bool:
+    """Whether it is shown behind one, and nothing that the plugin loads calls it otherwise."""
+    name = re.escape(os.path.basename(path))
+    behind = rf"\b(?:python[\d.]*+|node|bun|ruby|perl|(?:ba|z)?sh) \S{{0,200}}bin/{name}\b"
+    loaded = [file.document.text for file in plugin.files.values() if file.kind != "plugin"]
+    readme = plugin.workspace.files.document(plugin.default("README.md")).text
+    if not any(re.search(behind, text) for text in (readme, *loaded)):
+        return False
+    return not any(re.search(rf"(?<![\w-]){name}(?![\w-])", re.sub(behind, "", text)) for text in loaded)
 
 
 def _programs_without_run_bit(plugin: Plugin) -> Iterator[str]:

@@ -16,9 +16,12 @@ from skillhone.claude.disk.workspace import Workspace
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
+from skillhone.lint.suggest import near_miss
+from skillhone.syntax.schema import as_dict
 
 _RETIRED = r"(?i)(^|[(\[|*_] ?)(archived|deprecated|retired)(?![a-z])"
-_SAMPLE = r"(?i)^(example|template)\b|\b(example|template)$"
+SAMPLE = r"(?i)^(example|template)\b|\b(example|template)$"
+_VENDORS = ("vendor", "vendored", "third_party", "third-party", "upstream")
 
 
 @rule("plugin-unlisted", "warning", on="plugin marketplace")
@@ -28,7 +31,8 @@ def plugin_unlisted(file: File, config: Config) -> Iterator[Problem]:
     Nobody can install it. That is an info for an example, a template or a plugin that is marked as retired,
     and for a plugin.json at the root of a marketplace that lists others. A plugin that is put into a
     project's `.claude/plugins/` does not load either, while one in `.claude/skills/` does. A folder without a
-    manifest counts where two in three of its kind have an entry.
+    manifest counts where two in three of its kind have an entry. It is an info too in a copy of someone
+    else's tree, and where an entry with a dead source looks like the plugin's former self.
 
     With: plugins/kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -46,7 +50,11 @@ def plugin_unlisted(file: File, config: Config) -> Iterator[Problem]:
     if not marketplace and _is_dropped_in(plugin):
         message = "Claude Code loads no plugin from `.claude/plugins/`."
         yield Problem(("name",), f"{message} Move it to `.claude/skills/`, or offer it in a marketplace.")
-    if not marketplace or not plugin.lacks_entry:
+    if (
+        not marketplace
+        or not plugin.lacks_entry
+        or _is_offered_otherwise(plugin.root, marketplace, plugin.workspace)
+    ):
         return
     is_at_root = plugin.root == marketplace.root and marketplace.entries
     if is_at_root and len(plugin.files) == 1:
@@ -56,8 +64,61 @@ def plugin_unlisted(file: File, config: Config) -> Iterator[Problem]:
         f"marketplace.json does not list {code(plugin.name)}, so nobody can install it. "
         f"Add an entry with the source {code(source)}."
     )
-    is_meant = is_at_root or re.search(_SAMPLE, plugin.name) or _is_retired(plugin, marketplace)
-    yield Problem(("name",), message, severity="info" if is_meant else None, cause=marketplace.root)
+    is_minor = _is_left_out(plugin, marketplace) or _is_renamed(plugin.name, plugin.fields, marketplace)
+    yield Problem(("name",), message, severity="info" if is_minor else None, cause=marketplace.root)
+
+
+def awaits_entry(name: str, marketplace: Marketplace, workspace: Workspace) -> bool:
+    """Whether a plugin of this name is there, and another finding asks for its entry."""
+    folders = (os.path.join(parent, name) for parent in marketplace.plugin_parents)
+    owners = (
+        owner for folder in filter(workspace.files.is_folder, folders) for owner in workspace.owners(folder)
+    )
+    return any(
+        isinstance(owner, Plugin)
+        and owner.manifest
+        and owner.name == name
+        and owner.lacks_entry
+        and not _is_left_out(owner, marketplace)
+        and not _is_offered_otherwise(owner.root, marketplace, workspace)
+        for owner in owners
+    )
+
+
+def _is_left_out(plugin: Plugin, marketplace: Marketplace) -> bool:
+    """On purpose, as far as one can tell."""
+    if (plugin.root == marketplace.root and marketplace.entries) or re.search(SAMPLE, plugin.name):
+        return True
+    return _is_retired(plugin, marketplace) or _is_vendored(plugin.root, marketplace)
+
+
+def _is_vendored(folder: str, marketplace: Marketplace) -> bool:
+    """It lies in a tree with a licence of its own, from which the marketplace picks what it wants."""
+    above = (tree for tree in ancestors(os.path.dirname(folder)) if len(tree) > len(marketplace.root))
+    return any(
+        os.path.basename(tree) in _VENDORS
+        or any(name.startswith("LICENSE") for name in marketplace.files.folder(tree).files)
+        for tree in above
+    )
+
+
+def _is_renamed(name: str, fields: dict[str, object], marketplace: Marketplace) -> bool:
+    """An entry that leads nowhere has its description, or most of its name. Mending that entry lists it."""
+    words, description = set(name.split("-")), fields.get("description")
+    return any(
+        (description and description == entry.get("description"))
+        or 2 * len(words.intersection(str(entry.get("name")).split("-"))) > len(words)
+        or near_miss(name, [os.path.basename(folder)])
+        for folder, (entry, *_) in marketplace.entries_at.items()
+        if not marketplace.files.is_folder(folder) and not marketplace.files.tree.is_unfetched(folder)
+    )
+
+
+def _is_offered_otherwise(folder: str, marketplace: Marketplace, workspace: Workspace) -> bool:
+    """A `git-subdir` source has its path, under whatever name."""
+    paths = (as_dict(entry.get("source")).get("path") for entry in marketplace.entries)
+    own = relative(folder, workspace.top)
+    return any(isinstance(path, str) and path.removeprefix("./").strip("/") == own for path in paths)
 
 
 def _forgotten_folders(marketplace: Marketplace, workspace: Workspace) -> Iterator[Problem]:
@@ -75,7 +136,8 @@ def _forgotten_folders(marketplace: Marketplace, workspace: Workspace) -> Iterat
     if forgotten:
         sources = listed(["./" + relative(folder, marketplace.root) for folder in forgotten], most=3)
         message = f"No entry has the source {sources}, unlike the folders around, so nobody can install that."
-        yield Problem(marketplace.document.key_span(("plugins",)), f"{message} Add one.")
+        at = marketplace.document.key_span(("plugins",))
+        yield Problem(at, f"{message} Add one.", cause=marketplace.root)
 
 
 def _could_be_plugin(folder: Folder) -> bool:
@@ -85,10 +147,14 @@ def _could_be_plugin(folder: Folder) -> bool:
 def _is_forgotten(folder: str, marketplace: Marketplace, workspace: Workspace) -> bool:
     """One with a manifest has its own finding. An entry for a folder further up may bring it."""
     name = os.path.basename(folder)
-    if workspace.manifests(folder) or name[0] in "._" or re.search(_SAMPLE, name):
+    if workspace.manifests(folder) or name[0] in "._" or re.search(SAMPLE, name):
         return False
     is_brought = not marketplace.entries_at.keys().isdisjoint(ancestors(folder))
     if is_brought or signs_above(workspace, marketplace.root, folder):
+        return False
+    if _is_vendored(folder, marketplace) or _is_renamed(name, {}, marketplace):
+        return False
+    if _is_offered_otherwise(folder, marketplace, workspace):
         return False
     return name not in marketplace.named and name not in _retired_words(marketplace)
 

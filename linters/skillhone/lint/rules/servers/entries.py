@@ -10,6 +10,7 @@ from skillhone.claude.known.kinds import KINDS
 from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
+from skillhone.lint.habits import by_habit
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.syntax.document import Span
@@ -20,6 +21,7 @@ _WRAPPERS = ("servers", "mcp", "mcp_servers", "mcp-servers", "mcpservers", "lspS
 
 
 @rule("server-invalid", "error", on="mcp lsp")
+@by_habit
 def server_invalid(file: File, config: Config) -> Iterator[Problem]:
     """A server in `.mcp.json` or `.lsp.json` has a shape that Claude Code refuses.
 
@@ -97,6 +99,7 @@ def _mismatch_problem(server: Server, mismatch: Mismatch, lost: str) -> Problem:
 
 
 @rule("server-ignored-key", "warning", on="mcp plugin")
+@by_habit
 def server_ignored_key(file: File, config: Config) -> Iterator[Problem]:
     """An MCP server has a key that Claude Code ignores.
 
@@ -129,6 +132,7 @@ def server_ignored_key(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("server-not-started", "error", on="agent marketplace", keys="mcpServers plugins")
+@by_habit
 def server_not_started(file: File, config: Config) -> Iterator[Problem]:
     """A server that is written into an agent or a marketplace entry never starts.
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 
 from skillhone.base.limits import MAX_LINE
-from skillhone.base.paths import is_inside, relative, resolve
+from skillhone.base.paths import ancestors, is_inside, relative, resolve
 from skillhone.base.wording import code
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.servers import Server
 from skillhone.claude.setup.packages import NODE_IMPORT, why_missing
-from skillhone.lint.findings import Problem
+from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.guesses import SCRIPT_ENDINGS
 
 ROOT = "${CLAUDE_PLUGIN_ROOT}"
@@ -18,6 +18,7 @@ FAILS = "so the server does not start"
 ELSEWHERE = r"--(directory|cwd|prefix|project)\b|-C$"  # Such a flag makes the program look elsewhere.
 # These run what they find in the current folder.
 _FROM_HERE = r"(?:p?npm|yarn|bun) (?:run|start)|(?:uv|poetry|go|cargo) run|python[\d.]* -m|node \.(?: |$)"
+_INSTALL_STEP = r"\b(?:p?npm|bun|yarn) (?:install|ci|i)\b(?! -g| [\w@])"
 _IMPORTS_END = 5000  # They stand at the top, and a bundle can be huge.
 
 
@@ -37,7 +38,20 @@ def _missing_package(server: Server, plugin: Plugin, words: list[str]) -> Iterat
     for found in re.finditer(NODE_IMPORT, plugin.workspace.files.document(path).text[:_IMPORTS_END]):
         if cause := why_missing(plugin, path, found[1]):
             message = f"Users do not get {code(found[1])}, {FAILS}: {cause}. Add that, or bundle the package."
-            yield Problem((*server.keys, "args", at - 1), message, severity="warning")
+            severity: Severity = "info" if _is_installed_by_hand(plugin, path, found[1]) else "warning"
+            yield Problem((*server.keys, "args", at - 1), message, severity=severity)
+
+
+def _is_installed_by_hand(plugin: Plugin, script: str, imported: str) -> bool:
+    """A `package.json` above the script names it, and a README beside or above that has users install it."""
+    files = plugin.workspace.files
+    package = "/".join(imported.split("/")[: 2 if imported[0] == "@" else 1])
+    folders = [folder for folder in ancestors(os.path.dirname(script)) if is_inside(folder, plugin.root)]
+
+    def says(name: str, pattern: str) -> bool:
+        return any(re.search(pattern, files.document(resolve(folder, name)).text) for folder in folders)
+
+    return says("package.json", re.escape(f'"{package}"')) and says("README.md", _INSTALL_STEP)
 
 
 def _behind_shell(server: Server, plugin: Plugin, words: list[str]) -> Iterator[Problem]:

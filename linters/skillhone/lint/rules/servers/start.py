@@ -15,6 +15,7 @@ from skillhone.lint import edits, restructure
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.guesses import MISTAKEN_PLUGIN_ROOTS, SCRIPT_ENDINGS
+from skillhone.lint.habits import by_habit
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.servers import own_code
 from skillhone.lint.rules.servers.own_code import ELSEWHERE, FAILS, ROOT
@@ -54,6 +55,7 @@ def _starts_code(command: str, previous: str, argument: str) -> bool:
 
 
 @rule("server-command", "error", on="mcp lsp plugin marketplace")
+@by_habit
 def server_command(file: File, config: Config) -> Iterator[Problem]:
     """A server's program or script cannot be found, or is started in the wrong way.
 
@@ -225,7 +227,7 @@ def server_variable(file: File, config: Config) -> Iterator[Problem]:
                     # A program may look such a name up itself.
                     is_sure = "{" in written or "CLAUDE_" in written
                     message = f"{code(written)} {cause}.{way_out}"
-                    at, habit = file.document.find(keys, written), f"{file.path}:{written.partition('.')[0]}"
+                    at, habit = file.document.find(keys, written), f"{file.path}:{cause}"
                     yield Problem(at, message, fix, None if is_sure else "warning", cause=habit)
 
 
@@ -270,6 +272,7 @@ def _why_unfilled(server: Server, keys: KeyPath, written: str) -> tuple[str, str
 
 
 @rule("server-url", "error", on="mcp plugin marketplace agent")
+@by_habit
 def server_url(file: File, config: Config) -> Iterator[Problem]:
     """A server's `url` is not a full address.
 

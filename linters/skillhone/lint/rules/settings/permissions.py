@@ -1,12 +1,14 @@
 """Permission rules, in settings and in `allowed-tools`."""
 
 import os
+import re
 from collections.abc import Hashable, Iterator
 from typing import Any
 
 from skillhone.base.errors import SkillhoneError
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
+from skillhone.claude.disk.dotfiles import is_own_project
 from skillhone.claude.known.permissions import NEEDS_OPERAND, PATH_TOOLS
 from skillhone.claude.known.settings import RULE_LISTS
 from skillhone.claude.setup.permissions import Permission, RuleSet, flaw_of, parse_rule
@@ -17,6 +19,7 @@ from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.dead_rules import Dead, why_dead
 from skillhone.lint.findings import Problem, Related, Severity
+from skillhone.lint.habits import by_habit, wording
 from skillhone.lint.registry import rule
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import as_list
@@ -50,21 +53,25 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable,
     Claude Code skips it, or keeps it and never applies it, so what it should deny goes through. The other
     rules stay in force. A dead rule beside one that does its job is only info, unless Claude Code warns of it
     at every start, as it does of `Write(path)`. So is an approval that Claude Code may have recorded itself,
-    in `settings.local.json`.
+    in `settings.local.json`, and an allow rule in personal settings that select `bypassPermissions`.
 
     Bad: .claude/settings.json
         {"permissions": {"deny": ["bash(rm *)", "Write(.env)", "Read($HOME/.ssh/**)"]}}
     Good: .claude/settings.json
         {"permissions": {"deny": ["Bash(rm *)", "Edit(.env)", "Read(~/.ssh/**)"]}}
     """
-    for place in RULE_LISTS:
-        others = RuleSet(_rules(file, place))
+    # The first of a habit stands for the others, and a dead deny rule costs most.
+    for place in ("deny", "ask", "allow"):
+        others = None
         for keys, text in _entries(file, place):
             if not isinstance(text, str):
                 message = f'A rule must be a string, such as `"Bash(rm *)"`. {_NO_EFFECT[place]}'
                 yield place, Problem(keys, message)
             elif dead := why_dead(text, place, config.extra_tools):
+                others = others or _in_force(file, place)
                 why = _why_harmless(text, dead, place, others)
+                if not why and place == "allow" and _never_asks(file):
+                    why = "Sessions start in `bypassPermissions`, which needs no approval"
                 if why and flaw_of(parse_rule(text), place) == "unconsulted":
                     message = f"Claude Code warns at every start that it never consults {code(text)}."
                     yield (
@@ -78,7 +85,25 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable,
                 steps = restructure.replace_item(file.document, keys, dead.meant) if dead.meant else ()
                 fix = restructure.fix("Correct the rule", steps, safe=dead.safe)
                 severity = "info" if _is_recorded(file, place, text) and not dead.safe else dead.severity
-                yield (place, dead.cause), Problem(keys, dead.message(_NO_EFFECT[place]), fix, severity)
+                yield wording(dead.cause), Problem(keys, dead.message(_NO_EFFECT[place]), fix, severity)
+
+
+def _binding(file: File) -> list[File]:
+    """Shared rules bind the local file. One person's local rules say nothing of the shared file."""
+    shared = (other for other in Setup.of(file).settings.files if other.path.endswith("settings.json"))
+    return list(dict.fromkeys([file, *shared]))
+
+
+def _in_force(file: File, place: str) -> RuleSet:
+    """The rules that could do the job of one in this list. What is denied needs no question."""
+    places = ("ask", "deny") if place == "ask" else (place,)
+    rules = (rule for source in _binding(file) for name in places for rule in _rules(source, name))
+    return RuleSet(rules, restricts=place != "allow")
+
+
+def _never_asks(file: File) -> bool:
+    mode = file.document.get(("permissions", "defaultMode"))
+    return mode == "bypassPermissions" and not is_own_project(file.scope)
 
 
 def _is_recorded(file: File, place: str, text: str) -> bool:
@@ -91,6 +116,9 @@ def _why_harmless(text: str, dead: Dead, place: str, others: RuleSet) -> str | N
     rule, meant = parse_rule(text), list(map(parse_rule, dead.meant))
     if place == "allow" and rule.is_whole_tool and dead.severity:
         return "Nothing is lost"  # There is no such tool to ask about.
+    if not meant and rule.tool == "Bash" and not re.search(r"[|,&;]", rule.argument or "|"):
+        # Whatever its end was to mean, it is about the command that it starts with.
+        meant = [rule._replace(argument=re.sub(r"^([\w-]++):", r"\1 ", rule.argument or ""))]
     meant = meant or [Permission(rule.tool)]
     if place == "allow" and all(map(_reads_project, meant)):
         return "Reading in the project needs no approval"
@@ -112,6 +140,7 @@ def _reads_project(permission: Permission) -> bool:
 
 
 @rule("permission-too-narrow", "warning", on="settings", keys="permissions")
+@by_habit
 def permission_too_narrow(file: File, config: Config) -> Iterator[Problem]:
     """A permission rule works, and covers less than it seems to.
 
@@ -135,6 +164,7 @@ def permission_too_narrow(file: File, config: Config) -> Iterator[Problem]:
                     fix = edits.set_value(file.document, keys, str(wider))
                 way_out = "Write" if wider.tool == permission.tool else "Add"
                 matters = is_sure and not _is_recorded(file, place, str(permission))
+                matters = matters and not (place == "allow" and _never_asks(file))
                 yield Problem(
                     keys, f"{cause}. {way_out} {code(str(wider))}.", fix, None if matters else "info"
                 )
@@ -167,20 +197,20 @@ def _wider(file: File, permission: Permission, place: str) -> tuple[Permission, 
 
 
 @rule("permission-shadowed", "warning", on="settings", keys="permissions")
-def permission_shadowed(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def permission_shadowed(file: File, config: Config) -> Iterator[tuple[Hashable, Problem]]:
     """An allow or ask rule lies wholly inside a stricter rule.
 
     `deny` wins over `ask`, and `ask` over `allow`, however narrow the other rule is. The one exception is an
-    ask rule for an exact command, which goes before a deny rule with a wildcard.
+    ask rule for an exact command, which goes before a deny rule with a wildcard. An ask rule under a deny rule
+    is an info, since the call is held back either way.
 
     Bad: .claude/settings.json
         {"permissions": {"allow": ["Bash(git push origin docs)"], "deny": ["Bash(git push *)"]}}
     Good: .claude/settings.json
         {"permissions": {"allow": ["Bash(git push origin docs)"], "deny": ["Bash(git push --force *)"]}}
     """
-    # Shared rules bind the local file. One person's local rules are no fault of the shared file.
-    shared = [other for other in Setup.of(file).settings.files if other.path.endswith("settings.json")]
-    sources = dict.fromkeys([file, *shared])
+    sources = _binding(file)
     reported = set()
     for strict, place in (("deny", "allow"), ("deny", "ask"), ("ask", "allow")):
         for source in sources:
@@ -192,7 +222,10 @@ def permission_shadowed(file: File, config: Config) -> Iterator[Problem]:
                     reported.add(keys)
                     message = f"The {strict} rule {code(str(winner))} wins, so this rule never applies."
                     related = (Related(source, rules[winner], f"The {strict} rule"),)
-                    yield Problem(keys, f"{message} Narrow that rule, or remove this one.", related=related)
+                    message += " Narrow that rule, or remove this one."
+                    problem = Problem(keys, message, None, "info" if place == "ask" else None, related)
+                    # Rules that stand in both lists are one habit.
+                    yield strict if winner == narrow else winner, problem
 
 
 def _still_decides(file: File, *rivals: tuple[Any, Permission]) -> bool:

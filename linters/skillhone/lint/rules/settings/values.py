@@ -1,20 +1,26 @@
 """The keys and values of settings.json, hooks and permission rules aside."""
 
+import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.dotfiles import is_own_project
+from skillhone.claude.disk.hosting import hosted_as
 from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.permissions import PERSONAL_MODES
 from skillhone.claude.known.settings import PERMISSIONS, SETTINGS
 from skillhone.claude.setup import settings
 from skillhone.lint import edits, restructure
+from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import of_skipped_settings
 from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.guesses import DEAD_KEYS, MISTAKEN_MODES, PERMISSION_KEYS
+from skillhone.lint.habits import by_habit
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.meant import is_model
@@ -24,7 +30,8 @@ from skillhone.syntax.schema import Mismatch, as_dict, invalid, mismatches
 
 
 @rule("settings-invalid-value", "error", on="settings")
-def settings_invalid_value(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def settings_invalid_value(file: File, config: Config) -> Iterator[tuple[object, Problem]]:
     """A setting has a value of the wrong kind.
 
     For nearly every key, Claude Code then skips the whole file: its deny rules and hooks stop applying.
@@ -37,13 +44,14 @@ def settings_invalid_value(file: File, config: Config) -> Iterator[Problem]:
     found = [mismatch for mismatch in settings.settings_mismatches(file) if mismatch.kind != "unknown"]
     skipped = of_skipped_settings(file) if found else ""
     for mismatch in found:
+        cause = mismatch.kind, mismatch.keys[:1]  # The members of one setting are written alike.
         if not settings.is_fatal(mismatch):
-            yield explain(file.document, mismatch, "Claude Code ignores this setting.", "warning")
+            yield cause, explain(file.document, mismatch, "Claude Code ignores this setting.", "warning")
             continue
         problem = explain(file.document, mismatch, skipped)
         if not problem.fix and (fix := _reshape(file.document, mismatch)):
             problem = problem._replace(message=f"{problem.message} {fix.title}.", fix=fix)
-        yield problem
+        yield cause, problem
 
 
 def _reshape(document: Document, mismatch: Mismatch) -> Fix | None:
@@ -96,7 +104,8 @@ def settings_ignored_key(file: File, config: Config) -> Iterator[Problem]:
         at = document.key_span(mismatch.keys)
         if is_top and key in PERMISSION_KEYS:
             message = f"{code(key)} is ignored here. The setting is `permissions.{PERMISSION_KEYS[key]}`."
-            yield Problem(at, message, _into_permissions(file, key), severity)
+            # One `permissions` around them mends all such keys.
+            yield Problem(at, message, _into_permissions(file, key), severity, cause=file.path)
         elif is_top and key in DEAD_KEYS:
             yield Problem(at, f"{code(key)} is ignored here. {DEAD_KEYS[key]}", None, severity)
         elif place := _right_level(mismatch):
@@ -133,11 +142,13 @@ def _into_permissions(file: File, key: str) -> Fix | None:
 
 
 @rule("settings-ignored-value", "error", on="settings", keys="permissions env model")
+@by_habit
 def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
     """A setting is valid, and does not have the effect that it seems to.
 
     A project cannot start sessions in the `auto` or `bypassPermissions` mode, though personal settings in a
-    repository of dotfiles can. Variables in `env` values are not expanded.
+    repository of dotfiles can. Variables in `env` values are not expanded, which is an info for one of the
+    project's own that nothing reads.
     A misspelt `model` goes to the API as it is.
 
     Bad: .claude/settings.json
@@ -158,4 +169,18 @@ def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
         found = isinstance(value, str) and re.search(r"\$\{[A-Za-z_]\w*+[}:]|(?<!\w)\$[A-Z_]{3,}+\b", value)
         if found and not name.startswith(("PS", "PROMPT")):
             message = f"Values in `env` are not expanded, so {code(name)} holds {code(value)} as it stands."
-            yield Problem(("env", name), f"{message} Write the value out.", severity="warning")
+            severity: Severity = "info" if _is_unread(file, name) else "warning"
+            yield Problem(("env", name), f"{message} Write the value out.", severity=severity)
+
+
+def _is_unread(file: File, name: str) -> bool:
+    """A variable that is named after the project, and so no other program's, and that no file here uses."""
+    workspace = file.scope.workspace
+    titles = " ".join((os.path.basename(workspace.top), *hosted_as(workspace)))
+    own = {*re.findall(r"[A-Z]++", titles.upper()), "PROJECT", "REPO", "WORKSPACE"} - {"CODE"}
+    if name == "CLAUDE_PROJECT_DIR" or name.removeprefix("CLAUDE_").partition("_")[0] not in own:
+        return False
+    paths = list(islice(workspace.files.below(workspace.top), MAX_MATCHES))
+    if len(paths) == MAX_MATCHES or file.document.text.count(name) > 1:
+        return False
+    return not any(path != file.path and name in workspace.files.document(path).text for path in paths)

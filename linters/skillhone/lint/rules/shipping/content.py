@@ -11,12 +11,17 @@ from skillhone.base.limits import MAX_PLACES
 from skillhone.base.wording import code, count
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.dotfiles import is_for_home
+from skillhone.claude.disk.hosting import hosted_as
 from skillhone.claude.disk.installers import installs_itself
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
+from skillhone.claude.setup import body
+from skillhone.lint.asides import is_aside, lead_in
 from skillhone.lint.causes import by_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
+from skillhone.lint.guesses import SCRIPT_ENDINGS
+from skillhone.lint.habits import by_habit
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, encoded
@@ -33,6 +38,12 @@ _NOBODY = (
     r"(?i)user|name|you|your|example|^(?:me|my.*|dev|developer|foo|x+|test|someone|alice|bob|jane|john.*|jdoe"
     r"|admin|app|node|ubuntu|runner|vscode|coder|claude|agent|linuxbrew|shared|public|default|deploy|pi|.)$"
 )
+_ORIGIN = (
+    r"(?i)\b(?:ported|adapted|derived|copied|extracted|migrated|imported|forked|distilled) from\b"
+    r"|\b(?:originally|provenance)\b|^\W*(?:source|origin)\W{0,2}:|原始|来源|出典|출처"
+)
+_SHOWS = r"(?i)\b(?:examples?|sample|provenance)\b|示例|예시"
+_DOTFILES = r"(?i)dotfiles$|(?:^|/)(?:\.claude|(?:my-)?claude(?:-code)?-(?:config|settings))$"
 _DAY = 24 * 60 * 60
 _ASCII = bytes(range(128))
 _INVISIBLE = "[\u200b-\u200d\u202d\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
@@ -52,7 +63,8 @@ def _is_private(file: File) -> bool:
 
 
 @rule("secret-in-file", "warning", on=_LOADED)
-def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
+@by_cause
+def secret_in_file(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     """A key, a token or a password is written out in a file that is shared.
 
     Everyone with the repository has it, and in Markdown it is sent to the model too. Local and personal files
@@ -73,12 +85,11 @@ def secret_in_file(file: File, config: Config) -> Iterator[Problem]:
     for start, end, kind in find_secrets(text) if file.document.syntax == "json" else _tokens(file.document):
         if _looks_random(text[start:end]) and not text.startswith(("...", "…", "****"), end):
             message = f"This looks like a secret ({kind}), and everyone with this file has it."
-            if _is_short_lived(text[start:end]):
-                yield Problem(
-                    Span(start, end), f"{message} It lasts a day at most. Remove it.", severity="info"
-                )
+            secret, at = text[start:end], Span(start, end)
+            if _is_short_lived(secret):
+                yield secret, Problem(at, f"{message} It lasts a day at most. Remove it.", severity="info")
             else:
-                yield Problem(Span(start, end), f"{message} {way_out}, and revoke it.")
+                yield secret, Problem(at, f"{message} {way_out}, and revoke it.")
 
 
 def _is_short_lived(token: str) -> bool:
@@ -120,7 +131,8 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
     are left alone. CLAUDE.md and rules may well describe one machine, so there it is an info. So it is
     in skills, commands and agents outside a plugin, unless the path leads to a file of the repository, and
     for a folder that no shell command is given or that a comment in the same block brings in. So it is
-    under `metadata` in frontmatter.
+    under `metadata` in frontmatter, under a heading for examples, in a note on where something came from,
+    and anywhere in a repository of dotfiles.
 
     Bad: .mcp.json
         {"mcpServers": {"db": {"command": "/Users/mkowalski/bin/db-server"}}}
@@ -142,7 +154,35 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
         )
         is_harmless = _describes_a_machine(file, span) or _only_names_a_folder(document, span)
         is_harmless = is_harmless or _is_worked_example(document, span) or _is_metadata(document, span)
+        is_harmless = is_harmless or _is_remark(document, span) or _is_in_dotfiles(file)
         yield found[1], Problem(span, message, severity="info" if is_harmless else None, cause=found[1])
+
+
+def _is_remark(document: Document, home: Span) -> bool:
+    """An aside, an example, or a note on where something came from."""
+    if document.syntax == "json" or body.is_inline(document, home.start):
+        return False
+    if is_aside(document, home):
+        return True
+    if not markdown.in_fence(document, home.start) and re.search(
+        _ORIGIN, markdown.line_before(document.text, home.start)
+    ):
+        return True
+    titles = [
+        title for marks, title, at in markdown.headings(document) if marks[1:] and at.start < home.start
+    ]
+    leads = (*titles[-1:], lead_in(document, home.start))
+    # In an example of its own use, a skill still calls its real scripts.
+    is_script = _rest_of_path(document, home).endswith(SCRIPT_ENDINGS)
+    return not is_script and any(re.search(_SHOWS, lead) for lead in leads)
+
+
+def _is_in_dotfiles(file: File) -> bool:
+    """There a plugin, too, is for its author's own machines."""
+    workspace = file.scope.workspace
+    return any(
+        re.search(_DOTFILES, name) for name in (os.path.basename(workspace.top), *hosted_as(workspace))
+    )
 
 
 def _is_metadata(document: Document, home: Span) -> bool:
@@ -216,11 +256,12 @@ def _is_sample(document: Document, offset: int) -> bool:
 
 
 @rule("hidden-text", "warning", on=_LOADED)
+@by_habit
 def hidden_text(file: File, config: Config) -> Iterator[Problem]:
     """Invisible characters carry text, or turn the text around.
 
     Claude Code passes them on, so the model reads what a reviewer does not see. Single joiners, and the
-    selectors and tags of emoji, are left alone.
+    selectors and tags of emoji, are left alone. A class in a regular expression is an info.
 
     Bad: CLAUDE.md (hidden text)
         Run the tests first.
@@ -235,4 +276,20 @@ def hidden_text(file: File, config: Config) -> Iterator[Problem]:
         spelled = "".join(chr(ord(tag) - 0xE0000) for tag in found[0] if "\U000e0020" <= tag < "\U000e007f")
         what = f"invisible text, {code(spelled)}" if spelled else count(len(found[0]), "invisible character")
         message = f"The model gets {what} here, which a reviewer does not see. Remove it."
-        yield Problem(span, message, Fix("Remove the invisible characters", (Edit(span, ""),)))
+        if len(spelled) < 2 and _is_in_class(text, span):
+            yield Problem(
+                span, f"This pattern holds {what}. Write such characters as escapes.", severity="info"
+            )
+        else:
+            yield Problem(span, message, Fix("Remove the invisible characters", (Edit(span, ""),)))
+
+
+def _is_in_class(text: str, span: Span) -> bool:
+    """A regular expression's `[…]` lists each character once, and has no words."""
+    before = re.search(r"\[([^\[\]\n]*+)\Z", text[max(span.start - 80, 0) : span.start])
+    after = re.match(r"([^\[\]\n]*+)\]", text[span.end : span.end + 80])
+    run = text[span.start : span.end]
+    is_list = len(set(run)) == len(run) <= 16
+    return bool(
+        before and after and is_list and not re.search(r"(?<![\\\w])\w{2}", f"{before[1]} {after[1]}")
+    )

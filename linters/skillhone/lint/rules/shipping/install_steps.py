@@ -30,6 +30,10 @@ _COPY = (
 # The block that follows the file's name, with no other file named between them.
 _PLUGINS_SETTING = r'\.claude/settings(?:\.local)?\.json(?:(?!\.json)[^{#]){0,200}+\{\s*+("plugins"): *+[\[{]'
 _CITED = r'[❌✗✘🚫]|~~`?$|^> *+["“]'
+_MARKED_WRONG = (
+    r"(?i)[❌✗✘🚫]|^\W*(?:this )?(?:wrong|bad|incorrect|(?:will )?fails?|(?:won't|does ?n.t) work)\b"
+    r"|^\W*do(?:n't| not)(?: do| use| run|\W*$)"
+)
 PLACEHOLDER = r"(?i)name|^(my|your|some|example)\b|^plugin$"
 _WAY_TO_INSTALL = "Write `plugin marketplace add`, and then `plugin install`."
 
@@ -46,7 +50,7 @@ def steps_in(document: Document) -> Iterator[Step]:
     for found in islice(re.finditer(_STEP, document.text), MAX_MATCHES):
         before = document.text[max(found.start() - len(" claude "), 0) : found.start()]
         program = re.search(_PROGRAM, before)
-        if not program or re.search(r"[<{\[$*]", found["operand"]):
+        if not program or re.search(r"[<{\[$*…]|\.\.\.", found["operand"]):
             continue
         if _is_command(document, found.start() - len(program[0])):
             yield Step(bool(program[1]), found["verb"], found["operand"], Span(*found.span("operand")))
@@ -56,6 +60,17 @@ def _is_command(document: Document, start: int) -> bool:
     """Whether it starts a line or is in code, and is neither crossed out nor part of a quotation."""
     before = markdown.line_before(document.text, start)
     return not before.strip() or (not re.search(_CITED, before) and markdown.in_code(document, start))
+
+
+def is_counter_example(document: Document, span: Span) -> bool:
+    """A comment on its line, or the last one above it in its paragraph of a block, says that it fails."""
+    fence = markdown.fence_start(document, span.start)
+    if fence is None:
+        return False
+    above = re.split(r"\n\s*\n", document.text[max(fence, span.start - 500) : span.start])[-1]
+    comments = re.findall(r"(?m)^\s*+#(.*)", above)[-1:]
+    comments.append(markdown.line_after(document.text, span.end).partition(" #")[2])
+    return any(re.search(_MARKED_WRONG, comment) for comment in comments)
 
 
 def unknown_commands(document: Document) -> Iterator[tuple[str, Problem]]:

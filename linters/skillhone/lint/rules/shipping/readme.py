@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from skillhone.base.paths import relative
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.hosting import hosted_as, is_this_repository, owner_and_name
@@ -15,11 +16,13 @@ from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.plugins.unlisted import SAMPLE, awaits_entry
 from skillhone.lint.rules.shipping.copy_steps import idle_steps
 from skillhone.lint.rules.shipping.install_steps import (
     PLACEHOLDER,
     Step,
     idle_copies,
+    is_counter_example,
     refused_source,
     steps_in,
     unknown_commands,
@@ -43,7 +46,7 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     way to install, that is an info. Settings have no `plugins` key. Commands for other people's marketplaces
     are taken on trust. A skill must end up as `skills/<name>/SKILL.md`, and what a step copies or downloads
     from this repository must be there. `--plugin-dir` needs a plugin in the folder that it is given. Git's
-    remotes tell which repository this is.
+    remotes tell which repository this is. A counter-example, or a step in a template, is an info.
 
     With: .claude-plugin/marketplace.json
         {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
@@ -58,7 +61,17 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     anywhere = [*unknown_commands(document), *idle_copies(document), *unread_setting(document)]
     problems = [*anywhere, *idle_steps(readme), *_failing(readme), *_failing_settings(readme)]
     # The READMEs of one repository are copied from each other.
-    return one_for_each_cause(readme, ((cause, problem._replace(cause=cause)) for cause, problem in problems))
+    judged = ((cause, _softened(readme, problem)._replace(cause=cause)) for cause, problem in problems)
+    return one_for_each_cause(readme, judged)
+
+
+def _softened(readme: File, problem: Problem) -> Problem:
+    """Nobody is meant to run a counter-example, or a template's steps as they stand."""
+    folders = relative(readme.folder, readme.scope.workspace.top).split("/")
+    is_template = any(re.search(SAMPLE, name.strip("_.").removesuffix("s")) for name in folders)
+    if is_template or (isinstance(problem.at, Span) and is_counter_example(readme.document, problem.at)):
+        return problem._replace(severity="info")
+    return problem
 
 
 def _failing_settings(readme: File) -> Iterator[tuple[str, Problem]]:
@@ -117,10 +130,17 @@ def _never_added(readme: File, marketplace: Marketplace | None, steps: list[Step
             is_own = catalog == marketplace.data.get("name")
         else:
             is_own = isinstance(scope, Plugin) and name == scope.name
-        if is_own and step.verb == "install" and catalog not in OFFICIAL_MARKETPLACES:
+        if is_own and step.verb == "install" and not _is_known(readme, catalog):
             message = f"No step adds a marketplace that lists {code(name)}, so this fails for a new user."
             return Problem(step.span, f"{message} Put `plugin marketplace add` before it.")
     return None
+
+
+def _is_known(readme: File, catalog: str) -> bool:
+    """Without a step that adds it: it is built in, or the repository's settings add it."""
+    workspace = readme.scope.workspace
+    settings = workspace.files.document(os.path.join(workspace.top, ".claude", "settings.json"))
+    return catalog in OFFICIAL_MARKETPLACES or bool(settings.get(("extraKnownMarketplaces", catalog)))
 
 
 def _adding(readme: File, marketplace: Marketplace | None, source: str, span: Span) -> Problem | None:
@@ -169,6 +189,8 @@ def _installing(
     if catalog == own and marketplace.entries and name not in marketplace.named:
         if isinstance(readme.scope, Plugin) and readme.scope.name == name and readme.scope.lacks_entry:
             return None  # `plugin-unlisted` says so.
+        if awaits_entry(name, marketplace, readme.scope.workspace):
+            return None
         alike = _entry_meant(marketplace, name) or near_miss(name, marketplace.named)
         if not alike and re.search(PLACEHOLDER, name):
             return None
@@ -208,8 +230,11 @@ def _is_listed_elsewhere(readme: File, marketplace: Marketplace, name: str, cata
     names = _own_names(marketplace.root, marketplace.data)
     hosted = set(map(repository_name, hosted_as(readme.scope.workspace)))
     names |= hosted
-    if catalog in OFFICIAL_MARKETPLACES:
+    around = readme.scope.workspace.marketplaces(readme.folder)
+    if catalog in OFFICIAL_MARKETPLACES or any(other.data.get("name") == catalog for other in around):
         return True
+    if readme.document.has(f'"name": "{catalog}"') and readme.document.has('"plugins"'):
+        return True  # The page has users write a marketplace of their own.
     if hosted and owner_and_name(added) and repository_name(added) not in names:
         return True  # The step before adds another repository, whatever its name looks like.
     if any(word in catalog.lower() for word in names) or near_miss(catalog, names):
