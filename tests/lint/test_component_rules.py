@@ -71,7 +71,7 @@ BROKEN = [
     ("value-cut", {SKILL: skill("argument-hint: <issue> #label")}),
     ("comment-in-value", {SKILL: markdown("description: Use when: it fails.", "model: haiku # cheap")}),
     ("unknown-key", {SKILL: skill("when-to-use: After a crash.")}),
-    ("unknown-key", {SKILL: skill("allowed_tools: Read")}),
+    ("unknown-key", {SKILL: skill("allowed_tools: Bash")}),
     ("unknown-key", {AGENT: agent("auditor", "allowed-tools: Read")}),
     ("unknown-key", {AGENT: markdown("Name: auditor", DESCRIPTION)}),
     ("key-without-effect", {COMMAND: skill("paths: src/**")}),

@@ -148,7 +148,7 @@ def hook(command):
     [
         ("skill-name", {SKILL: skill("name: ops:triage")}, {".claude/skills/a b/SKILL.md": skill()}),
         ("skill-name", {"skills/a/SKILL.md": skill("name: a_b")}, {"skills/a b/SKILL.md": skill()}),
-        ("agent-name", {".claude/agents/a.md": agent("Log Reader")}, KIT | {"kit/agents/a.md": agent("k:a")}),
+        ("agent-name", {".claude/agents/a.md": agent("Log Reader")}, {".claude/agents/a.md": agent("k:a")}),
         (
             "argument-clash",
             {SKILL: skill(body="```sql\nSELECT 1 WHERE id = $1\n```\nUse $ARGUMENTS.\n")},

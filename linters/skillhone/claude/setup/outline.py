@@ -38,7 +38,7 @@ def prompts_read(component: Component) -> set[str]:
         return set()
     if not component.in_plugin:
         return set(re.findall(r"agents/((?:[\w-]++/)*+[\w-]++\.md)", document.text))
-    names = set(re.findall(r"agents/([\w-]++\.md)", document.text))
+    names = set(re.findall(r"agents/(?:[\w-]++/)*+([\w-]++\.md)", document.text))
     if re.search(r"\$\{CLAUDE_PLUGIN_ROOT\}/agents/(?![\w-])", document.text):
         names.add("")
     return names

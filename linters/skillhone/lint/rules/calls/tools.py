@@ -38,6 +38,11 @@ _CALLS_SHORT_NAME = r"(?:\bCall|(?:,|\bthen|\band) call) `([a-z]++(?:_[a-z]++)++
 _ASK = "AskUserQuestion"
 # A ban, or a table, which may well say what takes the tool's place.
 _NO_ORDER = r"(?i)\b(?:not|never|don't|cannot|instead)\b|\|"
+_WITHOUT_IT = (
+    rf"(?i)(?:\bun|\bnot |n't )available|\bfall(?:s|ing)? ?back\b"
+    rf"|{_ASK}\W*(?:tool )?(?:if |when |is )available"
+    rf"|\b(?:without|no|(?:cannot|can't) (?:use|call)|not have) (?:the )?`?{_ASK}"
+)
 _CALLS = r"(?i)\b(?:use|call|using|with|via) (?:the )?`?$"
 
 
@@ -129,7 +134,7 @@ def cannot_ask_user(component: Component, config: Config) -> Iterator[Problem]:
 
     Only the main thread has that tool, whatever a list says. Claude guesses the answer, or stops short.
     It is an info where a fork lists the tool, and its text never asks. So it is for an agent that lists
-    `Agent` too, which may well lead the session.
+    `Agent` too, which may well lead the session, and where the text says what to do without the tool.
 
     Bad: .claude/commands/release.md
         ---
@@ -145,15 +150,23 @@ def cannot_ask_user(component: Component, config: Config) -> Iterator[Problem]:
     entries = tool_entries(document, "tools" if is_agent else "allowed-tools")
     in_list = next((document.find(entry.keys, _ASK) for entry in entries if entry.tool == _ASK), None)
     call = _first_call(document, _ASK)
+    has_fallback = _has_fallback(document)
     if not is_agent and (span := call or in_list):
         message = f"A fork does not get `{_ASK}`, so nobody is asked. Remove `context: fork`."
         asks = call or re.search(r"(?i)\bask", component.body)
-        yield Problem(span, message, severity=None if asks else "info", cause="fork")
+        yield Problem(span, message, severity=None if asks and not has_fallback else "info", cause="fork")
     # Agents' lists are often copied whole, and their texts may be about writing skills.
     elif call and in_list and not leads_sessions(component):
         message = f"A subagent does not get `{_ASK}`, so nobody is asked. Have it return its questions."
         may_lead = any(entry.tool == "Agent" for entry in entries)
-        yield Problem(call, message, severity="info" if may_lead else None, cause=component.scope.root)
+        yield Problem(
+            call, message, severity="info" if may_lead or has_fallback else None, cause=component.scope.root
+        )
+
+
+def _has_fallback(document: Document) -> bool:
+    places = islice(occurrences(document.text, _ASK, document.body_start), MAX_MATCHES)
+    return any(re.search(_WITHOUT_IT, markdown.line_at(document, at)) for at in places)
 
 
 def _first_call(document: Document, tool: str) -> Span | None:

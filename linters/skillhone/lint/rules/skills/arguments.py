@@ -9,7 +9,7 @@ from skillhone.claude.setup import body
 from skillhone.lint import edits
 from skillhone.lint.causes import one_for_each_cause
 from skillhone.lint.config import Config
-from skillhone.lint.findings import Edit, Fix, Problem, Related
+from skillhone.lint.findings import Edit, Fix, Problem, Related, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills import placeholders
 from skillhone.lint.rules.skills.meant import has_stand_in
@@ -19,6 +19,9 @@ from skillhone.syntax.document import Document, Span, as_text
 
 _BLANK_LINE = r"\n\r?\n"
 _SLOT = r"\[[^\]]{0,200}\]|<[^>]{0,200}>|(?<![\w-])--?\w+"  # In an `argument-hint`.
+# `$ARGUMENTS`, a colon or a dash, and the rest of that paragraph.
+_CHOICES = r"\$ARGUMENTS`?\**(?::| [-–—] )((?:[^\n]|\n(?!\r?\n)){1,600})"
+_OF_CODE = r"(?i)\b(?:scripts?|functions?|shell|awk|sed|regexp?|capture|backreferences?|SQL|placeholders?)\b"
 _MANY_WORDS = r"(?i)\.\.\.|…|(?<!-)\b(?:prompt|message|description|question)\b"
 
 
@@ -27,7 +30,8 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
     """Numbered arguments start at `$1`.
 
     Claude Code counts from zero. `$1` is the second argument, and stays as it is when there is only one.
-    Where it could be a price, as without an `argument-hint`, this is a warning and has no fix.
+    Where it could be a price, as without an `argument-hint`, this is a warning and has no fix. It is an
+    info where the text only quotes it, in lines about a script, a pattern or a query.
 
     Bad: .claude/commands/explain.md
         ---
@@ -56,9 +60,15 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
         shifted = (Edit(span, text[span.start : span.end].replace(str(n), str(n - 1))) for span, n, _ in used)
         yield Problem(first, message, Fix("Count the arguments from zero", tuple(shifted)), cause="from one")
     else:
-        yield Problem(
-            first, f"{message} If it is no argument, write `\\$1`.", severity="warning", cause="from one"
-        )
+        message += " If it is no argument, write `\\$1`."
+        is_quoted = all(_is_spoken_of(skill.document, found.span.start) for found in used)
+        yield Problem(first, message, severity="info" if is_quoted else "warning", cause="from one")
+
+
+def _is_spoken_of(document: Document, at: int) -> bool:
+    is_quoted = markdown.in_code(document, at) and not markdown.in_fence(document, at)
+    is_of_code = is_quoted and re.search(_OF_CODE, markdown.line_at(document, at))
+    return bool(is_of_code) and not body.is_inline(document, at) and document.text[at - 1] in '`"'
 
 
 @rule("argument-clash", "warning", on="skill command")
@@ -122,7 +132,16 @@ def _is_offered(skill: Component, number: int) -> bool:
     """Whether the frontmatter offers an argument of that number. Any may come if it asks for a sentence."""
     hint = skill.document.source(("argument-hint",)) if "argument-hint" in skill.fields else ""
     slots = max(len(re.findall(_SLOT, hint)), len(body.argument_names(skill)), 1 if hint else 0)
-    return not slots or number < slots or bool(re.search(_MANY_WORDS, hint))
+    if not slots:
+        return number == 0 or not _takes_one_word(skill.document)
+    return number < slots or bool(re.search(_MANY_WORDS, hint))
+
+
+def _takes_one_word(document: Document) -> bool:
+    """The text lists what `$ARGUMENTS` can be, and each choice is one word and no flag."""
+    found = re.compile(_CHOICES).search(document.text, document.body_start)
+    choices = re.findall(r"`([^`]+)`", found[1]) if found else []
+    return len(choices) > 1 and all(re.fullmatch(r"[<{]?\w[\w-]*[>}]?", choice) for choice in choices)
 
 
 def _paragraph(document: Document, at: int) -> str:
@@ -136,7 +155,8 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
 
     The model gets it as written. Arguments are `$ARGUMENTS`, `$0` or `$name`, without braces. A form that
     may belong to another tool, such as `{{args}}`, is a warning, and its fix is unsafe. The model is told a
-    skill's folder and can work out `{baseDir}`, so that is an info, except in an inline command.
+    skill's folder and can work out `{baseDir}`, so that is an info, except in an inline command. So is a
+    wrong form in a text that has the right one too. A variable that the text assigns is left alone.
 
     Bad: .claude/commands/explain.md
         Explain issue ${ARGUMENTS}.
@@ -160,7 +180,10 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
         message = (
             f"Claude Code does not replace {code(written)}, so the model gets it as written. Write `{right}`."
         )
-        problems.append((right, Problem(span, message, fix, None if is_ours else "warning", cause=written)))
+        severity: Severity | None = None if is_ours else "warning"
+        if is_known and not body.is_inline(document, span.start):
+            severity = "info"  # The model has the value from there.
+        problems.append((right, Problem(span, message, fix, severity, cause=written)))
     for span in tags:
         message = (
             f"Claude Code has no templates, so the model gets {code(document.text[span.start : span.end])} "
@@ -192,7 +215,7 @@ def argument_undeclared(skill: Component, config: Config) -> Iterator[Problem]:
     if "$" not in document.text or "arguments" in skill.fields or has_stand_in(skill, "arguments"):
         return
     for name in re.findall(r"[\w-]++", as_text(skill.fields["argument-hint"]))[:20]:
-        if name not in body.dollar_words(document):
+        if name not in body.dollar_words(document) or placeholders.is_assigned(document, name):
             continue
         at = document.text.find(f" ${name}", document.body_start) + 1
         span = Span(at, at + len(name) + 1)

@@ -1,5 +1,6 @@
 """Names that are taken twice, or that are built in."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -67,7 +68,8 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
     folder's name beats another skill's `name`. The user and Claude both get the winner, so a plugin's command
     that calls the skill of its name calls itself. With `disable-model-invocation` on that command, both work.
     It is an info where nothing is lost: the loser is a copy of the winner or only leads to it, the winner
-    reads it by its path, or it loses only its `name` to a command.
+    reads it by its path, a command stands alone and has the skill's description, or the skill loses only its
+    `name`, to a command or to the skill that it is a variant of.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -98,7 +100,8 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
         problem = _clash(skill, other, message)
         if other.kind != skill.kind:
             problem = problem._replace(cause=scope.root)  # Some authors give each skill a command.
-        loses_only_alias = name != skill.name and other.kind != "skill"
+        # A variant, such as `tidy-v2`, keeps the name on purpose, and runs under its folder's.
+        loses_only_alias = name != skill.name and (other.kind != "skill" or name in skill.name)
         yield problem._replace(severity="info") if loses_only_alias or _is_needless(skill, other) else problem
 
 
@@ -110,15 +113,31 @@ def _is_needless(loser: Component, winner: Component) -> bool:
         return True
     if loser.kind == "command" and winner.kind == "skill" and _hands_over(loser, winner):
         return True
+    if loser.kind != winner.kind and _are_twins(loser, winner):
+        return True
     lines = set(loser.body.splitlines())
     return len(lines) > _LINES_IN_A_COPY and len(lines.difference(winner.body.splitlines())) * 5 < len(lines)
 
 
+def _are_twins(loser: Component, winner: Component) -> bool:
+    """One job written down twice, as for Codex, which has no commands. The winner needs no more."""
+    if winner.kind == "workflow" or len(winner.body) * 2 < len(loser.body):
+        return False
+    if winner.kind == "command" and _names_skill(winner, loser):
+        return False
+    is_for_codex = loser.scope.workspace.files.is_file(os.path.join(loser.folder, "agents", "openai.yaml"))
+    return is_for_codex or bool(loser.declared_description and loser.description == winner.description)
+
+
 def _hands_over(command: Component, skill: Component) -> bool:
-    """It is much the shorter, and names the skill as a skill, not as the `/name` that runs itself."""
+    return len(command.body) * 2 < len(skill.body) and _names_skill(command, skill)
+
+
+def _names_skill(command: Component, skill: Component) -> bool:
+    """As a skill, not as the `/name` that runs the command itself."""
     name = re.escape(skill.name)
     as_a_skill = rf"`[\w-]++:{name}`|(?<![/\w-]){name}[`*]* [Ss]kill\b|[Ss]kill:? `{name}`|/{name}/SKILL\.md"
-    return len(command.body) * 2 < len(skill.body) and bool(re.search(as_a_skill, command.body))
+    return bool(re.search(as_a_skill, command.body))
 
 
 def _same_file(one: Component, other: Component) -> bool:

@@ -9,6 +9,7 @@ from skillhone.base.paths import relative
 from skillhone.base.wording import code, count, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.scopes import Scope
+from skillhone.claude.known.components import AGENT
 from skillhone.claude.setup.entries import full_text
 from skillhone.claude.setup.outline import prompts_read
 from skillhone.claude.setup.session import Setup, line_of, unlisted
@@ -21,6 +22,7 @@ from skillhone.syntax.document import KeyPath
 from skillhone.syntax.js_text import length
 
 _NOTES = ("readme", "claude", "agents", "changelog", "contributing", "license", "index")
+_SENTENCE = 8  # A title of this many words says what a skill is for.
 
 
 def _at_description(component: Component) -> KeyPath:
@@ -60,8 +62,8 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
 
     In a plugin, the model is not told of it at all. In a project, the first line of the body stands in,
     which is fine for a command and rarely enough for a skill. A plugin's command with no frontmatter
-    at all is taken to be only for typing, so that is an info. So is a template's `[TODO: …]`, and a file
-    that lies in a marketplace outside all its plugins.
+    at all is taken to be only for typing, so that is an info. So is a template's `[TODO: …]`, a file
+    that lies in a marketplace outside all its plugins, and a title as long as a description.
 
     Bad: .claude/skills/triage/SKILL.md
         ---
@@ -93,6 +95,10 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
     if (
         not skill.model_invocable
         or skill.fields.get("when_to_use")
+        or has_stand_in(skill, "when_to_use")
+        or (
+            not hidden and skill.body.lstrip().startswith("#") and len(skill.description.split()) >= _SENTENCE
+        )
         or (skill.scope.kind == "loose" and skill.scope.workspace.marketplaces(skill.scope.root))
         or (skill.kind == "command" and not (hidden and skill.document.frontmatter))
     ):
@@ -127,6 +133,7 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
         return
     document, stem = agent.document, os.path.basename(agent.path).removesuffix(".md")
     is_bare = not document.frontmatter or len(missing) == 2
+    is_meant_as_agent = not agent.fields.keys().isdisjoint(AGENT.fields)
     is_note = is_bare and (stem.lower() in _NOTES or stem.isupper() or stem.startswith("_"))
     if agent.in_plugin and not document.frontmatter:
         way_out = (
@@ -138,7 +145,7 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
     elif agent.in_plugin:
         message = f"With no `description` text, the model is told only {code(agent.description)}. Add one."
         yield Problem(_at_description(agent), message, _as_text(agent), "warning", cause="description")
-    elif not is_note and (document.frontmatter or not _is_for_reading(agent)):
+    elif not is_note and (is_meant_as_agent or not _is_for_reading(agent)):
         fix = _as_text(agent)
         if missing == ["name"] and "name" not in agent.fields and document.frontmatter:
             top = document.frontmatter._replace(end=document.frontmatter.start)

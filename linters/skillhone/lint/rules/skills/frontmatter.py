@@ -11,7 +11,7 @@ from skillhone.claude.known.kinds import COMPONENTS
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import of_lost_frontmatter
-from skillhone.lint.findings import Edit, Fix, Problem
+from skillhone.lint.findings import Edit, Fix, Problem, Severity
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills import quoting
 from skillhone.syntax import markdown
@@ -148,6 +148,8 @@ def value_cut(component: Component, config: Config) -> Iterator[Problem]:
     """YAML takes part of an unquoted text for a comment, an anchor or a tag.
 
     ` #` cuts the value there, and a leading `&word` or `!word` vanishes. The model never sees those words.
+    Where only the user can start the skill, its description is a line in the menu, so it is an info if a
+    whole sentence is left.
 
     Bad: .claude/skills/triage/SKILL.md
         ---
@@ -173,6 +175,7 @@ def _cuts(component: Component, key: str, block: str) -> Iterator[Problem]:
     source = block[start:end]
     if source.startswith(("'", '"', "|", ">", "- ")):
         return
+    is_for_menu = key != "argument-hint" and component.kind != "agent" and not component.model_invocable
     marker = re.match(r"[&!](?!!)\S*", source)
     comment = re.compile(_COMMENT).match(block, end)
     if marker and f"*{marker[0][1:]}" not in block and not str(component.fields[key]).startswith(marker[0]):
@@ -180,7 +183,7 @@ def _cuts(component: Component, key: str, block: str) -> Iterator[Problem]:
         cause = f"YAML takes {code(marker[0])} for a marker, and drops it"
     elif comment and not _is_remark(source, comment):
         span = Span(comment.start(1), comment.start(1) + len(comment[1].splitlines()[0]))
-        reader = "user" if key == "argument-hint" else "model"
+        reader = "user" if key == "argument-hint" or is_for_menu else "model"
         cause = f"`#` starts a YAML comment, so the {reader} never sees {code(comment[1])}"
         end = comment.end()
     else:
@@ -190,7 +193,10 @@ def _cuts(component: Component, key: str, block: str) -> Iterator[Problem]:
     quoted = space + json.dumps(text, ensure_ascii=False)
     doubtful = not marker and block[span.start + 1 : span.start + 2].isspace()
     fix = Fix("Quote the value", (Edit(Span(start, end), quoted),), safe=not doubtful)
-    yield Problem(span, f"{cause}. Quote the {code(key)}.", fix, "warning" if doubtful and source else None)
+    severity: Severity | None = "warning" if doubtful and source else None
+    if is_for_menu and re.search(r"[.!?] |。", source):
+        severity = "info"
+    yield Problem(span, f"{cause}. Quote the {code(key)}.", fix, severity)
 
 
 def _is_remark(value: str, comment: re.Match[str]) -> bool:

@@ -8,15 +8,17 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.disk.installers import is_installed_by_script
 from skillhone.claude.known.components import FRONTMATTER, IGNORED_IN_PLUGIN_AGENTS
+from skillhone.claude.known.tools import READING_TOOLS
 from skillhone.claude.setup.servers import mcp_servers
 from skillhone.claude.setup.session import Setup
+from skillhone.claude.setup.tool_lists import agent_lists, tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem, Severity
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.skills.meant import continues_description, intended_key
+from skillhone.lint.rules.skills.meant import SELDOM_ASKED, continues_description, intended_key
 from skillhone.lint.suggest import same_word
-from skillhone.syntax.document import Span
+from skillhone.syntax.document import Span, strings
 from skillhone.syntax.schema import as_dict, is_on
 
 _LOST = {
@@ -37,6 +39,7 @@ _IN_PLUGINS = {
 _NO_PATHS = "`paths` works only in a project's or a user's skills. This one is always listed."
 _AGENTS_ONLY = ("permissionMode", "maxTurns", "mcpServers", "isolation")
 _SKILLS_ONLY = ("disable-model-invocation", "paths", "when_to_use")
+_CHANGE_NOTHING = (*READING_TOOLS, "AskUserQuestion", "LSP", "Skill", "TodoWrite", "WebFetch", "WebSearch")
 _MADE_UP_MODES = ("mode", "run_mode", "runMode", "execution")
 _WHEN_NESTED = ("disable-model-invocation", "user-invocable", "allowed-tools", "when_to_use", "argument-hint")
 
@@ -47,6 +50,7 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
 
     Keys are case-sensitive, and Claude Code ignores those that it does not know. Skills say
     `allowed-tools` and agents say `tools`. Keys of your own, such as `author`, are left alone.
+    It is an info where nothing is lost: a colour, a flag's default, or tools that seldom need approval.
 
     Bad: .claude/skills/tag/SKILL.md
         ---
@@ -71,15 +75,21 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
                 # No key would do better, and this one may be there for another program.
                 message, fix, severity = f"Claude Code ignores {code(key)}. {_NO_PATHS}", None, "info"
             if meant == "when_to_use" and component.kind == "agent":
-                if component.in_plugin and key == "when-to-use" and "description" not in component.fields:
-                    continue  # A plugin's agent takes this spelling too.
+                if "description" not in component.fields:
+                    continue  # `agent-incomplete` has that, unless this stands in, as in a plugin it may.
                 message, fix = f"Claude Code ignores {code(key)}{lost}. Put it in `description`.", None
-            if _is_the_default(meant, component.fields[key]):
+            if _loses_nothing(component, key, meant):
                 message, severity = f"Claude Code ignores {code(key)}. The key is {code(meant)}.", "info"
             yield Problem(
                 document.key_span((key,)), message, None if meant in taken else fix, severity, cause=message
             )
             taken.add(meant)
+
+
+def _loses_nothing(component: Component, key: str, meant: str) -> bool:
+    if meant == "allowed-tools":
+        return all(entry.tool in SELDOM_ASKED for entry in tool_entries(component.document, key))
+    return meant == "color" or _is_the_default(meant, component.fields[key])
 
 
 def _is_the_default(key: str, value: object) -> bool:
@@ -94,9 +104,10 @@ def key_without_effect(component: Component, config: Config) -> Iterator[Problem
 
     Plugin agents ignore `permissionMode`, `hooks` and `mcpServers`. Commands and plugin skills ignore
     `paths`. Skills and agents ignore each other's keys. `background` needs `context: fork`, and so does
-    `model` in a skill that only Claude can start, which is an info. So is a plugin agent's key where an
-    install script puts the agent into `~/.claude`, since it works there, `mcpServers` that only names
-    servers which the agent has anyway, and `paths` that only lists the skill's own folders.
+    `model` in a skill that only Claude can start, which is an info. So is a plugin's key where an
+    install script puts the file into `~/.claude`, since it works there, `mcpServers` that only names
+    servers which the agent has anyway, a `permissionMode` that bears on none of the agent's tools, and
+    `paths` that would change nothing or only lists the skill's own folders.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
@@ -122,7 +133,7 @@ def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
         message = f"Only agents have `{key}`; here it is ignored."
         yield key, f"{message} Fork to an `agent` that sets it.", "warning"
     if fields.get("paths") and not skill.heeds_paths:
-        yield "paths", _NO_PATHS, "info" if _lists_what_it_uses(skill) else "error"
+        yield "paths", _NO_PATHS, "error" if _needs_paths(skill) else "info"
     if "context" in fields:
         return
     for key in ("fork", "background"):
@@ -133,19 +144,23 @@ def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
         yield "model", f"{message} Remove it, or add `context: fork`.", "info"
 
 
-def _lists_what_it_uses(skill: Component) -> bool:
-    """Its own folders and the user's, as if `paths` granted access. Then it is meant to be always listed."""
-    paths, folders = skill.fields["paths"], skill.scope.workspace.files.folder(skill.folder).folders
-    return isinstance(paths, list) and all(
-        isinstance(path, str) and (path.startswith("~/") or path.rstrip("/") in (".", *folders))
-        for path in paths
-    )
+def _needs_paths(skill: Component) -> bool:
+    """Whether the key was to keep the skill out of the listing."""
+    globs = [glob.strip() for _, text in strings(skill.document, "paths") for glob in text.split(",")]
+    if not skill.model_invocable or not {"*", "**", "**/*"}.isdisjoint(globs):
+        return False
+    # Some list the skill's own folders and the user's, as if `paths` granted access.
+    folders = skill.scope.workspace.files.folder(skill.folder).folders
+    if all(glob.startswith("~/") or glob.rstrip("/") in (".", *folders) for glob in globs):
+        return False
+    return skill.kind == "command" or not is_installed_by_script(skill)
 
 
 def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
     fields = agent.fields
     for key in filter(fields.get, _SKILLS_ONLY):
-        if key != "when_to_use" or not agent.in_plugin:
+        # Without a description, `agent-incomplete` has it.
+        if key != "when_to_use" or (not agent.in_plugin and "description" in fields):
             yield key, f"Only skills have `{key}`; in an agent it is ignored. Remove it.", "warning"
     for key in _MADE_UP_MODES:
         if fields.get(key) == "background" and "background" not in fields:
@@ -158,12 +173,17 @@ def _ignored_in_agent(agent: Component) -> Iterator[tuple[str, str, Severity]]:
 
 
 def _is_so_anyway(agent: Component, key: str) -> bool:
-    """The usual mode, or names of servers that the plugin starts or that it inherits from the session."""
+    """A mode that changes nothing, or names of servers that the plugin starts or the agent inherits."""
     value = agent.fields[key]
     if key == "mcpServers" and isinstance(value, list):
         started = [server.name for server in mcp_servers(Setup.of(agent)).values()]
         inherits = "tools" not in agent.fields
         return all(isinstance(name, str) and (inherits or name in started) for name in value)
+    if key == "permissionMode" and (entries := agent_lists(agent.document)[0]) is not None:
+        # These two modes are about changes. The others also decide whether the user is asked.
+        unaffected = _CHANGE_NOTHING if value in ("plan", "acceptEdits") else READING_TOOLS
+        if all(entry.tool in unaffected for entry in entries):
+            return True
     return value in ("default", "manual")
 
 

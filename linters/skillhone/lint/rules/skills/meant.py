@@ -6,12 +6,15 @@ from functools import lru_cache
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.components import FRONTMATTER, WITHOUT_EFFECT
-from skillhone.claude.known.tools import TOOLS
+from skillhone.claude.known.tools import READING_TOOLS, TOOLS
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint.guesses import nearest_key
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax.document import as_text
 from skillhone.syntax.schema import departure
+
+# Nothing is gained by pre-approving these.
+SELDOM_ASKED = (*READING_TOOLS, "Agent", "AskUserQuestion", "Skill", "TaskList", "TodoWrite")
 
 
 def intended_key(component: Component, key: str) -> str | None:

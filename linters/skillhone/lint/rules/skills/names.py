@@ -28,8 +28,9 @@ def at_name(component: Component) -> KeyPath:
 def agent_name(agent: Component, config: Config) -> Iterator[Problem]:
     """An agent's name is not lower-case letters, digits and hyphens.
 
-    That is the documented format. Capitals and spaces load, so they are an info. A project's agent does not
-    load if its name holds `:`, starts with `-`, or is a number; that is an error.
+    That is the documented format. A name that loads all the same is an info: a call that misses it has its
+    own finding. A project's agent does not load if its name holds `:`, starts with `-`, or is a number; that
+    is an error.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -57,11 +58,14 @@ def agent_name(agent: Component, config: Config) -> Iterator[Problem]:
         if (":" in name or name.startswith("-")) and not agent.in_plugin:
             message = "Claude Code does not load an agent whose name holds `:` or starts with `-`."
             yield Problem(("name",), f"{message} Use {_IN_WORDS}.", severity="error")
+        elif agent.in_plugin and name.startswith(agent.scope.prefix):
+            message = f"Claude Code adds the prefix itself, so this is {code(agent.qualified_name)}."
+            yield Problem(("name",), f"{message} Remove it here.", severity="info")
         else:
             message = (
                 f"{code(name)} loads, but must be typed exactly so. The documented format is {_IN_WORDS}."
             )
-            yield Problem(("name",), message, severity=None if ":" in name else "info")
+            yield Problem(("name",), message, severity="info")
 
 
 @rule("agent-name-differs", "info", on="agent", keys="name", aliases="S3")

@@ -24,7 +24,7 @@ _PRICE_AFTER = (
 _AMOUNT = r"\$(\d\d|\d[.,]\d|\d[kKM]\b)"  # One that Claude Code keeps, as in `$1.50`.
 # These are matched against the code before the placeholder.
 _ONE_LINER = r"\b(?:(?:[gm]?awk|sed|perl|sh -c)\b[^'\n]*(?:'[^'\n]*'[^'\n]*)?'[^']*|(?:awk|sh -c)\b[^|\n]*)\Z"
-_SCRIPT = r"\(\) *\{|\bfunction\b|\blocal \w+=|#!/|\$#|\bawk\b"
+_SCRIPT = r"\(\)\s*\{|\bset -- |\bgetopts\b|\bfunction\b|\blocal \w+=|#!/|\$#|\bawk\b"
 _QUERY = r"""(?:\b(?:WHERE|VALUES|AND|SET|LIMIT)\b.*(?<!["'])|\breplace\w*[(: ].*)\Z"""
 _SCRIPT_NAME = r"(?i)usage|(dir|base)name|\becho\b|BASH_SOURCE"  # Before a shell's own `$0`.
 # A list of placeholders, in which this one stands at the NUL.
@@ -164,9 +164,22 @@ def foreign(skill: Component) -> Iterator[tuple[Span, str]]:
         at, end = span
         if text.endswith(", ", 0, at) and text.startswith(",", end):
             continue  # One of a list of terms.
+        if text[at] == "$" and is_assigned(document, text[at:end].strip("${}")):
+            continue
         awaits_it = (skill.kind == "command" or takes_arguments(skill)) and meant not in text
         if not markdown.in_code(document, at) or (awaits_it and not markdown.in_fence(document, at)):
             yield span, meant
+
+
+def is_assigned(document: Document, name: str) -> bool:
+    """Whether the text makes a variable of this name, in a shell or in pseudo-code."""
+    name = re.escape(name)
+    pattern = (
+        rf"(?<![\w-]){name}=(?!=)|\${name}`? +:?= |\b(?:for|read(?: -r)?) \$?{name}(?: in\b|;| <)"
+        rf"|\b(?i:store|save|capture|record)\b[^.\n]{{0,60}} (?:as|in) [`*]*\${name}\b"
+        rf"|\b[Ss]et `?\${name}`? to\b"
+    )
+    return bool(re.compile(pattern).search(document.text, document.body_start, MAX_TEXT))
 
 
 def template_tags(skill: Component) -> Iterator[Span]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
-from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, READING_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS
+from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS
 from skillhone.claude.setup.calls import leads_sessions
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import DISALLOWING_KEYS, ToolEntry, split_tools, tool_entries
@@ -15,6 +15,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Related, Severity
 from skillhone.lint.guesses import TOOL_NAMES, meant_tool
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.skills.meant import SELDOM_ASKED
 from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax.document import Document, KeyPath, strings
@@ -22,7 +23,6 @@ from skillhone.syntax.document import Document, KeyPath, strings
 _SKILL_LISTS = ("allowed-tools", *DISALLOWING_KEYS)
 _AGENT_LISTS = ("tools", "disallowedTools")
 _ANY_LIST = " ".join(_SKILL_LISTS + _AGENT_LISTS)
-_SELDOM_ASKED = (*READING_TOOLS, "Agent", "AskUserQuestion", "Skill", "TaskList")
 _FALSE_SEPARATORS = {";": "A semicolon", "\n": "A line break", "|": "A bar", "[": "A bracket in a string"}
 
 
@@ -163,7 +163,7 @@ def _is_covered(
     component: Component, entry: ToolEntry, names: set[str | None], key: str, *, has_shell: bool
 ) -> bool:
     meant, only_approves = _meant(component, entry), key == "allowed-tools"
-    is_needless = only_approves and meant in _SELDOM_ASKED and not near_miss(entry.name, TOOL_NAMES)
+    is_needless = only_approves and meant in SELDOM_ASKED and not near_miss(entry.name, TOOL_NAMES)
     if is_needless or entry.name in REMOVED_TOOLS:
         return True
     successors = next((tools for old, tools in RETIRED_TOOLS.items() if same_word(old, entry.name)), ())

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 
 from skillhone.base.wording import code, did_you_mean
 from skillhone.claude.disk.components import Component
+from skillhone.claude.disk.scopes import Scope
 from skillhone.claude.known.builtins import MODEL_ALIASES
 from skillhone.claude.known.components import FRONTMATTER
+from skillhone.claude.setup.references import field_references
+from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.mismatch import explain
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.skills.meant import is_model
+from skillhone.lint.rules.skills.meant import has_stand_in, is_model
 from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import strings
@@ -32,6 +35,9 @@ _INSTEAD = {
     "user-invocable": "It counts as false, so this is hidden from the slash menu.",
 }
 _MEANS_INLINE = ("main", "inherit", "current", "parent", "shared", "default")
+# Their makers offer an API for Claude Code to use in place of Anthropic's.
+_OWN_ENDPOINTS = r"(?i)\b(?:deepseek|glm|kimi|minimax|qwen)"
+_OTHERS_AGENTS = ("agent", "ask", "build", "edit", "general")  # Built into OpenCode or Copilot.
 _SKILL_KEYS = "disable-model-invocation user-invocable effort context background shell paths arguments agent"
 _AGENT_KEYS = "effort permissionMode maxTurns memory isolation background color omitClaudeMd skills"
 
@@ -100,7 +106,8 @@ def skill_model(skill: Component, config: Config) -> Iterator[Problem]:
     """A skill's or a command's `model` is neither an alias nor a Claude model id.
 
     Claude Code sends it to the API as written, and the request fails. A name that only a gateway could
-    know is a warning.
+    know is a warning. It is an info where the settings name a gateway, and for a model whose maker serves
+    Claude Code itself, such as DeepSeek's.
 
     Bad: .claude/skills/triage/SKILL.md
         ---
@@ -121,7 +128,8 @@ def agent_model(agent: Component, config: Config) -> Iterator[Problem]:
     """An agent's `model` is neither an alias nor a Claude model id.
 
     Claude Code sends it to the API as written, even `default`, and the agent fails at launch. A name that
-    only a gateway could know is a warning, or an info in a file that no project or plugin loads.
+    only a gateway could know is a warning. It is an info in a file that no project or plugin loads, where the
+    settings name a gateway, and for a model whose maker serves Claude Code itself, such as DeepSeek's.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -143,7 +151,7 @@ def _bad_model(component: Component) -> Iterator[Problem]:
     model = component.fields["model"]
     if isinstance(model, str) and model.startswith("anthropic/"):
         message = f"Only a gateway knows {code(model)}. Anthropic's API refuses it. Remove `anthropic/`."
-        yield Problem(("model",), message, severity="warning", cause="gateway")
+        yield Problem(("model",), message, severity=_for_gateway(component, model), cause="gateway")
         return
     if not model or swallowed_comment(component, "model") or (isinstance(model, str) and is_model(model)):
         return
@@ -163,8 +171,16 @@ def _bad_model(component: Component) -> Iterator[Problem]:
     severity: Severity | None = None
     if not meant and " " not in model:
         # Where nothing here loads the file, it is likely another program's.
-        severity = "info" if component.scope.kind == "loose" else "warning"
+        severity = "info" if component.scope.kind == "loose" else _for_gateway(component, model)
     yield Problem(("model",), message + hint, fix, severity, cause=meant or "gateway")
+
+
+def _for_gateway(component: Component, model: str) -> Severity:
+    """An info where the requests likely go to a server that knows the name."""
+    is_served = re.search(_OWN_ENDPOINTS, model) or Setup.of(component).settings.get(
+        "env", "ANTHROPIC_BASE_URL"
+    )
+    return "info" if is_served else "warning"
 
 
 def _meant_model(model: str) -> str | None:
@@ -175,11 +191,13 @@ def _meant_model(model: str) -> str | None:
     return full_id if is_model(full_id) else next((alias for alias in MODEL_ALIASES if alias in model), None)
 
 
-@rule("skill-unreachable", "error", on="skill command", keys="user-invocable")
-def skill_unreachable(skill: Component, config: Config) -> Iterator[Problem]:
+@rule("skill-unreachable", "error", on="scope")
+def skill_unreachable(scope: Scope, config: Config) -> Iterator[Problem]:
     """Both Claude and the user are barred from a skill.
 
-    It is not listed to the model, its slash command is refused, and agents cannot preload it.
+    It is not listed to the model, its slash command is refused, and agents cannot preload it. Where one
+    tries to, `preload-not-found` says so instead. It is an info where another file gives the skill's path,
+    since Claude can still read it.
 
     Bad: .claude/skills/tag/SKILL.md
         ---
@@ -193,13 +211,22 @@ def skill_unreachable(skill: Component, config: Config) -> Iterator[Problem]:
         disable-model-invocation: true
         ---
     """
-    if (
-        not skill.model_invocable
-        and not skill.user_invocable
-        and not any(_bad_values(skill, "user-invocable"))
-    ):
-        message = "With `disable-model-invocation` too, neither Claude nor the user can run this. Remove one."
-        yield Problem(("user-invocable",), message)
+    skills = (skill for skill in scope.components if skill.kind != "agent" and not skill.model_invocable)
+    barred = [skill for skill in skills if not skill.user_invocable]
+    if not barred:
+        return
+    agents = (agent for agent in scope.components if agent.kind == "agent")
+    preloaded = {reference.target for agent in agents for reference in field_references(agent)}
+    read = {name for other in scope.components for name in _skills_read(other) if name != other.stem}
+    message = "With `disable-model-invocation` too, neither Claude nor the user can run this. Remove one."
+    for skill in barred:
+        if skill not in preloaded and not any(_bad_values(skill, "user-invocable")):
+            severity: Severity | None = "info" if skill.stem in read else None
+            yield Problem(("user-invocable",), message, severity=severity, file=skill)
+
+
+def _skills_read(component: Component) -> list[str]:
+    return re.findall(r"(?<![\w-])([\w-]++)/SKILL\.md", component.body)
 
 
 @rule("agent-needs-fork", "error", on="skill command", keys="agent")
@@ -208,7 +235,8 @@ def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
 
     The skill runs in the main conversation, with its tools and its model. It is an info where the skill
     likely starts the agent by itself, since its text names it or `allowed-tools` has `Agent`. So it is with
-    `user-invocable: false`, which marks knowledge for an agent to preload rather than a task to fork.
+    `user-invocable: false`, which marks knowledge for an agent to preload rather than a task to fork, and
+    where the key is another program's, as with OpenCode's `subtask` or `agent: build`.
 
     Bad: .claude/skills/survey/SKILL.md
         ---
@@ -222,6 +250,11 @@ def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
         agent: Explore
         ---
     """
+    # A wrong way to ask for a fork has its own finding.
+    if "context" not in skill.fields and (
+        has_stand_in(skill, "context") or any(skill.fields.get(key) is True for key in ("fork", "background"))
+    ):
+        return
     if skill.fields["agent"] and skill.fields.get("context") in (None, "inline"):
         document = skill.document
         key = document.key_span(("agent",))
@@ -232,7 +265,9 @@ def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
         is_started = "-" in name and name in skill.body  # `Plan` and `Explore` are verbs too.
         delegates = any(entry.tool == "Agent" for entry in tool_entries(document, "allowed-tools"))
         is_knowledge = skill.fields.get("user-invocable") is False
-        yield Problem(key, message, fix, "info" if is_started or delegates or is_knowledge else None)
+        is_foreign = "subtask" in skill.fields or name in _OTHERS_AGENTS
+        is_harmless = is_started or delegates or is_knowledge or is_foreign
+        yield Problem(key, message, fix, "info" if is_harmless else None)
 
 
 @rule("paths-never-match", "error", on="skill", keys="paths")
