@@ -2,7 +2,6 @@
 
 import pytest
 
-from skillhone.lint.folding import folded
 from support.linting import faults, linter_at, markdown, rules_in, skill
 
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/skills/sort/SKILL.md": skill()}
@@ -59,9 +58,3 @@ def test_a_script_needs_no_run_bit_where_the_text_gives_its_interpreter(tmp_path
     body = f"Run `{SCRIPT}` first."
     assert rules_in(tmp_path / "a", with_script(f"{body}\n\n```sh\nbash {SCRIPT}\n```")) == []
     assert rules_in(tmp_path / "b", with_script(body)) == ["script-not-executable"]
-
-
-def test_lost_run_bits_are_one_finding(project):
-    files = with_script(f"Run `{SCRIPT}`.") | with_script(f"Then run `{SCRIPT}`.", "merge")
-    [finding] = folded(faults(project, files))
-    assert (finding.rule, len(finding.related)) == ("script-not-executable", 1)

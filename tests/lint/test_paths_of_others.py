@@ -2,13 +2,12 @@
 
 import pytest
 
-from skillhone.lint.folding import folded
 from support.linting import faults, marketplace, rules_in, skill
 
 SKILL = ".claude/skills/a/SKILL.md"
 
 
-def test_links_to_the_skills_of_other_plugins_are_one_finding(project):
+def test_links_to_the_skills_of_other_plugins_name_that_plugin(project):
     entries = [{"name": name, "source": f"./{name}"} for name in ("one", "two", "three")]
     files = {
         ".claude-plugin/marketplace.json": marketplace(*entries),
@@ -16,8 +15,8 @@ def test_links_to_the_skills_of_other_plugins_are_one_finding(project):
         "two/skills/b/SKILL.md": skill(body="Follow [c](../c/SKILL.md).\n"),
         "three/skills/c/SKILL.md": skill(body="Follow [d](../d/SKILL.md).\n"),
     }
-    moved, gone = folded(faults(project, files))
-    assert "name it as `two:b`. (The same in 1 more file" in moved.message
+    moved, gone, _ = faults(project, files)
+    assert "name it as `two:b`." in moved.message
     assert "Add the file" in gone.message
 
 

@@ -138,11 +138,9 @@ def test_which_broken_link_fails_for_its_owner_or_could_be_mended(project, link,
     [
         {f".claude/skills/{name}.md": markdown(f"description: Does {name}.") for name in "ab"},
         skills(".claude/skills/web", "a") | skills(".claude/skills/git", "b"),
-        kit() | dict.fromkeys(["README.md", "kit/README.md"], "/plugin install acme/kit"),
-        kit() | {"kit/skills/a/SKILL.md": HOME_PATH, "kit/agents/b.md": HOME_PATH},
     ],
 )
-def test_one_habit_is_one_finding(project, skillhone, files):
+def test_one_wrong_layout_is_one_finding(project, skillhone, files):
     assert len(faults(project, files)) == 2
     assert skillhone("check").stdout.count("The same in 1 more file") == 1
 

@@ -569,22 +569,6 @@ def test_a_subfolder_of_notes_among_a_plugins_agents_has_one_cause(project):
     assert [finding.rule for finding in folded(found)] == ["agent-incomplete"]
 
 
-@pytest.mark.parametrize(
-    ("rule", "line"),
-    [
-        ("path-not-installed", "Run `scripts/test-all`."),
-        ("call-not-found", 'Task(subagent_type="judge")'),
-        ("call-wrong-prefix", "Run /kitt:a."),
-        ("tool-removed", "Call `TeamCreate`."),
-    ],
-)
-def test_a_habit_of_a_plugin_is_one_finding_in_a_report(rule, line, project):
-    files = TOOL | JUDGE | {f"kit/commands/{name}.md": command(line) for name in "ab"}
-    linter = linter_at(write(project, files))
-    found = [finding for finding in linter.check() if finding.rule == rule]
-    assert (len(found), len(folded(found))) == (2, 1)
-
-
 def test_a_short_name_of_another_program_is_no_slip(project):
     [finding] = faults(project, with_tools("Read, Ask"))
     assert "`AskUserQuestion`" in finding.message

@@ -3,7 +3,6 @@
 import pytest
 
 from skillhone.claude.disk.files import Files
-from skillhone.lint.folding import folded
 from support.hooks import PLUGIN, SETTINGS, as_files, command, on
 from support.linting import faults, skill
 
@@ -319,16 +318,6 @@ def test_the_inputs_path_is_never_relative(project, text, is_dead):
     ] * is_dead
 
 
-@pytest.mark.parametrize(
-    "handler", [command(f"sh {ROOT}/a.sh"), command(timeout=5000), command('make "$CLAUDE_TOOL_NAME"')]
-)
-def test_one_habit_in_several_plugins_is_one_finding(project, handler):
-    files = in_plugin("Stop", handler, {"a.sh": "true\n"})
-    both = {f"{name}/{path}": text for name in ("one", "two") for path, text in files.items()}
-    found = faults(project, as_files(both))
-    assert (len(found), len(folded(found))) == (2, 1)
-
-
 @pytest.mark.parametrize("name", ["a\ud800.js", "a\0.js"], ids=["half a character", "NUL"])
 def test_a_script_whose_name_no_file_can_have_is_not_read(project, name):
     files = Files()
@@ -343,21 +332,6 @@ def test_a_refusal_on_an_event_that_cannot_block_is_shown_at_its_key(project):
     (finding,) = faults(project, as_files(files))
     assert finding.location.line == 2
     assert "SessionStart cannot block" in finding.message
-
-
-@pytest.mark.parametrize(
-    ("rule", "files"),
-    [
-        ("hook-script-cannot-start", script("true\r\n")),
-        ("hook-matcher-ignored", in_plugin("Stop", command(), matcher="Edit")),
-        ("hook-prompt-misused", in_plugin("PostToolUse", prompt("Is each name clear?"))),
-        ("hook-invalid-type", in_plugin("SessionStart", prompt("Is each name clear?"))),
-    ],
-)
-def test_a_habit_of_a_whole_marketplace_is_one_finding(project, rule, files):
-    both = {f"{name}/{path}": text for name in ("one", "two") for path, text in files.items()}
-    found = faults(project, as_files(both))
-    assert (len(found), [finding.rule for finding in folded(found)]) == (2, [rule])
 
 
 @pytest.mark.parametrize(

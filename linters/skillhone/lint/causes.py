@@ -1,5 +1,6 @@
 """One cause gives one finding, however many places in a file show it."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import wraps
 from itertools import islice, repeat
@@ -25,6 +26,19 @@ def by_cause_in_text(
 ) -> Callable[[Subject, Any], Iterator[Problem]]:
     """The same, for a rule about the names or paths that a text counts on. One in an aside is an info."""
     return by_cause(wraps(check)(lambda file, config: softened(file.document, check(file, config))))
+
+
+def by_wording(
+    check: Callable[[Subject, Any], Iterable[Problem]],
+) -> Callable[[Subject, Any], Iterator[Problem]]:
+    """The same, where messages that differ only in the names which they quote have one cause."""
+    return by_cause(
+        wraps(check)(lambda file, config: ((wording(found.message), found) for found in check(file, config)))
+    )
+
+
+def wording(message: str) -> str:
+    return re.sub(r"`[^`]*+`", "", message)
 
 
 def one_for_each_cause(file: File, problems: Iterable[tuple[Hashable, Problem]]) -> Iterator[Problem]:

@@ -47,7 +47,7 @@ class Problem(NamedTuple):
     related: tuple[Related, ...] = ()
     file: File | None = None  # For rules that look at a whole scope.
     in_script: InScript | None = None  # Where to show it. `at` is then the hook.
-    cause: str = ""  # The same in all files that one change would mend, such as their folder's path.
+    cause: str = ""  # Shared by all files that one change would mend. Never by those that each need an edit.
 
 
 class Location(NamedTuple):

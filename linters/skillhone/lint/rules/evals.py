@@ -7,10 +7,10 @@ from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component, File
 from skillhone.claude.disk.scopes import Scope
 from skillhone.lint import eval_format, eval_queries
+from skillhone.lint.causes import by_wording
 from skillhone.lint.config import Config
 from skillhone.lint.eval_format import Query
 from skillhone.lint.findings import Problem, Related
-from skillhone.lint.habits import by_habit
 from skillhone.lint.registry import rule
 from skillhone.syntax.schema import as_dict
 
@@ -68,7 +68,7 @@ def evals_unreadable(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("evals-malformed", "warning", on="evals")
-@by_habit
+@by_wording
 def evals_malformed(file: File, config: Config) -> Iterator[Problem]:
     """An eval file, or one of its entries, has none of the known shapes.
 
@@ -111,7 +111,7 @@ def evals_empty(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("evals-duplicate", "warning", on="evals")
-@by_habit
+@by_wording
 def evals_duplicate(file: File, config: Config) -> Iterator[Problem]:
     """An eval file holds the same query twice, but for case and spacing.
 

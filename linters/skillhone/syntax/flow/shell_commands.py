@@ -75,7 +75,7 @@ def outcome_of_test(program: str, operands: list[Any], load: Callable[[str], str
     if operands[-1:] == ["]"]:
         operands = operands[:-1]
     if len(operands) == 3 and operands[1] in ("=", "==", "!=") and is_other_agent(operands[0], operands[2]):
-        return operands[1] == "!="
+        return bool(operands[1] == "!=")
     if not all(isinstance(operand, str) and is_literal(operand) for operand in operands):
         return None
     if len(operands) == 2 and operands[0] in ("-z", "-n"):

@@ -60,4 +60,4 @@ def config_path_not_found(file: File, config: Config) -> Iterator[tuple[str, Pro
                 did_you_mean(near_miss(name, files.folder(folder).files)) or " Add it, or correct the path."
             )
             message = f"{code(found[0])} does not exist, so Claude cannot read or run it.{hint}"
-            yield folder, Problem(Span(*found.span()), message, cause=folder)
+            yield folder, Problem(Span(*found.span()), message)

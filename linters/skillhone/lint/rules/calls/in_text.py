@@ -151,7 +151,7 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
             problem = _write(call.span, lost, other.qualified_name)
             if name == other.name:
                 may_work = is_shorthand or is_installed_by_script(other)
-                problem = problem._replace(cause="prefix", severity="info" if may_work else None)
+                problem = problem._replace(severity="info" if may_work else None)
             return noun, problem if _is_taken_as_written(file, call) else problem._replace(severity="info")
     if not call.is_prose:
         other_kind = setup.find(prefix + name.removeprefix(prefix), agent=not call.agent)
@@ -161,9 +161,7 @@ def _why_failing(file: File, setup: Setup, call: Call) -> tuple[str, Problem] | 
             message = f"{lost}. Start the {other_kind.kind} of that name with the {other_tool} tool."
             related = (Related(other_kind, Span(0, 0), f"the {other_kind.kind}"),)
             right = re.search(rf"{other_tool}\(.*{re.escape(other_kind.name)}", near)
-            problem = Problem(
-                call.span, message, None, "info" if is_shorthand else None, related, cause="kind"
-            )
+            problem = Problem(call.span, message, None, "info" if is_shorthand else None, related)
             return None if right else ("kind", problem)
         if ":" not in name and (alike := near_miss(name, (other.name for other in peers))):
             return name, _write(call.span, lost, prefix + alike)
@@ -191,9 +189,9 @@ def _calls_own_name(file: File, call: Call, lost: str, peers: list[Component]) -
     """It means one of the other kind, likely the only one that the text names."""
     named = [other for other in peers if other.stem in _joined_words(file.document)]
     if len(named) == 1:
-        return _write(call.span, lost, named[0].qualified_name)._replace(cause="own name")
+        return _write(call.span, lost, named[0].qualified_name)
     way_out = f"That is this {file.kind}'s own name. Write the {'agent' if call.agent else 'skill'}'s."
-    return Problem(call.span, f"{lost}. {way_out}", cause="own name")
+    return Problem(call.span, f"{lost}. {way_out}")
 
 
 @remembered

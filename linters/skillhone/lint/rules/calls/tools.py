@@ -60,7 +60,7 @@ def tool_removed(component: Component, config: Config) -> Iterator[Problem]:
     for tool in filter(component.document.has, REMOVED_TOOLS):
         if tool not in config.extra_tools and (span := _first_call(component.document, tool)):
             message = f"Claude Code no longer has {code(tool)}. Remove this step."
-            yield Problem(span, message, cause="teams")
+            yield Problem(span, message)
             return
 
 
@@ -104,7 +104,7 @@ def _misspelt_servers(component: Component) -> Iterator[tuple[str, Problem]]:
         if meant and found[1] not in servers and not document.has(f"mcp__{meant}__"):
             message = f"No server here is called {code(found[1])}, so this is no tool. Write {code(meant)}."
             span = Span(*found.span(1))
-            yield meant, Problem(span, message, edits.replace_text(span, meant), cause=meant)
+            yield meant, Problem(span, message, edits.replace_text(span, meant))
 
 
 def _undeclared_servers(component: Component, plugin: Plugin) -> Iterator[tuple[str, Problem]]:
@@ -154,14 +154,12 @@ def cannot_ask_user(component: Component, config: Config) -> Iterator[Problem]:
     if not is_agent and (span := call or in_list):
         message = f"A fork does not get `{_ASK}`, so nobody is asked. Remove `context: fork`."
         asks = call or re.search(r"(?i)\bask", component.body)
-        yield Problem(span, message, severity=None if asks and not has_fallback else "info", cause="fork")
+        yield Problem(span, message, severity=None if asks and not has_fallback else "info")
     # Agents' lists are often copied whole, and their texts may be about writing skills.
     elif call and in_list and not leads_sessions(component):
         message = f"A subagent does not get `{_ASK}`, so nobody is asked. Have it return its questions."
         may_lead = any(entry.tool == "Agent" for entry in entries)
-        yield Problem(
-            call, message, severity="info" if may_lead or has_fallback else None, cause=component.scope.root
-        )
+        yield Problem(call, message, severity="info" if may_lead or has_fallback else None)
 
 
 def _has_fallback(document: Document) -> bool:
@@ -221,7 +219,6 @@ def agent_lacks_tool(agent: Component, config: Config) -> Iterator[Problem]:
         span,
         f"`tools` leaves out {names}, so the agent cannot do this. {way_out}.",
         related=(Related(agent, ("tools",), "the list"), *related),
-        cause=server_of(tool),
     )
 
 

@@ -46,8 +46,7 @@ def hook_approves_all(file: File, config: Config) -> Iterator[Problem]:
             message = (
                 f"This approves every other {code(tools[0])} call, so the user is never asked about one."
             )
-            problem = source.problem(step.spans[-1], f"{message} For no objection, print no decision.")
-            yield problem._replace(cause="allow")
+            yield source.problem(step.spans[-1], f"{message} For no objection, print no decision.")
 
 
 def _last_resort(source: Source) -> Step | None:

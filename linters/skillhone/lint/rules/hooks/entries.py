@@ -19,6 +19,7 @@ from skillhone.lint.dead_rules import why_dead
 from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import once_a_message
 from skillhone.lint.suggest import same_word
 from skillhone.syntax.document import Document, KeyPath
 from skillhone.syntax.schema import Mismatch, as_list, mismatches
@@ -30,6 +31,7 @@ _FILTER = r"(?i)(?:[a-z]\w*?)?(?:pattern|filter|glob|regex)s?|paths?|files|when"
 
 
 @rule("hook-invalid-type", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS, aliases="S13")
+@once_a_message
 def hook_invalid_type(file: File, config: Config) -> Iterator[Problem]:
     """A handler's `type` is missing, unknown, or one that its event does not run.
 
@@ -48,7 +50,7 @@ def hook_invalid_type(file: File, config: Config) -> Iterator[Problem]:
             message = (
                 f"{code(handler.type)} handlers do not run on {handler.event}. Use {listed(types, 'or')}."
             )
-            yield Problem((*handler.keys, "type"), message, cause=message)
+            yield Problem((*handler.keys, "type"), message)
         elif (handler.type, handler.event) == ("mcp_tool", "SessionStart") and fires(
             handler.event, handler.matcher, "startup"
         ):

@@ -162,8 +162,7 @@ def _unset(source: Source, variable: Variable) -> Problem | None:
     # Inside `sh -c`, offsets count from that argument.
     is_placed = source.text.startswith(("$", "{{", variable.name), variable.start)
     at = variable.start if is_placed else max(source.text.find("$" + variable.name), 0)
-    problem = source.problem((at, at + variable.end - variable.start), *found, severity)
-    return problem._replace(cause=variable.name)
+    return source.problem((at, at + variable.end - variable.start), *found, severity)
 
 
 def _severity(source: Source, variable: Variable) -> Severity | None:

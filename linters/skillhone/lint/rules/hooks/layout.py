@@ -59,7 +59,7 @@ def hook_unknown_event(file: File, config: Config) -> Iterator[Problem]:
         if meant and renames and (meant not in GUARD_EVENTS or hooks.is_valid(meant, value)):
             fix = edits.rename_key(document, keys, meant, safe=same_word(name, meant))
         message = f"{code(name)} is not a hook event, so its hooks never run.{did_you_mean(meant)}"
-        cause = name if meant else file.path  # Several made-up names are one home-made format.
+        cause = "" if meant else file.path  # Several made-up names are one home-made format.
         yield Problem(document.key_span(keys), message, fix, None if meant else "warning", cause=cause)
 
 

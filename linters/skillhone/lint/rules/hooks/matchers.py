@@ -22,6 +22,7 @@ from skillhone.lint.dead_rules import Dead, why_dead
 from skillhone.lint.findings import Fix, Problem
 from skillhone.lint.guesses import TOOL_NAMES, meant_tool
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.sources import once_a_message
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax import jsregex
 
@@ -30,6 +31,7 @@ _ALWAYS = ("all", "any", "always", "true", "**", ".+", "^.*$")
 
 
 @rule("hook-matcher-ignored", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)
+@once_a_message
 def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
     """A `matcher` stands on an event that has nothing to match.
 
@@ -47,9 +49,7 @@ def hook_matcher_ignored(file: File, config: Config) -> Iterator[Problem]:
                 f"{group.event} ignores `matcher`, so the hook runs every time. Filter in the hook itself."
             )
             is_label = same_word(group.matcher.strip("^$"), group.event) or group.matcher.lower() in _ALWAYS
-            yield Problem(
-                (*group.keys, "matcher"), message, severity="info" if is_label else None, cause=group.event
-            )
+            yield Problem((*group.keys, "matcher"), message, severity="info" if is_label else None)
 
 
 @rule("hook-matcher-dead", "error", on=HOOK_HOLDERS, keys=HOOK_KEYS)

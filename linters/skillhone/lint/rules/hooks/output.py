@@ -34,13 +34,13 @@ class Lost(NamedTuple):
 
 
 def once_each(source: Source, found: Iterable[Lost]) -> Iterator[Problem]:
-    """A script tends to repeat one mistake wherever it prints, and so do its author's other scripts."""
+    """A script tends to repeat one mistake wherever it prints."""
     places: dict[tuple[str, Severity | None], set[Span]] = {}
     for lost in found:
         places.setdefault((lost.why, lost.severity), set()).add(lost.span)
     for (why, severity), spans in places.items():
         more = f" ({len(spans) - 1:,} more like it in this script.)" if len(spans) > 1 else ""
-        yield source.problem(min(spans), why + more, severity=severity)._replace(cause=why)
+        yield source.problem(min(spans), why + more, severity=severity)
 
 
 def with_text(path: Path, stream: str) -> list[Step]:

@@ -43,7 +43,7 @@ def hook_prompt_misused(file: File, config: Config) -> Iterator[Problem]:
     """
     for handler in handlers(file):
         if handler.type == "prompt" and not handler.loss and (message := _misuse(handler)):
-            yield Problem((*handler.keys, "prompt"), message, cause=message)
+            yield Problem((*handler.keys, "prompt"), message)
 
 
 def _misuse(handler: Handler) -> str | None:

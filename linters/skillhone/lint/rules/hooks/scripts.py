@@ -233,7 +233,7 @@ def hook_relative_script(file: File, config: Config) -> Iterator[Problem]:
                 )
                 # These fire before Claude can have moved.
                 is_early = handler.event in ("SessionStart", "Setup")
-                yield Problem(keys, message, fix, "info" if is_early else None, cause="relative")
+                yield Problem(keys, message, fix, "info" if is_early else None)
 
 
 def _not_from_plugin(handler: Handler, run: Run) -> Problem | None:
@@ -289,7 +289,7 @@ def hook_script_cannot_start(file: File, config: Config) -> Iterator[Problem]:
         for source in sources(handler):
             if source.run and (found := _why_not_starting(source, source.run)):
                 cause, way_out = found
-                yield source.problem((0, 0), f"{cause}. {failure(handler)} {way_out}.")._replace(cause=cause)
+                yield source.problem((0, 0), f"{cause}. {failure(handler)} {way_out}.")
 
 
 def _without_run_bit(handler: Handler, run: Run, path: str) -> Problem | None:
@@ -304,7 +304,7 @@ def _without_run_bit(handler: Handler, run: Run, path: str) -> Problem | None:
     fix = Fix("Set the run bit", safe=True, make_executable=path)
     way_out = "Run `chmod +x` on it, and commit that."
     severity: Severity | None = "warning" if run.is_copied else None
-    return Problem(_where(handler, run), f"{message} {way_out}", fix, severity, cause="run bit")
+    return Problem(_where(handler, run), f"{message} {way_out}", fix, severity, cause=handler.file.path)
 
 
 @remembered

@@ -138,7 +138,7 @@ def hook_path_quoting(file: File, config: Config) -> Iterator[Problem]:
             first = text[bare[0][0] : bare[0][1]].partition("/")[0]
             message = f"{code(first)} is not quoted, so the hook fails wherever that path holds a space."
             fix = _rewrite(handler, quoted, "Quote the path")
-            yield Problem(keys, f"{message} Put it in double quotes.", fix, cause="no quotes")
+            yield Problem(keys, f"{message} Put it in double quotes.", fix)
 
 
 def _misquoted(text: str) -> tuple[list[tuple[int, int]], list[Word]]:

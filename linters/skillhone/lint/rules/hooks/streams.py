@@ -82,7 +82,7 @@ def hook_stream_path(file: File, config: Config) -> Iterator[Problem]:
                 "A hook has no terminal, so it cannot open `/dev/tty`. Print JSON with `terminalSequence` "
                 "or `systemMessage`, or with the decision `ask`."
             )
-            yield source.problem(uses[0].spans[-1], message)._replace(cause="terminal")
+            yield source.problem(uses[0].spans[-1], message)
         # A launcher or a pipe may give it streams of another kind.
         if source.run and (
             source.run.launcher or re.search(r"(?<!\|)\|(?!\|)|[<>]", command_line(source.handler))

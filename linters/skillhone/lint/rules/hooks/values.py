@@ -44,7 +44,7 @@ def hook_timeout_unit(file: File, config: Config) -> Iterator[Problem]:
             wait = f"{timeout // 60} minutes" if timeout < 7200 else f"{timeout // 3600:,} hours"
             message = f"`timeout` is in seconds, so this hook may hang for {wait}. Did you mean `{meant}`?"
             fix = edits.set_value(file.document, keys, meant, f"Write `{meant}`")
-            yield Problem(keys, message, fix, cause="milliseconds")
+            yield Problem(keys, message, fix)
 
 
 @rule("hook-cut-short", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)

@@ -44,10 +44,7 @@ def rule_frontmatter(file: File, config: Config) -> Iterator[Problem]:
         return  # It was not meant to wait for anything.
     lost = _ALWAYS if file.kind == "rule" else "so the style loses its fields"
     yield Problem(
-        fault.span,
-        f"The frontmatter is not read, {lost}: {fault.message}.",
-        quote_invalid(file.document),
-        cause=f"{file.kind}: {fault.message}",
+        fault.span, f"The frontmatter is not read, {lost}: {fault.message}.", quote_invalid(file.document)
     )
 
 
@@ -77,9 +74,7 @@ def rule_scope(file: File, config: Config) -> Iterator[Problem]:
             globs = [glob for _, glob in rule_globs(file, key)] if re.fullmatch(_SCOPE_KEY, key) else []
             if globs and {"*", "**/*"}.isdisjoint(globs):
                 message = f"Claude Code ignores {code(key)}, {_ALWAYS}. Write `paths`."
-                yield Problem(
-                    document.key_span((key,)), message, edits.rename_key(document, (key,), "paths"), cause=key
-                )
+                yield Problem(document.key_span((key,)), message, edits.rename_key(document, (key,), "paths"))
                 break
     if isinstance(fields.get("paths"), str) and document.source(("paths",)).startswith("["):
         globs = [glob.strip(" \"'") for glob in fields["paths"][1:-1].split(",")]

@@ -64,12 +64,12 @@ def _check(
         if os.path.basename(target).lower() == "skill.md":
             way_out = "Call it `SKILL.md`, and name its folder."
         message = f"`skills` takes folders, and this is a file. {lost}. {way_out}"
-        yield "flat", Problem(keys, message, cause="flat")
+        yield "flat", Problem(keys, message)
     elif key == "skills" and files.is_file(target):
         folder = path.rpartition("/")[0]
         fix = edits.set_value(document, keys, folder if folder != "." else "./", "Name its folder", safe=True)
         message = f"`skills` takes folders, and this is a file. {lost}. Name its folder."
-        yield "file", Problem(keys, message, fix, cause="file")
+        yield "file", Problem(keys, message, fix)
     elif key == "skills" and _holds_skills_unread(plugin, target):
         way_out = "A skill is the folder's `SKILL.md`, or one that lies exactly one folder below."
         yield "empty", Problem(keys, f"{code(path)} has no skill in the right place. {lost}. {way_out}")

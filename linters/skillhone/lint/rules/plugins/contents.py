@@ -50,7 +50,7 @@ def plugin_empty(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
         if (keys or not plugin.marketplace) and _is_empty(plugin):
             at, message = (*keys, "source") if keys else ("name",), "This plugin installs with nothing in it."
             if way_out := _way_to_fill(plugin):
-                yield way_out, Problem(at, f"{message} {way_out}", cause=way_out)
+                yield way_out, Problem(at, f"{message} {way_out}")
             elif keys and _promises_more(plugin):
                 way_out = "It needs `skills/`, `commands/`, `agents/`, hooks or servers in its own folder."
                 severity: Severity = "info" if _is_empty_on_purpose(plugin) else "warning"

@@ -18,11 +18,10 @@ from skillhone.claude.known.plugins import (
     PAGE_OF_REPOSITORY,
 )
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause, one_for_each_cause
+from skillhone.lint.causes import by_cause, by_wording, one_for_each_cause
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import CANNOT_ADD
 from skillhone.lint.findings import Problem, Related
-from skillhone.lint.habits import by_habit
 from skillhone.lint.mismatch import cause_of, explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.plugins.component_paths import path_problems
@@ -240,7 +239,7 @@ def marketplace_components(catalog: File, config: Config) -> Iterator[tuple[obje
 
 
 @rule("marketplace-duplicate", "error", on="marketplace")
-@by_habit
+@by_wording
 def marketplace_duplicate(catalog: File, config: Config) -> Iterator[Problem]:
     """Two entries have one name.
 

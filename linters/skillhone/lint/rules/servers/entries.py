@@ -8,9 +8,9 @@ from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.servers import Server, servers_in, written_servers
 from skillhone.claude.known.kinds import KINDS
 from skillhone.lint import edits, restructure
+from skillhone.lint.causes import by_wording
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem
-from skillhone.lint.habits import by_habit
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.syntax.document import Span
@@ -21,7 +21,7 @@ _WRAPPERS = ("servers", "mcp", "mcp_servers", "mcp-servers", "mcpservers", "lspS
 
 
 @rule("server-invalid", "error", on="mcp lsp")
-@by_habit
+@by_wording
 def server_invalid(file: File, config: Config) -> Iterator[Problem]:
     """A server in `.mcp.json` or `.lsp.json` has a shape that Claude Code refuses.
 
@@ -99,7 +99,7 @@ def _mismatch_problem(server: Server, mismatch: Mismatch, lost: str) -> Problem:
 
 
 @rule("server-ignored-key", "warning", on="mcp plugin")
-@by_habit
+@by_wording
 def server_ignored_key(file: File, config: Config) -> Iterator[Problem]:
     """An MCP server has a key that Claude Code ignores.
 
@@ -132,7 +132,7 @@ def server_ignored_key(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("server-not-started", "error", on="agent marketplace", keys="mcpServers plugins")
-@by_habit
+@by_wording
 def server_not_started(file: File, config: Config) -> Iterator[Problem]:
     """A server that is written into an agent or a marketplace entry never starts.
 

@@ -12,9 +12,9 @@ from skillhone.claude.disk.scopes import Project
 from skillhone.claude.setup.servers import mcp_servers
 from skillhone.claude.setup.session import Setup
 from skillhone.lint import edits
+from skillhone.lint.causes import by_wording
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem, Related, Severity
-from skillhone.lint.habits import by_habit
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
 from skillhone.syntax.document import KeyPath, Span
@@ -66,7 +66,7 @@ def server_not_found(file: File, config: Config) -> Iterator[Problem]:
 
 
 @rule("plugin-not-found", "error", on="settings", keys="enabledPlugins")
-@by_habit
+@by_wording
 def plugin_not_found(file: File, config: Config) -> Iterator[Problem]:
     """A key of `enabledPlugins` leads to no plugin.
 
@@ -130,7 +130,7 @@ def _folder_of(file: File, keys: KeyPath) -> str | None:
 
 
 @rule("marketplace-not-found", "error", on="settings", keys="extraKnownMarketplaces")
-@by_habit
+@by_wording
 def marketplace_not_found(file: File, config: Config) -> Iterator[Problem]:
     """A folder under `extraKnownMarketplaces` holds no marketplace.
 

@@ -12,10 +12,10 @@ from skillhone.claude.disk.servers import Server, written_servers
 from skillhone.claude.known.builtins import VARIABLES
 from skillhone.claude.setup.servers import PLACEHOLDER, server_variables
 from skillhone.lint import edits, restructure
+from skillhone.lint.causes import by_wording
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.guesses import MISTAKEN_PLUGIN_ROOTS, SCRIPT_ENDINGS
-from skillhone.lint.habits import by_habit
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.servers import own_code
 from skillhone.lint.rules.servers.own_code import ELSEWHERE, FAILS, ROOT
@@ -55,7 +55,7 @@ def _starts_code(command: str, previous: str, argument: str) -> bool:
 
 
 @rule("server-command", "error", on="mcp lsp plugin marketplace")
-@by_habit
+@by_wording
 def server_command(file: File, config: Config) -> Iterator[Problem]:
     """A server's program or script cannot be found, or is started in the wrong way.
 
@@ -272,7 +272,7 @@ def _why_unfilled(server: Server, keys: KeyPath, written: str) -> tuple[str, str
 
 
 @rule("server-url", "error", on="mcp plugin marketplace agent")
-@by_habit
+@by_wording
 def server_url(file: File, config: Config) -> Iterator[Problem]:
     """A server's `url` is not a full address.
 

@@ -15,11 +15,10 @@ from skillhone.claude.setup.permissions import Permission, RuleSet, flaw_of, par
 from skillhone.claude.setup.session import Setup
 from skillhone.claude.setup.tool_lists import tool_entries
 from skillhone.lint import edits, restructure
-from skillhone.lint.causes import by_cause
+from skillhone.lint.causes import by_cause, by_wording, wording
 from skillhone.lint.config import Config
 from skillhone.lint.dead_rules import Dead, why_dead
 from skillhone.lint.findings import Problem, Related, Severity
-from skillhone.lint.habits import by_habit, wording
 from skillhone.lint.registry import rule
 from skillhone.syntax.document import KeyPath
 from skillhone.syntax.schema import as_list
@@ -76,7 +75,7 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable,
                     message = f"Claude Code warns at every start that it never consults {code(text)}."
                     yield (
                         "start",
-                        Problem(keys, f"{message} {why}: remove it.", None, "warning", cause="start"),
+                        Problem(keys, f"{message} {why}: remove it.", None, "warning"),
                     )
                     continue
                 if why:
@@ -140,7 +139,7 @@ def _reads_project(permission: Permission) -> bool:
 
 
 @rule("permission-too-narrow", "warning", on="settings", keys="permissions")
-@by_habit
+@by_wording
 def permission_too_narrow(file: File, config: Config) -> Iterator[Problem]:
     """A permission rule works, and covers less than it seems to.
 
@@ -202,8 +201,8 @@ def permission_shadowed(file: File, config: Config) -> Iterator[tuple[Hashable, 
     """An allow or ask rule lies wholly inside a stricter rule.
 
     `deny` wins over `ask`, and `ask` over `allow`, however narrow the other rule is. The one exception is an
-    ask rule for an exact command, which goes before a deny rule with a wildcard. An ask rule under a deny rule
-    is an info, since the call is held back either way.
+    ask rule for an exact command, which goes before a deny rule with a wildcard. An ask rule under a deny
+    rule is an info, since the call is held back either way.
 
     Bad: .claude/settings.json
         {"permissions": {"allow": ["Bash(git push origin docs)"], "deny": ["Bash(git push *)"]}}
@@ -290,4 +289,4 @@ def allowed_tools_dead_rule(skill: Component, config: Config) -> Iterator[tuple[
                 )
         else:
             continue
-        yield cause, Problem(document.find(entry.keys, text), message, fix, severity, cause=cause)
+        yield cause, Problem(document.find(entry.keys, text), message, fix, severity)

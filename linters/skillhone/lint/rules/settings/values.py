@@ -15,12 +15,11 @@ from skillhone.claude.known.permissions import PERSONAL_MODES
 from skillhone.claude.known.settings import PERMISSIONS, SETTINGS
 from skillhone.claude.setup import settings
 from skillhone.lint import edits, restructure
-from skillhone.lint.causes import by_cause
+from skillhone.lint.causes import by_cause, by_wording
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import of_skipped_settings
 from skillhone.lint.findings import Fix, Problem, Severity
 from skillhone.lint.guesses import DEAD_KEYS, MISTAKEN_MODES, PERMISSION_KEYS
-from skillhone.lint.habits import by_habit
 from skillhone.lint.mismatch import explain, meant_key
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.meant import is_model
@@ -142,7 +141,7 @@ def _into_permissions(file: File, key: str) -> Fix | None:
 
 
 @rule("settings-ignored-value", "error", on="settings", keys="permissions env model")
-@by_habit
+@by_wording
 def settings_ignored_value(file: File, config: Config) -> Iterator[Problem]:
     """A setting is valid, and does not have the effect that it seems to.
 

@@ -17,11 +17,10 @@ from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.claude.setup import body
 from skillhone.lint.asides import is_aside, lead_in
-from skillhone.lint.causes import by_cause
+from skillhone.lint.causes import by_cause, by_wording
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
 from skillhone.lint.guesses import SCRIPT_ENDINGS
-from skillhone.lint.habits import by_habit
 from skillhone.lint.registry import rule
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span, encoded
@@ -155,7 +154,7 @@ def personal_path(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
         is_harmless = _describes_a_machine(file, span) or _only_names_a_folder(document, span)
         is_harmless = is_harmless or _is_worked_example(document, span) or _is_metadata(document, span)
         is_harmless = is_harmless or _is_remark(document, span) or _is_in_dotfiles(file)
-        yield found[1], Problem(span, message, severity="info" if is_harmless else None, cause=found[1])
+        yield found[1], Problem(span, message, severity="info" if is_harmless else None)
 
 
 def _is_remark(document: Document, home: Span) -> bool:
@@ -256,7 +255,7 @@ def _is_sample(document: Document, offset: int) -> bool:
 
 
 @rule("hidden-text", "warning", on=_LOADED)
-@by_habit
+@by_wording
 def hidden_text(file: File, config: Config) -> Iterator[Problem]:
     """Invisible characters carry text, or turn the text around.
 

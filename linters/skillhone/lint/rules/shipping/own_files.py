@@ -90,14 +90,10 @@ def wrong_path(component: Component, span: Span, path: str, cause: str) -> Probl
         meant = start + relative(path, component.scope.root)
     written = component.document.text[span.start : span.end]
     message = f"{code(written)} {cause}, so Claude does not find it. Write {code(meant)}."
-    # A plugin's author who does this once does it throughout.
-    habit = component.scope.root + cause if component.in_plugin else ""
     # An inline command runs before Claude can put it right.
     is_harmless = not body.is_inline(component.document, span.start) and (
         _is_shown(component.document, span.start)
         or _is_found_anyway(component, span, path)
         or "README.md" in map(os.path.basename, (path, component.path))  # That is for people.
     )
-    return Problem(
-        span, message, edits.replace_text(span, meant), "info" if is_harmless else None, cause=habit
-    )
+    return Problem(span, message, edits.replace_text(span, meant), "info" if is_harmless else None)

@@ -60,8 +60,7 @@ def install_command(readme: File, config: Config) -> Iterator[Problem]:
     document = readme.document
     anywhere = [*unknown_commands(document), *idle_copies(document), *unread_setting(document)]
     problems = [*anywhere, *idle_steps(readme), *_failing(readme), *_failing_settings(readme)]
-    # The READMEs of one repository are copied from each other.
-    judged = ((cause, _softened(readme, problem)._replace(cause=cause)) for cause, problem in problems)
+    judged = ((cause, _softened(readme, problem)) for cause, problem in problems)
     return one_for_each_cause(readme, judged)
 
 

@@ -89,7 +89,6 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
                 f"{cause}, so this fails. {way_out}",
                 fix if has_interpreter else None,
                 "info" if is_harmless else None,
-                cause="run bit",  # A repository loses them all at once.
             )
 
 
@@ -143,7 +142,7 @@ def variable_made_up(component: Component, config: Config) -> Iterator[tuple[str
             span = Span(found.start(), found.start("path"))
             message = f"Nothing sets {code(name)}, so this path leads nowhere. Write `{meant}`."
             severity: Severity | None = None if _in_a_command(component.document, span.start) else "info"
-            yield name, Problem(span, message, edits.replace_text(span, meant), severity, cause=name)
+            yield name, Problem(span, message, edits.replace_text(span, meant), severity)
 
 
 def _in_a_command(document: Document, start: int) -> bool:

@@ -58,11 +58,11 @@ def argument_index(skill: Component, config: Config) -> Iterator[Problem]:
     message = f"Arguments count from zero, so {written} is the second one, not the first. Start at `$0`."
     if placeholders.are_surely_arguments(skill):
         shifted = (Edit(span, text[span.start : span.end].replace(str(n), str(n - 1))) for span, n, _ in used)
-        yield Problem(first, message, Fix("Count the arguments from zero", tuple(shifted)), cause="from one")
+        yield Problem(first, message, Fix("Count the arguments from zero", tuple(shifted)))
     else:
         message += " If it is no argument, write `\\$1`."
         is_quoted = all(_is_spoken_of(skill.document, found.span.start) for found in used)
-        yield Problem(first, message, severity="info" if is_quoted else "warning", cause="from one")
+        yield Problem(first, message, severity="info" if is_quoted else "warning")
 
 
 def _is_spoken_of(document: Document, at: int) -> bool:
@@ -183,13 +183,13 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
         severity: Severity | None = None if is_ours else "warning"
         if is_known and not body.is_inline(document, span.start):
             severity = "info"  # The model has the value from there.
-        problems.append((right, Problem(span, message, fix, severity, cause=written)))
+        problems.append((right, Problem(span, message, fix, severity)))
     for span in tags:
         message = (
             f"Claude Code has no templates, so the model gets {code(document.text[span.start : span.end])} "
             "as written. Make `arguments` a list of names, and write each as `$name`."
         )
-        problems.append(("template", Problem(span, message, severity="warning", cause="template")))
+        problems.append(("template", Problem(span, message, severity="warning")))
     return one_for_each_cause(skill, [*problems, *base_dir_problems(skill)])
 
 
@@ -255,4 +255,4 @@ def agent_placeholder(agent: Component, config: Config) -> Iterator[Problem]:
         return
     if not re.search(r"""\([^)]*$|, "?$""", markdown.line_before(document.text, at)):
         message = "Agents have no arguments, so `$ARGUMENTS` is not replaced. Speak of the task instead."
-        yield Problem(Span(at, at + len("$ARGUMENTS")), message, cause="$ARGUMENTS")
+        yield Problem(Span(at, at + len("$ARGUMENTS")), message)

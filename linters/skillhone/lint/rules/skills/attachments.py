@@ -61,7 +61,7 @@ def attachment_not_found(skill: Component, config: Config) -> Iterator[tuple[str
             is_used = says_to_read(before) or target.endswith(SCRIPT_ENDINGS)
             is_read = is_listed or ("/" not in found[1] and is_used)
             severity: Severity | None = "info" if is_read else None
-            yield "@", Problem(span, f"{message} Write `{better}`.", fix, severity, cause="skill")
+            yield "@", Problem(span, f"{message} Write `{better}`.", fix, severity)
         elif found[1].startswith("../"):
             start = "`${CLAUDE_PLUGIN_ROOT}`" if skill.in_plugin else "the project"
-            yield "@", Problem(span, f"{message} Start the path at {start}.", cause="command")
+            yield "@", Problem(span, f"{message} Start the path at {start}.")

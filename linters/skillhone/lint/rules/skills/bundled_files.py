@@ -78,8 +78,8 @@ def file_not_found(component: Component, config: Config) -> Iterator[Problem]:
     problems = [_not_found(component, reference, lacks_pages=lacks_pages) for reference in needed.values()]
     absent = [problem for problem in problems if not problem.fix and not problem.severity]
     if len(absent) > 1:
-        # The text was written or copied without its files, and seldom is it the only one.
-        problems = [found._replace(cause="no files") if found in absent else found for found in problems]
+        # The text was written or copied without its files.
+        problems = [found._replace(cause=component.path) if found in absent else found for found in problems]
     return one_for_each_cause(component, ((problem.cause, problem) for problem in problems))
 
 
@@ -108,8 +108,6 @@ def _not_found(component: Component, reference: PathReference, *, lacks_pages: b
         and (owner := references.plugin_with(component, skill, "skills"))
     ):
         hint = f" That skill is in another plugin: name it as {code(f'{owner}:{skill}')}."
-        # Such links break all at once, when a catalog is split into plugins.
-        cause = component.scope.workspace.marketplaces(component.scope.root)[0].root
     return Problem(reference.span, message + hint, fix, "info" if is_doubtful else None, cause=cause)
 
 

@@ -98,8 +98,6 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
             # It may be copied into a project instead, where the other one wins.
             message = f"Another {other.kind} is named {code(name)} too, and only one of them ever runs."
         problem = _clash(skill, other, message)
-        if other.kind != skill.kind:
-            problem = problem._replace(cause=scope.root)  # Some authors give each skill a command.
         # A variant, such as `tidy-v2`, keeps the name on purpose, and runs under its folder's.
         loses_only_alias = name != skill.name and (other.kind != "skill" or name in skill.name)
         yield problem._replace(severity="info") if loses_only_alias or _is_needless(skill, other) else problem

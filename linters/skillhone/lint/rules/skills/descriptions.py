@@ -104,7 +104,7 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
     ):
         severity = "info"
     message = f"This {skill.kind} has no `description`, so {effect}. Add one."
-    yield Problem(_at_description(skill), message, severity=severity, cause=skill.kind)
+    yield Problem(_at_description(skill), message, severity=severity)
 
 
 @rule("agent-incomplete", "error", on="agent", aliases="S1")
@@ -141,10 +141,12 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
         )
         message = f"Claude Code offers this file to the model as an agent with every tool. {way_out}"
         is_read = not is_note and _is_read_by_another(agent, f"{stem}.md", "")
-        yield Problem((), message, severity="info" if is_read else None, cause=f"offered: {way_out}")
+        # A subfolder is moved as a whole.
+        cause = "" if os.path.basename(agent.folder) == "agents" else agent.folder
+        yield Problem((), message, severity="info" if is_read else None, cause=cause)
     elif agent.in_plugin:
         message = f"With no `description` text, the model is told only {code(agent.description)}. Add one."
-        yield Problem(_at_description(agent), message, _as_text(agent), "warning", cause="description")
+        yield Problem(_at_description(agent), message, _as_text(agent), "warning")
     elif not is_note and (is_meant_as_agent or not _is_for_reading(agent)):
         fix = _as_text(agent)
         if missing == ["name"] and "name" not in agent.fields and document.frontmatter:
@@ -154,7 +156,7 @@ def agent_incomplete(agent: Component, config: Config) -> Iterator[Problem]:
             )
         at = (missing[0],) if missing[0] in agent.fields else ()
         message = f"Claude Code skips an agent without {listed(missing)} text. Add it."
-        yield Problem(at, message, fix, cause=message)
+        yield Problem(at, message, fix)
 
 
 def _is_for_reading(agent: Component) -> bool:

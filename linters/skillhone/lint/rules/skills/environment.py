@@ -79,7 +79,7 @@ def reads_in_text(component: Component) -> Iterator[tuple[str, Problem]]:
                 )
                 # Without a path to a file here, or outside a block, it is a guess that the value is needed.
                 is_certain = pattern in _BEFORE_A_PATH and markdown.in_fence(document, at)
-                problem = Problem(Span(*found.span("name")), message, cause=message)
+                problem = Problem(Span(*found.span("name")), message)
                 yield message, problem if is_certain else problem._replace(severity="warning")
 
 

@@ -45,7 +45,7 @@ def frontmatter_fence(component: Component, config: Config) -> Iterator[Problem]
         )
         dots = re.search(r"(?m)^\.\.\.(?=\r?$)", document.text) if document.text.startswith("---") else None
         span = Span(*dots.span()) if dots else document.fault.span
-        yield Problem(span, message, _mend_fence(document), cause=message)
+        yield Problem(span, message, _mend_fence(document))
 
 
 def _mend_fence(document: Document) -> Fix | None:
@@ -105,7 +105,7 @@ def frontmatter_syntax(component: Component, config: Config) -> Iterator[Problem
     line_start = document.text.rfind("\n", 0, at) + 1
     span = Span(line_start, line_start + len(markdown.line_after(document.text, line_start).rstrip()))
     message = f"{code(entry.key)} is invalid YAML: {cause}. {lost}"
-    yield Problem(span, message, quoting.quote_invalid(document), cause=message)
+    yield Problem(span, message, quoting.quote_invalid(document))
 
 
 def _early_end(document: Document) -> Span | None:

@@ -120,7 +120,6 @@ def shell_not_allowed(skill: Component, config: Config) -> Iterator[Problem]:
         span,
         f"{message} {decision.reason} {way_out}",
         severity="info" if is_dotfiles or (is_bypassed and decision.verdict == "ask") else None,
-        cause=decision.reason,
     )
 
 
@@ -209,16 +208,16 @@ def shell_not_run(skill: Component, config: Config) -> Iterator[Problem]:
                 span = Span(at - 1, inside.end())
                 fix = edits.replace_text(span, f"!`{inside[1]}`", "Move the `!` before the backticks")
                 message = "With the `!` inside the backticks, the command is not run. Put it before them."
-                yield Problem(span, message, fix, cause="inside")
+                yield Problem(span, message, fix)
         elif text.startswith("`", at + 1):
             glued = re.compile(_GLUED).match(text, at)
             if glued and not markdown.in_code(document, at):
                 fix = edits.replace_text(Span(at, at), " ", "Add a space before the `!`")
                 message = "Without a space before the `!`, the command is not run. Add one."
-                yield Problem(Span(*glued.span()), message, fix, cause="glued")
+                yield Problem(Span(*glued.span()), message, fix)
         elif text.startswith(" `", at + 1) and text[at - 1 : at].isspace():
             apart = re.compile(rf"! `{_PROGRAM}[^`\n]*`").match(text, at)
             if apart and not markdown.in_code(document, at):
                 fix = edits.replace_text(Span(at + 1, at + 2), "", "Remove the space after the `!`")
                 message = "With a space after the `!`, the command is not run. Remove it."
-                yield Problem(Span(*apart.span()), message, fix, cause="apart")
+                yield Problem(Span(*apart.span()), message, fix)

@@ -80,9 +80,7 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
                 message, fix = f"Claude Code ignores {code(key)}{lost}. Put it in `description`.", None
             if _loses_nothing(component, key, meant):
                 message, severity = f"Claude Code ignores {code(key)}. The key is {code(meant)}.", "info"
-            yield Problem(
-                document.key_span((key,)), message, None if meant in taken else fix, severity, cause=message
-            )
+            yield Problem(document.key_span((key,)), message, None if meant in taken else fix, severity)
             taken.add(meant)
 
 
@@ -124,7 +122,7 @@ def key_without_effect(component: Component, config: Config) -> Iterator[Problem
     """
     ignored = _ignored_in_agent if component.kind == "agent" else _ignored_in_skill
     for key, message, severity in ignored(component):
-        yield Problem(component.document.key_span((key,)), message, severity=severity, cause=message)
+        yield Problem(component.document.key_span((key,)), message, severity=severity)
 
 
 def _ignored_in_skill(skill: Component) -> Iterator[tuple[str, str, Severity]]:
@@ -220,9 +218,7 @@ def key_misplaced(skill: Component, config: Config) -> Iterator[Problem]:
                 moves = (Edit(Span(top, top), rest[0]), Edit(Span(line + 1, rest.end()), ""))
                 fix = Fix("Move it to the top level", moves)
             message = f"Claude Code ignores {code(key)} under `metadata`. Move it to the top level."
-            yield Problem(
-                document.key_span(keys), message, fix, "info" if key == "argument-hint" else None, cause=key
-            )
+            yield Problem(document.key_span(keys), message, fix, "info" if key == "argument-hint" else None)
 
 
 @rule("description-split", "warning", on="skill command agent", keys="description")
@@ -254,4 +250,4 @@ def description_split(component: Component, config: Config) -> Iterator[Problem]
                 fix = edits.replace_text(Span(start, end), block, "Make it part of the description")
             message = f"YAML reads {code(key)} as a new key, so the model never sees this line."
             way_out = "Make it part of the description."
-            yield Problem(document.key_span((key,)), f"{message} {way_out}", fix, cause="split")
+            yield Problem(document.key_span((key,)), f"{message} {way_out}", fix)

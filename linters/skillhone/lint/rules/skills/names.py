@@ -195,4 +195,4 @@ def command_name_ignored(command: Component, config: Config) -> Iterator[Problem
         message = (
             f"A project's command ignores `name`: this one is {code('/' + command.name)}. Rename the file."
         )
-        yield Problem(("name",), message, severity=None if looks_typed else "info", cause="name")
+        yield Problem(("name",), message, severity=None if looks_typed else "info")

@@ -110,4 +110,4 @@ def _unfilled(skill: Component, page: File) -> Iterator[Problem]:
                 f"{code(found[1])} is replaced only in SKILL.md, and is empty in a shell, so this fails. "
                 "Give the path in SKILL.md, and refer to that."
             )
-            yield Problem(Span(found.start(), found.start(2)), message, cause=found[1])
+            yield Problem(Span(found.start(), found.start(2)), message)

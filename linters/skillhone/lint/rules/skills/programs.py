@@ -70,7 +70,7 @@ def script_not_on_path(component: Component, config: Config) -> Iterator[tuple[s
             is_lost = not component.is_skill_file and markdown.in_fence(document, span.start)
             is_lost = is_lost or body.is_inline(document, span.start)
             fix = edits.replace_text(span, meant)
-            yield "bare", Problem(span, message, fix, None if is_lost else "info", cause=root)
+            yield "bare", Problem(span, message, fix, None if is_lost else "info")
 
 
 def _first_run(document: Document, name: str) -> Span | None:

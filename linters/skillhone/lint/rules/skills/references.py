@@ -74,7 +74,7 @@ def _unresolved(
     if not meant and known_plugin and name.partition(":")[2] in _unloaded(known_plugin):
         yield Problem(reference.span, message + _DOES_NOT_LOAD, severity="info")
         return
-    cause = "prefix" if meant == component.scope.prefix + name else f"{component.scope.root}:{name}"
+    cause = "" if meant == component.scope.prefix + name else f"{component.scope.root}:{name}"
     fix = None
     if meant and component.document.text[reference.span.start : reference.span.end] == name:
         fix = edits.replace_text(reference.span, meant, safe=bool(exact) or same_word(name, meant))
@@ -231,11 +231,12 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         # A part of the plugin was dropped or never shipped, or all its names have one more part.
         is_habit = meant.endswith(f":{name}") if meant else names_with[prefix] >= _MANY_NAMES
         cause = prefix if is_habit else reference.name
+        shared = "" if meant and is_habit else cause
         # One that became a skill with the plugin's name in front needs an edit of its own.
         is_dropped = not meant and before.endswith("/") and f"{prefix}-{name}" not in full_names
         yield (
             prefix if is_dropped and _lost_its_commands(plugin, live) else cause,
-            Problem(reference.span, message + hint, fix, "info" if is_doubtful else None, cause=cause),
+            Problem(reference.span, message + hint, fix, "info" if is_doubtful else None, cause=shared),
         )
 
 

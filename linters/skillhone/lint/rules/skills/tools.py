@@ -66,7 +66,7 @@ def tool_list_syntax(component: Component, config: Config) -> Iterator[Problem]:
             )
         for keys, text in strings(document, key):
             if message := _wrong_separator(text, key):
-                yield Problem(keys, message, _rejoin(document, keys, text), cause=message.partition(":")[0])
+                yield Problem(keys, message, _rejoin(document, keys, text))
 
 
 def _wrong_separator(text: str, key: str) -> str | None:
@@ -156,7 +156,7 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
             certain = any(_meant(component, entry) or "*" in entry.name for entry in unknown)
             message = f"{listed(entry.text for entry in dead)} {what}, so {effect}."
             problem = _with_suggestions(component, dead, names, message, "error" if certain else "warning")
-            yield problem._replace(cause=f"{key}:{unknown[0].name}" if unknown else "unscoped")
+            yield problem
 
 
 def _is_covered(
@@ -239,7 +239,7 @@ def agent_no_tools(agent: Component, config: Config) -> Iterator[Problem]:
             fix = edits.set_value(agent.document, ("tools",), "*", 'Write `"*"`')
             yield Problem(("tools",), f'{message} For every tool, write `"*"` or leave the key out.', fix)
         else:
-            yield _with_suggestions(agent, entries, set(), message, "error")._replace(cause="names")
+            yield _with_suggestions(agent, entries, set(), message, "error")
     else:
         message = (
             "The agent starts with no tool at all. List their names, or leave `tools` out to give it all."
@@ -279,11 +279,9 @@ def agent_tool_ignored(agent: Component, config: Config) -> Iterator[Problem]:
                     f"Agents take whole tools, so this one {effect} {code(entry.name)}. "
                     "Use a permission rule or a hook."
                 )
-                yield Problem(agent.document.find(entry.keys, entry.text), message, cause=message)
+                yield Problem(agent.document.find(entry.keys, entry.text), message)
             elif key == "tools" and entry.tool in MAIN_THREAD_TOOLS and not leads_sessions(agent):
                 message = (
                     f"Only the main thread has {code(entry.name)}; as a subagent, this one does not get it."
                 )
-                yield Problem(
-                    agent.document.find(entry.keys, entry.text), message, severity="warning", cause=message
-                )
+                yield Problem(agent.document.find(entry.keys, entry.text), message, severity="warning")

@@ -98,7 +98,7 @@ def _bad_values(component: Component, keys: str) -> Iterator[Problem]:
             if key == "context" and value in _MEANS_INLINE and not component.fields.get("agent"):
                 harmless = True
             problem = explain(component.document, mismatch, instead, "info" if harmless else None)
-            yield problem._replace(fix=None if harmless else problem.fix, cause=problem.message)
+            yield problem._replace(fix=None if harmless else problem.fix)
 
 
 @rule("skill-model", "error", on="skill command", keys="model", aliases="S16")
@@ -151,7 +151,7 @@ def _bad_model(component: Component) -> Iterator[Problem]:
     model = component.fields["model"]
     if isinstance(model, str) and model.startswith("anthropic/"):
         message = f"Only a gateway knows {code(model)}. Anthropic's API refuses it. Remove `anthropic/`."
-        yield Problem(("model",), message, severity=_for_gateway(component, model), cause="gateway")
+        yield Problem(("model",), message, severity=_for_gateway(component, model))
         return
     if not model or swallowed_comment(component, "model") or (isinstance(model, str) and is_model(model)):
         return
@@ -172,7 +172,7 @@ def _bad_model(component: Component) -> Iterator[Problem]:
     if not meant and " " not in model:
         # Where nothing here loads the file, it is likely another program's.
         severity = "info" if component.scope.kind == "loose" else _for_gateway(component, model)
-    yield Problem(("model",), message + hint, fix, severity, cause=meant or "gateway")
+    yield Problem(("model",), message + hint, fix, severity)
 
 
 def _for_gateway(component: Component, model: str) -> Severity:

@@ -85,7 +85,7 @@ def base_dir_problems(skill: Component) -> Iterator[tuple[str, Problem]]:
         is_run = any(start <= span.start < end for (start, end), _ in body.commands(document))
         effect = "the command fails" if is_run else "the model has to work it out"
         message = f"Claude Code does not replace `{{baseDir}}`, so {effect}. Write `{right}`."
-        yield right, Problem(span, message, fix, None if is_run else "info", cause=right)
+        yield right, Problem(span, message, fix, None if is_run else "info")
 
 
 def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
@@ -116,13 +116,7 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             fix = edits.replace_text(span, right, safe=safe)
             yield (
                 written,
-                Problem(
-                    span,
-                    f"{subject} is not replaced. Write `{right}`.",
-                    fix,
-                    severity,
-                    cause=f"write {written}",
-                ),
+                Problem(span, f"{subject} is not replaced. Write `{right}`.", fix, severity),
             )
         # A loose file may well end up in a plugin.
         elif "PLUGIN" not in name or (component.scope.kind != "loose" and as_shipped(component) is component):
@@ -131,7 +125,7 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             other = None if name == "CLAUDE_PROJECT_DIR" else other  # No other folder is the project.
             way_out = f"Start from `${{{other}}}`." if other else "Give the path from the project's root."
             message = f"`{written}` is not replaced in {where}, so the model gets it as written. {way_out}"
-            yield written, Problem(span, message, severity=severity, cause=message)
+            yield written, Problem(span, message, severity=severity)
 
 
 def _is_set(document: Document, name: str) -> bool:
