@@ -6,7 +6,7 @@ import pytest
 
 from skillhone.lint.folding import folded
 from support.hooks import command, on
-from support.linting import faults, markdown
+from support.linting import agent, faults, markdown, skill
 
 KIT = {
     "kit/.claude-plugin/plugin.json": '{"name": "kit"}',
@@ -79,3 +79,22 @@ def test_a_finding_does_not_count_its_own_file_among_the_others(project):
     (finding,) = faults(project, skills(("", "Then run /kit:tidy.")))
     (shown,) = folded([finding, finding._replace(message="Again.")])
     assert shown.message.endswith("(The same in 1 more place, which --all lists.)")
+
+
+def test_a_source_stands_for_its_built_copy(project):
+    settings = stop_hooks('make "$CLAUDE_TOOL_NAME"')
+    files = {f"{place}/.claude/settings.json": settings for place in ("dist", "src")}
+    (finding,) = folded(faults(project, files))
+    assert finding.path == str(project / "src/.claude/settings.json")
+
+
+def test_a_name_that_repeats_its_prefix_is_one_finding(project):
+    files = skills(*[("", "Spawn the `kit:cook` agent.")] * 2) | {"kit/agents/cook.md": agent("kit:cook")}
+    assert [found.rule for found in folded(faults(project, files))].count("reference-not-found") == 1
+
+
+def test_scripts_in_one_folder_that_lack_their_run_bit_are_one_finding(project):
+    files = {f".claude/skills/a/scripts/{name}.sh": "date\n" for name in "ab"}
+    files[".claude/skills/a/SKILL.md"] = skill(body="Run `scripts/a.sh`. Then run `scripts/b.sh`.\n")
+    found = faults(project, files)
+    assert (len(found), len(folded(found))) == (2, 1)

@@ -33,6 +33,11 @@ VENDORED = {
 }
 OWN = {".claude/commands/go.md": skill()}
 NEEDS = skill(body="```\npython3 scripts/sort.py\n```\n")
+ADD = "/plugin marketplace add "
+BUILT = {
+    CATALOG: marketplace({"name": "kit", "source": "./kit"}),
+    "kit/.mcp.json": '{"mcpServers": {"db": {"command": "${CLAUDE_PLUGIN_ROOT}/build/db"}}}',
+}
 
 
 def hooks(script):
@@ -104,6 +109,15 @@ CASES = {
         {"NOTES.md": "Notes.\n"},
         {".claude/CLAUDE.md": "See @NOTES.md below.\n\n@../NOTES.md\n"},
         {".claude/CLAUDE.md": "See @NOTES.md below.\n"},
+    ),
+    "served": (BUILT, {"README.md": ADD + "https://example.com/m.json"}, {"README.md": ADD + "acme/shop"}),
+    "sample notes": ({}, {"examples/CLAUDE.md": "@STYLE.md\n"}, {"api/CLAUDE.md": "@STYLE.md\n"}),
+    "empty notes": (OWN, {"claude.md": "\n"}, {"claude.md": "Be brief.\n"}),
+    "notes at the top": ({"SKILL.md": "# Shop\n"}, {"README.md": "A shop."}, {"README.md": "A skill."}),
+    "link past the top": (
+        {},
+        {"skills/a/SKILL.md": skill(body="It is in [the notes](../../../CLAUDE.md).\n")},
+        {"skills/a/SKILL.md": skill(body="It is in [the notes](../../NOTES.md).\n")},
     ),
     "own form": (MEMORY | {".agents/skills/a/SKILL.md": skill()}, {".claude/commands/a/go.md": skill()}, OWN),
 }

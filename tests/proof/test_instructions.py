@@ -41,6 +41,19 @@ def test_which_imports_load(project):
     assert marks(start(project).requests[0]) == predicted
 
 
+@pytest.mark.parametrize("link", [".claude/CLAUDE.md", ".claude/rules/linked.md"])
+def test_an_import_starts_beside_the_real_file(project, link):
+    files = {"notes/all.md": "@real.md @near.md\n", "notes/real.md": "MARK[real.md]\n"}
+    write(
+        project,
+        files | {link.rpartition("/")[0] + "/near.md": markdown("paths: db/**", body="MARK[near.md]")},
+    )
+    (project / link).symlink_to(project / "notes/all.md")
+    file = Workspace(project).file(str(project / link))
+    predicted = {found.mention.written for found in imports(file) if found.outcome == "loads"}
+    assert marks(start(project).requests[0]) == predicted == {"real.md"}
+
+
 def test_when_each_rule_loads(project):
     heads = [
         *("paths: db/**", "paths: **/*.sql", "paths: [**/*.sql]", 'paths: "x/**, db/*.{sql,txt}"'),

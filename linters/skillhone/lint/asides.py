@@ -14,6 +14,7 @@ from skillhone.claude.setup import body
 from skillhone.lint.findings import Problem
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
+from skillhone.syntax.shell import SHELLS
 
 # In these, a NUL stands for the name or the path.
 _NOT_YET = r"\b(?:planned|coming soon)\b"
@@ -59,7 +60,10 @@ def is_aside(document: Document, span: Span) -> bool:
     if body.is_inline(document, span.start):
         return False  # It runs, whatever the words around it say.
     if markdown.in_fence(document, span.start):
-        is_marked = bool(re.search(_MARKED_WRONG, line))
+        is_comment = (
+            line.lstrip().startswith("# ") and markdown.fence_language(document, span.start) in SHELLS
+        )
+        is_marked = is_comment or bool(re.search(_MARKED_WRONG, line))
     else:
         is_marked = bool(re.search(_IN_SENTENCE, _sentence(document, span)))
     return bool(

@@ -31,17 +31,21 @@ def _by_cause(findings: list[Finding]) -> Iterator[Group]:
 
 
 def _by_original(findings: list[Finding]) -> Iterator[Group]:
-    """A file that loads stands for its loose copies, which have its name and the very same finding."""
+    """A file that loads stands for its loose or built copies, which have its name and its finding."""
     groups: dict[object, Group] = {}
     for finding in findings:
-        if not finding.cause and finding.severity != "info" and finding.path.endswith(".md"):
+        if not finding.cause and finding.severity != "info":
             name = tuple(finding.path.rsplit(os.sep, 2)[1:])
             key = (name, finding.rule, finding.severity, finding.location.span, finding.message)
             groups.setdefault(key, []).append(finding)
     for group in groups.values():
-        original = next((finding for finding in group if not finding.is_loose), None)
-        if original and (copies := [finding for finding in group if finding.is_loose]):
+        original = next((finding for finding in group if not _may_be_copy(finding)), None)
+        if original and (copies := list(filter(_may_be_copy, group))):
             yield [original, *copies]
+
+
+def _may_be_copy(finding: Finding) -> bool:
+    return finding.is_loose or f"{os.sep}dist{os.sep}" in finding.path
 
 
 def _with_others(first: Finding, others: list[Finding]) -> Finding:

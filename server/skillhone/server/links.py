@@ -57,7 +57,8 @@ def _in_text(file: File) -> Iterator[Link]:
 
 def _imports(file: File) -> Iterator[Link]:
     if file.kind in ("memory", "rule"):
-        yield from (Link(mention.span, mention.target, mention.target) for mention in mentions(file.document))
+        for mention in mentions(file.scope.workspace, file.document):
+            yield Link(mention.span, mention.target, mention.target)
 
 
 def _in_skill_overrides(file: File) -> Iterator[Link]:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from skillhone.base.limits import MAX_PLACES
-from skillhone.base.paths import is_home, relative
+from skillhone.base.paths import is_home, relative, resolve
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.misplaced import Overlooked, pages_named_in
 from skillhone.claude.disk.scopes import Scope
@@ -74,6 +74,8 @@ def _fields(scope: Scope, path: str) -> dict[str, Any]:
 def _instructions_reason(scope: Scope, where: str) -> str | None:
     # In a loose folder it may as well be a page about Claude.
     if not scope.workspace.repository or has_at_top(scope, "CLAUDE.md", ".claude/CLAUDE.md"):
+        return None
+    if not scope.workspace.files.document(resolve(scope.workspace.top, where)).text.strip():
         return None
     if where.lower() == ".claude.md":
         return "the name must be `CLAUDE.md`, without the dot"

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MANIFEST = os.path.join(".claude-plugin", "plugin.json")
 CATALOG = os.path.join(".claude-plugin", "marketplace.json")
+_SERVED = r"https://(?!(?:raw\.)?git(?:hub|lab))\S+\.json\b"
 _LOADS_ROOT = r"--plugin-dir[ =](?:\./?(?![\w./])|[~/$])"
 
 
@@ -47,6 +48,13 @@ class Marketplace:
     def folders_by_name(self) -> dict[str, str]:
         """The folder of each local plugin, by the folder's own name."""
         return {os.path.basename(folder): folder for folder in self.entries_at}
+
+    @cached_property
+    def is_served(self) -> bool:
+        """Whether users only add it from a web server, which has what a release makes of it."""
+        readme = self.files.document(os.path.join(self.root, "README.md")).text
+        added = re.findall(r"marketplace add (\S++)", readme)
+        return bool(added) and all(re.match(_SERVED, address) for address in added)
 
     @cached_property
     def plugin_parents(self) -> set[str]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.memo import remembered
-from skillhone.base.paths import is_inside, resolve
+from skillhone.base.paths import is_inside, relative, resolve
 from skillhone.claude.disk.components import File
 from skillhone.claude.disk.scopes import Project
+from skillhone.claude.disk.workspace import Workspace
 from skillhone.claude.known.instructions import MAX_IMPORT_HOPS, SKIPPED_ENDINGS
 from skillhone.claude.setup.session import Setup
 from skillhone.syntax import markdown
@@ -26,6 +27,7 @@ class Mention(NamedTuple):
     document: Document
     span: Span  # Of the path.
     written: str
+    folder: str  # Where the path starts.
     target: str
 
 
@@ -36,8 +38,21 @@ class Import(NamedTuple):
     outcome: str
 
 
+def mentions(workspace: Workspace, document: Document) -> list[Mention]:
+    """Claude Code follows links first, so a path starts beside the real file."""
+    if not (paths := _paths(document)):
+        return []
+    real, top = workspace.files.real_path(document.path), workspace.files.real_path(workspace.top)
+    folder = os.path.dirname(resolve(workspace.top, relative(real, top)) if is_inside(real, top) else real)
+    found = []
+    for span, written in paths:
+        path = os.path.expanduser(written) if written.startswith("~/") else written
+        found.append(Mention(document, span, written, folder, resolve(folder, path.replace("\\ ", " "))))
+    return found
+
+
 @remembered
-def mentions(document: Document) -> list[Mention]:
+def _paths(document: Document) -> list[tuple[Span, str]]:
     """In prose only: not in code, a comment or an HTML block."""
     found = []
     text = document.text
@@ -48,10 +63,8 @@ def mentions(document: Document) -> list[Mention]:
         if markdown.in_code(document, at) or markdown.in_comment(document, at) or _in_plain_block(text, at):
             continue
         written = match[1].partition("#")[0].rstrip(".,;:!?)}")
-        path = os.path.expanduser(written) if written.startswith("~/") else written
         if written.strip("/") and "\0" not in written:
-            target = resolve(os.path.dirname(document.path), path.replace("\\ ", " "))
-            found.append(Mention(document, Span(at + 1, at + 1 + len(written)), written, target))
+            found.append((Span(at + 1, at + 1 + len(written)), written))
     return found
 
 
@@ -63,14 +76,14 @@ def _in_plain_block(text: str, at: int) -> bool:
 
 def imports(file: File) -> Iterator[Import]:
     """Every import of a memory file or a rule, nearest first. Nothing outside the repository is read."""
-    if not mentions(file.document):
+    if not _paths(file.document):
         return
     scope, workspace = file.scope, file.scope.workspace
     files = workspace.files
     top = files.real_path(scope.root if scope.is_personal else workspace.top)
     start = files.real_path(file.path)
     seen = {start}
-    first_hop = [] if file.kind == "style" else mentions(file.document)
+    first_hop = [] if file.kind == "style" else mentions(workspace, file.document)
     pending = deque((mention, mention, [start]) for mention in first_hop)
     while pending:
         mention, first, chain = pending.popleft()
@@ -92,7 +105,8 @@ def imports(file: File) -> Iterator[Import]:
             seen.add(real)
             # In a program, `@` is a decorator or a package, and nearly never leads to a file.
             if path.endswith(".md"):
-                pending += ((inner, first, [*chain, real]) for inner in mentions(files.document(path)))
+                further = mentions(workspace, files.document(path))
+                pending += ((inner, first, [*chain, real]) for inner in further)
         yield Import(mention, first, outcome)
 
 

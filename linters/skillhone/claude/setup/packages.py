@@ -63,8 +63,14 @@ def names_in(plugin: Scope) -> set[str]:
     return {name for path in paths for name in path[len(plugin.root) :].split(os.sep)}
 
 
+def is_served(plugin: Scope) -> bool:
+    return any(found.is_served for found in plugin.workspace.marketplaces(plugin.root))
+
+
 def may_be_built(plugin: Scope) -> bool:
-    """By a script of its own, or on its way to npm."""
+    """By a script of its own, or on its way to npm or to a web server."""
+    if is_served(plugin):
+        return True
     manifest = plugin.workspace.files.document(os.path.join(plugin.root, "package.json")).text
     return bool(re.search(r'"(?:files|prepack|prepublishOnly)"', manifest)) or _installs_itself(plugin)
 

@@ -23,6 +23,8 @@ from skillhone.syntax.flow.values import FROM_INPUT, UNKNOWN, VERBATIM, is_liter
 from skillhone.syntax.shell import SHELLS
 
 _CHANGES_INPUT = r"""jq [^\n|]{0,100}?["'](\.tool_input\.[\w$]++) *+[|+]?=(?!=)"""
+# That it did nothing, or passes on an exception's text. Nobody waits for that.
+_STATUS_NOTE = rf'"status": ?"(?:skipped"|error", ?"message": ?"{UNKNOWN}+")'
 # What a hook asks for, after which its test of git or of a file passes. This is a guess.
 _CLEARS_CONDITION = r"(?i)\b(?:commit|push|stash|delete|remove)\b"
 
@@ -162,7 +164,10 @@ def _ignored_in(source: Source, path: Path, step: Step, text: str) -> Iterator[L
         is_repeated = part.cause == "misplaced" and _has_effect(outcome) and _is_also_spelt(text, part)
         is_repeated = is_repeated or (part.cause == "misplaced" and _has_right_twin(source, step, part))
         if part.cause != "unknown" and not is_repeated and (is_for_us or MODE not in step.branches):
-            yield Lost(place_of(source, step, part), part.why, _severity(event, path, part))
+            is_log = part.keys == ("message",) and re.search(_STATUS_NOTE, text)
+            yield Lost(
+                place_of(source, step, part), part.why, "info" if is_log else _severity(event, path, part)
+            )
             return
 
 

@@ -19,6 +19,9 @@ from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
 _LOST = "so it is not imported"
+_SAMPLES = (
+    r"(?:^|/)(?:example|sample|skeleton|template)s?$"  # Such a file is copied to where its imports are.
+)
 _POINTER_LENGTH = 500  # A longer text has instructions of its own.
 
 
@@ -28,9 +31,9 @@ def import_not_found(file: File, config: Config) -> Iterator[tuple[str, Problem]
     """An `@path` import leads to no file.
 
     Claude does not get that text, and nothing says so. The path starts at the file that holds it, not at
-    the project. It is an error when the file is there under another path, and otherwise a warning. A rule
-    that always loads needs no import, so that is an info, as is a file that git ignores or that another
-    import brings in.
+    the project, nor at a link to that file. It is an error when the file is there under another path, and
+    otherwise a warning. A rule that always loads needs no import, so that is an info, as is a file that git
+    ignores or that another import brings in, and an import in a sample for other projects.
 
     With: docs/release.md
         Tag from main only.
@@ -39,6 +42,12 @@ def import_not_found(file: File, config: Config) -> Iterator[tuple[str, Problem]
     Good: .claude/CLAUDE.md
         Release rules: @../docs/release.md
     """
+    for cause, problem in _not_found(file):
+        is_sample = re.search(_SAMPLES, relative(file.folder, file.scope.workspace.top))
+        yield cause, problem._replace(severity="info") if is_sample else problem
+
+
+def _not_found(file: File) -> Iterator[tuple[str, Problem]]:
     reported, every = set(), list(imports(file))
     loaded = {found.mention.target for found in every if found.outcome == "loads"}
     for found in every:
@@ -57,7 +66,7 @@ def import_not_found(file: File, config: Config) -> Iterator[tuple[str, Problem]
         if meant := _meant(file, mention):
             cause, written = meant
             fix = edits.replace_text(mention.span, written, safe=True)
-            path = resolve(os.path.dirname(mention.document.path), re.split(r"(?<!\\) ", written)[0])
+            path = resolve(mention.folder, re.split(r"(?<!\\) ", written)[0])
             target = file.scope.workspace.file(path)
             if target and target.kind == "rule" and "paths" not in target.fields:
                 message = f"{cause}, and that rule loads without an import. Remove the `@`."
@@ -89,7 +98,7 @@ def _cut_at_a_space(file: File, mention: Mention) -> str | None:
 def _meant(file: File, mention: Mention) -> tuple[str, str] | None:
     """Why the path misses a file that is there, and the path that finds it."""
     workspace = file.scope.workspace
-    files, folder = workspace.files, os.path.dirname(mention.document.path)
+    files, folder = workspace.files, mention.folder
     written = mention.written.replace("\\ ", " ")
     # Claude Code takes all up to the next space, and then drops only ASCII's closing marks.
     if (glued := re.match(r"[\w./-]*\.[A-Za-z]++(?=[^./-])", written)) and files.is_file(

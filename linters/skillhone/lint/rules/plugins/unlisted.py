@@ -89,7 +89,7 @@ def _is_left_out(plugin: Plugin, marketplace: Marketplace) -> bool:
     """On purpose, as far as one can tell."""
     if (plugin.root == marketplace.root and marketplace.entries) or re.search(SAMPLE, plugin.name):
         return True
-    return _is_retired(plugin, marketplace) or _is_vendored(plugin.root, marketplace)
+    return marketplace.is_served or _is_retired(plugin, marketplace) or _is_vendored(plugin.root, marketplace)
 
 
 def _is_vendored(folder: str, marketplace: Marketplace) -> bool:

@@ -10,6 +10,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.servers import Server, written_servers
 from skillhone.claude.known.builtins import VARIABLES
+from skillhone.claude.setup.packages import is_served
 from skillhone.claude.setup.servers import PLACEHOLDER, server_variables
 from skillhone.lint import edits, restructure
 from skillhone.lint.causes import by_wording
@@ -17,6 +18,7 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.guesses import MISTAKEN_PLUGIN_ROOTS, SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
+from skillhone.lint.rules.hooks.scripts import is_generated
 from skillhone.lint.rules.servers import own_code
 from skillhone.lint.rules.servers.own_code import ELSEWHERE, FAILS, ROOT
 from skillhone.lint.suggest import near_miss
@@ -167,6 +169,8 @@ def _path_problem(server: Server, keys: KeyPath, word: str) -> Problem | None:
     # A project's missing folder is as a rule one that a build or an install makes.
     is_expected = is_rooted or ("/" in written and "cwd" not in server.fields and files.is_folder(folder))
     if is_script and is_expected and not files.exists(path):
+        if is_rooted and is_generated(written) and is_served(scope):
+            return None
         hint = did_you_mean(near_miss(name, files.folder(folder).files)) or " Add it, or correct the path."
         return Problem(keys, f"{code(written)} does not exist, {FAILS}.{hint}", severity="warning")
     return None

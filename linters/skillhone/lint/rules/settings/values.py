@@ -45,7 +45,8 @@ def settings_invalid_value(file: File, config: Config) -> Iterator[tuple[object,
     for mismatch in found:
         cause = mismatch.kind, mismatch.keys[:1]  # The members of one setting are written alike.
         if not settings.is_fatal(mismatch):
-            yield cause, explain(file.document, mismatch, "Claude Code ignores this setting.", "warning")
+            severity: Severity = "info" if mismatch.value in ("auto", "default") else "warning"  # As meant.
+            yield cause, explain(file.document, mismatch, "Claude Code ignores this setting.", severity)
             continue
         problem = explain(file.document, mismatch, skipped)
         if not problem.fix and (fix := _reshape(file.document, mismatch)):

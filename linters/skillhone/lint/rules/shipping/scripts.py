@@ -89,6 +89,7 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
                 f"{cause}, so this fails. {way_out}",
                 fix if has_interpreter else None,
                 "info" if is_harmless else None,
+                cause=os.path.dirname(path),  # One `chmod` mends a folder.
             )
 
 

@@ -155,7 +155,8 @@ def _is_only_cited(component: Component, link: PathReference) -> bool:
     if link.form != "link" or not link.written.startswith("../"):
         return False
     scope, before = component.scope, markdown.line_before(component.document.text, link.span.start)
-    is_outside = scope.kind == "project" and not is_inside(link.target, scope.root)
+    # Past the repository's top, it depends on where the skill is installed.
+    is_outside = not is_inside(link.target, scope.root if scope.kind == "project" else scope.workspace.top)
     return (is_outside or "/docs/" in link.written) and not re.search(READS_A_LINK, before)
 
 

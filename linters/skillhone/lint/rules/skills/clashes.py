@@ -23,6 +23,7 @@ from skillhone.lint.registry import rule
 from skillhone.lint.rules.skills.names import at_name
 
 _BUILTIN_NAMES = BUILTIN_SKILLS | BUILTIN_COMMANDS
+_FULL_TEXT = 1000  # Characters. Of two shorter texts, neither sums up the other.
 _LINES_IN_A_COPY = 10  # Shorter texts may be alike because they say next to nothing.
 
 
@@ -67,9 +68,9 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
     In a project a skill beats a command, and both beat a workflow. In a plugin the order is the reverse. A
     folder's name beats another skill's `name`. The user and Claude both get the winner, so a plugin's command
     that calls the skill of its name calls itself. With `disable-model-invocation` on that command, both work.
-    It is an info where nothing is lost: the loser is a copy of the winner or only leads to it, the winner
-    reads it by its path, a command stands alone and has the skill's description, or the skill loses only its
-    `name`, to a command or to the skill that it is a variant of.
+    It is an info where nothing is lost: the loser is a copy or a short form of the winner or only leads to
+    it, the winner reads it by its path, a command stands alone and has the skill's description, or the skill
+    loses only its `name`, to a command or to the skill that it is a variant of.
 
     With: .claude/skills/triage/SKILL.md
         ---
@@ -124,7 +125,12 @@ def _are_twins(loser: Component, winner: Component) -> bool:
     if winner.kind == "command" and _names_skill(winner, loser):
         return False
     is_for_codex = loser.scope.workspace.files.is_file(os.path.join(loser.folder, "agents", "openai.yaml"))
-    return is_for_codex or bool(loser.declared_description and loser.description == winner.description)
+    is_summary = max(len(loser.body) * 2, _FULL_TEXT) < len(winner.body)
+    return (
+        is_summary
+        or is_for_codex
+        or bool(loser.declared_description and loser.description == winner.description)
+    )
 
 
 def _hands_over(command: Component, skill: Component) -> bool:

@@ -100,11 +100,21 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
             not hidden and skill.body.lstrip().startswith("#") and len(skill.description.split()) >= _SENTENCE
         )
         or (skill.scope.kind == "loose" and skill.scope.workspace.marketplaces(skill.scope.root))
+        or _may_be_notes(skill)
         or (skill.kind == "command" and not (hidden and skill.document.frontmatter))
     ):
         severity = "info"
     message = f"This {skill.kind} has no `description`, so {effect}. Add one."
     yield Problem(_at_description(skill), message, severity=severity)
+
+
+def _may_be_notes(skill: Component) -> bool:
+    """A bare SKILL.md at the top of a repository whose README offers no skill."""
+    workspace = skill.scope.workspace
+    if skill.scope.kind != "loose" or skill.folder != workspace.top or skill.document.frontmatter:
+        return False
+    readme = workspace.files.document(os.path.join(workspace.top, "README.md")).text
+    return bool(readme) and "skill" not in readme.replace("SKILL.md", "").lower()
 
 
 @rule("agent-incomplete", "error", on="agent", aliases="S1")

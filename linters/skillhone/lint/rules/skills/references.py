@@ -196,7 +196,10 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
     for reference in dead:
         (start, end), (prefix, _, name) = reference.span, reference.name.partition(":")
         plugin = references.plugin_named(component.scope, prefix)
-        if not plugin or callee(Setup.of(plugin), reference.name, agent=True):
+        # An entry that leads to no plugin has its own finding.
+        if not plugin or not (plugin.manifest or plugin.components):
+            continue
+        if callee(Setup.of(plugin), reference.name, agent=True):
             continue
         # Without the prefix, whose length would let any two short names pass for a slip.
         names, full_names = _spellings(plugin)
@@ -231,7 +234,8 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         # A part of the plugin was dropped or never shipped, or all its names have one more part.
         is_habit = meant.endswith(f":{name}") if meant else names_with[prefix] >= _MANY_NAMES
         cause = prefix if is_habit else reference.name
-        shared = "" if meant and is_habit else cause
+        # If the target's `name` repeats the prefix, one edit there mends all.
+        shared = "" if meant and is_habit and not meant.startswith(f"{prefix}:" * 2) else cause
         # One that became a skill with the plugin's name in front needs an edit of its own.
         is_dropped = not meant and before.endswith("/") and f"{prefix}-{name}" not in full_names
         yield (

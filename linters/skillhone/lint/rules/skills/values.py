@@ -235,8 +235,9 @@ def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
 
     The skill runs in the main conversation, with its tools and its model. It is an info where the skill
     likely starts the agent by itself, since its text names it or `allowed-tools` has `Agent`. So it is with
-    `user-invocable: false`, which marks knowledge for an agent to preload rather than a task to fork, and
-    where the key is another program's, as with OpenCode's `subtask` or `agent: build`.
+    `user-invocable: false`, which marks knowledge for an agent to preload rather than a task to fork; with
+    `AskUserQuestion`, which a fork lacks; and where the key is another program's, as with OpenCode's
+    `subtask` or `agent: build`.
 
     Bad: .claude/skills/survey/SKILL.md
         ---
@@ -266,7 +267,7 @@ def agent_needs_fork(skill: Component, config: Config) -> Iterator[Problem]:
         delegates = any(entry.tool == "Agent" for entry in tool_entries(document, "allowed-tools"))
         is_knowledge = skill.fields.get("user-invocable") is False
         is_foreign = "subtask" in skill.fields or name in _OTHERS_AGENTS
-        is_harmless = is_started or delegates or is_knowledge or is_foreign
+        is_harmless = is_started or delegates or is_knowledge or is_foreign or document.has("AskUserQuestion")
         yield Problem(key, message, fix, "info" if is_harmless else None)
 
 
