@@ -21,6 +21,10 @@ def with_script(body, name="sort"):
 NAMES = {
     "planned": ("Run /kit:ship (planned).", "It is planned. Run /kit:ship."),
     "gone": ("/kit:ship was\nremoved in 2.0.", "Run /kit:ship.\n- The cache was removed."),
+    "what it works on": ("/kit:ship (removed)", "Run /kit:ship to list the files that were removed."),
+    "an adjective": ("| /kit:ship | Ships | Planned |", "Run /kit:ship on the planned changes."),
+    "an old name": ("It was formerly the separate /kit:ship.", "Find deprecated calls with /kit:ship."),
+    "a step's heading": ("## 4. Roadmap\n\nRun /kit:ship.", "## Write roadmap\n\nRun /kit:ship."),
     "denied": ("There is no `/kit:ship`.", "There is no undo for `/kit:ship`."),
     "marked wrong": ("- Wrong: /kit:ship", "- Wrong tag: run /kit:ship"),
     "banned": ("Never run `/kit:ship`.", "Never skip `/kit:ship`."),
@@ -58,3 +62,8 @@ def test_a_script_needs_no_run_bit_where_the_text_gives_its_interpreter(tmp_path
     body = f"Run `{SCRIPT}` first."
     assert rules_in(tmp_path / "a", with_script(f"{body}\n\n```sh\nbash {SCRIPT}\n```")) == []
     assert rules_in(tmp_path / "b", with_script(body)) == ["script-not-executable"]
+
+
+def test_a_test_does_not_excuse_a_variable_that_is_never_set(project):
+    body = '```sh\n[ -f "$CLAUDE_SKILL_DIR/scripts/run.sh" ] && echo yes\n```'
+    assert rules_in(project, with_script(body)) == ["variable-unset"]

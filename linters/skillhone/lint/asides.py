@@ -17,9 +17,19 @@ from skillhone.syntax.document import Document, Span
 from skillhone.syntax.shell import SHELLS
 
 # In these, a NUL stands for the name or the path.
-_NOT_YET = r"\b(?:planned|coming soon)\b"
-_PLANS = r"^\W*(?:\w+ )?(?:future|planned|roadmap|coming soon|not yet|proposed)\b|今後|将来|计划中|향후"
-_NO_MORE = r"\b(?:(?:re)?moved|renamed|deprecated|no longer|formerly|previously)\b|\0(?: \w+){0,2} is gone\b"
+_ABSENT = r"\b(?:planned|coming soon|(?:re)?moved|renamed|deprecated|no longer|formerly|previously|gone)\b"
+# The word must be said of the name, and not of what the step works on, as in "find deprecated calls".
+_IS_ABSENT = (
+    r"\0(?: (?!(?:if|when|once|after|to|that|whether) )\S++){0,4}"
+    rf"(?: (?:is|are|was|were|has|have|be|been)(?: now| since)? {_ABSENT}| no longer\b)"
+    rf"|{_ABSENT}(?: (?:the(?: \w++)?|from|as|at|in|called|named|known|uses?|needs?|skill|command))*+"
+    r"[^\w\0]*+\0"
+    rf"|(?:^|[(\[|:;,—–]|[ \0]-|\0)\W{{0,4}}{_ABSENT}(?: *+(?:[^\w ]|$)| (?:in|for|since|to|from|as) )"
+)
+_PLANS = (
+    r"^[\W\d]*(?:(?:possible|potential|project|development) )?"
+    r"(?:future|planned|roadmap|coming soon|not yet)\b|今後|将来|计划中|향후"
+)
 _NOT_THERE = r"\bthere (?:is|are) no (?:\w+ )?(?:/\S+,? (?:or )?)*+\0"
 _MARKED_WRONG = r"^\W*(?:[❌✗🚫]|(?:wrong|bad|incorrect)\W*(?:[:：]|$))"
 _BANNED = r"(?:\bnot|\bnever|n't|\bunlike|\binstead of|\brather than)(?: use| write| run| call| read)? \0"
@@ -31,7 +41,7 @@ _IF_THERE = (
 )
 _EXAMPLE = r"\(e\.g\.,? \0\)"
 _MAY_BE_MADE = r"\bmay (?:also )?be \w+ed (?:in|to|at|into) .{0,100}\0|\0[ ,(]+optional\)"
-_SIGNS = (_NOT_YET, _NO_MORE, _NOT_THERE, _MARKED_WRONG, _BANNED, _IF_THERE, _MAY_BE_MADE, _EXAMPLE)
+_SIGNS = (_IS_ABSENT, _NOT_THERE, _MARKED_WRONG, _BANNED, _IF_THERE, _MAY_BE_MADE, _EXAMPLE)
 _IN_SENTENCE = "(?i)" + "|".join(_SIGNS)
 _IN_LEAD = rf"(?i){_PLANS}|{_MARKED_WRONG}|^\W*if not found\b"
 _IN_HEADING = rf"(?i){_PLANS}|^\W*(?:changelog|version history)\W*$"
@@ -55,7 +65,8 @@ def is_aside(document: Document, span: Span) -> bool:
     if span.start < document.body_start:
         return False
     line = f"{markdown.line_before(text, span.start)}\0{markdown.line_after(text, span.end)}"
-    if re.search(_TESTED, line):
+    # A test makes up for a missing file. With a variable that is never set, it just always fails.
+    if re.search(_TESTED, line) and not re.fullmatch(r"\$\{?\w++\}?", text[span.start : span.end]):
         return True
     if body.is_inline(document, span.start):
         return False  # It runs, whatever the words around it say.
