@@ -83,6 +83,26 @@ CASES = {
         {"README.md": "Agents, for Claude Code too."},
     ),
     "release": ({"kit/agents/a.md": agent("a")}, {"kit@1.2.0/agents/a.md": CUT}, {"kit-2/agents/a.md": CUT}),
+    "version as a subject": (
+        {"skills/lua/SKILL.md": markdown("description: Writes Lua. Use when asked to.")},
+        {"skills/lua@5.4/SKILL.md": CUT},
+        {"skills/lua-5.4/SKILL.md": CUT},
+    ),
+    "catalog for all tools": (
+        {"skills/cook/SKILL.md": CUT, "GEMINI.md": "Be brief."},
+        {"README.md": "Skills."},
+        {"README.md": "npx skills add acme/shop"},
+    ),
+    "dot inside a word": (
+        {},
+        {"private_dot_x/skills/a/SKILL.md": RUNS, "private_dot_x/skills/a/scripts/create_sort.sh": ""},
+        {"godot-x/skills/a/SKILL.md": RUNS, "godot-x/skills/a/scripts/create_sort.sh": ""},
+    ),
+    "wired under a longer name": (
+        {".claude/hooks/hooks.json": hooks("a.py")},
+        {".claude/settings.json": hooks("a.py")},
+        {".claude/settings.json": hooks("data.py")},
+    ),
     "vendored": (VENDORED, {".claude/settings.json": '{"enabledPlugins": {"kit@acme": true}}'}, {}),
     "split up": (SPLIT, {}, {"README.md": "claude --plugin-dir ."}),
     "collected": (OWN, {"research/other/agents/a.md": CUT}, {"research/agents/a.md": CUT}),

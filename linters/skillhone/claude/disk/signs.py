@@ -35,6 +35,7 @@ _TOOL_PARTS = _CATALOGS | {"agent", "command", "extensions", "prompts"}
 _LANGUAGES = frozenset("ar de es fa fr he hi id it ja ko nl pl pt ru sv th tr uk ur vi zh".split())  # noqa: SIM905
 _OTHER_MANIFESTS = frozenset({"gemini-extension.json", "openclaw.plugin.json"})
 _OTHER_CATALOGS = (".github/plugin", ".plugin", ".agents/plugins", ".cursor-plugin", ".codex-plugin")
+_FOR_CLAUDE_TOO = r"claude|agent ?skills|\bskills add\b"  # The open format and its installer serve all tools.
 _DATE = r"20\d\d-?[01]\d-?[0-3]\d"
 _COPY = re.compile(rf"(.+?)([-_.])(bak|backup|old|orig|{_DATE})[-_.\d]*")
 _RELEASE = re.compile(r"(.+?)(?:@v?\d|[-_]v?\d+\.\d)[\w.+-]*")
@@ -90,7 +91,9 @@ def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
     copy = _COPY.fullmatch(name)
     if copy and copy[1] in beside.folders and (not is_product or copy[2] == "."):
         return BACKUP
-    if (release := _RELEASE.fullmatch(name)) and release[1] in beside.folders:
+    # In a catalog, `python-3.12` is a subject beside `python`.
+    release = _RELEASE.fullmatch(name)
+    if release and release[1] in beside.folders and ("@" in name or not in_catalog):
         return LEFTOVER
     if not (is_product or in_catalog) and _is_named_after_tool(files, parent, name):
         return OTHER_TOOL
@@ -169,7 +172,7 @@ def serves_only_others(workspace: "Workspace") -> bool:
         or any(files.is_folder(resolve(top, place)) for place in _OTHER_CATALOGS)
     )
     readme = files.document(os.path.join(top, "README.md")).text.lower() if has_other else ""
-    return bool(readme) and "claude" not in readme
+    return bool(readme) and not re.search(_FOR_CLAUDE_TOO, readme)
 
 
 def _is_another_tools(parent: str, name: str, listed: Folder, beside: Folder, in_catalog: bool) -> bool:

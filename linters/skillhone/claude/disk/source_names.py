@@ -7,7 +7,7 @@ _ATTRIBUTES = r"(?:(?:create|modify|encrypted|external|exact|private|readonly|em
 
 def may_be_managed(path: str) -> bool:
     """All that either puts into `~/.claude` lies below such a folder."""
-    return "dot_" in path or "dot-" in path
+    return "dot" in path and bool(re.search(rf"(?:^|[/\\]){_ATTRIBUTES}dot[_-]", path))
 
 
 def installed_name(name: str) -> str:

@@ -3,7 +3,6 @@
 import os
 import re
 
-from skillhone.base.limits import MAX_PLACES
 from skillhone.base.paths import resolve
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Scope
@@ -38,8 +37,12 @@ def _has_other_use(scope: Scope, path: str) -> bool:
     if wired and document.has("CLAUDE_PLUGIN_ROOT"):
         return True
     # Or it is a copy of them.
-    scripts = set(re.findall(r"(?<![\w-])[\w-]++\.(?:sh|py|[cm]?js|ts|ps1)\b", document.text)[:MAX_PLACES])
-    return bool(scripts) and all(any(script in text for text in wired) for script in scripts)
+    scripts = _scripts_in(document.text)
+    return bool(scripts) and scripts <= _scripts_in("\n".join(wired))
+
+
+def _scripts_in(text: str) -> set[str]:
+    return set(re.findall(r"(?<![\w-])[\w-]++\.(?:sh|py|[cm]?js|ts|ps1)\b", text))
 
 
 def _misplaced_json(scope: Scope, parts: list[str]) -> str | None:
