@@ -79,6 +79,8 @@ TWINS = [
     ("hook-matcher-dead", lambda line: two_groups("Bash(git *)", line), "make other", "make check"),
     ("hook-cannot-block", guard, "{}", "if {}; then make; fi"),
     ("hook-cannot-block", guard, "{} || true", "{} || make"),
+    ("hook-cannot-block", guard, "{} || echo failed", "{} || {{ echo failed >&2; exit 2; }}"),
+    ("hook-cannot-block", guard, "{} || true; exit 0", "{} || exit 2"),
     ("hook-relative-script", cloned_to, "~/tools/kit-old", "~/tools/kit"),
     ("hook-script-missing", launcher, "check.sh", "check.exe"),
     (

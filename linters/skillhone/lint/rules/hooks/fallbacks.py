@@ -10,9 +10,10 @@ from skillhone.syntax.shell import SHELLS
 _NEARBY = 200  # Characters between a test and what it leads to.
 _IF_EMPTY = r'(?:if (?:not |\(!)|-z "?\$\{?)(\w++)'
 _THEN_LEAVES = r"""(?::|\) ?\{?)\s*+(?:[\w.]++\(["']\{\}["']\);?\s*+)?(?:return|(?:\w++\.)?exit)\b"""
-_HAS_DEFAULT = r""" ?(?:\|\||\?\?) ?(?!["']{2}|null|undefined|process\.env)\S"""
+_HAS_DEFAULT = r""" ?(?:\|\||\?\?) ?(?!["'](?:\{\})?["']|null|undefined|process\.env)\S"""
 # Compared with a flag or a subcommand, in a test or in the first branch of a `case`.
-_AS_MODE = r"""\}?"?(?: [!=]=?=? ["']?-{0,2}[a-z][a-z-]*+(?![*./])| in\s++"?-{0,2}[a-z][a-z-]*+"?[|)])"""
+_MODE = r"-{0,2}[a-z][a-z-]*+"
+_AS_MODE = rf"""\}}?"?(?: [!=]=?=? (?:["']{_MODE}["']|{_MODE})(?![*./])| in\s++"?{_MODE}"?[|)])"""
 
 
 def is_fallback(source: Source, step: Step) -> bool:

@@ -39,6 +39,8 @@ _REFUSAL = (
 )
 # What it says when it cannot do its own work.
 _OWN_TROUBLE = r"(?i)failed to|could(?: not|n't)|unable to|not installed|usage:"
+# After a `||`, these do not act on the status. An `echo` of JSON may.
+_HIDES_STATUS = r"true|:|exit [01]|echo [^{$]*+"
 _RELEASES = r"git(?: |\\s\+)\(?(?:commit|push)"
 _EXIT_1_IS_NO_BLOCK = "Exit 1 only reports an error, and the action goes ahead. Exit 2 to block it."
 
@@ -98,8 +100,7 @@ def _is_a_question(source: Source) -> bool:
         return True
     rest = commands[commands.index(command) :] if command in commands else []
     chain = list(takewhile(lambda one: one.after in ("&&", "||"), rest))
-    # A bare `|| true` hides the status, and does not act on it.
-    is_hidden = len(rest) == 2 and rest[1].text in ("true", ":", "exit 0", "exit 1")
+    is_hidden = all(re.fullmatch(_HIDES_STATUS, one.text) for one in rest[1:])
     return any(one.after == "||" for one in chain) and not is_hidden
 
 
