@@ -41,6 +41,7 @@ def with_name(folder):
 SAME = skill().splitlines()[1]
 GATEWAY = {".claude/settings.json": json.dumps({"env": {"ANTHROPIC_BASE_URL": "http://localhost:4000"}})}
 CODEX = {"kit/skills/tidy/agents/openai.yaml": "interface: {}\n"}
+SCRIPT = {".claude/skills/tidy/a.sh": "make\n"}
 PERSONA = {".claude/agents/critic.md": markdown("role: critic")}
 NESTED = KIT | {"kit/agents/voices/critic.md": "Be harsh.\n"}
 PAIRS = [
@@ -111,6 +112,17 @@ PAIRS = [
         "argument-undeclared",
         command("argument-hint: <tag>", body="Store the first word as $tag. Push $tag.\n"),
         command("argument-hint: <tag>", body="Push $tag.\n"),
+    ),
+    (
+        "argument-undeclared",
+        command("argument-hint: <tag>", body="Push $tag.\n\n```sh\ntag=$(git describe)\n```\n"),
+        command("argument-hint: <tag>", body="Push $tag.\n\n```sh\nmake tag=$tag\n```\n"),
+    ),
+    (
+        "variable-unset",
+        own(body="```sh\nCLAUDE_PLUGIN_ROOT=~/kit\nsh ${CLAUDE_PLUGIN_ROOT}/a.sh\n```\n") | SCRIPT,
+        own(body="```sh\nCLAUDE_PLUGIN_ROOT=${CLAUDE_PLUGIN_ROOT}\nsh ${CLAUDE_PLUGIN_ROOT}/a.sh\n```\n")
+        | SCRIPT,
     ),
     (
         "cannot-ask-user",

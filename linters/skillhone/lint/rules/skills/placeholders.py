@@ -175,7 +175,8 @@ def is_assigned(document: Document, name: str) -> bool:
     """Whether the text makes a variable of this name, in a shell or in pseudo-code."""
     name = re.escape(name)
     pattern = (
-        rf"(?<![\w-]){name}=(?!=)|\${name}`? +:?= |\b(?:for|read(?: -r)?) \$?{name}(?: in\b|;| <)"
+        rf'(?<![\w?&-]){name}=(?!=|"?\${name}\b)'
+        rf"|\${name}`? +:?= |\b(?:for|read(?: -r)?) \$?{name}(?: in\b|;| <)"
         rf"|\b(?i:store|save|capture|record)\b[^.\n]{{0,60}} (?:as|in) [`*]*\${name}\b"
         rf"|\b[Ss]et `?\${name}`? to\b"
     )

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from skillhone.base.memo import remembered
 from skillhone.base.wording import code
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.builtins import BODY_VARIABLES
@@ -106,7 +107,7 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             severity = "warning" if is_run else "info"
         if not is_real and name == "CLAUDE_PROJECT_DIR" and _is_notation(document, span.start):
             severity = "info"
-        if _is_set(document, written) or is_one_try(document, span.start, written):
+        if written in _set_variables(document) or is_one_try(document, span.start, written):
             severity = "info"
         if name in replaced:
             base = folders(component).get(name)
@@ -128,11 +129,10 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             yield written, Problem(span, message, severity=severity)
 
 
-def _is_set(document: Document, name: str) -> bool:
-    """Whether the text gives the variable a value itself, and does not just pass it on."""
-    return document.has(f"{name}=") and bool(
-        re.search(rf'(?<![\w$]){name}=(?!"?\${name}\b)\S', document.text)
-    )
+@remembered
+def _set_variables(document: Document) -> set[str]:
+    """Those that the text gives a value itself, and does not just pass on."""
+    return set(re.findall(r'(?<![\w$])(\w++)=(?!"?\$(?:\1\b|\{\1\}))\S', document.text))
 
 
 def _is_notation(document: Document, at: int) -> bool:
