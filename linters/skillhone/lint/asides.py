@@ -81,7 +81,7 @@ def is_aside(document: Document, span: Span) -> bool:
         is_marked
         or markdown.in_comment(document, span.start)
         or re.search(_IN_LEAD, lead_in(document, span.start))
-        or re.search(_IN_HEADING, _heading(document, span.start))
+        or re.search(_IN_HEADING, heading(document, span.start))
     )
 
 
@@ -108,7 +108,7 @@ def lead_in(document: Document, at: int) -> str:
     return ""
 
 
-def _heading(document: Document, at: int) -> str:
+def heading(document: Document, at: int) -> str:
     """That of the section. The title says what the whole text is about, and does not count."""
     starts, titles = _sections(document)
     passed = bisect.bisect_right(starts, at)

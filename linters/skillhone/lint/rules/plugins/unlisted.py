@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+from skillhone.base.limits import MAX_SHOWN
 from skillhone.base.memo import remembered
 from skillhone.base.paths import ancestors, is_inside, relative
 from skillhone.base.wording import code, listed
@@ -109,9 +111,20 @@ def _is_renamed(name: str, fields: dict[str, object], marketplace: Marketplace) 
         (description and description == entry.get("description"))
         or 2 * len(words.intersection(str(entry.get("name")).split("-"))) > len(words)
         or near_miss(name, [os.path.basename(folder)])
-        for folder, (entry, *_) in marketplace.entries_at.items()
-        if not marketplace.files.is_folder(folder) and not marketplace.files.tree.is_unfetched(folder)
+        for folder, entry in _dead_entries(marketplace)
     )
+
+
+@remembered
+def _dead_entries(marketplace: Marketplace) -> list[tuple[str, dict[str, object]]]:
+    """The first few whose folder is missing. Each is compared with every plugin that has no entry."""
+    files = marketplace.files
+    dead = (
+        (folder, entries[0])
+        for folder, entries in marketplace.entries_at.items()
+        if not files.is_folder(folder) and not files.tree.is_unfetched(folder)
+    )
+    return list(islice(dead, MAX_SHOWN))
 
 
 def _is_offered_otherwise(folder: str, marketplace: Marketplace, workspace: Workspace) -> bool:

@@ -16,7 +16,7 @@ from skillhone.claude.disk.installers import installs_itself
 from skillhone.claude.disk.scopes import Project
 from skillhone.claude.known.kinds import COMPONENTS, CONFIGS, TEXTS
 from skillhone.claude.setup import body
-from skillhone.lint.asides import is_aside, lead_in
+from skillhone.lint.asides import heading, is_aside, lead_in
 from skillhone.lint.causes import by_cause, by_wording
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Edit, Fix, Problem
@@ -167,10 +167,7 @@ def _is_remark(document: Document, home: Span) -> bool:
         _ORIGIN, markdown.line_before(document.text, home.start)
     ):
         return True
-    titles = [
-        title for marks, title, at in markdown.headings(document) if marks[1:] and at.start < home.start
-    ]
-    leads = (*titles[-1:], lead_in(document, home.start))
+    leads = (heading(document, home.start), lead_in(document, home.start))
     # In an example of its own use, a skill still calls its real scripts.
     is_script = _rest_of_path(document, home).endswith(SCRIPT_ENDINGS)
     return not is_script and any(re.search(_SHOWS, lead) for lead in leads)

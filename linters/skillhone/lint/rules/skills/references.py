@@ -255,9 +255,19 @@ def _tells_of_namesake(plugin: Scope) -> bool:
 
 
 def _names_namesake(plugin: Scope, document: Document) -> bool:
+    catalogs = _catalogs_named(document).get(plugin.name, ())
     own = " ".join(str(found.data.get("name")) for found in plugin.workspace.marketplaces(plugin.root))
-    named = re.findall(rf"(?<![\w/@-]){re.escape(plugin.name)}@([a-z][\w-]++)(?!\.\w)", document.text)
-    return bool(own) and any(name not in own and name != "latest" for name in named)
+    return bool(own) and any(name not in own and name != "latest" for name in catalogs)
+
+
+@remembered
+def _catalogs_named(document: Document) -> dict[str, set[str]]:
+    """For each `plugin@marketplace` in the text, the marketplaces by plugin."""
+    named: dict[str, set[str]] = {}
+    if document.has("@"):
+        for plugin, catalog in re.findall(r"(?<![\w/@-])([\w-]++)@([a-z][\w-]++)(?!\.\w)", document.text):
+            named.setdefault(plugin, set()).add(catalog)
+    return named
 
 
 def _lost_its_commands(plugin: Scope, live: set[str]) -> bool:
