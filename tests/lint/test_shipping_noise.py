@@ -144,6 +144,11 @@ TWINS = [
     ("hidden-text", body("See [the \u202e page]."), body("Strip `[\u202a-\u202e]`.")),
     ("evals-malformed", {EVALS: [{"id": 1}]}, {EVALS: [{"id": 1, "turns": ["Sort it"]}]}),
     ("evals-malformed", {EVALS: {"cases": [{"id": 1}]}}, {EVALS: {"cases": [{"turns": ["Sort it"]}]}}),
+    (
+        "evals-malformed",
+        {EVALS: [{"promt": "Sort it", "expected_output": "A list"}]},
+        {EVALS: [{"input": "Sort it", "expected_output": "A list"}]},
+    ),
     ("evals-duplicate", {EVALS: [QUERY, QUERY]}, {EVALS: [QUERY, QUERY | {"setup": "touch a"}]}),
 ]
 

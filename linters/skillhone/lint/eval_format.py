@@ -26,6 +26,7 @@ _SUBJECT_KEYS = {
 _LABEL_KEYS = ("skill", "skill_name", "target_skill", "target")
 # A saved result repeats its query.
 _RESULT_KEYS = {"pass", "passed", "triggered", "triggers", "trigger_rate"}
+_TEXT_KEYS = ("query", "prompt")
 _OF_OTHER_RUNNERS = ("turns", "messages", "conversation", "steps", "expect", "assert", "rubric", "criteria")
 # Lists of bare queries.
 _TEXT_LISTS = {"should_trigger": True, "should_not_trigger": False}
@@ -143,12 +144,13 @@ def _is_foreign(entry: Any) -> bool:
     """A case for a runner of the repository's own: a conversation or a task, with no word on triggering."""
     if not isinstance(entry, dict) or any(key.startswith("should") or key in _SUBJECT_KEYS for key in entry):
         return False
-    return any(key.startswith(_OF_OTHER_RUNNERS) for key in entry)
+    is_misspelt = any(key not in _TEXT_KEYS and near_miss(key, _TEXT_KEYS) for key in entry)
+    return not is_misspelt and any(key.startswith(_OF_OTHER_RUNNERS) for key in entry)
 
 
 def _read_entry(document: Document, keys: KeyPath) -> Iterator[Query | Problem]:
     entry = document.get(keys)
-    if not isinstance(entry, dict) or not {"query", "prompt"} & entry.keys():
+    if not isinstance(entry, dict) or entry.keys().isdisjoint(_TEXT_KEYS):
         if not _is_foreign(entry):
             yield Problem(keys, f"This entry has no `query`. Write it as {_EXAMPLE}.")
         return
