@@ -168,3 +168,24 @@ def test_what_lies_in_a_submodule_is_not_missing(tmp_path, folder, files):
     assert faults(top, files)
     git(top, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},{folder}")
     assert rules_in(top) == []
+
+
+def test_a_licence_for_the_marketplaces_own_plugins_marks_no_copy(project):
+    files = {
+        CATALOG: marketplace({"name": "part", "source": "./plugins/part"}),
+        "plugins/LICENSE": "MIT",
+        "plugins/part/skills/a/SKILL.md": skill(),
+        f"plugins/kit/{MANIFEST}": KIT[MANIFEST],
+        "plugins/kit/skills/b/SKILL.md": skill(),
+    }
+    assert rules_in(project, files) == ["plugin-unlisted"]
+
+
+def test_a_listed_plugin_about_templates_is_no_template(project):
+    files = {
+        CATALOG: marketplace({"name": "pr-templates", "source": "./pr-templates"}),
+        "pr-templates/skills/a/SKILL.md": skill(),
+        f"pr-templates/{MANIFEST}": '{"name": "pr-templates"}',
+        "pr-templates/README.md": "/plugin marketplace add ./\n/plugin install pr-templates@acmee\n",
+    }
+    assert rules_in(project, files) == ["install-command"]

@@ -101,6 +101,7 @@ def _is_vendored(folder: str, marketplace: Marketplace) -> bool:
         os.path.basename(tree) in _VENDORS
         or any(name.startswith("LICENSE") for name in marketplace.files.folder(tree).files)
         for tree in above
+        if tree != os.path.join(marketplace.root, "plugins")
     )
 
 

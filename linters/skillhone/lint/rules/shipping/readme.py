@@ -68,7 +68,9 @@ def _softened(readme: File, problem: Problem) -> Problem:
     """Nobody is meant to run a counter-example, or a template's steps as they stand."""
     folders = relative(readme.folder, readme.scope.workspace.top).split("/")
     is_template = any(re.search(SAMPLE, name.strip("_.").removesuffix("s")) for name in folders)
-    if is_template or (isinstance(problem.at, Span) and is_counter_example(readme.document, problem.at)):
+    is_offered = isinstance(readme.scope, Plugin) and readme.scope.entry
+    is_shown = isinstance(problem.at, Span) and is_counter_example(readme.document, problem.at)
+    if is_shown or (is_template and not is_offered):
         return problem._replace(severity="info")
     return problem
 
