@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.hooks import command, on
-from support.linting import marketplace, rules_in, skill
+from support.linting import markdown, marketplace, rules_in, skill
 
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
 
@@ -38,6 +38,44 @@ def naming(source):
     return KIT | files | {".claude-plugin/marketplace.json": marketplace(*entries)}
 
 
+def with_tools(tools, body="Build it.\n"):
+    return {".claude/agents/a.md": markdown("name: a", "description: Builds.", f"tools: {tools}", body=body)}
+
+
+def reader(heading):
+    return with_tools("Read", heading + "- Save the report with the Write tool.\n")
+
+
+def awk(text):
+    return {".claude/commands/a.md": text + SHELL.format("ls | awk '{print \"- \" $0}'")}
+
+
+def packed(archive):
+    return {"a/SKILL.md": skill(body="Read `references/steps.md`.\n"), f"a/{archive}": ""}
+
+
+def runs(folder):
+    return own(body=SHELL.format(f"./{folder}/go.sh")) | {f".claude/skills/a/{folder}/go.sh": "date\n"}
+
+
+def below(text):
+    return {"skills/a/SKILL.md": skill(), "skills/a/b/SKILL.md": text}
+
+
+def fetched(ignored):
+    hooks = json.dumps({"hooks": on("SessionStart", command("make"))})
+    return KIT | {
+        "kit/commands/a.md": "Run /kit:docs.\n",
+        "kit/hooks/hooks.json": hooks,
+        "kit/.gitignore": ignored,
+    }
+
+
+BARE = {".claude/skills/a/SKILL.md": "# Sort\n\nSort it.\n"}
+LINK = "- [Steps](references/steps.md)\n"
+HINT = "argument-hint: <name>"
+SHELL = "```bash\n{}\n```\n"
+MARKERS = "<<<<<<< {}\nOld.\n=======\nNew.\n>>>>>>> other\n"
 SORT = "python3 ~/.claude/skills/a/scripts/sort.py"
 # The rule, the files that lose nothing, and their twin.
 CASES = {
@@ -58,6 +96,23 @@ CASES = {
         beside_command("Sort it well.\n" * 100),
         beside_command("Sort it well.\n" * 5),
     ),
+    "see also": ("file-not-found", own(body=f"## See also\n\n{LINK}"), own(body=f"## Steps\n\n{LINK}")),
+    "ban": ("agent-lacks-tool", reader("## You must not\n\n"), reader("## You must\n\n")),
+    "program": ("tool-unknown", with_tools("Read, Bash, cmake"), with_tools("Read, Grep, cmake")),
+    "server": ("tool-unknown", with_tools("Bash, figma"), with_tools("Bash, figma", "Use the Figma MCP.\n")),
+    "other names": ("unknown-key", own("tools: [read, bash]"), own("tools: [Read, Bash]")),
+    "no arguments": ("argument-clash", awk(""), awk("Sort $ARGUMENTS.\n")),
+    "shift": (
+        "argument-index",
+        own(HINT, body=SHELL.format('shift; A="$1"')),
+        own(HINT, body=SHELL.format('A="$1"')),
+    ),
+    "archive": ("file-not-found", packed("a.zip"), packed("data.zip")),
+    "edit format": ("merge-conflict", own(body=MARKERS.format("SEARCH")), own(body=MARKERS.format("HEAD"))),
+    "template": ("script-not-executable", runs("templates"), runs("scripts")),
+    "listed": ("description-missing", BARE | {"CLAUDE.md": "`/a` sorts."}, BARE | {"CLAUDE.md": "See x/a."}),
+    "page of a skill": ("description-missing", below("# Step\n"), below("---\nname: b\n---\n# Step\n")),
+    "fetched": ("reference-not-found", fetched("skills/docs/\n"), fetched("docs/\n")),
     "entry without a plugin": ("reference-not-found", naming("./docs"), naming("./real")),
 }
 

@@ -39,12 +39,15 @@ _IF_THERE = (
     rf"|\0[ ,(]+(?:if|when) (?:it |(?:the )?(?:file|command|skill|agent) )?(?:is )?{_IS_THERE}"
     rf"|\bif (?:it )?(?:is )?{_IS_THERE}[,;] (?:otherwise|else) .{{0,60}}\0"
 )
-_EXAMPLE = r"\(e\.g\.,? \0\)"
+_EXAMPLE = r"\(e\.g\.,? \0\)|^\W*Examples?: (?:/\S++ ){0,5}\0(?:,|$)"
 _MAY_BE_MADE = r"\bmay (?:also )?be \w+ed (?:in|to|at|into) .{0,100}\0|\0[ ,(]+optional\)"
 _SIGNS = (_IS_ABSENT, _NOT_THERE, _MARKED_WRONG, _BANNED, _IF_THERE, _MAY_BE_MADE, _EXAMPLE)
 _IN_SENTENCE = "(?i)" + "|".join(_SIGNS)
-_IN_LEAD = rf"(?i){_PLANS}|{_MARKED_WRONG}|^\W*if not found\b"
-_IN_HEADING = rf"(?i){_PLANS}|^\W*(?:changelog|version history)\W*$"
+_FORBIDDEN = r"\b(?:must not|do not|don't|never)\W*$"
+_FURTHER_READING = r"(?i)^\W*(?:see also|related(?: \w++)?|(?:相关|相關|関連|관련) ?\w{0,6})\W*$"
+_STEP = r"(?i)\b(?:read|load|follow|consult|run|use|invoke|call)\b"
+_IN_LEAD = rf"(?i){_PLANS}|{_MARKED_WRONG}|{_FORBIDDEN}|^\W*if not found\b"
+_IN_HEADING = rf"(?i){_PLANS}|{_FORBIDDEN}|^\W*(?:changelog|version history)\W*$"
 _TESTED = r"""(?:\[|\btest) (?:! )?-[defrsx] ["']?\0"""
 _ITEM = r"\s*(?:[-*+|]|\d+\.)"
 _SENTENCE_END = r"[.!?](?<!e\.g\.)(?=\s)|。|\n(?=\s*+(?:[-*+|#>]|\d+\.|```)|\r?\n)"
@@ -60,7 +63,7 @@ def softened(
 
 
 def is_aside(document: Document, span: Span) -> bool:
-    """It is a plan, a thing of the past, a warning against it, or something that the text can do without."""
+    """It is a plan, a thing of the past, a ban, further reading, or a thing that the text can do without."""
     text = document.text
     if span.start < document.body_start:
         return False
@@ -80,8 +83,18 @@ def is_aside(document: Document, span: Span) -> bool:
     return bool(
         is_marked
         or markdown.in_comment(document, span.start)
+        or _is_further_reading(document, span.start)
         or re.search(_IN_LEAD, lead_in(document, span.start))
         or re.search(_IN_HEADING, heading(document, span.start))
+    )
+
+
+def _is_further_reading(document: Document, at: int) -> bool:
+    """Under a heading such as "See also", a name or a path is no step unless its line makes it one."""
+    if not any(re.search(_FURTHER_READING, lead) for lead in (heading(document, at), lead_in(document, at))):
+        return False
+    return not markdown.in_fence(document, at) and not re.search(
+        _STEP, markdown.line_before(document.text, at)
     )
 
 

@@ -98,7 +98,8 @@ def _hook_texts(scope: Scope) -> list[str]:
 
 def is_put_in_home(plugin: Scope, path: str) -> bool:
     """Whether one of the plugin's scripts links or copies a file to this path below `~/.claude`."""
-    return plugin.kind == "plugin" and any(path in line for line in _lines_that_copy(plugin))
+    whole = rf"{re.escape(path)}(?![\w.-])"
+    return plugin.kind == "plugin" and any(re.search(whole, line) for line in _lines_that_copy(plugin))
 
 
 @remembered

@@ -201,9 +201,11 @@ def _is_reached(file: File, sign: Unused) -> bool:
 
 
 def _is_part_of_skill(file: File, skill_folder: str) -> bool:
-    """A catalog may file skills below another skill."""
+    """A catalog may file skills below another skill. One without frontmatter is a page of that skill."""
     skill = file.scope.workspace.file(os.path.join(skill_folder, "SKILL.md"))
-    return skill is not None and (file.kind != "skill" or skill.scope.kind != "loose")
+    if skill is None or file.kind != "skill" or skill.scope.kind != "loose":
+        return skill is not None
+    return not (file.document.frontmatter or file.document.fault)
 
 
 def _is_translated(file: File, language_folder: str, site: str | None, top: str) -> bool:

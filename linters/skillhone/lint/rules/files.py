@@ -131,8 +131,8 @@ def merge_conflict(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
 
 
 def _is_example(document: Document, start: int) -> bool:
-    """In a code block, or all of one that is nested in a sample of Markdown."""
-    if markdown.in_fence(document, start):
+    """In a code block, all of one that is nested in a sample of Markdown, or an editing tool's format."""
+    if markdown.in_fence(document, start) or document.text.startswith("<<<<<<< SEARCH", start):
         return True
     above = markdown.line_before(document.text, max(start - 1, 0))
     outer = markdown.fence_language(document, max(start - len(above) - 2, 0))

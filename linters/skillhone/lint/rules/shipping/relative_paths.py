@@ -33,7 +33,6 @@ _OF_ANY_PROJECT = (
 )
 _SOURCES = ("src/", "app/", "lib/", "packages/")
 _PROJECT_TASK = r"\b(?:npm|pnpm|yarn|bun)(?: run)? (?:test|lint|typecheck)\b"
-_SEE_ALSO = r"(?i)\W*(?:see also|related(?: \w+)?|関連\w*|相[关關]\w*|관련(?: \w+)?)\W*"
 _PAGE_WITH_GAP = r"/[{<][\w./{}<>-]*\.md\b"  # After the folder, as in `agents/{name}.md`.
 _FILE_IN_CODE = r"`(\w[\w-]*+/[\w./-]++)`"
 _OF_A_SKILL = r"`(references/[\w/-]++\.md)"
@@ -68,7 +67,7 @@ def from_the_project(component: Component, plugin: Plugin) -> Iterator[tuple[str
                 is_for_authors = is_for_authors or "/tests/" in written or _names_other_files(component)
             elif written.removeprefix("./").startswith("src/" if is_run else _SOURCES):
                 is_for_authors = is_for_authors or _runs_project_tasks(document)
-            is_aside = is_for_authors or not (is_run or _is_to_open(document, span))
+            is_aside = is_for_authors or not (is_run or points_at(document.text, *span))
             yield "project", problem._replace(severity="info") if is_aside else problem
 
 
@@ -83,19 +82,6 @@ def _goes_to_its_root(document: Document) -> int:
 def _runs_project_tasks(document: Document) -> bool:
     """A text that lints or tests the package where it stands means that package's sources too."""
     return bool(re.search(_PROJECT_TASK, document.text))
-
-
-def _is_to_open(document: Document, span: Span) -> bool:
-    """Under a heading such as "See also", a path is no step unless its line says to read it."""
-    titles = [title for _, title, at in _headings(document) if at.start < span.start]
-    if titles and re.fullmatch(_SEE_ALSO, titles[-1]):
-        return bool(re.search(_READS, markdown.line_before(document.text, span.start)))
-    return points_at(document.text, *span)
-
-
-@remembered
-def _headings(document: Document) -> list[tuple[str, str, Span]]:
-    return list(islice(markdown.headings(document), MAX_MATCHES))
 
 
 @remembered
@@ -202,5 +188,5 @@ def in_a_skill(component: Component, plugin: Plugin) -> Iterator[tuple[str, Prob
                 problem = wrong_path(component, span, bundled[0], _NOT_LOOKED_FOR)
                 yield (
                     "project",
-                    problem if _is_to_open(document, span) else problem._replace(severity="info"),
+                    problem if points_at(document.text, *span) else problem._replace(severity="info"),
                 )

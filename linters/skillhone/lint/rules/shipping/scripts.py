@@ -81,8 +81,13 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
             cause, fix = _not_executable(reference.written, path)
             way_out = "Run `chmod +x` on it, or put its interpreter before it."
             has_interpreter = files.document(path).text.startswith("#!")
-            is_harmless = is_aside(document, reference.span) or (
-                path in _interpreted(component) and not markdown.in_fence(document, reference.span.start)
+            is_template = os.path.dirname(path).endswith(
+                os.sep + "templates"
+            )  # It is copied before it is run.
+            is_harmless = (
+                is_template
+                or is_aside(document, reference.span)
+                or (path in _interpreted(component) and not markdown.in_fence(document, reference.span.start))
             )
             yield Problem(
                 reference.span,

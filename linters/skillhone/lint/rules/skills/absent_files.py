@@ -41,7 +41,13 @@ _MAKES_A_SKILL = r"\bmkdir .{0,200}[/{,]references\b"
 
 def may_be_fine(component: Component, reference: PathReference) -> bool:
     doubts = (_may_be_anothers, _may_be_an_example, _may_come_later, _is_only_cited)
-    return any(doubt(component, reference) for doubt in doubts)
+    return _is_packed(component) or any(doubt(component, reference) for doubt in doubts)
+
+
+def _is_packed(skill: Component) -> bool:
+    """Users install the archive beside it, and this is only a preview."""
+    names = skill.scope.workspace.files.folder(skill.folder).files
+    return skill.scope.kind == "loose" and any(skill.stem + ending in names for ending in (".zip", ".skill"))
 
 
 def _may_be_anothers(component: Component, reference: PathReference) -> bool:
@@ -157,7 +163,8 @@ def _is_only_cited(component: Component, link: PathReference) -> bool:
     scope, before = component.scope, markdown.line_before(component.document.text, link.span.start)
     # Past the repository's top, it depends on where the skill is installed.
     is_outside = not is_inside(link.target, scope.root if scope.kind == "project" else scope.workspace.top)
-    return (is_outside or "/docs/" in link.written) and not re.search(READS_A_LINK, before)
+    is_loaded = link.written.endswith("/CLAUDE.md")
+    return is_loaded or ((is_outside or "/docs/" in link.written) and not re.search(READS_A_LINK, before))
 
 
 def _is_an_argument(document: Document, script: PathReference) -> bool:

@@ -113,7 +113,7 @@ def _does_harm(skill: Component, clash: placeholders.Numbered) -> bool:
     is_inline = body.is_inline(document, start)
     if not placeholders.takes_arguments(skill):
         # Any word at all reaches `$0`.
-        return clash[1:] == (0, "one-liner") and (is_inline or skill.kind == "command")
+        return clash[1:] == (0, "one-liner") and is_inline
     if not _is_offered(skill, clash.number):
         return False
     before = markdown.line_before(document.text, start)

@@ -63,7 +63,8 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
     In a plugin, the model is not told of it at all. In a project, the first line of the body stands in,
     which is fine for a command and rarely enough for a skill. A plugin's command with no frontmatter
     at all is taken to be only for typing, so that is an info. So is a template's `[TODO: …]`, a file
-    that lies in a marketplace outside all its plugins, and a title as long as a description.
+    that lies in a marketplace outside all its plugins, a title as long as a description, and a skill that
+    CLAUDE.md lists.
 
     Bad: .claude/skills/triage/SKILL.md
         ---
@@ -101,11 +102,18 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
         )
         or (skill.scope.kind == "loose" and skill.scope.workspace.marketplaces(skill.scope.root))
         or _may_be_notes(skill)
+        or (not hidden and _is_listed_in_notes(skill))
         or (skill.kind == "command" and not (hidden and skill.document.frontmatter))
     ):
         severity = "info"
     message = f"This {skill.kind} has no `description`, so {effect}. Add one."
     yield Problem(_at_description(skill), message, severity=severity)
+
+
+def _is_listed_in_notes(skill: Component) -> bool:
+    """CLAUDE.md tells Claude of it."""
+    named = rf"(?<![\w./])/{re.escape(skill.name)}(?![\w/-])"
+    return any(re.search(named, notes.document.text) for notes in skill.scope.of_kind("memory"))
 
 
 def _may_be_notes(skill: Component) -> bool:

@@ -86,7 +86,10 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
 
 def _loses_nothing(component: Component, key: str, meant: str) -> bool:
     if meant == "allowed-tools":
-        return all(entry.tool in SELDOM_ASKED for entry in tool_entries(component.document, key))
+        # Names in lower case are another program's, and would approve nothing under the right key either.
+        entries = tool_entries(component.document, key)
+        is_foreign = key == "tools" and not any(entry.tool for entry in entries)
+        return is_foreign or all(entry.tool in SELDOM_ASKED for entry in entries)
     return meant == "color" or _is_the_default(meant, component.fields[key])
 
 

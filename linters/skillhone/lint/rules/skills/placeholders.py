@@ -24,7 +24,7 @@ _PRICE_AFTER = (
 _AMOUNT = r"\$(\d\d|\d[.,]\d|\d[kKM]\b)"  # One that Claude Code keeps, as in `$1.50`.
 # These are matched against the code before the placeholder.
 _ONE_LINER = r"\b(?:(?:[gm]?awk|sed|perl|sh -c)\b[^'\n]*(?:'[^'\n]*'[^'\n]*)?'[^']*|(?:awk|sh -c)\b[^|\n]*)\Z"
-_SCRIPT = r"\(\)\s*\{|\bset -- |\bgetopts\b|\bfunction\b|\blocal \w+=|#!/|\$#|\bawk\b"
+_SCRIPT = r"\(\)\s*\{|\bset -- |\bgetopts\b|\bshift;|\bfunction\b|\blocal \w+=|#!/|\$#|\bawk\b"
 _QUERY = r"""(?:\b(?:WHERE|VALUES|AND|SET|LIMIT)\b.*(?<!["'])|\breplace\w*[(: ].*)\Z"""
 _SCRIPT_NAME = r"(?i)usage|(dir|base)name|\becho\b|BASH_SOURCE"  # Before a shell's own `$0`.
 # A list of placeholders, in which this one stands at the NUL.

@@ -74,6 +74,8 @@ def _unresolved(
     if not meant and known_plugin and name.partition(":")[2] in _unloaded(known_plugin):
         yield Problem(reference.span, message + _DOES_NOT_LOAD, severity="info")
         return
+    if not meant and known_plugin and _is_fetched(known_plugin, name.partition(":")[2]):
+        return
     cause = "" if meant == component.scope.prefix + name else f"{component.scope.root}:{name}"
     fix = None
     if meant and component.document.text[reference.span.start : reference.span.end] == name:
@@ -221,6 +223,8 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
             f"The plugin {code(prefix)} has no skill, command or agent {code(name)}, so calling it fails."
         )
         hint = did_you_mean(meant) or " Correct or remove the reference."
+        if not meant and _is_fetched(plugin, name):
+            continue
         is_doubtful = is_label or (component.kind != "readme" and _has_namesake(plugin, document))
         if name in _unloaded(plugin):
             meant, hint, is_doubtful = None, _DOES_NOT_LOAD, True
@@ -312,6 +316,12 @@ def _unloaded(plugin: Scope) -> set[str]:
             elif path not in plugin.files and (top != "skills" or folder.endswith(_SUBSKILLS)):
                 names.add(name.removesuffix(".md"))
     return names
+
+
+def _is_fetched(plugin: Scope, name: str) -> bool:
+    """The plugin keeps that skill out of git, and has a hook that may bring it."""
+    ignored = plugin.workspace.files.document(os.path.join(plugin.root, ".gitignore")).text.split()
+    return f"skills/{name}" in (line.strip("/") for line in ignored) and bool(plugin.of_kind("hooks"))
 
 
 def _is_in_description(component: File, offset: int) -> bool:

@@ -118,8 +118,9 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
     Claude Code drops it without a word. Names are case-sensitive and take no wildcard. A near miss is an
     error, and so is a retired tool. A plugin's own MCP tool without the plugin's part works for those who add
     the server themselves, so that is a warning. It is an info where the tool that was meant is listed too,
-    and for a name that may be another version's, in `allowed-tools` or beside all of `Bash`. So is an old
-    name in `allowed-tools` for a tool that seldom needs approval. Declare new tools in `extra-tools`.
+    and for a name that may be another version's, in `allowed-tools` or beside all of `Bash`. So is a program
+    beside `Bash`, and an old name in `allowed-tools` for a tool that seldom needs approval. Declare new tools
+    in `extra-tools`.
 
     Bad: .claude/agents/auditor.md
         ---
@@ -169,6 +170,11 @@ def _is_covered(
     successors = next((tools for old, tools in RETIRED_TOOLS.items() if same_word(old, entry.name)), ())
     if successors or meant:
         return not names.isdisjoint(successors or [meant])
+    if has_shell and not only_approves and re.fullmatch(r"[a-z][a-z\d+-]*+", entry.text):
+        # A program, which Bash runs, unless the text takes it for a server.
+        return "mcp" not in entry.text and not re.search(
+            rf"(?i){re.escape(entry.text)}\W{{1,3}}mcp", component.body
+        )
     return (has_shell or only_approves) and entry.text.isalpha() and entry.text[0].isupper()
 
 
