@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from skillhone.claude.disk.workspace import Workspace
 from support.hooks import command, on
 from support.linting import markdown, marketplace, rules_in, skill
+from support.sandbox import write
 
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
 
@@ -71,6 +73,16 @@ def fetched(ignored):
     }
 
 
+def in_node(end):
+    settings = json.dumps({"hooks": on("PostToolUse", command('node "$CLAUDE_PROJECT_DIR/a.js"'))})
+    return {".claude/settings.json": settings, "a.js": f"async function main() {{ {PRINT} }}\n{end}\n"}
+
+
+CATALOG = ".claude-plugin/marketplace.json"
+CALLS = KIT | {"kit/skills/a/SKILL.md": skill(body="Run /kit:ship.\n")}
+SPAWNS = KIT | {"kit/skills/a/SKILL.md": skill(body='Task(subagent_type="log-judge")\n')}
+PRINT = "console.log(JSON.stringify({}));"
+READ = "Read `references/steps.md`"
 BARE = {".claude/skills/a/SKILL.md": "# Sort\n\nSort it.\n"}
 LINK = "- [Steps](references/steps.md)\n"
 HINT = "argument-hint: <name>"
@@ -113,6 +125,31 @@ CASES = {
     "listed": ("description-missing", BARE | {"CLAUDE.md": "`/a` sorts."}, BARE | {"CLAUDE.md": "See x/a."}),
     "page of a skill": ("description-missing", below("# Step\n"), below("---\nname: b\n---\n# Step\n")),
     "fetched": ("reference-not-found", fetched("skills/docs/\n"), fetched("docs/\n")),
+    "entries without sources": (
+        "plugin-unlisted",
+        KIT | {CATALOG: marketplace({"name": "Kit one", "path": "kit"})},
+        KIT | {CATALOG: marketplace({"name": "box", "source": "./box"}), "box/skills/a/SKILL.md": skill()},
+    ),
+    "print on an error": (
+        "hook-output-ignored",
+        in_node(f"main().catch(() => {{ {PRINT} }});"),
+        in_node(f"main(); {PRINT}"),
+    ),
+    "optional": (
+        "file-not-found",
+        own(body=READ + " for context if it exists.\n"),
+        own(body=READ + " for context.\n"),
+    ),
+    "misplaced command": (
+        "reference-not-found",
+        CALLS | {"kit/.claude-plugin/commands/ship.md": "Ship.\n"},
+        CALLS | {"kit/.claude-plugin/commands/sort.md": "Sort.\n"},
+    ),
+    "misplaced agent": (
+        "call-not-found",
+        SPAWNS | {"kit/.claude-plugin/agents/log-judge.md": "Judge.\n"},
+        SPAWNS,
+    ),
     "entry without a plugin": ("reference-not-found", naming("./docs"), naming("./real")),
 }
 
@@ -121,3 +158,10 @@ CASES = {
 def test_only_the_twin_has_the_finding(tmp_path, rule, quiet, loud):
     assert rule not in rules_in(tmp_path / "quiet", quiet)
     assert rule in rules_in(tmp_path / "loud", loud)
+
+
+def test_a_plugin_without_a_manifest_has_the_name_of_the_entry_that_fetches_it(project):
+    source = {"source": "git-subdir", "url": "https://example.com/acme/shop.git", "path": "Kit"}
+    files = {"Kit/skills/a/SKILL.md": skill(), "Kit/plugin.json": json.dumps({"name": "box"})}
+    write(project, files | {CATALOG: marketplace({"name": "kit", "source": source})})
+    assert Workspace(project).file(str(project / "Kit/skills/a/SKILL.md")).qualified_name == "kit:a"

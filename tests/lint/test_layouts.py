@@ -33,6 +33,7 @@ VENDORED = {
 }
 OWN = {".claude/commands/go.md": skill()}
 NEEDS = skill(body="```\npython3 scripts/sort.py\n```\n")
+DENIES = '{"permissions": {"deny": ["Read(./.env)"]}}'
 ADD = "/plugin marketplace add "
 BUILT = {
     CATALOG: marketplace({"name": "kit", "source": "./kit"}),
@@ -139,6 +140,13 @@ CASES = {
         {"skills/a/SKILL.md": skill(body="It is in [the notes](../../../CLAUDE.md).\n")},
         {"skills/a/SKILL.md": skill(body="It is in [the notes](../../NOTES.md).\n")},
     ),
+    "legacy": ({}, {"legacy/agents/a.md": CUT}, {"agents/legacy/a.md": CUT}),
+    "Codex's skills": (
+        OWN,
+        {".claude/skills/.system/a/SKILL.md": CUT},
+        {".claude/skills/system/a/SKILL.md": CUT},
+    ),
+    "saved twice": (OWN, {".claude/settings 2.json": DENIES}, {".claude/setting.json": DENIES}),
     "own form": (MEMORY | {".agents/skills/a/SKILL.md": skill()}, {".claude/commands/a/go.md": skill()}, OWN),
 }
 

@@ -37,7 +37,7 @@ _IS_THERE = r"(?:exists?|present|available|installed)\b"
 _IF_THERE = (
     rf"\b(?:if|when) (?:the )?\0(?: or \S+| \w+)?(?: is| are)? {_IS_THERE}|\b(?:attempt|try) to read \0"
     rf"|\0[ ,(]+(?:if|when) (?:it |(?:the )?(?:file|command|skill|agent) )?(?:is )?{_IS_THERE}"
-    rf"|\bif (?:it )?(?:is )?{_IS_THERE}[,;] (?:otherwise|else) .{{0,60}}\0"
+    rf"|\0(?: \w++){{1,4}} if it exists\b|\bif (?:it )?(?:is )?{_IS_THERE}[,;] (?:otherwise|else) .{{0,60}}\0"
 )
 _EXAMPLE = r"\(e\.g\.,? \0\)|^\W*Examples?: (?:/\S++ ){0,5}\0(?:,|$)"
 _MAY_BE_MADE = r"\bmay (?:also )?be \w+ed (?:in|to|at|into) .{0,100}\0|\0[ ,(]+optional\)"

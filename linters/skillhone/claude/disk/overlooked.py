@@ -23,7 +23,7 @@ _MANIFEST = (
     r"|\.claude-plugin/(manifest\.json|plugin\.ya?ml)"
 )
 _CONFIG = r"(\.claude([-_]?code)?/((hooks|mcp)/)?[^/]+|\.claude[^/]*|\.?mcp[^/]*|claude_desktop_config)\.json"
-_OF_OTHER_USE = r"(?i)mcp.?config|example|sample|template|schema|disabled|backup|\b(bak|old|dist)\b"
+_OF_OTHER_USE = r"(?i)mcp.?config|example|sample|template|schema|disabled|backup|\b(bak|old|dist|copy)\b| \d"
 _COMPONENT = r"(\.claude[-_]?code)/(skills(?=/[^/]+/SKILL\.md$)|commands|agents)/.+\.md"
 HOME_SIGNS = (".zshrc", ".bashrc", ".gitconfig", ".config")
 

@@ -38,7 +38,11 @@ class Marketplace:
         # The folder of each local plugin, by its entry's name.
         self.folders: dict[str, str] = {}
         self.named: dict[str, dict[str, Any]] = {}
+        # The entry's name, by the folder that a `git-subdir` source would take from this repository.
+        self.subfolders: dict[str, str] = {}
         for entry in self.entries:
+            if isinstance(path := as_dict(entry.get("source")).get("path"), str) and "\0" not in path:
+                self.subfolders.setdefault(resolve(workspace.top, path.strip("/")), str(entry.get("name")))
             self.named.setdefault(str(entry.get("name")), entry)
             if folder := self.folder_of(entry):
                 self.entries_at.setdefault(folder, []).append(entry)
@@ -105,7 +109,8 @@ class Plugin(Scope):
 
     @cached_property
     def name(self) -> str:
-        names = (self.fields.get("name"), self.entry.get("name"), os.path.basename(self.root))
+        fetched_as = self.marketplace and self.marketplace.subfolders.get(self.root)
+        names = (self.fields.get("name"), self.entry.get("name"), fetched_as, os.path.basename(self.root))
         return next((name for name in names if name and isinstance(name, str)), "")
 
     @cached_property
@@ -130,8 +135,10 @@ class Plugin(Scope):
         marketplace = self.marketplace
         if not marketplace or self.entry or self.name in marketplace.named:
             return False
-        if not isinstance(marketplace.data.get("plugins"), list):
+        if self.root in marketplace.subfolders or not isinstance(marketplace.data.get("plugins"), list):
             return False
+        if marketplace.entries and not any("source" in entry for entry in marketplace.entries):
+            return False  # The file has a format of its own, and that is the finding.
         return self.root == marketplace.root or os.path.dirname(self.root) in marketplace.plugin_parents
 
     @cached_property

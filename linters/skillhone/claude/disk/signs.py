@@ -15,12 +15,16 @@ if TYPE_CHECKING:
 BACKUP, FIXTURES, TRANSLATION = "backup", "test fixtures", "translation"
 OTHER_TOOL, PAGES, SUPPORTING = "another tool's", "web pages", "a skill's own files"
 DOWNLOADS, LEFTOVER = "Claude Code's downloads", "leftover copy"
+# Codex puts its own skills there, also where it shares the folder with Claude Code.
+CODEX_SKILLS = os.sep + os.path.join("skills", ".system")
 
 _CATALOGS = frozenset({"skills", "agents", "commands"})
 TESTS = frozenset({"test", "tests", "e2e"})
 _TEST_DATA = frozenset({"fixtures", "testdata", "test-data", "test-fixtures"})
 _RETIRED = frozenset({"archived", "deprecated", "disabled", "obsolete", "retired"})
-_BACKUPS = frozenset({"archive", "archives", "attic", "backup", "backups", "bak", "old", "orig", "trash"})
+_BACKUPS = frozenset(
+    {"archive", "archives", "attic", "backup", "backups", "bak", "legacy", "old", "orig", "trash"}
+)
 _SITES = frozenset({"doc", "docs", "site", "website", "content", "i18n", "locales", "translations"})
 _TOOLS = frozenset({
     "antigravity", "chatgpt", "cline", "codex", "copilot", "cursor", "droid", "gemini", "kiro", "openai",
@@ -33,7 +37,7 @@ _SHORT_TOOLS = frozenset(
 _TOOL_NAMES = (_TOOLS | _SHORT_TOOLS) - {"chatgpt", "openai"}
 _TOOL_PARTS = _CATALOGS | {"agent", "command", "extensions", "prompts"}
 _LANGUAGES = frozenset("ar de es fa fr he hi id it ja ko nl pl pt ru sv th tr uk ur vi zh".split())  # noqa: SIM905
-_OTHER_MANIFESTS = frozenset({"gemini-extension.json", "openclaw.plugin.json"})
+_OTHER_MANIFESTS = frozenset({"gemini-extension.json", "openclaw.plugin.json", "qwen-extension.json"})
 _OTHER_CATALOGS = (".github/plugin", ".plugin", ".agents/plugins", ".cursor-plugin", ".codex-plugin")
 _FOR_CLAUDE_TOO = r"claude|agent ?skills|\bskills add\b"  # The open format and its installer serve all tools.
 _DATE = r"20\d\d-?[01]\d-?[0-3]\d"
@@ -78,6 +82,8 @@ def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
         return DOWNLOADS
     if name == ".claude" and parent != top and parent.endswith(os.sep + name):
         return LEFTOVER  # As `cp -r` leaves it, where the target was there already.
+    if (parent + os.sep + name).endswith(CODEX_SKILLS):
+        return OTHER_TOOL
     # In a catalog, `test` and `backup` are subjects like any other.
     in_catalog = not _CATALOGS.isdisjoint(parent[len(top) :].split(os.sep))
     word = name.lower().strip("._")

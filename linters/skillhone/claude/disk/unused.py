@@ -18,6 +18,7 @@ from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.scopes import Loose, Scope
 from skillhone.claude.disk.signs import (
     BACKUP,
+    CODEX_SKILLS,
     FIXTURES,
     LEFTOVER,
     OTHER_TOOL,
@@ -38,8 +39,10 @@ _COMPONENT_FIELDS = frozenset({"name", "tools", "model", "allowed-tools", "argum
 _OTHER_MODES = ("primary", "subagent", "all")
 _OTHER_ENDINGS = (".agent", ".prompt", ".chatmode")
 _OTHER_MODEL = r"(?i)[\w-]+/|gpt|gemini"
-# Pi's, Gemini's and Copilot's.
-_OTHER_TOOLS = r"find|ls|run_shell_command|read_many_files|codebase|editFiles|runCommands|execute|\w+/.+"
+# Pi's, Gemini's, Qwen's and Copilot's.
+_OTHER_TOOLS = (
+    r"find|ls|run_shell_command|read_many_files|grep_search|codebase|editFiles|runCommands|execute|\w+/.+"
+)
 
 
 def why_unused(file: File, named: Container[str] = ()) -> Unused | None:
@@ -193,7 +196,8 @@ def _is_reached(file: File, sign: Unused) -> bool:
     if file.kind == "marketplace":
         return is_added(file, os.path.dirname(file.folder), sign.folder)
     if scope.kind != "loose" and not is_inside(scope.root, sign.folder):
-        return file.kind != "unreadable" and not (file.misplaced and sign.reason in (BACKUP, FIXTURES))
+        is_idle = sign.reason in (BACKUP, FIXTURES) or sign.folder.endswith(CODEX_SKILLS)
+        return file.kind != "unreadable" and not (file.misplaced and is_idle)
     if isinstance(scope, Plugin) and scope.entry and scope.marketplace:
         root = scope.marketplace.root
         return not is_inside(root, sign.folder) or is_added(file, root, sign.folder)

@@ -216,6 +216,10 @@ def _is_nowhere(file: File, setup: Setup, call: Call) -> bool:
         return False
     if not isinstance(file, Component) or re.search(_ABOUT_AUTHORING, file.name):
         return False
+    if file.scope.workspace.files.is_file(
+        os.path.join(file.scope.root, ".claude-plugin", "agents", call.name + ".md")
+    ):
+        return False  # That file has the finding.
     before = markdown.line_before(file.document.text, call.span.start)
     if not call.is_prose:
         return "subagent_type" in before[-20:]

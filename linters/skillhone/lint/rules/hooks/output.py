@@ -18,7 +18,7 @@ from skillhone.lint.output_keys import ignored_parts
 from skillhone.lint.registry import rule
 from skillhone.lint.rules.hooks.sources import Source, once_a_message, sources, sources_in
 from skillhone.syntax.document import Span
-from skillhone.syntax.flow.steps import MODE, OTHER, Path, Step
+from skillhone.syntax.flow.steps import CHECK, MODE, OTHER, Path, Step
 from skillhone.syntax.flow.values import FROM_INPUT, UNKNOWN, VERBATIM, is_literal, printed
 from skillhone.syntax.shell import SHELLS
 
@@ -129,7 +129,11 @@ def _ignored_on(source: Source, path: Path) -> Iterator[Lost]:
                 "Claude Code refuses the output. Build it with an encoder, such as `jq -n --arg`."
             )
             yield Lost(step.spans[-1], why, "warning")
-    if objects and len(steps) > 1 and not any(MODE in step.branches for step in steps):
+    # What is printed on an error stands in for a print that was not reached.
+    is_fallback = (
+        len(objects) == 2 and objects[1].branches[-1:] == (CHECK,) and CHECK not in objects[0].branches
+    )
+    if objects and len(steps) > 1 and not is_fallback and not any(MODE in step.branches for step in steps):
         alone = interpret(event, path.status or 0, printed(objects[0].value))
         together = interpret(event, path.status or 0, whole)
         is_still_told = together.context and not _has_effect(alone._replace(context=""))

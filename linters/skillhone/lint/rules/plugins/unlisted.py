@@ -19,7 +19,6 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.registry import rule
 from skillhone.lint.suggest import near_miss
-from skillhone.syntax.schema import as_dict
 
 _RETIRED = r"(?i)(^|[(\[|*_] ?)(archived|deprecated|retired)(?![a-z])"
 SAMPLE = r"(?i)^(example|template)\b|\b(example|template)$"
@@ -52,11 +51,7 @@ def plugin_unlisted(file: File, config: Config) -> Iterator[Problem]:
     if not marketplace and _is_dropped_in(plugin):
         message = "Claude Code loads no plugin from `.claude/plugins/`."
         yield Problem(("name",), f"{message} Move it to `.claude/skills/`, or offer it in a marketplace.")
-    if (
-        not marketplace
-        or not plugin.lacks_entry
-        or _is_offered_otherwise(plugin.root, marketplace, plugin.workspace)
-    ):
+    if not marketplace or not plugin.lacks_entry:
         return
     is_at_root = plugin.root == marketplace.root and marketplace.entries
     if is_at_root and len(plugin.files) == 1:
@@ -82,7 +77,6 @@ def awaits_entry(name: str, marketplace: Marketplace, workspace: Workspace) -> b
         and owner.name == name
         and owner.lacks_entry
         and not _is_left_out(owner, marketplace)
-        and not _is_offered_otherwise(owner.root, marketplace, workspace)
         for owner in owners
     )
 
@@ -128,13 +122,6 @@ def _dead_entries(marketplace: Marketplace) -> list[tuple[str, dict[str, object]
     return list(islice(dead, MAX_SHOWN))
 
 
-def _is_offered_otherwise(folder: str, marketplace: Marketplace, workspace: Workspace) -> bool:
-    """A `git-subdir` source has its path, under whatever name."""
-    paths = (as_dict(entry.get("source")).get("path") for entry in marketplace.entries)
-    own = relative(folder, workspace.top)
-    return any(isinstance(path, str) and path.removeprefix("./").strip("/") == own for path in paths)
-
-
 def _forgotten_folders(marketplace: Marketplace, workspace: Workspace) -> Iterator[Problem]:
     """Those without a manifest, where at least two in three of their kind have an entry."""
     files = workspace.files
@@ -168,7 +155,7 @@ def _is_forgotten(folder: str, marketplace: Marketplace, workspace: Workspace) -
         return False
     if _is_vendored(folder, marketplace) or _is_renamed(name, {}, marketplace):
         return False
-    if _is_offered_otherwise(folder, marketplace, workspace):
+    if folder in marketplace.subfolders:
         return False
     return name not in marketplace.named and name not in _retired_words(marketplace)
 

@@ -35,7 +35,7 @@ _HOME_STARTS = ("/Users", "/home/", "\\Users")
 _HOME = r"(?:/Users|/home|\\Users)(?<![\w.}~]/home)(?<![\w.}~]/Users)[/\\]++([A-Za-z][\w.-]*+)[/\\]++[\w.]"
 _NOBODY = (
     r"(?i)user|name|you|your|example|^(?:me|my.*|dev|developer|foo|x+|test|someone|alice|bob|jane|john.*|jdoe"
-    r"|admin|app|node|ubuntu|runner|vscode|coder|claude|agent|linuxbrew|shared|public|default|deploy|pi|.)$"
+    r"|admin|app|node|ubuntu|runner|sandbox|vscode|coder|claude|agent|linuxbrew|shared|public|default|deploy|pi|.)$"
 )
 _ORIGIN = (
     r"(?i)\b(?:ported|adapted|derived|copied|extracted|migrated|imported|forked|distilled) from\b"

@@ -94,6 +94,6 @@ def wrong_path(component: Component, span: Span, path: str, cause: str) -> Probl
     is_harmless = not body.is_inline(component.document, span.start) and (
         _is_shown(component.document, span.start)
         or _is_found_anyway(component, span, path)
-        or "README.md" in map(os.path.basename, (path, component.path))  # That is for people.
+        or any(page.lower().endswith(os.sep + "readme.md") for page in (path, component.path))  # For people.
     )
     return Problem(span, message, edits.replace_text(span, meant), "info" if is_harmless else None)

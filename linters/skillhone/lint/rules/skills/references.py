@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 from skillhone.base.limits import MAX_MATCHES
 from skillhone.base.memo import remembered
@@ -308,8 +308,8 @@ def _spellings(plugin: Scope) -> tuple[Names, dict[str, str]]:
 def _unloaded(plugin: Scope) -> set[str]:
     """The names of skills, commands and agents that lie where the plugin does not look for them."""
     names = set()
-    for top in ("skills", "commands", "agents"):
-        for path in plugin.workspace.files.below(os.path.join(plugin.root, top)):
+    for parent, top in product(("", ".claude-plugin"), ("skills", "commands", "agents")):
+        for path in plugin.workspace.files.below(os.path.join(plugin.root, parent, top)):
             folder, name = os.path.split(path)
             if path not in plugin.files and name.lower() == "skill.md":
                 names.add(os.path.basename(folder))
