@@ -73,6 +73,11 @@ def fetched(ignored):
     }
 
 
+def in_shell(script):
+    settings = json.dumps({"hooks": on("PostToolUse", command('bash "$CLAUDE_PROJECT_DIR/a.sh"'))})
+    return {".claude/settings.json": settings, "a.sh": script}
+
+
 def in_node(end):
     settings = json.dumps({"hooks": on("PostToolUse", command('node "$CLAUDE_PROJECT_DIR/a.js"'))})
     return {".claude/settings.json": settings, "a.js": f"async function main() {{ {PRINT} }}\n{end}\n"}
@@ -149,6 +154,16 @@ CASES = {
         "call-not-found",
         SPAWNS | {"kit/.claude-plugin/agents/log-judge.md": "Judge.\n"},
         SPAWNS,
+    ),
+    "print after a test": (
+        "hook-output-ignored",
+        in_shell("if [ ! -f .ok ]; then echo '{}'; exit; fi\necho '{}'\n"),
+        in_shell("echo '{}'\nif [ ! -f .ok ]; then echo '{}'; fi\n"),
+    ),
+    "print before the promise": (
+        "hook-output-ignored",
+        in_node(f"main().then(() => 0).catch(() => {{ {PRINT} }});"),
+        in_node(f"{PRINT} fetch('a').catch(() => {{ {PRINT} }});"),
     ),
     "entry without a plugin": ("reference-not-found", naming("./docs"), naming("./real")),
 }

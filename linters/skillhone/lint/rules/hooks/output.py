@@ -111,6 +111,14 @@ def in_pieces(step: Step) -> list[Step]:
     return [step]
 
 
+def _stands_in(first: Step, second: Step) -> bool:
+    """In `main().catch(handler)`, the handler prints where `main` did not get that far."""
+    if second.branches[-1:] != (CHECK,) or CHECK in first.branches:
+        return False
+    calls = (span for span in second.spans[:-1] if span not in first.spans)
+    return any(call.start <= span.start < call.end for call in calls for span in first.spans)
+
+
 def _ignored_on(source: Source, path: Path) -> Iterator[Lost]:
     event = source.handler.event
     steps = [piece for step in with_text(path, "stdout") for piece in in_pieces(step)]
@@ -129,10 +137,7 @@ def _ignored_on(source: Source, path: Path) -> Iterator[Lost]:
                 "Claude Code refuses the output. Build it with an encoder, such as `jq -n --arg`."
             )
             yield Lost(step.spans[-1], why, "warning")
-    # What is printed on an error stands in for a print that was not reached.
-    is_fallback = (
-        len(objects) == 2 and objects[1].branches[-1:] == (CHECK,) and CHECK not in objects[0].branches
-    )
+    is_fallback = len(objects) == 2 and _stands_in(*objects)
     if objects and len(steps) > 1 and not is_fallback and not any(MODE in step.branches for step in steps):
         alone = interpret(event, path.status or 0, printed(objects[0].value))
         together = interpret(event, path.status or 0, whole)
