@@ -165,6 +165,32 @@ CASES = {
         in_node(f"main().then(() => 0).catch(() => {{ {PRINT} }});"),
         in_node(f"{PRINT} fetch('a').catch(() => {{ {PRINT} }});"),
     ),
+    "dos too": ("agent-lacks-tool", reader("## Don't\n\n"), reader("## Do / Don't\n\n")),
+    "condition": (
+        "file-not-found",
+        own(body=f"You don't:\n- {READ}\n"),
+        own(body=f"If you don't:\n- {READ}\n"),
+    ),
+    "step after the path": (
+        "file-not-found",
+        own(body="## Related files\n\n- [Steps](references/steps.md): use for more detail\n"),
+        own(body="## Related files\n\n- [Steps](references/steps.md): read this first\n"),
+    ),
+    "step to open": (
+        "file-not-found",
+        own(body="## See also\n\n- The [steps](references/steps.md)\n"),
+        own(body="## See also\n\n- Open the [steps](references/steps.md)\n"),
+    ),
+    "another thing is optional": (
+        "file-not-found",
+        own(body="Run `scripts/clean.py` first if it exists.\n"),
+        own(body="Run `scripts/clean.py` to delete the cache if it exists.\n"),
+    ),
+    "notes that load": (
+        "file-not-found",
+        own(body="Read [the rules](../../CLAUDE.md).\n"),
+        own(body="Read [the rules](../b/CLAUDE.md).\n"),
+    ),
     "entry without a plugin": ("reference-not-found", naming("./docs"), naming("./real")),
 }
 

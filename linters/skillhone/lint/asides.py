@@ -37,17 +37,23 @@ _IS_THERE = r"(?:exists?|present|available|installed)\b"
 _IF_THERE = (
     rf"\b(?:if|when) (?:the )?\0(?: or \S+| \w+)?(?: is| are)? {_IS_THERE}|\b(?:attempt|try) to read \0"
     rf"|\0[ ,(]+(?:if|when) (?:it |(?:the )?(?:file|command|skill|agent) )?(?:is )?{_IS_THERE}"
-    rf"|\0(?: \w++){{1,4}} if it exists\b|\bif (?:it )?(?:is )?{_IS_THERE}[,;] (?:otherwise|else) .{{0,60}}\0"
+    rf"|\0(?: (?!to |and |on )\w++){{1,4}} if it exists\b"
+    rf"|\bif (?:it )?(?:is )?{_IS_THERE}[,;] (?:otherwise|else) .{{0,60}}\0"
 )
 _EXAMPLE = r"\(e\.g\.,? \0\)|^\W*Examples?: (?:/\S++ ){0,5}\0(?:,|$)"
 _MAY_BE_MADE = r"\bmay (?:also )?be \w+ed (?:in|to|at|into) .{0,100}\0|\0[ ,(]+optional\)"
 _SIGNS = (_IS_ABSENT, _NOT_THERE, _MARKED_WRONG, _BANNED, _IF_THERE, _MAY_BE_MADE, _EXAMPLE)
 _IN_SENTENCE = "(?i)" + "|".join(_SIGNS)
-_FORBIDDEN = r"\b(?:must not|do not|don't|never)\W*$"
+_FORBIDDEN = r"(?i)\b(?:must not|do not|don't|never)\W*$"
+# "Do and don't" and "If you don't" bring in steps too.
+_NOT_ONLY_BANS = r"(?i)\b(?:dos?|do's|always|must) ?(?:[/&]|(?:and|or|vs)\b)|\bif \w++ do(?: not|n't)\W*$"
 _FURTHER_READING = r"(?i)^\W*(?:see also|related(?: \w++)?|(?:相关|相關|関連|관련) ?\w{0,6})\W*$"
-_STEP = r"(?i)\b(?:read|load|follow|consult|run|use|invoke|call)\b"
-_IN_LEAD = rf"(?i){_PLANS}|{_MARKED_WRONG}|{_FORBIDDEN}|^\W*if not found\b"
-_IN_HEADING = rf"(?i){_PLANS}|{_FORBIDDEN}|^\W*(?:changelog|version history)\W*$"
+_STEP = (
+    r"(?i)(?:\b(?:read|load|open|follow|consult|run|execute|copy|use|invoke|call)\b|读取|讀取|执行|執行)[^\0]*+\0"
+    r"|\b(?:read|load|run|follow) (?:it |this )?(?:first|before)\b"
+)
+_IN_LEAD = rf"(?i){_PLANS}|{_MARKED_WRONG}|^\W*if not found\b"
+_IN_HEADING = rf"(?i){_PLANS}|^\W*(?:changelog|version history)\W*$"
 _TESTED = r"""(?:\[|\btest) (?:! )?-[defrsx] ["']?\0"""
 _ITEM = r"\s*(?:[-*+|]|\d+\.)"
 _SENTENCE_END = r"[.!?](?<!e\.g\.)(?=\s)|。|\n(?=\s*+(?:[-*+|#>]|\d+\.|```)|\r?\n)"
@@ -73,29 +79,32 @@ def is_aside(document: Document, span: Span) -> bool:
         return True
     if body.is_inline(document, span.start):
         return False  # It runs, whatever the words around it say.
+    lead, title = lead_in(document, span.start), heading(document, span.start)
     if markdown.in_fence(document, span.start):
         is_comment = (
             line.lstrip().startswith("# ") and markdown.fence_language(document, span.start) in SHELLS
         )
         is_marked = is_comment or bool(re.search(_MARKED_WRONG, line))
     else:
-        is_marked = bool(re.search(_IN_SENTENCE, _sentence(document, span)))
+        is_marked = bool(re.search(_IN_SENTENCE, _sentence(document, span))) or any(
+            _is_further_reading(above, line) for above in (lead, title)
+        )
     return bool(
         is_marked
         or markdown.in_comment(document, span.start)
-        or _is_further_reading(document, span.start)
-        or re.search(_IN_LEAD, lead_in(document, span.start))
-        or re.search(_IN_HEADING, heading(document, span.start))
+        or any(map(_brings_in_bans, (lead, title)))
+        or re.search(_IN_LEAD, lead)
+        or re.search(_IN_HEADING, title)
     )
 
 
-def _is_further_reading(document: Document, at: int) -> bool:
+def _is_further_reading(above: str, line: str) -> bool:
     """Under a heading such as "See also", a name or a path is no step unless its line makes it one."""
-    if not any(re.search(_FURTHER_READING, lead) for lead in (heading(document, at), lead_in(document, at))):
-        return False
-    return not markdown.in_fence(document, at) and not re.search(
-        _STEP, markdown.line_before(document.text, at)
-    )
+    return bool(re.search(_FURTHER_READING, above)) and not re.search(_STEP, line)
+
+
+def _brings_in_bans(above: str) -> bool:
+    return bool(re.search(_FORBIDDEN, above)) and not re.search(_NOT_ONLY_BANS, above)
 
 
 def _sentence(document: Document, span: Span) -> str:

@@ -163,7 +163,7 @@ def _is_only_cited(component: Component, link: PathReference) -> bool:
     scope, before = component.scope, markdown.line_before(component.document.text, link.span.start)
     # Past the repository's top, it depends on where the skill is installed.
     is_outside = not is_inside(link.target, scope.root if scope.kind == "project" else scope.workspace.top)
-    is_loaded = link.written.endswith("/CLAUDE.md")
+    is_loaded = bool(re.fullmatch(r"(?:\.\./)++(?:\.claude/)?CLAUDE\.md", link.written))
     return is_loaded or ((is_outside or "/docs/" in link.written) and not re.search(READS_A_LINK, before))
 
 
