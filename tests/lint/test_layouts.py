@@ -141,6 +141,17 @@ CASES = {
         {"skills/a/SKILL.md": skill(body="It is in [the notes](../../NOTES.md).\n")},
     ),
     "legacy": ({}, {"legacy/agents/a.md": CUT}, {"agents/legacy/a.md": CUT}),
+    "legacy as a category": (
+        {"legacy/a/SKILL.md": CUT},
+        {"skills/b/SKILL.md": skill()},
+        {"web/b/SKILL.md": skill()},
+    ),
+    "legacy code": (MEMORY, {"backup/CLAUDE.md": "@STYLE.md\n"}, {"legacy/CLAUDE.md": "@STYLE.md\n"}),
+    "rule on templates": (
+        {},
+        {"templates/CLAUDE.md": "@STYLE.md\n"},
+        {".claude/rules/templates/a.md": "@STYLE.md\n"},
+    ),
     "Codex's skills": (
         OWN,
         {".claude/skills/.system/a/SKILL.md": CUT},

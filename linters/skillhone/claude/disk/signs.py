@@ -89,6 +89,7 @@ def _sign(files: Files, top: str, parent: str, name: str) -> str | None:
     word = name.lower().strip("._")
     if word in _RETIRED or word in _BACKUPS:
         is_subject = is_product or (in_catalog and word in _BACKUPS and not _holds_skills(files, parent))
+        is_subject = is_subject or (word == "legacy" and _holds_categories(files, parent, name))
         return None if is_subject and not is_marked else BACKUP
     if word in TESTS or word in _TEST_DATA:
         is_subject = is_product or (in_catalog and not is_in_skill)
@@ -142,6 +143,14 @@ def _holds_skills(files: Files, folder: str) -> bool:
     """Whether its own folders are skills, and so no categories."""
     children = files.folder(folder).folders
     return any("SKILL.md" in files.folder(os.path.join(folder, name)).files for name in children)
+
+
+def _holds_categories(files: Files, folder: str, one: str) -> bool:
+    """Whether it files its skills by subject, as in `web/` and `legacy/`, with no `skills/` for live ones."""
+    children = files.folder(folder).folders
+    if "skills" in children or _holds_skills(files, folder):
+        return False
+    return any(_holds_skills(files, os.path.join(folder, name)) for name in children - {one})
 
 
 def _is_named_after_tool(files: Files, parent: str, name: str) -> bool:

@@ -190,6 +190,8 @@ def _is_blank(file: Component, top: str) -> bool:
 def _is_reached(file: File, sign: Unused) -> bool:
     """Whether something outside the folder leads to the file."""
     scope = file.scope
+    if file.kind == "memory" and os.path.basename(sign.folder) == "legacy":
+        return True  # People still work on legacy code.
     if file.kind == "memory" and sign.reason != BACKUP:
         # It loads whenever Claude works in its folder, as it does among tests but not among their data.
         return sign.reason == OTHER_TOOL or os.path.basename(sign.folder).strip("._") in TESTS

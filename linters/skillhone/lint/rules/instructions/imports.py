@@ -19,9 +19,7 @@ from skillhone.syntax import markdown
 from skillhone.syntax.document import Span
 
 _LOST = "so it is not imported"
-_SAMPLES = (
-    r"(?:^|/)(?:example|sample|skeleton|template)s?$"  # Such a file is copied to where its imports are.
-)
+_SAMPLES = r"(?:^|/)(?:example|sample|skeleton|template)s?$"
 _POINTER_LENGTH = 500  # A longer text has instructions of its own.
 
 
@@ -42,8 +40,9 @@ def import_not_found(file: File, config: Config) -> Iterator[tuple[str, Problem]
     Good: .claude/CLAUDE.md
         Release rules: @../docs/release.md
     """
+    # A sample is copied to where its imports are. A rule loads whatever its folder is called.
+    is_sample = file.kind == "memory" and re.search(_SAMPLES, relative(file.folder, file.scope.workspace.top))
     for cause, problem in _not_found(file):
-        is_sample = re.search(_SAMPLES, relative(file.folder, file.scope.workspace.top))
         yield cause, problem._replace(severity="info") if is_sample else problem
 
 
