@@ -191,6 +191,11 @@ CASES = {
         own(body="Read [the rules](../../CLAUDE.md).\n"),
         own(body="Read [the rules](../b/CLAUDE.md).\n"),
     ),
+    "another job": (
+        "skill-duplicate",
+        beside_command("Sort each list.\n" * 100),
+        beside_command("Deploy it now.\n" * 100),
+    ),
     "entry without a plugin": ("reference-not-found", naming("./docs"), naming("./real")),
 }
 

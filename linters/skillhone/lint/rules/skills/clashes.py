@@ -24,6 +24,7 @@ from skillhone.lint.rules.skills.names import at_name
 
 _BUILTIN_NAMES = BUILTIN_SKILLS | BUILTIN_COMMANDS
 _FULL_TEXT = 1000  # Characters. Of two shorter texts, neither sums up the other.
+_WORD = r"\w{4,}"
 _LINES_IN_A_COPY = 10  # Shorter texts may be alike because they say next to nothing.
 
 
@@ -125,12 +126,19 @@ def _are_twins(loser: Component, winner: Component) -> bool:
     if winner.kind == "command" and _names_skill(winner, loser):
         return False
     is_for_codex = loser.scope.workspace.files.is_file(os.path.join(loser.folder, "agents", "openai.yaml"))
-    is_summary = max(len(loser.body) * 2, _FULL_TEXT) < len(winner.body)
     return (
-        is_summary
+        _is_summary(loser, winner)
         or is_for_codex
         or bool(loser.declared_description and loser.description == winner.description)
     )
+
+
+def _is_summary(short: Component, full: Component) -> bool:
+    """A short text that has few of the long one's words does another job."""
+    if len(full.body) <= max(len(short.body) * 2, _FULL_TEXT):
+        return False
+    words = set(re.findall(_WORD, short.body.lower()))
+    return len(words.intersection(re.findall(_WORD, full.document.text.lower()))) * 3 >= len(words)
 
 
 def _hands_over(command: Component, skill: Component) -> bool:
