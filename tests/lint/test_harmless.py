@@ -206,8 +206,9 @@ def test_only_the_twin_has_the_finding(tmp_path, rule, quiet, loud):
     assert rule in rules_in(tmp_path / "loud", loud)
 
 
-def test_a_plugin_without_a_manifest_has_the_name_of_the_entry_that_fetches_it(project):
+@pytest.mark.parametrize(("name", "prefix"), [("kit", "kit"), (None, "Kit"), ([1], "Kit")])
+def test_a_plugin_without_a_manifest_has_the_name_of_the_entry_that_fetches_it(project, name, prefix):
     source = {"source": "git-subdir", "url": "https://example.com/acme/shop.git", "path": "Kit"}
     files = {"Kit/skills/a/SKILL.md": skill(), "Kit/plugin.json": json.dumps({"name": "box"})}
-    write(project, files | {CATALOG: marketplace({"name": "kit", "source": source})})
-    assert Workspace(project).file(str(project / "Kit/skills/a/SKILL.md")).qualified_name == "kit:a"
+    write(project, files | {CATALOG: marketplace({"name": name, "source": source})})
+    assert Workspace(project).file(str(project / "Kit/skills/a/SKILL.md")).qualified_name == f"{prefix}:a"

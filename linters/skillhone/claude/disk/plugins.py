@@ -39,10 +39,10 @@ class Marketplace:
         self.folders: dict[str, str] = {}
         self.named: dict[str, dict[str, Any]] = {}
         # The entry's name, by the folder that a `git-subdir` source would take from this repository.
-        self.subfolders: dict[str, str] = {}
+        self.subfolders: dict[str, object] = {}
         for entry in self.entries:
             if isinstance(path := as_dict(entry.get("source")).get("path"), str) and "\0" not in path:
-                self.subfolders.setdefault(resolve(workspace.top, path.strip("/")), str(entry.get("name")))
+                self.subfolders.setdefault(resolve(workspace.top, path.strip("/")), entry.get("name"))
             self.named.setdefault(str(entry.get("name")), entry)
             if folder := self.folder_of(entry):
                 self.entries_at.setdefault(folder, []).append(entry)
