@@ -196,6 +196,12 @@ CASES = {
         beside_command("Sort each list.\n" * 100),
         beside_command("Deploy it now.\n" * 100),
     ),
+    "fetched no more": ("reference-not-found", fetched("/skills/docs\r\n"), fetched("# skills/docs/\n")),
+    "server's tool": (
+        "tool-unknown",
+        with_tools("Bash, figma", "Call mcp__db__read.\n"),
+        with_tools("Bash, figma", "Call mcp__figma__read.\n"),
+    ),
     "entry without a plugin": ("reference-not-found", naming("./docs"), naming("./real")),
 }
 

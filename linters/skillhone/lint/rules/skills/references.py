@@ -320,8 +320,13 @@ def _unloaded(plugin: Scope) -> set[str]:
 
 def _is_fetched(plugin: Scope, name: str) -> bool:
     """The plugin keeps that skill out of git, and has a hook that may bring it."""
-    ignored = plugin.workspace.files.document(os.path.join(plugin.root, ".gitignore")).text.split()
-    return f"skills/{name}" in (line.strip("/") for line in ignored) and bool(plugin.of_kind("hooks"))
+    return f"skills/{name}" in _ignored_paths(plugin) and bool(plugin.of_kind("hooks"))
+
+
+@remembered
+def _ignored_paths(plugin: Scope) -> set[str]:
+    text = plugin.workspace.files.document(os.path.join(plugin.root, ".gitignore")).text
+    return {line.strip().strip("/") for line in text.splitlines()}
 
 
 def _is_in_description(component: File, offset: int) -> bool:

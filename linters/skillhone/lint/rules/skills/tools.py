@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillhone.base.limits import MAX_MATCHES, MAX_PLACES
+from skillhone.base.memo import remembered
 from skillhone.base.wording import code, listed
 from skillhone.claude.disk.components import Component
 from skillhone.claude.known.tools import MAIN_THREAD_TOOLS, REMOVED_TOOLS, RETIRED_TOOLS
@@ -20,6 +21,7 @@ from skillhone.lint.rules.skills.quoting import swallowed_comment
 from skillhone.lint.suggest import near_miss, same_word
 from skillhone.syntax.document import Document, KeyPath, strings
 
+_SERVER_NAMES = (r"(?<![\w+-])([\w+-]{1,64}?)\W{1,3}mcp", r"mcp__([a-z\d-]++)")
 _SKILL_LISTS = ("allowed-tools", *DISALLOWING_KEYS)
 _AGENT_LISTS = ("tools", "disallowedTools")
 _ANY_LIST = " ".join(_SKILL_LISTS + _AGENT_LISTS)
@@ -172,10 +174,15 @@ def _is_covered(
         return not names.isdisjoint(successors or [meant])
     if has_shell and not only_approves and re.fullmatch(r"[a-z][a-z\d+-]*+", entry.text):
         # A program, which Bash runs, unless the text takes it for a server.
-        return "mcp" not in entry.text and not re.search(
-            rf"(?i){re.escape(entry.text)}\W{{1,3}}mcp", component.body
-        )
+        return "mcp" not in entry.text and entry.text not in _called_servers(component)
     return (has_shell or only_approves) and entry.text.isalpha() and entry.text[0].isupper()
+
+
+@remembered
+def _called_servers(component: Component) -> set[str]:
+    """The names in "the Figma MCP" and `mcp__figma__get_file`."""
+    text = component.document.text.lower()
+    return {name for pattern in _SERVER_NAMES for name in re.findall(pattern, text)}
 
 
 def _with_suggestions(
