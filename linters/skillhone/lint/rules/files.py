@@ -112,7 +112,7 @@ def merge_conflict(file: File, config: Config) -> Iterator[tuple[str, Problem]]:
 
     In JSON or frontmatter the file is lost, and in a body the model gets both versions. Its other findings
     wait until the conflict is resolved. Markers in a code block are taken for an example, but no fix
-    touches a file that holds any.
+    touches a file that holds any. An editing tool's `<<<<<<< SEARCH` is no conflict.
 
     Bad: .claude/commands/explain.md
         <<<<<<< HEAD

@@ -33,7 +33,8 @@ def plugin_unlisted(file: File, config: Config) -> Iterator[Problem]:
     and for a plugin.json at the root of a marketplace that lists others. A plugin that is put into a
     project's `.claude/plugins/` does not load either, while one in `.claude/skills/` does. A folder without a
     manifest counts where two in three of its kind have an entry. It is an info too in a copy of someone
-    else's tree, and where an entry with a dead source looks like the plugin's former self.
+    else's tree, and where an entry with a dead source looks like the plugin's former self, and
+    where users add the marketplace from a web server, whose copy a release may build.
 
     With: plugins/kit/.claude-plugin/plugin.json
         {"name": "kit"}

@@ -34,6 +34,7 @@ def settings_invalid_value(file: File, config: Config) -> Iterator[tuple[object,
     """A setting has a value of the wrong kind.
 
     For nearly every key, Claude Code then skips the whole file: its deny rules and hooks stop applying.
+    Where it only ignores the setting, that is a warning, and an info for `"auto"` or `"default"`.
 
     Bad: .claude/settings.json
         {"cleanupPeriodDays": "30", "permissions": {"deny": ["Read(./.env)"]}}

@@ -50,7 +50,8 @@ def unknown_key(component: Component, config: Config) -> Iterator[Problem]:
 
     Keys are case-sensitive, and Claude Code ignores those that it does not know. Skills say
     `allowed-tools` and agents say `tools`. Keys of your own, such as `author`, are left alone.
-    It is an info where nothing is lost: a colour, a flag's default, or tools that seldom need approval.
+    It is an info where nothing is lost: a colour, a flag's default, tools that seldom need approval, or a
+    `tools` list with none of Claude Code's names.
 
     Bad: .claude/skills/tag/SKILL.md
         ---

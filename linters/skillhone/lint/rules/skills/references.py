@@ -172,7 +172,7 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
     block or an example, for another plugin. So it is where a skill has several names with
     the prefix and none is the plugin's, since another program may use that prefix too; where a
     text tells of a plugin of the same name in another marketplace; and for a name that is never called, as a
-    label is not.
+    label is not. A skill that the plugin keeps out of git is left alone if it has a hook that may fetch it.
 
     With: kit/.claude-plugin/plugin.json
         {"name": "kit"}
