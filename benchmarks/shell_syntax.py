@@ -17,7 +17,8 @@ from skillhone.syntax.shell import parse
 
 def is_valid(text: str) -> bool:
     checked = subprocess.run(["bash", "-O", "extglob", "-n"], input=text.encode(), capture_output=True)
-    return checked.returncode == 0
+    # After an error inside `[[ ]]`, bash stops reading and still exits with 0.
+    return checked.returncode == 0 and all(b"warning" in line for line in checked.stderr.splitlines())
 
 
 def damaged(text: str) -> str:

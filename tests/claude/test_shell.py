@@ -19,6 +19,7 @@ SOURCES = [
     "x=$(case a in a) b;; esac)",
     "a \\\n  b 2>&1 >>log",
     "echo if then { }",
+    'a[$(( b + 1 ))]=(); a[b[1] + 2]=(c); m["a b"]=1 d',
     "[[ $c =~ (^|[;& ])git ]] && [[ $c =~ ^(a)#([0-9]+)$|b ]] && [[ $c == @(a|b) ]]",
     "(a) 200>lock; exec {fd}>log; coproc a; coproc b { c; }; time -p a; !(a); time (a)",
     "for ((i = 0; i < 2; i++)) { a; }; for x\nin a; do b; done; a/b+c() { d; }",

@@ -15,7 +15,7 @@ _OPENER = rf"(?:if|while|until|for|select|case|function|\{{|\[\[){_ENDS}|\(\(?"
 _PREFIX = rf"(?:(?:!|time(?: ++-p)?)(?:[ \t]++|(?=\())|coproc ++(?:\w++ ++(?={_OPENER}))?)*+"
 _CLOSER = rf"(?:then|elif|else|fi|do|done|esac|\}}){_ENDS}|;;&?|;&|\)|\Z"
 _REDIRECT = r"&>>?|(?:\d{1,9}|\{\w++\})?(?:<<<|<<-?|>>|[<>]&|<>|>\||[<>](?!\())"
-_ASSIGNMENT = r"[A-Za-z_]\w*+(?:\[[^\]\s]{0,80}\])?\+?="
+_ASSIGNMENT = r"[A-Za-z_]\w*+(?:\[(?:[^][\n]|\[[^][\n]{0,80}\]){0,80}+\])?\+?="
 _NAME = r"[^\s;&|()<>\\'\"`$=]++"
 _PARENTHESES = r"[ \t]*+\([ \t]*+\)"
 # These two always match: where a command starts, and before each of its words.
@@ -224,6 +224,11 @@ class _Parser(WordReader):
         if operator:
             self.redirect(command, operator)
             return True
+        if takes_words and assigns and " " in assigns and not command.words:
+            # A subscript goes on through its blanks.
+            start, self.at = self.at, self.at + len(assigns)
+            rest = self.word() or Word("", self.at, self.at, (), ())
+            return self.add_word(command, rest._replace(value=assigns + rest.value, start=start), assigns)
         return takes_words and end is None and self.add_word(command, self.word(), assigns)
 
     def redirect(self, command: Command, operator: str) -> None:
