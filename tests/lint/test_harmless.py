@@ -83,6 +83,16 @@ def in_node(end):
     return {".claude/settings.json": settings, "a.js": f"async function main() {{ {PRINT} }}\n{end}\n"}
 
 
+def with_argument(before):
+    hooks = on("PostToolUse", command(before + '"$CLAUDE_PROJECT_DIR/a.sh"'))
+    return {".claude/settings.json": json.dumps({"hooks": hooks}), "a.sh": '#!/bin/sh\nprettier "$1"\n'}
+
+
+def slow(fields):
+    hooks = on("PostToolUse", command("make", timeout=5000, **fields))
+    return {".claude/settings.json": json.dumps({"hooks": hooks})}
+
+
 CATALOG = ".claude-plugin/marketplace.json"
 CALLS = KIT | {"kit/skills/a/SKILL.md": skill(body="Run /kit:ship.\n")}
 SPAWNS = KIT | {"kit/skills/a/SKILL.md": skill(body='Task(subagent_type="log-judge")\n')}
@@ -202,6 +212,10 @@ CASES = {
         with_tools("Bash, figma", "Call mcp__db__read.\n"),
         with_tools("Bash, figma", "Call mcp__figma__read.\n"),
     ),
+    "NUL in a pattern": ("hook-script-syntax", in_node("const a = /[\0-\x1f]/;"), in_node("const a = /[;")),
+    "xargs": ("hook-input-empty", with_argument("jq -r .tool_input.file_path | xargs "), with_argument("")),
+    "async": ("hook-timeout-unit", slow({"async": True}), slow({})),
+    "task tools": ("tool-unknown", own("allowed-tools: Read Task*"), own("allowed-tools: Read Web*")),
     "entry without a plugin": ("reference-not-found", naming("./docs"), naming("./real")),
 }
 

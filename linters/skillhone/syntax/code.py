@@ -38,7 +38,7 @@ def _parser(language: str) -> Parser:
 
 @lru_cache(maxsize=64)
 def parse(text: str, language: str) -> Tree:
-    source = text.encode(errors="replace")
+    source = text.encode(errors="replace").replace(b"\0", b" ")  # The parser takes a NUL for the end.
     extra_bytes = [found.start() for found in re.finditer(rb"[\x80-\xbf]", source)]
     return Tree(_parser(language).parse(source).root_node, extra_bytes)
 

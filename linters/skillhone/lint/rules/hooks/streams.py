@@ -54,7 +54,8 @@ def hook_input_empty(file: File, config: Config) -> Iterator[Problem]:
             yield source.problem(again.spans[-1], message)
         elif EVENTS[source.handler.event].subject == TOOL or source.handler.event == "UserPromptSubmit":
             missing = [step for step in source.flow.of_kind("argument") if step.value == "1"]
-            if missing and not source.reads_stdin and not is_optional_argument(source, missing[0]):
+            is_passed = source.reads_stdin or (source.run and "xargs" in command_line(source.handler))
+            if missing and not is_passed and not is_optional_argument(source, missing[0]):
                 message = (
                     "The hook is given no argument, so this is empty. Its input is JSON on stdin, "
                     "as in `jq -r .tool_input`."

@@ -28,7 +28,8 @@ _TIME_LIMIT = "CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS"
 def hook_timeout_unit(file: File, config: Config) -> Iterator[Problem]:
     """A `timeout` looks like milliseconds.
 
-    It is read as seconds, so a hook that hangs holds up the session for a thousand times as long.
+    It is read as seconds, so a hook that hangs holds up the session for a thousand times as long. An
+    `async` hook holds up nothing, so that is an info.
 
     Bad: .claude/settings.json
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make", "timeout": 5000}]}]}}
@@ -44,7 +45,7 @@ def hook_timeout_unit(file: File, config: Config) -> Iterator[Problem]:
             wait = f"{timeout // 60} minutes" if timeout < 7200 else f"{timeout // 3600:,} hours"
             message = f"`timeout` is in seconds, so this hook may hang for {wait}. Did you mean `{meant}`?"
             fix = edits.set_value(file.document, keys, meant, f"Write `{meant}`")
-            yield Problem(keys, message, fix)
+            yield Problem(keys, message, fix, "info" if handler.fields.get("async") is True else None)
 
 
 @rule("hook-cut-short", "warning", on=HOOK_HOLDERS, keys=HOOK_KEYS)

@@ -167,6 +167,7 @@ def _is_covered(
 ) -> bool:
     meant, only_approves = _meant(component, entry), key == "allowed-tools"
     is_needless = only_approves and meant in SELDOM_ASKED and not near_miss(entry.name, TOOL_NAMES)
+    is_needless = is_needless or (only_approves and entry.name in ("Task*", "Team*"))
     if is_needless or entry.name in REMOVED_TOOLS:
         return True
     successors = next((tools for old, tools in RETIRED_TOOLS.items() if same_word(old, entry.name)), ())
