@@ -13,6 +13,7 @@ from skillhone.lint.fixes import fix_file, fix_files
 from skillhone.lint.suggest import near_miss
 from skillhone.transcripts.records import UNREADABLE, read_records
 from support.fixes import linter_at
+from support.hooks import command, on
 from support.linting import faults, rules_in, skill
 from support.sandbox import write
 
@@ -53,7 +54,8 @@ def test_a_marketplace_may_be_larger(project):
 
 
 def test_a_rule_says_that_it_stopped(project):
-    findings = faults(project, large.rules(deny=[f"Tool{n}x" for n in range(300)]))
+    hooks = on("Stop", *(command(f'"$CLAUDE_PROJECT_DIR/step{n}.sh"') for n in range(300)))
+    findings = faults(project, {large.SETTINGS: json.dumps({"hooks": hooks})})
     assert ["stops after 200" in each.message for each in findings] == [False] * 199 + [True]
 
 

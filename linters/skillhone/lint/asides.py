@@ -14,7 +14,6 @@ from skillhone.claude.setup import body
 from skillhone.lint.findings import Problem
 from skillhone.syntax import markdown
 from skillhone.syntax.document import Document, Span
-from skillhone.syntax.shell import SHELLS
 
 # In these, a NUL stands for the name or the path.
 _ABSENT = r"\b(?:planned|coming soon|(?:re)?moved|renamed|deprecated|no longer|formerly|previously|gone)\b"
@@ -82,7 +81,8 @@ def is_aside(document: Document, span: Span) -> bool:
     lead, title = lead_in(document, span.start), heading(document, span.start)
     if markdown.in_fence(document, span.start):
         is_comment = (
-            line.lstrip().startswith("# ") and markdown.fence_language(document, span.start) in SHELLS
+            line.lstrip().startswith("# ")
+            and markdown.fence_language(document, span.start) in markdown.SHELL_FENCES
         )
         is_marked = is_comment or bool(re.search(_MARKED_WRONG, line))
     else:

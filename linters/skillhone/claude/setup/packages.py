@@ -63,6 +63,11 @@ def names_in(plugin: Scope) -> set[str]:
     return {name for path in paths for name in path[len(plugin.root) :].split(os.sep)}
 
 
+def is_generated(path: str) -> bool:
+    """Whether a checkout lacks it until something is installed or built."""
+    return bool(re.search(r"(?:^|/)(?:node_modules|\.?venv|vendor|dist|build|target|out|\.git)/", path))
+
+
 def is_served(plugin: Scope) -> bool:
     return any(found.is_served for found in plugin.workspace.marketplaces(plugin.root))
 

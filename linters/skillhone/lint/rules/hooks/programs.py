@@ -14,6 +14,7 @@ from skillhone.claude.setup.hook_scripts import NODE_ENDINGS
 from skillhone.claude.setup.packages import (
     NODE_IMPORT,
     commonjs_in_module,
+    is_generated,
     lacks_module,
     names_in,
     why_missing,
@@ -22,7 +23,6 @@ from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
 from skillhone.lint.findings import Problem, Severity
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.scripts import is_generated
 from skillhone.lint.rules.hooks.sources import Source, sources_in
 
 _PYTHON_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\.?\w*+)(?:\.(\w++))?"

@@ -13,7 +13,7 @@ from skillhone.claude.known.kinds import HOOK_HOLDERS, HOOK_KEYS
 from skillhone.claude.setup.handlers import Handler, handlers
 from skillhone.claude.setup.hook_commands import command_line, folders, runs
 from skillhone.claude.setup.hook_scripts import Run, tails
-from skillhone.claude.setup.packages import may_be_built
+from skillhone.claude.setup.packages import is_generated, may_be_built
 from skillhone.lint import edits
 from skillhone.lint.config import Config
 from skillhone.lint.consequences import failure
@@ -28,11 +28,6 @@ _WRONG_INTERPRETER = r"(?:ba)?sh \.(?:py|[mc]?js|ts)|node \.py|python[\d.]* \.[m
 _FROM_PROJECT = r"\$\{?CLAUDE_PROJECT_DIR\}?/"
 _FOR_WINDOWS = (".exe", ".bat", ".ps1")
 _USUAL_FOLDERS = (".claude/hooks", ".claude/scripts", "hooks", "scripts", "hooks/scripts", "bin", "")
-
-
-def is_generated(path: str) -> bool:
-    """Whether a checkout lacks it until something is installed or built."""
-    return bool(re.search(r"(?:^|/)(?:node_modules|\.?venv|vendor|dist|build|target|out|\.git)/", path))
 
 
 def _is_built(file: File, path: str) -> bool:

@@ -10,7 +10,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.disk.plugins import Plugin
 from skillhone.claude.disk.servers import Server, written_servers
 from skillhone.claude.known.builtins import VARIABLES
-from skillhone.claude.setup.packages import is_served
+from skillhone.claude.setup.packages import is_generated, is_served
 from skillhone.claude.setup.servers import PLACEHOLDER, server_variables
 from skillhone.lint import edits, restructure
 from skillhone.lint.causes import by_wording
@@ -18,7 +18,6 @@ from skillhone.lint.config import Config
 from skillhone.lint.findings import Problem
 from skillhone.lint.guesses import MISTAKEN_PLUGIN_ROOTS, SCRIPT_ENDINGS
 from skillhone.lint.registry import rule
-from skillhone.lint.rules.hooks.scripts import is_generated
 from skillhone.lint.rules.servers import own_code
 from skillhone.lint.rules.servers.own_code import ELSEWHERE, FAILS, ROOT
 from skillhone.lint.suggest import near_miss
