@@ -49,10 +49,6 @@ PAIRS = {
             sort("Read `references/me.md`.") | {"kit/skills/sort/references/me.example.md": ""},
             sort("Read `references/me.md`.") | {"kit/skills/sort/references/you.example.md": ""},
         ),
-        (
-            sort("- `examples/large.sh`") | {"kit/skills/sort/examples/one.sh": ""},
-            sort("Read `examples/large.sh`.") | {"kit/skills/sort/examples/one.sh": ""},
-        ),
         (sort("Use [it](../tidy/SKILL.md).", "origin: other"), sort("Use [it](../tidy/SKILL.md).")),
         (sort("Notes may be saved in [it](notes.md)."), sort("Notes are in [it](notes.md).")),
         (sort("Read `references/step-N.md`."), sort("Read `references/step-n.md`.")),

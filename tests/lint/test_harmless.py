@@ -56,10 +56,6 @@ def packed(archive):
     return {"a/SKILL.md": skill(body="Read `references/steps.md`.\n"), f"a/{archive}": ""}
 
 
-def runs(folder):
-    return own(body=SHELL.format(f"./{folder}/go.sh")) | {f".claude/skills/a/{folder}/go.sh": "date\n"}
-
-
 def below(text):
     return {"skills/a/SKILL.md": skill(), "skills/a/b/SKILL.md": text}
 
@@ -93,6 +89,18 @@ def slow(fields):
     return {".claude/settings.json": json.dumps({"hooks": hooks})}
 
 
+def reads_skill(name):
+    body = "Run the `kit:a` skill.\n\n1. Read `skills/a/SKILL.md`.\n"
+    return KIT | {"kit/skills/a/SKILL.md": skill(), f"kit/commands/{name}.md": skill(body=body)}
+
+
+def same_name(folder):
+    return own() | {
+        f".claude/skills/{folder}/SKILL.md": markdown("name: a", "description: Digs. Use when asked.")
+    }
+
+
+EXAMPLE = "- `examples/a.md`: a whole run\n"
 CATALOG = ".claude-plugin/marketplace.json"
 CALLS = KIT | {"kit/skills/a/SKILL.md": skill(body="Run /kit:ship.\n")}
 SPAWNS = KIT | {"kit/skills/a/SKILL.md": skill(body='Task(subagent_type="log-judge")\n')}
@@ -136,7 +144,6 @@ CASES = {
     ),
     "archive": ("file-not-found", packed("a.zip"), packed("data.zip")),
     "edit format": ("merge-conflict", own(body=MARKERS.format("SEARCH")), own(body=MARKERS.format("HEAD"))),
-    "template": ("script-not-executable", runs("templates"), runs("scripts")),
     "listed": ("description-missing", BARE | {"CLAUDE.md": "`/a` sorts."}, BARE | {"CLAUDE.md": "See x/a."}),
     "page of a skill": ("description-missing", below("# Step\n"), below("---\nname: b\n---\n# Step\n")),
     "fetched": ("reference-not-found", fetched("skills/docs/\n"), fetched("docs/\n")),
@@ -216,6 +223,18 @@ CASES = {
     "xargs": ("hook-input-empty", with_argument("jq -r .tool_input.file_path | xargs "), with_argument("")),
     "async": ("hook-timeout-unit", slow({"async": True}), slow({})),
     "task tools": ("tool-unknown", own("allowed-tools: Read Task*"), own("allowed-tools: Read Web*")),
+    "skill behind its command": ("path-not-installed", reads_skill("go"), reads_skill("a")),
+    "braces in a block": (
+        "placeholder-unknown",
+        own(body="Sort $ARGUMENTS, and never write ${ARGUMENTS}.\n"),
+        own(body="Sort $ARGUMENTS.\n" + SHELL.format('ls "${ARGUMENTS}"')),
+    ),
+    "variant": ("skill-duplicate", same_name("a-v2"), same_name("deep-a")),
+    "listed example": (
+        "file-not-found",
+        own(body=EXAMPLE),
+        own(body=EXAMPLE) | {".claude/skills/a/examples/b.md": ""},
+    ),
     "entry without a plugin": ("reference-not-found", naming("./docs"), naming("./real")),
 }
 

@@ -77,9 +77,9 @@ def _is_found_anyway(component: Component, span: Span, path: str) -> bool:
 
 
 def _is_loaded_by(command: Component, skill: Component) -> bool:
-    """A command can load a skill, and an agent may lack the tool for that."""
+    """A command can load a skill, unless it hides it by its own name. An agent may lack the tool for that."""
     named = rf"(?<![\w-]){re.escape(skill.name)}[`*]*+ skill\b|{re.escape(skill.qualified_name)}(?![\w-])"
-    return command.kind == "command" and bool(re.search(named, command.body))
+    return command.kind == "command" and command.name != skill.name and bool(re.search(named, command.body))
 
 
 def wrong_path(component: Component, span: Span, path: str, cause: str) -> Problem:

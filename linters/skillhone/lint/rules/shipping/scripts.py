@@ -42,7 +42,6 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
 
     The command fails with "Permission denied". Set the bit, or name the interpreter. A text that sets that
     script's bit itself is left alone, and a sentence in one that gives the interpreter elsewhere is an info.
-    So is a script in `templates/`.
 
     With: .claude/skills/triage/scripts/group.sh (not executable)
         #!/bin/sh
@@ -82,12 +81,8 @@ def script_not_executable(component: Component, config: Config) -> Iterator[Prob
             cause, fix = _not_executable(reference.written, path)
             way_out = "Run `chmod +x` on it, or put its interpreter before it."
             has_interpreter = files.document(path).text.startswith("#!")
-            # It is copied before it is run.
-            is_template = os.path.dirname(path).endswith(os.sep + "templates")
-            is_harmless = (
-                is_template
-                or is_aside(document, reference.span)
-                or (path in _interpreted(component) and not markdown.in_fence(document, reference.span.start))
+            is_harmless = is_aside(document, reference.span) or (
+                path in _interpreted(component) and not markdown.in_fence(document, reference.span.start)
             )
             yield Problem(
                 reference.span,

@@ -105,11 +105,11 @@ def is_plainly_bundled(component: Component, reference: PathReference, *, lacks_
     top = reference.written.partition("/")[0]
     if reference.form != "mention" or top == "..":
         return True
-    if top == "examples":
+    has_folder = component.scope.workspace.files.exists(os.path.dirname(reference.target))
+    if top == "examples" and not has_folder:
         return says_to_read(markdown.line_before(document.text, start)) or markdown.in_fence(document, start)
     if top in BUNDLE_FOLDERS and top != "scripts":
         return lacks_pages or markdown.in_fence(document, start) or points_at(document.text, *reference.span)
-    has_folder = component.scope.workspace.files.exists(os.path.dirname(reference.target))
     if not has_folder and document.has("git clone", " clone "):
         return False  # It may be in the repository that the text fetches.
     is_checkable = has_folder or is_own_project(component.scope)
@@ -161,8 +161,7 @@ def _is_only_cited(component: Component, link: PathReference) -> bool:
     if link.form != "link" or not link.written.startswith("../"):
         return False
     scope, before = component.scope, markdown.line_before(component.document.text, link.span.start)
-    # Past the repository's top, it depends on where the skill is installed.
-    is_outside = not is_inside(link.target, scope.root if scope.kind == "project" else scope.workspace.top)
+    is_outside = scope.kind == "project" and not is_inside(link.target, scope.root)
     is_loaded = bool(re.fullmatch(r"(?:\.\./)++(?:\.claude/)?CLAUDE\.md", link.written))
     return is_loaded or ((is_outside or "/docs/" in link.written) and not re.search(READS_A_LINK, before))
 

@@ -171,7 +171,9 @@ def placeholder_unknown(skill: Component, config: Config) -> Iterator[Problem]:
             continue
         written = document.text[span.start : span.end]
         is_ours = written == "${" + right[1:] + "}"
-        is_known = right[1:] in body.dollar_words(document)  # Then the text may be about the difference.
+        # With the right form too, the text may be about the difference. A shell block is to be run.
+        is_run = markdown.fence_language(document, span.start) in markdown.SHELL_FENCES
+        is_known = right[1:] in body.dollar_words(document) and not is_run
         # In code it may be an example, and what follows may run on from the name once the braces are gone.
         stands_clear = not markdown.in_code(document, span.start) and not re.match(
             r"[\w\[]", document.text[span.end : span.end + 1]

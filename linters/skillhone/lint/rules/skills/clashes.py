@@ -101,7 +101,7 @@ def skill_duplicate(scope: Scope, config: Config) -> Iterator[Problem]:
             message = f"Another {other.kind} is named {code(name)} too, and only one of them ever runs."
         problem = _clash(skill, other, message)
         # A variant, such as `tidy-v2`, keeps the name on purpose, and runs under its folder's.
-        loses_only_alias = name != skill.name and (other.kind != "skill" or name in skill.name)
+        loses_only_alias = name != skill.name and (other.kind != "skill" or skill.name.startswith(name))
         yield problem._replace(severity="info") if loses_only_alias or _is_needless(skill, other) else problem
 
 
