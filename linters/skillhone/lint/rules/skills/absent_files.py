@@ -33,6 +33,7 @@ _ENTRY_END = r"[*`]*(?: *(?:[-–—:：|(→]|\r?$)| [A-Z])"  # No sentence goe
 _STAND_IN = r"(?:foo|xxx|my_\w+|script_name)\."
 _GAP_IN_CAPITALS = r"(?:[A-Z]+[_-])?(?:NAME|FILE|TYPE|ID|SLUG|TOPIC|LANG|LANGUAGE)|(?:[a-z-]+-)?[XN]+|YYYY.*"
 _SAMPLE = r"\.(?:example|sample|template)\b"
+_IN_HOME = r"(?:~|\$HOME)/(?!\.claude/(?:skills|plugins)/)([\w./-]++)"
 _JOINED_WORD = r"\w++(?:-\w++)++"
 _A_SKILL = r"`/?([\w-]++)` [Ss]kill\b"
 _AFTER_A_SCRIPT = r"\w\.(?:sh|py|[mc]?js|ts)(?: [\w-]++)* \Z"
@@ -76,8 +77,8 @@ def _may_be_anothers(component: Component, reference: PathReference) -> bool:
 def _is_in_another_place(component: Component, reference: PathReference) -> bool:
     """The text gives the file another folder too, or lists it as a part of another skill."""
     document, start = component.document, reference.span.start
-    near, name = markdown.around(document, start), re.escape(os.path.basename(reference.written))
-    if re.search(rf"(?:~|\$HOME)/(?!\.claude/(?:skills|plugins)/)[\w./-]{{1,200}}/{name}", near):
+    near, name = markdown.around(document, start), os.path.basename(reference.written)
+    if any("/" + name in path for path in re.findall(_IN_HOME, near)):
         return True
     if set(re.findall(_A_SKILL, lead_in(document, start))) - {component.name, component.stem}:
         return True
