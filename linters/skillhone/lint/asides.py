@@ -63,7 +63,8 @@ def softened(
 ) -> Iterator[tuple[Hashable, Problem]]:
     """Takes and gives (cause, problem) pairs. Those in an aside become infos."""
     for cause, problem in problems:
-        is_harmless = isinstance(problem.at, Span) and is_aside(document, problem.at)
+        is_open = problem.severity != "info"
+        is_harmless = is_open and isinstance(problem.at, Span) and is_aside(document, problem.at)
         yield cause, problem._replace(severity="info") if is_harmless else problem
 
 

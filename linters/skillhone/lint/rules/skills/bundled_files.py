@@ -94,9 +94,8 @@ def _not_found(component: Component, reference: PathReference, *, lacks_pages: b
         fix = edits.replace_text(span, meant, safe=name.lower() == meant.lower())
     message = f"{code(reference.written)} does not exist, so Claude cannot read or run it."
     hint = did_you_mean(meant) or " Add the file, or correct the path."
-    is_doubtful = may_be_fine(component, reference) or not (
-        meant or is_plainly_bundled(component, reference, lacks_pages=lacks_pages)
-    )
+    is_ours = meant or is_plainly_bundled(component, reference, lacks_pages=lacks_pages)
+    is_doubtful = not is_ours or may_be_fine(component, reference)
     cause = reference.target if files.exists(folder) else folder
     if not component.is_skill_file and reference.form == "link":
         cause = reference.written  # Copies of a text have the same link, from whatever depth.
