@@ -5,16 +5,19 @@ import json
 import pytest
 
 from skillhone.claude.disk.workspace import Workspace
-from support.hooks import command, on
+from support.hooks import SETTINGS, as_files, command, on
 from support.linting import markdown, marketplace, rules_in, skill
 from support.sandbox import write
 
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
 
 
+def hooked(line, **fields):
+    return as_files({SETTINGS: {"hooks": on("PostToolUse", command(line, **fields))}})
+
+
 def prints(output):
-    hooks = on("PostToolUse", command(f"echo '{json.dumps(output)}'"))
-    return {".claude/settings.json": json.dumps({"hooks": hooks})}
+    return hooked(f"echo '{json.dumps(output)}'")
 
 
 def own(*lines, body="Sort it.\n"):
@@ -70,23 +73,21 @@ def fetched(ignored):
 
 
 def in_shell(script):
-    settings = json.dumps({"hooks": on("PostToolUse", command('bash "$CLAUDE_PROJECT_DIR/a.sh"'))})
-    return {".claude/settings.json": settings, "a.sh": script}
+    return hooked('bash "$CLAUDE_PROJECT_DIR/a.sh"') | {"a.sh": script}
 
 
 def in_node(end):
-    settings = json.dumps({"hooks": on("PostToolUse", command('node "$CLAUDE_PROJECT_DIR/a.js"'))})
-    return {".claude/settings.json": settings, "a.js": f"async function main() {{ {PRINT} }}\n{end}\n"}
+    return hooked('node "$CLAUDE_PROJECT_DIR/a.js"') | {
+        "a.js": f"async function main() {{ {PRINT} }}\n{end}\n"
+    }
 
 
 def with_argument(before):
-    hooks = on("PostToolUse", command(before + '"$CLAUDE_PROJECT_DIR/a.sh"'))
-    return {".claude/settings.json": json.dumps({"hooks": hooks}), "a.sh": '#!/bin/sh\nprettier "$1"\n'}
+    return hooked(before + '"$CLAUDE_PROJECT_DIR/a.sh"') | {"a.sh": '#!/bin/sh\nprettier "$1"\n'}
 
 
 def slow(fields):
-    hooks = on("PostToolUse", command("make", timeout=5000, **fields))
-    return {".claude/settings.json": json.dumps({"hooks": hooks})}
+    return hooked("make", timeout=5000, **fields)
 
 
 def reads_skill(name):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.git import git
+from support.hooks import command, on
 from support.linting import agent, faults, markdown, marketplace, rules_in, skill
 
 CUT = markdown("name: cook", "description: Reads #ops. Use when asked.")
@@ -42,7 +43,7 @@ BUILT = {
 
 
 def hooks(script):
-    return json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": f"lint {script}"}]}]}})
+    return json.dumps({"hooks": on("Stop", command(f"lint {script}"))})
 
 
 def repository(folder):
@@ -135,7 +136,7 @@ CASES = {
     "sample notes": ({}, {"examples/CLAUDE.md": "@STYLE.md\n"}, {"api/CLAUDE.md": "@STYLE.md\n"}),
     "empty notes": (OWN, {"claude.md": "\n"}, {"claude.md": "Be brief.\n"}),
     "notes at the top": ({"SKILL.md": "# Shop\n"}, {"README.md": "A shop."}, {"README.md": "A skill."}),
-    "link past the top": (
+    "link to the notes": (
         {},
         {"skills/a/SKILL.md": skill(body="It is in [the notes](../../../CLAUDE.md).\n")},
         {"skills/a/SKILL.md": skill(body="It is in [the notes](../../NOTES.md).\n")},

@@ -85,10 +85,10 @@ def _links_are_made(scope: Scope) -> bool:
 
 
 def _bare_manifest(plugin: Plugin, path: str) -> File | None:
-    fields = as_dict(plugin.workspace.files.document(path).data)
-    lost = {key for key, value in fields.items() if not _holds_anyway(plugin, key, value)}
     if installs_itself(plugin):
         return None
+    fields = as_dict(plugin.workspace.files.document(path).data)
+    lost = {key for key, value in fields.items() if not _holds_anyway(plugin, key, value)}
     if lost.isdisjoint(COMPONENT_FIELDS) and is_packaged_for_another(plugin.workspace, plugin.root):
         return None
     if not plugin.entry or not lost.isdisjoint(COMPONENT_FIELDS):

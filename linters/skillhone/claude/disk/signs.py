@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillhone.base.memo import remembered
+from skillhone.base.other_agents import OTHER_AGENTS
 from skillhone.base.paths import resolve
 from skillhone.claude.disk.files import Files, Folder
 from skillhone.claude.disk.source_names import installed_name, may_be_managed
@@ -26,19 +27,15 @@ _BACKUPS = frozenset(
     {"archive", "archives", "attic", "backup", "backups", "bak", "legacy", "old", "orig", "trash"}
 )
 _SITES = frozenset({"doc", "docs", "site", "website", "content", "i18n", "locales", "translations"})
-_TOOLS = frozenset({
-    "antigravity", "chatgpt", "cline", "codex", "copilot", "cursor", "droid", "gemini", "kiro", "openai",
-    "opencode", "qwen", "windsurf",
-})  # fmt: skip
+_TOOLS = frozenset({*OTHER_AGENTS, "chatgpt", "openai"})
 # These mean a tool only as a whole name.
-_SHORT_TOOLS = frozenset(
-    {"amp", "crush", "goose", "hermes", "kilo", "kilocode", "openclaw", "pi", "roo", "trae"}
-)
-_TOOL_NAMES = (_TOOLS | _SHORT_TOOLS) - {"chatgpt", "openai"}
+_SHORT_TOOLS = ("amp", "crush", "goose", "hermes", "kilo", "kilocode", "openclaw", "pi", "roo", "trae")
+_TOOL_NAMES = frozenset({*OTHER_AGENTS, *_SHORT_TOOLS})
 _TOOL_PARTS = _CATALOGS | {"agent", "command", "extensions", "prompts"}
 _LANGUAGES = frozenset("ar de es fa fr he hi id it ja ko nl pl pt ru sv th tr uk ur vi zh".split())  # noqa: SIM905
 _OTHER_MANIFESTS = frozenset({"gemini-extension.json", "openclaw.plugin.json", "qwen-extension.json"})
-_OTHER_CATALOGS = (".github/plugin", ".plugin", ".agents/plugins", ".cursor-plugin", ".codex-plugin")
+_WITH_BARE_MANIFESTS = (".github/plugin", ".plugin")
+_OTHER_CATALOGS = (*_WITH_BARE_MANIFESTS, ".agents/plugins", ".cursor-plugin", ".codex-plugin")
 _FOR_CLAUDE_TOO = r"claude|agent ?skills|\bskills add\b"  # The open format and its installer serve all tools.
 _DATE = r"20\d\d-?[01]\d-?[0-3]\d"
 _COPY = re.compile(rf"(.+?)([-_.])(bak|backup|old|orig|{_DATE})[-_.\d]*")
@@ -170,7 +167,7 @@ def is_packaged_for_another(workspace: "Workspace", folder: str) -> bool:
     return (
         any(name.endswith(".agent.md") for name in agents)
         or not _OTHER_MANIFESTS.isdisjoint(files.folder(folder).files)
-        or any(files.is_folder(resolve(workspace.top, place)) for place in _OTHER_CATALOGS[:2])
+        or any(files.is_folder(resolve(workspace.top, place)) for place in _WITH_BARE_MANIFESTS)
     )
 
 

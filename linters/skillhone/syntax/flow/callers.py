@@ -2,10 +2,10 @@
 
 import re
 
-OTHER_AGENTS = (
-    r"(?i:antigravity|cline|codex|copilot|cursor|droid|gemini|kiro|opencode|qwen|windsurf)(?:-cli)?"
-)
-_FOR_OTHER_AGENT = rf"""[\w.]++ ===? ["']{OTHER_AGENTS}["']"""
+from skillhone.base.other_agents import OTHER_AGENTS
+
+OTHER_AGENT = f"(?i:{'|'.join(OTHER_AGENTS)})(?:-cli)?"
+_FOR_OTHER_AGENT = rf"""[\w.]++ ===? ["']{OTHER_AGENT}["']"""
 _FLAG = r"""["'](--?[a-z][\w-]*+)["']"""
 _ASKS_FOR_FLAG = rf"\S++ ===? {_FLAG}|{_FLAG} in \S++|\S+\.includes\({_FLAG}\)"
 _HAS_ARGUMENTS = r"len\(sys\.argv\) (?:> 1|>= 2)|process\.argv\.length (?:> 2|>= 3)"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from skillhone.syntax.flow.callers import OTHER_AGENTS
+from skillhone.syntax.flow.callers import OTHER_AGENT
 from skillhone.syntax.flow.steps import CHECK, MATCH, MODE, OTHER
 from skillhone.syntax.flow.values import (
     FROM_INPUT,
@@ -92,7 +92,7 @@ def outcome_of_test(program: str, operands: list[Any], load: Callable[[str], str
 def is_other_agent(value: Any, name: Any) -> bool:
     """Whether comparing these asks if the script serves another agent."""
     is_open = not is_literal(value) and made_from(value) != FROM_INPUT
-    return is_open and bool(re.fullmatch(OTHER_AGENTS, as_text(name)))
+    return is_open and bool(re.fullmatch(OTHER_AGENT, as_text(name)))
 
 
 def kind_of_test(program: str, operands: list[Any], stdin: Any) -> str:

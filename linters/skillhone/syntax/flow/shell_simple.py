@@ -101,9 +101,8 @@ class SimpleCommands(ShellState):
             )
         elif program in ("cd", "pushd"):
             path = as_text(arguments[-1]) if arguments else UNKNOWN
-            if re.match(r"[A-Za-z]:[/\\]", path) and not os.path.isabs(
-                path
-            ):  # A drive, and this is no Windows.
+            # Off Windows, a drive is another machine's.
+            if re.match(r"[A-Za-z]:[/\\]", path) and not os.path.isabs(path):
                 path = UNKNOWN
             self.directory = os.path.join(self.directory or "", path)
         elif program == "pwd":

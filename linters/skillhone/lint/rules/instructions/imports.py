@@ -10,7 +10,7 @@ from skillhone.claude.disk.components import File
 from skillhone.claude.known.instructions import IMPORTED_ENDINGS, MAX_IMPORT_HOPS
 from skillhone.claude.setup.instructions import Import, Mention, imports
 from skillhone.lint import edits
-from skillhone.lint.causes import by_cause
+from skillhone.lint.causes import by_cause, wording
 from skillhone.lint.config import Config
 from skillhone.lint.findings import Fix, Problem, Related, Severity
 from skillhone.lint.registry import rule
@@ -75,7 +75,7 @@ def _not_found(file: File) -> Iterator[tuple[str, Problem]]:
                 yield path, _problem(file, found, message, severity="info")
             else:
                 message = f"{cause}, {_LOST}.{did_you_mean(written)}"
-                yield re.sub("`.*`", "", cause), _problem(file, found, message, fix)
+                yield wording(cause), _problem(file, found, message, fix)
         elif _is_meant_as_file(file, mention):
             message = f"{code(mention.written)} does not exist, {_LOST}. Add it, or correct the path."
             is_local = file.scope.workspace.files.tree.is_ignored(mention.target)

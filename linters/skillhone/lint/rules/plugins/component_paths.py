@@ -93,11 +93,6 @@ def _holds_skills_unread(plugin: Plugin, folder: str) -> bool:
     files = plugin.workspace.files
     if is_inside(folder, plugin.default("skills")) or is_inside(plugin.default("skills"), folder):
         return False
-    # Going by the disk, since `commands` may name the same folder and claim the files.
-    if any(
-        files.is_file(resolve(folder, f"{name}/SKILL.md")) for name in (".", *files.folder(folder).folders)
-    ):
-        return False
     if any(is_inside(skill.path, folder) for skill in plugin.of_kind("skill")):
         return False
     return any(path.endswith(".md") and files.document(path).frontmatter for path in files.below(folder))

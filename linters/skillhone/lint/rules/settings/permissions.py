@@ -73,10 +73,7 @@ def permission_dead_rule(file: File, config: Config) -> Iterator[tuple[Hashable,
                     why = "Sessions start in `bypassPermissions`, which needs no approval"
                 if why and flaw_of(parse_rule(text), place) == "unconsulted":
                     message = f"Claude Code warns at every start that it never consults {code(text)}."
-                    yield (
-                        "start",
-                        Problem(keys, f"{message} {why}: remove it.", None, "warning"),
-                    )
+                    yield "start", Problem(keys, f"{message} {why}: remove it.", None, "warning")
                     continue
                 if why:
                     yield why, Problem(keys, f"{dead.cause}. {why}: remove it.", None, "info")

@@ -126,11 +126,8 @@ def _are_twins(loser: Component, winner: Component) -> bool:
     if winner.kind == "command" and _names_skill(winner, loser):
         return False
     is_for_codex = loser.scope.workspace.files.is_file(os.path.join(loser.folder, "agents", "openai.yaml"))
-    return (
-        _is_summary(loser, winner)
-        or is_for_codex
-        or bool(loser.declared_description and loser.description == winner.description)
-    )
+    is_described_alike = bool(loser.declared_description) and loser.description == winner.description
+    return is_for_codex or is_described_alike or _is_summary(loser, winner)
 
 
 def _is_summary(short: Component, full: Component) -> bool:

@@ -96,6 +96,7 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
     if (
         not skill.model_invocable
         or skill.fields.get("when_to_use")
+        or (skill.kind == "command" and not (hidden and skill.document.frontmatter))
         or has_stand_in(skill, "when_to_use")
         or (
             not hidden and skill.body.lstrip().startswith("#") and len(skill.description.split()) >= _SENTENCE
@@ -103,7 +104,6 @@ def description_missing(skill: Component, config: Config) -> Iterator[Problem]:
         or (skill.scope.kind == "loose" and skill.scope.workspace.marketplaces(skill.scope.root))
         or _may_be_notes(skill)
         or (not hidden and _is_listed_in_notes(skill))
-        or (skill.kind == "command" and not (hidden and skill.document.frontmatter))
     ):
         severity = "info"
     message = f"This {skill.kind} has no `description`, so {effect}. Add one."

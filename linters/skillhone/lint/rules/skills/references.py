@@ -206,6 +206,8 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
         # Without the prefix, whose length would let any two short names pass for a slip.
         names, full_names = _spellings(plugin)
         meant = (slip := names.nearest(name)) and full_names[slip]
+        if not meant and _is_fetched(plugin, name):
+            continue
         before = markdown.line_before(document.text, start)
         # `redis:latest` and `npm run docs:build` have the same shape.
         around = before[-40:] + document.text[end : end + 12]
@@ -223,8 +225,6 @@ def reference_not_found(component: File, config: Config) -> Iterator[tuple[str, 
             f"The plugin {code(prefix)} has no skill, command or agent {code(name)}, so calling it fails."
         )
         hint = did_you_mean(meant) or " Correct or remove the reference."
-        if not meant and _is_fetched(plugin, name):
-            continue
         is_doubtful = is_label or (component.kind != "readme" and _has_namesake(plugin, document))
         if name in _unloaded(plugin):
             meant, hint, is_doubtful = None, _DOES_NOT_LOAD, True

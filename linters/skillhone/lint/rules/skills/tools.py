@@ -158,8 +158,7 @@ def tool_unknown(component: Component, config: Config) -> Iterator[Problem]:
             unknown = [entry for entry in dead if not entry.tool]
             certain = any(_meant(component, entry) or "*" in entry.name for entry in unknown)
             message = f"{listed(entry.text for entry in dead)} {what}, so {effect}."
-            problem = _with_suggestions(component, dead, names, message, "error" if certain else "warning")
-            yield problem
+            yield _with_suggestions(component, dead, names, message, "error" if certain else "warning")
 
 
 def _is_covered(

@@ -115,10 +115,7 @@ def _unreplaced(component: Component) -> Iterator[tuple[str, Problem]]:
             safe = is_checked and not markdown.in_fence(document, span.start)
             subject = f"Without braces, `${name}`" if name == written else code(written)
             fix = edits.replace_text(span, right, safe=safe)
-            yield (
-                written,
-                Problem(span, f"{subject} is not replaced. Write `{right}`.", fix, severity),
-            )
+            yield written, Problem(span, f"{subject} is not replaced. Write `{right}`.", fix, severity)
         # A loose file may well end up in a plugin.
         elif "PLUGIN" not in name or (component.scope.kind != "loose" and as_shipped(component) is component):
             where = f"a {'plugin' if component.in_plugin else 'project'}'s {component.kind}"
